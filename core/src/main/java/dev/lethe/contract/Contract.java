@@ -1,0 +1,126 @@
+package dev.lethe.contract;
+
+import dev.lethe.fault.Location;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * One table, as its contract and the defaults above it describe it.
+ *
+ * @param enabled false where the table need not exist
+ * @param materialization such as {@code append}, {@code merge} or {@code scd2}
+ * @param ageColumn the column that tells when a row was written, if the contract names one
+ * @param sideStores quarantine tables and landing folders, which erasure does not reach
+ */
+public record Contract(
+    String table,
+    String domain,
+    String version,
+    boolean enabled,
+    List<Field> fields,
+    List<String> primaryKey,
+    String materialization,
+    List<String> partitionBy,
+    Optional<Address> address,
+    ErasureStrategy erasure,
+    Optional<String> retention,
+    Optional<String> ageColumn,
+    List<SideStore> sideStores,
+    Location location) {
+
+  /** A table's own path. Its variables are read only when the table is needed. */
+  public record Address(String text, Location location) {}
+
+  /** Where copies of the table's rows lie outside it. */
+  public enum SideStore {
+    QUARANTINE,
+    LANDING
+  }
+
+  /** Every field, at every depth. */
+  public Stream<Field> allFields() {
+    return fields.stream().flatMap(Field::withNested);
+  }
+
+  /** Every field that a table can hold as such: not those inside a masked whole. */
+  public Stream<Field> visibleFields() {
+    return fields.stream().flatMap(Contract::visible);
+  }
+
+  private static Stream<Field> visible(Field field) {
+    List<Field> nested = field.isMaskedToText() ? List.of() : field.type().children();
+    return Stream.concat(Stream.of(field), nested.stream().flatMap(Contract::visible));
+  }
+
+  public Optional<Field> field(String path) {
+    return allFields().filter(field -> field.path().equalsIgnoreCase(path)).findFirst();
+  }
+
+  /** The fields whose erasure leaves nothing personal in a row. */
+  public List<Field> personalFields() {
+    return fields.stream().flatMap(Field::outermostPersonal).toList();
+  }
+
+  /** The personal fields that reach the table as they are. */
+  public List<Field> unmaskedPersonalFields() {
+    return fields.stream().flatMap(field -> unmasked(field, false)).toList();
+  }
+
+  private static Stream<Field> unmasked(Field field, boolean insidePersonal) {
+    boolean personal = insidePersonal || field.personal();
+    if (field.masking().isPresent()) {
+      return Stream.empty();
+    }
+    if (personal && field.withNested().allMatch(nested -> nested.masking().isEmpty())) {
+      return Stream.of(field);
+    }
+    return field.type().children().stream().flatMap(child -> unmasked(child, personal));
+  }
+
+  public List<Field> storedFields() {
+    return fields.stream().map(Field::stored).toList();
+  }
+
+  public boolean masksBy(Masking.Strategy strategy) {
+    return allFields().anyMatch(field -> field.isMaskedBy(strategy));
+  }
+
+  /** Whether the contract forbids a null there. */
+  public boolean forbidsNull(Field field) {
+    return field.required() || isPrimaryKey(field);
+  }
+
+  public boolean isPrimaryKey(Field field) {
+    return primaryKey.stream().anyMatch(field.path()::equalsIgnoreCase);
+  }
+
+  /** Refuses a contract that Lethe can erase from, but cannot write a table for. */
+  public void requireWritable() {
+    if (fields.isEmpty()) {
+      throw location.mistake(table + " has no fields, so it cannot be written. Declare them.");
+    }
+    visibleFields().forEach(Contract::requireWritable);
+  }
+
+  private static void requireWritable(Field field) {
+    Location at = field.location();
+    String name = "'" + field.path() + "'";
+    if (field.stored().type() instanceof FieldType.Unknown unknown) {
+      throw at.mistake(name + " cannot be written as '" + unknown.text() + "'. " + TypeNames.HELP);
+    }
+    if (field.stored().type() instanceof FieldType.Struct struct && struct.fields().isEmpty()) {
+      throw at.mistake(
+          name
+              + " has no declared fields, so all of it would be dropped. Declare them by path,"
+              + " or give it the type json to keep it whole.");
+    }
+    if (!FieldPath.isRepeat(field.name()) && field.name().matches("(?s).*[ ,;{}()\n\t=].*")) {
+      throw at.mistake(name + " has a space or one of ,;{}()= which Delta forbids. Rename it.");
+    }
+    if (field.path().toLowerCase(Locale.ROOT).startsWith("_lethe_")) {
+      throw at.mistake("names that start with _lethe_ are added by Lethe. Remove " + name + ".");
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package dev.lethe.contract;
+
+import dev.lethe.fault.Faults;
+import dev.lethe.fault.Mistake;
+import dev.lethe.fault.Refusal;
+import dev.lethe.yaml.Yaml;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * All that a folder of contracts holds, mistakes included.
+ *
+ * @param unreadable the first mistake of each file that could not be loaded
+ * @param skipped YAML files that do not look like contracts
+ */
+public record ContractFolder(
+    List<Contract> contracts, List<Defect> defects, List<Mistake> unreadable, List<Path> skipped) {
+
+  private static final List<String> DEFAULTS = List.of("_system", "_domain");
+
+  /** Reads every contract under a folder, or one file. */
+  public static ContractFolder read(Path folder) {
+    Path root = folder.toAbsolutePath().normalize();
+    if (!Files.exists(root)) {
+      throw new Refusal("There are no contracts at " + root + ". Check the path.");
+    }
+    ContractFolder found =
+        new ContractFolder(
+            new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    Map<Path, List<Yaml>> defaultsByFolder = new HashMap<>();
+    for (Path file : yamlFiles(root)) {
+      try {
+        found.add(Yaml.read(file), defaultsOf(file, defaultsByFolder));
+      } catch (Mistake mistake) {
+        if (found.unreadable.stream().noneMatch(m -> m.location().equals(mistake.location()))) {
+          found.unreadable.add(mistake);
+        }
+      }
+    }
+    found.noteDuplicates();
+    return found;
+  }
+
+  private void add(Yaml file, Defaults defaults) {
+    if (OdcsReader.recognises(file)) {
+      contracts.addAll(OdcsReader.read(file, defaults, defects));
+    } else if (Stream.of("info", "model", "fields").anyMatch(key -> file.find(key).isPresent())) {
+      contracts.add(OlcReader.read(file, defaults, defects));
+    } else {
+      skipped.add(file.location().file());
+    }
+  }
+
+  private void noteDuplicates() {
+    Map<String, Contract> first = new HashMap<>();
+    for (Contract contract : contracts) {
+      Contract other = first.putIfAbsent(contract.table().toLowerCase(Locale.ROOT), contract);
+      if (other != null) {
+        String problem =
+            contract.table()
+                + " already has a contract at "
+                + other.location()
+                + ". Remove one, or rename its table.";
+        Mistake mistake = contract.location().mistake(problem);
+        defects.add(new Defect(Defect.Kind.DUPLICATE_TABLE, contract.table(), null, mistake));
+      }
+    }
+  }
+
+  private static List<Path> yamlFiles(Path root) {
+    try (Stream<Path> files = Files.walk(root, FileVisitOption.FOLLOW_LINKS)) {
+      return files
+          .filter(file -> file.toString().matches("(?is).*\\.ya?ml") && Files.isRegularFile(file))
+          .filter(file -> !("/" + root.relativize(file)).contains("/."))
+          .filter(file -> !file.toString().matches("(?s).*/_(system|domain)\\.ya?ml"))
+          .sorted()
+          .toList();
+    } catch (IOException | UncheckedIOException failure) {
+      throw new Refusal("The contracts at " + root + " cannot be listed", failure);
+    }
+  }
+
+  // The search goes above the folder that was named, so that checking a part of an estate gives
+  // the same tables as checking the whole. The nearest _domain.yaml ends it.
+  private static Defaults defaultsOf(Path contract, Map<Path, List<Yaml>> cache) {
+    List<Yaml> files = new ArrayList<>();
+    for (Path folder = contract.getParent(); folder != null; folder = folder.getParent()) {
+      List<Yaml> here = cache.computeIfAbsent(folder, ContractFolder::defaultsIn);
+      files.addAll(here);
+      if (here.stream()
+          .anyMatch(file -> file.location().file().toString().matches(".*/_domain\\.ya?ml"))) {
+        break;
+      }
+    }
+    return new Defaults(files);
+  }
+
+  private static List<Yaml> defaultsIn(Path folder) {
+    List<Yaml> files =
+        DEFAULTS.stream()
+            .flatMap(name -> Stream.of(name + ".yaml", name + ".yml"))
+            .map(folder::resolve)
+            .filter(Files::isRegularFile)
+            .map(Yaml::read)
+            .toList();
+    files.forEach(Yaml::entries);
+    return files;
+  }
+
+  /** The contracts, if nothing is wrong with any of them. */
+  public List<Contract> requireSound() {
+    List<String> problems =
+        Stream.concat(unreadable.stream(), defects.stream().map(Defect::mistake))
+            .map(Faults::describe)
+            .distinct()
+            .toList();
+    if (!problems.isEmpty()) {
+      throw new Refusal(String.join("\n", problems));
+    }
+    return contracts;
+  }
+}

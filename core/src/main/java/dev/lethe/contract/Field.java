@@ -1,0 +1,69 @@
+package dev.lethe.contract;
+
+import dev.lethe.fault.Location;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A field of a contract, at any depth.
+ *
+ * @param path from the top, such as {@code contacts[].email}
+ */
+public record Field(
+    String name,
+    String path,
+    FieldType type,
+    boolean required,
+    boolean personal,
+    Optional<Masking> masking,
+    Location location) {
+
+  public boolean isMaskedBy(Masking.Strategy strategy) {
+    return masking.isPresent() && masking.get().strategy() == strategy;
+  }
+
+  /** Whether masking turns the whole field into one string. */
+  public boolean isMaskedToText() {
+    return masking.isPresent() && !isMaskedBy(Masking.Strategy.NULLIFY);
+  }
+
+  /** The field as it stands after masking, with nothing more to do to it. */
+  public Field stored() {
+    return new Field(name, path, storedType(), false, personal, Optional.empty(), location);
+  }
+
+  private FieldType storedType() {
+    if (isMaskedToText() || type == FieldType.Primitive.JSON) {
+      return FieldType.Primitive.STRING;
+    }
+    if (type instanceof FieldType.Struct struct) {
+      return new FieldType.Struct(struct.fields().stream().map(Field::stored).toList());
+    }
+    if (type instanceof FieldType.ListOf list) {
+      return new FieldType.ListOf(list.element().stored());
+    }
+    return type instanceof FieldType.MapOf map ? new FieldType.MapOf(map.value().stored()) : type;
+  }
+
+  /** This field and all that are nested in it. */
+  public Stream<Field> withNested() {
+    return Stream.concat(Stream.of(this), type.children().stream().flatMap(Field::withNested));
+  }
+
+  /** The outermost personal fields here: erasing those erases all that is personal. */
+  Stream<Field> outermostPersonal() {
+    if (personal || (isMaskedToText() && withNested().anyMatch(Field::personal))) {
+      return Stream.of(this);
+    }
+    return type.children().stream().flatMap(Field::outermostPersonal);
+  }
+
+  /** Whether the other field is this one, or is nested in it. */
+  public boolean contains(Field other) {
+    return withNested().anyMatch(nested -> nested.path.equals(other.path));
+  }
+
+  public FieldPath steps() {
+    return FieldPath.parse(path, location);
+  }
+}

@@ -1,0 +1,113 @@
+package dev.lethe.contract;
+
+import dev.lethe.fault.Limits;
+import dev.lethe.fault.Location;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The steps to a nested field: names, {@link #ELEMENT} and {@link #VALUE}. */
+public record FieldPath(List<String> steps) {
+  public static final String ELEMENT = "[]";
+  public static final String VALUE = "{}";
+
+  static FieldPath parse(String path, Location at) {
+    List<String> steps = new ArrayList<>();
+    for (String part : path.split("\\.", -1)) {
+      int end = part.length();
+      while (part.startsWith(ELEMENT, end - 2) || part.startsWith(VALUE, end - 2)) {
+        end -= 2;
+      }
+      String name = part.substring(0, end);
+      if (name.isBlank() || name.contains(ELEMENT) || name.contains(VALUE)) {
+        throw at.mistake(
+            "a field's name must look like email, address.street or contacts[].email.");
+      }
+      steps.add(name);
+      for (; end < part.length(); end += 2) {
+        steps.add(part.substring(end, end + 2));
+      }
+    }
+    if (steps.size() > Limits.DEPTH) {
+      throw at.mistake("the field is nested past the limit of 64 levels. Flatten it.");
+    }
+    return new FieldPath(List.copyOf(steps));
+  }
+
+  static String join(String parent, String step) {
+    return parent.isEmpty() || isRepeat(step) ? parent + step : parent + "." + step;
+  }
+
+  static boolean isRepeat(String step) {
+    return step.equals(ELEMENT) || step.equals(VALUE);
+  }
+
+  public String first() {
+    return steps.get(0);
+  }
+
+  public FieldPath rest() {
+    return new FieldPath(steps.subList(1, steps.size()));
+  }
+
+  /** This path in lower case, as rows read from a table have their names. */
+  public FieldPath folded() {
+    return new FieldPath(steps.stream().map(step -> step.toLowerCase(Locale.ROOT)).toList());
+  }
+
+  public boolean isEmpty() {
+    return steps.isEmpty();
+  }
+
+  /** Whether a row can have several values here. */
+  public boolean isRepeated() {
+    return steps.stream().anyMatch(FieldPath::isRepeat);
+  }
+
+  /** The values at this path in a row of maps and lists, nulls left out. */
+  public Stream<Object> valuesIn(@Nullable Object value) {
+    if (value == null || isEmpty()) {
+      return Stream.ofNullable(value);
+    }
+    if (value instanceof List<?> list) {
+      return list.stream().flatMap(rest()::valuesIn);
+    }
+    if (value instanceof Map<?, ?> map) {
+      return first().equals(VALUE)
+          ? map.values().stream().flatMap(rest()::valuesIn)
+          : rest().valuesIn(map.get(first()));
+    }
+    return Stream.of(value);
+  }
+
+  /** The one value at a path that does not repeat. */
+  public @Nullable Object valueIn(Map<String, @Nullable Object> row) {
+    return steps.size() == 1 ? row.get(first()) : valuesIn(row).findFirst().orElse(null);
+  }
+
+  /** A copy of a row, or of a part of one, with each value at this path replaced. */
+  public @Nullable Object replaceIn(
+      @Nullable Object value, Function<Object, @Nullable Object> replacement) {
+    if (value == null) {
+      return null;
+    }
+    if (!isEmpty() && value instanceof List<?> list) {
+      return list.stream().map(item -> rest().replaceIn(item, replacement)).toList();
+    }
+    if (!isEmpty() && value instanceof Map<?, ?> map) {
+      Map<Object, @Nullable Object> copy = new LinkedHashMap<>(map);
+      copy.replaceAll(
+          (key, old) ->
+              first().equals(VALUE) || first().equals(key)
+                  ? rest().replaceIn(old, replacement)
+                  : old);
+      return copy;
+    }
+    return replacement.apply(value);
+  }
+}

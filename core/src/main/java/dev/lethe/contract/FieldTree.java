@@ -1,0 +1,175 @@
+package dev.lethe.contract;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lethe.fault.Limits;
+import dev.lethe.fault.Location;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Builds nested fields from declarations by path, in any order, and from inline types. */
+final class FieldTree {
+  private static final Pattern CONTAINER =
+      Pattern.compile("(?is)(array|list|map|dict|struct|object|record)\\s*(?:[<\\[](.*)[>\\]])?");
+
+  private enum Shape {
+    OPEN,
+    SINGLE,
+    STRUCT,
+    LIST,
+    MAP
+  }
+
+  /** What one declaration says of a field, beside its place and type. */
+  record Traits(boolean required, boolean personal, Optional<Masking> masking) {}
+
+  private final String name;
+  private final String path;
+  private final int depth;
+  private final Map<String, FieldTree> children = new LinkedHashMap<>();
+  private Location location;
+  private Shape shape = Shape.OPEN;
+  private FieldType single = FieldType.Primitive.STRING;
+  private @Nullable Traits traits;
+
+  FieldTree(Location location) {
+    this("", "", 0, location);
+  }
+
+  private FieldTree(String name, String path, int depth, Location location) {
+    this.name = name;
+    this.path = path;
+    this.depth = depth;
+    this.location = location;
+  }
+
+  void declare(String fieldPath, String type, Traits declared, Location at) {
+    FieldTree node = this;
+    for (String step : FieldPath.parse(fieldPath, at).steps()) {
+      node = node.child(step, at);
+    }
+    if (node.traits != null) {
+      throw at.mistake("the field '" + fieldPath + "' is declared twice. Keep one.");
+    }
+    node.traits = declared;
+    node.location = at;
+    node.setType(type.strip(), at);
+  }
+
+  List<Field> fields() {
+    return children.values().stream().map(FieldTree::field).toList();
+  }
+
+  private FieldTree child(String step, Location at) {
+    if (depth >= Limits.DEPTH) {
+      throw at.mistake("the field is nested past the limit of 64 levels. Flatten it.");
+    }
+    setShape(
+        switch (step) {
+          case FieldPath.ELEMENT -> Shape.LIST;
+          case FieldPath.VALUE -> Shape.MAP;
+          default -> Shape.STRUCT;
+        },
+        at);
+    FieldTree child =
+        children.computeIfAbsent(
+            step.toLowerCase(Locale.ROOT),
+            key -> new FieldTree(step, FieldPath.join(path, step), depth + 1, at));
+    if (!child.name.equals(step)) {
+      throw at.mistake("'" + child.path + "' is also spelt in another letter case. Use one name.");
+    }
+    return child;
+  }
+
+  private void setShape(Shape wanted, Location at) {
+    if (shape != Shape.OPEN && shape != wanted) {
+      throw at.mistake(
+          "the type of '"
+              + path
+              + "' does not fit the paths under it. Write a.b in a struct,"
+              + " a[].b in an array and a{}.b in a map.");
+    }
+    shape = wanted;
+  }
+
+  private void setType(String type, Location at) {
+    Matcher container = CONTAINER.matcher(type);
+    if (type.endsWith("[]")) {
+      child(FieldPath.ELEMENT, at).inherit(type.substring(0, type.length() - 2), at);
+    } else if (container.matches()) {
+      setContainer(container.group(1).toLowerCase(Locale.ROOT), arguments(container.group(2)), at);
+    } else {
+      setShape(Shape.SINGLE, at);
+      single = TypeNames.parse(type);
+    }
+  }
+
+  private void setContainer(String kind, List<String> arguments, Location at) {
+    switch (kind) {
+      case "array", "list" -> repeat(FieldPath.ELEMENT, arguments, at);
+      case "map", "dict" -> repeat(FieldPath.VALUE, arguments, at);
+      default -> {
+        setShape(Shape.STRUCT, at);
+        for (String member : arguments) {
+          String[] parts = member.split("\\s*:\\s*|\\s+", 2);
+          if (parts.length < 2 || FieldPath.parse(parts[0], at).steps().size() != 1) {
+            throw at.mistake("write a struct's type as struct<name:type, name:type>.");
+          }
+          child(parts[0], at).inherit(parts[1], at);
+        }
+      }
+    }
+  }
+
+  private void repeat(String step, List<String> arguments, Location at) {
+    FieldTree element = child(step, at);
+    if (!arguments.isEmpty()) {
+      element.inherit(arguments.get(arguments.size() - 1), at);
+    }
+  }
+
+  // A field's own declaration outranks what its parent's type says of it.
+  private void inherit(String type, Location at) {
+    if (traits == null) {
+      setType(type.strip(), at);
+    }
+  }
+
+  private static List<String> arguments(@Nullable String text) {
+    List<String> arguments = new ArrayList<>();
+    if (text == null || text.isBlank()) {
+      return arguments;
+    }
+    int open = 0;
+    int start = 0;
+    for (int i = 0; i < text.length(); i++) {
+      char next = text.charAt(i);
+      open += "<([".indexOf(next) >= 0 ? 1 : ">)]".indexOf(next) >= 0 ? -1 : 0;
+      if (next == ',' && open == 0) {
+        arguments.add(text.substring(start, i).strip());
+        start = i + 1;
+      }
+    }
+    arguments.add(text.substring(start).strip());
+    return arguments;
+  }
+
+  private Field field() {
+    FieldType type =
+        switch (shape) {
+          case OPEN, SINGLE -> single;
+          case STRUCT -> new FieldType.Struct(fields());
+          case LIST -> new FieldType.ListOf(fields().get(0));
+          case MAP -> new FieldType.MapOf(fields().get(0));
+        };
+    Traits own = requireNonNullElse(traits, new Traits(false, false, Optional.empty()));
+    return new Field(name, path, type, own.required(), own.personal(), own.masking(), location);
+  }
+}

@@ -1,0 +1,116 @@
+package dev.lethe.contract;
+
+import dev.lethe.yaml.Yaml;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Reads an Open Lakehouse Contract over its defaults. */
+final class OlcReader {
+  private final Yaml root;
+  private final Defaults defaults;
+  private final Yaml listing;
+  private final Map<String, String> placeholders = new HashMap<>();
+  private final String layer;
+
+  private OlcReader(Yaml root, Defaults defaults) {
+    this.root = root;
+    this.defaults = defaults;
+    this.listing = defaults.listing(root.location().file());
+    for (String key : List.of("domain", "system")) {
+      Yaml own = root.find("info", key);
+      own.optionalText().ifPresent(text -> placeholders.put(key, defaults.fill(text, Map.of())));
+    }
+    Yaml named = root.find("info", "target_layer").or(listing.find("layer")).or(root.get("tier"));
+    this.layer = defaults.layer(defaults.fill(named.optionalText().orElse(""), placeholders));
+  }
+
+  static Contract read(Yaml root, Defaults defaults, List<Defect> defects) {
+    OlcShape.check(root);
+    return new OlcReader(root, defaults).contract(defects);
+  }
+
+  private Contract contract(List<Defect> defects) {
+    Yaml name = root.find("info", "table_name").or(root.get("dataset"));
+    String stem = String.valueOf(root.location().file().getFileName()).replaceFirst("\\..*", "");
+    String table = defaults.name(name.optionalText().orElse(stem), placeholders, name.location());
+    Yaml domain = defaults.find(root.find("info", "domain"), "domain");
+    Yaml ours = root.find("extensions", "dev.lethe");
+    Strategies strategies = new Strategies(table, defects);
+    return new Contract(
+        table,
+        defaults.name(domain.optionalText().orElse("default"), placeholders, domain.location()),
+        root.get("version").text(),
+        ours.get("enabled").or(listing.find("enabled")).flag(true),
+        fields(strategies),
+        root.get("primary_key").texts(),
+        materialization("strategy").optionalText().orElse("append").toLowerCase(Locale.ROOT),
+        materialization("partition_by").texts(),
+        address(),
+        strategies.erasure(erasureStrategy()),
+        retention(),
+        ours.get("age_column").optionalText(),
+        sideStores(),
+        name.location());
+  }
+
+  private List<Field> fields(Strategies strategies) {
+    FieldTree tree = new FieldTree(root.location());
+    for (Yaml field : root.find("model", "fields").items()) {
+      String path = field.get("name").text().strip();
+      boolean required = field.get("required").flag(false) || !field.get("nullable").flag(true);
+      boolean pii = field.get("pii").flag(false);
+      boolean phi = field.get("phi").flag(false);
+      Optional<Masking> masking =
+          strategies.masking(path, field.get("masking"), field.get("masking_format"));
+      FieldTree.Traits traits = new FieldTree.Traits(required, pii || phi, masking);
+      tree.declare(path, field.get("type").text(), traits, field.location());
+    }
+    return tree.fields();
+  }
+
+  private Yaml materialization(String key) {
+    return defaults.byLayer(root.find("materialization", key), "materialization", layer, key);
+  }
+
+  private Yaml erasureStrategy() {
+    return Stream.concat(Stream.of(root), defaults.files().stream())
+        .map(file -> file.find("compliance", "erasure"))
+        .map(erasure -> erasure.isText() ? erasure : erasure.find("strategy"))
+        .reduce(Yaml::or)
+        .orElseThrow();
+  }
+
+  private Optional<Contract.Address> address() {
+    Yaml path =
+        root.find("materialization", "location").or(root.find("materialization", "target_path"));
+    // 'table:' names a catalog entry, which is not a place.
+    return path.optionalText()
+        .filter(text -> !text.startsWith("table:"))
+        .map(text -> new Contract.Address(defaults.fill(text, placeholders), path.location()));
+  }
+
+  private Optional<String> retention() {
+    Yaml own = root.find("compliance", "retention");
+    Yaml period = own.isText() ? own : own.find("period");
+    Yaml byLayer = defaults.byLayer(period, "retention", layer);
+    Yaml window = defaults.find(byLayer, "compliance", "retention", "period");
+    return window.isText() ? window.optionalText() : Optional.empty();
+  }
+
+  private List<Contract.SideStore> sideStores() {
+    List<Contract.SideStore> stores = new ArrayList<>();
+    Yaml quarantine = defaults.find(root.find("quarantine", "enabled"), "quarantine", "enabled");
+    if (quarantine.flag(root.get("quarantine").isPresent())) {
+      stores.add(Contract.SideStore.QUARANTINE);
+    }
+    if (root.find("source", "type").optionalText().equals(Optional.of("landing"))) {
+      stores.add(Contract.SideStore.LANDING);
+    }
+    return stores;
+  }
+}

@@ -1,0 +1,29 @@
+package dev.lethe.fault;
+
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+
+/** Tells loops to end, and cuts their waits short. Interrupts would break file writes instead. */
+public final class StopSignal {
+  private final CountDownLatch stopped = new CountDownLatch(1);
+
+  public void stop() {
+    stopped.countDown();
+  }
+
+  public boolean isStopped() {
+    return stopped.getCount() == 0;
+  }
+
+  /** Waits, and answers whether to go on. */
+  public boolean pause(Duration time) {
+    try {
+      return !stopped.await(time.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (InterruptedException interrupted) {
+      Thread.currentThread().interrupt();
+      stop();
+      return false;
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package dev.lethe.masking;
+
+import dev.lethe.contract.Masking;
+import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+
+/** Shows a little of a value. What is too short to keep two characters hidden shows nothing. */
+final class PartialMask {
+  private static final String HIDDEN = "***";
+  private static final int PHONE_DIGITS = 7;
+  private static final int CARD_DIGITS = 12;
+
+  private PartialMask() {}
+
+  static String apply(String value, Optional<String> format) {
+    String text = value.strip();
+    return switch (format.orElseGet(() -> formatByShape(text))) {
+      case "email" -> email(text);
+      case "phone" -> lastFour(text, PHONE_DIGITS, "***-***-");
+      case "credit_card" -> lastFour(text, CARD_DIGITS, "****-****-****-");
+      default -> template(text, format.orElse("{first1}***{last1}"));
+    };
+  }
+
+  private static String formatByShape(String text) {
+    if (CanonicalText.isEmail(text)) {
+      return "email";
+    }
+    return CanonicalText.digits(text).length() >= PHONE_DIGITS ? "phone" : "";
+  }
+
+  private static String email(String text) {
+    if (!CanonicalText.isEmail(text)) {
+      return HIDDEN;
+    }
+    int at = text.indexOf('@');
+    String first = text.codePointCount(0, at) > 1 ? Character.toString(text.codePointAt(0)) : "";
+    return first + HIDDEN + text.substring(at);
+  }
+
+  private static String lastFour(String text, int leastDigits, String prefix) {
+    String digits = CanonicalText.digits(text);
+    return digits.length() < leastDigits ? HIDDEN : prefix + digits.substring(digits.length() - 4);
+  }
+
+  private static String template(String text, String template) {
+    boolean showsDomain = template.contains("{domain}");
+    if (showsDomain && !CanonicalText.isEmail(text)) {
+      return HIDDEN;
+    }
+    int at = text.indexOf('@');
+    int[] characters = (showsDomain ? text.substring(0, at) : text).codePoints().toArray();
+    if (characters.length - shown(template, "first") - shown(template, "last") < 2) {
+      return HIDDEN;
+    }
+    return Masking.PLACEHOLDER
+        .matcher(template)
+        .replaceAll(
+            part ->
+                Matcher.quoteReplacement(
+                    part.group(1) == null ? text.substring(at + 1) : end(characters, part)));
+  }
+
+  private static String end(int[] characters, MatchResult part) {
+    int count = Integer.parseInt(part.group(2));
+    return new String(
+        characters, part.group(1).equals("first") ? 0 : characters.length - count, count);
+  }
+
+  private static int shown(String template, String end) {
+    return Masking.PLACEHOLDER
+        .matcher(template)
+        .results()
+        .filter(part -> end.equals(part.group(1)))
+        .mapToInt(part -> Integer.parseInt(part.group(2)))
+        .max()
+        .orElse(0);
+  }
+}

@@ -1,0 +1,155 @@
+package dev.lethe.record;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads Avro's binary form into plain values. Avro's own reader believes the lengths and counts
+ * that a record claims, and replaces bytes that are not UTF-8; this one checks both.
+ */
+public final class AvroRecords {
+  private final byte[] bytes;
+  private final Budget budget = new Budget();
+  private int position;
+
+  private AvroRecords(byte[] bytes, int position) {
+    this.bytes = bytes;
+    this.position = position;
+  }
+
+  public static Map<String, @Nullable Object> read(Schema schema, byte[] bytes, int offset) {
+    AvroRecords reader = new AvroRecords(bytes, offset);
+    Schema top = schema.isUnion() ? reader.pick(schema.getTypes()) : schema;
+    if (top.getType() != Schema.Type.RECORD) {
+      throw new Rejection(Rejection.Code.UNKNOWN_FORMAT);
+    }
+    Map<String, @Nullable Object> record = reader.record(top, 1);
+    require(reader.position == bytes.length);
+    return record;
+  }
+
+  private Map<String, @Nullable Object> record(Schema schema, int depth) {
+    AvroRecord record = new AvroRecord(schema);
+    for (Schema.Field field : schema.getFields()) {
+      record.put(field.name(), value(field.schema(), depth));
+    }
+    return record;
+  }
+
+  private @Nullable Object value(Schema declared, int depth) {
+    Schema schema = declared.isUnion() ? pick(declared.getTypes()) : declared;
+    Schema.Type type = schema.getType();
+    boolean nests =
+        type == Schema.Type.RECORD || type == Schema.Type.ARRAY || type == Schema.Type.MAP;
+    budget.spend(nests ? depth + 1 : depth);
+    return switch (type) {
+      case NULL -> null;
+      case BOOLEAN -> pick(List.of(false, true), bytes[take(1)]);
+      case INT -> AvroLogicalTypes.ofNumber(schema, smallNumber());
+      case LONG -> AvroLogicalTypes.ofNumber(schema, number());
+      case FLOAT -> littleEndian(Float.BYTES).getFloat();
+      case DOUBLE -> littleEndian(Double.BYTES).getDouble();
+      case STRING -> text();
+      case BYTES -> AvroLogicalTypes.ofBytes(schema, copy(number()));
+      case FIXED -> AvroLogicalTypes.ofBytes(schema, copy(schema.getFixedSize()));
+      case ENUM -> pick(schema.getEnumSymbols());
+      case RECORD -> record(schema, depth + 1);
+      case ARRAY -> array(schema.getElementType(), depth + 1);
+      case MAP -> map(schema.getValueType(), depth + 1);
+      case UNION -> throw new Rejection(Rejection.Code.MALFORMED_AVRO);
+    };
+  }
+
+  private List<@Nullable Object> array(Schema element, int depth) {
+    List<@Nullable Object> items = new ArrayList<>();
+    eachItem(() -> items.add(value(element, depth)));
+    return items;
+  }
+
+  private Map<String, @Nullable Object> map(Schema values, int depth) {
+    Map<String, @Nullable Object> entries = new LinkedHashMap<>();
+    eachItem(
+        () -> {
+          String key = text();
+          if (entries.containsKey(key)) {
+            throw new Rejection(Rejection.Code.REPEATED_KEY);
+          }
+          entries.put(key, value(values, depth));
+        });
+    return entries;
+  }
+
+  private void eachItem(Runnable readItem) {
+    for (long count = number(); count != 0; count = number()) {
+      if (count < 0) {
+        // A negative count is followed by the block's size in bytes.
+        require(count != Long.MIN_VALUE && number() >= 0);
+      }
+      for (long left = Math.abs(count); left > 0; left--) {
+        readItem.run();
+      }
+    }
+  }
+
+  private String text() {
+    long length = number();
+    return Values.utf8(bytes, take(length), (int) length)
+        .orElseThrow(() -> new Rejection(Rejection.Code.MALFORMED_AVRO));
+  }
+
+  private byte[] copy(long length) {
+    int start = take(length);
+    return Arrays.copyOfRange(bytes, start, position);
+  }
+
+  private ByteBuffer littleEndian(int length) {
+    return ByteBuffer.wrap(bytes, take(length), length).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  private <T> T pick(List<T> choices) {
+    return pick(choices, number());
+  }
+
+  private static <T> T pick(List<T> choices, long index) {
+    require(index >= 0 && index < choices.size());
+    return choices.get((int) index);
+  }
+
+  private long smallNumber() {
+    long number = number();
+    require(number == (int) number);
+    return number;
+  }
+
+  private long number() {
+    long zigzag = 0;
+    for (int shift = 0; ; shift += 7) {
+      byte next = bytes[take(1)];
+      require(shift < 63 || next == 0 || next == 1);
+      zigzag |= (next & 0x7FL) << shift;
+      if (next >= 0) {
+        return (zigzag >>> 1) ^ -(zigzag & 1);
+      }
+    }
+  }
+
+  private int take(long length) {
+    require(length >= 0 && length <= bytes.length - position);
+    int start = position;
+    position += (int) length;
+    return start;
+  }
+
+  private static void require(boolean wellFormed) {
+    if (!wellFormed) {
+      throw new Rejection(Rejection.Code.MALFORMED_AVRO);
+    }
+  }
+}

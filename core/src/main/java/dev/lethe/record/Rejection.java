@@ -1,0 +1,57 @@
+package dev.lethe.record;
+
+import dev.lethe.text.Words;
+import org.jspecify.annotations.Nullable;
+
+/** A record cannot be accepted. It carries a code and a contract's field name, and no data. */
+public final class Rejection extends RuntimeException {
+  /** Why a record was rejected. The names are published, in lower case. */
+  public enum Code {
+    UNKNOWN_FORMAT("is neither a JSON object nor Avro in Confluent framing"),
+    UNKNOWN_SCHEMA("names no Avro schema that the registry has"),
+    MALFORMED_AVRO("does not match its Avro schema"),
+    MALFORMED_JSON("is not one well-formed JSON object in UTF-8"),
+    REPEATED_KEY("has a key twice"),
+    TOO_LARGE("is over the size limit (16 MiB, or the masked topic's)"),
+    TOO_DEEP("is nested past the limit of 64 levels"),
+    NO_DECLARED_FIELD("has none of the contract's fields"),
+    MISSING_REQUIRED("is required, and has no value"),
+    TYPE_MISMATCH("does not convert to the contract's type without loss");
+
+    private final String meaning;
+
+    Code(String meaning) {
+      this.meaning = meaning;
+    }
+  }
+
+  private final Code code;
+  private final @Nullable String field;
+
+  public Rejection(Code code) {
+    this(code, null);
+  }
+
+  public Rejection(Code code, @Nullable String field) {
+    super(
+        (field == null ? "the record" : "'" + field + "'")
+            + " "
+            + code.meaning
+            + " ("
+            + Words.of(code)
+            + ")",
+        null,
+        false,
+        false);
+    this.code = code;
+    this.field = field;
+  }
+
+  public Code code() {
+    return code;
+  }
+
+  public @Nullable String field() {
+    return field;
+  }
+}

@@ -1,0 +1,69 @@
+package dev.lethe.settings;
+
+import dev.lethe.fault.Location;
+import dev.lethe.fault.Refusal;
+import dev.lethe.text.Words;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What lethe.yaml says, with defaults filled in and paths made absolute.
+ *
+ * @param streams the raw topic of each streamed table
+ * @param headers the record headers that pass the masker
+ * @param salt the salt of hashes that another program wrote
+ */
+public record Settings(
+    Path file,
+    Path contracts,
+    Path lake,
+    Path keys,
+    Path state,
+    Map<String, String> kafka,
+    URI registry,
+    Map<String, Source> streams,
+    Set<String> headers,
+    Map<String, SubjectType> subjects,
+    Optional<String> salt,
+    TopicDefaults topics,
+    Erasure erasure,
+    Purge purge) {
+
+  /** The raw topic of a table. */
+  public record Source(String topic, Location location) {}
+
+  /** How Lethe creates the topics that are missing. */
+  public record TopicDefaults(int partitions, Optional<Integer> replication, Duration retention) {}
+
+  /** The times that govern requests. */
+  public record Erasure(Duration due, Duration pause, Duration recheck) {}
+
+  /** When and how old files are removed. */
+  public record Purge(Duration after, boolean repairLog, Duration repairWait) {}
+
+  public static Settings read(Path file, Function<String, @Nullable String> environment) {
+    return SettingsReader.read(file, environment);
+  }
+
+  public SubjectType subject(String name) {
+    SubjectType type = subjects.get(name);
+    if (type == null) {
+      // The name is not repeated: it could be an id given in the wrong place.
+      throw new Refusal(
+          "The subject type is not under 'subjects' in the settings. "
+              + Words.suggest(name, subjects.keySet()));
+    }
+    return type;
+  }
+
+  @Override
+  public String toString() {
+    return "Settings[" + file + "]";
+  }
+}

@@ -1,0 +1,237 @@
+package dev.lethe.settings;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lethe.fault.Mistake;
+import dev.lethe.fault.Refusal;
+import dev.lethe.settings.SubjectType.ColumnName;
+import dev.lethe.text.Words;
+import dev.lethe.yaml.Yaml;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.format.DateTimeParseException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and validates lethe.yaml. */
+final class SettingsReader {
+  /** Every key, by section. A test holds the reference page to this. */
+  static final Map<String, List<String>> KEYS =
+      Map.of(
+          "",
+          List.of(
+              "contracts",
+              "lake",
+              "keys",
+              "state",
+              "kafka",
+              "schema_registry",
+              "streams",
+              "headers",
+              "subjects",
+              "existing_hashes",
+              "topics",
+              "erasure",
+              "purge"),
+          "schema_registry",
+          List.of("url"),
+          "subjects.TYPE",
+          List.of("id", "links", "owns", "unlink"),
+          "subjects.TYPE.links.NAME",
+          List.of("from", "columns", "match"),
+          "existing_hashes",
+          List.of("salt"),
+          "topics",
+          List.of("partitions", "replication", "retention"),
+          "erasure",
+          List.of("due", "pause", "recheck"),
+          "purge",
+          List.of("after", "repair_log", "repair_wait"));
+
+  private static final Pattern TOPIC = Pattern.compile("[A-Za-z0-9._-]{1,249}");
+  private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_-]{1,64}");
+
+  private final Path file;
+  private final Yaml root;
+
+  private SettingsReader(Path file, Yaml root) {
+    this.file = file;
+    this.root = root;
+  }
+
+  static Settings read(Path file, Function<String, @Nullable String> environment) {
+    if (!Files.isRegularFile(file)) {
+      throw new Refusal(
+          "There are no settings at " + file + ". Run 'lethe init', or name a file with -c.");
+    }
+    Yaml root = Yaml.read(file).mapText(value -> Variables.expand(value, environment));
+    return new SettingsReader(file.toAbsolutePath().normalize(), known(root, "")).settings();
+  }
+
+  private Settings settings() {
+    Path lake = folder("lake", "lake");
+    Path keys = folder("keys", "keys");
+    if (keys.startsWith(lake)) {
+      throw root.get("keys")
+          .mistake("the keys are under the lake, where its readers would get them. Move them out.");
+    }
+    Yaml topics = section("topics");
+    Yaml erasure = section("erasure");
+    Yaml purge = section("purge");
+    return new Settings(
+        file,
+        folder("contracts", "contracts"),
+        lake,
+        keys,
+        folder("state", ".lethe"),
+        kafka(),
+        registry(),
+        each(root.get("streams"), (table, topic) -> source(topic)),
+        Set.copyOf(root.get("headers").texts()),
+        each(root.get("subjects"), SettingsReader::subject),
+        section("existing_hashes").get("salt").optionalText(),
+        new Settings.TopicDefaults(
+            positive(topics.get("partitions")).orElse(1),
+            positive(topics.get("replication")),
+            someTime(topics.get("retention"), "P7D")),
+        new Settings.Erasure(
+            duration(erasure.get("due"), "P30D"),
+            someTime(erasure.get("pause"), "PT1M"),
+            someTime(erasure.get("recheck"), "PT1H")),
+        new Settings.Purge(
+            duration(purge.get("after"), "P7D"),
+            purge.get("repair_log").flag(false),
+            duration(purge.get("repair_wait"), "PT1H")));
+  }
+
+  private Yaml section(String name) {
+    return known(root.get(name), name);
+  }
+
+  private static Yaml known(Yaml value, String section) {
+    return value.allowOnly(requireNonNull(KEYS.get(section)));
+  }
+
+  private static <T> Map<String, T> each(Yaml mapping, BiFunction<String, Yaml, T> read) {
+    Map<String, T> values = new LinkedHashMap<>();
+    mapping.entries().forEach((key, value) -> values.put(key, read.apply(key, value)));
+    return values;
+  }
+
+  private Path folder(String key, String fallback) {
+    Yaml value = root.get(key);
+    String text = value.optionalText().orElse(fallback);
+    return Folders.resolve(requireNonNull(file.getParent()), text, value.location());
+  }
+
+  private Map<String, String> kafka() {
+    Map<String, String> properties =
+        each(root.get("kafka"), (key, value) -> String.join(",", value.texts()));
+    properties.putIfAbsent("bootstrap.servers", "127.0.0.1:9092");
+    return properties;
+  }
+
+  private URI registry() {
+    Yaml url = section("schema_registry").get("url");
+    Mistake notUrl = url.mistake("'url' must look like http://127.0.0.1:8081.");
+    try {
+      URI uri = new URI(url.optionalText().orElse("http://127.0.0.1:8081").replaceAll("/+$", ""));
+      if (uri.getHost() == null || !String.valueOf(uri.getScheme()).matches("https?")) {
+        throw notUrl;
+      }
+      return uri;
+    } catch (URISyntaxException malformed) {
+      throw notUrl;
+    }
+  }
+
+  private static Settings.Source source(Yaml topic) {
+    if (!TOPIC.matcher(topic.text()).matches()) {
+      throw topic.mistake("a topic's name may hold only letters, digits, '.', '_' and '-'.");
+    }
+    return new Settings.Source(topic.text(), topic.location());
+  }
+
+  private static SubjectType subject(String name, Yaml subject) {
+    known(subject, "subjects.TYPE");
+    return new SubjectType(
+        simpleName(name, subject),
+        someColumns(subject.get("id")),
+        List.copyOf(each(subject.get("links"), SettingsReader::link).values()),
+        columns(subject.get("owns")),
+        subject.get("unlink").flag(false));
+  }
+
+  private static SubjectType.Link link(String name, Yaml link) {
+    Yaml match = known(link, "subjects.TYPE.links.NAME").get("match");
+    String word = match.optionalText().orElse("exact");
+    String choices = Words.suggest(word, Words.all(SubjectType.Match.class));
+    return new SubjectType.Link(
+        simpleName(name, link),
+        column(link.get("from")),
+        someColumns(link.get("columns")),
+        Words.parse(SubjectType.Match.class, word)
+            .orElseThrow(() -> match.mistake("unknown match '" + word + "'. " + choices)));
+  }
+
+  private static String simpleName(String name, Yaml at) {
+    if (!NAME.matcher(name).matches()) {
+      throw at.mistake("this name may hold only letters, digits, '_' and '-'.");
+    }
+    return name;
+  }
+
+  private static List<ColumnName> someColumns(Yaml list) {
+    if (list.required().oneOrMore().isEmpty()) {
+      throw list.mistake("the list is empty. Name at least one column.");
+    }
+    return columns(list);
+  }
+
+  private static List<ColumnName> columns(Yaml list) {
+    return list.oneOrMore().stream().map(SettingsReader::column).toList();
+  }
+
+  private static ColumnName column(Yaml name) {
+    return new ColumnName(name.text().strip(), name.location());
+  }
+
+  private static Optional<Integer> positive(Yaml value) {
+    if (value.isPresent() && !value.text().matches("[1-9]\\d{0,3}")) {
+      throw value.mistake("this must be a whole number from 1 to 9999.");
+    }
+    return value.optionalText().map(Integer::valueOf);
+  }
+
+  private static Duration someTime(Yaml value, String fallback) {
+    Duration duration = duration(value, fallback);
+    if (duration.toSeconds() < 1) {
+      throw value.mistake("this must be at least one second (PT1S).");
+    }
+    return duration;
+  }
+
+  private static Duration duration(Yaml value, String fallback) {
+    Mistake notDuration =
+        value.mistake("this must be an ISO 8601 duration in days or less, such as P7D or PT1H.");
+    try {
+      Duration duration = Duration.parse(value.optionalText().orElse(fallback).strip());
+      if (duration.isNegative() || duration.toDays() > 36_500) {
+        throw notDuration;
+      }
+      return duration;
+    } catch (DateTimeParseException malformed) {
+      throw notDuration;
+    }
+  }
+}

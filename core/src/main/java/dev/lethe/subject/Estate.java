@@ -1,0 +1,217 @@
+package dev.lethe.subject;
+
+import dev.lethe.contract.Contract;
+import dev.lethe.contract.ContractFolder;
+import dev.lethe.contract.Field;
+import dev.lethe.fault.Location;
+import dev.lethe.fault.Mistake;
+import dev.lethe.fault.Refusal;
+import dev.lethe.keys.Hmac;
+import dev.lethe.keys.Keys;
+import dev.lethe.settings.Folders;
+import dev.lethe.settings.Settings;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.settings.Variables;
+import dev.lethe.text.Json;
+import dev.lethe.text.Words;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** The settings, contracts and keys of one deployment, checked against each other. */
+public final class Estate {
+  private final Settings settings;
+  private final Keys keys;
+  private final Map<String, TableScope> tables = new LinkedHashMap<>();
+
+  public Estate(Settings settings, List<Contract> contracts) {
+    this.settings = settings;
+    this.keys = new Keys(settings.keys());
+    contracts.stream()
+        .sorted(Comparator.comparing(Contract::table))
+        .forEach(
+            contract ->
+                tables.put(
+                    contract.table(), new TableScope(contract, settings.subjects().values())));
+    settings.streams().forEach(this::checkStream);
+    settings.subjects().values().forEach(this::checkSubject);
+  }
+
+  public static Estate load(Path settingsFile) {
+    Settings settings = Settings.read(settingsFile, System::getenv);
+    return new Estate(settings, ContractFolder.read(settings.contracts()).requireSound());
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  public Keys keys() {
+    return keys;
+  }
+
+  public List<TableScope> tables() {
+    return List.copyOf(tables.values());
+  }
+
+  public TableScope table(String name) {
+    TableScope table = tables.get(name);
+    if (table == null) {
+      throw new Refusal(
+          "No contract has the table '" + name + "'. " + Words.suggest(name, tables.keySet()));
+    }
+    return table;
+  }
+
+  public Optional<TableScope> findTable(String name) {
+    return Optional.ofNullable(tables.get(name));
+  }
+
+  /** The raw topic of a streamed table. */
+  public String rawTopic(String table) {
+    Settings.Source source = settings.streams().get(table(table).name());
+    if (source == null) {
+      throw new Refusal(
+          table
+              + " has no raw topic. Add '"
+              + table
+              + ": TOPIC' under 'streams' in "
+              + settings.file()
+              + ".");
+    }
+    return source.topic();
+  }
+
+  /** The folder of a table. A relative path in a contract starts at the lake. */
+  public Path folder(Contract contract) {
+    if (contract.address().isEmpty()) {
+      return settings.lake().resolve(contract.domain()).resolve(contract.table());
+    }
+    Location at = contract.address().get().location();
+    String text = Variables.expand(contract.address().get().text(), at, System::getenv);
+    if (text.matches("(?s).*\\{\\w+}.*")) {
+      throw at.mistake(
+          "the table's path has a placeholder with no value. Define it in _system.yaml.");
+    }
+    return Folders.resolve(settings.lake(), text, at);
+  }
+
+  /** The column that a link's values are learnt from. */
+  public Origin origin(SubjectType.Link link) {
+    return column(link.from(), true)
+        .orElseThrow(() -> unknownColumn(link.from(), "'from' must be table.column"));
+  }
+
+  /** A column of a table. */
+  public record Origin(TableScope table, Field field) {}
+
+  /** Changes whenever the contracts or the subjects change in a way that bears on an erasure. */
+  public String digest() {
+    List<Object> facts = new ArrayList<>();
+    for (TableScope table : tables.values()) {
+      Contract contract = table.contract();
+      facts.add(
+          List.of(
+              contract.domain(),
+              contract.table(),
+              contract.version(),
+              contract.enabled(),
+              contract.erasure()));
+      facts.add(
+          List.of(
+              contract.primaryKey(), contract.address().map(Contract.Address::text).orElse("")));
+      contract.allFields().forEach(field -> facts.add(describe(field)));
+      table
+          .keyColumns()
+          .forEach(key -> facts.add(List.of(key.type().name(), key.kind(), key.field().path())));
+    }
+    for (SubjectType type : settings.subjects().values()) {
+      facts.add(
+          List.of(
+              type.name(),
+              type.unlink(),
+              type.owns().stream().map(SubjectType.ColumnName::text).toList()));
+      type.links().forEach(link -> facts.add(List.of(link.from().text(), link.match())));
+    }
+    return Hmac.sha256(Json.write(facts));
+  }
+
+  private static List<Object> describe(Field field) {
+    String masking = field.masking().map(found -> Words.of(found.strategy())).orElse("");
+    return List.of(field.path(), field.required(), field.personal(), masking);
+  }
+
+  private void checkStream(String table, Settings.Source source) {
+    if (!tables.containsKey(table)) {
+      throw source
+          .location()
+          .mistake(
+              "no contract has the table '"
+                  + table
+                  + "'. "
+                  + Words.suggest(table, tables.keySet()));
+    }
+    if (!table.matches("[A-Za-z0-9._-]+")) {
+      throw source
+          .location()
+          .mistake(
+              "a streamed table names topics, so it may hold only letters, digits, '.', '_' and"
+                  + " '-'.");
+    }
+    if (source.topic().matches("(erasure|retention)-(requests|evidence|suppressions)")
+        || source.topic().matches(Pattern.quote(table) + "\\.(masked|rejected|redriven)")) {
+      throw source.location().mistake("this is one of Lethe's own topics. Name the raw topic.");
+    }
+  }
+
+  private void checkSubject(SubjectType type) {
+    for (SubjectType.Link link : type.links()) {
+      TableScope from = origin(link).table();
+      if (from.keyColumns(type).stream().noneMatch(KeyColumn::isId)) {
+        throw link.from()
+            .location()
+            .mistake(
+                from.name()
+                    + " has no id column of "
+                    + type.name()
+                    + ", so the link cannot be learnt"
+                    + " there. Name a table that has both.");
+      }
+    }
+    for (SubjectType.ColumnName owned : type.owns()) {
+      if (column(owned, false).isEmpty()) {
+        throw unknownColumn(owned, "'owns' must name a column, as table.column");
+      }
+    }
+  }
+
+  private Optional<Origin> column(SubjectType.ColumnName name, boolean qualified) {
+    return tables.values().stream()
+        .flatMap(table -> table.contract().visibleFields().map(field -> new Origin(table, field)))
+        .filter(found -> name.names(found.table().name(), found.field().path()))
+        .filter(found -> !qualified || !name.text().equalsIgnoreCase(found.field().path()))
+        .findFirst();
+  }
+
+  private Mistake unknownColumn(SubjectType.ColumnName name, String rule) {
+    List<String> columns =
+        tables.values().stream()
+            .flatMap(
+                table ->
+                    table
+                        .contract()
+                        .visibleFields()
+                        .map(field -> table.name() + "." + field.path()))
+            .toList();
+    String near =
+        Words.nearest(name.text(), columns)
+            .map(found -> " Did you mean '" + found + "'?")
+            .orElse("");
+    return name.location().mistake(rule + ", and no contract has '" + name.text() + "'." + near);
+  }
+}

@@ -1,0 +1,39 @@
+package dev.lethe.subject;
+
+import dev.lethe.contract.Field;
+import dev.lethe.contract.Masking;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.text.Words;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A column by which a table knows a subject: its id or, with {@code link}, another value. */
+public record KeyColumn(SubjectType type, SubjectType.@Nullable Link link, Field field) {
+  public boolean isId() {
+    return link == null;
+  }
+
+  /** The link's name, or nothing for the id. */
+  public String kind() {
+    return link == null ? "" : link.name();
+  }
+
+  /** Why no value can be looked for here, if that is so. */
+  public Optional<String> obstacle() {
+    String column = "The column " + field.path();
+    if (field.steps().isRepeated() || !field.stored().type().children().isEmpty()) {
+      return Optional.of(column + " holds several values in a row, which Lethe cannot search.");
+    }
+    return field
+        .masking()
+        .map(Masking::strategy)
+        .filter(
+            strategy -> strategy != Masking.Strategy.HASH && strategy != Masking.Strategy.ENCRYPT)
+        .map(
+            strategy ->
+                column
+                    + " is masked by "
+                    + Words.of(strategy)
+                    + ", so nobody can be found by it. Hash it instead.");
+  }
+}

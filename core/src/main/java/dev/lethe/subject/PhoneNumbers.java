@@ -1,0 +1,80 @@
+package dev.lethe.subject;
+
+import com.google.i18n.phonenumbers.NumberParseException;
+import com.google.i18n.phonenumbers.PhoneNumberUtil;
+import com.google.i18n.phonenumbers.Phonenumber;
+import dev.lethe.masking.CanonicalText;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Compares phone numbers by key. Two international numbers agree only in full. A national number
+ * does not tell its country, so it agrees with any number that has the same national digits.
+ */
+final class PhoneNumbers {
+  private static final int LEAST_DIGITS = 7;
+  private static final int MOST_CHARACTERS = 64;
+
+  private PhoneNumbers() {}
+
+  /** The keys under which a stored number is looked up. */
+  static List<String> keys(String text) {
+    Optional<Phonenumber.PhoneNumber> number = international(text);
+    if (number.isPresent()) {
+      return List.of(full(number.get()), "national-part:" + number.get().getNationalNumber());
+    }
+    return national(text).map(digits -> List.of("national:" + digits)).orElse(List.of());
+  }
+
+  /** The keys that find this number in any spelling. */
+  static List<String> wantedKeys(String text) {
+    Optional<Phonenumber.PhoneNumber> number = international(text);
+    if (number.isPresent()) {
+      String full = full(number.get());
+      return List.of(
+          full, "national:" + number.get().getNationalNumber(), "national:" + full.substring(1));
+    }
+    return national(text)
+        .map(digits -> List.of("national:" + digits, "national-part:" + digits, "+" + digits))
+        .orElse(List.of());
+  }
+
+  /** The usual ways to write a number, for columns that hold a hash of its spelling. */
+  static List<String> spellings(String text) {
+    PhoneNumberUtil phones = PhoneNumberUtil.getInstance();
+    return international(text).stream()
+        .flatMap(
+            number -> {
+              String national = phones.format(number, PhoneNumberUtil.PhoneNumberFormat.NATIONAL);
+              String spaced =
+                  phones.format(number, PhoneNumberUtil.PhoneNumberFormat.INTERNATIONAL);
+              return Stream.of(full(number), spaced, national, CanonicalText.digits(national));
+            })
+        .toList();
+  }
+
+  private static String full(Phonenumber.PhoneNumber number) {
+    return "+"
+        + number.getCountryCode()
+        + PhoneNumberUtil.getInstance().getNationalSignificantNumber(number);
+  }
+
+  private static Optional<Phonenumber.PhoneNumber> international(String text) {
+    String dialled = text.strip().replaceFirst("^00", "+");
+    if (dialled.indexOf('+') < 0 || national(text).isEmpty()) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(PhoneNumberUtil.getInstance().parse(dialled, "ZZ"));
+    } catch (NumberParseException unknownCountry) {
+      return Optional.empty();
+    }
+  }
+
+  private static Optional<String> national(String text) {
+    String digits =
+        text.length() > MOST_CHARACTERS ? "" : CanonicalText.digits(text).replaceFirst("^0+", "");
+    return digits.length() < LEAST_DIGITS ? Optional.empty() : Optional.of(digits);
+  }
+}

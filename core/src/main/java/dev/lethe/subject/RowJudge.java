@@ -1,0 +1,152 @@
+package dev.lethe.subject;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.lethe.contract.ErasureStrategy;
+import dev.lethe.contract.Field;
+import dev.lethe.settings.SubjectType;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides, from a row's key columns alone, whether it is a wanted person's and what to do to it.
+ * The eraser, the recheck and the stream all ask this one class.
+ */
+public final class RowJudge {
+  private record Reach(
+      SubjectType type, List<Integer> ids, List<Integer> links, List<Field> erasable) {}
+
+  private final TableScope table;
+  private final Terms terms;
+  private final List<KeyColumn> columns;
+  private final List<Reach> reaches;
+
+  /** Judges by the given key columns of the table: those that can be read. */
+  public RowJudge(TableScope table, List<KeyColumn> columns, Terms terms) {
+    this.table = table;
+    this.terms = terms;
+    this.columns = columns;
+    this.reaches =
+        table.subjectTypes().stream()
+            .map(
+                type ->
+                    new Reach(
+                        type,
+                        positions(type, true),
+                        positions(type, false),
+                        table.erasableBy(type)))
+            .toList();
+  }
+
+  private List<Integer> positions(SubjectType type, boolean ids) {
+    return IntStream.range(0, columns.size())
+        .filter(
+            i -> columns.get(i).isId() == ids && columns.get(i).type().name().equals(type.name()))
+        .boxed()
+        .toList();
+  }
+
+  public List<KeyColumn> columns() {
+    return columns;
+  }
+
+  /** Null for a row that is nobody's business. {@code cells} follow {@link #columns}. */
+  public @Nullable Verdict judge(
+      List<@Nullable Object> cells, @Nullable Instant rowTime, Wanted wanted) {
+    Map<Integer, List<SubjectRef>> matches = new HashMap<>(0);
+    for (Reach reach : reaches) {
+      // A row with an id belongs to that id, whoever else has used its address or number.
+      if (!match(reach.ids(), cells, rowTime, wanted, matches)) {
+        match(reach.links(), cells, rowTime, wanted, matches);
+      }
+    }
+    return matches.isEmpty() ? null : verdict(cells, matches);
+  }
+
+  /** Notes the columns that match, and answers whether any of them identifies somebody. */
+  private boolean match(
+      List<Integer> positions,
+      List<@Nullable Object> cells,
+      @Nullable Instant rowTime,
+      Wanted wanted,
+      Map<Integer, List<SubjectRef>> matches) {
+    boolean identifies = false;
+    for (int position : positions) {
+      for (Term term : terms.inCell(columns.get(position), cells.get(position))) {
+        identifies = true;
+        List<SubjectRef> owners = wanted.owners(term, rowTime);
+        if (!owners.isEmpty()) {
+          matches.computeIfAbsent(position, key -> new ArrayList<>()).addAll(owners);
+        }
+      }
+    }
+    return identifies;
+  }
+
+  private Verdict verdict(List<@Nullable Object> cells, Map<Integer, List<SubjectRef>> matches) {
+    Set<SubjectRef> subjects = matches.values().stream().flatMap(List::stream).collect(toSet());
+    List<Reach> matched =
+        reaches.stream()
+            .filter(
+                reach ->
+                    Stream.concat(reach.ids().stream(), reach.links().stream())
+                        .anyMatch(matches::containsKey))
+            .toList();
+    Set<Field> erase =
+        matched.stream()
+            .flatMap(reach -> reach.erasable().stream())
+            .collect(Collectors.toCollection(HashSet::new));
+    Set<Field> matchedFields =
+        matches.keySet().stream().map(i -> columns.get(i).field()).collect(toSet());
+    Map<Field, SubjectRef> unlink = new HashMap<>();
+    boolean shared = false;
+    for (int i = 0; i < columns.size(); i++) {
+      KeyColumn column = columns.get(i);
+      List<SubjectRef> owners = matches.get(i);
+      boolean ofMatchedType =
+          matched.stream().anyMatch(reach -> reach.type().name().equals(column.type().name()));
+      if (owners != null && column.isId() && column.type().unlink()) {
+        unlink.put(column.field(), owners.get(0));
+      } else if (!matchedFields.contains(column.field())
+          && (column.isId() || !ofMatchedType)
+          && !terms.inCell(column, cells.get(i)).isEmpty()
+          && (column.isId() || !isAlsoLinkOf(matched, column.field()))) {
+        shared = true;
+        erase.remove(column.field());
+      }
+    }
+    erase.removeAll(unlink.keySet());
+    // A key column that cannot be read may name someone else.
+    boolean blind =
+        table.keyColumns().stream().anyMatch(key -> key.isId() && !columns.contains(key));
+    boolean delete =
+        table.contract().erasure() == ErasureStrategy.DELETE
+            && table.hasPersonalFields()
+            && !shared
+            && !blind;
+    Set<SubjectRef> stillFound = new HashSet<>();
+    matches.forEach(
+        (position, owners) -> {
+          Field field = columns.get(position).field();
+          if (!delete && !erase.contains(field) && !unlink.containsKey(field)) {
+            stillFound.addAll(owners);
+          }
+        });
+    return new Verdict(subjects, erase, unlink, delete, stillFound);
+  }
+
+  private boolean isAlsoLinkOf(List<Reach> matched, Field field) {
+    return matched.stream()
+        .flatMap(reach -> reach.links().stream())
+        .anyMatch(i -> columns.get(i).field().equals(field));
+  }
+}

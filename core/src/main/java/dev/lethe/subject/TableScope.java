@@ -1,0 +1,126 @@
+package dev.lethe.subject;
+
+import dev.lethe.contract.Contract;
+import dev.lethe.contract.Field;
+import dev.lethe.settings.SubjectType;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** How the subject types reach one table, and whose its personal columns are. */
+public final class TableScope {
+  private final Contract contract;
+  private final List<SubjectType> types;
+  private final List<KeyColumn> keyColumns = new ArrayList<>();
+  private final List<Field> personalFields;
+
+  TableScope(Contract contract, Collection<SubjectType> types) {
+    this.contract = contract;
+    this.types = List.copyOf(types);
+    this.personalFields = contract.personalFields();
+    for (SubjectType type : types) {
+      named(type.id()).forEach(field -> keyColumns.add(new KeyColumn(type, null, field)));
+      for (SubjectType.Link link : type.links()) {
+        named(link.columns()).forEach(field -> keyColumns.add(new KeyColumn(type, link, field)));
+      }
+    }
+  }
+
+  public String name() {
+    return contract.table();
+  }
+
+  public Contract contract() {
+    return contract;
+  }
+
+  /** The key columns of all subject types: they also tell whom else a row names. */
+  public List<KeyColumn> keyColumns() {
+    return keyColumns;
+  }
+
+  public List<KeyColumn> keyColumns(SubjectType type) {
+    return keyColumns.stream().filter(key -> key.type().name().equals(type.name())).toList();
+  }
+
+  public boolean hasPersonalFields() {
+    return !personalFields.isEmpty();
+  }
+
+  public boolean isInScopeOf(SubjectType type) {
+    return keyColumns(type).stream()
+        .anyMatch(key -> hasPersonalFields() || (key.isId() && type.unlink()));
+  }
+
+  /** The subject types whose erasure changes this table. */
+  public List<SubjectType> subjectTypes() {
+    return types.stream().filter(this::isInScopeOf).toList();
+  }
+
+  /** The personal columns that an erasure of this type acts on. */
+  public List<Field> erasableBy(SubjectType type) {
+    List<Field> others =
+        types.stream()
+            .filter(other -> !other.name().equals(type.name()))
+            .flatMap(this::claimedBy)
+            .filter(field -> claimedBy(type).noneMatch(field::equals))
+            .toList();
+    // The type's own ids stand apart too: one of them may be another person's.
+    List<Field> ids =
+        keyColumns(type).stream().filter(KeyColumn::isId).map(KeyColumn::field).toList();
+    Stream<Field> links =
+        keyColumns(type).stream()
+            .filter(key -> !key.isId() && hasPersonalFields())
+            .map(KeyColumn::field);
+    List<Field> personal =
+        personalFields.stream().flatMap(field -> split(field, others, ids)).toList();
+    return Stream.concat(
+            personal.stream(),
+            links.filter(link -> personal.stream().noneMatch(field -> field.contains(link))))
+        .toList();
+  }
+
+  private static Stream<Field> split(Field field, List<Field> others, List<Field> apart) {
+    boolean mixed =
+        Stream.concat(others.stream(), apart.stream())
+            .anyMatch(inner -> field.contains(inner) && !inner.equals(field));
+    if (mixed) {
+      return field.type().children().stream().flatMap(child -> split(child, others, apart));
+    }
+    return others.stream().anyMatch(other -> other.contains(field))
+        ? Stream.empty()
+        : Stream.of(field);
+  }
+
+  /** Where several subject types share rows: the personal columns that none of them claims. */
+  public List<Field> unownedFields() {
+    if (subjectTypes().size() < 2) {
+      return List.of();
+    }
+    List<Field> claimed = types.stream().flatMap(this::claimedBy).toList();
+    return personalFields.stream().flatMap(field -> split(field, claimed, List.of())).toList();
+  }
+
+  /** Whether a field holds, or is part of, something personal or a subject's key. */
+  public boolean isSensitive(Field field) {
+    return Stream.concat(personalFields.stream(), keyColumns.stream().map(KeyColumn::field))
+            .anyMatch(other -> other.contains(field) || field.contains(other))
+        || field.withNested().anyMatch(nested -> nested.masking().isPresent());
+  }
+
+  // A type that has no key here cannot erase here, so it cannot keep a column from the others.
+  private Stream<Field> claimedBy(SubjectType type) {
+    List<KeyColumn> keys = keyColumns(type);
+    return keys.isEmpty()
+        ? Stream.empty()
+        : Stream.concat(keys.stream().map(KeyColumn::field), named(type.owns()));
+  }
+
+  private Stream<Field> named(List<SubjectType.ColumnName> names) {
+    return contract
+        .visibleFields()
+        .filter(
+            field -> names.stream().anyMatch(name -> name.names(contract.table(), field.path())));
+  }
+}

@@ -1,0 +1,157 @@
+package dev.lethe.subject;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.lethe.contract.Field;
+import dev.lethe.contract.Masking;
+import dev.lethe.keys.Encryption;
+import dev.lethe.keys.Hmac;
+import dev.lethe.keys.Keys;
+import dev.lethe.masking.CanonicalText;
+import dev.lethe.record.Values;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.settings.SubjectType.Link;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns ids and links into every form that tables store, and stored values into look-ups. */
+public final class Terms {
+  private final Keys keys;
+  private final Optional<String> salt;
+  private final Set<String> hashesOfNothing;
+  private final Set<String> linksLearntHashed = new HashSet<>();
+
+  public Terms(Estate estate) {
+    this.keys = estate.keys();
+    this.salt = estate.settings().salt();
+    this.hashesOfNothing = hashes("").collect(toSet());
+    for (SubjectType type : estate.settings().subjects().values()) {
+      type.links().stream()
+          .filter(link -> estate.origin(link).field().isMaskedBy(Masking.Strategy.HASH))
+          .forEach(link -> linksLearntHashed.add(link.from().text()));
+    }
+  }
+
+  public static boolean isHash(@Nullable Object value) {
+    return value instanceof String text
+        && text.length() == 64
+        && text.chars()
+            .allMatch(digit -> (digit >= '0' && digit <= '9') || (digit >= 'a' && digit <= 'f'));
+  }
+
+  public String token(Object value) {
+    return keys.token().hex(CanonicalText.of(value));
+  }
+
+  /** The hash that another program would have written, if the settings give its salt. */
+  public Optional<String> existingHash(String text) {
+    return salt.map(prefix -> Hmac.sha256(prefix + text));
+  }
+
+  public Set<Term> ofId(SubjectType type, String id) {
+    String canonical = CanonicalText.of(id);
+    Stream<String> spellings = spellings(id, canonical);
+    return terms(type, "", Stream.concat(Stream.of(canonical), spellings.flatMap(this::hashes)));
+  }
+
+  /** The terms of a link's value, as {@link #identifying} read it from its table. */
+  public Set<Term> ofLink(SubjectType type, Link link, String value) {
+    if (isHash(value) && link.match() != SubjectType.Match.EXACT) {
+      return terms(type, link.name(), Stream.of(value));
+    }
+    boolean phone = link.match() == SubjectType.Match.PHONE;
+    List<String> clear = phone ? PhoneNumbers.wantedKeys(value) : clearKeys(link, value);
+    if (clear.isEmpty()) {
+      return Set.of();
+    }
+    Stream<String> spellings =
+        phone
+            ? Stream.concat(Stream.of(value, value.strip()), PhoneNumbers.spellings(value).stream())
+            : spellings(value, clear.get(0));
+    return terms(type, link.name(), Stream.concat(clear.stream(), spellings.flatMap(this::hashes)));
+  }
+
+  /** The terms to look up for a stored value; none where it identifies nobody. */
+  public List<Term> inCell(KeyColumn column, @Nullable Object stored) {
+    Object value = identifying(column.field(), stored);
+    if (value == null) {
+      return List.of();
+    }
+    Link link = column.link();
+    String type = column.type().name();
+    if (link == null || isHash(value)) {
+      return List.of(new Term(type, column.kind(), CanonicalText.of(value)));
+    }
+    List<String> texts = new ArrayList<>(clearKeys(link, value));
+    if (!texts.isEmpty() && linksLearntHashed.contains(link.from().text())) {
+      // Only a hash of the link is known, so this value is hashed to meet it.
+      Stream<String> spellings =
+          link.match() == SubjectType.Match.PHONE
+              ? PhoneNumbers.spellings(Values.text(value)).stream()
+              : Stream.of(texts.get(0));
+      Stream.concat(Stream.of(Values.text(value)), spellings)
+          .flatMap(this::hashes)
+          .distinct()
+          .forEach(texts::add);
+    }
+    return texts.stream().map(text -> new Term(type, link.name(), text)).toList();
+  }
+
+  /** A stored value, decrypted if need be; null for an empty value or a masked placeholder. */
+  public @Nullable Object identifying(Field field, @Nullable Object stored) {
+    if (stored == null || StandIns.isErased(stored)) {
+      return null;
+    }
+    if (!(stored instanceof String text)) {
+      return stored;
+    }
+    String clear = isEncrypted(field, text) ? keys.encryption().decrypt(text).orElse("") : text;
+    boolean partlyMasked = field.isMaskedBy(Masking.Strategy.PARTIAL) && clear.contains("***");
+    return clear.isBlank() || partlyMasked || hashesOfNothing.contains(clear) ? null : clear;
+  }
+
+  /** Whether a stored value is a ciphertext that our key does not open. */
+  public boolean isLocked(Field field, @Nullable Object stored) {
+    return stored instanceof String text
+        && isEncrypted(field, text)
+        && keys.encryption().decrypt(text).isEmpty();
+  }
+
+  private static boolean isEncrypted(Field field, String text) {
+    return field.isMaskedBy(Masking.Strategy.ENCRYPT) && text.startsWith(Encryption.MARK);
+  }
+
+  private static List<String> clearKeys(Link link, Object value) {
+    String text = CanonicalText.of(value);
+    if (text.contains("***")) {
+      return List.of();
+    }
+    return switch (link.match()) {
+      case EXACT -> List.of(text);
+      case EMAIL -> text.indexOf('@') > 0 ? List.of(text.toLowerCase(Locale.ROOT)) : List.of();
+      case PHONE -> PhoneNumbers.keys(value instanceof String spelt ? spelt : text);
+    };
+  }
+
+  // Another program hashed the exact spelling, so each one that we can think of is tried.
+  private static Stream<String> spellings(String given, String canonical) {
+    String upper = canonical.toUpperCase(Locale.ROOT);
+    return Stream.of(given, given.strip(), canonical, upper)
+        .filter(spelling -> !spelling.equals(upper) || CanonicalText.of(upper).equals(canonical))
+        .distinct();
+  }
+
+  private Stream<String> hashes(String text) {
+    return Stream.concat(Stream.of(token(text)), existingHash(text).stream());
+  }
+
+  private static Set<Term> terms(SubjectType type, String kind, Stream<String> texts) {
+    return texts.map(text -> new Term(type.name(), kind, text)).collect(toSet());
+  }
+}

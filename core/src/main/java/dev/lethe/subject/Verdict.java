@@ -1,0 +1,20 @@
+package dev.lethe.subject;
+
+import dev.lethe.contract.Field;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What an erasure does to one row.
+ *
+ * @param subjects the wanted people whom the row is about
+ * @param erase the columns that get the table's strategy
+ * @param unlink the id columns that get a person's stand-in
+ * @param stillFound those of the subjects by whose id the row can be found afterwards
+ */
+public record Verdict(
+    Set<SubjectRef> subjects,
+    Set<Field> erase,
+    Map<Field, SubjectRef> unlink,
+    boolean delete,
+    Set<SubjectRef> stillFound) {}

@@ -1,0 +1,52 @@
+package dev.lethe.suppression;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lethe.keys.Hmac;
+import dev.lethe.subject.SubjectRef;
+import dev.lethe.subject.Term;
+import dev.lethe.text.Json;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HexFormat;
+import java.util.List;
+
+/**
+ * A record of the suppressions topic, in JSON. A digest is the first 12 bytes, in hex, of the
+ * HMAC-SHA-256 of a term under the suppression key.
+ *
+ * @param key the fingerprint of that key
+ * @param lift true where the person came back: records from {@code at} on are spared
+ */
+public record Suppression(
+    int format, String key, SubjectRef subject, Instant at, boolean lift, List<String> digests) {
+
+  static final int FORMAT = 1;
+  static final int DIGEST_BYTES = 12;
+
+  public static Suppression of(Hmac key, SubjectRef subject, Instant at, Collection<Term> terms) {
+    List<String> digests =
+        terms.stream()
+            .map(term -> HexFormat.of().formatHex(digest(key, term), 0, DIGEST_BYTES))
+            .sorted()
+            .toList();
+    return new Suppression(FORMAT, key.fingerprint(), subject, at, false, digests);
+  }
+
+  public static Suppression lift(Hmac key, SubjectRef subject, Instant at) {
+    return new Suppression(FORMAT, key.fingerprint(), subject, at, true, List.of());
+  }
+
+  static byte[] digest(Hmac key, Term term) {
+    return key.digest((term.type() + '\0' + term.kind() + '\0' + term.text()).getBytes(UTF_8));
+  }
+
+  public byte[] encode() {
+    return Json.write(this).getBytes(UTF_8);
+  }
+
+  public static Suppression decode(byte[] bytes) {
+    return Json.read(
+        new String(bytes, UTF_8), Suppression.class, "A record on the suppressions topic");
+  }
+}

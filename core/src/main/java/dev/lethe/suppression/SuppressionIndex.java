@@ -1,0 +1,96 @@
+package dev.lethe.suppression;
+
+import dev.lethe.fault.Refusal;
+import dev.lethe.keys.Hmac;
+import dev.lethe.subject.SubjectRef;
+import dev.lethe.subject.Term;
+import dev.lethe.subject.Wanted;
+import java.nio.ByteBuffer;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Everyone who is suppressed, in memory. Safe to share between threads. */
+public final class SuppressionIndex implements Wanted {
+  /** Addresses and numbers pass to other people, so a link is not suppressed for ever. */
+  private static final Duration LINK_LIFE = Duration.ofDays(365);
+
+  private final Hmac key;
+  private final String fingerprint;
+  private final Clock clock;
+  private final DigestTable records = new DigestTable();
+  private final Map<SubjectRef, Instant> lifts = new HashMap<>();
+  private long[] subjects = new long[16];
+  private long[] times = new long[16];
+  private volatile int size;
+
+  public SuppressionIndex(Hmac key, Clock clock) {
+    this.key = key;
+    this.fingerprint = key.fingerprint();
+    this.clock = clock;
+  }
+
+  public synchronized void add(Suppression suppression) {
+    if (suppression.format() != Suppression.FORMAT) {
+      throw new Refusal("A suppression has a format that this Lethe does not know. Upgrade it.");
+    }
+    if (!fingerprint.equals(suppression.key())) {
+      throw new Refusal(
+          "The suppressions were written under another suppression key, so nobody would be"
+              + " recognised. Restore suppression.key from your backup.");
+    }
+    if (suppression.lift()) {
+      lifts.merge(suppression.subject(), suppression.at(), (a, b) -> a.isAfter(b) ? a : b);
+      return;
+    }
+    lifts.computeIfPresent(
+        suppression.subject(), (subject, at) -> at.isAfter(suppression.at()) ? at : null);
+    int record = size;
+    if (record == subjects.length) {
+      subjects = Arrays.copyOf(subjects, record + record / 2);
+      times = Arrays.copyOf(times, subjects.length);
+    }
+    subjects[record] = suppression.subject().bits();
+    times[record] = suppression.at().getEpochSecond();
+    for (String digest : suppression.digests()) {
+      records.put(
+          HexFormat.fromHexDigitsToLong(digest, 0, 16),
+          HexFormat.fromHexDigits(digest, 16, 24),
+          record);
+    }
+    size = record + 1;
+  }
+
+  public boolean isEmpty() {
+    return size == 0;
+  }
+
+  public synchronized boolean hasLifts() {
+    return !lifts.isEmpty();
+  }
+
+  @Override
+  public List<SubjectRef> owners(Term term, @Nullable Instant rowTime) {
+    ByteBuffer digest = ByteBuffer.wrap(Suppression.digest(key, term));
+    synchronized (this) {
+      int record = records.get(digest.getLong(), digest.getInt());
+      if (record == DigestTable.ABSENT) {
+        return List.of();
+      }
+      SubjectRef subject = new SubjectRef(subjects[record]);
+      Instant lifted = lifts.get(subject);
+      // A row of unknown age may be the returned person's new one, so it is spared too.
+      boolean spared = lifted != null && (rowTime == null || !rowTime.isBefore(lifted));
+      boolean expired =
+          !term.kind().isEmpty()
+              && Instant.ofEpochSecond(times[record]).plus(LINK_LIFE).isBefore(clock.instant());
+      return spared || expired ? List.of() : List.of(subject);
+    }
+  }
+}

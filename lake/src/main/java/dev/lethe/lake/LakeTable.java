@@ -1,0 +1,206 @@
+package dev.lethe.lake;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.fault.Faults;
+import dev.lethe.fault.Refusal;
+import dev.lethe.text.Json;
+import io.delta.kernel.Operation;
+import io.delta.kernel.Snapshot;
+import io.delta.kernel.TableManager;
+import io.delta.kernel.Transaction;
+import io.delta.kernel.TransactionCommitResult;
+import io.delta.kernel.data.Row;
+import io.delta.kernel.defaults.engine.DefaultEngine;
+import io.delta.kernel.engine.Engine;
+import io.delta.kernel.exceptions.ConcurrentWriteException;
+import io.delta.kernel.exceptions.TableAlreadyExistsException;
+import io.delta.kernel.exceptions.TableNotFoundException;
+import io.delta.kernel.expressions.Column;
+import io.delta.kernel.hook.PostCommitHook;
+import io.delta.kernel.transaction.CreateTableTransactionBuilder;
+import io.delta.kernel.transaction.DataLayoutSpec;
+import io.delta.kernel.transaction.UpdateTableTransactionBuilder;
+import io.delta.kernel.types.StructType;
+import io.delta.kernel.utils.CloseableIterable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A folder that may hold a Delta table. One thread at a time may use an instance. */
+public final class LakeTable {
+  static final String ENGINE_INFO = "Lethe";
+  static final Engine ENGINE = DefaultEngine.create(hadoopConfiguration());
+
+  private static final Logger LOG = LoggerFactory.getLogger(LakeTable.class);
+
+  private final Path folder;
+  private @Nullable Snapshot known;
+  private Optional<FileTime> knownWrittenAt = Optional.empty();
+
+  public LakeTable(Path folder) {
+    this.folder = folder;
+  }
+
+  private static Configuration hadoopConfiguration() {
+    Configuration configuration = new Configuration();
+    configuration.set("io.delta.kernel.logStore.file.impl", LinkingLogStore.class.getName());
+    configuration.set("fs.file.impl", PlainLocalFileSystem.class.getName());
+    return configuration;
+  }
+
+  static String commitName(long version) {
+    return String.format(Locale.ROOT, "%020d.json", version);
+  }
+
+  public Path folder() {
+    return folder;
+  }
+
+  public Path log() {
+    return folder.resolve("_delta_log");
+  }
+
+  /** The newest snapshot; empty if there is no table. It costs little while nothing changes. */
+  public Optional<Snapshot> latest() {
+    if (known != null
+        && Files.notExists(commitFile(known.getVersion() + 1))
+        && knownWrittenAt.isPresent()
+        && knownWrittenAt.equals(writtenAt(known.getVersion()))) {
+      return Optional.of(known);
+    }
+    try {
+      return Optional.of(remember(TableManager.loadSnapshot(folder.toString()).build(ENGINE)));
+    } catch (TableNotFoundException absent) {
+      return Optional.empty();
+    }
+  }
+
+  public Snapshot require() {
+    return latest().orElseThrow(() -> new Refusal("There is no Delta table at " + folder + "."));
+  }
+
+  public Snapshot at(long version) {
+    return TableManager.loadSnapshot(folder.toString()).atVersion(version).build(ENGINE);
+  }
+
+  /** Creates the table, unless another process has just done so. */
+  public void create(StructType schema, List<String> partitionBy, Map<String, String> properties) {
+    CreateTableTransactionBuilder builder =
+        TableManager.buildCreateTableTransaction(folder.toString(), schema, ENGINE_INFO)
+            .withTableProperties(properties)
+            .withMaxRetries(0);
+    if (!partitionBy.isEmpty()) {
+      builder =
+          builder.withDataLayoutSpec(
+              DataLayoutSpec.partitioned(partitionBy.stream().map(Column::new).toList()));
+    }
+    try {
+      commit(builder.build(ENGINE), List.of());
+    } catch (CommitConflict | TableAlreadyExistsException createdByAnother) {
+      require();
+    }
+  }
+
+  /** Commits new properties directly on a snapshot. Every other write in flight then fails. */
+  public void setProperties(Snapshot on, Map<String, String> properties) {
+    commit(
+        update(on, Operation.MANUAL_UPDATE).withTablePropertiesAdded(properties).build(ENGINE),
+        List.of());
+  }
+
+  /** Like {@link #setProperties}, with a schema that has only gained columns. */
+  void widen(Snapshot on, StructType schema, Map<String, String> properties) {
+    // Kernel's own schema update wants column mapping, which would raise the table's protocol.
+    Row metadata =
+        on.getMetadata().withNewSchema(schema).withMergedConfiguration(properties).toRow();
+    try {
+      commit(
+          update(on, Operation.MANUAL_UPDATE).build(ENGINE),
+          List.of(
+              io.delta.kernel.internal.actions.SingleAction.createMetadataSingleAction(metadata)));
+    } finally {
+      known = null;
+    }
+  }
+
+  /** The actions of one commit; empty if the log does not have it. */
+  public Optional<List<JsonNode>> actions(long version) {
+    try (Stream<String> lines = Files.lines(commitFile(version))) {
+      return Optional.of(
+          lines
+              .filter(line -> !line.isBlank())
+              .map(line -> Json.read(line, JsonNode.class, "A commit of " + folder))
+              .toList());
+    } catch (NoSuchFileException absent) {
+      return Optional.empty();
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  // Kernel's retry must be off: it would commit a stale batch after a rival's.
+  static UpdateTableTransactionBuilder update(Snapshot on, Operation operation) {
+    return on.buildUpdateTableTransaction(ENGINE_INFO, operation).withMaxRetries(0);
+  }
+
+  void commit(Transaction transaction, List<Row> actions) {
+    TransactionCommitResult result;
+    try {
+      result =
+          transaction.commit(ENGINE, CloseableIterable.inMemoryIterable(Vectors.iterator(actions)));
+    } catch (RuntimeException failure) {
+      boolean lostRace =
+          Faults.find(failure, ConcurrentWriteException.class).isPresent()
+              || Faults.find(failure, FileAlreadyExistsException.class).isPresent();
+      throw lostRace ? new CommitConflict() : failure;
+    }
+    result.getPostCommitSnapshot().ifPresent(this::remember);
+    result.getPostCommitHooks().stream()
+        .filter(hook -> hook.getType() == PostCommitHook.PostCommitHookType.CHECKPOINT)
+        .forEach(this::checkpoint);
+  }
+
+  private void checkpoint(PostCommitHook hook) {
+    known = null;
+    try {
+      hook.threadSafeInvoke(ENGINE);
+    } catch (IOException | RuntimeException failure) {
+      LOG.warn(
+          "No checkpoint was written for {}; a later commit tries again: {}",
+          folder,
+          Faults.describe(failure));
+    }
+  }
+
+  private Snapshot remember(Snapshot snapshot) {
+    known = snapshot;
+    knownWrittenAt = writtenAt(snapshot.getVersion());
+    return snapshot;
+  }
+
+  // Tells a table from another that was put in its place.
+  private Optional<FileTime> writtenAt(long version) {
+    try {
+      return Optional.of(Files.getLastModifiedTime(commitFile(version)));
+    } catch (IOException absent) {
+      return Optional.empty();
+    }
+  }
+
+  private Path commitFile(long version) {
+    return log().resolve(commitName(version));
+  }
+}

@@ -1,0 +1,164 @@
+package dev.lethe.lake;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.delta.kernel.Scan;
+import io.delta.kernel.ScanBuilder;
+import io.delta.kernel.Snapshot;
+import io.delta.kernel.data.ColumnVector;
+import io.delta.kernel.data.ColumnarBatch;
+import io.delta.kernel.data.FilteredColumnarBatch;
+import io.delta.kernel.data.Row;
+import io.delta.kernel.engine.FileReadResult;
+import io.delta.kernel.expressions.Column;
+import io.delta.kernel.expressions.Literal;
+import io.delta.kernel.expressions.Predicate;
+import io.delta.kernel.internal.InternalScanFileUtils;
+import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
+import io.delta.kernel.internal.data.ScanStateRow;
+import io.delta.kernel.types.StructField;
+import io.delta.kernel.types.StructType;
+import io.delta.kernel.utils.CloseableIterator;
+import io.delta.kernel.utils.FileStatus;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads some columns of one snapshot, file by file, with deletion vectors applied. */
+public final class TableScan {
+  /** A data file. Its path can hold partition values, so it never prints. */
+  public static final class DataFile {
+    private final Row entry;
+    private final FileStatus status;
+
+    private DataFile(Row entry) {
+      this.entry = entry;
+      this.status = InternalScanFileUtils.getAddFileStatus(entry);
+    }
+
+    /** Equal only for files that hold the very same live rows. */
+    public String identity() {
+      return status.getPath()
+          + " "
+          + status.getModificationTime()
+          + " "
+          + vector().map(DeletionVectorDescriptor::getUniqueId).orElse("");
+    }
+
+    public Path path() {
+      return Path.of(new org.apache.hadoop.fs.Path(status.getPath()).toUri().getPath());
+    }
+
+    public boolean hasDeletionVector() {
+      return vector().isPresent();
+    }
+
+    private Optional<DeletionVectorDescriptor> vector() {
+      return Optional.ofNullable(InternalScanFileUtils.getDeletionVectorDescriptorFromRow(entry));
+    }
+  }
+
+  private final Row state;
+  private final List<String> names;
+
+  /** Reads the named top-level columns, whatever their letter case. */
+  public TableScan(Snapshot snapshot, Collection<String> columns) {
+    Set<String> wanted = columns.stream().map(TableScan::fold).collect(toSet());
+    List<StructField> fields = new ArrayList<>(snapshot.getSchema().fields());
+    fields.removeIf(field -> !wanted.contains(fold(field.getName())));
+    List<String> partitions = snapshot.getPartitionColumnNames();
+    if (fields.stream().map(StructField::getName).allMatch(partitions::contains)) {
+      // Only a column in the files can tell how many rows they have.
+      snapshot.getSchema().fields().stream()
+          .filter(field -> !partitions.contains(field.getName()))
+          .findFirst()
+          .ifPresent(fields::add);
+    }
+    this.names = fields.stream().map(field -> fold(field.getName())).toList();
+    this.state =
+        snapshot
+            .getScanBuilder()
+            .withReadSchema(new StructType(fields))
+            .build()
+            .getScanState(LakeTable.ENGINE);
+  }
+
+  /** Every row of a snapshot, whole. For small tables. */
+  public static List<Map<String, @Nullable Object>> rows(Snapshot snapshot) {
+    TableScan scan = new TableScan(snapshot, snapshot.getSchema().fieldNames());
+    List<Map<String, @Nullable Object>> rows = new ArrayList<>();
+    files(snapshot).forEach(file -> scan.read(file, rows::add));
+    return rows;
+  }
+
+  public static List<DataFile> files(Snapshot snapshot) {
+    return files(snapshot.getScanBuilder());
+  }
+
+  /** The files that, by their statistics, may have a larger number than this in a column. */
+  public static List<DataFile> filesAbove(Snapshot snapshot, String column, long number) {
+    return files(
+        snapshot
+            .getScanBuilder()
+            .withFilter(new Predicate(">", new Column(column), Literal.ofLong(number))));
+  }
+
+  private static List<DataFile> files(ScanBuilder scan) {
+    List<DataFile> files = new ArrayList<>();
+    try (CloseableIterator<FilteredColumnarBatch> batches =
+        scan.build().getScanFiles(LakeTable.ENGINE)) {
+      batches.forEachRemaining(
+          batch -> batch.getRows().forEachRemaining(row -> files.add(new DataFile(row))));
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+    return files;
+  }
+
+  /** Passes on each live row of a file, as a map of lower-case names. */
+  public void read(
+      DataFile file, java.util.function.Consumer<Map<String, @Nullable Object>> action) {
+    StructType physical = ScanStateRow.getPhysicalDataReadSchema(state);
+    try (CloseableIterator<FileReadResult> stored =
+            LakeTable.ENGINE
+                .getParquetHandler()
+                .readParquetFiles(
+                    Vectors.iterator(List.of(file.status)), physical, Optional.empty());
+        CloseableIterator<FilteredColumnarBatch> batches =
+            Scan.transformPhysicalData(
+                LakeTable.ENGINE, state, file.entry, stored.map(FileReadResult::getData))) {
+      batches.forEachRemaining(batch -> read(batch, action));
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  private void read(
+      FilteredColumnarBatch batch,
+      java.util.function.Consumer<Map<String, @Nullable Object>> action) {
+    ColumnarBatch data = batch.getData();
+    ColumnVector live = batch.getSelectionVector().orElse(null);
+    for (int row = 0; row < data.getSize(); row++) {
+      if (live == null || (!live.isNullAt(row) && live.getBoolean(row))) {
+        Map<String, @Nullable Object> values = new LinkedHashMap<>();
+        for (int column = 0; column < names.size(); column++) {
+          values.put(names.get(column), Vectors.read(data.getColumnVector(column), row));
+        }
+        action.accept(values);
+      }
+    }
+  }
+
+  private static String fold(String name) {
+    return name.toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,68 @@
+package dev.lethe.ledger;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.fault.Refusal;
+import dev.lethe.keys.Hmac;
+import dev.lethe.keys.Signer;
+import dev.lethe.text.Json;
+import java.time.Instant;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * A ledger entry as it is stored. {@code signed} is one JSON object with sorted keys and no spaces:
+ * the event's fields and those of its {@link Header}. {@code hash} is its SHA-256, which the next
+ * entry repeats, and {@code signature} is Ed25519 over the same bytes.
+ */
+public record Entry(Header header, Event event, String signed, String hash, String signature) {
+  public static final int FORMAT = 1;
+
+  /** What the first entry has for the hash before it. */
+  public static final String START = "0".repeat(64);
+
+  /**
+   * An entry's place in the chain.
+   *
+   * @param evidenceKey the fingerprint of the key behind the entry's digests
+   */
+  public record Header(
+      int format,
+      long sequence,
+      String previous,
+      String eventId,
+      Instant occurredAt,
+      String keyId,
+      String evidenceKey) {}
+
+  static Entry sign(Header header, Event event, Signer signer) {
+    String signed = canonical(Json.tree(event).setAll(Json.tree(header)));
+    return new Entry(header, event, signed, Hmac.sha256(signed), signer.sign(signed));
+  }
+
+  static Entry parse(String signed, String hash, String signature) {
+    Header header = Json.read(signed, Header.class, "A ledger entry");
+    if (header.format() > FORMAT) {
+      throw new Refusal("The ledger was written by a newer Lethe. Upgrade this one.");
+    }
+    return new Entry(
+        header,
+        Json.read(signed, Event.class, "Ledger entry " + header.sequence()),
+        signed,
+        hash,
+        signature);
+  }
+
+  /** The one spelling of a JSON value that is hashed and signed. */
+  public static String canonical(JsonNode value) {
+    return Json.write(sorted(value));
+  }
+
+  private static Object sorted(JsonNode value) {
+    if (value.isArray()) {
+      return value.valueStream().map(Entry::sorted).toList();
+    }
+    Map<String, Object> fields = new TreeMap<>();
+    value.properties().forEach(field -> fields.put(field.getKey(), sorted(field.getValue())));
+    return value.isObject() ? fields : value;
+  }
+}

@@ -1,0 +1,98 @@
+package dev.lethe.ledger;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.lethe.subject.SubjectRef;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Something that the ledger records. No event holds an id or a data value. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
+@JsonSubTypes({
+  @JsonSubTypes.Type(value = Event.Takeover.class, name = "takeover"),
+  @JsonSubTypes.Type(value = Event.Accepted.class, name = "accepted"),
+  @JsonSubTypes.Type(value = Event.Suppressed.class, name = "suppressed"),
+  @JsonSubTypes.Type(value = Event.RewriteBegun.class, name = "rewrite_begun"),
+  @JsonSubTypes.Type(value = Event.RewriteEnded.class, name = "rewrite_ended"),
+  @JsonSubTypes.Type(value = Evidence.class, name = "erasure"),
+  @JsonSubTypes.Type(value = Event.HoldPlaced.class, name = "hold_placed"),
+  @JsonSubTypes.Type(value = Event.HoldReleased.class, name = "hold_released"),
+  @JsonSubTypes.Type(value = Event.Lifted.class, name = "lifted"),
+  @JsonSubTypes.Type(value = Event.RecheckAsked.class, name = "recheck_asked"),
+  @JsonSubTypes.Type(value = Event.Rechecked.class, name = "rechecked")
+})
+public sealed interface Event
+    permits Event.Takeover,
+        Event.Accepted,
+        Event.Suppressed,
+        Event.RewriteBegun,
+        Event.RewriteEnded,
+        Evidence,
+        Event.HoldPlaced,
+        Event.HoldReleased,
+        Event.Lifted,
+        Event.RecheckAsked,
+        Event.Rechecked {
+
+  /** An eraser became the active one. Any with a lower epoch must stop. */
+  record Takeover(long epoch) implements Event {}
+
+  /** A well-formed request, whose ids are sealed elsewhere. */
+  record Accepted(
+      String requestId,
+      @Nullable String caseRef,
+      String subjectType,
+      List<SubjectRef> subjects,
+      String subjectsDigest,
+      String contractsDigest,
+      boolean dryRun,
+      boolean allowBulk,
+      @Nullable String planId,
+      Instant requestedAt,
+      @Nullable Instant dueAt)
+      implements Event {}
+
+  /** A request passed its guards, and these subjects are suppressed from this offset on. */
+  record Suppressed(String requestId, int subjectCount, String digest, long offset)
+      implements Event {}
+
+  /**
+   * A rewrite is about to commit as exactly this version of a table. With it the log can settle,
+   * after a crash, whether the rows were changed.
+   */
+  record RewriteBegun(String rewriteId, String table, long version, List<Share> shares)
+      implements Event {}
+
+  /**
+   * One request's part in a rewrite.
+   *
+   * @param unfindable the changed rows that no later search will match
+   */
+  record Share(String requestId, long rows, long unfindable) {}
+
+  /** The log showed whether a rewrite was committed. */
+  record RewriteEnded(String rewriteId, boolean committed) implements Event {}
+
+  /** A legal hold on a table, or on subjects. */
+  record HoldPlaced(
+      String holdId,
+      String caseRef,
+      @Nullable String table,
+      @Nullable String subjectType,
+      List<SubjectRef> subjects)
+      implements Event {}
+
+  /** The end of a hold. */
+  record HoldReleased(String holdId, String caseRef) implements Event {}
+
+  /** These subjects came back, and their records are kept from this time on. */
+  record Lifted(String caseRef, String subjectType, List<SubjectRef> subjects, Instant from)
+      implements Event {}
+
+  /** Someone wants a recheck now. */
+  record RecheckAsked(String runId) implements Event {}
+
+  /** A recheck has ended, and with it those that had been asked for. */
+  record Rechecked(List<String> runIds, List<Outcome> tables) implements Event {}
+}

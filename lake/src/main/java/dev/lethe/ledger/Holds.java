@@ -1,0 +1,59 @@
+package dev.lethe.ledger;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.lethe.subject.SubjectRef;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The legal holds that are in force, as the ledger's entries tell. */
+public final class Holds {
+  /** A hold and when it was placed. */
+  public record Hold(Event.HoldPlaced placed, Instant since) {}
+
+  private final Map<String, Hold> active = new LinkedHashMap<>();
+  private Set<SubjectRef> subjects = Set.of();
+  private long changes;
+
+  public synchronized void read(Entry entry) {
+    if (entry.event() instanceof Event.HoldPlaced hold) {
+      active.put(hold.holdId(), new Hold(hold, entry.header().occurredAt()));
+    } else if (entry.event() instanceof Event.HoldReleased release) {
+      active.remove(release.holdId());
+    } else {
+      return;
+    }
+    changes++;
+    subjects =
+        active.values().stream()
+            .flatMap(hold -> hold.placed().subjects().stream())
+            .collect(toSet());
+  }
+
+  public synchronized List<Hold> active() {
+    return List.copyOf(active.values());
+  }
+
+  /** Grows with each hold that is placed or released. */
+  public synchronized long changes() {
+    return changes;
+  }
+
+  public synchronized boolean covers(SubjectRef subject) {
+    return subjects.contains(subject);
+  }
+
+  public synchronized boolean coversTable(String table) {
+    return active.values().stream().anyMatch(hold -> table.equals(hold.placed().table()));
+  }
+
+  /** Those of the people whom no hold keeps in this table. */
+  public List<SubjectRef> notHeld(String table, List<SubjectRef> people) {
+    return people.isEmpty() || coversTable(table)
+        ? List.of()
+        : people.stream().filter(person -> !covers(person)).toList();
+  }
+}

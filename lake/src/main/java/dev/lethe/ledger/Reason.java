@@ -1,0 +1,34 @@
+package dev.lethe.ledger;
+
+/** Why an outcome is not a success. The names are published, in lower case. */
+public enum Reason {
+  MALFORMED,
+  UNKNOWN_SUBJECT_TYPE,
+  TOO_MANY_IDS,
+  NOT_CONFIRMED,
+  NO_CASE,
+  ID_IN_TEXT,
+  UNKNOWN_PLAN,
+  PLAN_DIFFERS,
+  BULK,
+  IDS_LOST,
+  NO_TABLE_IN_SCOPE,
+  TABLES_UNFINISHED,
+  LEGAL_HOLD,
+  TABLE_MISSING,
+  UNREADABLE,
+  CONTRACT_MISMATCH,
+  KEY_COLUMN,
+  WRONG_KEY,
+  NO_SALT,
+  WRONG_SALT,
+  HASH_SCHEMES_DIFFER,
+  LINK_SOURCE,
+  ERASURE_OFF,
+  APPEND_ONLY,
+  CONSTRAINT,
+  CONFLICT,
+  REWRITE_FAILED,
+  VALUES_REMAIN,
+  VALUES_RETURNED
+}

@@ -1,0 +1,34 @@
+package dev.lethe.ledger;
+
+/** The outcome for a request, or for one table in it. */
+public enum Status {
+  /** Taken, with no outcome yet. Only {@code lethe status} shows it. */
+  ACCEPTED,
+  REJECTED,
+  PLANNED,
+  HELD,
+  INCOMPLETE,
+  APPLIED,
+  PURGED,
+  COMPLETE,
+  NO_MATCH,
+  TABLE_NOT_FOUND,
+  NOT_APPLICABLE,
+  UNREACHABLE,
+  LINK_UNKNOWN;
+
+  /** Whether a table with this status keeps its request incomplete. */
+  public boolean blocks() {
+    return this == INCOMPLETE || this == TABLE_NOT_FOUND || this == UNREACHABLE;
+  }
+
+  /** Whether a request with this status still has people to find or erase. */
+  public boolean isPending() {
+    return this == ACCEPTED || this == HELD || this == INCOMPLETE;
+  }
+
+  /** Whether a request with this status is an answer of no. */
+  public boolean isNo() {
+    return this == REJECTED || this == HELD || this == INCOMPLETE;
+  }
+}

@@ -1,0 +1,128 @@
+package dev.lethe.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lethe.fault.Refusal;
+import dev.lethe.fault.StopSignal;
+import dev.lethe.lake.Append;
+import dev.lethe.lake.CommitConflict;
+import dev.lethe.lake.Fence;
+import dev.lethe.lake.TableDefinition;
+import dev.lethe.lake.TableMarks;
+import io.delta.kernel.Snapshot;
+import io.delta.kernel.types.StructType;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Commits batches to one table: each record once, and nobody who was erased before the commit. */
+final class Landing {
+  private static final Duration PAUSE_POLL = Duration.ofMillis(100);
+
+  private final StreamedTable streamed;
+  private final Services services;
+  private final StopSignal stop;
+  private final java.util.function.Consumer<Sink.Step> observer;
+  private final TableDefinition definition;
+  private final Suppressor suppressor;
+  private final TableMarks marks;
+  private final StructType schema;
+  private final String topicId;
+
+  Landing(
+      StreamedTable streamed,
+      Services services,
+      StopSignal stop,
+      java.util.function.Consumer<Sink.Step> observer) {
+    this.streamed = streamed;
+    this.services = services;
+    this.stop = stop;
+    this.observer = observer;
+    this.marks = streamed.prepare(services.topics());
+    this.definition = streamed.definition();
+    this.schema = definition.table().require().getSchema();
+    this.topicId = requireNonNull(marks.maskedTopicId());
+    this.suppressor = services.suppressor(streamed);
+  }
+
+  Map<TopicPartition, Optional<Long>> offsets(Set<TopicPartition> partitions) {
+    Snapshot snapshot = definition.table().require();
+    return partitions.stream()
+        .collect(
+            Collectors.toMap(partition -> partition, partition -> offset(snapshot, partition)));
+  }
+
+  /** False if the batch was not committed, and must be read again from the table's offsets. */
+  boolean land(Batch batch, Map<TopicPartition, Long> ends) {
+    while (true) {
+      Snapshot snapshot = definition.table().require();
+      requireSameDefinition(snapshot);
+      if (!ends.keySet().stream()
+          .allMatch(partition -> batch.follows(partition, offset(snapshot, partition)))) {
+        return false;
+      }
+      Optional<Fence> fence = Fence.of(snapshot);
+      boolean paused = fence.isPresent() && fence.get().pauses(services.clock().instant());
+      if (!paused && commit(snapshot, fence, batch, ends)) {
+        return true;
+      }
+      // After a lost race the wait is random, so that rivals do not keep meeting.
+      if (!stop.pause(
+          paused ? PAUSE_POLL : Duration.ofMillis(ThreadLocalRandom.current().nextInt(50)))) {
+        return false;
+      }
+    }
+  }
+
+  private boolean commit(
+      Snapshot snapshot, Optional<Fence> fence, Batch batch, Map<TopicPartition, Long> ends) {
+    // After the snapshot, and to the end: a RESTORE can take the fence back, but not the topic.
+    services.suppressions().readToEnd();
+    fence.ifPresent(found -> services.suppressions().readTo(found.suppressions()));
+    Instant now = services.clock().instant();
+    List<Map<String, @Nullable Object>> rows = new ArrayList<>();
+    batch
+        .items()
+        .forEach(item -> suppressor.filter(item.row(), item.producedAt()).ifPresent(rows::add));
+    rows.forEach(row -> row.put(TableDefinition.INGESTED_AT, now));
+    observer.accept(Sink.Step.FILTERED);
+    Map<String, Long> progress = new HashMap<>();
+    ends.forEach(
+        (partition, end) -> progress.put(StreamedTable.progressName(topicId, partition), end));
+    try {
+      new Append(
+              definition.table(),
+              snapshot,
+              rows,
+              definition.statistics(snapshot.getPartitionColumnNames()))
+          .commit(progress);
+    } catch (CommitConflict conflict) {
+      return false;
+    }
+    streamed.landed.add(rows.size());
+    observer.accept(Sink.Step.COMMITTED);
+    return true;
+  }
+
+  // Writing on would drop the fields of a newer contract, or those that a RESTORE took away.
+  private void requireSameDefinition(Snapshot snapshot) {
+    if (!schema.equals(snapshot.getSchema())
+        || !TableMarks.of(snapshot).equals(Optional.of(marks))) {
+      throw new Refusal(
+          "The table's definition has changed, so it is checked against the contract again.");
+    }
+  }
+
+  private Optional<Long> offset(Snapshot snapshot, TopicPartition partition) {
+    return Append.progress(snapshot, StreamedTable.progressName(topicId, partition));
+  }
+}

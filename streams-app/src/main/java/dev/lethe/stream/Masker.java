@@ -1,0 +1,143 @@
+package dev.lethe.stream;
+
+import dev.lethe.fault.StopSignal;
+import dev.lethe.lake.TableMarks;
+import dev.lethe.topics.Clients;
+import dev.lethe.topics.TopicAdmin;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.streams.CloseOptions;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+
+/**
+ * Runs one table's Kafka Streams application, exactly once, from a position that it has checked.
+ */
+final class Masker {
+  private static final Duration TOPIC_CHECK = Duration.ofSeconds(2);
+
+  private final StreamedTable table;
+  private final Services services;
+  private final StopSignal stop;
+  private final CountDownLatch starting;
+  private boolean hasRun;
+
+  Masker(StreamedTable table, Services services, StopSignal stop, CountDownLatch starting) {
+    this.table = table;
+    this.services = services;
+    this.stop = stop;
+    this.starting = starting;
+  }
+
+  void run() {
+    TableMarks marks = table.prepare(services.topics());
+    checkPosition();
+    Topology topology =
+        MaskingTopology.build(table, RecordMasking.connect(table, services), services.clock());
+    CompletableFuture<Throwable> failure = new CompletableFuture<>();
+    KafkaStreams streams = new KafkaStreams(topology, new StreamsConfig(config()));
+    try {
+      streams.setUncaughtExceptionHandler(
+          cause -> {
+            failure.complete(cause);
+            return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+          });
+      streams.start();
+      watch(streams, marks, failure);
+    } finally {
+      streams.close(
+          CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP)
+              .withTimeout(Duration.ofSeconds(15)));
+    }
+  }
+
+  private void watch(KafkaStreams streams, TableMarks marks, CompletableFuture<Throwable> failure) {
+    long checked = System.nanoTime();
+    while (stop.pause(Duration.ofMillis(100))) {
+      if (failure.isDone()) {
+        throw new IllegalStateException(failure.join());
+      }
+      if (!hasRun && streams.state() == KafkaStreams.State.RUNNING) {
+        hasRun = true;
+        starting.countDown();
+      }
+      if (System.nanoTime() - checked > TOPIC_CHECK.toNanos()) {
+        table.requireSameTopics(marks, services.topics());
+        checked = System.nanoTime();
+      }
+    }
+  }
+
+  // Kafka's own reset would skip a gap, or start over, in silence. It is off, so a partition that
+  // is really new gets its first offset here.
+  private void checkPosition() {
+    TopicAdmin topics = services.topics();
+    String group = StreamedTable.maskerGroup(table.name());
+    boolean hasOutput =
+        topics.endOffsets(table.maskedTopic()).values().stream().anyMatch(end -> end > 0);
+    Map<TopicPartition, Long> committed = topics.committed(group);
+    Map<TopicPartition, Long> ends = topics.endOffsets(table.rawTopic());
+    Map<TopicPartition, Long> fresh = new HashMap<>();
+    topics
+        .startOffsets(table.rawTopic())
+        .forEach(
+            (partition, start) -> {
+              Long offset = committed.get(partition);
+              if (offset == null) {
+                fresh.put(partition, start);
+              } else if (offset < start) {
+                throw table.gap(
+                    "The retention of "
+                        + partition
+                        + " has passed offset "
+                        + offset
+                        + ", which was not yet masked");
+              } else if (offset > ends.getOrDefault(partition, offset)) {
+                throw table.gap(
+                    partition + " now ends before offset " + offset + ", which was already masked");
+              }
+            });
+    if (hasOutput && fresh.size() == ends.size()) {
+      throw table.gap("Kafka no longer has the offsets of the group " + group);
+    }
+    if (!fresh.isEmpty()) {
+      topics.moveGroup(group, fresh);
+    }
+  }
+
+  private Map<String, Object> config() {
+    Map<String, Object> tuning = new HashMap<>(Clients.PRODUCER_TUNING);
+    tuning.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 200);
+    tuning.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 10_000);
+    tuning.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 1000);
+    Map<String, Object> config =
+        services
+            .clients()
+            .properties(
+                tuning,
+                Map.of(
+                    StreamsConfig.APPLICATION_ID_CONFIG,
+                    StreamedTable.maskerGroup(table.name()),
+                    StreamsConfig.PROCESSING_GUARANTEE_CONFIG,
+                    StreamsConfig.EXACTLY_ONCE_V2,
+                    StreamsConfig.STATE_DIR_CONFIG,
+                    services.estate().settings().state().resolve("streams").toString(),
+                    ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
+                    "none",
+                    ProducerConfig.ACKS_CONFIG,
+                    "all"));
+    // A handler could skip a record, and Streams' dead letters copy it in clear.
+    config
+        .keySet()
+        .removeIf(key -> key.endsWith(".exception.handler") || key.startsWith("errors."));
+    return config;
+  }
+}

@@ -1,0 +1,32 @@
+package dev.lethe.stream;
+
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
+
+/** A record of a raw topic. It never prints. */
+@SuppressWarnings("ArrayRecordComponent")
+record RawRecord(
+    String topic,
+    int partition,
+    long offset,
+    long timestamp,
+    byte @Nullable [] key,
+    byte @Nullable [] value,
+    Headers headers) {
+  static RawRecord of(ConsumerRecord<byte[], byte[]> record) {
+    return new RawRecord(
+        record.topic(),
+        record.partition(),
+        record.offset(),
+        Math.max(0, record.timestamp()),
+        record.key(),
+        record.value(),
+        record.headers());
+  }
+
+  @Override
+  public String toString() {
+    return "RawRecord[" + topic + "/" + partition + "/" + offset + "]";
+  }
+}

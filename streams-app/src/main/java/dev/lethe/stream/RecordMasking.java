@@ -1,0 +1,104 @@
+package dev.lethe.stream;
+
+import dev.lethe.fault.Limits;
+import dev.lethe.record.AvroRecords;
+import dev.lethe.record.MaskedFormat;
+import dev.lethe.record.RecordDecoder;
+import dev.lethe.record.Rejection;
+import dev.lethe.registry.Framing;
+import dev.lethe.registry.SchemaRegistry;
+import dev.lethe.subject.StandIns;
+import dev.lethe.topics.Clients;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one raw record into what goes on the masked topic. The topology and redrive share it. */
+final class RecordMasking {
+  /** Kafka's own bytes for a record and its batch, and the key's token. */
+  private static final int OVERHEAD = 512;
+
+  /** A record for the masked topic; a null value is a tombstone. */
+  @SuppressWarnings("ArrayRecordComponent")
+  record Masked(byte @Nullable [] key, byte @Nullable [] value, Headers headers) {}
+
+  private final StreamedTable table;
+  private final RecordDecoder decoder;
+  private final Suppressor suppressor;
+  private final MaskedFormat format;
+  private final int schemaId;
+  private final int sizeLimit;
+
+  RecordMasking(
+      StreamedTable table, SchemaRegistry registry, Suppressor suppressor, int topicLimit) {
+    this.table = table;
+    this.decoder = new RecordDecoder(registry);
+    this.suppressor = suppressor;
+    this.format = new MaskedFormat(table.scope().contract());
+    this.schemaId = registry.register(table.maskedTopic(), format.schema());
+    this.sizeLimit = Math.min(Limits.RECORD_BYTES, topicLimit - OVERHEAD);
+  }
+
+  static RecordMasking connect(StreamedTable table, Services services) {
+    String topicLimit =
+        services.topics().config(table.maskedTopic()).get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG);
+    String clientLimit =
+        services.estate().settings().kafka().get(ProducerConfig.MAX_REQUEST_SIZE_CONFIG);
+    int limit =
+        Stream.of(topicLimit, clientLimit)
+            .filter(Objects::nonNull)
+            .mapToInt(Integer::parseInt)
+            .min()
+            .orElse(Clients.MESSAGE_BYTES);
+    services.suppressions().readToEnd();
+    return new RecordMasking(table, services.registry(), services.suppressor(table), limit);
+  }
+
+  /** Empty for a record that an erasure deletes. Throws {@link Rejection} for a bad one. */
+  Optional<Masked> mask(RawRecord raw) {
+    byte[] key = raw.key() == null ? null : table.masking().keyToken(raw.key());
+    Headers headers = new RecordHeaders();
+    long headerBytes = 0;
+    for (Header header : raw.headers()) {
+      if (table.estate().settings().headers().contains(header.key())) {
+        headers.add(header);
+        headerBytes +=
+            16 + 3L * header.key().length() + (header.value() == null ? 0 : header.value().length);
+      }
+    }
+    byte[] value = null;
+    if (raw.value() != null) {
+      // A time that no column can hold is as good as none.
+      Instant producedAt =
+          Instant.ofEpochMilli(
+              raw.timestamp() < StandIns.FIRST_DAY * 86_400_000 ? raw.timestamp() : 0);
+      Optional<Map<String, @Nullable Object>> row =
+          suppressor.filter(table.masking().shape(decoder.decode(raw.value())), producedAt);
+      if (row.isEmpty()) {
+        return Optional.empty();
+      }
+      row.get().put(MaskedFormat.PRODUCED_AT, producedAt);
+      value = format.encode(schemaId, row.get());
+    }
+    requireFit(value, headerBytes);
+    return Optional.of(new Masked(key, value, headers));
+  }
+
+  // What the broker or the sink would refuse must be rejected here, or it would block the table.
+  private void requireFit(byte @Nullable [] value, long headerBytes) {
+    if (headerBytes + (value == null ? 0 : value.length) > sizeLimit) {
+      throw new Rejection(Rejection.Code.TOO_LARGE);
+    }
+    if (value != null && value.length > Limits.VALUES_PER_RECORD) {
+      AvroRecords.read(format.schema(), value, Framing.HEADER_BYTES);
+    }
+  }
+}

@@ -1,0 +1,176 @@
+package dev.lethe.stream;
+
+import dev.lethe.fault.Refusal;
+import dev.lethe.lake.Append;
+import dev.lethe.lake.Fence;
+import dev.lethe.lake.LakeTable;
+import dev.lethe.lake.TableMarks;
+import dev.lethe.subject.Estate;
+import dev.lethe.topics.TopicAdmin;
+import dev.lethe.topics.Topics;
+import io.delta.kernel.Snapshot;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** The way on for a table whose stream has a break in it: what would be accepted, and doing so. */
+public final class Resume implements AutoCloseable {
+  /** Where to read a raw topic from when its offsets are gone, or a replay is wanted. */
+  public enum From {
+    START,
+    END
+  }
+
+  private record Step(String description, Runnable action) {}
+
+  private final StreamedTable table;
+  private final TopicAdmin topics;
+  private final LakeTable lakeTable;
+  private final List<Step> steps = new ArrayList<>();
+
+  /** Looks, and changes nothing. */
+  public Resume(Estate estate, String name, @Nullable From from) {
+    this.table = new StreamedTable(estate, name);
+    this.lakeTable = table.definition().table();
+    this.topics = new TopicAdmin(estate.settings());
+    lakeTable
+        .latest()
+        .flatMap(TableMarks::of)
+        .filter(TableMarks::streamed)
+        .ifPresent(marks -> plan(marks, from));
+  }
+
+  public List<String> steps() {
+    return steps.stream().map(Step::description).toList();
+  }
+
+  public void apply() {
+    if (!steps.isEmpty()) {
+      topics.ensureStream(table.name(), table.rawTopic());
+      steps.forEach(step -> step.action().run());
+    }
+  }
+
+  private void plan(TableMarks marks, @Nullable From from) {
+    String raw = table.rawTopic();
+    boolean sameRaw = isSame(raw, marks.rawTopicId());
+    boolean sameMasked = isSame(table.maskedTopic(), marks.maskedTopicId());
+    if (from == From.END) {
+      moveMasker("Skip all that " + raw + " holds now.", () -> topics.endOffsets(raw));
+    } else if (from == From.START || !sameRaw) {
+      moveMasker(
+          "Read " + raw + " from its start. Records that the table already has are doubled.",
+          () -> topics.startOffsets(raw));
+    } else {
+      planRawGaps(raw);
+    }
+    if (sameMasked) {
+      planMaskedGaps(topics.id(table.maskedTopic()));
+    }
+    if (!sameRaw || !sameMasked) {
+      steps.add(
+          new Step(
+              "Accept the topics as they are now. What the old ones had not delivered is lost.",
+              this::claim));
+    }
+    long suppressions =
+        topics.exists(Topics.SUPPRESSIONS)
+            ? topics.endOffsets(Topics.SUPPRESSIONS).values().stream().mapToLong(end -> end).sum()
+            : 0;
+    Fence.of(lakeTable.require())
+        .filter(fence -> fence.suppressions() > suppressions)
+        .ifPresent(
+            fence ->
+                steps.add(
+                    new Step(
+                        "Accept that suppressions were lost. Those people can return until they are"
+                            + " erased again.",
+                        () ->
+                            lakeTable.setProperties(
+                                lakeTable.require(),
+                                Fence.fresh(fence.epoch(), suppressions, null).asProperties()))));
+  }
+
+  private void planRawGaps(String raw) {
+    Map<TopicPartition, Long> committed = topics.committed(StreamedTable.maskerGroup(table.name()));
+    if (committed.keySet().stream().noneMatch(partition -> partition.topic().equals(raw))) {
+      throw new Refusal(
+          "Kafka has no offsets for "
+              + table.name()
+              + ". Choose --from start, which doubles the records that"
+              + " the table has, or --from end, which skips those that it lacks.");
+    }
+    Map<TopicPartition, Long> ends = topics.endOffsets(raw);
+    topics
+        .startOffsets(raw)
+        .forEach(
+            (partition, start) -> {
+              long offset = committed.getOrDefault(partition, start);
+              long inRange =
+                  Math.min(Math.max(offset, start), ends.getOrDefault(partition, offset));
+              if (inRange != offset) {
+                moveMasker(skip(partition, offset, inRange), () -> Map.of(partition, inRange));
+              }
+            });
+  }
+
+  private void planMaskedGaps(String topicId) {
+    Map<TopicPartition, Long> ends = topics.endOffsets(table.maskedTopic());
+    topics
+        .startOffsets(table.maskedTopic())
+        .forEach(
+            (partition, start) -> {
+              String name = StreamedTable.progressName(topicId, partition);
+              long offset = Append.progress(lakeTable.require(), name).orElse(start);
+              long inRange =
+                  Math.min(Math.max(offset, start), ends.getOrDefault(partition, offset));
+              if (inRange != offset) {
+                steps.add(
+                    new Step(
+                        skip(partition, offset, inRange),
+                        () ->
+                            new Append(lakeTable, lakeTable.require(), List.of(), List.of())
+                                .commit(Map.of(name, inRange))));
+              }
+            });
+  }
+
+  private static String skip(TopicPartition partition, long from, long to) {
+    return "Move "
+        + partition
+        + " from offset "
+        + from
+        + " to "
+        + to
+        + ". The records between are gone from Kafka.";
+  }
+
+  private void moveMasker(String description, Supplier<Map<TopicPartition, Long>> offsets) {
+    steps.add(
+        new Step(
+            description,
+            () -> topics.moveGroup(StreamedTable.maskerGroup(table.name()), offsets.get())));
+  }
+
+  private void claim() {
+    Snapshot snapshot = lakeTable.require();
+    TableMarks marks = TableMarks.of(snapshot).orElseThrow();
+    lakeTable.setProperties(
+        snapshot,
+        marks
+            .claimedBy(topics.id(table.rawTopic()), topics.id(table.maskedTopic()), false)
+            .asProperties());
+  }
+
+  private boolean isSame(String topic, @Nullable String id) {
+    return topics.exists(topic) && topics.id(topic).equals(id);
+  }
+
+  @Override
+  public void close() {
+    topics.close();
+  }
+}

@@ -1,0 +1,59 @@
+package dev.lethe.stream;
+
+import dev.lethe.ledger.Holds;
+import dev.lethe.ledger.Ledger;
+import dev.lethe.registry.RestSchemaRegistry;
+import dev.lethe.registry.SchemaRegistry;
+import dev.lethe.subject.Estate;
+import dev.lethe.topics.Clients;
+import dev.lethe.topics.SuppressionFeed;
+import dev.lethe.topics.TopicAdmin;
+import java.time.Clock;
+
+/** What all the tables of one process share. */
+record Services(
+    Estate estate,
+    Clock clock,
+    SchemaRegistry registry,
+    SuppressionFeed suppressions,
+    Ledger ledger,
+    Holds holds,
+    TopicAdmin topics)
+    implements AutoCloseable {
+
+  Services(Estate estate, Clock clock) {
+    this(estate, clock, new Holds());
+  }
+
+  private Services(Estate estate, Clock clock, Holds holds) {
+    this(
+        estate,
+        clock,
+        new RestSchemaRegistry(estate.settings().registry()),
+        new SuppressionFeed(estate, clock),
+        new Ledger(estate.settings(), clock, holds::read),
+        holds,
+        new TopicAdmin(estate.settings()));
+  }
+
+  Clients clients() {
+    return new Clients(estate.settings());
+  }
+
+  Suppressor suppressor(StreamedTable table) {
+    return new Suppressor(
+        table,
+        suppressions.index(),
+        people -> {
+          // Matches are rare, so each one can afford to ask the ledger afresh.
+          ledger.refresh();
+          return holds.notHeld(table.name(), people);
+        });
+  }
+
+  @Override
+  public void close() {
+    suppressions.close();
+    topics.close();
+  }
+}

@@ -1,0 +1,146 @@
+package dev.lethe.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lethe.fault.Refusal;
+import dev.lethe.fault.StopSignal;
+import dev.lethe.lake.TableDefinition;
+import dev.lethe.masking.RecordShaper;
+import dev.lethe.record.MaskedFormat;
+import dev.lethe.record.RecordDecoder;
+import dev.lethe.record.Rejection;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a masked topic from the offsets that the table holds, and hands over batches to land. */
+final class Sink implements ConsumerRebalanceListener {
+  /** The points at which a test can stall or crash a sink. */
+  enum Step {
+    FILTERED,
+    COMMITTED
+  }
+
+  private final StreamedTable table;
+  private final Services services;
+  private final StopSignal stop;
+  private final java.util.function.Consumer<Step> observer;
+  private final RecordDecoder decoder;
+  private final RecordShaper shaper;
+  private @Nullable Session session;
+  private Batch batch = new Batch(Map.of(), Map.of());
+
+  private record Session(KafkaConsumer<byte[], byte[]> consumer, Landing landing) {}
+
+  Sink(
+      StreamedTable table,
+      Services services,
+      StopSignal stop,
+      java.util.function.Consumer<Step> observer) {
+    this.table = table;
+    this.services = services;
+    this.stop = stop;
+    this.observer = observer;
+    this.decoder = new RecordDecoder(services.registry());
+    this.shaper = RecordShaper.storing(table.scope().contract(), services.estate().keys());
+  }
+
+  /** After any failure, an unknown commit outcome too, the next run starts from the table's log. */
+  void run() {
+    Landing landing = new Landing(table, services, stop, observer);
+    batch = new Batch(Map.of(), Map.of());
+    Map<String, Object> group =
+        Map.of(ConsumerConfig.GROUP_ID_CONFIG, StreamedTable.sinkGroup(table.name()));
+    try (KafkaConsumer<byte[], byte[]> consumer = services.clients().consumer(group)) {
+      session = new Session(consumer, landing);
+      consumer.subscribe(List.of(table.maskedTopic()), this);
+      while (!stop.isStopped()) {
+        consumer.poll(Duration.ofMillis(100)).forEach(this::add);
+        if (batch.isDue()) {
+          flush(consumer, landing);
+        }
+      }
+      flush(consumer, landing);
+    } catch (org.apache.kafka.clients.consumer.OffsetOutOfRangeException gap) {
+      throw table.gap(table.maskedTopic() + " no longer has the offsets that the table needs next");
+    }
+  }
+
+  private void add(ConsumerRecord<byte[], byte[]> record) {
+    if (record.value() == null) {
+      return;
+    }
+    try {
+      Map<String, @Nullable Object> decoded = decoder.decode(record.value());
+      Map<String, @Nullable Object> row = shaper.shape(decoded);
+      row.put(TableDefinition.PARTITION, record.partition());
+      row.put(TableDefinition.OFFSET, record.offset());
+      Instant producedAt =
+          decoded.get(MaskedFormat.PRODUCED_AT) instanceof Instant time ? time : null;
+      batch.add(new Batch.Item(row, producedAt), record.value().length);
+    } catch (Rejection rejection) {
+      throw new Refusal(
+          "Offset "
+              + record.offset()
+              + " of "
+              + record.topic()
+              + "-"
+              + record.partition()
+              + " cannot be landed: "
+              + rejection.getMessage()
+              + ". See 'A table has stopped' in docs/operations.md.");
+    }
+  }
+
+  private void flush(KafkaConsumer<byte[], byte[]> consumer, Landing landing) {
+    Map<TopicPartition, Long> ends = batch.ends(consumer::position);
+    if (ends.isEmpty()) {
+      batch = batch.next(ends);
+    } else if (landing.land(batch, ends)) {
+      batch = batch.next(ends);
+      publishLag(consumer, ends);
+    } else {
+      rewind();
+    }
+  }
+
+  // For lag monitors only: the table's offsets are the ones that count.
+  private static void publishLag(
+      KafkaConsumer<byte[], byte[]> consumer, Map<TopicPartition, Long> ends) {
+    Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+    ends.forEach((partition, end) -> offsets.put(partition, new OffsetAndMetadata(end)));
+    consumer.commitAsync(offsets, (committed, failure) -> {});
+  }
+
+  private void rewind() {
+    Session current = requireNonNull(session);
+    Set<TopicPartition> partitions = current.consumer().assignment();
+    Map<TopicPartition, Optional<Long>> stored = current.landing().offsets(partitions);
+    Map<TopicPartition, Long> from = new HashMap<>(current.consumer().beginningOffsets(partitions));
+    stored.forEach((partition, offset) -> offset.ifPresent(next -> from.put(partition, next)));
+    from.forEach(current.consumer()::seek);
+    batch = new Batch(stored, from);
+  }
+
+  @Override
+  public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+    batch = new Batch(Map.of(), Map.of());
+  }
+
+  @Override
+  public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+    rewind();
+  }
+}

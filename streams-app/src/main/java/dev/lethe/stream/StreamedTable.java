@@ -1,0 +1,142 @@
+package dev.lethe.stream;
+
+import dev.lethe.fault.Refusal;
+import dev.lethe.lake.CommitConflict;
+import dev.lethe.lake.TableDefinition;
+import dev.lethe.lake.TableMarks;
+import dev.lethe.lake.TableScan;
+import dev.lethe.masking.RecordShaper;
+import dev.lethe.subject.Estate;
+import dev.lethe.subject.TableScope;
+import dev.lethe.topics.TopicAdmin;
+import dev.lethe.topics.Topics;
+import io.delta.kernel.Snapshot;
+import java.util.concurrent.atomic.LongAdder;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** A table with a raw topic: its names, its checks and its counters. */
+final class StreamedTable {
+  final LongAdder masked = new LongAdder();
+  final LongAdder rejected = new LongAdder();
+  final LongAdder suppressed = new LongAdder();
+  final LongAdder landed = new LongAdder();
+
+  private final Estate estate;
+  private final TableScope scope;
+  private final String rawTopic;
+  private final RecordShaper masking;
+
+  /** Refuses a table that must not be streamed into, and writes nothing. */
+  StreamedTable(Estate estate, String name) {
+    this.estate = estate;
+    this.scope = estate.table(name);
+    this.rawTopic = estate.rawTopic(name);
+    String strategy = scope.contract().materialization();
+    if (!strategy.equals("append") && !strategy.equals("merge")) {
+      throw scope
+          .contract()
+          .location()
+          .mistake(
+              name
+                  + " is materialized by "
+                  + strategy
+                  + ", and a stream only adds rows. Take it out of"
+                  + " 'streams' (erasure still covers it), or make it an append table.");
+    }
+    this.masking = RecordShaper.masking(scope.contract(), estate.keys());
+    definition().checkFit();
+  }
+
+  Estate estate() {
+    return estate;
+  }
+
+  TableScope scope() {
+    return scope;
+  }
+
+  String name() {
+    return scope.name();
+  }
+
+  String rawTopic() {
+    return rawTopic;
+  }
+
+  String maskedTopic() {
+    return Topics.masked(name());
+  }
+
+  RecordShaper masking() {
+    return masking;
+  }
+
+  static String maskerGroup(String table) {
+    return "lethe-mask-" + table;
+  }
+
+  static String sinkGroup(String table) {
+    return "lethe-sink-" + table;
+  }
+
+  /** Names a masked partition's offset in the table. A topic that is made again starts afresh. */
+  static String progressName(String maskedTopicId, TopicPartition partition) {
+    return "lethe/1/" + maskedTopicId + "/" + partition.partition();
+  }
+
+  TableDefinition definition() {
+    return new TableDefinition(estate, scope);
+  }
+
+  /** Makes the table and its topics ready, and refuses topics other than those that fed it. */
+  synchronized TableMarks prepare(TopicAdmin topics) {
+    TableDefinition definition = definition();
+    definition.fit();
+    Snapshot snapshot = definition.table().require();
+    TableMarks marks = TableMarks.of(snapshot).orElseThrow();
+    if (!marks.streamed()) {
+      topics.ensureStream(name(), rawTopic);
+      TableMarks claimed =
+          marks.claimedBy(
+              topics.id(rawTopic), topics.id(maskedTopic()), !TableScan.files(snapshot).isEmpty());
+      try {
+        definition.table().setProperties(snapshot, claimed.asProperties());
+      } catch (CommitConflict anotherProcessWasFirst) {
+        return prepare(topics);
+      }
+      return claimed;
+    }
+    requireSameTopics(marks, topics);
+    topics.ensureStream(name(), rawTopic);
+    return marks;
+  }
+
+  void requireSameTopics(TableMarks marks, TopicAdmin topics) {
+    requireSame(rawTopic, marks.rawTopicId(), topics);
+    requireSame(maskedTopic(), marks.maskedTopicId(), topics);
+  }
+
+  private void requireSame(String topic, @Nullable String id, TopicAdmin topics) {
+    if (!topics.exists(topic) || !topics.id(topic).equals(id)) {
+      throw gap(
+          topic
+              + " is not the topic that fed this table: it was deleted, re-created or changed in"
+              + " the settings");
+    }
+  }
+
+  /** The error for a break in the stream, which only a person can accept. */
+  Refusal gap(String what) {
+    return new Refusal(
+        what
+            + ". Records may be lost or doubled; run 'lethe table resume "
+            + name()
+            + "' to see the way on.");
+  }
+
+  StreamsApp.Counts counts() {
+    return new StreamsApp.Counts(
+        masked.sum(), rejected.sum(), suppressed.sum(), masking.droppedFields(), landed.sum());
+  }
+}

@@ -1,0 +1,133 @@
+package dev.lethe.stream;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lethe.fault.StopSignal;
+import dev.lethe.fault.Supervisor;
+import dev.lethe.subject.Estate;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Masks and lands every streamed table. Each has its own threads, so one's fault stops no other.
+ */
+public final class StreamsApp implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(StreamsApp.class);
+  private static final Duration REPORT_EVERY = Duration.ofSeconds(10);
+
+  private final StopSignal stop = new StopSignal();
+  private final Map<String, StreamedTable> tables = new LinkedHashMap<>();
+  private final Map<String, List<Supervisor>> supervisors = new LinkedHashMap<>();
+  private final CountDownLatch starting;
+  private final Services services;
+  private final Supervisor housekeeping;
+
+  public StreamsApp(Estate estate, Clock clock) {
+    this(estate, clock, step -> {});
+  }
+
+  /** Checks every table, and writes nothing unless all of them pass. */
+  StreamsApp(Estate estate, Clock clock, java.util.function.Consumer<Sink.Step> observer) {
+    estate
+        .settings()
+        .streams()
+        .keySet()
+        .forEach(name -> tables.put(name, new StreamedTable(estate, name)));
+    this.services = new Services(estate, clock);
+    this.starting = new CountDownLatch(tables.size());
+    this.housekeeping = new Supervisor("suppression reader", stop, this::keepHouse);
+    tables.forEach(
+        (name, table) -> {
+          Masker masker = new Masker(table, services, stop, starting);
+          Sink sink = new Sink(table, services, stop, observer);
+          supervisors.put(
+              name,
+              List.of(
+                  new Supervisor("masking of " + name, stop, masker::run),
+                  new Supervisor("sink of " + name, stop, sink::run)));
+        });
+  }
+
+  public StreamsApp start() {
+    housekeeping.start();
+    supervisors.values().forEach(pair -> pair.forEach(Supervisor::start));
+    return this;
+  }
+
+  /** Waits until each table's masker has been running, or has said why it is not. */
+  public void awaitStarted(StopSignal cancel) {
+    boolean waiting = true;
+    while (waiting
+        && starting.getCount() > tables.keySet().stream().filter(this::hasFailed).count()) {
+      waiting = cancel.pause(Duration.ofMillis(50));
+    }
+  }
+
+  private boolean hasFailed(String table) {
+    return requireNonNull(supervisors.get(table)).get(0).problem().isPresent();
+  }
+
+  /** What last stopped a table's masker or sink. */
+  public List<String> problems(String table) {
+    return requireNonNull(supervisors.get(table)).stream()
+        .flatMap(job -> job.problem().stream())
+        .toList();
+  }
+
+  public Counts counts(String table) {
+    return requireNonNull(tables.get(table)).counts();
+  }
+
+  /** What this process has seen of one table. Work that is done again is counted again. */
+  public record Counts(
+      long masked, long rejected, long suppressed, long droppedFields, long landed) {}
+
+  private void keepHouse() {
+    services.topics().ensureSuppressions();
+    Map<String, Counts> reported = new HashMap<>();
+    Instant due = Instant.MIN;
+    while (stop.pause(Duration.ofSeconds(1))) {
+      services.suppressions().readToEnd();
+      if (services.clock().instant().isAfter(due)) {
+        report(reported);
+        due = services.clock().instant().plus(REPORT_EVERY);
+      }
+    }
+    report(reported);
+  }
+
+  private void report(Map<String, Counts> reported) {
+    tables.forEach(
+        (name, table) -> {
+          Counts now = table.counts();
+          if (!now.equals(requireNonNullElse(reported.put(name, now), new Counts(0, 0, 0, 0, 0)))) {
+            LOG.info(
+                "{}: {} masked, {} rejected, {} suppressed, {} undeclared fields dropped, {} rows"
+                    + " landed",
+                name,
+                now.masked(),
+                now.rejected(),
+                now.suppressed(),
+                now.droppedFields(),
+                now.landed());
+          }
+        });
+  }
+
+  @Override
+  public void close() {
+    stop.stop();
+    supervisors.values().forEach(pair -> pair.forEach(Supervisor::join));
+    housekeeping.join();
+    services.close();
+  }
+}

@@ -1,0 +1,69 @@
+package dev.lethe.stream;
+
+import dev.lethe.contract.ErasureStrategy;
+import dev.lethe.contract.FieldPath;
+import dev.lethe.subject.KeyColumn;
+import dev.lethe.subject.RowEraser;
+import dev.lethe.subject.RowJudge;
+import dev.lethe.subject.SubjectRef;
+import dev.lethe.subject.TableScope;
+import dev.lethe.subject.Terms;
+import dev.lethe.subject.Verdict;
+import dev.lethe.subject.Wanted;
+import dev.lethe.suppression.SuppressionIndex;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Gives a masked row of an erased person its table's erasure strategy. */
+final class Suppressor {
+  private final StreamedTable table;
+  private final SuppressionIndex index;
+  private final Wanted wanted;
+  private final RowJudge judge;
+  private final RowEraser eraser;
+  private final List<FieldPath> paths;
+  private final boolean applies;
+
+  Suppressor(StreamedTable table, SuppressionIndex index, UnaryOperator<List<SubjectRef>> notHeld) {
+    TableScope scope = table.scope();
+    List<KeyColumn> columns =
+        scope.keyColumns().stream().filter(key -> key.obstacle().isEmpty()).toList();
+    this.table = table;
+    this.index = index;
+    this.wanted =
+        (term, time) -> {
+          List<SubjectRef> owners = index.owners(term, time);
+          return owners.isEmpty() ? owners : notHeld.apply(owners);
+        };
+    this.judge = new RowJudge(scope, columns, new Terms(table.estate()));
+    this.eraser = new RowEraser(scope.contract());
+    this.paths = columns.stream().map(key -> key.field().steps()).toList();
+    this.applies =
+        !scope.subjectTypes().isEmpty()
+            && scope.contract().erasure() != ErasureStrategy.NOT_APPLICABLE;
+  }
+
+  /** The row as it may be written; empty where the strategy deletes it. */
+  Optional<Map<String, @Nullable Object>> filter(
+      Map<String, @Nullable Object> row, @Nullable Instant producedAt) {
+    if (!applies || index.isEmpty()) {
+      return Optional.of(row);
+    }
+    List<@Nullable Object> cells = new ArrayList<>(paths.size());
+    paths.forEach(path -> cells.add(path.valueIn(row)));
+    Verdict verdict = judge.judge(cells, producedAt, wanted);
+    if (verdict == null) {
+      return Optional.of(row);
+    }
+    Optional<Map<String, @Nullable Object>> erased = eraser.erase(row, verdict);
+    if (!erased.equals(Optional.of(row))) {
+      table.suppressed.increment();
+    }
+    return erased;
+  }
+}

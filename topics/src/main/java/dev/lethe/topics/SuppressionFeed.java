@@ -1,0 +1,89 @@
+package dev.lethe.topics;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lethe.fault.Refusal;
+import dev.lethe.subject.Estate;
+import dev.lethe.suppression.Suppression;
+import dev.lethe.suppression.SuppressionIndex;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+
+/** Keeps one index for the whole process in step with the suppressions topic. */
+public final class SuppressionFeed implements AutoCloseable {
+  private static final TopicPartition PARTITION = new TopicPartition(Topics.SUPPRESSIONS, 0);
+  private static final Duration PATIENCE = Duration.ofSeconds(15);
+
+  private final SuppressionIndex index;
+  private final KafkaConsumer<byte[], byte[]> consumer;
+  private volatile long position;
+
+  public SuppressionFeed(Estate estate, Clock clock) {
+    this.index = new SuppressionIndex(estate.keys().suppression(), clock);
+    this.consumer =
+        new Clients(estate.settings())
+            .consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10));
+    consumer.assign(List.of(PARTITION));
+  }
+
+  public SuppressionIndex index() {
+    return index;
+  }
+
+  /** The offset up to which the index is complete. */
+  public long position() {
+    return position;
+  }
+
+  /** Reads all that the topic holds now. It throws rather than return with less. */
+  public synchronized void readToEnd() {
+    long end = consumer.endOffsets(List.of(PARTITION)).getOrDefault(PARTITION, 0L);
+    if (end < position) {
+      throw lost(position);
+    }
+    if (end > position) {
+      consumer.seek(PARTITION, position);
+    }
+    long lastProgress = System.nanoTime();
+    while (position < end) {
+      for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(100))) {
+        index.add(Suppression.decode(requireNonNullElse(record.value(), new byte[0])));
+        lastProgress = System.nanoTime();
+      }
+      position = consumer.position(PARTITION);
+      if (System.nanoTime() - lastProgress > PATIENCE.toNanos()) {
+        throw new Refusal(Topics.SUPPRESSIONS + " cannot be read to its end. Check the broker.");
+      }
+    }
+  }
+
+  /** Reads at least up to an offset that a table's fence names. */
+  public void readTo(long offset) {
+    if (position < offset) {
+      readToEnd();
+    }
+    if (position < offset) {
+      throw lost(offset);
+    }
+  }
+
+  private static Refusal lost(long offset) {
+    return new Refusal(
+        Topics.SUPPRESSIONS
+            + " ends before offset "
+            + offset
+            + ", which it once had, so erased people could return. Restore the topic; see 'A table"
+            + " has stopped' in docs/operations.md.");
+  }
+
+  @Override
+  public synchronized void close() {
+    consumer.close();
+  }
+}
