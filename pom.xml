@@ -108,7 +108,7 @@
       <dependency>
         <groupId>com.google.protobuf</groupId>
         <artifactId>protobuf-java</artifactId>
-        <version>4.33.5</version>
+        <version>4.33.6</version>
       </dependency>
       <dependency>
         <groupId>org.apache.kafka</groupId>

@@ -2,6 +2,7 @@ package dev.lethe.keys;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.crypto.tink.subtle.Random;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -23,7 +24,7 @@ public final class Hmac {
   }
 
   public static byte[] randomSecret() {
-    return com.google.crypto.tink.subtle.Random.randBytes(32);
+    return Random.randBytes(32);
   }
 
   public static String randomHex() {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.crypto.tink.Aead;
 import com.google.crypto.tink.InsecureSecretKeyAccess;
 import com.google.crypto.tink.KeysetHandle;
+import com.google.crypto.tink.Parameters;
 import com.google.crypto.tink.RegistryConfiguration;
 import com.google.crypto.tink.TinkProtoKeysetFormat;
 import com.google.crypto.tink.aead.AeadConfig;
@@ -17,15 +18,21 @@ import dev.lethe.text.DurableFiles;
 import dev.lethe.text.Json;
 import dev.lethe.text.Words;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 
 /**
  * The keys folder: one file for each purpose, read when first needed, so that an app can be given
@@ -101,6 +108,86 @@ public final class Keys {
     return created;
   }
 
+  /**
+   * A key as it may be shown.
+   *
+   * @param ids fingerprints, or the ids in a keyset with the current one last; none if it is
+   *     missing
+   */
+  public record Summary(Purpose purpose, List<String> ids, boolean rotates) {}
+
+  public Summary summary(Purpose purpose) {
+    boolean rotates = whyFixed(purpose).isEmpty();
+    if (Files.notExists(file(purpose))) {
+      return new Summary(purpose, List.of(), rotates);
+    }
+    try {
+      List<String> ids =
+          switch (purpose) {
+            case TOKEN, SUPPRESSION, EVIDENCE -> List.of(hmac(purpose).fingerprint());
+            case SIGNING -> signer().publicKeys().stream().map(VerifyingKey::id).toList();
+            case ENCRYPTION, SEALING -> {
+              KeysetHandle keyset = keyset(purpose);
+              yield IntStream.range(0, keyset.size())
+                  .mapToObj(i -> HexFormat.of().toHexDigits(keyset.getAt(i).getId()))
+                  .toList();
+            }
+          };
+      return new Summary(purpose, ids, rotates);
+    } catch (GeneralSecurityException failure) {
+      throw damaged(purpose);
+    }
+  }
+
+  /** Adds a key for new data, and keeps the old ones for what they wrote. */
+  public void rotate(Purpose purpose) {
+    whyFixed(purpose)
+        .ifPresent(
+            why -> {
+              throw new Refusal(
+                  "The " + Words.of(purpose) + " key cannot be rotated: " + why + ".");
+            });
+    // Of two rotations at once, one would lose its key, and all that had been written with it.
+    try (FileChannel lock =
+        FileChannel.open(
+            folder.resolve(".lock"),
+            Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE),
+            DurableFiles.permissions("rw-------"))) {
+      lock.lock();
+      KeysetHandle rotated =
+          KeysetHandle.newBuilder(keyset(purpose))
+              .addEntry(
+                  KeysetHandle.generateEntryFromParameters(parameters(purpose))
+                      .withRandomId()
+                      .makePrimary())
+              .build();
+      DurableFiles.replace(
+          file(purpose),
+          encode(purpose, serialize(rotated)),
+          DurableFiles.permissions("rw-------"));
+      ciphers.remove(purpose);
+    } catch (IOException | GeneralSecurityException failure) {
+      throw new Refusal("The key " + file(purpose) + " cannot be rotated", failure);
+    }
+  }
+
+  private static Optional<String> whyFixed(Purpose purpose) {
+    return switch (purpose) {
+      case TOKEN ->
+          Optional.of(
+              "stored tokens cannot be computed again, so joins would break and erasures would miss"
+                  + " old rows");
+      case SUPPRESSION ->
+          Optional.of(
+              "the erased ids are gone, so their digests cannot be computed again and those people"
+                  + " could return");
+      case EVIDENCE ->
+          Optional.of(
+              "holds, plans and 'evidence find' would no longer recognise anyone in the ledger");
+      case ENCRYPTION, SEALING, SIGNING -> Optional.empty();
+    };
+  }
+
   private static String encode(Purpose purpose, byte[] secret) {
     return Json.write(new KeyFile(FORMAT, purpose, Base64.getEncoder().encodeToString(secret)))
         + "\n";
@@ -117,7 +204,7 @@ public final class Keys {
   }
 
   // XChaCha20's long nonce stays safe past the four billion values that AES-GCM allows a key.
-  private static com.google.crypto.tink.Parameters parameters(Purpose purpose) {
+  private static Parameters parameters(Purpose purpose) {
     return purpose == Purpose.SIGNING
         ? Ed25519Parameters.create(Ed25519Parameters.Variant.NO_PREFIX)
         : XChaCha20Poly1305Parameters.create(XChaCha20Poly1305Parameters.Variant.TINK);

@@ -24,15 +24,24 @@ public final class AvroRecords {
     this.position = position;
   }
 
+  /** A record, and the position after it. */
+  public record Read(Map<String, @Nullable Object> fields, int end) {}
+
   public static Map<String, @Nullable Object> read(Schema schema, byte[] bytes, int offset) {
+    Read record = readNext(schema, bytes, offset);
+    require(record.end() == bytes.length);
+    return record.fields();
+  }
+
+  /** Reads a record that others may follow. */
+  public static Read readNext(Schema schema, byte[] bytes, int offset) {
     AvroRecords reader = new AvroRecords(bytes, offset);
     Schema top = schema.isUnion() ? reader.pick(schema.getTypes()) : schema;
     if (top.getType() != Schema.Type.RECORD) {
       throw new Rejection(Rejection.Code.UNKNOWN_FORMAT);
     }
     Map<String, @Nullable Object> record = reader.record(top, 1);
-    require(reader.position == bytes.length);
-    return record;
+    return new Read(record, reader.position);
   }
 
   private Map<String, @Nullable Object> record(Schema schema, int depth) {

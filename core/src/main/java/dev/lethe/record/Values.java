@@ -2,6 +2,7 @@ package dev.lethe.record;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.lethe.text.Json;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -61,8 +62,8 @@ public final class Values {
     // The JDK's own digits changed in version 19, and tokens must not.
     String digits =
         number instanceof Float
-            ? com.fasterxml.jackson.core.io.NumberOutput.toString(number.floatValue(), true)
-            : com.fasterxml.jackson.core.io.NumberOutput.toString(number.doubleValue(), true);
+            ? NumberOutput.toString(number.floatValue(), true)
+            : NumberOutput.toString(number.doubleValue(), true);
     return Optional.of(new BigDecimal(digits));
   }
 

@@ -48,7 +48,12 @@ public record Settings(
   public record Purge(Duration after, boolean repairLog, Duration repairWait) {}
 
   public static Settings read(Path file, Function<String, @Nullable String> environment) {
-    return SettingsReader.read(file, environment);
+    return SettingsReader.read(file, value -> Variables.expand(value, environment), false);
+  }
+
+  /** For a reviewer, who has no secrets: a value whose variable is not set counts as absent. */
+  public static Settings readForReview(Path file, Function<String, @Nullable String> environment) {
+    return SettingsReader.read(file, value -> Variables.expandIfSet(value, environment), true);
   }
 
   public SubjectType subject(String name) {

@@ -64,18 +64,22 @@ final class SettingsReader {
   private final Path file;
   private final Yaml root;
 
-  private SettingsReader(Path file, Yaml root) {
+  private final boolean forReview;
+
+  private SettingsReader(Path file, Yaml root, boolean forReview) {
+    this.forReview = forReview;
     this.file = file;
     this.root = root;
   }
 
-  static Settings read(Path file, Function<String, @Nullable String> environment) {
+  static Settings read(Path file, Function<Yaml, @Nullable String> expand, boolean forReview) {
     if (!Files.isRegularFile(file)) {
       throw new Refusal(
           "There are no settings at " + file + ". Run 'lethe init', or name a file with -c.");
     }
-    Yaml root = Yaml.read(file).mapText(value -> Variables.expand(value, environment));
-    return new SettingsReader(file.toAbsolutePath().normalize(), known(root, "")).settings();
+    Yaml root = Yaml.read(file).mapText(expand);
+    return new SettingsReader(file.toAbsolutePath().normalize(), known(root, ""), forReview)
+        .settings();
   }
 
   private Settings settings() {
@@ -155,7 +159,10 @@ final class SettingsReader {
     }
   }
 
-  private static Settings.Source source(Yaml topic) {
+  private Settings.Source source(Yaml topic) {
+    if (forReview && !topic.isPresent()) {
+      return new Settings.Source("unset", topic.location());
+    }
     if (!TOPIC.matcher(topic.text()).matches()) {
       throw topic.mistake("a topic's name may hold only letters, digits, '.', '_' and '-'.");
     }

@@ -17,6 +17,15 @@ public final class Variables {
     return expand(value.text(), value.location(), environment);
   }
 
+  static @Nullable String expandIfSet(Yaml value, Function<String, @Nullable String> environment) {
+    boolean allSet =
+        VARIABLE
+            .matcher(value.text())
+            .results()
+            .allMatch(variable -> environment.apply(variable.group(1)) != null);
+    return allSet ? expand(value, environment) : null;
+  }
+
   public static String expand(
       String text, Location at, Function<String, @Nullable String> environment) {
     return VARIABLE

@@ -18,6 +18,20 @@ public record KeyColumn(SubjectType type, SubjectType.@Nullable Link link, Field
     return link == null ? "" : link.name();
   }
 
+  /** How a person is found here, for people to read. */
+  public String describe() {
+    return field.path() + " (" + route() + ")";
+  }
+
+  /** Such as "hashed id" or "email link". */
+  public String route() {
+    String form =
+        field.isMaskedBy(Masking.Strategy.HASH)
+            ? "hashed "
+            : field.isMaskedBy(Masking.Strategy.ENCRYPT) ? "encrypted " : "";
+    return form + (isId() ? "id" : kind() + " link");
+  }
+
   /** Why no value can be looked for here, if that is so. */
   public Optional<String> obstacle() {
     String column = "The column " + field.path();

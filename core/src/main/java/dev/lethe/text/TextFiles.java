@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** Opens text in UTF-8, UTF-16 or Windows-1252. Bytes that do not decode are an error. */
 public final class TextFiles {
@@ -41,6 +42,32 @@ public final class TextFiles {
     } catch (IOException | RuntimeException failure) {
       bytes.close();
       throw failure;
+    }
+  }
+
+  /**
+   * The next line; null at the end. Of a line over the limit, one character more than that is kept.
+   */
+  public static @Nullable String readLine(BufferedReader reader, int limit) throws IOException {
+    StringBuilder line = new StringBuilder();
+    char[] chunk = new char[512];
+    while (true) {
+      reader.mark(chunk.length + 1);
+      int read = reader.read(chunk);
+      if (read < 0) {
+        return line.isEmpty() ? null : line.toString();
+      }
+      int end = 0;
+      while (end < read && chunk[end] != '\n' && chunk[end] != '\r') {
+        end++;
+      }
+      line.append(chunk, 0, Math.min(end, limit + 1 - line.length()));
+      if (end < read) {
+        reader.reset();
+        reader.skip(end);
+        reader.readLine();
+        return line.toString();
+      }
     }
   }
 

@@ -159,7 +159,7 @@ public final class Yaml {
   }
 
   /** A copy in which each single value has been rewritten. */
-  public Yaml mapText(Function<Yaml, String> rewrite) {
+  public Yaml mapText(Function<Yaml, @Nullable String> rewrite) {
     Map<String, Yaml> newEntries = new LinkedHashMap<>();
     if (entries != null) {
       entries.forEach((key, value) -> newEntries.put(key, value.mapText(rewrite)));

@@ -20,12 +20,14 @@ import java.util.ConcurrentModificationException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.schema.InvariantViolationException;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -64,12 +66,32 @@ public final class Rewriter {
     commit(version, "lethe fence", session -> session.sql(sql));
   }
 
+  /** Rewrites the files that still hold deleted rows or dropped columns, if there are any. */
+  public void dropHiddenData(Path folder, long version) {
+    String sql = "REORG TABLE delta." + ErasedValues.quoted(folder.toString()) + " APPLY (PURGE)";
+    commit(version, "lethe purge", session -> session.sql(sql).collectAsList());
+  }
+
+  /** Writes a checkpoint of the newest version. Spark can do so for every table that it writes. */
+  public void checkpoint(Path folder) {
+    commit(
+        0,
+        "lethe checkpoint",
+        session ->
+            DeltaLog.forTable(session, new org.apache.hadoop.fs.Path(folder.toString()))
+                .checkpoint());
+  }
+
+  /** Starts Spark, so that no pause is spent on that. */
+  public void prepare() {
+    spark.session();
+  }
+
   private static String literal(String text) {
     return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'";
   }
 
-  private void commit(
-      long version, String label, java.util.function.Consumer<SparkSession> change) {
+  private void commit(long version, String label, Consumer<SparkSession> change) {
     SparkSession session = spark.session().newSession();
     session.conf().set(USER_METADATA, label);
     // Variables such as ${env:HOME} in a folder's name must stay text.

@@ -6,10 +6,13 @@ import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.lake.LinkingLogStore;
 import dev.lethe.lake.PlainLocalFileSystem;
+import io.delta.tables.DeltaTable;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.UUID;
+import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -41,13 +44,18 @@ public final class Spark implements AutoCloseable {
   }
 
   /** Takes Spark through a first MERGE, which costs many times what later ones do. */
-  public void warmUp() {
+  public void warmUpInBackground() {
+    Thread thread = new Thread(this::warmUp, "lethe-spark-warm-up");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  private void warmUp() {
     try {
-      Dataset<org.apache.spark.sql.Row> rows =
-          session().range(2).selectExpr("id", "cast(id as string) as text");
+      Dataset<Row> rows = session().range(2).selectExpr("id", "cast(id as string) as text");
       String folder = scratch.resolve("warm-up-" + UUID.randomUUID()).toString();
       rows.coalesce(1).write().format("delta").save(folder);
-      io.delta.tables.DeltaTable.forPath(session(), folder)
+      DeltaTable.forPath(session(), folder)
           .as("t")
           .merge(rows.as("s"), "t.id = s.id")
           .whenMatched()
@@ -76,6 +84,10 @@ public final class Spark implements AutoCloseable {
         .config("spark.sql.shuffle.partitions", Runtime.getRuntime().availableProcessors())
         .config("spark.databricks.delta.snapshotPartitions", 1)
         .config("spark.databricks.delta.writeChecksumFile.enabled", false)
+        // Shuffles and spills hold rows. Their key lives in memory only, and they go when a query
+        // ends.
+        .config("spark.io.encryption.enabled", true)
+        .config("spark.sql.classic.shuffleDependency.fileCleanup.enabled", true)
         // A deletion vector would hide the row and leave its bytes in a live file.
         .config("spark.databricks.delta.merge.deletionVectors.persistent", false)
         // Other people's times must come through a rewrite as they were.
@@ -90,7 +102,7 @@ public final class Spark implements AutoCloseable {
     for (File folder : requireNonNullElse(home.toFile().listFiles(), new File[0])) {
       if (folder.getName().matches("\\d{1,18}")
           && ProcessHandle.of(Long.parseLong(folder.getName())).isEmpty()) {
-        org.apache.commons.io.FileUtils.deleteQuietly(folder);
+        FileUtils.deleteQuietly(folder);
       }
     }
   }
@@ -100,7 +112,7 @@ public final class Spark implements AutoCloseable {
     closed = true;
     if (session != null) {
       session.stop();
-      org.apache.commons.io.FileUtils.deleteQuietly(scratch.toFile());
+      FileUtils.deleteQuietly(scratch.toFile());
     }
   }
 }

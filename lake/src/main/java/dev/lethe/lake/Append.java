@@ -29,6 +29,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Rows that are written to files, and can be committed directly on one snapshot or not at all. */
@@ -117,7 +118,7 @@ public final class Append {
 
   // The files may hold someone who has been erased since, so they are not left to a vacuum.
   private void discard() {
-    files.forEach(file -> org.apache.commons.io.FileUtils.deleteQuietly(file.toFile()));
+    files.forEach(file -> FileUtils.deleteQuietly(file.toFile()));
   }
 
   private static Collection<List<Map<String, @Nullable Object>>> partitions(

@@ -17,6 +17,7 @@ import io.delta.kernel.exceptions.TableAlreadyExistsException;
 import io.delta.kernel.exceptions.TableNotFoundException;
 import io.delta.kernel.expressions.Column;
 import io.delta.kernel.hook.PostCommitHook;
+import io.delta.kernel.internal.actions.SingleAction;
 import io.delta.kernel.transaction.CreateTableTransactionBuilder;
 import io.delta.kernel.transaction.DataLayoutSpec;
 import io.delta.kernel.transaction.UpdateTableTransactionBuilder;
@@ -129,11 +130,15 @@ public final class LakeTable {
     try {
       commit(
           update(on, Operation.MANUAL_UPDATE).build(ENGINE),
-          List.of(
-              io.delta.kernel.internal.actions.SingleAction.createMetadataSingleAction(metadata)));
+          List.of(SingleAction.createMetadataSingleAction(metadata)));
     } finally {
       known = null;
     }
+  }
+
+  /** Delta's id for the table, which tells it from another that is put in the same folder. */
+  public static String id(Snapshot snapshot) {
+    return snapshot.getMetadata().getId();
   }
 
   /** The actions of one commit; empty if the log does not have it. */

@@ -1,5 +1,7 @@
 package dev.lethe.lake;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lethe.text.DurableFiles;
 import io.delta.storage.HadoopFileSystemLogStore;
 import java.io.FileNotFoundException;
@@ -12,6 +14,7 @@ import java.util.Iterator;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
 /**
@@ -37,9 +40,28 @@ public final class LinkingLogStore extends HadoopFileSystemLogStore {
       return;
     }
     CommitGuard.check(path.getName());
-    if (!DurableFiles.create(file, text.toString())) {
+    if (isBelowCut(file) || !DurableFiles.create(file, text.toString())) {
       throw new FileAlreadyExistsException(path.toString());
     }
+    if (isBelowCut(file)) {
+      throw new IOException("The log was cut during a commit, so its outcome is unknown");
+    }
+  }
+
+  // A writer that stalled across a cut of the log would create a removed commit again, which no
+  // reader would ever see. A cut goes oldest first, so the commit before it is gone too.
+  private static boolean isBelowCut(java.nio.file.Path file) {
+    String name = String.valueOf(file.getFileName());
+    if (!name.matches("\\d{20}\\.json")) {
+      return false;
+    }
+    long version = Long.parseLong(name.substring(0, 20));
+    boolean followsOne =
+        version > 0 && Files.exists(file.resolveSibling(LakeTable.commitName(version - 1)));
+    return !followsOne
+        && TableLog.lastCheckpoint(requireNonNull(file.getParent()))
+            .filter(checkpoint -> checkpoint > version)
+            .isPresent();
   }
 
   /** Looks only at the files that are asked for: a stream's log holds very many older ones. */
@@ -51,7 +73,7 @@ public final class LinkingLogStore extends HadoopFileSystemLogStore {
           ? new FileNotFoundException(path.getParent().toString())
           : new IOException("The log cannot be listed");
     }
-    org.apache.hadoop.fs.FileSystem files = path.getFileSystem(configuration);
+    FileSystem files = path.getFileSystem(configuration);
     List<FileStatus> found = new ArrayList<>();
     for (String name :
         Arrays.stream(names).filter(n -> n.compareTo(path.getName()) >= 0).sorted().toList()) {

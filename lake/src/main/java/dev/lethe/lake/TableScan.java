@@ -31,6 +31,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads some columns of one snapshot, file by file, with deletion vectors applied. */
@@ -56,6 +57,10 @@ public final class TableScan {
 
     public Path path() {
       return Path.of(new org.apache.hadoop.fs.Path(status.getPath()).toUri().getPath());
+    }
+
+    public Optional<Path> vectorFile(LakeTable table) {
+      return vector().flatMap(found -> TableLog.vectorFile(table, found));
     }
 
     public boolean hasDeletionVector() {
@@ -125,8 +130,7 @@ public final class TableScan {
   }
 
   /** Passes on each live row of a file, as a map of lower-case names. */
-  public void read(
-      DataFile file, java.util.function.Consumer<Map<String, @Nullable Object>> action) {
+  public void read(DataFile file, Consumer<Map<String, @Nullable Object>> action) {
     StructType physical = ScanStateRow.getPhysicalDataReadSchema(state);
     try (CloseableIterator<FileReadResult> stored =
             LakeTable.ENGINE
@@ -142,9 +146,7 @@ public final class TableScan {
     }
   }
 
-  private void read(
-      FilteredColumnarBatch batch,
-      java.util.function.Consumer<Map<String, @Nullable Object>> action) {
+  private void read(FilteredColumnarBatch batch, Consumer<Map<String, @Nullable Object>> action) {
     ColumnarBatch data = batch.getData();
     ColumnVector live = batch.getSelectionVector().orElse(null);
     for (int row = 0; row < data.getSize(); row++) {

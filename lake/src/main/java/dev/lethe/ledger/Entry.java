@@ -53,8 +53,8 @@ public record Entry(Header header, Event event, String signed, String hash, Stri
   }
 
   /** The one spelling of a JSON value that is hashed and signed. */
-  public static String canonical(JsonNode value) {
-    return Json.write(sorted(value));
+  public static String canonical(Object value) {
+    return Json.write(sorted(Json.tree(value)));
   }
 
   private static Object sorted(JsonNode value) {

@@ -20,7 +20,11 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = Event.HoldReleased.class, name = "hold_released"),
   @JsonSubTypes.Type(value = Event.Lifted.class, name = "lifted"),
   @JsonSubTypes.Type(value = Event.RecheckAsked.class, name = "recheck_asked"),
-  @JsonSubTypes.Type(value = Event.Rechecked.class, name = "rechecked")
+  @JsonSubTypes.Type(value = Event.Rechecked.class, name = "rechecked"),
+  @JsonSubTypes.Type(value = Event.PurgeAsked.class, name = "purge_asked"),
+  @JsonSubTypes.Type(value = Event.PurgeRan.class, name = "purge_ran"),
+  @JsonSubTypes.Type(value = Event.LogCheckpointed.class, name = "log_checkpointed"),
+  @JsonSubTypes.Type(value = Event.TopicEnds.class, name = "topic_ends")
 })
 public sealed interface Event
     permits Event.Takeover,
@@ -33,7 +37,11 @@ public sealed interface Event
         Event.HoldReleased,
         Event.Lifted,
         Event.RecheckAsked,
-        Event.Rechecked {
+        Event.Rechecked,
+        Event.PurgeAsked,
+        Event.PurgeRan,
+        Event.LogCheckpointed,
+        Event.TopicEnds {
 
   /** An eraser became the active one. Any with a lower epoch must stop. */
   record Takeover(long epoch) implements Event {}
@@ -48,6 +56,7 @@ public sealed interface Event
       String contractsDigest,
       boolean dryRun,
       boolean allowBulk,
+      boolean idsLookHashed,
       @Nullable String planId,
       Instant requestedAt,
       @Nullable Instant dueAt)
@@ -94,5 +103,35 @@ public sealed interface Event
   record RecheckAsked(String runId) implements Event {}
 
   /** A recheck has ended, and with it those that had been asked for. */
-  record Rechecked(List<String> runIds, List<Outcome> tables) implements Event {}
+  record Rechecked(List<String> runIds, List<Checked> tables, List<String> reopened)
+      implements Event {}
+
+  /**
+   * What a recheck saw in one table.
+   *
+   * @param basis a digest of all that the search depended on, apart from the table's rows
+   * @param rowsFound rows in which a suppressed person's values were back
+   * @param problem why the table could not be searched in full
+   */
+  record Checked(
+      String table,
+      @Nullable Long version,
+      String basis,
+      long rowsFound,
+      @Nullable String problem) {}
+
+  /** Someone wants every applied request purged now. */
+  record PurgeAsked(String runId) implements Event {}
+
+  /** The purges that had been asked for have gone as far as they can. */
+  record PurgeRan(List<String> runIds) implements Event {}
+
+  /** A table has a checkpoint at this version, below which its log may be cut after the wait. */
+  record LogCheckpointed(String table, String tableId, long version) implements Event {}
+
+  /** Where the topics ended once these requests had been applied. */
+  record TopicEnds(List<String> requestIds, List<TopicEnd> topics) implements Event {}
+
+  /** The end offset of each partition of a topic, in the order of the partitions. */
+  record TopicEnd(String topic, String topicId, List<Long> offsets) {}
 }

@@ -22,6 +22,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +45,7 @@ public final class Ledger {
   private final LakeTable table;
   private final Keys keys;
   private final Clock clock;
-  private final java.util.function.Consumer<Entry> reader;
+  private final Consumer<Entry> reader;
   private @Nullable Signer signer;
   private long version = -1;
   private long sequence;
@@ -52,7 +53,7 @@ public final class Ledger {
   private @Nullable String evidenceKey;
 
   /** The reader gets every entry once, in order. */
-  public Ledger(Settings settings, Clock clock, java.util.function.Consumer<Entry> reader) {
+  public Ledger(Settings settings, Clock clock, Consumer<Entry> reader) {
     this.table = new LakeTable(folder(settings));
     this.keys = new Keys(settings.keys());
     this.clock = clock;

@@ -20,7 +20,19 @@ public record Outcome(
     List<Gap> notCovered) {
 
   /** A place that an erasure does not reach. */
-  public record Gap(String kind, @Nullable String name) {}
+  public record Gap(String kind, @Nullable String name) {
+    public String describe() {
+      return switch (kind) {
+        case "link_unknown" ->
+            name + " (reached only by a link that is not known for every subject)";
+        case "no_subject" -> name + " (has personal fields, and no subject type reaches it)";
+        case "no_contract" -> name + " (a Delta table with no contract)";
+        case "quarantine" -> "quarantine tables";
+        case "landing" -> "landing files";
+        default -> kind;
+      };
+    }
+  }
 
   public static Outcome rejected(Reason reason, String note) {
     return ofRequest(Status.REJECTED, List.of(), reason, List.of(note), List.of());
@@ -50,6 +62,44 @@ public record Outcome(
   /** Whether the two differ in more than the versions, which move with any other write. */
   public boolean saysMoreThan(@Nullable Outcome earlier) {
     return earlier == null || !withVersions(null, null).equals(earlier.withVersions(null, null));
+  }
+
+  /** Whether this outcome of a table keeps its request incomplete. */
+  public boolean blocks() {
+    return status.blocks() || reason == Reason.ERASURE_OFF;
+  }
+
+  /** The same counts under another status. */
+  public Outcome as(Status next, @Nullable Reason why, List<String> newNotes) {
+    return new Outcome(
+        table,
+        next,
+        strategy,
+        rowsMatched,
+        rowsChanged,
+        rowsRemaining,
+        versionBefore,
+        versionAfter,
+        contractVersion,
+        why,
+        newNotes,
+        notCovered);
+  }
+
+  public Outcome withRemaining(long rows) {
+    return new Outcome(
+        table,
+        status,
+        strategy,
+        rowsMatched,
+        rowsChanged,
+        rows,
+        versionBefore,
+        versionAfter,
+        contractVersion,
+        reason,
+        notes,
+        notCovered);
   }
 
   public Outcome withVersions(@Nullable Long before, @Nullable Long after) {

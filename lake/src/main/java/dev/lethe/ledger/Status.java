@@ -18,13 +18,18 @@ public enum Status {
   LINK_UNKNOWN;
 
   /** Whether a table with this status keeps its request incomplete. */
-  public boolean blocks() {
+  boolean blocks() {
     return this == INCOMPLETE || this == TABLE_NOT_FOUND || this == UNREACHABLE;
   }
 
   /** Whether a request with this status still has people to find or erase. */
   public boolean isPending() {
     return this == ACCEPTED || this == HELD || this == INCOMPLETE;
+  }
+
+  /** Whether a request with this status has been verified, and not reopened since. */
+  public boolean isErased() {
+    return this == APPLIED || this == PURGED || this == COMPLETE;
   }
 
   /** Whether a request with this status is an answer of no. */

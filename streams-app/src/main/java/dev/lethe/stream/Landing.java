@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,7 @@ final class Landing {
   private final StreamedTable streamed;
   private final Services services;
   private final StopSignal stop;
-  private final java.util.function.Consumer<Sink.Step> observer;
+  private final Consumer<Sink.Step> observer;
   private final TableDefinition definition;
   private final Suppressor suppressor;
   private final TableMarks marks;
@@ -39,10 +40,7 @@ final class Landing {
   private final String topicId;
 
   Landing(
-      StreamedTable streamed,
-      Services services,
-      StopSignal stop,
-      java.util.function.Consumer<Sink.Step> observer) {
+      StreamedTable streamed, Services services, StopSignal stop, Consumer<Sink.Step> observer) {
     this.streamed = streamed;
     this.services = services;
     this.stop = stop;

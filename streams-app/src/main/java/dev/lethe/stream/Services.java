@@ -9,6 +9,8 @@ import dev.lethe.topics.Clients;
 import dev.lethe.topics.SuppressionFeed;
 import dev.lethe.topics.TopicAdmin;
 import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
 
 /** What all the tables of one process share. */
 record Services(
@@ -44,10 +46,14 @@ record Services(
     return new Suppressor(
         table,
         suppressions.index(),
-        people -> {
-          // Matches are rare, so each one can afford to ask the ledger afresh.
+        (term, produced) -> {
+          if (suppressions.index().owners(term, produced).isEmpty()) {
+            return List.of();
+          }
+          // Matches are rare, so each one can afford to ask afresh about lifts and holds.
+          Optional.ofNullable(produced).ifPresent(suppressions::readLiftsBefore);
           ledger.refresh();
-          return holds.notHeld(table.name(), people);
+          return holds.notHeld(table.name(), suppressions.index().owners(term, produced));
         });
   }
 

@@ -17,11 +17,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +38,7 @@ final class Sink implements ConsumerRebalanceListener {
   private final StreamedTable table;
   private final Services services;
   private final StopSignal stop;
-  private final java.util.function.Consumer<Step> observer;
+  private final Consumer<Step> observer;
   private final RecordDecoder decoder;
   private final RecordShaper shaper;
   private @Nullable Session session;
@@ -44,11 +46,7 @@ final class Sink implements ConsumerRebalanceListener {
 
   private record Session(KafkaConsumer<byte[], byte[]> consumer, Landing landing) {}
 
-  Sink(
-      StreamedTable table,
-      Services services,
-      StopSignal stop,
-      java.util.function.Consumer<Step> observer) {
+  Sink(StreamedTable table, Services services, StopSignal stop, Consumer<Step> observer) {
     this.table = table;
     this.services = services;
     this.stop = stop;
@@ -73,7 +71,7 @@ final class Sink implements ConsumerRebalanceListener {
         }
       }
       flush(consumer, landing);
-    } catch (org.apache.kafka.clients.consumer.OffsetOutOfRangeException gap) {
+    } catch (OffsetOutOfRangeException gap) {
       throw table.gap(table.maskedTopic() + " no longer has the offsets that the table needs next");
     }
   }

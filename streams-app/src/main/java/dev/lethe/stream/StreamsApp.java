@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,7 +37,7 @@ public final class StreamsApp implements AutoCloseable {
   }
 
   /** Checks every table, and writes nothing unless all of them pass. */
-  StreamsApp(Estate estate, Clock clock, java.util.function.Consumer<Sink.Step> observer) {
+  StreamsApp(Estate estate, Clock clock, Consumer<Sink.Step> observer) {
     estate
         .settings()
         .streams()
@@ -57,7 +58,25 @@ public final class StreamsApp implements AutoCloseable {
         });
   }
 
+  /** Refuses what the constructor would refuse, with no connection to Kafka. */
+  public static void check(Estate estate) {
+    estate.keys().suppression();
+    estate.settings().streams().keySet().forEach(name -> new StreamedTable(estate, name));
+  }
+
   public StreamsApp start() {
+    for (StreamedTable table : tables.values()) {
+      table
+          .scope()
+          .contract()
+          .unmaskedPersonalFields()
+          .forEach(
+              field ->
+                  LOG.warn(
+                      "{}.{} is personal and has no masking, so it is written as it is.",
+                      table.name(),
+                      field.path()));
+    }
     housekeeping.start();
     supervisors.values().forEach(pair -> pair.forEach(Supervisor::start));
     return this;
@@ -70,6 +89,15 @@ public final class StreamsApp implements AutoCloseable {
         && starting.getCount() > tables.keySet().stream().filter(this::hasFailed).count()) {
       waiting = cancel.pause(Duration.ofMillis(50));
     }
+  }
+
+  /** Waits until at least one table's masker runs, and each of the others has run or failed. */
+  public void awaitRunning(StopSignal cancel) {
+    boolean waiting = true;
+    while (waiting && starting.getCount() == tables.size()) {
+      waiting = cancel.pause(Duration.ofMillis(50));
+    }
+    awaitStarted(cancel);
   }
 
   private boolean hasFailed(String table) {

@@ -5,7 +5,6 @@ import dev.lethe.contract.FieldPath;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.RowEraser;
 import dev.lethe.subject.RowJudge;
-import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Terms;
 import dev.lethe.subject.Verdict;
@@ -16,7 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a masked row of an erased person its table's erasure strategy. */
@@ -29,17 +27,13 @@ final class Suppressor {
   private final List<FieldPath> paths;
   private final boolean applies;
 
-  Suppressor(StreamedTable table, SuppressionIndex index, UnaryOperator<List<SubjectRef>> notHeld) {
+  Suppressor(StreamedTable table, SuppressionIndex index, Wanted wanted) {
     TableScope scope = table.scope();
     List<KeyColumn> columns =
         scope.keyColumns().stream().filter(key -> key.obstacle().isEmpty()).toList();
     this.table = table;
     this.index = index;
-    this.wanted =
-        (term, time) -> {
-          List<SubjectRef> owners = index.owners(term, time);
-          return owners.isEmpty() ? owners : notHeld.apply(owners);
-        };
+    this.wanted = wanted;
     this.judge = new RowJudge(scope, columns, new Terms(table.estate()));
     this.eraser = new RowEraser(scope.contract());
     this.paths = columns.stream().map(key -> key.field().steps()).toList();

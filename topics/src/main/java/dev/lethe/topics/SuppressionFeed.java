@@ -8,6 +8,7 @@ import dev.lethe.suppression.Suppression;
 import dev.lethe.suppression.SuppressionIndex;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -18,17 +19,21 @@ import org.apache.kafka.common.TopicPartition;
 /** Keeps one index for the whole process in step with the suppressions topic. */
 public final class SuppressionFeed implements AutoCloseable {
   private static final TopicPartition PARTITION = new TopicPartition(Topics.SUPPRESSIONS, 0);
+  private static final Duration CLOCK_SKEW = Duration.ofSeconds(5);
   private static final Duration PATIENCE = Duration.ofSeconds(15);
 
   private final SuppressionIndex index;
   private final KafkaConsumer<byte[], byte[]> consumer;
+  private final Clock clock;
   private volatile long position;
+  private volatile Instant readAt = Instant.EPOCH;
 
   public SuppressionFeed(Estate estate, Clock clock) {
     this.index = new SuppressionIndex(estate.keys().suppression(), clock);
     this.consumer =
         new Clients(estate.settings())
             .consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10));
+    this.clock = clock;
     consumer.assign(List.of(PARTITION));
   }
 
@@ -43,6 +48,7 @@ public final class SuppressionFeed implements AutoCloseable {
 
   /** Reads all that the topic holds now. It throws rather than return with less. */
   public synchronized void readToEnd() {
+    Instant began = clock.instant();
     long end = consumer.endOffsets(List.of(PARTITION)).getOrDefault(PARTITION, 0L);
     if (end < position) {
       throw lost(position);
@@ -60,6 +66,14 @@ public final class SuppressionFeed implements AutoCloseable {
       if (System.nanoTime() - lastProgress > PATIENCE.toNanos()) {
         throw new Refusal(Topics.SUPPRESSIONS + " cannot be read to its end. Check the broker.");
       }
+    }
+    readAt = began;
+  }
+
+  /** Makes sure of every lift that was published before a record of this time was produced. */
+  public void readLiftsBefore(Instant produced) {
+    if (produced.isAfter(readAt.minus(CLOCK_SKEW))) {
+      readToEnd();
     }
   }
 

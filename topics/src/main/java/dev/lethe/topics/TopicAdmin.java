@@ -25,6 +25,7 @@ import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
@@ -134,6 +135,16 @@ public final class TopicAdmin implements AutoCloseable {
                 Optional.ofNullable(offset)
                     .ifPresent(found -> offsets.put(partition, found.offset())));
     return offsets;
+  }
+
+  public boolean hasMembers(String group) {
+    return clients
+        .await(
+            unless(
+                admin.describeConsumerGroups(List.of(group)).all(), GroupIdNotFoundException.class))
+        .map(found -> found.get(group))
+        .filter(found -> !found.members().isEmpty())
+        .isPresent();
   }
 
   /** Moves a group that has no running member. */

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -27,9 +28,7 @@ public final class TopicReader implements AutoCloseable {
 
   /** Every committed record that a topic now holds. */
   public void readAll(
-      TopicAdmin admin,
-      String topic,
-      java.util.function.Consumer<ConsumerRecord<byte[], byte[]>> action) {
+      TopicAdmin admin, String topic, Consumer<ConsumerRecord<byte[], byte[]>> action) {
     Map<TopicPartition, Long> ends = admin.endOffsets(topic);
     admin
         .startOffsets(topic)

@@ -6,6 +6,9 @@ public final class Topics {
   public static final String EVIDENCE = "erasure-evidence";
   public static final String SUPPRESSIONS = "erasure-suppressions";
 
+  /** The consumer group in which erasers agree on the active one. */
+  public static final String ERASER_GROUP = "lethe-eraser";
+
   private Topics() {}
 
   public static String masked(String table) {

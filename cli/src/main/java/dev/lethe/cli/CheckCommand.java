@@ -1,0 +1,127 @@
+package dev.lethe.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.lethe.check.Finding;
+import dev.lethe.check.Review;
+import dev.lethe.check.Rule;
+import dev.lethe.contract.ContractFolder;
+import dev.lethe.fault.Refusal;
+import dev.lethe.settings.Settings;
+import dev.lethe.text.Json;
+import dev.lethe.text.Words;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "check",
+    description = {
+      "Check contracts, as on a pull request.",
+      "With settings, it also shows which tables each subject type reaches. It needs no server, key"
+          + " or secret."
+    })
+final class CheckCommand extends ReportingCommand {
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "FOLDER",
+      description = "The contracts. With a folder, settings are read only if -c names them.")
+  private @Nullable Path folder;
+
+  @Option(names = "--sarif", description = "Print SARIF 2.1.0, for code scanning.")
+  private boolean sarif;
+
+  @Option(
+      names = "--fail-on",
+      paramLabel = "SEVERITY",
+      defaultValue = "critical",
+      description =
+          "Exit 1 on a finding of this severity or worse: info, warning or critical (default).")
+  private Rule.Severity failOn;
+
+  @Override
+  public Integer call() {
+    if (sarif && wantsJson()) {
+      throw new Refusal("Give --json or --sarif, not both.");
+    }
+    Settings settings =
+        folder == null || namedSettingsFile().isPresent()
+            ? Settings.readForReview(settingsFile(), System::getenv)
+            : null;
+    Path root = folder == null ? requireNonNull(settings).contracts() : folder;
+    ContractFolder contracts = ContractFolder.read(root);
+    if (contracts.contracts().isEmpty() && contracts.unreadable().isEmpty()) {
+      throw new Refusal(root + " holds no contract. Put .yaml files there, or check the path.");
+    }
+    Review review = Review.of(contracts, settings);
+    if (sarif) {
+      out().println(Json.pretty(review.sarif()));
+    } else {
+      answer(review, () -> print(review));
+    }
+    if (!contracts.unreadable().isEmpty()) {
+      contracts.unreadable().stream()
+          .filter(mistake -> sarif || wantsJson())
+          .forEach(mistake -> err().println("lethe: " + mistake.getMessage()));
+      return Lethe.WRONG_USAGE;
+    }
+    return review.findings().stream().anyMatch(finding -> finding.severity().compareTo(failOn) >= 0)
+        ? Lethe.NO
+        : Lethe.FINE;
+  }
+
+  private void print(Review review) {
+    for (Finding finding : review.findings()) {
+      out()
+          .println(
+              finding.file()
+                  + ":"
+                  + finding.line()
+                  + ": "
+                  + Words.of(finding.severity())
+                  + ": "
+                  + finding.sentence()
+                  + " ["
+                  + finding.rule().id()
+                  + "]");
+    }
+    review
+        .subjects()
+        .forEach(
+            (type, tables) -> {
+              out().println("\n" + type + " reaches " + Words.count(tables.size(), "table") + ":");
+              TextTable listing = new TextTable("  TABLE", "BY");
+              tables.forEach(
+                  table -> listing.row("  " + table.table(), String.join(", ", table.by())));
+              listing.print(out());
+            });
+    for (Review.Suggestion suggestion : review.suggestions()) {
+      out()
+          .println(
+              "\nNo subject type reaches "
+                  + suggestion.table()
+                  + (suggestion.lines().isEmpty()
+                      ? ", and no column of it looks like an id or a link."
+                      : ". If these fit, merge them into 'subjects:'"));
+      suggestion.lines().forEach(line -> out().println("  " + line));
+    }
+    Map<Rule.Severity, Long> counts =
+        review.findings().stream().collect(groupingBy(Finding::severity, Collectors.counting()));
+    out()
+        .println(
+            "\n"
+                + Words.count(review.contracts(), "contract")
+                + ", "
+                + Words.count(review.personalFields(), "personal field")
+                + ": "
+                + counts.getOrDefault(Rule.Severity.CRITICAL, 0L)
+                + " critical, "
+                + Words.count(counts.getOrDefault(Rule.Severity.WARNING, 0L), "warning")
+                + ".");
+  }
+}

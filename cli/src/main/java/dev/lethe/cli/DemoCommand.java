@@ -1,0 +1,97 @@
+package dev.lethe.cli;
+
+import dev.lethe.embedded.DevStack;
+import dev.lethe.embedded.Loopback;
+import dev.lethe.fault.Refusal;
+import dev.lethe.fault.StopSignal;
+import dev.lethe.subject.Estate;
+import dev.lethe.text.DurableFiles;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.List;
+import org.apache.commons.io.file.PathUtils;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "demo",
+    description = "Run the whole story on the embedded stack, with generated people.")
+final class DemoCommand extends Subcommand {
+  private static final String MARK = ".lethe-demo";
+
+  @Option(
+      names = "--dir",
+      paramLabel = "DIR",
+      defaultValue = "lethe-demo",
+      description =
+          "Where to leave the settings and the lake (default: ./lethe-demo). An earlier demo there"
+              + " is replaced.")
+  private Path folder;
+
+  @Override
+  public Integer call() throws IOException {
+    if (namedSettingsFile().isPresent()) {
+      throw new Refusal(
+          "The demo writes settings of its own. Leave out -c, and choose their folder with --dir.");
+    }
+    long began = System.nanoTime();
+    prepareFolder();
+    Estate estate = Estate.load(folder.resolve("lethe.yaml"));
+    estate.keys().createMissing();
+    out().println("Starting a Kafka broker, a schema registry and Lethe's apps, on loopback.");
+    DevStack stack = new DevStack(estate, new StopSignal());
+    try (stack) {
+      new DemoStory(estate, folder, out()).tell();
+    }
+    out()
+        .println(
+            "The demo took "
+                + Duration.ofNanos(System.nanoTime() - began).toSeconds()
+                + " s. To go on with this lake: lethe dev -c "
+                + folder.resolve("lethe.yaml"));
+    return Lethe.FINE;
+  }
+
+  private void prepareFolder() throws IOException {
+    if (Files.exists(folder.resolve(MARK))) {
+      requireUnused();
+      for (String own :
+          List.of("contracts", "keys", "lake", ".lethe", "lethe.yaml", "report.html")) {
+        if (Files.exists(folder.resolve(own), LinkOption.NOFOLLOW_LINKS)) {
+          PathUtils.delete(folder.resolve(own));
+        }
+      }
+    } else if (Files.exists(folder)
+        && !(Files.isDirectory(folder) && PathUtils.isEmptyDirectory(folder))) {
+      throw new Refusal(
+          folder + " is not empty, and is not an earlier demo. Name another folder with --dir.");
+    }
+    DurableFiles.create(
+        folder.resolve(MARK), "'lethe demo' replaces its own files in this folder.\n");
+    Resources.copyFolder("/dev/lethe/demo/contracts", folder.resolve("contracts"));
+    DurableFiles.create(
+        folder.resolve("lethe.yaml"),
+        Resources.text("demo.yaml")
+            .replace(":9092", ":" + Loopback.freePort())
+            .replace(":8081", ":" + Loopback.freePort()));
+  }
+
+  private void requireUnused() throws IOException {
+    Path lock = folder.resolve(".lethe/kafka/.lock");
+    if (Files.exists(lock)) {
+      try (FileChannel channel = FileChannel.open(lock, StandardOpenOption.WRITE)) {
+        if (channel.tryLock() == null) {
+          throw new Refusal(
+              "A 'lethe dev' or another demo is running in "
+                  + folder
+                  + ". Stop it, or name another folder with --dir.");
+        }
+      }
+    }
+  }
+}

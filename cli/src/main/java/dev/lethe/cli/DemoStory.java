@@ -1,0 +1,211 @@
+package dev.lethe.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lethe.contract.Field;
+import dev.lethe.contract.Masking;
+import dev.lethe.fault.Refusal;
+import dev.lethe.fault.StopSignal;
+import dev.lethe.lake.LakeTable;
+import dev.lethe.lake.TableScan;
+import dev.lethe.record.RecordDecoder;
+import dev.lethe.record.Values;
+import dev.lethe.registry.RestSchemaRegistry;
+import dev.lethe.request.RequestState;
+import dev.lethe.stream.StreamProgress;
+import dev.lethe.subject.Estate;
+import dev.lethe.text.Json;
+import dev.lethe.text.Words;
+import dev.lethe.topics.TopicAdmin;
+import dev.lethe.topics.TopicReader;
+import dev.lethe.topics.Topics;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/** The demo's steps. Each runs the real command, and shows what that printed. */
+final class DemoStory {
+  private static final int RIDER_NUMBER = 42;
+  private static final String RIDER = DemoPeople.riderId(RIDER_NUMBER);
+
+  private final Estate estate;
+  private final Path folder;
+  private final PrintWriter out;
+  private final DemoPeople people = new DemoPeople();
+  private int step;
+
+  DemoStory(Estate estate, Path folder, PrintWriter out) {
+    this.estate = estate;
+    this.folder = folder;
+    this.out = out;
+  }
+
+  void tell() throws IOException {
+    heading("Stream generated records into the lake");
+    stream();
+    heading(
+        "One rider, as sent and as stored. The contract leaves home_address unmasked on purpose");
+    Map<String, Object> sent = requireNonNull(people.tables().get("riders")).get(RIDER_NUMBER - 1);
+    Map<String, @Nullable Object> masked = storedRider();
+    compare(sent, "SENT", masked, "IN DELTA");
+
+    heading(
+        "Plan that rider's erasure. payments has only a hash of the id, and email_events only of"
+            + " the address");
+    lethe(Lethe.FINE, "erase", "--subject", "rider", "--id", RIDER);
+    String plan = lastRequest();
+    heading("An apply without confirmation is refused");
+    lethe(Lethe.NO, "erase", "--subject", "rider", "--id", RIDER, "--case", "TICKET-481");
+    heading("Apply it");
+    lethe(
+        Lethe.FINE,
+        "erase",
+        "--subject",
+        "rider",
+        "--id",
+        RIDER,
+        "--plan",
+        plan,
+        "--case",
+        "TICKET-481",
+        "--confirm",
+        "ERASE");
+    String request = lastRequest();
+    out.println();
+    compare(masked, "BEFORE", storedRider(), "AFTER");
+    heading("The evidence, as read back from the topic " + Topics.EVIDENCE);
+    showEvidence(request);
+
+    heading("Purge the old files now, verify the ledger, and write the report");
+    lethe(Lethe.FINE, "purge", "--confirm", "PURGE");
+    lethe(Lethe.FINE, "evidence", "verify");
+    lethe(Lethe.FINE, "report", request, "--out", folder.resolve("report.html").toString());
+    out.println();
+  }
+
+  private void stream() throws IOException {
+    for (Map.Entry<String, List<Map<String, Object>>> table : people.tables().entrySet()) {
+      produce(table.getKey(), table.getValue());
+    }
+    for (String table : people.tables().keySet()) {
+      awaitLanded(table);
+      out.println(table + " has " + Words.count(rows(table).size(), "row") + ".");
+    }
+  }
+
+  private void awaitLanded(String table) {
+    if (!StreamProgress.await(estate, table, Duration.ofMinutes(2))) {
+      throw new Refusal("The records of " + table + " have not landed after two minutes.");
+    }
+  }
+
+  // The file holds people in clear, so it does not outlast the command.
+  private void produce(String table, List<Map<String, Object>> records) throws IOException {
+    Path file = folder.resolve(table + ".jsonl");
+    Files.write(file, records.stream().map(Json::write).toList());
+    try {
+      lethe(Lethe.FINE, "produce", table, file.toString());
+    } finally {
+      Files.delete(file);
+    }
+  }
+
+  private void showEvidence(String request) {
+    RecordDecoder decoder = new RecordDecoder(new RestSchemaRegistry(estate.settings().registry()));
+    Map<Object, Map<String, @Nullable Object>> events = new LinkedHashMap<>();
+    try (TopicAdmin topics = new TopicAdmin(estate.settings());
+        TopicReader reader = new TopicReader(estate.settings())) {
+      for (int tries = 0;
+          tries < 300 && events.values().stream().allMatch(event -> event.get("table") != null);
+          tries++) {
+        new StopSignal().pause(Duration.ofMillis(100));
+        reader.readAll(
+            topics,
+            Topics.EVIDENCE,
+            record -> {
+              Map<String, @Nullable Object> event = decoder.decode(record.value());
+              if (request.equals(event.get("request_id"))) {
+                events.put(requireNonNull(event.get("event_id")), event);
+              }
+            });
+      }
+    }
+    List<String> fields =
+        List.of(
+            "table",
+            "status",
+            "strategy",
+            "rows_matched",
+            "rows_changed",
+            "rows_remaining",
+            "version_after",
+            "case_ref",
+            "subjects_digest");
+    TextTable listing = new TextTable(fields.toArray(String[]::new));
+    events
+        .values()
+        .forEach(
+            event ->
+                listing.row(fields.stream().map(field -> shorten(event.get(field), 16)).toArray()));
+    listing.print(out);
+  }
+
+  private void compare(
+      Map<String, ?> before, String beforeTitle, Map<String, ?> after, String afterTitle) {
+    TextTable listing = new TextTable("FIELD", "MASKING", beforeTitle, afterTitle);
+    for (Field field : estate.table("riders").contract().fields()) {
+      listing.row(
+          field.name(),
+          field.masking().map(Masking::strategy).orElse(null),
+          shorten(before.get(field.name()), 30),
+          shorten(after.get(field.name()), 30));
+    }
+    listing.print(out);
+  }
+
+  private static String shorten(@Nullable Object value, int width) {
+    return value == null ? "null" : StringUtils.abbreviate(Values.text(value), width);
+  }
+
+  private Map<String, @Nullable Object> storedRider() {
+    return rows("riders").stream()
+        .filter(row -> RIDER.equals(row.get("rider_id")))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private List<Map<String, @Nullable Object>> rows(String table) {
+    return TableScan.rows(new LakeTable(estate.folder(estate.table(table).contract())).require());
+  }
+
+  private String lastRequest() {
+    List<RequestState> all = new OpenLedger(estate.settings()).book().all();
+    return all.get(all.size() - 1).id();
+  }
+
+  private void heading(String text) {
+    out.println("\n" + ++step + ". " + text + "\n");
+  }
+
+  private void lethe(int expected, String... args) {
+    out.println("$ lethe " + String.join(" ", args));
+    int status =
+        Lethe.run(
+            out,
+            out,
+            Stream.concat(Arrays.stream(args), Stream.of("-c", estate.settings().file().toString()))
+                .toArray(String[]::new));
+    if (status != expected) {
+      throw new Refusal("The demo stops, because that command ended with status " + status + ".");
+    }
+  }
+}

@@ -1,0 +1,215 @@
+package dev.lethe.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.lethe.evidence.Export;
+import dev.lethe.evidence.Verifier;
+import dev.lethe.fault.Limits;
+import dev.lethe.fault.Refusal;
+import dev.lethe.keys.Keys;
+import dev.lethe.keys.VerifyingKey;
+import dev.lethe.settings.Settings;
+import dev.lethe.subject.SubjectRef;
+import dev.lethe.text.TextFiles;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "evidence",
+    description = "Export, verify and search the ledger.",
+    subcommands = {
+      EvidenceCommands.ExportAll.class,
+      EvidenceCommands.Verify.class,
+      EvidenceCommands.Find.class
+    })
+final class EvidenceCommands {
+  @Command(
+      name = "export",
+      description =
+          "Print the ledger as JSON Lines. It names no one, and verifies with the public key"
+              + " alone.")
+  static final class ExportAll extends Subcommand {
+    @Option(names = "--out", paramLabel = "FILE", description = "Write to this file instead.")
+    private @Nullable Path file;
+
+    @Override
+    public Integer call() {
+      List<String> lines = Export.lines(settings());
+      if (file == null) {
+        lines.forEach(out()::println);
+      } else {
+        write(file, lines.stream().map(line -> line + "\n").collect(joining()));
+      }
+      if (out().checkError()) {
+        throw new Refusal("The export could not be written in full. Check the disk.");
+      }
+      err()
+          .println(
+              "Entries exported: "
+                  + lines.size()
+                  + ". 'lethe evidence verify' checks them, and prints the head to keep.");
+      return Lethe.FINE;
+    }
+  }
+
+  @Command(
+      name = "verify",
+      description = {
+        "Check the chain and the signatures of the ledger, or of an export.",
+        "A cut end shows only against a head that you noted earlier."
+      })
+  static final class Verify extends ReportingCommand {
+    @Parameters(
+        arity = "0..1",
+        paramLabel = "FILE",
+        description = "An export (default: the ledger itself).")
+    private @Nullable Path file;
+
+    @Option(
+        names = "--public-key",
+        paramLabel = "FILE",
+        description = "From 'lethe keys export-public' (default: the key in the settings).")
+    private @Nullable Path publicKey;
+
+    @Option(
+        names = "--head",
+        paramLabel = "HASH",
+        description = "A head that the chain must reach.")
+    private @Nullable String head;
+
+    @Override
+    public Integer call() {
+      if (head != null && !head.strip().matches("\\p{XDigit}{64}")) {
+        throw new Refusal("--head takes the 64 hex digits that an earlier verification printed.");
+      }
+      Verifier verifier = new Verifier(publicKeys(), head == null ? null : head.strip());
+      if (file == null) {
+        Export.lines(settings()).forEach(verifier::read);
+      } else {
+        eachLine(file, verifier::read);
+      }
+      Verifier.Result result = verifier.result();
+      answer(
+          result,
+          () ->
+              out()
+                  .println(
+                      result.valid()
+                          ? "Verified. Entries: " + result.entries() + ". Head: " + result.head()
+                          : "Not verified. " + result.problem()));
+      return result.valid() ? Lethe.FINE : Lethe.NO;
+    }
+
+    private List<VerifyingKey> publicKeys() {
+      if (publicKey == null) {
+        return new Keys(settings().keys()).signer().publicKeys();
+      }
+      StringBuilder pem = new StringBuilder();
+      eachLine(
+          publicKey, line -> pem.append(pem.length() < Limits.CONTRACT_BYTES ? line + "\n" : ""));
+      List<VerifyingKey> keys = VerifyingKey.fromPem(pem.toString());
+      if (keys.isEmpty()) {
+        throw new Refusal(
+            publicKey
+                + " holds no Ed25519 public key in PEM. 'lethe keys export-public' writes one.");
+      }
+      return keys;
+    }
+
+    private static void eachLine(Path file, Consumer<String> action) {
+      try (BufferedReader text = TextFiles.open(file)) {
+        for (String line = TextFiles.readLine(text, Verifier.LINE_LIMIT);
+            line != null;
+            line = TextFiles.readLine(text, Verifier.LINE_LIMIT)) {
+          action.accept(line);
+        }
+      } catch (CharacterCodingException changedBytes) {
+        action.accept("\uFFFD");
+      } catch (IOException failure) {
+        throw TextFiles.unreadable(file, failure);
+      }
+    }
+  }
+
+  @Command(
+      name = "find",
+      description = {
+        "Answer 'did you erase me?' for an id.",
+        "It needs the evidence key, and exits 1 unless an erasure of that person has been applied."
+      })
+  static final class Find extends ReportingCommand {
+    @Mixin private SubjectOptions subjects;
+
+    private record Found(
+        boolean erased, boolean held, @Nullable Instant liftedAt, List<RequestView> requests) {}
+
+    @Override
+    public Integer call() {
+      Settings settings = settings();
+      List<SubjectRef> people = subjects.refs(settings, "");
+      if (people.size() > 1) {
+        throw new Refusal(
+            "Give one id. The answer does not repeat ids, so it could not tell several apart.");
+      }
+      SubjectRef person = people.get(0);
+      OpenLedger ledger = new OpenLedger(settings);
+      ledger.requireSameKey();
+      List<RequestView> requests =
+          ledger.book().all().stream()
+              .filter(
+                  state ->
+                      state
+                          .accepted()
+                          .filter(request -> request.subjects().contains(person))
+                          .isPresent())
+              .map(state -> RequestView.of(state, settings))
+              .toList();
+      boolean erased =
+          ledger.book().lastErasure(person).filter(state -> state.status().isErased()).isPresent();
+      Found found =
+          new Found(
+              erased,
+              ledger.book().holds().covers(person),
+              ledger.book().liftedFrom(person).orElse(null),
+              requests);
+      answer(found, () -> print(found));
+      return erased ? Lethe.FINE : Lethe.NO;
+    }
+
+    private void print(Found found) {
+      out()
+          .println(
+              (found.erased()
+                      ? "Yes, an erasure of this person has been applied."
+                      : found.requests().isEmpty()
+                          ? "No request has named this person."
+                          : "No erasure of this person has been applied in full.")
+                  + (found.held() ? " They are under a legal hold." : "")
+                  + (found.liftedAt() == null
+                      ? ""
+                      : " Their records are kept again since "
+                          + TextTable.time(found.liftedAt())
+                          + "."));
+      TextTable listing = new TextTable("REQUEST", "STATUS", "CASE", "SUBJECTS");
+      found
+          .requests()
+          .forEach(
+              view ->
+                  listing.row(
+                      view.requestId(), view.status(), view.caseRef(), view.subjectCount()));
+      if (!found.requests().isEmpty()) {
+        listing.print(out());
+      }
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package dev.lethe.cli;
+
+import dev.lethe.fault.Location;
+import dev.lethe.keys.Keys;
+import dev.lethe.ledger.Ledger;
+import dev.lethe.settings.Settings;
+import dev.lethe.text.DurableFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "init",
+    description = "Write the settings and keys that are missing. Nothing is overwritten.")
+final class InitCommand extends ReportingCommand {
+  @Override
+  public Integer call() throws IOException {
+    List<Path> created = new ArrayList<>();
+    if (!Files.exists(settingsFile())
+        && DurableFiles.create(settingsFile(), Resources.text("lethe.yaml"))) {
+      created.add(settingsFile().toAbsolutePath());
+    }
+    Settings settings = settings();
+    Keys keys = new Keys(settings.keys());
+    boolean inUse = Files.exists(Ledger.home(settings));
+    created.addAll(keys.createMissing());
+    DurableFiles.create(settings.keys().resolve(".gitignore"), "*\n");
+    if (Files.notExists(settings.contracts())) {
+      created.add(Files.createDirectories(settings.contracts()));
+    }
+    if (inUse && created.stream().anyMatch(file -> file.startsWith(settings.keys()))) {
+      err()
+          .println(
+              "This lake is in use, and new keys do not open what the old ones wrote. If keys were"
+                  + " lost, restore them over the new ones.");
+    }
+    answer(
+        Map.of("created", created.stream().map(Path::toString).toList()),
+        () -> {
+          created.forEach(file -> out().println("Created " + new Location(file, 1).shownFile()));
+          out()
+              .println(
+                  created.isEmpty()
+                      ? "Nothing was missing."
+                      : "Back up the keys. Then add your contracts, fill in 'streams' and"
+                          + " 'subjects', and run 'lethe check'.");
+        });
+    return Lethe.FINE;
+  }
+}

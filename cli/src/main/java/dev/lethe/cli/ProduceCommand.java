@@ -1,0 +1,177 @@
+package dev.lethe.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lethe.contract.Contract;
+import dev.lethe.fault.Refusal;
+import dev.lethe.input.RecordFile;
+import dev.lethe.input.Validation;
+import dev.lethe.masking.RecordShaper;
+import dev.lethe.record.Values;
+import dev.lethe.registry.Framing;
+import dev.lethe.registry.RestSchemaRegistry;
+import dev.lethe.settings.Settings;
+import dev.lethe.stream.StreamProgress;
+import dev.lethe.subject.Estate;
+import dev.lethe.text.Words;
+import dev.lethe.topics.Clients;
+import dev.lethe.topics.TopicAdmin;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "produce",
+    description = {
+      "Send a JSON Lines, CSV or Avro file to a table's raw topic.",
+      "The file is checked against the contract first. One with errors sends nothing."
+    })
+final class ProduceCommand extends ReportingCommand {
+  private static final int PROGRESS_EVERY = 500_000;
+
+  @Parameters(
+      index = "0",
+      paramLabel = "TABLE",
+      description = "A table under 'streams' in the settings.")
+  private String table;
+
+  @Parameters(index = "1", paramLabel = "FILE", description = "The records.")
+  private Path file;
+
+  @Mixin private SpellingOptions spelling;
+
+  @Option(names = "--wait", description = "Return only when the records have reached the table.")
+  private boolean await;
+
+  @Option(names = "--dry-run", description = "Check the file, and send nothing.")
+  private boolean dryRun;
+
+  private record Sent(
+      String table,
+      String topic,
+      long valid,
+      long sent,
+      long errors,
+      List<Validation.Problem> problems) {}
+
+  @Override
+  public Integer call() {
+    Estate estate = estate();
+    String topic = estate.rawTopic(table);
+    Contract contract = estate.table(table).contract();
+    contract.requireWritable();
+    RecordShaper shaper = RecordShaper.validating(contract, estate.keys());
+    RecordFile records = spelling.open(file, contract);
+    records.remarks().forEach(err()::println);
+    Validation checked = new Validation(records, shaper, item -> {});
+    checked
+        .problems()
+        .forEach(problem -> err().println(file + ":" + problem.line() + ": " + problem.message()));
+    boolean refused = checked.bad() > 0 && !spelling.skipErrors;
+    // Opened afresh, so that the second reading judges each spelling as the first did.
+    long sent =
+        refused || dryRun || checked.good() == 0
+            ? 0
+            : send(estate, topic, spelling.open(file, contract), shaper);
+    boolean landed =
+        !await || sent == 0 || StreamProgress.await(estate, table, Duration.ofMinutes(2));
+    answer(
+        new Sent(table, topic, checked.good(), sent, checked.bad(), checked.problems()),
+        () ->
+            out()
+                .println(
+                    refused
+                        ? "Nothing was sent: the file has "
+                            + Words.count(checked.bad(), "error")
+                            + ". Mend it, or give --skip-errors."
+                        : (dryRun
+                                ? "Would send " + Words.count(checked.good(), "record")
+                                : "Sent " + Words.count(sent, "record"))
+                            + " to "
+                            + topic
+                            + (checked.bad() > 0 ? ", and skipped " + checked.bad() + "." : ".")));
+    if (!landed) {
+      err()
+          .println(
+              "The records were sent, and have not landed after two minutes. Check that 'lethe"
+                  + " stream' or 'lethe dev' runs.");
+    }
+    return refused || !landed ? Lethe.NO : Lethe.FINE;
+  }
+
+  private long send(Estate estate, String topic, RecordFile records, RecordShaper shaper) {
+    Settings settings = estate.settings();
+    try (TopicAdmin topics = new TopicAdmin(settings)) {
+      topics.ensureRaw(topic);
+    }
+    Optional<Integer> schemaId =
+        records
+            .schema()
+            .map(schema -> new RestSchemaRegistry(settings.registry()).register(topic, schema));
+    List<String> primaryKey = estate.table(table).contract().primaryKey();
+    AtomicLong arrived = new AtomicLong();
+    AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
+    try (KafkaProducer<byte[], byte[]> producer = new Clients(settings).producer(Map.of())) {
+      new Validation(
+          records,
+          shaper,
+          item -> {
+            byte[] value =
+                schemaId
+                    .map(id -> Framing.frame(id, encoder -> encoder.writeFixed(item.body())))
+                    .orElse(item.body());
+            Future<RecordMetadata> unused =
+                producer.send(
+                    new ProducerRecord<>(topic, key(primaryKey, item), value),
+                    (written, error) -> {
+                      if (error != null) {
+                        failure.set(error);
+                      } else if (arrived.incrementAndGet() % PROGRESS_EVERY == 0) {
+                        err().println("Sent " + Words.count(arrived.get(), "record") + " so far.");
+                      }
+                    });
+            requireNone(failure.get(), arrived);
+          });
+    }
+    requireNone(failure.get(), arrived);
+    return arrived.get();
+  }
+
+  // Changes to one row must stay in one partition, to stay in order.
+  private static byte @Nullable [] key(List<String> primaryKey, RecordFile.Item item) {
+    List<Object> values =
+        primaryKey.stream().map(item.fields()::get).filter(Objects::nonNull).toList();
+    if (values.isEmpty() || values.size() < primaryKey.size()) {
+      return null;
+    }
+    Map<String, Object> key = new LinkedHashMap<>();
+    IntStream.range(0, values.size()).forEach(i -> key.put(primaryKey.get(i), values.get(i)));
+    return Values.text(values.size() == 1 ? values.get(0) : key).getBytes(UTF_8);
+  }
+
+  private static void requireNone(@Nullable Exception failure, AtomicLong arrived) {
+    if (failure != null) {
+      throw new Refusal(
+          "Kafka took "
+              + Words.count(arrived.get(), "record")
+              + " and then failed. Check the broker and the topic's max.message.bytes",
+          failure);
+    }
+  }
+}

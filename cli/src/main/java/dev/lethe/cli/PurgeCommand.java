@@ -1,0 +1,109 @@
+package dev.lethe.cli;
+
+import dev.lethe.keys.Hmac;
+import dev.lethe.ledger.Event;
+import dev.lethe.ledger.Status;
+import dev.lethe.purge.PurgePreview;
+import dev.lethe.subject.Estate;
+import dev.lethe.text.Json;
+import dev.lethe.text.Words;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "purge",
+    description = {
+      "Show the old files that still hold erased people, or remove them now.",
+      "The eraser purges by itself once purge.after has passed. A purge ends time travel to before"
+          + " the erasure."
+    })
+final class PurgeCommand extends ReportingCommand {
+  private static final String WARNING =
+      "A purge ends time travel and RESTORE to versions before the erasure, for every reader of"
+          + " these tables.";
+
+  @Option(
+      names = "--confirm",
+      paramLabel = "PURGE",
+      description = "Purge every applied request now, without waiting for purge.after.")
+  private @Nullable String confirm;
+
+  @Override
+  public Integer call() {
+    boolean confirmed = isConfirmed(confirm, "PURGE");
+    Estate estate = estate();
+    OpenLedger ledger = new OpenLedger(estate.settings());
+    PurgePreview preview = PurgePreview.of(estate, ledger.book(), Instant.now());
+    if (!confirmed || preview.requests().isEmpty()) {
+      answer(Json.tree(preview).put("note", WARNING), () -> print(preview));
+      return Lethe.FINE;
+    }
+    err().println(WARNING);
+    String runId = Hmac.randomHex();
+    ledger.delegate(
+        estate,
+        new Event.PurgeAsked(runId),
+        () -> !ledger.book().purgesAsked().contains(runId),
+        err());
+    List<RequestView> views =
+        preview.requests().stream()
+            .map(request -> RequestView.of(ledger.request(request.requestId()), estate.settings()))
+            .toList();
+    answer(
+        Map.of("requests", views, "tables", preview.tables(), "note", WARNING),
+        () ->
+            views.forEach(
+                view -> {
+                  out()
+                      .println(
+                          "Request " + view.requestId() + " is " + Words.of(view.status()) + ".");
+                  view.notes().forEach(note -> out().println("  " + note));
+                }));
+    return views.stream()
+            .allMatch(view -> view.status() == Status.PURGED || view.status() == Status.COMPLETE)
+        ? Lethe.FINE
+        : Lethe.NO;
+  }
+
+  private void print(PurgePreview preview) {
+    if (preview.requests().isEmpty()) {
+      out().println("No request waits for a purge.");
+      return;
+    }
+    TextTable requests = new TextTable("REQUEST", "PURGE AT", "STATE");
+    preview
+        .requests()
+        .forEach(
+            request ->
+                requests.row(
+                    request.requestId(),
+                    request.dueAt(),
+                    request.held() ? "held" : request.due() ? "due" : "not yet due"));
+    requests.print(out());
+    out().println();
+    TextTable tables =
+        new TextTable(
+            "TABLE", "FILES TO GO", "BYTES", "KEEPS VERSIONS FROM", "OTHER FILES", "PROBLEM");
+    preview
+        .tables()
+        .forEach(
+            table ->
+                tables.row(
+                    table.table(),
+                    table.files(),
+                    table.bytes(),
+                    table.keepsFromVersion(),
+                    table.otherFiles(),
+                    table.problem()));
+    tables.print(out());
+    out()
+        .println(
+            "\n"
+                + WARNING
+                + "\nNothing was changed. --confirm PURGE purges all of these now, due or not.");
+  }
+}

@@ -1,0 +1,69 @@
+package dev.lethe.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lethe.settings.Settings;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "status",
+    description = {
+      "Show one request, or list the open ones, most urgent first.",
+      "The list exits 1 when a request is overdue. It reads the ledger, and needs no server."
+    })
+final class StatusCommand extends ReportingCommand {
+  @Parameters(arity = "0..1", paramLabel = "REQUEST", description = "A request_id.")
+  private @Nullable String requestId;
+
+  @Option(names = "--all", description = "Also list plans, and rejected and complete requests.")
+  private boolean all;
+
+  @Override
+  public Integer call() {
+    Settings settings = settings();
+    OpenLedger ledger = new OpenLedger(settings);
+    if (requestId != null) {
+      RequestView view = RequestView.of(ledger.request(requestId), settings);
+      answer(view, () -> view.print(out()));
+      return view.status().isNo() || view.overdue() ? Lethe.NO : Lethe.FINE;
+    }
+    List<RequestView> views =
+        ledger.book().all().stream()
+            .filter(state -> all || state.isOpen())
+            .map(state -> RequestView.of(state, settings))
+            .sorted(
+                Comparator.comparing((RequestView view) -> !view.status().isPending())
+                    .thenComparing(view -> requireNonNullElse(view.dueAt(), Instant.MAX)))
+            .toList();
+    answer(Map.of("requests", views), () -> print(views));
+    return views.stream().anyMatch(RequestView::overdue) ? Lethe.NO : Lethe.FINE;
+  }
+
+  private void print(List<RequestView> views) {
+    if (views.isEmpty()) {
+      out().println(all ? "There are no requests." : "No request is open.");
+      return;
+    }
+    TextTable listing = new TextTable("REQUEST", "STATUS", "CASE", "SUBJECTS", "DUE", "WAITS FOR");
+    for (RequestView view : views) {
+      String due =
+          view.dueAt() == null
+              ? null
+              : TextTable.time(view.dueAt()) + (view.overdue() ? " OVERDUE" : "");
+      Object waitsFor =
+          view.reason() == null && view.purgeAt() != null
+              ? "purge at " + TextTable.time(view.purgeAt())
+              : view.reason();
+      listing.row(
+          view.requestId(), view.status(), view.caseRef(), view.subjectCount(), due, waitsFor);
+    }
+    listing.print(out());
+  }
+}

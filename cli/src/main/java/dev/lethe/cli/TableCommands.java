@@ -1,0 +1,114 @@
+package dev.lethe.cli;
+
+import dev.lethe.fault.Location;
+import dev.lethe.lake.LakeTable;
+import dev.lethe.lake.TableDefinition;
+import dev.lethe.stream.Resume;
+import dev.lethe.subject.Estate;
+import dev.lethe.subject.TableScope;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "table",
+    description = "Create, read and tidy tables.",
+    subcommands = {TableCommands.Create.class, TableCommands.ResumeStream.class})
+final class TableCommands {
+  @Command(
+      name = "create",
+      description = "Create missing tables from their contracts. Those that exist are left alone.")
+  static final class Create extends ReportingCommand {
+    @Parameters(
+        paramLabel = "TABLE",
+        description = "The tables (default: all whose contracts are enabled).")
+    private @Nullable List<String> names;
+
+    private record Table(String table, String status, String path) {}
+
+    @Override
+    public Integer call() {
+      Estate estate = estate();
+      List<TableScope> scopes =
+          names != null
+              ? names.stream().map(estate::table).toList()
+              : estate.tables().stream().filter(table -> table.contract().enabled()).toList();
+      // All are checked before any is created.
+      Map<String, TableDefinition> missing = new HashMap<>();
+      scopes.stream()
+          .filter(scope -> new LakeTable(estate.folder(scope.contract())).latest().isEmpty())
+          .forEach(scope -> missing.put(scope.name(), new TableDefinition(estate, scope)));
+      List<Table> tables = new ArrayList<>();
+      for (TableScope scope : scopes) {
+        TableDefinition definition = missing.get(scope.name());
+        tables.add(
+            new Table(
+                scope.name(),
+                definition != null && definition.createIfMissing() ? "created" : "exists",
+                estate.folder(scope.contract()).toString()));
+      }
+      answer(
+          Map.of("tables", tables),
+          () -> {
+            TextTable listing = new TextTable("TABLE", "STATUS", "PATH");
+            tables.forEach(
+                table ->
+                    listing.row(
+                        table.table(),
+                        table.status(),
+                        new Location(Path.of(table.path()), 1).shownFile()));
+            listing.print(out());
+          });
+      return Lethe.FINE;
+    }
+  }
+
+  @Command(
+      name = "resume",
+      description = {
+        "Go on after a break in a table's stream, or replay its raw topic.",
+        "It shows what would be lost or doubled, and acts only when confirmed."
+      })
+  static final class ResumeStream extends ReportingCommand {
+    @Parameters(paramLabel = "TABLE", description = "A table under 'streams' in the settings.")
+    private String table;
+
+    @Option(
+        names = "--from",
+        paramLabel = "start|end",
+        description = "Read the raw topic from there. Stop the table's stream first.")
+    private Resume.@Nullable From from;
+
+    @Option(names = "--confirm", paramLabel = "RESUME", description = "Accept the steps.")
+    private @Nullable String confirm;
+
+    @Override
+    public Integer call() {
+      boolean confirmed = isConfirmed(confirm, "RESUME");
+      try (Resume resume = new Resume(estate(), table, from)) {
+        if (confirmed) {
+          resume.apply();
+        }
+        answer(
+            Map.of("table", table, "steps", resume.steps(), "applied", confirmed),
+            () -> {
+              resume.steps().forEach(out()::println);
+              out()
+                  .println(
+                      resume.steps().isEmpty()
+                          ? "The stream of " + table + " has no break."
+                          : confirmed
+                              ? "Done. The stream goes on by itself."
+                              : "Nothing was changed. Accept this with --confirm RESUME.");
+            });
+      }
+      return Lethe.FINE;
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** The commands. */
+@NullMarked
+package dev.lethe.cli;
+
+import org.jspecify.annotations.NullMarked;

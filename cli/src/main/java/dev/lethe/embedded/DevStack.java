@@ -1,0 +1,58 @@
+package dev.lethe.embedded;
+
+import dev.lethe.eraser.EraserApp;
+import dev.lethe.fault.StopSignal;
+import dev.lethe.rewrite.Spark;
+import dev.lethe.settings.Settings;
+import dev.lethe.stream.StreamsApp;
+import dev.lethe.subject.Estate;
+import dev.lethe.topics.TopicAdmin;
+import java.time.Clock;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** The embedded servers and every app, in one process. */
+public final class DevStack implements AutoCloseable {
+  private final Deque<Runnable> closers = new ArrayDeque<>();
+  private final Spark spark;
+
+  /** Checks the set-up before anything starts, and returns once all of it runs. */
+  public DevStack(Estate estate, StopSignal cancel) {
+    Settings settings = estate.settings();
+    this.spark = new Spark(settings.state());
+    try {
+      closers.push(spark::close);
+      EraserApp eraser = new EraserApp(estate, Clock.systemUTC(), spark);
+      StreamsApp.check(estate);
+      closers.push(
+          new EmbeddedRegistry(settings.registry(), settings.state().resolve("registry.json"))
+              ::close);
+      closers.push(
+          new EmbeddedBroker(
+                  settings.kafka().getOrDefault("bootstrap.servers", ""),
+                  settings.state().resolve("kafka"))
+              ::close);
+      try (TopicAdmin topics = new TopicAdmin(settings)) {
+        topics.ensureRequests();
+        topics.ensureEvidence();
+        topics.ensureSuppressions();
+      }
+      StreamsApp streams = new StreamsApp(estate, Clock.systemUTC()).start();
+      closers.push(streams::close);
+      closers.push(eraser.start()::close);
+      streams.awaitStarted(cancel);
+      eraser.awaitStarted(cancel);
+      spark.warmUpInBackground();
+    } catch (RuntimeException failure) {
+      close();
+      throw failure;
+    }
+  }
+
+  @Override
+  public void close() {
+    while (!closers.isEmpty()) {
+      closers.pop().run();
+    }
+  }
+}

@@ -1,0 +1,110 @@
+package dev.lethe.input;
+
+import dev.lethe.fault.Faults;
+import dev.lethe.fault.Limits;
+import dev.lethe.text.TextFiles;
+import java.io.FilterReader;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+import org.apache.commons.csv.CSVException;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
+
+/** A delimited file whose separator and header row are found by the names that are expected. */
+final class CsvFile {
+  private static final String DELIMITERS = ",;\t|";
+  private static final int TITLE_ROWS = 50;
+
+  /** Gets a row's first line and its cells, and answers whether to go on. */
+  interface Rows {
+    boolean take(long line, List<String> cells);
+  }
+
+  /** How a file is laid out. */
+  record Layout(char delimiter, long headerLine, List<String> header) {}
+
+  private CsvFile() {}
+
+  /** The separator and row that give the most known names; empty if no row has any. */
+  static Optional<Layout> layout(Path file, Predicate<String> isKnown) {
+    List<Layout> candidates = new ArrayList<>();
+    for (char delimiter : DELIMITERS.toCharArray()) {
+      try {
+        read(
+            file,
+            delimiter,
+            (line, cells) ->
+                candidates.add(new Layout(delimiter, line, cells)) && line < TITLE_ROWS);
+      } catch (BadValue notWithThisDelimiter) {
+        continue;
+      }
+    }
+    ToLongFunction<Layout> known =
+        layout -> layout.header().stream().filter(isKnown).distinct().count();
+    return candidates.stream()
+        .filter(layout -> known.applyAsLong(layout) > 0)
+        .min(Comparator.comparingLong(known).reversed().thenComparingLong(Layout::headerLine));
+  }
+
+  /** Passes on the rows that are not empty. */
+  static void read(Path file, char delimiter, Rows rows) {
+    CSVFormat format =
+        CSVFormat.RFC4180.builder().setDelimiter(delimiter).setIgnoreSurroundingSpaces(true).get();
+    long line = 1;
+    try (Metered text = new Metered(TextFiles.open(file));
+        CSVParser parser = CSVParser.parse(text, format)) {
+      for (CSVRecord record : parser) {
+        List<String> cells = record.stream().map(CsvFile::unwrap).toList();
+        if (!cells.stream().allMatch(String::isBlank) && !rows.take(line, cells)) {
+          return;
+        }
+        line = parser.getCurrentLineNumber() + 1;
+        text.sinceRow = 0;
+      }
+    } catch (IOException | UncheckedIOException failure) {
+      if (Faults.find(failure, CSVException.class).isPresent()) {
+        throw new BadValue(
+            file
+                + ":"
+                + line
+                + ": a quote is not closed, or text follows it. Write a quote inside a quoted value"
+                + " twice.");
+      }
+      throw TextFiles.unreadable(file, failure);
+    }
+  }
+
+  // ="007" is how spreadsheets are told to keep leading zeros.
+  private static String unwrap(String cell) {
+    return cell.startsWith("=\"") ? cell.replaceFirst("^=\"([^\"]*)\"$", "$1") : cell;
+  }
+
+  /** Stops a row from growing without end, as it does after a quote that is never closed. */
+  private static final class Metered extends FilterReader {
+    private long sinceRow;
+
+    Metered(Reader text) {
+      super(text);
+    }
+
+    @Override
+    public int read(char[] buffer, int offset, int length) throws IOException {
+      int read = super.read(buffer, offset, length);
+      sinceRow += read;
+      if (sinceRow > Limits.RECORD_BYTES) {
+        throw new BadValue(
+            "A row is over the limit of 16 MiB. Look for a quote that is not closed.");
+      }
+      return read;
+    }
+  }
+}

@@ -1,0 +1,56 @@
+package dev.lethe.input;
+
+import dev.lethe.fault.Limits;
+import dev.lethe.masking.RecordShaper;
+import dev.lethe.record.Rejection;
+import dev.lethe.registry.Framing;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Goes through a file as the masker would, so that errors are known before anything is sent. */
+public final class Validation {
+  private static final int MOST_LISTED = 20;
+
+  /** A record's line, or its number in an Avro file, and what is wrong with it. */
+  public record Problem(long line, String message) {}
+
+  private final List<Problem> problems = new ArrayList<>();
+  private long good;
+  private long bad;
+
+  /** Passes on each good record, and notes the others. */
+  public Validation(RecordFile file, RecordShaper shaper, Consumer<RecordFile.Item> action) {
+    file.read(
+        (place, read) -> {
+          RecordFile.Item item;
+          try {
+            item = read.get();
+            if (item.body().length > Limits.RECORD_BYTES - Framing.HEADER_BYTES) {
+              throw new Rejection(Rejection.Code.TOO_LARGE);
+            }
+            shaper.shape(item.fields());
+          } catch (Rejection | BadValue problem) {
+            if (bad++ < MOST_LISTED) {
+              problems.add(new Problem(place, problem.getMessage() + "."));
+            }
+            return;
+          }
+          good++;
+          action.accept(item);
+        });
+  }
+
+  public long good() {
+    return good;
+  }
+
+  public long bad() {
+    return bad;
+  }
+
+  /** The first few. */
+  public List<Problem> problems() {
+    return problems;
+  }
+}

@@ -1,0 +1,186 @@
+package dev.lethe.report;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.samskivert.mustache.Mustache;
+import dev.lethe.evidence.Verifier;
+import dev.lethe.ledger.Evidence;
+import dev.lethe.ledger.Outcome;
+import dev.lethe.ledger.Status;
+import dev.lethe.request.RequestState;
+import dev.lethe.subject.Estate;
+import dev.lethe.text.Words;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** Fills the report's template, which escapes every value. */
+public final class Report {
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("d MMM uuuu, HH:mm:ss 'UTC'", Locale.US).withZone(ZoneOffset.UTC);
+
+  private record Moment(Instant at, String title, String tone) {}
+
+  private final Estate estate;
+  private final RequestState request;
+  private final Verifier.Result ledger;
+  private final Instant now;
+
+  public Report(Estate estate, RequestState request, Verifier.Result ledger, Instant now) {
+    this.estate = estate;
+    this.request = request;
+    this.ledger = ledger;
+    this.now = now;
+  }
+
+  public String html() {
+    Evidence whole = request.evidence();
+    Map<String, Object> page = new HashMap<>();
+    page.put("id", request.id());
+    page.put("case", requireNonNullElse(whole.caseRef(), "none"));
+    page.put(
+        "subjects",
+        whole.subjectCount() == 0
+            ? "none"
+            : whole.subjectCount() + " of the type " + whole.subjectType());
+    page.put("digest", requireNonNullElse(whole.subjectsDigest(), "none"));
+    page.put("status", Words.of(request.status()));
+    page.put("tone", tone(request.status()));
+    page.put("verdict", verdict());
+    page.put("deadline", deadline());
+    page.put("notes", whole.outcome().notes());
+    page.put(
+        "timeline",
+        timeline().stream()
+            .map(
+                moment ->
+                    Map.of(
+                        "at",
+                        TIME.format(moment.at()),
+                        "title",
+                        moment.title(),
+                        "tone",
+                        moment.tone()))
+            .toList());
+    page.put("hasTables", !request.tables().isEmpty());
+    page.put("picture", ReachPicture.of(estate, request));
+    page.put("tables", request.tables().stream().map(Report::row).toList());
+    page.put("gaps", whole.outcome().notCovered().stream().map(Outcome.Gap::describe).toList());
+    page.put("entries", ledger.entries());
+    page.put("head", String.valueOf(ledger.head()));
+    page.put("written", TIME.format(now));
+    try (Reader template =
+        new InputStreamReader(
+            requireNonNull(Report.class.getResourceAsStream("report.html")), UTF_8)) {
+      return Mustache.compiler().compile(template).execute(page);
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  static String tone(Status status) {
+    return switch (status) {
+      case APPLIED, PURGED, COMPLETE -> "good";
+      case REJECTED, INCOMPLETE, TABLE_NOT_FOUND, UNREACHABLE -> "bad";
+      case HELD, LINK_UNKNOWN -> "warn";
+      case ACCEPTED, PLANNED, NO_MATCH, NOT_APPLICABLE -> "plain";
+    };
+  }
+
+  private String verdict() {
+    Outcome whole = request.outcome();
+    long changed = request.tables().stream().filter(table -> table.rowsChanged() > 0).count();
+    String erased =
+        whole.rowsChanged() == 0
+            ? "No personal values were found to erase in the tables that were searched"
+            : "Personal values were erased from "
+                + Words.count(whole.rowsChanged(), "row")
+                + " in "
+                + Words.count(changed, "table");
+    return switch (request.status()) {
+      case REJECTED -> "The request was rejected, and nothing was changed.";
+      case PLANNED ->
+          "This is only a plan: nothing was changed, and an apply would change "
+              + Words.count(whole.rowsRemaining(), "row")
+              + ".";
+      case HELD -> "The erasure is not finished, because a legal hold covers some of it.";
+      case INCOMPLETE ->
+          "The erasure is not finished: personal values may remain, and it is being tried again.";
+      case APPLIED ->
+          erased + ", and a fresh query finds none, but old files or logs may still hold them.";
+      case PURGED ->
+          erased
+              + ", and the old files are gone, but Kafka topics may still serve earlier records.";
+      case COMPLETE ->
+          erased + ", the old files are gone, and the topics no longer serve earlier records.";
+      case ACCEPTED, NO_MATCH, TABLE_NOT_FOUND, NOT_APPLICABLE, UNREACHABLE, LINK_UNKNOWN ->
+          "The request has been received, and has no outcome yet.";
+    };
+  }
+
+  private String deadline() {
+    Instant due = request.evidence().dueAt();
+    if (due == null || request.status() == Status.REJECTED) {
+      return "It has no due date.";
+    }
+    Instant reached = request.appliedAt().filter(at -> request.status().isErased()).orElse(now);
+    Duration margin = Duration.between(reached, due);
+    String span =
+        margin.abs().toDays() == 0 ? "less than a day" : Words.count(margin.abs().toDays(), "day");
+    if (request.status().isErased()) {
+      return "It was applied "
+          + span
+          + (margin.isNegative() ? " after" : " before")
+          + " its due date.";
+    }
+    return margin.isNegative() ? "It is overdue by " + span + "." : "It is due in " + span + ".";
+  }
+
+  private List<Moment> timeline() {
+    List<Moment> moments = new ArrayList<>();
+    request
+        .accepted()
+        .ifPresent(
+            accepted -> moments.add(new Moment(accepted.requestedAt(), "requested", "plain")));
+    request
+        .timeline()
+        .forEach(
+            step ->
+                moments.add(new Moment(step.at(), Words.of(step.status()), tone(step.status()))));
+    Optional.ofNullable(request.evidence().dueAt())
+        .ifPresent(due -> moments.add(new Moment(due, "due", "due")));
+    moments.sort(Comparator.comparing(Moment::at));
+    return moments;
+  }
+
+  private static Map<String, Object> row(Outcome table) {
+    return Map.of(
+        "name", requireNonNull(table.table()),
+        "status", Words.of(table.status()),
+        "tone", table.blocks() ? "bad" : tone(table.status()),
+        "strategy", requireNonNullElse(table.strategy(), ""),
+        "matched", table.rowsMatched(),
+        "changed", table.rowsChanged(),
+        "remaining", table.rowsRemaining(),
+        "versions",
+            table.versionBefore() == null
+                ? "none"
+                : table.versionBefore() + " to " + table.versionAfter(),
+        "contract", requireNonNullElse(table.contractVersion(), ""),
+        "remarks", table.notes());
+  }
+}

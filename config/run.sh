@@ -1,0 +1,17 @@
+# Starts the JVM. The launchers source this with LETHE_CLASSPATH and LETHE_JVM_ARGS set.
+java=${JAVA_HOME:+$JAVA_HOME/bin/}java
+command -v "$java" >/dev/null || { echo "lethe: Java is not on the PATH. Install JDK 17." >&2; exit 2; }
+
+# The JVM takes the encoding of arguments and file names from the locale.
+case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in C | POSIX) export LC_ALL=C.UTF-8 ;; esac
+
+# Short commands start faster without the optimising compiler.
+case ${1:-} in
+  stream | eraser | keeper | dev) tuning=(-XX:+UseParallelGC) ;;
+  demo) tuning=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -Xmx1536m -Dlethe.log=error) ;;
+  *) tuning=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m) ;;
+esac
+case "${LETHE_JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-}" in *-XX:+Use*GC*) tuning[0]=-Dlethe.gc=given ;; esac
+
+# shellcheck disable=SC2086 # LETHE_JAVA_OPTS is a list of words.
+exec "$java" "@$LETHE_JVM_ARGS" "${tuning[@]}" ${LETHE_JAVA_OPTS:-} -cp "$LETHE_CLASSPATH" dev.lethe.cli.Lethe "$@"

@@ -1,0 +1,6 @@
+domain: marketing
+compliance:
+  erasure:
+    strategy: delete
+retention:
+  bronze: P90D

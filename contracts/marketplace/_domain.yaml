@@ -1,0 +1,6 @@
+domain: marketplace
+compliance:
+  erasure:
+    strategy: nullify
+retention:
+  bronze: P2Y

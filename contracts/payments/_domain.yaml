@@ -1,0 +1,6 @@
+domain: payments
+compliance:
+  erasure:
+    strategy: redact
+retention:
+  bronze: P7Y

@@ -1,0 +1,143 @@
+package dev.lethe.eraser;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lethe.ledger.Entry;
+import dev.lethe.ledger.Evidence;
+import dev.lethe.ledger.Ledger;
+import dev.lethe.ledger.Outcome;
+import dev.lethe.registry.Framing;
+import dev.lethe.registry.SchemaRegistry;
+import dev.lethe.schemas.ErasureEvidence;
+import dev.lethe.schemas.NotCovered;
+import dev.lethe.settings.Settings;
+import dev.lethe.text.DurableFiles;
+import dev.lethe.text.Words;
+import dev.lethe.topics.Clients;
+import dev.lethe.topics.TopicAdmin;
+import dev.lethe.topics.Topics;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import org.apache.avro.specific.SpecificDatumWriter;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Publishes the ledger's evidence, at least once. Its place is the file {@code relay/v1-<topic
+ * id>}, which holds the last sequence number sent, so a topic that is made again gets everything.
+ */
+final class EvidenceRelay {
+  private static final Logger LOG = LoggerFactory.getLogger(EvidenceRelay.class);
+
+  private final Settings settings;
+  private final Clock clock;
+  private final SchemaRegistry registry;
+  private final Clients clients;
+
+  EvidenceRelay(Settings settings, Clock clock, SchemaRegistry registry) {
+    this.settings = settings;
+    this.clock = clock;
+    this.registry = registry;
+    this.clients = new Clients(settings);
+  }
+
+  /** Relays for as long as {@code goOn} answers true, and once more after that. */
+  void run(BooleanSupplier goOn) {
+    try (TopicAdmin topics = new TopicAdmin(settings);
+        KafkaProducer<byte[], byte[]> producer =
+            clients.producer(Map.of(ProducerConfig.MAX_BLOCK_MS_CONFIG, 10_000))) {
+      topics.ensureEvidence();
+      Path cursor =
+          Ledger.home(settings).resolve("relay").resolve("v1-" + topics.id(Topics.EVIDENCE));
+      long sent = Files.exists(cursor) ? Long.parseLong(Files.readString(cursor).strip()) : 0;
+      int schemaId = registry.register(Topics.EVIDENCE, ErasureEvidence.getClassSchema());
+      List<Entry> unsent = new ArrayList<>();
+      Ledger ledger =
+          new Ledger(
+              settings,
+              clock,
+              entry -> {
+                if (entry.header().sequence() > sent && entry.event() instanceof Evidence) {
+                  unsent.add(entry);
+                }
+              });
+      for (boolean more = true; more; ) {
+        more = goOn.getAsBoolean();
+        ledger.refresh();
+        if (!unsent.isEmpty()) {
+          unsent.stream()
+              .map(entry -> producer.send(record(entry, schemaId)))
+              .toList()
+              .forEach(clients::await);
+          DurableFiles.replace(cursor, unsent.get(unsent.size() - 1).header().sequence() + "\n");
+          unsent.forEach(EvidenceRelay::log);
+          unsent.clear();
+        }
+      }
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  private static void log(Entry entry) {
+    Evidence evidence = (Evidence) entry.event();
+    Outcome outcome = evidence.outcome();
+    if (outcome.table() == null) {
+      LOG.info(
+          "Request {} is {}. {}",
+          evidence.requestId(),
+          Words.of(outcome.status()),
+          String.join(" ", outcome.notes()));
+    }
+  }
+
+  private static ProducerRecord<byte[], byte[]> record(Entry entry, int schemaId) {
+    Evidence evidence = (Evidence) entry.event();
+    Outcome outcome = evidence.outcome();
+    ErasureEvidence event =
+        ErasureEvidence.newBuilder()
+            .setEventId(entry.header().eventId())
+            .setRequestId(evidence.requestId())
+            .setCaseRef(evidence.caseRef())
+            .setTable(outcome.table())
+            .setStatus(Words.of(outcome.status()))
+            .setStrategy(outcome.strategy())
+            .setRowsMatched(outcome.rowsMatched())
+            .setRowsChanged(outcome.rowsChanged())
+            .setRowsRemaining(outcome.rowsRemaining())
+            .setVersionBefore(outcome.versionBefore())
+            .setVersionAfter(outcome.versionAfter())
+            .setContractVersion(outcome.contractVersion())
+            .setSubjectType(evidence.subjectType())
+            .setSubjectCount(evidence.subjectCount())
+            .setSubjectsDigest(evidence.subjectsDigest())
+            .setOccurredAt(entry.header().occurredAt())
+            .setDueAt(evidence.dueAt())
+            .setReason(outcome.reason() == null ? null : Words.of(outcome.reason()))
+            .setNotes(outcome.notes())
+            .setNotCovered(
+                outcome.notCovered().stream()
+                    .map(gap -> new NotCovered(gap.kind(), gap.name()))
+                    .toList())
+            .setSigned(entry.signed())
+            .setSignature(entry.signature())
+            .build();
+    byte[] value =
+        Framing.frame(
+            schemaId,
+            encoder ->
+                new SpecificDatumWriter<ErasureEvidence>(event.getSchema(), event.getSpecificData())
+                    .write(event, encoder));
+    return new ProducerRecord<>(Topics.EVIDENCE, evidence.requestId().getBytes(UTF_8), value);
+  }
+}

@@ -1,0 +1,202 @@
+package dev.lethe.erasure;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
+
+import dev.lethe.keys.Hmac;
+import dev.lethe.request.RequestState;
+import dev.lethe.request.SealedIds;
+import dev.lethe.search.Reach;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.subject.Estate;
+import dev.lethe.subject.KeyColumn;
+import dev.lethe.subject.SubjectRef;
+import dev.lethe.subject.TableScope;
+import dev.lethe.subject.Term;
+import dev.lethe.subject.Terms;
+import dev.lethe.subject.Wanted;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A request that is being worked on, and what its people are known by. */
+final class Job implements Wanted {
+  private final RequestState state;
+  private final SubjectType type;
+  private final Terms terms;
+  private final Set<SubjectRef> subjects;
+  private final Map<Term, List<SubjectRef>> owners = new HashMap<>();
+  private final Set<SealedIds.Link> links = new HashSet<>();
+  private final Map<String, String> failedLinks = new HashMap<>();
+  private final Hmac standIns;
+  private final @Nullable Wanted digests;
+
+  private Job(
+      RequestState state, SubjectType type, Terms terms, String seed, @Nullable Wanted digests) {
+    this.state = state;
+    this.type = type;
+    this.terms = terms;
+    this.subjects = Set.copyOf(state.request().subjects());
+    this.standIns = new Hmac(seed.getBytes(UTF_8));
+    this.digests = digests;
+  }
+
+  static Job ofIds(Estate estate, Terms terms, RequestState state, SealedIds.Contents sealed) {
+    Job job =
+        new Job(
+            state,
+            estate.settings().subject(state.request().subjectType()),
+            terms,
+            sealed.seed(),
+            null);
+    for (String id : sealed.ids()) {
+      job.add(SubjectRef.of(estate.keys(), job.type.name(), id), terms.ofId(job.type, id));
+    }
+    job.learn(sealed.links());
+    return job;
+  }
+
+  /** For a request whose ids are gone: its people are known by their suppressions alone. */
+  static Job ofDigests(Estate estate, Terms terms, RequestState state, Wanted suppressed) {
+    return new Job(
+        state,
+        estate.settings().subject(state.request().subjectType()),
+        terms,
+        Hmac.randomHex(),
+        suppressed);
+  }
+
+  /** The people of several jobs, at the cost of one look-up. */
+  static Wanted together(Collection<Job> jobs) {
+    Map<Term, List<SubjectRef>> all = new HashMap<>();
+    jobs.forEach(job -> job.owners.forEach((term, people) -> all.merge(term, people, Job::union)));
+    Set<SubjectRef> byDigest =
+        jobs.stream()
+            .filter(job -> !job.hasIds())
+            .flatMap(job -> job.subjects.stream())
+            .collect(toSet());
+    Optional<Wanted> digests =
+        jobs.stream().flatMap(job -> Stream.ofNullable(job.digests)).findFirst();
+    if (digests.isEmpty()) {
+      return (term, time) -> all.getOrDefault(term, List.of());
+    }
+    return (term, time) ->
+        union(
+            all.getOrDefault(term, List.of()),
+            digests.get().owners(term, time).stream().filter(byDigest::contains).toList());
+  }
+
+  private static List<SubjectRef> union(List<SubjectRef> first, List<SubjectRef> second) {
+    return second.isEmpty()
+        ? first
+        : Stream.concat(first.stream(), second.stream()).distinct().toList();
+  }
+
+  @Override
+  public List<SubjectRef> owners(Term term, @Nullable Instant rowTime) {
+    return digests == null
+        ? owners.getOrDefault(term, List.of())
+        : digests.owners(term, rowTime).stream().filter(subjects::contains).toList();
+  }
+
+  /** Takes those of the links that are its people's, and answers the ones that are new. */
+  Set<SealedIds.Link> learn(Collection<SealedIds.Link> found) {
+    Set<SealedIds.Link> fresh = new HashSet<>();
+    for (SealedIds.Link value : found) {
+      if (subjects.contains(value.subject()) && links.add(value)) {
+        fresh.add(value);
+        type.links().stream()
+            .filter(link -> link.name().equals(value.name()))
+            .forEach(link -> add(value.subject(), terms.ofLink(type, link, value.value())));
+      }
+    }
+    return fresh;
+  }
+
+  void failedToLearn(SubjectType.Link link, String why) {
+    failedLinks.put(link.name(), why);
+  }
+
+  /** Why this table's links were not learnt, if so: erasing it would lose them for good. */
+  Optional<String> unlearntFrom(Estate estate, TableScope table) {
+    return type.links().stream()
+        .filter(link -> estate.origin(link).table().name().equals(table.name()))
+        .flatMap(link -> Stream.ofNullable(failedLinks.get(link.name())))
+        .findFirst();
+  }
+
+  /** Whether the table is reached only by links, and one of the people has none of those. */
+  boolean lacksLinksFor(TableScope table) {
+    List<KeyColumn> columns = table.keyColumns(type);
+    if (columns.stream().anyMatch(KeyColumn::isId)) {
+      return false;
+    }
+    if (!hasIds()) {
+      return state.table(table.name()).isEmpty()
+          || state.outcome().notCovered().contains(Gaps.linkUnknown(table.name()));
+    }
+    Set<String> names = columns.stream().map(KeyColumn::kind).collect(toSet());
+    return !links.stream()
+        .filter(link -> names.contains(link.name()))
+        .map(SealedIds.Link::subject)
+        .collect(toSet())
+        .containsAll(subjects);
+  }
+
+  Reach.Knowledge knowledge() {
+    Set<String> hashed =
+        links.stream()
+            .filter(link -> Terms.isHash(link.value()))
+            .map(SealedIds.Link::name)
+            .collect(toSet());
+    return new Reach.Knowledge(type, state.request().idsLookHashed(), hashed, failedLinks);
+  }
+
+  Map<SubjectRef, List<Term>> termsBySubject() {
+    Map<SubjectRef, List<Term>> bySubject =
+        new TreeMap<>(Comparator.comparingLong(SubjectRef::bits));
+    owners.forEach(
+        (term, people) ->
+            people.forEach(
+                person -> bySubject.computeIfAbsent(person, key -> new ArrayList<>()).add(term)));
+    return bySubject;
+  }
+
+  String standIn(SubjectRef subject) {
+    return standIns.hex(subject.hex());
+  }
+
+  RequestState state() {
+    return state;
+  }
+
+  SubjectType type() {
+    return type;
+  }
+
+  Set<SubjectRef> subjects() {
+    return subjects;
+  }
+
+  boolean hasIds() {
+    return digests == null;
+  }
+
+  boolean isPlan() {
+    return state.request().dryRun();
+  }
+
+  private void add(SubjectRef subject, Set<Term> found) {
+    found.forEach(term -> owners.merge(term, List.of(subject), Job::union));
+  }
+}

@@ -1,0 +1,67 @@
+package dev.lethe.erasure;
+
+import dev.lethe.journal.Fences;
+import dev.lethe.journal.Journal;
+import dev.lethe.lake.LakeTable;
+import dev.lethe.lake.TableMarks;
+import dev.lethe.request.RequestBook;
+import dev.lethe.rewrite.Rewriter;
+import dev.lethe.subject.Estate;
+import dev.lethe.subject.TableScope;
+import dev.lethe.subject.Wanted;
+import dev.lethe.suppression.SuppressionIndex;
+import io.delta.kernel.Snapshot;
+import java.time.Clock;
+import java.util.function.Consumer;
+
+/** What the active eraser works with during one term. */
+public record Workshop(
+    Estate estate,
+    Clock clock,
+    Journal journal,
+    Rewriter rewriter,
+    Suppressions suppressions,
+    Consumer<Step> observer) {
+  /** The points at which a test can stall or crash an eraser. */
+  public enum Step {
+    SEALED,
+    ACCEPTED,
+    LINKS_SEALED,
+    SUPPRESSED,
+    FENCED,
+    REWRITE_BEGUN,
+    REWRITTEN,
+    VERIFIED,
+    RECORDED,
+    FILES_LISTED,
+    FILE_REMOVED
+  }
+
+  public RequestBook book() {
+    return journal.book();
+  }
+
+  public Fences fences() {
+    return new Fences(journal, rewriter, clock);
+  }
+
+  public LakeTable table(TableScope scope) {
+    return new LakeTable(estate.folder(scope.contract()));
+  }
+
+  public void reached(Step step) {
+    observer.accept(step);
+  }
+
+  /** Whether one of our sinks may be writing to the table, under these settings or others. */
+  public boolean isStreamed(TableScope scope, Snapshot snapshot) {
+    return estate.settings().streams().containsKey(scope.name())
+        || TableMarks.of(snapshot).filter(TableMarks::streamed).isPresent();
+  }
+
+  /** Everyone who is suppressed now, less those whom a hold keeps in this table. */
+  public Wanted suppressedIn(TableScope table) {
+    SuppressionIndex index = suppressions.index();
+    return (term, time) -> book().holds().notHeld(table.name(), index.owners(term, time));
+  }
+}

@@ -1,0 +1,26 @@
+package dev.lethe.evidence;
+
+import dev.lethe.ledger.Ledger;
+import dev.lethe.settings.Settings;
+import dev.lethe.text.Json;
+import java.util.List;
+
+/**
+ * An export has a line for each entry: its signed fields, with {@code hash} and {@code signature}.
+ */
+public final class Export {
+  static final String HASH = "hash";
+  static final String SIGNATURE = "signature";
+
+  private Export() {}
+
+  /** The ledger as it is stored. A damaged entry is exported as it is, for verification to name. */
+  public static List<String> lines(Settings settings) {
+    return Ledger.stored(settings).stream().map(Export::line).toList();
+  }
+
+  static String line(Ledger.Stored row) {
+    String seal = Json.write(Json.object().put(HASH, row.hash()).put(SIGNATURE, row.signature()));
+    return row.entry().replaceAll("[\\r\\n]", " ").replaceFirst("}$", "") + "," + seal.substring(1);
+  }
+}

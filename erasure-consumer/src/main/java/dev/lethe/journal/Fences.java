@@ -1,0 +1,66 @@
+package dev.lethe.journal;
+
+import dev.lethe.lake.CommitConflict;
+import dev.lethe.lake.Fence;
+import dev.lethe.lake.LakeTable;
+import dev.lethe.rewrite.Rewriter;
+import io.delta.kernel.Snapshot;
+import io.delta.kernel.exceptions.KernelException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Sets fences: commits that fail every write in flight, and tell the sink what it must know. */
+public final class Fences {
+  private static final int ATTEMPTS = 50;
+
+  private final Journal journal;
+  private final Rewriter rewriter;
+  private final Clock clock;
+
+  public Fences(Journal journal, Rewriter rewriter, Clock clock) {
+    this.journal = journal;
+    this.rewriter = rewriter;
+    this.clock = clock;
+  }
+
+  /** Fences a table and ends any pause. Answers a snapshot at or after the fence. */
+  public Snapshot fence(LakeTable table) {
+    return fence(table, Duration.ZERO, Map.of());
+  }
+
+  /** Fences a table, asks our sink to keep away for a while, and sets other properties with it. */
+  public Snapshot fence(LakeTable table, Duration pause, Map<String, String> others) {
+    long suppressions = journal.book().suppressionsEnd();
+    for (int attempt = 1; ; attempt++) {
+      Snapshot snapshot = table.require();
+      // After the snapshot: a successor is in the ledger before it is in any table, and the commit
+      // below lands on this snapshot or not at all.
+      journal.confirmActive();
+      Map<String, String> properties = new HashMap<>(others);
+      properties.putAll(
+          Fence.fresh(
+                  journal.epoch(),
+                  suppressions,
+                  pause.isZero() ? null : clock.instant().plus(pause))
+              .asProperties());
+      try {
+        commit(table, snapshot, properties);
+        return table.require();
+      } catch (CommitConflict conflict) {
+        if (attempt == ATTEMPTS) {
+          throw conflict;
+        }
+      }
+    }
+  }
+
+  private void commit(LakeTable table, Snapshot on, Map<String, String> properties) {
+    try {
+      table.setProperties(on, properties);
+    } catch (KernelException | UnsupportedOperationException featureThatKernelLacks) {
+      rewriter.setProperties(table.folder(), on.getVersion() + 1, properties);
+    }
+  }
+}

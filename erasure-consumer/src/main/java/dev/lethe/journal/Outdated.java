@@ -1,0 +1,8 @@
+package dev.lethe.journal;
+
+/** What the work was decided on has changed, so it starts again from the ledger. */
+public final class Outdated extends RuntimeException {
+  public Outdated() {
+    super("The work must be decided again");
+  }
+}

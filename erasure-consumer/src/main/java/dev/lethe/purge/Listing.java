@@ -1,0 +1,87 @@
+package dev.lethe.purge;
+
+import dev.lethe.fault.Refusal;
+import java.io.IOException;
+import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * What lies in a table's folder, apart from its log. Paths can hold partition values.
+ *
+ * @param tableFiles data, change and vector files, with their checksums and unfinished drafts
+ * @param others files that Delta did not write, which are reported and left
+ */
+record Listing(Path folder, List<Path> tableFiles, List<Path> others, List<Path> folders) {
+  private static final Pattern TABLE_FILE =
+      Pattern.compile("(?s)\\.?(.*\\.parquet(#\\d+)?|deletion_vector_.*\\.bin)(\\.crc)?");
+
+  static Listing of(Path tableFolder) throws IOException {
+    Listing listing =
+        new Listing(
+            tableFolder.toRealPath(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    listing.collect(listing.folder);
+    return listing;
+  }
+
+  private void collect(Path from) throws IOException {
+    List<Path> children;
+    try (Stream<Path> listed = Files.list(from)) {
+      children = listed.toList();
+    } catch (NoSuchFileException removedMeanwhile) {
+      return;
+    }
+    for (Path child : children) {
+      String name = String.valueOf(child.getFileName());
+      if (name.equals("_delta_log")) {
+        if (!from.equals(folder)) {
+          throw new Refusal("Another Delta table lies inside this table's folder. Move it out.");
+        }
+      } else if (Files.isDirectory(child, LinkOption.NOFOLLOW_LINKS)) {
+        collect(child);
+        folders.add(child);
+      } else if (Files.isSymbolicLink(child)) {
+        throw new Refusal(
+            "The table's folder has a symbolic link, behind which old files could stay. Replace"
+                + " it.");
+      } else {
+        boolean draft = folder.relativize(child).toString().matches("(?s)(.*/)?_temporary/.*");
+        (draft || TABLE_FILE.matcher(name).matches() ? tableFiles : others).add(child);
+      }
+    }
+  }
+
+  /** The listed files that no version from the history's first on can need. */
+  List<Path> dead(History history) {
+    return tableFiles.stream()
+        .filter(file -> !history.keeps(file) && !history.keeps(checksummed(file)))
+        .toList();
+  }
+
+  private static Path checksummed(Path twin) {
+    return twin.resolveSibling(
+        String.valueOf(twin.getFileName()).replaceFirst("(?s)^\\.(.*)\\.crc$", "$1"));
+  }
+
+  /** A partition's folder has its value for a name. Children come before their parents. */
+  void removeEmptyFolders() throws IOException {
+    for (Path empty : folders) {
+      try {
+        Files.deleteIfExists(empty);
+      } catch (DirectoryNotEmptyException inUse) {
+        continue;
+      }
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "Listing[" + folder + "]";
+  }
+}

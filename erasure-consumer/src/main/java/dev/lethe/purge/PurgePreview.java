@@ -1,0 +1,86 @@
+package dev.lethe.purge;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lethe.fault.Faults;
+import dev.lethe.lake.LakeTable;
+import dev.lethe.ledger.Status;
+import dev.lethe.request.RequestBook;
+import dev.lethe.request.RequestState;
+import dev.lethe.subject.Estate;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a purge would remove now. Making one changes nothing.
+ *
+ * @param requests every applied request, due or not
+ */
+public record PurgePreview(List<Request> requests, List<Table> tables) {
+  /** An applied request, and when the eraser purges it by itself. */
+  public record Request(String requestId, Instant dueAt, boolean due, boolean held) {}
+
+  /**
+   * One table's dead files. The purge removes more if it finds the person in a later version.
+   *
+   * @param keepsFromVersion time travel to earlier versions ends
+   * @param otherFiles those that Delta did not write, which stay
+   */
+  public record Table(
+      String table,
+      long keepsFromVersion,
+      int files,
+      long bytes,
+      int otherFiles,
+      @Nullable String problem) {}
+
+  public static PurgePreview of(Estate estate, RequestBook book, Instant now) {
+    List<Request> requests = new ArrayList<>();
+    Map<String, Long> verified = new TreeMap<>();
+    for (RequestState state : book.unfinished(Status.APPLIED::equals)) {
+      Instant dueAt = state.appliedAt().orElseThrow().plus(estate.settings().purge().after());
+      boolean held = Purger.isHeld(state, book.holds());
+      requests.add(new Request(state.id(), dueAt, !now.isBefore(dueAt), held));
+      state.tables().stream()
+          .filter(table -> !held && Purger.hasOldFiles(table))
+          .forEach(
+              table ->
+                  verified.merge(
+                      requireNonNull(table.table()),
+                      requireNonNullElse(table.versionAfter(), 0L),
+                      Math::max));
+    }
+    return new PurgePreview(
+        requests,
+        verified.entrySet().stream()
+            .map(table -> table(estate, book, table.getKey(), table.getValue()))
+            .toList());
+  }
+
+  private static Table table(Estate estate, RequestBook book, String name, long version) {
+    if (book.holds().coversTable(name)) {
+      return new Table(name, version, 0, 0, 0, "It is under a legal hold.");
+    }
+    try {
+      LakeTable table = new LakeTable(estate.folder(estate.table(name).contract()));
+      Listing listing = Listing.of(table.folder());
+      List<Path> dead = listing.dead(new History(table, version, table.require()));
+      return new Table(
+          name,
+          version,
+          dead.size(),
+          dead.stream().mapToLong(file -> file.toFile().length()).sum(),
+          listing.others().size(),
+          null);
+    } catch (IOException | RuntimeException failure) {
+      return new Table(name, version, 0, 0, 0, Faults.describe(failure));
+    }
+  }
+}

@@ -1,0 +1,171 @@
+package dev.lethe.request;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lethe.ledger.Event;
+import dev.lethe.ledger.Evidence;
+import dev.lethe.ledger.Outcome;
+import dev.lethe.ledger.Status;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** All that the ledger says of one request. */
+public final class RequestState {
+  /** When a request reached a status. */
+  public record Step(Status status, Instant at) {}
+
+  /**
+   * What committed rewrites have done to one table for this request.
+   *
+   * @param unfindable the changed rows that no later search matches
+   * @param firstBase the version on which the first of them was committed
+   */
+  public record Rewritten(long rows, long unfindable, long firstBase) {
+    static final Rewritten NOTHING = new Rewritten(0, 0, Long.MAX_VALUE);
+  }
+
+  /** Where the topics ended after the erasure, and when that was read. */
+  public record Ends(List<Event.TopicEnd> topics, Instant at) {}
+
+  private final String id;
+  private final Map<String, Outcome> tables = new TreeMap<>();
+  private final Map<String, Rewritten> rewritten = new HashMap<>();
+  private final List<Step> timeline = new ArrayList<>();
+  private Event.@Nullable Accepted accepted;
+  private Event.@Nullable Suppressed suppressed;
+  private @Nullable Evidence latest;
+  private @Nullable Ends ends;
+
+  RequestState(String id) {
+    this.id = id;
+  }
+
+  public String id() {
+    return id;
+  }
+
+  /** Empty for a request that was rejected on arrival. */
+  public Optional<Event.Accepted> accepted() {
+    return Optional.ofNullable(accepted);
+  }
+
+  public Event.Accepted request() {
+    return requireNonNull(accepted);
+  }
+
+  public Optional<Event.Suppressed> suppressed() {
+    return Optional.ofNullable(suppressed);
+  }
+
+  public Status status() {
+    return outcome().status();
+  }
+
+  public Outcome outcome() {
+    return latest == null
+        ? Outcome.ofRequest(Status.ACCEPTED, List.of(), null, List.of(), List.of())
+        : latest.outcome();
+  }
+
+  /** The newest evidence for the request as a whole, or what stands for it until there is some. */
+  public Evidence evidence() {
+    return latest == null ? Evidence.of(request(), outcome()) : latest;
+  }
+
+  public List<Outcome> tables() {
+    return List.copyOf(tables.values());
+  }
+
+  public Optional<Outcome> table(String name) {
+    return Optional.ofNullable(tables.get(name));
+  }
+
+  public Rewritten rewritten(String table) {
+    return rewritten.getOrDefault(table, Rewritten.NOTHING);
+  }
+
+  public List<Step> timeline() {
+    return List.copyOf(timeline);
+  }
+
+  /** When the request last became applied. */
+  public Optional<Instant> appliedAt() {
+    return timeline.stream()
+        .filter(step -> step.status() == Status.APPLIED)
+        .map(Step::at)
+        .reduce((first, second) -> second);
+  }
+
+  public Optional<Ends> ends() {
+    return Optional.ofNullable(ends);
+  }
+
+  /** An apply that has not reached its last status. */
+  public boolean isOpen() {
+    return accepted != null
+        && !accepted.dryRun()
+        && status() != Status.REJECTED
+        && status() != Status.COMPLETE;
+  }
+
+  /** The due date is for the erasure itself: the purge and the topics follow in their own time. */
+  public boolean isOverdue(Instant now) {
+    Instant due = evidence().dueAt();
+    return due != null && status().isPending() && now.isAfter(due);
+  }
+
+  /** The evidence that records these outcomes, less what the ledger already says. */
+  public List<Evidence> news(Collection<Outcome> newTables, Outcome whole) {
+    List<Outcome> news = new ArrayList<>(newTables);
+    news.removeIf(table -> !table.saysMoreThan(tables.get(table.table())));
+    if (!news.isEmpty() || whole.saysMoreThan(outcome())) {
+      news.add(whole);
+    }
+    return news.stream().map(outcome -> Evidence.of(request(), outcome)).toList();
+  }
+
+  void accept(Event.Accepted request, Instant at) {
+    accepted = request;
+    timeline.add(new Step(Status.ACCEPTED, at));
+  }
+
+  void note(Event.Suppressed event) {
+    suppressed = event;
+  }
+
+  void note(Ends marked) {
+    ends = marked;
+  }
+
+  void note(Event.RewriteBegun rewrite, Event.Share share) {
+    Rewritten old = rewritten(rewrite.table());
+    rewritten.put(
+        rewrite.table(),
+        new Rewritten(
+            old.rows() + share.rows(),
+            old.unfindable() + share.unfindable(),
+            Math.min(old.firstBase(), rewrite.version() - 1)));
+  }
+
+  void note(Evidence evidence, Instant at) {
+    Outcome outcome = evidence.outcome();
+    if (outcome.table() != null) {
+      tables.put(outcome.table(), outcome);
+      return;
+    }
+    if (outcome.status() != status()) {
+      timeline.add(new Step(outcome.status(), at));
+    }
+    if (outcome.status().isPending()) {
+      ends = null;
+    }
+    latest = evidence;
+  }
+}

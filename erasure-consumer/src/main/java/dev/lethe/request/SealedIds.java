@@ -1,0 +1,150 @@
+package dev.lethe.request;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import dev.lethe.fault.Refusal;
+import dev.lethe.keys.Hmac;
+import dev.lethe.keys.Keys;
+import dev.lethe.ledger.Event;
+import dev.lethe.ledger.Ledger;
+import dev.lethe.subject.Estate;
+import dev.lethe.subject.SubjectRef;
+import dev.lethe.text.DurableFiles;
+import dev.lethe.text.Json;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+
+/**
+ * Keeps a request's ids and links, encrypted, until it is verified. Files are only ever added, so a
+ * stale eraser cannot replace what its successor learnt with less.
+ */
+public final class SealedIds {
+  private static final int FORMAT = 1;
+  private static final String FIRST = "ids";
+
+  /** One value of a link, and whose it is. */
+  public record Link(SubjectRef subject, String name, String value) {
+    @Override
+    public String toString() {
+      return "Link[hidden]";
+    }
+  }
+
+  /**
+   * What is sealed for one request.
+   *
+   * @param seed from which the stand-ins of its unlinked ids derive
+   */
+  public record Contents(int format, List<String> ids, String seed, Set<Link> links) {
+    @Override
+    public String toString() {
+      return "Contents[hidden]";
+    }
+  }
+
+  private final Path home;
+  private final Keys keys;
+
+  public SealedIds(Estate estate) {
+    this.home = Ledger.home(estate.settings()).resolve("sealed");
+    this.keys = estate.keys();
+  }
+
+  public void seal(Event.Accepted request, List<String> ids) {
+    write(folder(request).resolve(FIRST), new Contents(FORMAT, ids, Hmac.randomHex(), Set.of()));
+  }
+
+  public void addLinks(Event.Accepted request, Set<Link> links) {
+    write(
+        folder(request).resolve("links-" + Hmac.randomHex()),
+        new Contents(FORMAT, List.of(), "", links));
+  }
+
+  /** Empty once the ids have been removed. */
+  public Optional<Contents> open(Event.Accepted request) {
+    Path folder = folder(request);
+    if (Files.notExists(folder.resolve(FIRST))) {
+      return Optional.empty();
+    }
+    try (Stream<Path> files = Files.list(folder)) {
+      Set<Link> links = new HashSet<>();
+      for (Path file :
+          files
+              .filter(found -> String.valueOf(found.getFileName()).startsWith("links-"))
+              .toList()) {
+        links.addAll(read(file).links());
+      }
+      Contents first = read(folder.resolve(FIRST));
+      return Optional.of(new Contents(FORMAT, first.ids(), first.seed(), links));
+    } catch (IOException failure) {
+      throw new Refusal("The sealed ids in " + folder + " cannot be read", failure);
+    }
+  }
+
+  public void remove(Event.Accepted request) {
+    remove(folder(request));
+  }
+
+  /**
+   * Removes what a crash left behind. Recent folders stay: their requests may be on their way in.
+   */
+  public void sweep(List<Event.Accepted> pending, Instant olderThan) {
+    Set<Path> needed = pending.stream().map(this::folder).collect(toSet());
+    for (File folder : requireNonNullElse(home.toFile().listFiles(), new File[0])) {
+      if (!needed.contains(folder.toPath()) && folder.lastModified() < olderThan.toEpochMilli()) {
+        remove(folder.toPath());
+      }
+    }
+  }
+
+  private static void remove(Path folder) {
+    try {
+      FileUtils.deleteDirectory(folder.toFile());
+    } catch (IOException failure) {
+      throw new Refusal("The sealed ids in " + folder + " cannot be removed", failure);
+    }
+  }
+
+  private void write(Path file, Contents contents) {
+    try {
+      if (DurableFiles.create(file, keys.sealing().encrypt(Json.write(contents)))) {
+        DurableFiles.sync(home);
+      }
+    } catch (IOException failure) {
+      throw new Refusal("Ids cannot be sealed in " + home, failure);
+    }
+  }
+
+  private Contents read(Path file) throws IOException {
+    String json =
+        keys.sealing()
+            .decrypt(Files.readString(file))
+            .orElseThrow(
+                () ->
+                    new Refusal(
+                        "The sealed ids were written under another key. Restore sealing.key from"
+                            + " your backup."));
+    Contents contents = Json.read(json, Contents.class, "A file of sealed ids");
+    if (contents.format() > FORMAT) {
+      throw new Refusal("The ids were sealed by a newer Lethe. Upgrade this one.");
+    }
+    return contents;
+  }
+
+  // With the subjects in the name, ids that were sealed and never accepted cannot pass for those
+  // of another request under the same id.
+  private Path folder(Event.Accepted request) {
+    return home.resolve(
+        Hmac.sha256(request.requestId() + "\0" + request.subjectsDigest()).substring(0, 32));
+  }
+}

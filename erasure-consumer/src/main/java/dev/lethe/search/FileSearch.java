@@ -1,0 +1,137 @@
+package dev.lethe.search;
+
+import dev.lethe.contract.Field;
+import dev.lethe.contract.FieldPath;
+import dev.lethe.lake.TableDefinition;
+import dev.lethe.lake.TableMarks;
+import dev.lethe.lake.TableScan;
+import dev.lethe.subject.Estate;
+import dev.lethe.subject.KeyColumn;
+import dev.lethe.subject.StandIns;
+import dev.lethe.subject.Terms;
+import dev.lethe.subject.Wanted;
+import io.delta.kernel.Snapshot;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Searches data files of one schema: the key columns first, and the rest only after a hit. */
+final class FileSearch {
+  /** A column whose forms are noted: in every row, or only in rows that have no id. */
+  private record Watched(KeyColumn column, FieldPath path, boolean everyRow) {}
+
+  private record Alike(List<@Nullable Object> key, Set<Field> holding) {}
+
+  private final Snapshot snapshot;
+  private final TableLayout layout;
+  private final Terms terms;
+  private final Wanted wanted;
+  private final List<Watched> watched = new ArrayList<>();
+  private final Map<String, List<Watched>> idsByType = new HashMap<>();
+  private final List<Watched> links = new ArrayList<>();
+  private final TableScan keyScan;
+  private final TableScan fullScan;
+  private final boolean sinkWritesHere;
+
+  FileSearch(Estate estate, Snapshot snapshot, TableLayout layout, Terms terms, Wanted wanted) {
+    this.snapshot = snapshot;
+    this.layout = layout;
+    this.terms = terms;
+    this.wanted = wanted;
+    this.sinkWritesHere = TableMarks.of(snapshot).isPresent();
+    List<KeyColumn> origins =
+        LinkSource.in(estate, layout.scope()).stream()
+            .filter(key -> layout.has(key.field()))
+            .toList();
+    Stream.concat(layout.usableColumns().stream(), origins.stream())
+        .distinct()
+        .forEach(
+            key ->
+                watched.add(
+                    new Watched(
+                        key, key.field().steps().folded(), key.isId() || origins.contains(key))));
+    watched.stream()
+        .filter(id -> id.column().isId())
+        .forEach(
+            id ->
+                idsByType
+                    .computeIfAbsent(id.column().type().name(), type -> new ArrayList<>())
+                    .add(id));
+    layout.scope().keyColumns().stream()
+        .filter(key -> !key.isId())
+        .forEach(key -> links.add(new Watched(key, key.field().steps().folded(), false)));
+    Set<String> columns = new HashSet<>(Set.of(TableDefinition.OFFSET));
+    links.forEach(link -> columns.add(link.path().first()));
+    layout.keyPaths().forEach(path -> columns.add(path.first()));
+    watched.forEach(column -> columns.add(column.path().first()));
+    this.keyScan = new TableScan(snapshot, columns);
+    layout.erasable().forEach(field -> columns.add(field.steps().first()));
+    this.fullScan = new TableScan(snapshot, columns);
+  }
+
+  Findings search(TableScan.DataFile file) {
+    Findings found = new Findings(snapshot, layout);
+    List<ColumnForms> forms = watched.stream().map(column -> found.forms(column.column())).toList();
+    Set<List<@Nullable Object>> hits = new HashSet<>();
+    keyScan.read(
+        file,
+        row -> {
+          found.rows++;
+          watch(row, forms, found);
+          List<@Nullable Object> key = layout.key(row);
+          if (layout.verdict(key, wanted) != null) {
+            hits.add(key);
+          }
+        });
+    if (!hits.isEmpty()) {
+      Map<Alike, Long> counts = new HashMap<>();
+      fullScan.read(
+          file,
+          row -> {
+            List<@Nullable Object> key = layout.key(row);
+            if (hits.contains(key)) {
+              counts.merge(new Alike(key, layout.holding(row)), 1L, Long::sum);
+            }
+          });
+      counts.forEach(
+          (alike, rows) -> found.matches().add(new Match(alike.key(), alike.holding(), rows)));
+    }
+    return found;
+  }
+
+  private void watch(Map<String, @Nullable Object> row, List<ColumnForms> forms, Findings found) {
+    boolean ourRow = sinkWritesHere && row.get(TableDefinition.OFFSET) != null;
+    for (Watched link : links) {
+      String type = link.column().type().name();
+      if (!found.typesWithoutId.contains(type)
+          && lacksId(type, row)
+          && !StandIns.isEmptied(link.path().valueIn(row), true)) {
+        found.typesWithoutId.add(type);
+      }
+    }
+    for (int i = 0; i < watched.size(); i++) {
+      Watched column = watched.get(i);
+      Object value = column.path().valueIn(row);
+      if (value != null && (column.everyRow() || lacksId(column.column().type().name(), row))) {
+        forms.get(i).see(terms, column.column().field(), value, ourRow);
+      }
+    }
+  }
+
+  private boolean lacksId(String type, Map<String, @Nullable Object> row) {
+    for (Watched id : idsByType.getOrDefault(type, List.of())) {
+      Object value = id.path().valueIn(row);
+      // A stand-in marks a row that has been erased, and holds nothing more to find.
+      if (value != null
+          && (StandIns.isErased(value) || terms.identifying(id.column().field(), value) != null)) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,73 @@
+package dev.lethe.search;
+
+import dev.lethe.subject.KeyColumn;
+import dev.lethe.subject.SubjectRef;
+import dev.lethe.subject.Verdict;
+import dev.lethe.subject.Wanted;
+import io.delta.kernel.Snapshot;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** What a search saw in one snapshot of a table, or in some of its files. */
+public final class Findings {
+  private final Snapshot snapshot;
+  private final TableLayout layout;
+  private final List<Match> matches = new ArrayList<>();
+  private final Map<String, ColumnForms> forms = new HashMap<>();
+
+  /** The subject types for which some row has a link and no id. */
+  final Set<String> typesWithoutId = new HashSet<>();
+
+  long rows;
+
+  Findings(Snapshot snapshot, TableLayout layout) {
+    this.snapshot = snapshot;
+    this.layout = layout;
+  }
+
+  public Snapshot snapshot() {
+    return snapshot;
+  }
+
+  public TableLayout layout() {
+    return layout;
+  }
+
+  public List<Match> matches() {
+    return matches;
+  }
+
+  public long rows() {
+    return rows;
+  }
+
+  /** The rows that an erasure of these people would change, counted for each of them. */
+  public Map<SubjectRef, Long> unerased(Wanted wanted) {
+    Map<SubjectRef, Long> counts = new HashMap<>();
+    for (Match match : matches) {
+      Verdict verdict = layout.verdict(match.key(), wanted);
+      if (verdict != null && match.needs(verdict)) {
+        verdict.subjects().forEach(subject -> counts.merge(subject, match.rows(), Long::sum));
+      }
+    }
+    return counts;
+  }
+
+  ColumnForms forms(KeyColumn column) {
+    return forms.computeIfAbsent(
+        column.type().name() + "/" + column.kind() + "/" + column.field().path(),
+        name -> new ColumnForms());
+  }
+
+  void add(Findings part) {
+    rows += part.rows;
+    matches.addAll(part.matches);
+    typesWithoutId.addAll(part.typesWithoutId);
+    part.forms.forEach(
+        (name, seen) -> forms.computeIfAbsent(name, key -> new ColumnForms()).add(seen));
+  }
+}

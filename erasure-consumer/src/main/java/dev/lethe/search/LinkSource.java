@@ -1,0 +1,163 @@
+package dev.lethe.search;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.lethe.contract.FieldPath;
+import dev.lethe.fault.Refusal;
+import dev.lethe.lake.DeltaTypes;
+import dev.lethe.lake.LakeTable;
+import dev.lethe.lake.TableScan;
+import dev.lethe.record.Values;
+import dev.lethe.request.SealedIds;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.subject.Estate;
+import dev.lethe.subject.KeyColumn;
+import dev.lethe.subject.SubjectRef;
+import dev.lethe.subject.TableScope;
+import dev.lethe.subject.Term;
+import dev.lethe.subject.Terms;
+import dev.lethe.subject.Wanted;
+import io.delta.kernel.Snapshot;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Learns the values of one link from the table that has both it and the id. */
+public final class LinkSource {
+  private record Candidate(SubjectRef subject, String value) {}
+
+  private final Estate estate;
+  private final Terms terms;
+  private final SubjectType type;
+  private final SubjectType.Link link;
+  private final Estate.Origin origin;
+  private final List<KeyColumn> ids;
+  private final List<FieldPath> idPaths;
+
+  public LinkSource(Estate estate, SubjectType type, SubjectType.Link link) {
+    this.estate = estate;
+    this.terms = new Terms(estate);
+    this.type = type;
+    this.link = link;
+    this.origin = estate.origin(link);
+    this.ids =
+        origin.table().keyColumns(type).stream()
+            .filter(key -> key.isId() && key.obstacle().isEmpty())
+            .toList();
+    this.idPaths = ids.stream().map(id -> id.field().steps().folded()).toList();
+  }
+
+  /** The columns of a table from which links are learnt. */
+  static List<KeyColumn> in(Estate estate, TableScope table) {
+    return estate.settings().subjects().values().stream()
+        .flatMap(
+            type ->
+                type.links().stream()
+                    .filter(link -> estate.origin(link).table().name().equals(table.name()))
+                    .map(link -> new KeyColumn(type, link, estate.origin(link).field())))
+        .toList();
+  }
+
+  /** The values that the table holds under one of these people's ids, and under no other id. */
+  public Set<SealedIds.Link> learn(Wanted people) {
+    Optional<Snapshot> snapshot = new LakeTable(estate.folder(origin.table().contract())).latest();
+    if (snapshot.isEmpty()) {
+      return Set.of();
+    }
+    Set<Candidate> candidates = new HashSet<>();
+    scan(
+        snapshot.get(),
+        row -> {
+          for (SubjectRef subject : owners(row, people).stream().flatMap(List::stream).toList()) {
+            values(row).forEach(value -> candidates.add(new Candidate(subject, clear(value))));
+          }
+        });
+    candidates.removeIf(
+        candidate ->
+            candidate.value().isEmpty() || terms.ofLink(type, link, candidate.value()).isEmpty());
+    if (!candidates.isEmpty()) {
+      dropShared(snapshot.get(), people, candidates);
+    }
+    return candidates.stream()
+        .map(found -> new SealedIds.Link(found.subject(), link.name(), found.value()))
+        .collect(toSet());
+  }
+
+  private void dropShared(Snapshot snapshot, Wanted people, Set<Candidate> candidates) {
+    Map<Term, List<Candidate>> byTerm = new HashMap<>();
+    for (Candidate candidate : candidates) {
+      terms
+          .ofLink(type, link, candidate.value())
+          .forEach(term -> byTerm.computeIfAbsent(term, key -> new ArrayList<>()).add(candidate));
+    }
+    KeyColumn column = new KeyColumn(type, link, origin.field());
+    scan(
+        snapshot,
+        row ->
+            values(row)
+                .flatMap(value -> terms.inCell(column, value).stream())
+                .flatMap(term -> byTerm.getOrDefault(term, List.of()).stream())
+                .filter(
+                    candidate ->
+                        owners(row, people).stream()
+                            .anyMatch(owners -> !owners.contains(candidate.subject())))
+                .forEach(candidates::remove));
+  }
+
+  /** For each id that the row carries, the wanted people who have it. */
+  private List<List<SubjectRef>> owners(Map<String, @Nullable Object> row, Wanted people) {
+    List<List<SubjectRef>> owners = new ArrayList<>(ids.size());
+    for (int i = 0; i < ids.size(); i++) {
+      terms
+          .inCell(ids.get(i), idPaths.get(i).valueIn(row))
+          .forEach(term -> owners.add(people.owners(term, null)));
+    }
+    return owners;
+  }
+
+  private Stream<Object> values(Map<String, @Nullable Object> row) {
+    return origin
+        .field()
+        .steps()
+        .folded()
+        .valuesIn(row)
+        .flatMap(
+            value ->
+                value instanceof List<?> list
+                    ? list.stream().filter(Objects::nonNull)
+                    : Stream.of(value));
+  }
+
+  private String clear(Object stored) {
+    if (terms.isLocked(origin.field(), stored)) {
+      throw new Refusal(
+          origin.field().path()
+              + " holds a ciphertext that our key does not open. Restore encryption.key from your"
+              + " backup.");
+    }
+    Object value = terms.identifying(origin.field(), stored);
+    return value == null ? "" : Values.text(value);
+  }
+
+  private void scan(Snapshot snapshot, Consumer<Map<String, @Nullable Object>> action) {
+    if (DeltaTypes.find(snapshot.getSchema(), origin.field().steps()).isEmpty()) {
+      throw new Refusal(
+          origin.field().path()
+              + " is in the contract and not in the table. Mend the contract or the link.");
+    }
+    List<String> columns =
+        Stream.concat(idPaths.stream(), Stream.of(origin.field().steps()))
+            .map(FieldPath::first)
+            .toList();
+    TableScan scan = new TableScan(snapshot, columns);
+    TableScan.files(snapshot).forEach(file -> scan.read(file, action));
+  }
+}

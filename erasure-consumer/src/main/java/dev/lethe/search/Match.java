@@ -1,0 +1,27 @@
+package dev.lethe.search;
+
+import dev.lethe.contract.Field;
+import dev.lethe.subject.Verdict;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows of a wanted person that are alike. It never prints.
+ *
+ * @param holding the personal fields in which they still have values
+ */
+public record Match(List<@Nullable Object> key, Set<Field> holding, long rows) {
+  /** Whether carrying out the verdict would change these rows. */
+  public boolean needs(Verdict verdict) {
+    return verdict.delete()
+        || !verdict.unlink().isEmpty()
+        || !Collections.disjoint(verdict.erase(), holding);
+  }
+
+  @Override
+  public String toString() {
+    return "Match[" + rows + " rows]";
+  }
+}

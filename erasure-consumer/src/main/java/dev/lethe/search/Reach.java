@@ -1,0 +1,223 @@
+package dev.lethe.search;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lethe.contract.Masking;
+import dev.lethe.lake.TableMarks;
+import dev.lethe.ledger.Reason;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.subject.Estate;
+import dev.lethe.subject.KeyColumn;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Judges whether finding nothing in a table can be believed. */
+public final class Reach {
+  /** What stands in the way in one table, and what a reader of the evidence should know. */
+  public record Assessment(List<Obstacle> obstacles, List<String> notes) {}
+
+  /**
+   * What is known of the people who are looked for.
+   *
+   * @param idsLookHashed whether their ids have the shape of a digest even in clear
+   * @param hashedLinks the links of which only a hash was learnt
+   * @param failedLinks for each link whose source could not be read, why
+   */
+  public record Knowledge(
+      SubjectType type,
+      boolean idsLookHashed,
+      Set<String> hashedLinks,
+      Map<String, String> failedLinks) {}
+
+  private final Estate estate;
+  private final Map<String, Findings> tables;
+  private final HashProof proof;
+
+  /** {@code tables} has the findings of each table that could be read, link sources among them. */
+  public Reach(Estate estate, Map<String, Findings> tables) {
+    this.estate = estate;
+    this.tables = tables;
+    this.proof = new HashProof(estate, tables.values());
+  }
+
+  /** What would hide anyone from a search by digests, which needs no link source. */
+  public Optional<String> keyProblem(Findings found, Set<String> typesWithHashLikeIds) {
+    Assessment assessment = new Assessment(new ArrayList<>(), new ArrayList<>());
+    for (SubjectType type : found.layout().scope().subjectTypes()) {
+      Knowledge nothing =
+          new Knowledge(type, typesWithHashLikeIds.contains(type.name()), Set.of(), Map.of());
+      neededColumns(found, type).forEach(column -> assessKey(found, column, nothing, assessment));
+      found.layout().mismatch(type).ifPresent(assessment.obstacles()::add);
+    }
+    return assessment.obstacles().stream().map(Obstacle::note).findFirst();
+  }
+
+  public Assessment assess(Findings found, Knowledge people) {
+    Assessment assessment = new Assessment(new ArrayList<>(), new ArrayList<>());
+    for (KeyColumn column : neededColumns(found, people.type())) {
+      assessKey(found, column, people, assessment);
+      SubjectType.Link link = column.link();
+      if (link != null) {
+        assessLink(found, column, link, people, assessment);
+      }
+    }
+    found.layout().mismatch(people.type()).ifPresent(assessment.obstacles()::add);
+    return assessment;
+  }
+
+  // Where every row has an id, the links decide nothing.
+  private static List<KeyColumn> neededColumns(Findings found, SubjectType type) {
+    List<KeyColumn> columns = found.layout().scope().keyColumns(type);
+    List<KeyColumn> ids = columns.stream().filter(KeyColumn::isId).toList();
+    return ids.isEmpty() || found.typesWithoutId.contains(type.name()) ? columns : ids;
+  }
+
+  private void assessKey(Findings found, KeyColumn column, Knowledge people, Assessment into) {
+    TableLayout layout = found.layout();
+    boolean notAddedYet =
+        !layout.has(column.field())
+            && !layout.mayBeRenamed(column.field())
+            && layout.usableColumns().stream()
+                .anyMatch(other -> other.type().equals(column.type()));
+    if (!notAddedYet) {
+      layout
+          .obstacle(column)
+          .ifPresent(why -> into.obstacles().add(new Obstacle(Reason.KEY_COLUMN, why)));
+      assessForms(found, column, people, into);
+    }
+  }
+
+  private void assessForms(Findings found, KeyColumn column, Knowledge people, Assessment into) {
+    ColumnForms forms = found.forms(column);
+    String name = "The column " + column.field().path();
+    boolean otherKey =
+        TableMarks.of(found.snapshot())
+            .filter(marks -> !marks.tokenKey().equals(estate.keys().token().fingerprint()))
+            .isPresent();
+    if (otherKey) {
+      into.obstacles()
+          .add(
+              new Obstacle(
+                  Reason.WRONG_KEY,
+                  "The table was written under another token key. Restore token.key from your"
+                      + " backup."));
+    }
+    if (forms.locked) {
+      into.obstacles()
+          .add(
+              new Obstacle(
+                  Reason.WRONG_KEY,
+                  name
+                      + " holds ciphertexts that our key does not open. Restore encryption.key from"
+                      + " your backup."));
+    }
+    boolean couldBeTheIds = column.isId() && people.idsLookHashed();
+    if (forms.otherDigests && !couldBeTheIds) {
+      into.obstacles()
+          .add(
+              new Obstacle(
+                  Reason.HASH_SCHEMES_DIFFER,
+                  name + " holds digests that are neither our tokens nor lower-case SHA-256."));
+    } else if (forms.clear) {
+      into.notes()
+          .add(name + " is declared hashed, and holds values in clear. Both forms were searched.");
+    }
+    boolean plainIds = couldBeTheIds && !column.field().isMaskedBy(Masking.Strategy.HASH);
+    if (!forms.foreignHashes.isEmpty()
+        && !plainIds
+        && proof.scheme(forms) == HashProof.Scheme.UNKNOWN) {
+      assessSalt(name, into);
+    }
+  }
+
+  private void assessSalt(String name, Assessment into) {
+    if (estate.settings().salt().isEmpty()) {
+      into.obstacles()
+          .add(
+              new Obstacle(
+                  Reason.NO_SALT,
+                  name + " holds another program's hashes. Set existing_hashes.salt."));
+    } else if (proof.isSaltProven()) {
+      into.notes()
+          .add(
+              name
+                  + " holds hashes of no value that was seen in clear. The salt was proven on"
+                  + " another column.");
+    } else if (proof.wasTested()) {
+      into.obstacles()
+          .add(
+              new Obstacle(
+                  Reason.WRONG_SALT,
+                  name
+                      + " holds hashes that the salt gives for no clear value in the lake. Check"
+                      + " existing_hashes.salt."));
+    } else {
+      into.notes().add("The salt is untested: no table holds in clear what another holds hashed.");
+    }
+  }
+
+  private void assessLink(
+      Findings found, KeyColumn column, SubjectType.Link link, Knowledge people, Assessment into) {
+    Estate.Origin origin = estate.origin(link);
+    Findings source = tables.get(origin.table().name());
+    String cannot =
+        "The link " + link.name() + " cannot be learnt from " + origin.table().name() + ". ";
+    String failure = people.failedLinks().get(link.name());
+    if (failure != null || (source == null && origin.table().contract().enabled())) {
+      into.obstacles()
+          .add(
+              new Obstacle(
+                  Reason.LINK_SOURCE,
+                  cannot + requireNonNullElse(failure, "That table is missing or unreadable.")));
+    }
+    if (source == null) {
+      return;
+    }
+    Assessment ofSource = new Assessment(new ArrayList<>(), new ArrayList<>());
+    origin.table().keyColumns(people.type()).stream()
+        .filter(KeyColumn::isId)
+        .forEach(id -> assessKey(source, id, people, ofSource));
+    if (people.hashedLinks().contains(link.name())) {
+      KeyColumn learnt = new KeyColumn(people.type(), link, origin.field());
+      assessForms(source, learnt, people, ofSource);
+      Set<HashProof.Scheme> there = schemes(found.forms(column));
+      Set<HashProof.Scheme> both = new HashSet<>(schemes(source.forms(learnt)));
+      both.addAll(there);
+      if (!there.isEmpty() && both.size() > 1) {
+        into.obstacles()
+            .add(
+                new Obstacle(
+                    Reason.HASH_SCHEMES_DIFFER,
+                    "The link "
+                        + link.name()
+                        + " is hashed one way in "
+                        + origin.table().name()
+                        + " and another way here. Learn it from a clear or encrypted column."));
+      }
+    }
+    ofSource
+        .obstacles()
+        .forEach(
+            obstacle ->
+                into.obstacles().add(new Obstacle(obstacle.reason(), cannot + obstacle.note())));
+  }
+
+  private Set<HashProof.Scheme> schemes(ColumnForms forms) {
+    Set<HashProof.Scheme> schemes = EnumSet.noneOf(HashProof.Scheme.class);
+    if (forms.ourTokens) {
+      schemes.add(HashProof.Scheme.TOKEN);
+    }
+    if (!forms.foreignHashes.isEmpty()) {
+      schemes.add(
+          proof.scheme(forms) == HashProof.Scheme.TOKEN
+              ? HashProof.Scheme.TOKEN
+              : HashProof.Scheme.SALT);
+    }
+    return schemes;
+  }
+}

@@ -1,0 +1,66 @@
+package dev.lethe.search;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lethe.lake.LakeTable;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.subject.Estate;
+import dev.lethe.subject.TableScope;
+import dev.lethe.subject.Wanted;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** One search of several tables, side by side. A table that fails stops none of the others. */
+public final class Survey {
+  private final Map<String, TableSearch> searches = new HashMap<>();
+  private final Map<String, Findings> findings = new ConcurrentHashMap<>();
+  private final Map<String, Obstacle> failures = new ConcurrentHashMap<>();
+  private final Reach reach;
+
+  /** Searches the tables in scope of these types, and those from which their links are learnt. */
+  public Survey(Estate estate, Set<SubjectType> types, Wanted wanted, boolean byAge) {
+    List<TableScope> tables =
+        estate.tables().stream()
+            .filter(
+                table ->
+                    types.stream().anyMatch(table::isInScopeOf)
+                        || LinkSource.in(estate, table).stream()
+                            .anyMatch(key -> types.contains(key.type())))
+            .toList();
+    tables.forEach(
+        table -> searches.put(table.name(), new TableSearch(estate, table, wanted, byAge)));
+    tables.parallelStream()
+        .forEach(
+            table -> {
+              try {
+                new LakeTable(estate.folder(table.contract()))
+                    .latest()
+                    .ifPresent(snapshot -> findings.put(table.name(), search(table).at(snapshot)));
+              } catch (RuntimeException failure) {
+                failures.put(table.name(), Obstacle.unreadable(failure));
+              }
+            });
+    this.reach = new Reach(estate, findings);
+  }
+
+  public TableSearch search(TableScope table) {
+    return requireNonNull(searches.get(table.name()));
+  }
+
+  /** Empty for a table that is missing or could not be read. */
+  public Optional<Findings> findings(TableScope table) {
+    return Optional.ofNullable(findings.get(table.name()));
+  }
+
+  public Optional<Obstacle> failure(TableScope table) {
+    return Optional.ofNullable(failures.get(table.name()));
+  }
+
+  public Reach reach() {
+    return reach;
+  }
+}

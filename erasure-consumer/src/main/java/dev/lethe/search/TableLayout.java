@@ -1,0 +1,187 @@
+package dev.lethe.search;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.lethe.contract.Field;
+import dev.lethe.contract.FieldPath;
+import dev.lethe.contract.FieldType;
+import dev.lethe.lake.DeltaTypes;
+import dev.lethe.lake.TableDefinition;
+import dev.lethe.ledger.Reason;
+import dev.lethe.record.Conversions;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.subject.KeyColumn;
+import dev.lethe.subject.RowJudge;
+import dev.lethe.subject.StandIns;
+import dev.lethe.subject.TableScope;
+import dev.lethe.subject.Terms;
+import dev.lethe.subject.Verdict;
+import dev.lethe.subject.Wanted;
+import io.delta.kernel.Snapshot;
+import io.delta.kernel.types.BinaryType;
+import io.delta.kernel.types.DataType;
+import io.delta.kernel.types.StructField;
+import io.delta.kernel.types.StructType;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A contract laid over the columns that its table really has. */
+public final class TableLayout {
+  private static final String CONSTRAINT = "delta.constraints.";
+
+  private final TableScope scope;
+  private final StructType schema;
+  private final RowJudge judge;
+  private final List<FieldPath> keyPaths = new ArrayList<>();
+  private final List<Field> erasable;
+  private final Set<Field> neverNull;
+  private final Set<Field> neverNullOrChecked;
+  private final boolean hasAge;
+
+  /** With {@code byAge}, a row's age is a part of its key, so that lifts can spare new rows. */
+  TableLayout(TableScope scope, Terms terms, Snapshot snapshot, boolean byAge) {
+    this.scope = scope;
+    this.schema = snapshot.getSchema();
+    List<KeyColumn> usable =
+        scope.keyColumns().stream().filter(key -> obstacle(key).isEmpty()).toList();
+    this.judge = new RowJudge(scope, usable, terms);
+    usable.forEach(key -> keyPaths.add(key.field().steps().folded()));
+    Optional<FieldPath> age = byAge ? agePath() : Optional.empty();
+    age.ifPresent(keyPaths::add);
+    this.hasAge = age.isPresent();
+    this.erasable =
+        scope.subjectTypes().stream()
+            .flatMap(type -> scope.erasableBy(type).stream())
+            .distinct()
+            .filter(this::has)
+            .toList();
+    this.neverNull =
+        erasable.stream()
+            .filter(
+                field ->
+                    scope.contract().forbidsNull(field)
+                        || !column(field).orElseThrow().isNullable())
+            .collect(toSet());
+    String checks =
+        snapshot.getTableProperties().entrySet().stream()
+            .filter(property -> property.getKey().startsWith(CONSTRAINT))
+            .map(property -> property.getValue().toLowerCase(Locale.ROOT))
+            .collect(joining(" "));
+    this.neverNullOrChecked =
+        erasable.stream()
+            .filter(
+                field ->
+                    neverNull.contains(field) || checks.contains(field.steps().folded().first()))
+            .collect(toSet());
+  }
+
+  public TableScope scope() {
+    return scope;
+  }
+
+  /** The columns whose values pick a row, in the order of {@link Match#key}. */
+  public List<FieldPath> keyPaths() {
+    return keyPaths;
+  }
+
+  /** The fields that need a stand-in; with {@code checked}, also those in a CHECK constraint. */
+  public Set<Field> neverNull(boolean checked) {
+    return checked ? neverNullOrChecked : neverNull;
+  }
+
+  /** Null where the rows with this key are none of the wanted people's. */
+  public @Nullable Verdict verdict(List<@Nullable Object> key, Wanted wanted) {
+    Object age = hasAge ? key.get(key.size() - 1) : null;
+    Instant time =
+        age == null
+            ? null
+            : (Instant) Conversions.convert(age, FieldType.Primitive.TIMESTAMP).orElse(null);
+    return judge.judge(key, time, wanted);
+  }
+
+  List<KeyColumn> usableColumns() {
+    return judge.columns();
+  }
+
+  List<Field> erasable() {
+    return erasable;
+  }
+
+  List<@Nullable Object> key(Map<String, @Nullable Object> row) {
+    List<@Nullable Object> key = new ArrayList<>(keyPaths.size());
+    keyPaths.forEach(path -> key.add(path.valueIn(row)));
+    return key;
+  }
+
+  /** The erasable fields that still hold something in a row. */
+  Set<Field> holding(Map<String, @Nullable Object> row) {
+    return erasable.stream()
+        .filter(
+            field ->
+                field
+                    .steps()
+                    .folded()
+                    .valuesIn(row)
+                    .anyMatch(
+                        value -> !StandIns.isEmptied(value, neverNullOrChecked.contains(field))))
+        .collect(toSet());
+  }
+
+  boolean has(Field field) {
+    return column(field).isPresent();
+  }
+
+  Optional<String> obstacle(KeyColumn key) {
+    Optional<DataType> type = column(key.field()).map(StructField::getDataType);
+    String column = "The column " + key.field().path();
+    if (type.isEmpty()) {
+      return Optional.of(column + " is in the contract and not in the table. Mend the contract.");
+    }
+    if (type.get() instanceof BinaryType || !DeltaTypes.children(type.get()).isEmpty()) {
+      return Optional.of(column + " is binary or nested in the table, so Lethe cannot search it.");
+    }
+    return key.obstacle();
+  }
+
+  /** A declared column that is absent may have been renamed, if the table has undeclared ones. */
+  Optional<Obstacle> mismatch(SubjectType type) {
+    List<Field> absent = scope.erasableBy(type).stream().filter(field -> !has(field)).toList();
+    if (absent.stream().noneMatch(this::mayBeRenamed)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Obstacle(
+            Reason.CONTRACT_MISMATCH,
+            "The table lacks "
+                + absent.stream().map(Field::path).collect(joining(", "))
+                + " and has columns that its contract does not declare, which may hold the same"
+                + " values. Bring the contract in line with the table."));
+  }
+
+  boolean mayBeRenamed(Field absent) {
+    return DeltaTypes.find(schema, new FieldPath(List.of(absent.steps().first()))).isPresent()
+        || schema.fieldNames().stream()
+            .anyMatch(name -> !name.startsWith("_") && scope.contract().field(name).isEmpty());
+  }
+
+  private Optional<StructField> column(Field field) {
+    return DeltaTypes.find(schema, field.steps());
+  }
+
+  private Optional<FieldPath> agePath() {
+    return Stream.concat(
+            scope.contract().ageColumn().stream(),
+            Stream.of(TableDefinition.INGESTED_AT, "_lakelogic_processed_at"))
+        .map(name -> new FieldPath(List.of(name)).folded())
+        .filter(path -> DeltaTypes.find(schema, path).isPresent())
+        .findFirst();
+  }
+}

@@ -1,0 +1,64 @@
+package dev.lethe.search;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lethe.lake.TableScan;
+import dev.lethe.subject.Estate;
+import dev.lethe.subject.TableScope;
+import dev.lethe.subject.Terms;
+import dev.lethe.subject.Wanted;
+import io.delta.kernel.Snapshot;
+import io.delta.kernel.types.StructType;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks for the same people in successive snapshots of one table. A data file never changes, so
+ * each is read once: the query after a rewrite costs only the files that it wrote.
+ */
+public final class TableSearch {
+  private record Definition(StructType schema, Map<String, String> properties) {}
+
+  private final Estate estate;
+  private final TableScope scope;
+  private final Terms terms;
+  private final Wanted wanted;
+  private final boolean byAge;
+  private final Map<String, Findings> byFile = new ConcurrentHashMap<>();
+  private @Nullable Definition definition;
+
+  /** With {@code byAge}, {@code wanted} is told when each row was written. */
+  public TableSearch(Estate estate, TableScope scope, Wanted wanted, boolean byAge) {
+    this.estate = estate;
+    this.scope = scope;
+    this.terms = new Terms(estate);
+    this.wanted = wanted;
+    this.byAge = byAge;
+  }
+
+  public Findings at(Snapshot snapshot) {
+    return in(snapshot, TableScan.files(snapshot));
+  }
+
+  /** Searches only these files of a snapshot. */
+  public Findings in(Snapshot snapshot, List<TableScan.DataFile> files) {
+    Map<String, String> properties = new HashMap<>(snapshot.getTableProperties());
+    properties.keySet().removeIf(key -> !key.startsWith("delta.constraints."));
+    Definition now = new Definition(snapshot.getSchema(), properties);
+    if (!now.equals(definition)) {
+      byFile.clear();
+      definition = now;
+    }
+    TableLayout layout = new TableLayout(scope, terms, snapshot, byAge);
+    FileSearch search = new FileSearch(estate, snapshot, layout, terms, wanted);
+    files.parallelStream()
+        .filter(file -> !byFile.containsKey(file.identity()))
+        .forEach(file -> byFile.put(file.identity(), search.search(file)));
+    Findings findings = new Findings(snapshot, layout);
+    files.forEach(file -> findings.add(requireNonNull(byFile.get(file.identity()))));
+    return findings;
+  }
+}
