@@ -271,6 +271,10 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>-Xmx1g -XX:TieredStopAtLevel=1</argLine>
+            <includes>
+              <include>**/*Test.java</include>
+              <include>**/*Properties.java</include>
+            </includes>
             <systemPropertyVariables>
               <lethe.root>${root}</lethe.root>
             </systemPropertyVariables>

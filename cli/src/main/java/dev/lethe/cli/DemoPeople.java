@@ -31,7 +31,12 @@ final class DemoPeople {
   private final Map<String, List<Map<String, Object>>> tables = new LinkedHashMap<>();
 
   DemoPeople() {
-    Instant start = Instant.now().truncatedTo(ChronoUnit.DAYS).minus(Duration.ofDays(20));
+    addRiders();
+    addDrivers();
+    addTrips(Instant.now().truncatedTo(ChronoUnit.DAYS).minus(Duration.ofDays(20)));
+  }
+
+  private void addRiders() {
     for (int i = 1; i <= RIDERS; i++) {
       add(
           "riders",
@@ -64,6 +69,9 @@ final class DemoPeople {
             List.of("sent", "opened", "clicked").get(sent));
       }
     }
+  }
+
+  private void addDrivers() {
     for (int i = 1; i <= DRIVERS; i++) {
       add(
           "drivers",
@@ -78,6 +86,9 @@ final class DemoPeople {
           "city",
           CITIES.get(i % 3));
     }
+  }
+
+  private void addTrips(Instant start) {
     for (int i = 1; i <= TRIPS; i++) {
       int rider = 1 + i % RIDERS;
       BigDecimal fare = BigDecimal.valueOf(500 + random.nextInt(4000), 2);

@@ -82,7 +82,7 @@ final class DemoStory {
     String request = lastRequest();
     out.println();
     compare(masked, "BEFORE", storedRider(), "AFTER");
-    heading("The evidence, as read back from the topic " + Topics.EVIDENCE);
+    heading("The evidence, as read back from the topic " + Topics.of(estate.settings()).evidence());
     showEvidence(request);
 
     heading("Purge the old files now, verify the ledger, and write the report");
@@ -130,7 +130,7 @@ final class DemoStory {
         new StopSignal().pause(Duration.ofMillis(100));
         reader.readAll(
             topics,
-            Topics.EVIDENCE,
+            Topics.of(estate.settings()).evidence(),
             record -> {
               Map<String, @Nullable Object> event = decoder.decode(record.value());
               if (request.equals(event.get("request_id"))) {

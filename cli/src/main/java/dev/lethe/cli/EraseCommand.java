@@ -201,7 +201,8 @@ final class EraseCommand extends ReportingCommand {
           (id, request) ->
               clients.await(
                   producer.send(
-                      new ProducerRecord<>(Topics.REQUESTS, id.getBytes(UTF_8), request))));
+                      new ProducerRecord<>(
+                          Topics.of(settings).requests(), id.getBytes(UTF_8), request))));
     }
   }
 }

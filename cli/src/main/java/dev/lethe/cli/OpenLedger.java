@@ -12,7 +12,6 @@ import dev.lethe.rewrite.Spark;
 import dev.lethe.settings.Settings;
 import dev.lethe.subject.Estate;
 import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.Topics;
 import java.io.PrintWriter;
 import java.time.Clock;
 import java.time.Duration;
@@ -89,7 +88,7 @@ final class OpenLedger {
   void delegate(Estate estate, Event ask, BooleanSupplier done, PrintWriter err) {
     boolean running;
     try (TopicAdmin topics = new TopicAdmin(estate.settings())) {
-      running = topics.hasMembers(Topics.ERASER_GROUP);
+      running = topics.hasMembers(topics.names().eraserGroup());
     }
     try (Spark spark = new Spark(estate.settings().state());
         EraserApp own = running ? null : new EraserApp(estate, Clock.systemUTC(), spark)) {

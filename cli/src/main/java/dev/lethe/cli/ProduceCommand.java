@@ -23,13 +23,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.clients.producer.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -115,6 +113,8 @@ final class ProduceCommand extends ReportingCommand {
     return refused || !landed ? Lethe.NO : Lethe.FINE;
   }
 
+  // The callback sees every failure.
+  @SuppressWarnings("FutureReturnValueIgnored")
   private long send(Estate estate, String topic, RecordFile records, RecordShaper shaper) {
     Settings settings = estate.settings();
     try (TopicAdmin topics = new TopicAdmin(settings)) {
@@ -136,16 +136,16 @@ final class ProduceCommand extends ReportingCommand {
                 schemaId
                     .map(id -> Framing.frame(id, encoder -> encoder.writeFixed(item.body())))
                     .orElse(item.body());
-            Future<RecordMetadata> unused =
-                producer.send(
-                    new ProducerRecord<>(topic, key(primaryKey, item), value),
-                    (written, error) -> {
-                      if (error != null) {
-                        failure.set(error);
-                      } else if (arrived.incrementAndGet() % PROGRESS_EVERY == 0) {
-                        err().println("Sent " + Words.count(arrived.get(), "record") + " so far.");
-                      }
-                    });
+
+            producer.send(
+                new ProducerRecord<>(topic, key(primaryKey, item), value),
+                (written, error) -> {
+                  if (error != null) {
+                    failure.set(error);
+                  } else if (arrived.incrementAndGet() % PROGRESS_EVERY == 0) {
+                    err().println("Sent " + Words.count(arrived.get(), "record") + " so far.");
+                  }
+                });
             requireNone(failure.get(), arrived);
           });
     }

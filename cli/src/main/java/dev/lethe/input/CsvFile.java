@@ -21,7 +21,7 @@ import org.apache.commons.csv.CSVRecord;
 
 /** A delimited file whose separator and header row are found by the names that are expected. */
 final class CsvFile {
-  private static final String DELIMITERS = ",;\t|";
+  private static final List<Character> DELIMITERS = List.of(',', ';', '\t', '|');
   private static final int TITLE_ROWS = 50;
 
   /** Gets a row's first line and its cells, and answers whether to go on. */
@@ -37,7 +37,7 @@ final class CsvFile {
   /** The separator and row that give the most known names; empty if no row has any. */
   static Optional<Layout> layout(Path file, Predicate<String> isKnown) {
     List<Layout> candidates = new ArrayList<>();
-    for (char delimiter : DELIMITERS.toCharArray()) {
+    for (char delimiter : DELIMITERS) {
       try {
         read(
             file,
@@ -45,7 +45,7 @@ final class CsvFile {
             (line, cells) ->
                 candidates.add(new Layout(delimiter, line, cells)) && line < TITLE_ROWS);
       } catch (BadValue notWithThisDelimiter) {
-        continue;
+        // The rows before the fault still count.
       }
     }
     ToLongFunction<Layout> known =

@@ -55,7 +55,7 @@ final class ContractRules {
                         Rule.NOT_A_CONTRACT,
                         null,
                         null,
-                        "The file has no 'info' or 'model', so it was skipped.",
+                        "The file describes no table, so it was skipped.",
                         new Location(file, 1))));
     folder.contracts().forEach(rules::remember);
     folder.contracts().forEach(rules::checkTable);

@@ -75,7 +75,6 @@ public record Review(
           results
               .addObject()
               .put("ruleId", finding.rule().id())
-              .put("ruleIndex", finding.rule().ordinal())
               .put("level", level(finding.severity()));
       result.putObject("message").put("text", finding.sentence());
       ObjectNode place = result.putArray("locations").addObject().putObject("physicalLocation");

@@ -31,7 +31,7 @@ public enum Rule {
   UNUSED_SUBJECT_COLUMN(
       Severity.WARNING, "The settings name a subject's column that no contract has."),
   NOT_A_CONTRACT(
-      Severity.INFO, "A YAML file was skipped, because it does not look like a contract.");
+      Severity.INFO, "A YAML file was skipped, because it describes no table.");
 
   /** How much a finding matters, least first. */
   public enum Severity {

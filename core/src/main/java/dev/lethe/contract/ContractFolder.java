@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * All that a folder of contracts holds, mistakes included.
  *
  * @param unreadable the first mistake of each file that could not be loaded
- * @param skipped YAML files that do not look like contracts
+ * @param skipped YAML files that describe no table
  */
 public record ContractFolder(
     List<Contract> contracts, List<Defect> defects, List<Mistake> unreadable, List<Path> skipped) {
@@ -51,7 +51,9 @@ public record ContractFolder(
   }
 
   private void add(Yaml file, Defaults defaults) {
-    if (OdcsReader.recognises(file)) {
+    if (OdcsReader.recognises(file) && file.get("schema").items().isEmpty()) {
+  skipped.add(file.location().file());
+} else if (OdcsReader.recognises(file)) {
       contracts.addAll(OdcsReader.read(file, defaults, defects));
     } else if (Stream.of("info", "model", "fields").anyMatch(key -> file.find(key).isPresent())) {
       contracts.add(OlcReader.read(file, defaults, defects));

@@ -69,7 +69,7 @@ record Defaults(List<Yaml> files) {
         .orElse(name.toLowerCase(Locale.ROOT));
   }
 
-  /** The contract's entry in a {@code contracts} list, or an absent value. */
+  /** The contract's entry in a list of contracts, or an absent value. */
   Yaml listing(Path contract) {
     for (Yaml file : files) {
       Yaml list = file.find("contracts");

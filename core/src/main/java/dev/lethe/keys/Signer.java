@@ -2,6 +2,7 @@ package dev.lethe.keys;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.crypto.tink.AccessesPartialKey;
 import com.google.crypto.tink.KeysetHandle;
 import com.google.crypto.tink.PublicKeySign;
 import com.google.crypto.tink.RegistryConfiguration;
@@ -32,6 +33,7 @@ public final class Signer {
             .getPrimitive(RegistryConfiguration.get(), PublicKeySign.class);
   }
 
+  @AccessesPartialKey
   private static VerifyingKey verifyingKey(KeysetHandle.Entry entry) {
     return new VerifyingKey(((Ed25519PublicKey) entry.getKey()).getPublicKeyBytes().toByteArray());
   }

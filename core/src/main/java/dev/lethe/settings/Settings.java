@@ -38,8 +38,9 @@ public record Settings(
   /** The raw topic of a table. */
   public record Source(String topic, Location location) {}
 
-  /** How Lethe creates the topics that are missing. */
-  public record TopicDefaults(int partitions, Optional<Integer> replication, Duration retention) {}
+  /** How Lethe names its own topics and groups, and creates the topics that are missing. */
+  public record TopicDefaults(
+      String prefix, int partitions, Optional<Integer> replication, Duration retention) {}
 
   /** The times that govern requests. */
   public record Erasure(Duration due, Duration pause, Duration recheck) {}

@@ -52,7 +52,7 @@ final class SettingsReader {
           "existing_hashes",
           List.of("salt"),
           "topics",
-          List.of("partitions", "replication", "retention"),
+          List.of("prefix", "partitions", "replication", "retention"),
           "erasure",
           List.of("due", "pause", "recheck"),
           "purge",
@@ -105,6 +105,12 @@ final class SettingsReader {
         each(root.get("subjects"), SettingsReader::subject),
         section("existing_hashes").get("salt").optionalText(),
         new Settings.TopicDefaults(
+            topics
+                .get("prefix")
+                .optionalText()
+                .filter(text -> !text.isEmpty())
+                .map(text -> source(topics.get("prefix")).topic())
+                .orElse(""),
             positive(topics.get("partitions")).orElse(1),
             positive(topics.get("replication")),
             someTime(topics.get("retention"), "P7D")),

@@ -163,8 +163,11 @@ public final class Estate {
               "a streamed table names topics, so it may hold only letters, digits, '.', '_' and"
                   + " '-'.");
     }
-    if (source.topic().matches("(erasure|retention)-(requests|evidence|suppressions)")
-        || source.topic().matches(Pattern.quote(table) + "\\.(masked|rejected|redriven)")) {
+    String own =
+        "(erasure|retention)-(requests|evidence|suppressions)|"
+            + Pattern.quote(table)
+            + "\\.(masked|rejected|redriven)";
+    if (source.topic().matches(Pattern.quote(settings.topics().prefix()) + "(" + own + ")")) {
       throw source.location().mistake("this is one of Lethe's own topics. Name the raw topic.");
     }
   }

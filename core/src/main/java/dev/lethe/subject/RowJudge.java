@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RowJudge {
   private record Reach(
-      SubjectType type, List<Integer> ids, List<Integer> links, List<Field> erasable) {}
+      SubjectType type, List<Integer> ids, List<Integer> links, List<Field> erasable, boolean hasUnreadableId) {}
 
   private final TableScope table;
   private final Terms terms;
@@ -43,7 +43,7 @@ public final class RowJudge {
                         type,
                         positions(type, true),
                         positions(type, false),
-                        table.erasableBy(type)))
+                        table.erasableBy(type), table.keyColumns(type).stream().anyMatch(key -> key.isId() && !columns.contains(key))))
             .toList();
   }
 
@@ -65,14 +65,18 @@ public final class RowJudge {
     Map<Integer, List<SubjectRef>> matches = new HashMap<>(0);
     for (Reach reach : reaches) {
       // A row with an id belongs to that id, whoever else has used its address or number.
-      if (!match(reach.ids(), cells, rowTime, wanted, matches)) {
+      if (!match(reach.ids(), cells, rowTime, wanted, matches) && !hidesId(reach, cells)) {
         match(reach.links(), cells, rowTime, wanted, matches);
       }
     }
     return matches.isEmpty() ? null : verdict(cells, matches);
   }
 
-  /** Notes the columns that match, and answers whether any of them identifies somebody. */
+  private boolean hidesId(Reach reach, List<@Nullable Object> cells) {
+  return reach.hasUnreadableId() || reach.ids().stream().anyMatch(i -> terms.isLocked(columns.get(i).field(), cells.get(i)));
+}
+
+/** Notes the columns that match, and answers whether any of them identifies somebody. */
   private boolean match(
       List<Integer> positions,
       List<@Nullable Object> cells,
@@ -117,9 +121,9 @@ public final class RowJudge {
       if (owners != null && column.isId() && column.type().unlink()) {
         unlink.put(column.field(), owners.get(0));
       } else if (!matchedFields.contains(column.field())
-          && (column.isId() || !ofMatchedType)
+          && (column.isId() || !ofMatchedType || isTwinOfMatch(column, matches))
           && !terms.inCell(column, cells.get(i)).isEmpty()
-          && (column.isId() || !isAlsoLinkOf(matched, column.field()))) {
+          && (column.isId() || ofMatchedType || !isAlsoLinkOf(matched, column.field()))) {
         shared = true;
         erase.remove(column.field());
       }
@@ -144,7 +148,12 @@ public final class RowJudge {
     return new Verdict(subjects, erase, unlink, delete, stillFound);
   }
 
-  private boolean isAlsoLinkOf(List<Reach> matched, Field field) {
+  // With a sender's and a recipient's address in one row, the one that did not match is someone else's.
+private boolean isTwinOfMatch(KeyColumn column, Map<Integer, List<SubjectRef>> matches) {
+  return matches.keySet().stream().map(columns::get).anyMatch(other -> other.type().equals(column.type()) && other.kind().equals(column.kind()));
+}
+
+private boolean isAlsoLinkOf(List<Reach> matched, Field field) {
     return matched.stream()
         .flatMap(reach -> reach.links().stream())
         .anyMatch(i -> columns.get(i).field().equals(field));

@@ -17,7 +17,7 @@ final class DigestTable {
 
   void put(long high, int low, int number) {
     int shard = shard(high);
-    if (sizes[shard] >= shards[shard].length / 2 * 0.75) {
+    if (sizes[shard] >= shards[shard].length / 2 * 3 / 4) {
       shards[shard] = grown(shards[shard]);
     }
     long[] slots = shards[shard];

@@ -138,7 +138,12 @@ public final class EraserApp implements AutoCloseable {
   public void close() {
     stopWork.stop();
     worker.join();
-    stopRest.stop();
+    leaveGroup();
+}
+
+/** Lets another eraser lead, whatever this one's worker is doing. */
+void leaveGroup() {
+stopRest.stop();
     rest.forEach(Supervisor::join);
   }
 }

@@ -58,9 +58,12 @@ final class EvidenceRelay {
             clients.producer(Map.of(ProducerConfig.MAX_BLOCK_MS_CONFIG, 10_000))) {
       topics.ensureEvidence();
       Path cursor =
-          Ledger.home(settings).resolve("relay").resolve("v1-" + topics.id(Topics.EVIDENCE));
+          Ledger.home(settings)
+              .resolve("relay")
+              .resolve("v1-" + topics.id(Topics.of(settings).evidence()));
       long sent = Files.exists(cursor) ? Long.parseLong(Files.readString(cursor).strip()) : 0;
-      int schemaId = registry.register(Topics.EVIDENCE, ErasureEvidence.getClassSchema());
+      int schemaId =
+          registry.register(Topics.of(settings).evidence(), ErasureEvidence.getClassSchema());
       List<Entry> unsent = new ArrayList<>();
       Ledger ledger =
           new Ledger(
@@ -101,7 +104,7 @@ final class EvidenceRelay {
     }
   }
 
-  private static ProducerRecord<byte[], byte[]> record(Entry entry, int schemaId) {
+  private ProducerRecord<byte[], byte[]> record(Entry entry, int schemaId) {
     Evidence evidence = (Evidence) entry.event();
     Outcome outcome = evidence.outcome();
     ErasureEvidence event =
@@ -138,6 +141,7 @@ final class EvidenceRelay {
             encoder ->
                 new SpecificDatumWriter<ErasureEvidence>(event.getSchema(), event.getSpecificData())
                     .write(event, encoder));
-    return new ProducerRecord<>(Topics.EVIDENCE, evidence.requestId().getBytes(UTF_8), value);
+    return new ProducerRecord<>(
+        Topics.of(settings).evidence(), evidence.requestId().getBytes(UTF_8), value);
   }
 }

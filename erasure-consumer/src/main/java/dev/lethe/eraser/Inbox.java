@@ -47,7 +47,7 @@ import org.slf4j.LoggerFactory;
 /** Moves requests from the topic into the ledger. An offset is committed only after that. */
 final class Inbox implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Inbox.class);
-  private static final String GROUP = "lethe-eraser-requests";
+
   private static final int MOST_AT_ONCE = 2000;
 
   private final Workshop shop;
@@ -71,7 +71,7 @@ final class Inbox implements AutoCloseable {
             .consumer(
                 Map.of(
                     ConsumerConfig.GROUP_ID_CONFIG,
-                    GROUP,
+                    Topics.of(settings).client("eraser-requests"),
                     ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
                     "earliest"));
   }
@@ -118,8 +118,8 @@ final class Inbox implements AutoCloseable {
       return;
     }
     topics.ensureRequests();
-    String id = topics.id(Topics.REQUESTS);
-    List<TopicPartition> partitions = topics.partitions(Topics.REQUESTS);
+    String id = topics.id(Topics.of(settings).requests());
+    List<TopicPartition> partitions = topics.partitions(Topics.of(settings).requests());
     consumer.assign(partitions);
     if (!topicId.isEmpty() && !topicId.equals(id)) {
       consumer.seekToBeginning(partitions);

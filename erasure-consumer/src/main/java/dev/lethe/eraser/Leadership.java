@@ -21,8 +21,7 @@ import org.slf4j.LoggerFactory;
  * contention. Safety comes from the epochs in the ledger.
  */
 final class Leadership implements ConsumerRebalanceListener {
-  private static final TopicPartition FIRST = new TopicPartition(Topics.REQUESTS, 0);
-
+  private final TopicPartition first;
   private final Settings settings;
   private final StopSignal stop;
   private volatile boolean leading;
@@ -31,6 +30,7 @@ final class Leadership implements ConsumerRebalanceListener {
   Leadership(Settings settings, StopSignal stop) {
     this.settings = settings;
     this.stop = stop;
+    this.first = new TopicPartition(Topics.of(settings).requests(), 0);
   }
 
   boolean isLeading() {
@@ -48,13 +48,13 @@ final class Leadership implements ConsumerRebalanceListener {
     Map<String, Object> group =
         Map.of(
             ConsumerConfig.GROUP_ID_CONFIG,
-            Topics.ERASER_GROUP,
+            Topics.of(settings).eraserGroup(),
             ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
             "latest",
             ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG,
             CooperativeStickyAssignor.class.getName());
     try (KafkaConsumer<byte[], byte[]> consumer = new Clients(settings).consumer(group)) {
-      consumer.subscribe(List.of(Topics.REQUESTS), this);
+      consumer.subscribe(List.of(Topics.of(settings).requests()), this);
       while (!stop.isStopped()) {
         consumer.pause(consumer.assignment());
         consumer.poll(Duration.ofMillis(200));
@@ -66,7 +66,7 @@ final class Leadership implements ConsumerRebalanceListener {
 
   @Override
   public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
-    if (partitions.contains(FIRST)) {
+    if (partitions.contains(first)) {
       leading = true;
     } else if (!decided) {
       LoggerFactory.getLogger(Leadership.class)
@@ -77,7 +77,7 @@ final class Leadership implements ConsumerRebalanceListener {
 
   @Override
   public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-    if (partitions.contains(FIRST)) {
+    if (partitions.contains(first)) {
       leading = false;
     }
   }

@@ -115,6 +115,8 @@ final class Worker {
   private void sweep() {
     Instant now = Instant.now();
     if (now.isAfter(nextSweep)) {
+// An eraser that has been paused does not know its successor's requests.
+shop.journal().confirm();
       new SealedIds(shop.estate())
           .sweep(
               book.unfinished(Status::isPending).stream().map(RequestState::request).toList(),

@@ -46,7 +46,7 @@ final class Gaps {
         known.add(estate.folder(table.contract()));
       } catch (Refusal noPath) {
         // Its own outcome says so, if it is in scope.
-        continue;
+
       }
     }
     List<String> found = new ArrayList<>();

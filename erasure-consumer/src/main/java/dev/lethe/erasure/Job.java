@@ -40,6 +40,7 @@ final class Job implements Wanted {
   private final Map<String, String> failedLinks = new HashMap<>();
   private final Hmac standIns;
   private final @Nullable Wanted digests;
+private boolean otherSalt;
 
   private Job(
       RequestState state, SubjectType type, Terms terms, String seed, @Nullable Wanted digests) {
@@ -67,14 +68,11 @@ final class Job implements Wanted {
   }
 
   /** For a request whose ids are gone: its people are known by their suppressions alone. */
-  static Job ofDigests(Estate estate, Terms terms, RequestState state, Wanted suppressed) {
-    return new Job(
-        state,
-        estate.settings().subject(state.request().subjectType()),
-        terms,
-        Hmac.randomHex(),
-        suppressed);
-  }
+  static Job ofDigests(Workshop shop, Terms terms, RequestState state) {
+  Job job = new Job(state, shop.estate().settings().subject(state.request().subjectType()), terms, Hmac.randomHex(), shop.suppressions().index());
+  job.otherSalt = shop.knownByDigests(job.type, job.subjects).otherSalt();
+  return job;
+}
 
   /** The people of several jobs, at the cost of one look-up. */
   static Wanted together(Collection<Job> jobs) {
@@ -159,7 +157,7 @@ final class Job implements Wanted {
             .filter(link -> Terms.isHash(link.value()))
             .map(SealedIds.Link::name)
             .collect(toSet());
-    return new Reach.Knowledge(type, state.request().idsLookHashed(), hashed, failedLinks);
+    return new Reach.Knowledge(type, state.request().idsLookHashed(), otherSalt, hashed, failedLinks);
   }
 
   Map<SubjectRef, List<Term>> termsBySubject() {

@@ -111,7 +111,7 @@ public final class Pass {
       return stall(state, Reason.IDS_LOST, Faults.describe(unreadable));
     }
     if (state.appliedAt().isPresent()) {
-      return Optional.of(Job.ofDigests(estate, terms, state, shop.suppressions().index()));
+      return Optional.of(Job.ofDigests(shop, terms, state));
     }
     return stall(
         state,
@@ -192,7 +192,7 @@ public final class Pass {
       String digest = Hmac.sha256(Json.write(own.stream().map(Suppression::digests).toList()));
       if (job.state().suppressed().filter(earlier -> earlier.digest().equals(digest)).isEmpty()) {
         records.addAll(own);
-        events.add(offset -> new Event.Suppressed(job.state().id(), own.size(), digest, offset));
+        events.add(offset -> new Event.Suppressed(job.state().id(), own.size(), digest, shop.saltFingerprint(), offset));
       }
     }
     if (!events.isEmpty()) {

@@ -137,7 +137,7 @@ public final class Recheck {
                         estate.settings().salt().orElse(""),
                         LakeTable.id(snapshot),
                         snapshot.getSchema().toJson(),
-                        shop.book().holds().changes())));
+                        shop.book().holds().changes(), shop.book().suppressionsEnd())));
     Set<String> clean = cleanFiles(scope, table, basis);
     Wanted suppressed = shop.suppressedIn(scope);
     Findings found =
@@ -147,16 +147,16 @@ public final class Recheck {
                 TableScan.files(snapshot).stream()
                     .filter(file -> !clean.contains(file.identity()))
                     .toList());
-    Set<String> hashLike = shop.book().typesWithHashLikeIds();
+    List<Reach.Knowledge> known = scope.subjectTypes().stream().map(type -> shop.knownByDigests(type, shop.book().suppressedSubjects())).toList();
     // A few new files may not prove a salt that the whole estate does.
     Optional<String> problem =
         new Reach(estate, Map.of(scope.name(), found))
-            .keyProblem(found, hashLike)
+            .keyProblem(found, known)
             .flatMap(
                 doubt ->
                     wholeEstate()
                         .findings(scope)
-                        .flatMap(all -> wholeEstate().reach().keyProblem(all, hashLike)));
+                        .flatMap(all -> wholeEstate().reach().keyProblem(all, known)));
     return new Event.Checked(
         scope.name(), snapshot.getVersion(), basis, note(found, suppressed), problem.orElse(null));
   }
@@ -173,7 +173,7 @@ public final class Recheck {
     return wholeEstate;
   }
 
-  // Whoever has been suppressed since was looked for in these files by their own request.
+  // A RESTORE brings a file back as it was, so clean means clean for the very same people.
   private Set<String> cleanFiles(TableScope scope, LakeTable table, String basis) {
     try {
       return shop.book()

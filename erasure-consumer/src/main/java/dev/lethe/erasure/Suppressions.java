@@ -17,11 +17,13 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 
 /** Publishes suppressions, and reads them back for work that has no ids. */
 public final class Suppressions implements AutoCloseable {
+  private final String topic;
   private final Clients clients;
   private final KafkaProducer<byte[], byte[]> producer;
   private final SuppressionFeed feed;
 
   public Suppressions(Estate estate, Clock clock) {
+    this.topic = Topics.of(estate.settings()).suppressions();
     this.clients = new Clients(estate.settings());
     this.feed = new SuppressionFeed(estate, clock);
     this.producer = clients.producer(Map.of());
@@ -33,9 +35,7 @@ public final class Suppressions implements AutoCloseable {
     feed.readToEnd();
     List<Future<RecordMetadata>> sent =
         suppressions.stream()
-            .map(
-                one ->
-                    producer.send(new ProducerRecord<>(Topics.SUPPRESSIONS, 0, null, one.encode())))
+            .map(one -> producer.send(new ProducerRecord<>(topic, 0, null, one.encode())))
             .toList();
     return sent.stream().mapToLong(answer -> clients.await(answer).offset() + 1).max().orElse(0);
   }

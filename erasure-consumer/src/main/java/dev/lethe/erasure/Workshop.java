@@ -1,5 +1,14 @@
 package dev.lethe.erasure;
 
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import dev.lethe.search.Reach;
+import dev.lethe.request.RequestState;
+import java.util.Set;
+import dev.lethe.subject.SubjectRef;
+import dev.lethe.settings.SubjectType;
+
 import dev.lethe.journal.Fences;
 import dev.lethe.journal.Journal;
 import dev.lethe.lake.LakeTable;
@@ -59,7 +68,25 @@ public record Workshop(
         || TableMarks.of(snapshot).filter(TableMarks::streamed).isPresent();
   }
 
-  /** Everyone who is suppressed now, less those whom a hold keeps in this table. */
+  /** Tells salts apart in the ledger, without giving one away. */
+public String saltFingerprint() {
+  return estate.settings().salt().map(salt -> estate.keys().evidence().hex("salt\0" + salt).substring(0, 16)).orElse("");
+}
+
+/** What a search by digests can rely on, for those of these people who are of a type. */
+public Reach.Knowledge knownByDigests(SubjectType type, Collection<SubjectRef> people) {
+  String salt = saltFingerprint();
+  List<RequestState> erasures =
+      people.stream().flatMap(person -> book().lastErasure(person).stream()).distinct().filter(state -> state.request().subjectType().equals(type.name())).toList();
+  return new Reach.Knowledge(
+      type,
+      erasures.stream().anyMatch(state -> state.request().idsLookHashed()),
+      erasures.stream().anyMatch(state -> !state.suppressed().orElseThrow().salt().equals(salt)),
+      Set.of(),
+      Map.of());
+}
+
+/** Everyone who is suppressed now, less those whom a hold keeps in this table. */
   public Wanted suppressedIn(TableScope table) {
     SuppressionIndex index = suppressions.index();
     return (term, time) -> book().holds().notHeld(table.name(), index.owners(term, time));

@@ -73,7 +73,7 @@ public final class Journal {
 
   /** Passes on the failures that concern all the work, and not one table. */
   public static void rethrowIfGeneral(RuntimeException failure) {
-    if (failure instanceof Deposed || failure instanceof Outdated) {
+    if (failure instanceof Interruption) {
       throw failure;
     }
   }

@@ -11,7 +11,6 @@ import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.RequestState;
 import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.Topics;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -101,11 +100,11 @@ public final class Completion {
   }
 
   private Set<String> topicsOf(RequestState state) {
-    Set<String> names = new TreeSet<>(Set.of(Topics.REQUESTS));
+    Set<String> names = new TreeSet<>(Set.of(topics.names().requests()));
     for (Outcome table : state.tables()) {
       String name = requireNonNull(table.table());
       // The masked topic may outlive the table's line under 'streams'.
-      names.add(Topics.masked(name));
+      names.add(topics.names().masked(name));
       Optional.ofNullable(shop.estate().settings().streams().get(name))
           .ifPresent(source -> names.add(source.topic()));
     }

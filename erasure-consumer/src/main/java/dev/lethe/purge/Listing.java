@@ -1,5 +1,8 @@
 package dev.lethe.purge;
 
+import java.io.InputStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lethe.fault.Refusal;
 import java.io.IOException;
 import java.nio.file.DirectoryNotEmptyException;
@@ -51,11 +54,28 @@ record Listing(Path folder, List<Path> tableFiles, List<Path> others, List<Path>
             "The table's folder has a symbolic link, behind which old files could stay. Replace"
                 + " it.");
       } else {
-        boolean draft = folder.relativize(child).toString().matches("(?s)(.*/)?_temporary/.*");
-        (draft || TABLE_FILE.matcher(name).matches() ? tableFiles : others).add(child);
-      }
-    }
+        (isTableFile(child) ? tableFiles : others).add(child);
+} } }
+
+private boolean isTableFile(Path file) throws IOException {
+  String path = folder.relativize(file).toString();
+  if (path.matches("(?s)(.*/)?_temporary/.*")) {
+    return true;
   }
+  // Delta keeps out of hidden folders, so users keep things of their own there.
+  if (path.matches("(?s)(.*/)?(?!_change_data/)[._][^/=]*/.*")) {
+    return false;
+  }
+  if (TABLE_FILE.matcher(String.valueOf(file.getFileName())).matches()) {
+    return true;
+  }
+  // A table that was converted from Hive's layout has data files with no suffix.
+  try (InputStream bytes = Files.newInputStream(file)) {
+    return !path.matches("(?s)(.*/)?[._][^/]*") && new String(bytes.readNBytes(4), UTF_8).equals("PAR1");
+  } catch (NoSuchFileException removedMeanwhile) {
+    return true;
+  }
+}
 
   /** The listed files that no version from the history's first on can need. */
   List<Path> dead(History history) {
@@ -75,7 +95,7 @@ record Listing(Path folder, List<Path> tableFiles, List<Path> others, List<Path>
       try {
         Files.deleteIfExists(empty);
       } catch (DirectoryNotEmptyException inUse) {
-        continue;
+        // It has live files.
       }
     }
   }

@@ -1,5 +1,9 @@
 package dev.lethe.purge;
 
+import dev.lethe.journal.Interruption;
+
+import dev.lethe.search.Reach;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
@@ -192,7 +196,8 @@ public final class Purger {
     Wanted people =
         (term, time) -> index.owners(term, time).stream().filter(subjects::contains).toList();
     Survey survey = new Survey(estate, types, people, index.hasLifts());
-    Recheck recheck = new Recheck(shop);
+    List<Reach.Knowledge> known = types.stream().map(type -> shop.knownByDigests(type, subjects)).toList();
+Recheck recheck = new Recheck(shop);
     for (TableScope table : estate.tables()) {
       List<RequestState> here =
           requests.stream()
@@ -207,7 +212,7 @@ public final class Purger {
                             state.table(table.name()).orElseThrow().versionAfter(), 0L))
                 .max()
                 .orElseThrow();
-        UnaryOperator<Outcome> result = purgeFiles(table, verified, survey, people, recheck);
+        UnaryOperator<Outcome> result = purgeFiles(table, verified, survey, people, known, recheck);
         here.forEach(
             state ->
                 requireNonNull(outcomes.get(state))
@@ -218,7 +223,10 @@ public final class Purger {
   }
 
   private UnaryOperator<Outcome> purgeFiles(
-      TableScope table, long verified, Survey survey, Wanted people, Recheck recheck) {
+      TableScope table, long verified, Survey survey, Wanted people, List<Reach.Knowledge> known, Recheck recheck) {
+if (keepsHeldSubject(table)) {
+  return old -> waiting(old, Reason.LEGAL_HOLD, "The old files also hold a subject who is under a legal hold, so the purge waits.");
+}
     if (book.holds().coversTable(table.name())) {
       return old ->
           waiting(old, Reason.LEGAL_HOLD, "The table is under a legal hold, so the purge waits.");
@@ -237,7 +245,7 @@ public final class Purger {
       // Otherwise a RESTORE could have brought the people back unseen.
       survey
           .reach()
-          .keyProblem(found, book.typesWithHashLikeIds())
+          .keyProblem(found, known.stream().filter(one -> table.isInScopeOf(one.type())).toList())
           .ifPresent(
               problem -> {
                 throw new Refusal(problem);
@@ -275,7 +283,13 @@ public final class Purger {
     }
   }
 
-  private Outcome purgeLog(RequestState state, Outcome table, Map<String, Outcome> known) {
+  private boolean keepsHeldSubject(TableScope table) {
+  return book.unfinished(status -> true).stream()
+      .filter(state -> state.table(table.name()).filter(outcome -> outcome.rowsChanged() > 0 && outcome.status() != Status.PURGED && outcome.reason() != Reason.LOG_HOLDS_VALUES).isPresent())
+      .anyMatch(state -> isHeld(state, book.holds()));
+}
+
+private Outcome purgeLog(RequestState state, Outcome table, Map<String, Outcome> known) {
     String name = requireNonNull(table.table());
     long version = requireNonNull(table.versionAfter());
     Outcome verdict =
@@ -330,8 +344,7 @@ public final class Purger {
               | CommitConflict
               | KernelException
               | UncheckedIOException failure) {
-            if (failure instanceof Deposed deposed) {
-              throw deposed;
+            if (failure instanceof Interruption general) { throw general;
             }
             LOG.warn("{} could not be swept for orphans: {}", name, Faults.describe(failure));
           }

@@ -1,5 +1,7 @@
 package dev.lethe.request;
 
+import java.util.Collections;
+
 import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
@@ -31,10 +33,11 @@ public final class RequestBook {
   private final Map<SubjectRef, Instant> lifts = new HashMap<>();
   private final Set<String> rechecksAsked = new LinkedHashSet<>();
   private final Set<String> purgesAsked = new LinkedHashSet<>();
-  private final Set<String> typesWithHashLikeIds = new HashSet<>();
+  
   private final Holds holds = new Holds();
   private Instant lastRecheck = Instant.EPOCH;
   private long epoch;
+private long suppressionsEnd;
 
   public void read(Entry entry) {
     Event event = entry.event();
@@ -45,9 +48,7 @@ public final class RequestBook {
     } else if (event instanceof Event.Accepted accepted) {
       state(accepted.requestId()).accept(accepted, at);
       unfinished.add(state(accepted.requestId()));
-      if (accepted.idsLookHashed()) {
-        typesWithHashLikeIds.add(accepted.subjectType());
-      }
+      
     } else if (event instanceof Evidence evidence) {
       read(evidence, at);
     } else if (event instanceof Event.Suppressed suppressed) {
@@ -77,6 +78,7 @@ public final class RequestBook {
   private void read(Event.Suppressed suppressed) {
     RequestState state = state(suppressed.requestId());
     state.note(suppressed);
+suppressionsEnd = suppressed.subjectCount() > 0 ? suppressed.offset() : suppressionsEnd;
     for (SubjectRef subject : state.request().subjects()) {
       if (!holds.covers(subject)) {
         lastErasure.put(subject, state);
@@ -133,11 +135,7 @@ public final class RequestBook {
 
   /** The offset that the suppressions topic is known to have reached. */
   public long suppressionsEnd() {
-    return requests.values().stream()
-        .flatMap(state -> state.suppressed().stream())
-        .mapToLong(Event.Suppressed::offset)
-        .max()
-        .orElse(0);
+    return suppressionsEnd;
   }
 
   /** The rewrites whose outcome the ledger does not know. */
@@ -165,10 +163,9 @@ public final class RequestBook {
     return lastRecheck;
   }
 
-  /** The subject types that have been asked for by ids with the shape of a digest. */
-  public Set<String> typesWithHashLikeIds() {
-    return Set.copyOf(typesWithHashLikeIds);
-  }
+  public Set<SubjectRef> suppressedSubjects() {
+  return Collections.unmodifiableSet(lastErasure.keySet());
+}
 
   public Holds holds() {
     return holds;

@@ -50,9 +50,13 @@ public final class Findings {
     Map<SubjectRef, Long> counts = new HashMap<>();
     for (Match match : matches) {
       Verdict verdict = layout.verdict(match.key(), wanted);
-      if (verdict != null && match.needs(verdict)) {
-        verdict.subjects().forEach(subject -> counts.merge(subject, match.rows(), Long::sum));
-      }
+      for (SubjectRef subject : verdict == null ? Set.<SubjectRef>of() : verdict.subjects()) {
+  // One by one, as their requests are: a shared row that all have left is not owed a delete.
+  Verdict alone = layout.verdict(match.key(), (term, time) -> wanted.owners(term, time).stream().filter(subject::equals).toList());
+  if (alone != null && match.needs(alone)) {
+    counts.merge(subject, match.rows(), Long::sum);
+  }
+}
     }
     return counts;
   }

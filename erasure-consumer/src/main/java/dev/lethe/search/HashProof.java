@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +37,7 @@ final class HashProof {
   private final Estate estate;
   private final Terms terms;
   private final Map<String, List<ColumnForms>> byKind = new LinkedHashMap<>();
-  private final Map<ColumnForms, Scheme> proven = new IdentityHashMap<>();
+  private final Map<ColumnForms, Scheme> proven = new HashMap<>();
   private final Set<String> kindsSeenInClear = new HashSet<>();
 
   HashProof(Estate estate, Collection<Findings> tables) {

@@ -25,13 +25,13 @@ public final class Reach {
    * What is known of the people who are looked for.
    *
    * @param idsLookHashed whether their ids have the shape of a digest even in clear
-   * @param hashedLinks the links of which only a hash was learnt
+   * @param otherSalt whether they are known only by digests that were made without today's salt
+* @param hashedLinks the links of which only a hash was learnt
    * @param failedLinks for each link whose source could not be read, why
    */
   public record Knowledge(
       SubjectType type,
-      boolean idsLookHashed,
-      Set<String> hashedLinks,
+      boolean idsLookHashed, boolean otherSalt, Set<String> hashedLinks,
       Map<String, String> failedLinks) {}
 
   private final Estate estate;
@@ -46,12 +46,11 @@ public final class Reach {
   }
 
   /** What would hide anyone from a search by digests, which needs no link source. */
-  public Optional<String> keyProblem(Findings found, Set<String> typesWithHashLikeIds) {
-    Assessment assessment = new Assessment(new ArrayList<>(), new ArrayList<>());
-    for (SubjectType type : found.layout().scope().subjectTypes()) {
-      Knowledge nothing =
-          new Knowledge(type, typesWithHashLikeIds.contains(type.name()), Set.of(), Map.of());
-      neededColumns(found, type).forEach(column -> assessKey(found, column, nothing, assessment));
+  public Optional<String> keyProblem(Findings found, List<Knowledge> types) {
+Assessment assessment = new Assessment(new ArrayList<>(), new ArrayList<>());
+for (Knowledge people : types) {
+  SubjectType type = people.type();
+  neededColumns(found, type).forEach(column -> assessKey(found, column, people, assessment));
       found.layout().mismatch(type).ifPresent(assessment.obstacles()::add);
     }
     return assessment.obstacles().stream().map(Obstacle::note).findFirst();
@@ -83,7 +82,7 @@ public final class Reach {
         !layout.has(column.field())
             && !layout.mayBeRenamed(column.field())
             && layout.usableColumns().stream()
-                .anyMatch(other -> other.type().equals(column.type()));
+                .anyMatch(other -> other.type().equals(column.type()) && (other.isId() || !column.isId()));
     if (!notAddedYet) {
       layout
           .obstacle(column)
@@ -133,6 +132,9 @@ public final class Reach {
         && proof.scheme(forms) == HashProof.Scheme.UNKNOWN) {
       assessSalt(name, into);
     }
+if (!forms.foreignHashes.isEmpty() && !plainIds && proof.scheme(forms) != HashProof.Scheme.TOKEN && people.otherSalt()) {
+  into.obstacles().add(new Obstacle(Reason.WRONG_SALT, name + " holds salted hashes, and some people were erased before the salt was what it is now. Send their ids in a new request."));
+}
   }
 
   private void assessSalt(String name, Assessment into) {

@@ -1,5 +1,7 @@
 package dev.lethe.search;
 
+import dev.lethe.lake.TableMarks;
+
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -54,7 +56,7 @@ public final class TableLayout {
         scope.keyColumns().stream().filter(key -> obstacle(key).isEmpty()).toList();
     this.judge = new RowJudge(scope, usable, terms);
     usable.forEach(key -> keyPaths.add(key.field().steps().folded()));
-    Optional<FieldPath> age = byAge ? agePath() : Optional.empty();
+    Optional<FieldPath> age = byAge ? agePath(TableMarks.of(snapshot).filter(TableMarks::streamed).isPresent()) : Optional.empty();
     age.ifPresent(keyPaths::add);
     this.hasAge = age.isPresent();
     this.erasable =
@@ -131,11 +133,18 @@ public final class TableLayout {
                     .folded()
                     .valuesIn(row)
                     .anyMatch(
-                        value -> !StandIns.isEmptied(value, neverNullOrChecked.contains(field))))
+                        value -> !StandIns.isEmptied(value, neverNullOrChecked.contains(field)) && !isCutStandIn(field, value)))
         .collect(toSet());
   }
 
-  boolean has(Field field) {
+  // In a column of up to seven characters, a stand-in has no room for more than its prefix.
+private boolean isCutStandIn(Field field, Object value) {
+  return value instanceof String text
+      && StandIns.PREFIX.startsWith(text)
+      && String.valueOf(column(field).orElseThrow().getMetadata().get("__CHAR_VARCHAR_TYPE_STRING")).endsWith("char(" + text.length() + ")");
+}
+
+boolean has(Field field) {
     return column(field).isPresent();
   }
 
@@ -176,10 +185,10 @@ public final class TableLayout {
     return DeltaTypes.find(schema, field.steps());
   }
 
-  private Optional<FieldPath> agePath() {
-    return Stream.concat(
-            scope.contract().ageColumn().stream(),
-            Stream.of(TableDefinition.INGESTED_AT, "_lakelogic_processed_at"))
+  private Optional<FieldPath> agePath(boolean streamed) {
+    // Where our sink writes, its own time comes first: the contract's column may be backdated.
+Stream<String> first = streamed ? Stream.of(TableDefinition.INGESTED_AT) : scope.contract().ageColumn().stream();
+return Stream.concat(first, Stream.of("_lakelogic_processed_at", TableDefinition.INGESTED_AT))
         .map(name -> new FieldPath(List.of(name)).folded())
         .filter(path -> DeltaTypes.find(schema, path).isPresent())
         .findFirst();

@@ -80,7 +80,7 @@ public final class LinkingLogStore extends HadoopFileSystemLogStore {
       try {
         found.add(files.getFileStatus(new Path(path.getParent(), name)));
       } catch (FileNotFoundException removedSinceListing) {
-        continue;
+        // A clean-up or a cut has just taken it.
       }
     }
     return found.iterator();

@@ -63,7 +63,7 @@ public sealed interface Event
       implements Event {}
 
   /** A request passed its guards, and these subjects are suppressed from this offset on. */
-  record Suppressed(String requestId, int subjectCount, String digest, long offset)
+  record Suppressed(String requestId, int subjectCount, String digest, String salt, long offset)
       implements Event {}
 
   /**

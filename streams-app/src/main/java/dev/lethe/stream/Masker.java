@@ -80,7 +80,7 @@ final class Masker {
   // is really new gets its first offset here.
   private void checkPosition() {
     TopicAdmin topics = services.topics();
-    String group = StreamedTable.maskerGroup(table.name());
+    String group = table.maskerGroup();
     boolean hasOutput =
         topics.endOffsets(table.maskedTopic()).values().stream().anyMatch(end -> end > 0);
     Map<TopicPartition, Long> committed = topics.committed(group);
@@ -125,7 +125,7 @@ final class Masker {
                 tuning,
                 Map.of(
                     StreamsConfig.APPLICATION_ID_CONFIG,
-                    StreamedTable.maskerGroup(table.name()),
+                    table.maskerGroup(),
                     StreamsConfig.PROCESSING_GUARANTEE_CONFIG,
                     StreamsConfig.EXACTLY_ONCE_V2,
                     StreamsConfig.STATE_DIR_CONFIG,

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.record.Rejection;
-import dev.lethe.topics.Topics;
 import java.time.Clock;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -50,7 +49,7 @@ final class MaskingTopology implements Processor<byte[], byte[], byte[], byte[]>
             table.rawTopic())
         .addProcessor(MASK, processors, RAW)
         .addSink(MASKED, table.maskedTopic(), out, out, MASK)
-        .addSink(REJECTED, Topics.rejected(table.name()), out, out, MASK);
+        .addSink(REJECTED, table.names().rejected(table.name()), out, out, MASK);
   }
 
   @Override

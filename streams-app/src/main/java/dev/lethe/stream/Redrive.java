@@ -7,7 +7,6 @@ import dev.lethe.record.Rejection;
 import dev.lethe.subject.Estate;
 import dev.lethe.topics.TopicAdmin;
 import dev.lethe.topics.TopicReader;
-import dev.lethe.topics.Topics;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -62,7 +61,10 @@ public final class Redrive {
       try (KafkaProducer<byte[], byte[]> producer =
           services
               .clients()
-              .producer(Map.of(ProducerConfig.TRANSACTIONAL_ID_CONFIG, "lethe-redrive-" + name))) {
+              .producer(
+                  Map.of(
+                      ProducerConfig.TRANSACTIONAL_ID_CONFIG,
+                      table.names().client("redrive-" + name)))) {
         // First, so that an earlier run is over before its marks are read.
         producer.initTransactions();
         return new Redrive(table, RecordMasking.connect(table, services), producer)
@@ -74,11 +76,13 @@ public final class Redrive {
   private Report run(TopicAdmin topics, TopicReader reader) {
     Set<String> done = new HashSet<>();
     reader.readAll(
-        topics, Topics.redriven(table.name()), mark -> done.add(new String(mark.key(), UTF_8)));
+        topics,
+        table.names().redriven(table.name()),
+        mark -> done.add(new String(mark.key(), UTF_8)));
     Map<TopicPartition, TreeMap<Long, RejectedRecord>> pending = new HashMap<>();
     reader.readAll(
         topics,
-        Topics.rejected(table.name()),
+        table.names().rejected(table.name()),
         record -> {
           RejectedRecord rejected = RejectedRecord.decode(record.value());
           if (done.add(rejected.key())) {
@@ -122,7 +126,9 @@ public final class Redrive {
                             masked.headers())));
         outbox.add(
             new ProducerRecord<>(
-                Topics.redriven(table.name()), rejected.key().getBytes(UTF_8), rejected.encode()));
+                table.names().redriven(table.name()),
+                rejected.key().getBytes(UTF_8),
+                rejected.encode()));
         outboxBytes += raw.value() == null ? 0 : raw.value().length;
         redriven++;
       } catch (Rejection again) {

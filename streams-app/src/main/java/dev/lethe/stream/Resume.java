@@ -7,7 +7,6 @@ import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableMarks;
 import dev.lethe.subject.Estate;
 import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.Topics;
 import io.delta.kernel.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
@@ -77,8 +76,10 @@ public final class Resume implements AutoCloseable {
               this::claim));
     }
     long suppressions =
-        topics.exists(Topics.SUPPRESSIONS)
-            ? topics.endOffsets(Topics.SUPPRESSIONS).values().stream().mapToLong(end -> end).sum()
+        topics.exists(table.names().suppressions())
+            ? topics.endOffsets(table.names().suppressions()).values().stream()
+                .mapToLong(end -> end)
+                .sum()
             : 0;
     Fence.of(lakeTable.require())
         .filter(fence -> fence.suppressions() > suppressions)
@@ -95,7 +96,7 @@ public final class Resume implements AutoCloseable {
   }
 
   private void planRawGaps(String raw) {
-    Map<TopicPartition, Long> committed = topics.committed(StreamedTable.maskerGroup(table.name()));
+    Map<TopicPartition, Long> committed = topics.committed(table.maskerGroup());
     if (committed.keySet().stream().noneMatch(partition -> partition.topic().equals(raw))) {
       throw new Refusal(
           "Kafka has no offsets for "
@@ -149,10 +150,7 @@ public final class Resume implements AutoCloseable {
   }
 
   private void moveMasker(String description, Supplier<Map<TopicPartition, Long>> offsets) {
-    steps.add(
-        new Step(
-            description,
-            () -> topics.moveGroup(StreamedTable.maskerGroup(table.name()), offsets.get())));
+    steps.add(new Step(description, () -> topics.moveGroup(table.maskerGroup(), offsets.get())));
   }
 
   private void claim() {

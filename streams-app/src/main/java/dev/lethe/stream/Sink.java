@@ -59,8 +59,7 @@ final class Sink implements ConsumerRebalanceListener {
   void run() {
     Landing landing = new Landing(table, services, stop, observer);
     batch = new Batch(Map.of(), Map.of());
-    Map<String, Object> group =
-        Map.of(ConsumerConfig.GROUP_ID_CONFIG, StreamedTable.sinkGroup(table.name()));
+    Map<String, Object> group = Map.of(ConsumerConfig.GROUP_ID_CONFIG, table.sinkGroup());
     try (KafkaConsumer<byte[], byte[]> consumer = services.clients().consumer(group)) {
       session = new Session(consumer, landing);
       consumer.subscribe(List.of(table.maskedTopic()), this);

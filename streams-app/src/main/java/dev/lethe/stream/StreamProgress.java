@@ -21,13 +21,13 @@ public final class StreamProgress {
   public static boolean await(Estate estate, String table, Duration patience) {
     long deadline = System.nanoTime() + patience.toNanos();
     LakeTable lakeTable = new LakeTable(estate.folder(estate.table(table).contract()));
-    String masked = Topics.masked(table);
+    String masked = Topics.of(estate.settings()).masked(table);
     try (TopicAdmin topics = new TopicAdmin(estate.settings());
         TopicReader reader = new TopicReader(estate.settings())) {
       Function<TopicPartition, Optional<Long>> maskedUpTo =
           partition ->
               Optional.ofNullable(
-                  topics.committed(StreamedTable.maskerGroup(table)).get(partition));
+                  topics.committed(topics.names().client("mask-" + table)).get(partition));
       Function<TopicPartition, Optional<Long>> landedUpTo =
           partition ->
               lakeTable

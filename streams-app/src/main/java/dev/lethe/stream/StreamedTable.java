@@ -65,19 +65,23 @@ final class StreamedTable {
   }
 
   String maskedTopic() {
-    return Topics.masked(name());
+    return names().masked(name());
   }
 
   RecordShaper masking() {
     return masking;
   }
 
-  static String maskerGroup(String table) {
-    return "lethe-mask-" + table;
+  Topics names() {
+    return Topics.of(estate.settings());
   }
 
-  static String sinkGroup(String table) {
-    return "lethe-sink-" + table;
+  String maskerGroup() {
+    return names().client("mask-" + name());
+  }
+
+  String sinkGroup() {
+    return names().client("sink-" + name());
   }
 
   /** Names a masked partition's offset in the table. A topic that is made again starts afresh. */

@@ -18,7 +18,7 @@ import org.apache.kafka.common.TopicPartition;
 
 /** Keeps one index for the whole process in step with the suppressions topic. */
 public final class SuppressionFeed implements AutoCloseable {
-  private static final TopicPartition PARTITION = new TopicPartition(Topics.SUPPRESSIONS, 0);
+  private final TopicPartition partition;
   private static final Duration CLOCK_SKEW = Duration.ofSeconds(5);
   private static final Duration PATIENCE = Duration.ofSeconds(15);
 
@@ -34,7 +34,8 @@ public final class SuppressionFeed implements AutoCloseable {
         new Clients(estate.settings())
             .consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10));
     this.clock = clock;
-    consumer.assign(List.of(PARTITION));
+    this.partition = new TopicPartition(Topics.of(estate.settings()).suppressions(), 0);
+    consumer.assign(List.of(partition));
   }
 
   public SuppressionIndex index() {
@@ -49,12 +50,12 @@ public final class SuppressionFeed implements AutoCloseable {
   /** Reads all that the topic holds now. It throws rather than return with less. */
   public synchronized void readToEnd() {
     Instant began = clock.instant();
-    long end = consumer.endOffsets(List.of(PARTITION)).getOrDefault(PARTITION, 0L);
+    long end = consumer.endOffsets(List.of(partition)).getOrDefault(partition, 0L);
     if (end < position) {
       throw lost(position);
     }
     if (end > position) {
-      consumer.seek(PARTITION, position);
+      consumer.seek(partition, position);
     }
     long lastProgress = System.nanoTime();
     while (position < end) {
@@ -62,9 +63,9 @@ public final class SuppressionFeed implements AutoCloseable {
         index.add(Suppression.decode(requireNonNullElse(record.value(), new byte[0])));
         lastProgress = System.nanoTime();
       }
-      position = consumer.position(PARTITION);
+      position = consumer.position(partition);
       if (System.nanoTime() - lastProgress > PATIENCE.toNanos()) {
-        throw new Refusal(Topics.SUPPRESSIONS + " cannot be read to its end. Check the broker.");
+        throw new Refusal(partition.topic() + " cannot be read to its end. Check the broker.");
       }
     }
     readAt = began;
@@ -87,9 +88,9 @@ public final class SuppressionFeed implements AutoCloseable {
     }
   }
 
-  private static Refusal lost(long offset) {
+  private Refusal lost(long offset) {
     return new Refusal(
-        Topics.SUPPRESSIONS
+        partition.topic()
             + " ends before offset "
             + offset
             + ", which it once had, so erased people could return. Restore the topic; see 'A table"

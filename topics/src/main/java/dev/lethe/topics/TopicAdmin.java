@@ -35,12 +35,18 @@ public final class TopicAdmin implements AutoCloseable {
 
   private final Clients clients;
   private final Admin admin;
+  private final Topics names;
   private final Settings.TopicDefaults defaults;
 
   public TopicAdmin(Settings settings) {
     this.clients = new Clients(settings);
     this.admin = clients.admin();
     this.defaults = settings.topics();
+    this.names = Topics.of(settings);
+  }
+
+  public Topics names() {
+    return names;
   }
 
   public void ensureRaw(String topic) {
@@ -49,26 +55,26 @@ public final class TopicAdmin implements AutoCloseable {
 
   public void ensureStream(String table, String rawTopic) {
     ensureRaw(rawTopic);
-    ensure(Topics.masked(table), partitions(rawTopic).size(), bounded(defaults.retention()));
+    ensure(names.masked(table), partitions(rawTopic).size(), bounded(defaults.retention()));
     // Rejections name no one, and should outlast the raw records that they point to.
-    ensure(Topics.rejected(table), 1, bounded(defaults.retention().plus(Duration.ofDays(30))));
+    ensure(names.rejected(table), 1, bounded(defaults.retention().plus(Duration.ofDays(30))));
     ensureSuppressions();
   }
 
   public void ensureRedriven(String table) {
-    ensure(Topics.redriven(table), 1, Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, "compact"));
+    ensure(names.redriven(table), 1, Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, "compact"));
   }
 
   public void ensureRequests() {
-    ensure(Topics.REQUESTS, 1, bounded(defaults.retention()));
+    ensure(names.requests(), 1, bounded(defaults.retention()));
   }
 
   public void ensureEvidence() {
-    ensure(Topics.EVIDENCE, 1, bounded(EVIDENCE_RETENTION));
+    ensure(names.evidence(), 1, bounded(EVIDENCE_RETENTION));
   }
 
   public void ensureSuppressions() {
-    String topic = Topics.SUPPRESSIONS;
+    String topic = names.suppressions();
     ensure(
         topic,
         1,

@@ -1,25 +1,48 @@
 package dev.lethe.topics;
 
-/** The names of Lethe's topics. */
-public final class Topics {
-  public static final String REQUESTS = "erasure-requests";
-  public static final String EVIDENCE = "erasure-evidence";
-  public static final String SUPPRESSIONS = "erasure-suppressions";
+import dev.lethe.settings.Settings;
+
+/** The names of Lethe's own topics and groups. With a prefix, deployments can share a cluster. */
+public record Topics(String prefix) {
+  public static Topics of(Settings settings) {
+    return new Topics(settings.topics().prefix());
+  }
+
+  public String requests() {
+    return prefix + "erasure-requests";
+  }
+
+  public String evidence() {
+    return prefix + "erasure-evidence";
+  }
+
+  public String retentionEvidence() {
+    return prefix + "retention-evidence";
+  }
+
+  public String suppressions() {
+    return prefix + "erasure-suppressions";
+  }
+
+  public String masked(String table) {
+    return prefix + table + ".masked";
+  }
+
+  public String rejected(String table) {
+    return prefix + table + ".rejected";
+  }
+
+  public String redriven(String table) {
+    return prefix + table + ".redriven";
+  }
 
   /** The consumer group in which erasers agree on the active one. */
-  public static final String ERASER_GROUP = "lethe-eraser";
-
-  private Topics() {}
-
-  public static String masked(String table) {
-    return table + ".masked";
+  public String eraserGroup() {
+    return client("eraser");
   }
 
-  public static String rejected(String table) {
-    return table + ".rejected";
-  }
-
-  public static String redriven(String table) {
-    return table + ".redriven";
+  /** The name of a consumer group or a transactional producer. */
+  public String client(String job) {
+    return prefix + "lethe-" + job;
   }
 }

@@ -1,0 +1,45 @@
+package dev.lethe.stack;
+
+import org.junit.jupiter.api.AfterEach;
+import dev.lethe.lake.Append;
+import java.util.Arrays;
+import org.junit.jupiter.api.BeforeEach;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import dev.lethe.fixture.Setups;
+import dev.lethe.lake.TableDefinition;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A test with a deployment of its own. */
+public abstract class Scenario {
+  protected static final String RIDER = "subjects: {rider: {id: [rider_id]}}\n";
+  protected static final String ID = "name: rider_id, type: string";
+  protected static final String NAME = "name: name, type: string, pii: true";
+  protected static final String STREAMED = "streams: {riders: ~raw}\n" + RIDER;
+  protected static final String RIDERS = Setups.contract("riders", ID, NAME);
+
+  protected Deployment lake;
+
+  @BeforeEach
+  void deploy(@TempDir Path folder) {
+    lake = new Deployment(folder);
+  }
+
+  @AfterEach
+  void stop() {
+    lake.close();
+  }
+
+  /** A table of rider_id and name that our library wrote, with no stream behind it. */
+  protected void writeRiders(String table, String... idsAndNames) {
+    TableDefinition definition = new TableDefinition(lake.estate(), lake.estate().table(table));
+    definition.createIfMissing();
+    List<Map<String, Object>> rows = Arrays.stream(idsAndNames).map(row -> row.split(" ")).map(cells -> Map.<String, Object>of("rider_id", cells[0], "name", cells[1])).toList();
+    new Append(definition.table(), definition.table().require(), rows, List.of()).commit(Map.of());
+  }
+
+  protected List<String> riders() {
+    return lake.rows("riders", "rider_id", "name");
+  }
+}

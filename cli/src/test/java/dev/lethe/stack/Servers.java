@@ -1,0 +1,39 @@
+package dev.lethe.stack;
+
+import dev.lethe.embedded.EmbeddedBroker;
+import dev.lethe.embedded.EmbeddedRegistry;
+import org.apache.commons.io.FileUtils;
+import dev.lethe.embedded.Loopback;
+import java.nio.file.Path;
+import dev.lethe.rewrite.Spark;
+import java.io.StringWriter;
+import java.net.URI;
+
+/** The one broker, registry and Spark session that the integration tests share. */
+public final class Servers {
+  private static final StringWriter LOG = new StringWriter();
+  private static final Path HOME = Path.of("target", "servers").toAbsolutePath();
+  public static final String KAFKA = "127.0.0.1:" + Loopback.freePort();
+  public static final URI REGISTRY = URI.create("http://127.0.0.1:" + Loopback.freePort());
+  public static final Spark SPARK = new Spark(HOME);
+
+  static {
+    FileUtils.deleteQuietly(HOME.toFile());
+    org.apache.logging.log4j.core.Appender copy = org.apache.logging.log4j.core.appender.WriterAppender.newBuilder().setName("copy").setTarget(LOG).build();
+    copy.start();
+    ((org.apache.logging.log4j.core.Logger) org.apache.logging.log4j.LogManager.getRootLogger()).addAppender(copy);
+    new EmbeddedBroker(KAFKA, HOME.resolve("kafka"));
+    new EmbeddedRegistry(REGISTRY, HOME.resolve("registry.json"));
+  }
+
+  private Servers() {}
+
+  /** All that has been logged under the settings that ship. */
+  public static String log() {
+    return LOG.toString();
+  }
+
+  public static Path sparkScratch() {
+    return HOME.resolve("spark");
+  }
+}

@@ -1,0 +1,40 @@
+package dev.lethe.settings;
+
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import dev.lethe.fixture.Setups;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SettingsTest {
+  @TempDir Path folder;
+
+  private Settings read(String text) {
+    return Settings.read(Setups.write(folder.resolve("lethe.yaml"), text), Map.of("SALT", "pepper")::get);
+  }
+
+  @Test
+  void pathsStartAtTheFileAndVariablesAreFilled() {
+    Settings settings = read("lake: data\nexisting_hashes: {salt: '${SALT}'}");
+    assertThat(settings.lake()).isEqualTo(folder.resolve("data"));
+    assertThat(settings.salt()).contains("pepper");
+    assertThat(settings.toString()).doesNotContain("pepper");
+    assertThat(settings.erasure().due()).isEqualTo(Duration.ofDays(30));
+  }
+
+  @ParameterizedTest
+  @CsvSource(delimiter = '|', value = {
+    "subject: {} | unknown key 'subject'. Did you mean 'subjects'?",
+    "purge: {after: 7 days} | this must be an ISO 8601 duration",
+    "keys: lake/keys | the keys are under the lake",
+    "lake: ${NOPE} | the environment variable NOPE is not set"
+  })
+  void mistakeNamesLineAndWayOut(String text, String message) {
+    assertThatThrownBy(() -> read("\n" + text)).hasMessageContaining("lethe.yaml:2: " + message);
+  }
+}

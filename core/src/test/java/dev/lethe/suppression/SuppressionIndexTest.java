@@ -1,0 +1,62 @@
+package dev.lethe.suppression;
+
+import java.time.Clock;
+import java.time.Duration;
+import dev.lethe.keys.Hmac;
+import java.time.Instant;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Random;
+import dev.lethe.subject.SubjectRef;
+import dev.lethe.subject.Term;
+import org.junit.jupiter.api.Test;
+import java.time.ZoneOffset;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+class SuppressionIndexTest {
+  private static final Hmac KEY = new Hmac(new byte[32]);
+  private static final Instant AT = Instant.parse("2026-01-01T00:00:00Z");
+  private static final SubjectRef ANN = new SubjectRef(7);
+  private static final Term ID = new Term("rider", "", "A");
+  private static final Term LINK = new Term("rider", "email", "a@example.com");
+
+  private static SuppressionIndex index(Instant now) {
+    SuppressionIndex index = new SuppressionIndex(KEY, Clock.fixed(now, ZoneOffset.UTC));
+    index.add(Suppression.decode(Suppression.of(KEY, ANN, AT, List.of(ID, LINK)).encode()));
+    return index;
+  }
+
+  @Test
+  void linkEndsAfterAYearAndIdDoesNot() {
+    assertThat(index(AT.plus(Duration.ofDays(364))).owners(LINK, null)).containsExactly(ANN);
+    SuppressionIndex later = index(AT.plus(Duration.ofDays(366)));
+    assertThat(later.owners(LINK, null)).isEmpty();
+    assertThat(later.owners(ID, null)).containsExactly(ANN);
+    assertThat(later.owners(new Term("driver", "", "A"), null)).isEmpty();
+  }
+
+  @Test
+  void liftSparesNewRecordsUntilTheNextErasure() {
+    SuppressionIndex index = index(AT);
+    index.add(Suppression.lift(KEY, ANN, AT.plusSeconds(10)));
+    assertThat(index.owners(ID, AT.plusSeconds(9))).containsExactly(ANN);
+    assertThat(index.owners(ID, AT.plusSeconds(11))).isEmpty();
+    index.add(Suppression.of(KEY, ANN, AT.plusSeconds(20), List.of(ID)));
+    assertThat(index.owners(ID, AT.plusSeconds(30))).containsExactly(ANN);
+  }
+
+  @Test
+  void anotherKeyIsRefused() {
+    assertThatThrownBy(() -> index(AT).add(Suppression.of(new Hmac(Hmac.randomSecret()), ANN, AT, List.of(ID)))).hasMessageContaining("another suppression key");
+  }
+
+  @Test
+  void digestTableKeepsEverythingAsItGrows() {
+    DigestTable table = new DigestTable();
+    long[] digests = new Random(1).longs(100_000).toArray();
+    IntStream.range(0, digests.length).forEach(i -> table.put(digests[i], (int) (digests[i] >> 20), i));
+    assertThat(IntStream.range(0, digests.length).allMatch(i -> table.get(digests[i], (int) (digests[i] >> 20)) == i)).isTrue();
+    assertThat(table.get(1, 2)).isEqualTo(DigestTable.ABSENT);
+  }
+}

@@ -1,0 +1,87 @@
+package dev.lethe.evidence;
+
+import java.util.ArrayList;
+import java.time.Clock;
+import java.util.Collections;
+import dev.lethe.subject.Estate;
+import dev.lethe.ledger.Event;
+import dev.lethe.ledger.Evidence;
+import net.jqwik.api.Example;
+import org.apache.commons.io.FileUtils;
+import java.nio.file.Files;
+import net.jqwik.api.ForAll;
+import java.io.IOException;
+import dev.lethe.request.Incoming;
+import dev.lethe.keys.Keys;
+import dev.lethe.ledger.Ledger;
+import java.util.List;
+import java.nio.file.Path;
+import net.jqwik.api.Property;
+import java.util.Random;
+import dev.lethe.ledger.Reason;
+import dev.lethe.fixture.Setups;
+import dev.lethe.subject.SubjectRef;
+import dev.lethe.keys.VerifyingKey;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class ExportProperties {
+  private static List<String> export;
+  private static List<VerifyingKey> keys;
+  private static String head;
+
+  @net.jqwik.api.lifecycle.BeforeContainer
+  static void writeLedger() throws IOException {
+    Path folder = Files.createTempDirectory("lethe-ledger");
+    Estate estate = Setups.estate(folder, "", Setups.contract("t", "name: a, type: string"));
+    for (int i = 0; i < 2; i++) {
+      Evidence evidence = new Incoming.Refused("q" + i, "Zoë's \"case\" <1>", "rider", Reason.MALFORMED, "A note.").evidence();
+      new Ledger(estate.settings(), Clock.systemUTC(), entry -> {})
+          .append(() -> List.of(new Event.Takeover(1), evidence, new Event.HoldPlaced("h", "c", null, "rider", List.of(new SubjectRef(-1)))));
+      estate.keys().rotate(Keys.Purpose.SIGNING);
+    }
+    export = Export.lines(estate.settings());
+    keys = estate.keys().signer().publicKeys();
+    head = verify(export, keys, null).head();
+    FileUtils.deleteDirectory(folder.toFile());
+  }
+
+  private static Verifier.Result verify(List<String> lines, List<VerifyingKey> publicKeys, String knownHead) {
+    Verifier verifier = new Verifier(publicKeys, knownHead);
+    lines.forEach(verifier::read);
+    return verifier.result();
+  }
+
+  @Example
+  void exportVerifiesAcrossARotationAndOnlyWithItsKeys() {
+    assertThat(verify(export, keys, head)).isEqualTo(new Verifier.Result(true, 6, head, null, null));
+    assertThat(verify(export, keys.subList(0, 1), null).firstBadEntry()).isEqualTo(4);
+  }
+
+  @Example
+  void cutEndShowsOnlyAgainstAKnownHead() {
+    assertThat(verify(export.subList(0, 5), keys, null).valid()).isTrue();
+    assertThat(verify(export.subList(0, 5), keys, head).firstBadEntry()).isEqualTo(6);
+  }
+
+  @Property(tries = 1000, seed = "20261225")
+  void everyChangeIsCaughtAtItsEntry(@ForAll Random random) {
+    List<String> lines = new ArrayList<>(export);
+    int at = random.nextInt(lines.size());
+    String line = lines.get(at);
+    int column = random.nextInt(line.length() - 1);
+    char other = (char) ('!' + random.nextInt(94));
+    switch (random.nextInt(7)) {
+      case 0 -> lines.remove(at);
+      case 1 -> lines.add(at, export.get((at + 1 + random.nextInt(5)) % 6));
+      case 2 -> {
+        at = Math.min(at, 4);
+        Collections.swap(lines, at, at + 1);
+      }
+      case 3 -> lines.set(at, line.substring(0, column) + line.substring(column + 1));
+      case 4 -> lines.set(at, line.substring(0, column) + other + line.substring(column));
+      case 5 -> lines.set(at, line.substring(0, column) + (line.charAt(column) == other ? '\u00e9' : other) + line.substring(column + 1));
+      default -> lines.set(at, line.replaceFirst("\\{", "{\"added\":null,"));
+    }
+    assertThat(verify(lines, keys, head).firstBadEntry()).isEqualTo(at + 1);
+  }
+}
