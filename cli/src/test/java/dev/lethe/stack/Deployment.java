@@ -50,6 +50,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
+import java.util.function.Predicate;
 
 /** One test's settings, lake and apps, under a topic prefix of its own on the shared servers. */
 public final class Deployment implements AutoCloseable {
@@ -157,7 +158,7 @@ public final class Deployment implements AutoCloseable {
     return await(id, state -> state.status() == status);
   }
 
-  public RequestState await(String id, java.util.function.Predicate<RequestState> reached) {
+  public RequestState await(String id, Predicate<RequestState> reached) {
     eventually(() -> book().find(id).filter(reached).isPresent(), () -> book.find(id).map(state -> state.outcome() + "\n" + state.tables()).orElse("no such request"));
     return book.find(id).orElseThrow();
   }

@@ -8,6 +8,10 @@ import java.nio.file.Path;
 import dev.lethe.rewrite.Spark;
 import java.io.StringWriter;
 import java.net.URI;
+import org.apache.logging.log4j.core.appender.WriterAppender;
+import org.apache.logging.log4j.core.Logger;
+import org.apache.logging.log4j.core.Appender;
+import org.apache.logging.log4j.LogManager;
 
 /** The one broker, registry and Spark session that the integration tests share. */
 public final class Servers {
@@ -19,10 +23,11 @@ public final class Servers {
 
   static {
     FileUtils.deleteQuietly(HOME.toFile());
-    org.apache.logging.log4j.core.Appender copy = org.apache.logging.log4j.core.appender.WriterAppender.newBuilder().setName("copy").setTarget(LOG).build();
+    Appender copy = WriterAppender.newBuilder().setName("copy").setTarget(LOG).build();
     copy.start();
-    ((org.apache.logging.log4j.core.Logger) org.apache.logging.log4j.LogManager.getRootLogger()).addAppender(copy);
-    new EmbeddedBroker(KAFKA, HOME.resolve("kafka"));
+    ((Logger) LogManager.getRootLogger()).addAppender(copy);
+    SPARK.session();
+new EmbeddedBroker(KAFKA, HOME.resolve("kafka"));
     new EmbeddedRegistry(REGISTRY, HOME.resolve("registry.json"));
   }
 

@@ -78,8 +78,10 @@ public final class Rewriter {
         0,
         "lethe checkpoint",
         session ->
-            DeltaLog.forTable(session, new org.apache.hadoop.fs.Path(folder.toString()))
-                .checkpoint());
+            {
+  DeltaLog log = DeltaLog.forTable(session, new org.apache.hadoop.fs.Path(folder.toString()));
+  log.checkpoint(log.update(false, scala.Option.empty(), scala.Option.empty()), scala.Option.empty());
+});
   }
 
   /** Starts Spark, so that no pause is spent on that. */

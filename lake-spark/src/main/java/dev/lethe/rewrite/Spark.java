@@ -27,6 +27,9 @@ public final class Spark implements AutoCloseable {
   private @Nullable SparkSession session;
   private boolean closed;
 
+/** False where the process already had a session, which is then not ours to stop. */
+private boolean owned;
+
   public Spark(Path state) {
     this.home = state.resolve("spark");
     this.scratch = home.resolve(String.valueOf(ProcessHandle.current().pid()));
@@ -38,7 +41,8 @@ public final class Spark implements AutoCloseable {
     }
     if (session == null) {
       removeAbandonedScratch();
-      session = start();
+      owned = SparkSession.getDefaultSession().isEmpty();
+session = start();
     }
     return session;
   }
@@ -110,8 +114,7 @@ public final class Spark implements AutoCloseable {
   @Override
   public synchronized void close() {
     closed = true;
-    if (session != null) {
-      session.stop();
+    if (session != null && owned) { session.stop();
       FileUtils.deleteQuietly(scratch.toFile());
     }
   }
