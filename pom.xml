@@ -16,8 +16,10 @@
     <module>topics</module>
     <module>lake</module>
     <module>lake-spark</module>
+    <module>sink</module>
     <module>streams-app</module>
     <module>erasure-consumer</module>
+    <module>table-keeper</module>
     <module>cli</module>
   </modules>
 

@@ -53,6 +53,7 @@
                 <bannedDependencies>
                   <excludes>
                     <exclude>dev.lethe:lethe-streams-app</exclude>
+                    <exclude>dev.lethe:lethe-table-keeper</exclude>
                   </excludes>
                 </bannedDependencies>
               </rules>

@@ -16,12 +16,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.lethe</groupId>
-      <artifactId>lethe-lake</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.lethe</groupId>
-      <artifactId>lethe-topics</artifactId>
+      <artifactId>lethe-sink</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -58,6 +53,7 @@
                   <excludes>
                     <exclude>org.apache.spark</exclude>
                     <exclude>dev.lethe:lethe-erasure-consumer</exclude>
+                    <exclude>dev.lethe:lethe-table-keeper</exclude>
                   </excludes>
                 </bannedDependencies>
               </rules>

@@ -10,3 +10,7 @@ model:
     - {name: ip_address, type: string, pii: true, masking: nullify}
     - {name: campaign, type: string}
     - {name: action, type: string}
+    - {name: sent_at, type: timestamp}
+extensions:
+  dev.lethe:
+    age_column: sent_at

@@ -10,3 +10,6 @@ model:
     - {name: licence_number, type: string, pii: true, masking: encrypt}
     - {name: phone, type: string, pii: true, masking: partial}
     - {name: city, type: string}
+primary_key: [driver_id]
+materialization:
+  strategy: merge

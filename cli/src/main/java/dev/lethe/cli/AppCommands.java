@@ -1,5 +1,7 @@
 package dev.lethe.cli;
 
+import dev.lethe.keeper.KeeperApp;
+
 import dev.lethe.embedded.DevStack;
 import dev.lethe.eraser.EraserApp;
 import dev.lethe.fault.Refusal;
@@ -75,7 +77,18 @@ final class AppCommands {
     }
   }
 
-  @Command(
+  @Command(name = "keeper", description = {"Upsert the keyed tables, and compact and vacuum the streamed ones on a schedule.", "Any number of instances share the partitions."})
+static final class Keeper extends App {
+  @Override
+  void run(Estate estate, StopSignal stop) {
+    try (Spark spark = new Spark(estate.settings().state()); KeeperApp app = new KeeperApp(estate, Clock.systemUTC(), spark)) {
+      app.start();
+      serve(stop);
+    }
+  }
+}
+
+@Command(
       name = "eraser",
       description = {
         "Carry out erasure requests, purge, and publish evidence.",
@@ -87,7 +100,6 @@ final class AppCommands {
       try (Spark spark = new Spark(estate.settings().state());
           EraserApp app = new EraserApp(estate, Clock.systemUTC(), spark).start()) {
         app.awaitStarted(stop);
-        spark.warmUpInBackground();
         serve(stop);
       }
     }

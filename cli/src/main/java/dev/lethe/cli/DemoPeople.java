@@ -1,5 +1,7 @@
 package dev.lethe.cli;
 
+import java.time.ZoneOffset;
+
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -66,7 +68,7 @@ final class DemoPeople {
             "campaign",
             "spring",
             "action",
-            List.of("sent", "opened", "clicked").get(sent));
+            List.of("sent", "opened", "clicked").get(sent), "sent_at", LocalDate.now(ZoneOffset.UTC).minusDays(random.nextInt(100)));
       }
     }
   }

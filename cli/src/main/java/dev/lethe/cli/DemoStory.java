@@ -1,5 +1,8 @@
 package dev.lethe.cli;
 
+import java.util.Objects;
+import static java.util.stream.Collectors.joining;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.contract.Field;
@@ -58,7 +61,8 @@ final class DemoStory {
     Map<String, @Nullable Object> masked = storedRider();
     compare(sent, "SENT", masked, "IN DELTA");
 
-    heading(
+    upsert();
+heading(
         "Plan that rider's erasure. payments has only a hash of the id, and email_events only of"
             + " the address");
     lethe(Lethe.FINE, "erase", "--subject", "rider", "--id", RIDER);
@@ -85,7 +89,9 @@ final class DemoStory {
     heading("The evidence, as read back from the topic " + Topics.of(estate.settings()).evidence());
     showEvidence(request);
 
-    heading("Purge the old files now, verify the ledger, and write the report");
+    heading("Check retention. The mailer's events are kept for 90 days, and some are older");
+lethe(Lethe.NO, "retention", "check");
+heading("Purge the old files now, verify the ledger, and write the report");
     lethe(Lethe.FINE, "purge", "--confirm", "PURGE");
     lethe(Lethe.FINE, "evidence", "verify");
     lethe(Lethe.FINE, "report", request, "--out", folder.resolve("report.html").toString());
@@ -102,7 +108,19 @@ final class DemoStory {
     }
   }
 
-  private void awaitLanded(String table) {
+  private void upsert() throws IOException {
+  heading("A driver moves. drivers has a primary key, so the new record replaces the row");
+  Map<String, Object> moved = new LinkedHashMap<>(requireNonNull(people.tables().get("drivers")).get(0));
+  Runnable show = () -> out.println(Words.count(rows("drivers").size(), "driver") + "; " + moved.get("driver_id") + " is in "
+      + rows("drivers").stream().filter(row -> Objects.equals(row.get("driver_id"), moved.get("driver_id"))).map(row -> String.valueOf(row.get("city"))).collect(joining(" and ")) + ".");
+  show.run();
+  moved.put("city", "York");
+  produce("drivers", List.of(moved));
+  awaitLanded("drivers");
+  show.run();
+}
+
+private void awaitLanded(String table) {
     if (!StreamProgress.await(estate, table, Duration.ofMinutes(2))) {
       throw new Refusal("The records of " + table + " have not landed after two minutes.");
     }

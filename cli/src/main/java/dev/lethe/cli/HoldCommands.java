@@ -1,5 +1,9 @@
 package dev.lethe.cli;
 
+import dev.lethe.subject.Estate;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.subject.Terms;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lethe.fault.Refusal;
@@ -75,15 +79,8 @@ final class HoldCommands {
       Settings settings = settings();
       String id = "h" + Hmac.randomHex().substring(0, 12);
       SubjectOptions.requireCase(caseRef);
-      Event.HoldPlaced hold =
-          table != null
-              ? new Event.HoldPlaced(id, caseRef, estate().table(table).name(), null, List.of())
-              : new Event.HoldPlaced(
-                  id,
-                  caseRef,
-                  null,
-                  subjects.type(settings).name(),
-                  subjects.refs(settings, caseRef));
+      Estate estate = estate();
+Event.HoldPlaced hold = table != null ? new Event.HoldPlaced(id, caseRef, estate.table(table).name(), null, List.of(), List.of(), "") : onSubjects(estate, id);
       OpenLedger ledger = new OpenLedger(settings);
       ledger.append(() -> List.of(hold));
       HoldView view =
@@ -102,6 +99,14 @@ final class HoldCommands {
                           + ". It does not bring back what was already erased."));
       return Lethe.FINE;
     }
+
+private Event.HoldPlaced onSubjects(Estate estate, String id) {
+  SubjectType type = subjects.type(estate.settings());
+  Terms terms = new Terms(estate);
+  List<String> forms =
+      subjects.ids(estate.settings()).stream().flatMap(one -> terms.ofId(type, one).stream()).map(term -> Holds.form(estate.keys(), term)).sorted().toList();
+  return new Event.HoldPlaced(id, caseRef, null, type.name(), subjects.refs(estate.settings(), caseRef), forms, estate.saltFingerprint());
+}
   }
 
   @Command(name = "list", description = "List the holds that are in force.")

@@ -1,5 +1,7 @@
 package dev.lethe.cli;
 
+import picocli.CommandLine.Option;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -23,7 +25,7 @@ import picocli.CommandLine.Command;
     description =
         "Masks personal data on its way from Kafka to Delta Lake, erases people on request, and"
             + " publishes evidence that names no one.",
-    mixinStandardHelpOptions = true,
+    
     scope = CommandLine.ScopeType.INHERIT,
     versionProvider = Lethe.Version.class,
     sortOptions = false,
@@ -42,7 +44,7 @@ import picocli.CommandLine.Command;
       CheckCommand.class,
       AppCommands.Dev.class,
       AppCommands.Stream.class,
-      AppCommands.Eraser.class,
+      AppCommands.Eraser.class, AppCommands.Keeper.class,
       ProduceCommand.class,
       RedriveCommand.class,
       EraseCommand.class,
@@ -53,7 +55,7 @@ import picocli.CommandLine.Command;
       PurgeCommand.class,
       EvidenceCommands.class,
       ReportCommand.class,
-      TableCommands.class,
+      RetentionCommands.class, TableCommands.class,
       KeyCommands.class,
       DecryptCommand.class
     })
@@ -63,7 +65,14 @@ public final class Lethe {
   static final int WRONG_USAGE = 2;
   static final int FAULT = 3;
 
-  private Lethe() {}
+  @Option(names = {"-h", "--help"}, usageHelp = true, scope = CommandLine.ScopeType.INHERIT, order = 101, description = "Show this help.")
+boolean help;
+
+// Not inherited: 'table read' has a --version of its own.
+@Option(names = {"-V", "--version"}, versionHelp = true, description = "Show the version.")
+boolean version;
+
+private Lethe() {}
 
   public static void main(String[] args) {
     // The JVM's own handler would print the exception's text, which can quote data.

@@ -77,7 +77,7 @@ final class ProduceCommand extends ReportingCommand {
     RecordShaper shaper = RecordShaper.validating(contract, estate.keys());
     RecordFile records = spelling.open(file, contract);
     records.remarks().forEach(err()::println);
-    Validation checked = new Validation(records, shaper, item -> {});
+    Validation checked = new Validation(records, shaper::shape, item -> {});
     checked
         .problems()
         .forEach(problem -> err().println(file + ":" + problem.line() + ": " + problem.message()));
@@ -129,10 +129,7 @@ final class ProduceCommand extends ReportingCommand {
     AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
     try (KafkaProducer<byte[], byte[]> producer = new Clients(settings).producer(Map.of())) {
       new Validation(
-          records,
-          shaper,
-          item -> {
-            byte[] value =
+          records, shaper::shape, item -> { byte[] value =
                 schemaId
                     .map(id -> Framing.frame(id, encoder -> encoder.writeFixed(item.body())))
                     .orElse(item.body());

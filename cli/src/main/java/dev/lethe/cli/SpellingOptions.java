@@ -1,5 +1,9 @@
 package dev.lethe.cli;
 
+import dev.lethe.input.ParquetRecordFile;
+
+import dev.lethe.rewrite.Spark;
+
 import dev.lethe.contract.Contract;
 import dev.lethe.input.DateSpelling;
 import dev.lethe.input.NumberSpelling;
@@ -30,5 +34,9 @@ final class SpellingOptions {
 
   RecordFile open(Path file, Contract contract) {
     return RecordFile.open(file, contract, new Spellings(decimalMark, dateOrder));
-  }
+}
+
+RecordFile open(Path file, Contract contract, Spark spark) {
+  return RecordFile.isParquet(file) ? new ParquetRecordFile(file, contract, new Spellings(decimalMark, dateOrder), spark) : open(file, contract);
+}
 }

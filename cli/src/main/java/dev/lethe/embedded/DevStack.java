@@ -1,5 +1,7 @@
 package dev.lethe.embedded;
 
+import dev.lethe.keeper.KeeperApp;
+
 import dev.lethe.eraser.EraserApp;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.rewrite.Spark;
@@ -40,9 +42,10 @@ public final class DevStack implements AutoCloseable {
       StreamsApp streams = new StreamsApp(estate, Clock.systemUTC()).start();
       closers.push(streams::close);
       closers.push(eraser.start()::close);
-      streams.awaitStarted(cancel);
+      closers.push(new KeeperApp(estate, Clock.systemUTC(), spark).start()::close);
+streams.awaitStarted(cancel);
       eraser.awaitStarted(cancel);
-      spark.warmUpInBackground();
+      
     } catch (RuntimeException failure) {
       close();
       throw failure;

@@ -1,5 +1,8 @@
 package dev.lethe.input;
 
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 import dev.lethe.fault.Limits;
 import dev.lethe.masking.RecordShaper;
 import dev.lethe.record.Rejection;
@@ -18,9 +21,10 @@ public final class Validation {
   private final List<Problem> problems = new ArrayList<>();
   private long good;
   private long bad;
+private boolean unreadable;
 
   /** Passes on each good record, and notes the others. */
-  public Validation(RecordFile file, RecordShaper shaper, Consumer<RecordFile.Item> action) {
+  public Validation(RecordFile file, Consumer<Map<String, @Nullable Object>> check, Consumer<RecordFile.Item> action) {
     file.read(
         (place, read) -> {
           RecordFile.Item item;
@@ -29,9 +33,10 @@ public final class Validation {
             if (item.body().length > Limits.RECORD_BYTES - Framing.HEADER_BYTES) {
               throw new Rejection(Rejection.Code.TOO_LARGE);
             }
-            shaper.shape(item.fields());
+            check.accept(item.fields());
           } catch (Rejection | BadValue problem) {
-            if (bad++ < MOST_LISTED) {
+            unreadable |= problem instanceof BadValue;
+if (bad++ < MOST_LISTED) {
               problems.add(new Problem(place, problem.getMessage() + "."));
             }
             return;
@@ -45,7 +50,12 @@ public final class Validation {
     return good;
   }
 
-  public long bad() {
+  /** Whether some errors are about how to read the file, and not about the contract. */
+public boolean hasUnreadable() {
+  return unreadable;
+}
+
+public long bad() {
     return bad;
   }
 

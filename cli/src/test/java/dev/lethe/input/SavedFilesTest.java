@@ -46,7 +46,7 @@ class SavedFilesTest {
     Contract contract = estate.table("t").contract();
     RecordShaper shaper = RecordShaper.validating(contract, estate.keys());
     List<String> results = new ArrayList<>();
-    new Validation(RecordFile.open(Files.write(folder.resolve("file"), bytes), contract, spellings), shaper, item -> results.add(Json.write(shaper.shape(item.fields()))))
+    new Validation(RecordFile.open(Files.write(folder.resolve("file"), bytes), contract, spellings), shaper::shape, item -> results.add(Json.write(shaper.shape(item.fields()))))
         .problems().forEach(problem -> results.add(problem.line() + ": " + problem.message()));
     return results;
   }

@@ -1,5 +1,8 @@
 package dev.lethe.stack;
 
+import dev.lethe.keeper.KeeperHooks;
+import dev.lethe.stream.StreamHooks;
+
 import org.apache.kafka.clients.admin.Admin;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -33,7 +36,6 @@ import dev.lethe.request.RequestState;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.cli.Run;
 import dev.lethe.fixture.Setups;
-import dev.lethe.stream.SinkHooks;
 import dev.lethe.ledger.Status;
 import dev.lethe.fault.StopSignal;
 import java.util.stream.Stream;
@@ -90,13 +92,21 @@ public final class Deployment implements AutoCloseable {
   }
 
   public StreamsApp stream(Runnable filtered, Runnable committed) {
-    StreamsApp app = SinkHooks.app(estate, filtered, committed).start();
+    StreamsApp app = StreamHooks.app(estate, filtered, committed).start();
     closers.push(app::close);
     app.awaitStarted(new StopSignal());
     return app;
   }
 
-  public EraserApp eraser() {
+  public void keeper() {
+  keeper(() -> {}, () -> {});
+}
+
+public void keeper(Runnable filtered, Runnable committed) {
+  closers.push(KeeperHooks.app(estate, Servers.SPARK, filtered, committed).start()::close);
+}
+
+public EraserApp eraser() {
     return eraser(step -> {});
   }
 

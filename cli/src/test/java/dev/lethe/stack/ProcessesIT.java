@@ -38,13 +38,12 @@ class ProcessesIT extends Scenario {
   @Test
   void fileOfTenTimesTheHeapStreamsThrough() throws Exception {
     lake.configure(STREAMED, contract("riders", ID, NAME));
-    try (BufferedWriter file = Files.newBufferedWriter(lake.folder.resolve("big.csv"))) {
-      file.write("rider_id,name\n");
+    try (BufferedWriter file = Files.newBufferedWriter(lake.folder.resolve("big.jsonl"))) {
       for (int i = 0; i < 160_000; i++) {
-        file.write(i + "," + "x".repeat(4096) + "\n");
+        file.write("{\"rider_id\":" + i + ",\"name\":\"" + "x".repeat(4096) + "\"}\n");
       }
     }
-    assertThat(Programs.run(lake.folder, Programs.lethe("64m", "produce", "riders", "big.csv"))).contains("Sent 160,000 records");
+    assertThat(Programs.run(lake.folder, Programs.lethe("64m", "produce", "riders", "big.jsonl"))).contains("Sent 160,000 records");
     lake.expire("raw");
   }
 }

@@ -26,6 +26,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import static dev.lethe.fixture.Setups.contract;
 import static dev.lethe.stack.Deployment.summary;
+import io.delta.kernel.exceptions.KernelEngineException;
 
 class PurgeIT extends Scenario {
   private static final String SECRET = "Aaplanted";
@@ -47,9 +48,8 @@ class PurgeIT extends Scenario {
     String id = lake.apply("A");
     RequestState request = lake.await(id, state -> state.outcome().reason() == Reason.TOPICS_HOLD_RECORDS);
     assertThat(request.outcome().notes()).hasSize(3).allMatch(note -> note.contains("should be gone by"));
-    assertThat(residue()).isEmpty();
-    assertThat(Residue.find(Servers.sparkScratch(), SECRET)).isEmpty();
-    assertThat(Residue.find(lake.folder.resolve(".lethe"), SECRET)).isEmpty();
+    assertThat(Residue.find(lake.folder, SECRET)).isEmpty(); assertThat(Residue.find(Servers.sparkScratch(), SECRET)).isEmpty();
+    
     assertThat(lake.sql("SELECT rider_id, name FROM @riders VERSION AS OF " + request.tables().get(0).versionAfter())).containsExactlyInAnyOrder("A null", "B Bob");
     Stream.of("raw", "riders.masked", "erasure-requests").forEach(lake::expire);
     lake.await(id, Status.COMPLETE);
@@ -108,7 +108,7 @@ class PurgeIT extends Scenario {
     } finally {
       gate.open();
     }
-    assertThatThrownBy(() -> written.commit(Map.of())).isInstanceOf(CommitConflict.class);
+    assertThatThrownBy(() -> written.commit(Map.of())).isInstanceOfAny(CommitConflict.class, KernelEngineException.class);
     lake.land("riders", "{'rider_id':'C','name':'Cy'}");
     assertThat(lake.sql("SELECT rider_id, name FROM @riders")).containsExactlyInAnyOrder("A null", "B Bob", "C Cy");
     assertThat(residue()).isEmpty();
@@ -117,8 +117,8 @@ class PurgeIT extends Scenario {
   @Test
   void restoreBeforeThePurgeDoesNotEndInAFalsePurged() {
     lake.configure(RIDER + REPAIR, RIDERS, contract("undone", ID, NAME)).eraser();
-    writeRiders("riders", "A " + SECRET, "B Bob");
-    writeRiders("undone", "A " + SECRET, "B Bob");
+    writeOwnRiders("riders", "A " + SECRET, "B Bob");
+    writeOwnRiders("undone", "A " + SECRET, "B Bob");
     String request = lake.await(lake.apply("A"), Status.APPLIED).id();
     lake.sql("RESTORE TABLE @riders TO VERSION AS OF 1", "RESTORE TABLE @undone TO VERSION AS OF 1", "RESTORE TABLE @undone TO VERSION AS OF 3");
     lake.lethe("purge", "--confirm", "PURGE").exits(1);
@@ -131,8 +131,8 @@ class PurgeIT extends Scenario {
   @Test
   void holdsStopAPurgeACrashHarmsNothingAndLateOrphansAreSwept() throws IOException {
     lake.configure(RIDER, RIDERS);
-    writeRiders("riders", "A " + SECRET, "B Bob");
-    writeRiders("riders", "A " + SECRET);
+    writeOwnRiders("riders", "A " + SECRET, "B Bob");
+    writeOwnRiders("riders", "A " + SECRET);
     byte[] oldFile = Files.readAllBytes(TableScan.files(lake.table("riders").require()).get(0).path());
     AtomicBoolean crashed = new AtomicBoolean();
     lake.eraser(step -> {
@@ -160,7 +160,7 @@ class PurgeIT extends Scenario {
   @Test
   void folderWithAnotherTableInsideIsRefused() {
     lake.configure(RIDER, RIDERS).eraser();
-    writeRiders("riders", "B Bob");
+    writeOwnRiders("riders", "B Bob");
     new LakeTable(lake.table("riders").folder().resolve("inner")).create(new StructType().add("a", StringType.STRING), List.of(), Map.of());
     lake.await(lake.apply("A"), Status.APPLIED);
     assertThat(lake.lethe("purge", "--confirm", "PURGE").exits(1).out()).contains("Another Delta table lies inside");

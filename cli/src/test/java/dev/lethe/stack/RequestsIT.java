@@ -82,7 +82,7 @@ class RequestsIT extends Scenario {
   @Test
   void bulkApplyIsRejectedBeforeAnyTableChanges() {
     lake.configure(RIDER, contract("a_small", ID, NAME), RIDERS).eraser();
-    writeRiders("a_small", "A Ann");
+    writeOwnRiders("a_small", "A Ann");
     writeRiders("riders", Collections.nCopies(100_001, "A Ann").toArray(String[]::new));
     assertThat(lake.await(lake.apply("A"), Status.REJECTED).outcome().reason()).isEqualTo(Reason.BULK);
     assertThat(lake.version("a_small")).isEqualTo(1);
@@ -104,7 +104,7 @@ class RequestsIT extends Scenario {
   @Test
   void holdsKeepWhatTheyCoverAndTheRestResumesOnRelease() {
     lake.configure(STREAMED, RIDERS, contract("archive", ID, NAME)).stream();
-    writeRiders("archive", "RA Ann", "RB Bob");
+    writeOwnRiders("archive", "RA Ann", "RB Bob");
     lake.land("riders", "{'rider_id':'RA','name':'Ann'}", "{'rider_id':'RB','name':'Bob'}");
     String onBob = lake.lethe("hold", "place", "--subject", "rider", "--id", "RB", "--case", "SUIT", "--json").exits(0).json().get("hold_id").asText();
     String onTable = lake.lethe("hold", "place", "--table", "archive", "--case", "AUDIT", "--json").exits(0).json().get("hold_id").asText();

@@ -1,5 +1,7 @@
 package dev.lethe.stack;
 
+import java.util.stream.Stream;
+
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.concurrent.CompletableFuture;
@@ -140,9 +142,9 @@ class StayErasedIT extends Scenario {
   @Test
   void crashAtEachStepLosesNoLinkAndNoCount() {
     List<Workshop.Step> steps = List.copyOf(EnumSet.range(Workshop.Step.SEALED, Workshop.Step.RECORDED));
-    lake.configure("subjects: {rider: {id: [rider_id], links: {name: {from: riders.name, columns: [to]}}}}", RIDERS + Setups.strategy("delete"), contract("texts", "name: to, type: string, pii: true"));
-    writeRiders("riders", steps.stream().map(step -> "id" + step + " name" + step).toArray(String[]::new));
-    lake.sql("CREATE TABLE @texts USING delta AS SELECT name AS to FROM @riders CROSS JOIN range(2)");
+    lake.configure("subjects: {rider: {id: [riders.rider_id], links: {name: {from: riders.name, columns: [texts.name]}}}}", RIDERS + Setups.strategy("delete"), contract("texts", ID, NAME));
+String[] people = steps.stream().map(step -> "id" + step + " name" + step).toArray(String[]::new);
+Stream.of("riders", "texts", "texts").forEach(table -> writeOwnRiders(table, people));
     AtomicReference<Workshop.Step> crashAt = new AtomicReference<>();
     lake.eraser(step -> {
       if (crashAt.compareAndSet(step, null)) {
@@ -155,7 +157,7 @@ throw new Interruption("crash");
       assertThat(summary(lake.await(lake.apply("id" + step), Status.APPLIED))).as("after a crash at " + step).containsExactly("riders applied 1 1", "texts applied 2 2");
       eventually(() -> crashAt.get() == null, () -> "no crash at " + step);
     }
-    assertThat(lake.rows("texts", "to")).containsOnly("null");
+    assertThat(lake.rows("texts", "name")).containsOnly("null");
     eventually(() -> lake.folder.resolve("lake/_lethe/sealed").toFile().list().length == 0, () -> "sealed ids are left");
   }
 

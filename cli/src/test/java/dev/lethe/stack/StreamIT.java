@@ -1,5 +1,7 @@
 package dev.lethe.stack;
 
+import dev.lethe.sink.SinkHooks;
+
 import org.apache.kafka.clients.admin.Admin;
 import java.util.concurrent.atomic.AtomicBoolean;
 import dev.lethe.topics.Clients;
@@ -21,7 +23,6 @@ import java.nio.file.Path;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.fixture.Setups;
-import dev.lethe.stream.SinkHooks;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.stream.StreamsApp;
 import org.junit.jupiter.api.Test;

@@ -62,7 +62,7 @@ final class OlcShape {
                     "the extension '" + key + "' needs a namespace, such as com.example." + key);
               }
             });
-    contract.find("extensions", "dev.lethe").allowOnly(words("enabled age_column"));
+    contract.find("extensions", "dev.lethe").allowOnly(words("enabled age_column order_column"));
   }
 
   private static List<String> words(String text) {

@@ -57,7 +57,12 @@ public final class RecordShaper {
     return new RecordShaper(contract.storedFields(), keys, false);
   }
 
-  /** Throws {@link Rejection} where the record does not fit. */
+  /** The same for some of the fields alone. */
+public RecordShaper only(List<Field> some) {
+  return new RecordShaper(some, keys, masks);
+}
+
+/** Throws {@link Rejection} where the record does not fit. */
   public Map<String, @Nullable Object> shape(Map<String, @Nullable Object> record) {
     return struct(fields, record, true);
   }

@@ -1,5 +1,9 @@
 package dev.lethe.record;
 
+import dev.lethe.contract.Field;
+import java.util.HashMap;
+import java.util.List;
+
 import dev.lethe.fault.Limits;
 import dev.lethe.registry.Framing;
 import dev.lethe.registry.SchemaRegistry;
@@ -26,10 +30,30 @@ public final class RecordDecoder {
     if (value.length < Framing.HEADER_BYTES) {
       throw new Rejection(Rejection.Code.MALFORMED_AVRO);
     }
-    Schema schema =
-        registry
-            .schema(Framing.schemaId(value))
-            .orElseThrow(() -> new Rejection(Rejection.Code.UNKNOWN_SCHEMA));
-    return AvroRecords.read(schema, value, Framing.HEADER_BYTES);
+    return AvroRecords.read(schema(value), value, Framing.HEADER_BYTES);
+}
+
+/** The fields in a Kafka key: a JSON object or an Avro record or, for one field, its bare value. */
+public Map<String, @Nullable Object> decodeKey(byte[] key, List<Field> fields) {
+  Object value;
+  if (key.length >= Framing.HEADER_BYTES && key[0] == 0) {
+    value = AvroRecords.readValue(schema(key), key, Framing.HEADER_BYTES);
+  } else {
+    String text = Values.utf8(key, 0, key.length).orElseThrow(() -> new Rejection(Rejection.Code.BAD_KEY));
+    value = text.matches("(?s)\\s*\\{\\s*\".*") || (fields.size() > 1 && text.contains("{")) ? JsonRecords.read(key) : text;
   }
+  Map<String, @Nullable Object> named = new HashMap<>();
+  for (Field field : fields) {
+    Object part = value instanceof Map<?, ?> record ? record.get(field.name()) : fields.size() == 1 ? value : null;
+    if (part == null) {
+      throw new Rejection(Rejection.Code.BAD_KEY);
+    }
+    named.put(field.name(), part);
+  }
+  return named;
+}
+
+private Schema schema(byte[] framed) {
+  return registry.schema(Framing.schemaId(framed)).orElseThrow(() -> new Rejection(Rejection.Code.UNKNOWN_SCHEMA));
+}
 }

@@ -15,7 +15,8 @@ public final class Rejection extends RuntimeException {
     TOO_LARGE("is over the size limit (16 MiB, or the masked topic's)"),
     TOO_DEEP("is nested past the limit of 64 levels"),
     NO_DECLARED_FIELD("has none of the contract's fields"),
-    MISSING_REQUIRED("is required, and has no value"),
+    BAD_KEY("is a tombstone whose Kafka key is not the table's primary key"),
+MISSING_REQUIRED("is required, and has no value"),
     TYPE_MISMATCH("does not convert to the contract's type without loss");
 
     private final String meaning;

@@ -107,7 +107,12 @@ public final class Estate {
         .orElseThrow(() -> unknownColumn(link.from(), "'from' must be table.column"));
   }
 
-  /** A column of a table. */
+  /** Tells salts apart in the ledger, without giving one away. */
+public String saltFingerprint() {
+  return settings.salt().map(salt -> keys.evidence().hex("salt\0" + salt).substring(0, 16)).orElse("");
+}
+
+/** A column of a table. */
   public record Origin(TableScope table, Field field) {}
 
   /** Changes whenever the contracts or the subjects change in a way that bears on an erasure. */

@@ -5,52 +5,54 @@ import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.FieldType;
+import java.util.function.Function;
 import dev.lethe.keys.Hmac;
-import dev.lethe.masking.RecordShaper;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.lethe.masking.RecordShaper;
 
-/** Carries out a verdict on a row that has not been written yet. */
+/** Carries out a verdict on one row. */
 public final class RowEraser {
   private final Contract contract;
+  private final Function<Object, byte[]> bitsOfValue;
+  private final Function<SubjectRef, byte[]> bitsOfSubject;
 
+  /** For rows that have not been written yet: every stand-in is new. */
   public RowEraser(Contract contract) {
+    this(contract, value -> Hmac.randomSecret(), subject -> Hmac.randomSecret());
+  }
+
+  /** With the 32 bytes from which the stand-in of a value, and of an unlinked id, is made. */
+  public RowEraser(Contract contract, Function<Object, byte[]> bitsOfValue, Function<SubjectRef, byte[]> bitsOfSubject) {
     this.contract = contract;
+    this.bitsOfValue = bitsOfValue;
+    this.bitsOfSubject = bitsOfSubject;
   }
 
   /** The row without the person, or nothing where the strategy deletes it. */
-  public Optional<Map<String, @Nullable Object>> erase(
-      Map<String, @Nullable Object> row, Verdict verdict) {
+  public Optional<Map<String, @Nullable Object>> erase(Map<String, @Nullable Object> row, Verdict verdict) {
     if (verdict.delete()) {
       return Optional.empty();
     }
     Map<String, @Nullable Object> erased = new LinkedHashMap<>(row);
-    verdict.erase().forEach(field -> replace(erased, field, replacement(field)));
-    verdict.unlink().keySet().forEach(field -> replace(erased, field, standIn(field)));
+    verdict.erase().forEach(field -> replace(erased, field, old -> replacement(field, old)));
+    verdict.unlink().forEach((field, subject) -> replace(erased, field, old -> StandIns.of(field.stored().type(), bitsOfSubject.apply(subject))));
     return Optional.of(erased);
   }
 
-  private static void replace(
-      Map<String, @Nullable Object> row, Field field, @Nullable Object replacement) {
+  private static void replace(Map<String, @Nullable Object> row, Field field, Function<Object, @Nullable Object> replacement) {
     FieldPath path = field.steps();
-    Function<Object, @Nullable Object> replace =
-        old -> old instanceof String && StandIns.isErased(old) ? old : replacement;
-    row.put(path.first(), path.rest().replaceIn(row.get(path.first()), replace));
+    row.put(path.first(), path.rest().replaceIn(row.get(path.first()), old -> old instanceof String && StandIns.isErased(old) ? old : replacement.apply(old)));
   }
 
-  private @Nullable Object replacement(Field field) {
+  private @Nullable Object replacement(Field field, Object old) {
     boolean isText = field.stored().type() == FieldType.Primitive.STRING;
     if (isText && contract.erasure() == ErasureStrategy.REDACT && !contract.isPrimaryKey(field)) {
       return RecordShaper.REDACTED;
     }
     boolean hashed = isText && contract.erasure() == ErasureStrategy.HASH;
-    return hashed || contract.forbidsNull(field) ? standIn(field) : null;
-  }
-
-  private static @Nullable Object standIn(Field field) {
-    return StandIns.of(field.stored().type(), Hmac.randomSecret());
+    return hashed || contract.forbidsNull(field) ? StandIns.of(field.stored().type(), bitsOfValue.apply(old)) : null;
   }
 }

@@ -100,7 +100,7 @@ public final class StandIns {
 
   /** The stand-in that random bits give for a type. */
   public static @Nullable Object of(FieldType type, byte[] random) {
-    long bits = ByteBuffer.wrap(random).getLong() >>> 1;
+    long bits = ByteBuffer.wrap(random).getLong() >>> 12;
     String text = PREFIX + HexFormat.of().formatHex(random);
     LocalDate day = LocalDate.ofEpochDay(FIRST_DAY + bits % DAYS);
     if (type instanceof FieldType.Decimal decimal) {

@@ -1,5 +1,8 @@
 package dev.lethe.settings;
 
+import java.nio.file.Files;
+import java.io.IOException;
+
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,7 +30,13 @@ class SettingsTest {
     assertThat(settings.erasure().due()).isEqualTo(Duration.ofDays(30));
   }
 
-  @ParameterizedTest
+  @Test
+void referencePageListsEveryKey() throws IOException {
+  String page = Files.readString(Setups.root().resolve("docs/settings.md"));
+  SettingsReader.KEYS.forEach((section, keys) -> keys.forEach(key -> assertThat(page).contains("`" + (section.isEmpty() ? key : section + "." + key))));
+}
+
+@ParameterizedTest
   @CsvSource(delimiter = '|', value = {
     "subject: {} | unknown key 'subject'. Did you mean 'subjects'?",
     "purge: {after: 7 days} | this must be an ISO 8601 duration",

@@ -75,6 +75,10 @@ public final class EraserApp implements AutoCloseable {
   public EraserApp start() {
     rest.forEach(Supervisor::start);
     worker.start();
+// Our own tables seldom need Spark. For the others, the first request should not wait for it.
+if (estate.tables().stream().anyMatch(table -> !table.subjectTypes().isEmpty() && !estate.settings().streams().containsKey(table.name()))) {
+  spark.warmUpInBackground();
+}
     return this;
   }
 

@@ -1,5 +1,7 @@
 package dev.lethe.eraser;
 
+import dev.lethe.ledger.Retention;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.ledger.Entry;
@@ -62,15 +64,14 @@ final class EvidenceRelay {
               .resolve("relay")
               .resolve("v1-" + topics.id(Topics.of(settings).evidence()));
       long sent = Files.exists(cursor) ? Long.parseLong(Files.readString(cursor).strip()) : 0;
-      int schemaId =
-          registry.register(Topics.of(settings).evidence(), ErasureEvidence.getClassSchema());
+      EvidenceRecords records = new EvidenceRecords(topics.names(), registry);
       List<Entry> unsent = new ArrayList<>();
       Ledger ledger =
           new Ledger(
               settings,
               clock,
               entry -> {
-                if (entry.header().sequence() > sent && entry.event() instanceof Evidence) {
+                if (entry.header().sequence() > sent && (entry.event() instanceof Evidence || entry.event() instanceof Retention)) {
                   unsent.add(entry);
                 }
               });
@@ -79,7 +80,7 @@ final class EvidenceRelay {
         ledger.refresh();
         if (!unsent.isEmpty()) {
           unsent.stream()
-              .map(entry -> producer.send(record(entry, schemaId)))
+              .map(entry -> producer.send(records.of(entry)))
               .toList()
               .forEach(clients::await);
           DurableFiles.replace(cursor, unsent.get(unsent.size() - 1).header().sequence() + "\n");
@@ -93,9 +94,10 @@ final class EvidenceRelay {
   }
 
   private static void log(Entry entry) {
-    Evidence evidence = (Evidence) entry.event();
-    Outcome outcome = evidence.outcome();
-    if (outcome.table() == null) {
+    if (entry.event() instanceof Retention run && run.status().isNo()) {
+  LOG.warn("Retention of {}: {}. {}", run.table(), Words.of(run.status()), String.join(" ", run.notes()));
+} else if (entry.event() instanceof Evidence evidence && evidence.outcome().table() == null) {
+  Outcome outcome = evidence.outcome();
       LOG.info(
           "Request {} is {}. {}",
           evidence.requestId(),
@@ -104,44 +106,4 @@ final class EvidenceRelay {
     }
   }
 
-  private ProducerRecord<byte[], byte[]> record(Entry entry, int schemaId) {
-    Evidence evidence = (Evidence) entry.event();
-    Outcome outcome = evidence.outcome();
-    ErasureEvidence event =
-        ErasureEvidence.newBuilder()
-            .setEventId(entry.header().eventId())
-            .setRequestId(evidence.requestId())
-            .setCaseRef(evidence.caseRef())
-            .setTable(outcome.table())
-            .setStatus(Words.of(outcome.status()))
-            .setStrategy(outcome.strategy())
-            .setRowsMatched(outcome.rowsMatched())
-            .setRowsChanged(outcome.rowsChanged())
-            .setRowsRemaining(outcome.rowsRemaining())
-            .setVersionBefore(outcome.versionBefore())
-            .setVersionAfter(outcome.versionAfter())
-            .setContractVersion(outcome.contractVersion())
-            .setSubjectType(evidence.subjectType())
-            .setSubjectCount(evidence.subjectCount())
-            .setSubjectsDigest(evidence.subjectsDigest())
-            .setOccurredAt(entry.header().occurredAt())
-            .setDueAt(evidence.dueAt())
-            .setReason(outcome.reason() == null ? null : Words.of(outcome.reason()))
-            .setNotes(outcome.notes())
-            .setNotCovered(
-                outcome.notCovered().stream()
-                    .map(gap -> new NotCovered(gap.kind(), gap.name()))
-                    .toList())
-            .setSigned(entry.signed())
-            .setSignature(entry.signature())
-            .build();
-    byte[] value =
-        Framing.frame(
-            schemaId,
-            encoder ->
-                new SpecificDatumWriter<ErasureEvidence>(event.getSchema(), event.getSpecificData())
-                    .write(event, encoder));
-    return new ProducerRecord<>(
-        Topics.of(settings).evidence(), evidence.requestId().getBytes(UTF_8), value);
-  }
 }

@@ -1,5 +1,7 @@
 package dev.lethe.eraser;
 
+import dev.lethe.retention.RetentionWork;
+
 import dev.lethe.erasure.Pass;
 import dev.lethe.erasure.Recheck;
 import dev.lethe.erasure.Workshop;
@@ -28,6 +30,7 @@ final class Worker {
   private final RequestBook book;
   private final Inbox inbox;
   private final Purger purger;
+private final RetentionWork retention;
   private final Completion completion;
   private final Retries retries = new Retries(Duration.ofSeconds(2));
   private Instant nextRecheck;
@@ -38,6 +41,7 @@ final class Worker {
     this.book = shop.book();
     this.inbox = inbox;
     this.purger = new Purger(shop);
+this.retention = new RetentionWork(shop);
     this.completion = new Completion(shop, topics);
     this.nextRecheck = book.lastRecheck().plus(shop.estate().settings().erasure().recheck());
     // A predecessor may have died between its last entry and the removal of the ids.
@@ -59,7 +63,12 @@ final class Worker {
       erase();
       recheck();
       completion.markTopics();
-      purger.run();
+List<String> purgesAsked = book.purgesAsked();
+retention.run(!purgesAsked.isEmpty());
+purger.run(!purgesAsked.isEmpty());
+if (!purgesAsked.isEmpty()) {
+  shop.journal().record(List.of(new Event.PurgeRan(purgesAsked)));
+}
       completion.run();
       sweep();
     } catch (Outdated startOver) {

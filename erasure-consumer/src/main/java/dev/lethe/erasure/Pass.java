@@ -55,8 +55,8 @@ public final class Pass {
 
   /** Safe to start again after a failure at any point. */
   public void run(List<RequestState> requests) {
-    settleOpenRewrites();
-    Terms terms = new Terms(estate);
+    new Rewrites(shop).settleAll();
+Terms terms = new Terms(estate);
     List<Job> jobs = requests.stream().flatMap(state -> job(state, terms).stream()).toList();
     if (jobs.isEmpty()) {
       return;
@@ -75,24 +75,7 @@ public final class Pass {
     conclude(applies, survey);
   }
 
-  // The fence takes the version that a predecessor's rewrite needs, so the log's answer is final.
-  private void settleOpenRewrites() {
-    for (Event.RewriteBegun begun : shop.book().openRewrites()) {
-      try {
-        LakeTable table = shop.table(estate.table(begun.table()));
-        if (table
-            .latest()
-            .filter(snapshot -> snapshot.getVersion() < begun.version())
-            .isPresent()) {
-          shop.fences().fence(table);
-        }
-        TableErasure.settle(shop, table, begun);
-      } catch (RuntimeException failure) {
-        // It stays open, and keeps that table incomplete.
-        Journal.rethrowIfGeneral(failure);
-      }
-    }
-  }
+  
 
   private Optional<Job> job(RequestState state, Terms terms) {
     Event.Accepted request = state.request();
@@ -192,7 +175,7 @@ public final class Pass {
       String digest = Hmac.sha256(Json.write(own.stream().map(Suppression::digests).toList()));
       if (job.state().suppressed().filter(earlier -> earlier.digest().equals(digest)).isEmpty()) {
         records.addAll(own);
-        events.add(offset -> new Event.Suppressed(job.state().id(), own.size(), digest, shop.saltFingerprint(), offset));
+        events.add(offset -> new Event.Suppressed(job.state().id(), own.size(), digest, estate.saltFingerprint(), offset));
       }
     }
     if (!events.isEmpty()) {

@@ -1,5 +1,7 @@
 package dev.lethe.erasure;
 
+import dev.lethe.rewrite.DirectRewrite;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.fault.Faults;
@@ -37,7 +39,7 @@ final class TableErasure {
   private final TableScope scope;
   private final TableSearch search;
   private final LakeTable table;
-  private final boolean streamed;
+  private boolean streamed;
   private final Map<Job, Obstacle> failures = new HashMap<>();
   private Findings found;
   private boolean paused;
@@ -51,12 +53,14 @@ final class TableErasure {
     this.search = search;
     this.table = shop.table(scope);
     this.found = found;
-    this.streamed = shop.isStreamed(scope, found.snapshot());
+    
   }
 
   Result run(List<Job> jobs) {
     try {
-      // Even where nothing matches: a sink may hold a batch that it filtered before the
+      // Asked after the suppression is out: a writer that claims the table later will have read it.
+streamed = shop.isStreamed(scope, table.require());
+// Even where nothing matches: a sink may hold a batch that it filtered before the
       // suppression.
       if (streamed && withWork(jobs).isEmpty()) {
         found = search.at(shop.fences().fence(table));
@@ -120,7 +124,9 @@ final class TableErasure {
   }
 
   private void rewrite(List<Job> jobs, boolean standInsForChecks) {
-    shop.rewriter().prepare();
+    if (!isDirect()) {
+  shop.rewriter().prepare();
+}
     Duration pause = shop.estate().settings().erasure().pause();
     for (int attempt = 1; ; attempt++) {
       paused = streamed;
@@ -157,30 +163,19 @@ final class TableErasure {
                 shares.add(
                     new Event.Share(job.state().id(), tally.changeable(), tally.unfindable())));
     Event.RewriteBegun begun =
-        new Event.RewriteBegun(rewrite.id(), scope.name(), rewrite.version(), shares);
-    shop.journal().decide(List.of(begun));
-    shop.reached(Workshop.Step.REWRITE_BEGUN);
-    try {
-      shop.rewriter().erase(rewrite);
-    } catch (CommitConflict | RewriteFailure failure) {
-      if (settle(shop, table, begun)) {
-        return;
-      }
-      throw failure;
-    }
-    shop.reached(Workshop.Step.REWRITTEN);
-    settle(shop, table, begun);
+        new Event.RewriteBegun(rewrite.id(), scope.name(), rewrite.version(), shares, 0);
+    new Rewrites(shop).commit(table, begun, () -> {
+  if (isDirect()) {
+    DirectRewrite.commit(table, found.snapshot(), scope, found.filesWithMatches(), rewrite);
+  } else {
+    shop.rewriter().erase(rewrite);
   }
+});
+}
 
-  /** Records what the log says of a rewrite that can no longer commit, and answers it. */
-  static boolean settle(Workshop shop, LakeTable table, Event.RewriteBegun begun) {
-    String label = Rewrite.label(begun.rewriteId());
-    boolean committed =
-        table.actions(begun.version()).orElse(List.of()).stream()
-            .anyMatch(action -> action.at("/commitInfo/userMetadata").asText().equals(label));
-    shop.journal().record(List.of(new Event.RewriteEnded(begun.rewriteId(), committed)));
-    return committed;
-  }
+private boolean isDirect() {
+  return found.matchesLieInOurFiles(DirectRewrite.MOST_ROWS) && DirectRewrite.suits(found.snapshot());
+}
 
   private Rewrite plan(List<Job> jobs, boolean standInsForChecks) {
     TableLayout layout = found.layout();

@@ -65,17 +65,14 @@ public record Workshop(
   /** Whether one of our sinks may be writing to the table, under these settings or others. */
   public boolean isStreamed(TableScope scope, Snapshot snapshot) {
     return estate.settings().streams().containsKey(scope.name())
-        || TableMarks.of(snapshot).filter(TableMarks::streamed).isPresent();
+        || TableMarks.of(snapshot).filter(TableMarks::hasOurWriter).isPresent();
   }
 
-  /** Tells salts apart in the ledger, without giving one away. */
-public String saltFingerprint() {
-  return estate.settings().salt().map(salt -> estate.keys().evidence().hex("salt\0" + salt).substring(0, 16)).orElse("");
-}
+  
 
 /** What a search by digests can rely on, for those of these people who are of a type. */
 public Reach.Knowledge knownByDigests(SubjectType type, Collection<SubjectRef> people) {
-  String salt = saltFingerprint();
+  String salt = estate.saltFingerprint();
   List<RequestState> erasures =
       people.stream().flatMap(person -> book().lastErasure(person).stream()).distinct().filter(state -> state.request().subjectType().equals(type.name())).toList();
   return new Reach.Knowledge(

@@ -46,7 +46,7 @@ public final class Fences {
                   pause.isZero() ? null : clock.instant().plus(pause))
               .asProperties());
       try {
-        commit(table, snapshot, properties);
+        rewriter.setProperties(table, snapshot, properties);
         return table.require();
       } catch (CommitConflict conflict) {
         if (attempt == ATTEMPTS) {
@@ -56,11 +56,5 @@ public final class Fences {
     }
   }
 
-  private void commit(LakeTable table, Snapshot on, Map<String, String> properties) {
-    try {
-      table.setProperties(on, properties);
-    } catch (KernelException | UnsupportedOperationException featureThatKernelLacks) {
-      rewriter.setProperties(table.folder(), on.getVersion() + 1, properties);
-    }
-  }
+  
 }

@@ -1,5 +1,8 @@
 package dev.lethe.purge;
 
+import java.util.List;
+import dev.lethe.lake.Listing;
+
 import dev.lethe.erasure.Workshop;
 import dev.lethe.fault.Refusal;
 import dev.lethe.lake.LakeTable;
@@ -59,11 +62,17 @@ final class FilePurge {
     return new Done(from, listing.others().size());
   }
 
-  /** Removes what a writer that was stalled across a purge has left since. */
+  /** For rows that were deleted by their age: no person is looked for. */
+Done purgeFrom(long version, TableScope scope) throws IOException {
+  Wanted nobody = (term, time) -> List.of();
+  return purge(version, new TableSearch(shop.estate(), scope, nobody, false), nobody);
+}
+
+/** Removes what a writer that was stalled across a purge has left since. */
   void sweep(long purged) throws IOException {
     Listing listing = Listing.of(table.folder());
     Snapshot now = table.require();
-    if (purged <= now.getVersion() && !listing.dead(new History(table, purged, now)).isEmpty()) {
+    if (purged <= now.getVersion() && !listing.dead(new History(table, purged, now)::keeps).isEmpty()) {
       Snapshot fenced = shop.fences().fence(table);
       remove(listing, new History(table, purged, fenced), fenced);
     }
@@ -72,7 +81,7 @@ final class FilePurge {
   private void remove(Listing listing, History history, Snapshot fenced) throws IOException {
     history.requireCovers(fenced, listing.folder());
     shop.journal().confirm();
-    for (Path dead : listing.dead(history)) {
+    for (Path dead : listing.dead(history::keeps)) {
       Files.deleteIfExists(dead);
       shop.reached(Workshop.Step.FILE_REMOVED);
     }

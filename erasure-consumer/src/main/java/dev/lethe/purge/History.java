@@ -1,5 +1,7 @@
 package dev.lethe.purge;
 
+import dev.lethe.lake.Listing;
+
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -38,8 +40,8 @@ final class History {
     long start = Math.max(from, log.lowestReadableVersion());
     this.first = start == last.getVersion() ? last : table.at(start);
     for (TableScan.DataFile file : TableScan.files(first)) {
-      kept.add(real(file.path()));
-      file.vectorFile(table).map(History::real).ifPresent(kept::add);
+      kept.add(Listing.real(file.path()));
+      file.vectorFile(table).map(Listing::real).ifPresent(kept::add);
       hidesRows |= file.hasDeletionVector();
     }
     for (long version = start + 1; version <= last.getVersion(); version++) {
@@ -54,20 +56,20 @@ final class History {
             .orElseThrow(() -> new Refusal("The log has no commit " + version + "."));
     for (JsonNode action : actions) {
       if (action.hasNonNull("remove")) {
-        Path file = real(log.resolve(action.at("/remove/path").asText()));
+        Path file = Listing.real(log.resolve(action.at("/remove/path").asText()));
         if (addedLater.contains(file)) {
           passing.computeIfAbsent(version - 1, key -> new HashSet<>()).add(file);
         }
       } else if (action.hasNonNull("cdc")) {
-        kept.add(real(log.resolve(action.at("/cdc/path").asText())));
+        kept.add(Listing.real(log.resolve(action.at("/cdc/path").asText())));
       } else if (action.hasNonNull("add")) {
-        Path file = real(log.resolve(action.at("/add/path").asText()));
+        Path file = Listing.real(log.resolve(action.at("/add/path").asText()));
         boolean isNew = kept.add(file);
         if (isNew) {
           addedLater.add(file);
         }
         if (action.get("add").hasNonNull("deletionVector")) {
-          log.vectorFile(action.at("/add/deletionVector")).map(History::real).ifPresent(kept::add);
+          log.vectorFile(action.at("/add/deletionVector")).map(Listing::real).ifPresent(kept::add);
           hidesRows |= isNew;
         }
       }
@@ -90,7 +92,7 @@ final class History {
                       .in(
                           then,
                           TableScan.files(then).stream()
-                              .filter(file -> files.getValue().contains(real(file.path())))
+                              .filter(file -> files.getValue().contains(Listing.real(file.path())))
                               .toList())
                       .unerased(wanted)
                       .isEmpty();
@@ -100,7 +102,7 @@ final class History {
   /** The last check before files go: a mistake about paths must not cost a live file. */
   void requireCovers(Snapshot last, Path folder) {
     for (TableScan.DataFile file : TableScan.files(last)) {
-      Path live = real(file.path());
+      Path live = Listing.real(file.path());
       if (!kept.contains(live) || !Files.exists(live)) {
         throw new Refusal("A live file of the table is missing from its folder. Repair the table.");
       }
@@ -111,13 +113,5 @@ final class History {
     }
   }
 
-  // Through the nearest folder that exists, since a vacuum may have taken the file itself.
-  private static Path real(Path path) {
-    try {
-      return path.toRealPath();
-    } catch (IOException absent) {
-      Path parent = path.getParent();
-      return parent == null ? path : real(parent).resolve(requireNonNull(path.getFileName()));
-    }
-  }
+  
 }

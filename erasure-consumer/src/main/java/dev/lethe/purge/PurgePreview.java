@@ -1,5 +1,10 @@
 package dev.lethe.purge;
 
+import dev.lethe.request.RetentionBook;
+
+import dev.lethe.lake.Listing;
+import java.util.stream.Stream;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -22,8 +27,9 @@ import org.jspecify.annotations.Nullable;
  * What a purge would remove now. Making one changes nothing.
  *
  * @param requests every applied request, due or not
+ * @param deletions the same for deletions by retention, by their run's id
  */
-public record PurgePreview(List<Request> requests, List<Table> tables) {
+public record PurgePreview(List<Request> requests, List<Request> deletions, List<Table> tables) {
   /** An applied request, and when the eraser purges it by itself. */
   public record Request(String requestId, Instant dueAt, boolean due, boolean held) {}
 
@@ -41,10 +47,20 @@ public record PurgePreview(List<Request> requests, List<Table> tables) {
       int otherFiles,
       @Nullable String problem) {}
 
-  public static PurgePreview of(Estate estate, RequestBook book, Instant now) {
+  public List<Request> waiting() {
+  return Stream.concat(requests.stream(), deletions.stream()).toList();
+}
+
+public static PurgePreview of(Estate estate, RequestBook book, Instant now) {
     List<Request> requests = new ArrayList<>();
-    Map<String, Long> verified = new TreeMap<>();
-    for (RequestState state : book.unfinished(Status.APPLIED::equals)) {
+    List<Request> deletions = new ArrayList<>();
+Map<String, Long> verified = new TreeMap<>();
+    for (RetentionBook.Deleted run : book.retention().unpurged()) {
+  Instant dueAt = run.at().plus(estate.settings().purge().after());
+  deletions.add(new Request(run.evidence().runId(), dueAt, !now.isBefore(dueAt), book.holds().coversTable(run.evidence().table())));
+  verified.merge(run.evidence().table(), requireNonNull(run.evidence().version()), Math::max);
+}
+for (RequestState state : book.unfinished(Status.APPLIED::equals)) {
       Instant dueAt = state.appliedAt().orElseThrow().plus(estate.settings().purge().after());
       boolean held = Purger.isHeld(state, book.holds());
       requests.add(new Request(state.id(), dueAt, !now.isBefore(dueAt), held));
@@ -58,7 +74,7 @@ public record PurgePreview(List<Request> requests, List<Table> tables) {
                       Math::max));
     }
     return new PurgePreview(
-        requests,
+        requests, deletions,
         verified.entrySet().stream()
             .map(table -> table(estate, book, table.getKey(), table.getValue()))
             .toList());
@@ -71,7 +87,7 @@ public record PurgePreview(List<Request> requests, List<Table> tables) {
     try {
       LakeTable table = new LakeTable(estate.folder(estate.table(name).contract()));
       Listing listing = Listing.of(table.folder());
-      List<Path> dead = listing.dead(new History(table, version, table.require()));
+      List<Path> dead = listing.dead(new History(table, version, table.require())::keeps);
       return new Table(
           name,
           version,

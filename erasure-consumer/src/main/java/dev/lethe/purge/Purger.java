@@ -1,5 +1,7 @@
 package dev.lethe.purge;
 
+import dev.lethe.ledger.Retention;
+
 import dev.lethe.journal.Interruption;
 
 import dev.lethe.search.Reach;
@@ -67,7 +69,21 @@ public final class Purger {
     this.book = shop.book();
   }
 
-  public void retryNow() {
+  /** Purges a table after a deletion by retention, and answers the run's next evidence. */
+public static Retention purge(Workshop shop, Retention run, Instant deletedAt) throws IOException {
+  TableScope scope = shop.estate().table(run.table());
+  long version = requireNonNull(run.version());
+  if (!run.filesPurged()) {
+    if (new Purger(shop).keepsHeldSubject(scope)) {
+      return run.as(run.status(), false, version, List.of("The old files also hold a subject who is under a legal hold, so the purge waits."));
+    }
+    version = new FilePurge(shop, scope).purgeFrom(version, scope).version();
+  }
+  Optional<String> log = new LogPurge(shop, scope).obstacle(version, deletedAt);
+  return run.as(log.isEmpty() ? Retention.Result.PURGED : run.status(), true, version, log.stream().toList());
+}
+
+public void retryNow() {
     retries.forgetAll();
   }
 
@@ -84,15 +100,14 @@ public final class Purger {
     return table.status() == Status.APPLIED || table.status() == Status.NO_MATCH;
   }
 
-  public void run() {
-    List<String> asked = book.purgesAsked();
+  /** With {@code all}, the requests that are not yet due go too. */
+public void run(boolean all) {
     Instant now = shop.clock().instant();
     List<RequestState> due =
         book.unfinished(Status.APPLIED::equals).stream()
             .filter(
                 state ->
-                    !asked.isEmpty()
-                        || (!now.isBefore(
+                    all || (!now.isBefore(
                                 state
                                     .appliedAt()
                                     .orElseThrow()
@@ -105,9 +120,7 @@ public final class Purger {
           .filter(state -> state.status() == Status.APPLIED)
           .forEach(state -> retries.later(state.id(), now));
     }
-    if (!asked.isEmpty()) {
-      shop.journal().record(List.of(new Event.PurgeRan(asked)));
-    }
+    
   }
 
   private boolean isReady(RequestState state) {

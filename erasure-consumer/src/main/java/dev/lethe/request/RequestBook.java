@@ -34,7 +34,8 @@ public final class RequestBook {
   private final Set<String> rechecksAsked = new LinkedHashSet<>();
   private final Set<String> purgesAsked = new LinkedHashSet<>();
   
-  private final Holds holds = new Holds();
+  private final RetentionBook retention = new RetentionBook();
+private final Holds holds = new Holds();
   private Instant lastRecheck = Instant.EPOCH;
   private long epoch;
 private long suppressionsEnd;
@@ -43,6 +44,7 @@ private long suppressionsEnd;
     Event event = entry.event();
     Instant at = entry.header().occurredAt();
     holds.read(entry);
+retention.read(entry);
     if (event instanceof Event.Takeover takeover) {
       epoch = takeover.epoch();
     } else if (event instanceof Event.Accepted accepted) {
@@ -59,6 +61,7 @@ private long suppressionsEnd;
       Event.RewriteBegun begun = openRewrites.remove(ended.rewriteId());
       if (begun != null && ended.committed()) {
         begun.shares().forEach(share -> state(share.requestId()).note(begun, share));
+retention.committed(begun);
       }
     } else {
       readUpkeep(event, at);
@@ -167,7 +170,11 @@ suppressionsEnd = suppressed.subjectCount() > 0 ? suppressed.offset() : suppress
   return Collections.unmodifiableSet(lastErasure.keySet());
 }
 
-  public Holds holds() {
+  public RetentionBook retention() {
+  return retention;
+}
+
+public Holds holds() {
     return holds;
   }
 

@@ -65,7 +65,7 @@ final class FileSearch {
     layout.scope().keyColumns().stream()
         .filter(key -> !key.isId())
         .forEach(key -> links.add(new Watched(key, key.field().steps().folded(), false)));
-    Set<String> columns = new HashSet<>(Set.of(TableDefinition.OFFSET));
+    Set<String> columns = new HashSet<>(Set.of(TableDefinition.INGESTED_AT));
     links.forEach(link -> columns.add(link.path().first()));
     layout.keyPaths().forEach(path -> columns.add(path.first()));
     watched.forEach(column -> columns.add(column.path().first()));
@@ -105,8 +105,9 @@ final class FileSearch {
   }
 
   private void watch(Map<String, @Nullable Object> row, List<ColumnForms> forms, Findings found) {
-    boolean ourRow = sinkWritesHere && row.get(TableDefinition.OFFSET) != null;
-    for (Watched link : links) {
+    boolean ourRow = sinkWritesHere && row.get(TableDefinition.INGESTED_AT) != null;
+    found.onlyOurRows &= ourRow;
+for (Watched link : links) {
       String type = link.column().type().name();
       if (!found.typesWithoutId.contains(type)
           && lacksId(type, row)

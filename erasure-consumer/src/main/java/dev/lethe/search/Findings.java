@@ -1,5 +1,7 @@
 package dev.lethe.search;
 
+import dev.lethe.lake.TableScan;
+
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Verdict;
@@ -23,6 +25,12 @@ public final class Findings {
   final Set<String> typesWithoutId = new HashSet<>();
 
   long rows;
+
+private final List<TableScan.DataFile> filesWithMatches = new ArrayList<>();
+private long rowsInThoseFiles;
+
+/** Whether Lethe wrote every row of the files that have matches. */
+boolean onlyOurRows = true;
 
   Findings(Snapshot snapshot, TableLayout layout) {
     this.snapshot = snapshot;
@@ -67,7 +75,21 @@ public final class Findings {
         name -> new ColumnForms());
   }
 
-  void add(Findings part) {
+  public List<TableScan.DataFile> filesWithMatches() {
+  return filesWithMatches;
+}
+
+/** Whether the files with matches hold only rows that Lethe wrote, and no more than these. */
+public boolean matchesLieInOurFiles(long mostRows) {
+  return onlyOurRows && rowsInThoseFiles <= mostRows;
+}
+
+void add(TableScan.DataFile file, Findings part) {
+  if (!part.matches.isEmpty()) {
+    filesWithMatches.add(file);
+    rowsInThoseFiles += part.rows;
+    onlyOurRows &= part.onlyOurRows;
+  }
     rows += part.rows;
     matches.addAll(part.matches);
     typesWithoutId.addAll(part.typesWithoutId);

@@ -94,7 +94,7 @@ final class HashProof {
       Map<String, List<ColumnForms>> samples,
       List<ColumnForms> hashed) {
     FieldPath path = column.field().steps().folded();
-    TableScan scan = new TableScan(snapshot, List.of(path.first(), TableDefinition.OFFSET));
+    TableScan scan = new TableScan(snapshot, List.of(path.first(), TableDefinition.INGESTED_AT));
     boolean sinkWritesHere =
         TableMarks.of(snapshot)
             .filter(marks -> marks.tokenKey().equals(estate.keys().token().fingerprint()))
@@ -118,7 +118,7 @@ final class HashProof {
                   .existingHash(Values.text(value))
                   .ifPresent(hash -> note.accept(hash, Scheme.SALT));
               note.accept(terms.token(value), Scheme.TOKEN);
-            } else if (value != null && sinkWritesHere && row.get(TableDefinition.OFFSET) != null) {
+            } else if (value != null && sinkWritesHere && row.get(TableDefinition.INGESTED_AT) != null) {
               note.accept((String) value, Scheme.TOKEN);
             }
           });

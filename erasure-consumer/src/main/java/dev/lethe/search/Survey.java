@@ -60,7 +60,11 @@ public final class Survey {
     return Optional.ofNullable(failures.get(table.name()));
   }
 
-  public Reach reach() {
+  public Map<String, Findings> allFindings() {
+  return Map.copyOf(findings);
+}
+
+public Reach reach() {
     return reach;
   }
 }

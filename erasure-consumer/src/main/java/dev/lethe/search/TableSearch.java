@@ -58,7 +58,7 @@ public final class TableSearch {
         .filter(file -> !byFile.containsKey(file.identity()))
         .forEach(file -> byFile.put(file.identity(), search.search(file)));
     Findings findings = new Findings(snapshot, layout);
-    files.forEach(file -> findings.add(requireNonNull(byFile.get(file.identity()))));
+    files.forEach(file -> findings.add(file, requireNonNull(byFile.get(file.identity()))));
     return findings;
   }
 }

@@ -36,7 +36,7 @@ class ExportProperties {
     for (int i = 0; i < 2; i++) {
       Evidence evidence = new Incoming.Refused("q" + i, "Zoë's \"case\" <1>", "rider", Reason.MALFORMED, "A note.").evidence();
       new Ledger(estate.settings(), Clock.systemUTC(), entry -> {})
-          .append(() -> List.of(new Event.Takeover(1), evidence, new Event.HoldPlaced("h", "c", null, "rider", List.of(new SubjectRef(-1)))));
+          .append(() -> List.of(new Event.Takeover(1), evidence, new Event.HoldPlaced("h", "c", null, "rider", List.of(new SubjectRef(-1)), List.of("ab"), "")));
       estate.keys().rotate(Keys.Purpose.SIGNING);
     }
     export = Export.lines(estate.settings());

@@ -1,5 +1,8 @@
 package dev.lethe.rewrite;
 
+import dev.lethe.lake.LakeTable;
+import io.delta.kernel.Snapshot;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.apache.spark.sql.functions.col;
@@ -35,6 +38,7 @@ import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
+import io.delta.kernel.exceptions.KernelException;
 
 /** Changes tables through Spark. Each change lands at a given version, or throws. */
 public final class Rewriter {
@@ -51,8 +55,38 @@ public final class Rewriter {
     commit(rewrite.version(), Rewrite.label(rewrite.id()), session -> merge(session, rewrite));
   }
 
-  /** For tables whose features Kernel will not write. */
-  public void setProperties(Path folder, long version, Map<String, String> properties) {
+  /** Commits properties directly on a snapshot: through Kernel or, where that refuses, Spark. */
+public void setProperties(LakeTable table, Snapshot on, Map<String, String> properties) {
+  try {
+    table.setProperties(on, properties);
+  } catch (KernelException | UnsupportedOperationException featureThatKernelLacks) {
+    alter(table.folder(), on.getVersion() + 1, properties);
+  }
+}
+
+/** Commits the upsert at its version, with the progress. With no change there is no commit. */
+public void upsert(Upsert upsert, Map<String, Long> progress) {
+  run(Upsert.LABEL, session -> CommitGuard.onlyAt(upsert.on().getVersion() + 1, progress, () -> upsert.merge(session)));
+}
+
+public void deleteExpired(Expiry expiry) {
+  commit(expiry.version(), Rewrite.label(expiry.id()), expiry::merge);
+}
+
+/**
+ * Compacts the files under a size. It needs no guard: appends may pass it, and a fence or a
+ * rewrite of one of its files fails it, so it cannot bring an erased value back.
+ */
+public void optimize(Path folder, List<String> zorderBy, long smallBytes) {
+  run("lethe optimize", session -> {
+    session.conf().set("spark.databricks.delta.optimize.minFileSize", smallBytes);
+    session.conf().set("spark.databricks.delta.optimize.maxFileSize", 128L << 20);
+    String order = zorderBy.isEmpty() ? "" : zorderBy.stream().map(ErasedValues::quoted).collect(joining(", ", " ZORDER BY (", ")"));
+    session.sql("OPTIMIZE delta." + ErasedValues.quoted(folder.toString()) + order).collectAsList();
+  });
+}
+
+private void alter(Path folder, long version, Map<String, String> properties) {
     String assignments =
         properties.entrySet().stream()
             .map(entry -> literal(entry.getKey()) + " = " + literal(entry.getValue()))
@@ -74,9 +108,7 @@ public final class Rewriter {
 
   /** Writes a checkpoint of the newest version. Spark can do so for every table that it writes. */
   public void checkpoint(Path folder) {
-    commit(
-        0,
-        "lethe checkpoint",
+    run("lethe checkpoint",
         session ->
             {
   DeltaLog log = DeltaLog.forTable(session, new org.apache.hadoop.fs.Path(folder.toString()));
@@ -94,13 +126,17 @@ public final class Rewriter {
   }
 
   private void commit(long version, String label, Consumer<SparkSession> change) {
-    SparkSession session = spark.session().newSession();
+    run(label, session -> CommitGuard.onlyAt(version, Map.of(), () -> change.accept(session)));
+}
+
+private void run(String label, Consumer<SparkSession> change) {
+SparkSession session = spark.session().newSession();
     session.conf().set(USER_METADATA, label);
     // Variables such as ${env:HOME} in a folder's name must stay text.
     session.conf().set("spark.sql.variable.substitute", false);
     SparkSession.setActiveSession(session);
     try {
-      CommitGuard.onlyAt(version, () -> change.accept(session));
+      change.accept(session);
     } catch (Exception failure) {
       if (Stream.of(CommitConflict.class, ConcurrentModificationException.class)
           .anyMatch(type -> Faults.find(failure, type).isPresent())) {
@@ -118,21 +154,9 @@ public final class Rewriter {
     StructType schema = table.toDF().schema();
     List<Field> erased = distinct(rewrite, verdict -> verdict.erase().stream());
     List<Field> unlinked = distinct(rewrite, verdict -> verdict.unlink().keySet().stream());
-    StructType source =
-        new StructType().add("delete", DataTypes.BooleanType).add("secret", DataTypes.StringType);
-    List<Column> sameKey = new ArrayList<>();
-    for (FieldPath key : rewrite.keys()) {
-      DataType type = typeAt(schema, key);
-      // As bytes, or a case-blind collation would take in other people.
-      DataType compared = type instanceof StringType ? DataTypes.BinaryType : type;
-      String name = "key" + sameKey.size();
-      source = source.add(name, compared);
-      sameKey.add(
-          col("t." + key.steps().stream().map(ErasedValues::quoted).collect(joining(".")))
-              .cast(compared)
-              .eqNullSafe(col("s." + name)));
-    }
-    ErasedValues values = new ErasedValues(rewrite, col("s.secret"));
+    KeyJoin join = new KeyJoin(schema, rewrite.keys());
+StructType source = join.addTo(new StructType().add("delete", DataTypes.BooleanType).add("secret", DataTypes.StringType));
+ErasedValues values = new ErasedValues(rewrite, col("s.secret"));
     for (int i = 0; i < erased.size(); i++) {
       source = source.add("erase" + i, DataTypes.BooleanType);
       values.erase(erased.get(i), col("s.erase" + i));
@@ -152,7 +176,7 @@ public final class Rewriter {
             .as("t")
             .merge(
                 session.createDataFrame(rows, source).as("s"),
-                sameKey.stream().reduce(Column::and).orElseThrow());
+                join.condition());
     if (rewrite.rows().stream().anyMatch(group -> group.verdict().delete())) {
       merge = merge.whenMatched(col("s.delete")).delete();
     }
@@ -168,9 +192,7 @@ public final class Rewriter {
       List<Field> unlinked) {
     Verdict verdict = group.verdict();
     List<@Nullable Object> cells = new ArrayList<>(List.of(verdict.delete(), secret));
-    group
-        .key()
-        .forEach(cell -> cells.add(cell instanceof String text ? text.getBytes(UTF_8) : cell));
+    cells.addAll(KeyJoin.cells(group.key()));
     erased.forEach(field -> cells.add(verdict.erase().contains(field)));
     unlinked.forEach(
         field ->
@@ -190,15 +212,5 @@ public final class Rewriter {
         .toList();
   }
 
-  private static DataType typeAt(DataType type, FieldPath path) {
-    if (path.isEmpty()) {
-      return type;
-    }
-    StructField field =
-        Arrays.stream(((StructType) type).fields())
-            .filter(found -> found.name().equalsIgnoreCase(path.first()))
-            .findFirst()
-            .orElseThrow();
-    return typeAt(field.dataType(), path.rest());
-  }
+  
 }

@@ -49,6 +49,9 @@ session = start();
 
   /** Takes Spark through a first MERGE, which costs many times what later ones do. */
   public void warmUpInBackground() {
+  if (SparkSession.getDefaultSession().isDefined()) {
+    return;
+  }
     Thread thread = new Thread(this::warmUp, "lethe-spark-warm-up");
     thread.setDaemon(true);
     thread.start();

@@ -36,6 +36,8 @@ import org.jspecify.annotations.Nullable;
 public final class Append {
   private final LakeTable table;
   private final Transaction transaction;
+private final Snapshot on;
+private final List<String> statistics;
   private final List<Row> actions = new ArrayList<>();
   private final List<Path> files = new ArrayList<>();
 
@@ -47,6 +49,13 @@ public final class Append {
       List<String> statistics) {
     this.table = table;
     this.transaction = LakeTable.update(on, Operation.WRITE).build(LakeTable.ENGINE);
+this.on = on;
+this.statistics = statistics;
+add(rows);
+}
+
+/** Writes more rows, to files of their own. */
+public void add(List<Map<String, @Nullable Object>> rows) {
     List<String> partitionBy = on.getPartitionColumnNames();
     try {
       for (List<Map<String, @Nullable Object>> part : partitions(rows, partitionBy)) {
@@ -55,7 +64,7 @@ public final class Append {
             name ->
                 values.put(
                     name, literal(on.getSchema().get(name).getDataType(), part.get(0).get(name))));
-        write(Vectors.batch(on.getSchema(), part), values, statistics);
+        write(Vectors.batch(on.getSchema(), part), values);
       }
     } catch (IOException failure) {
       discard();
@@ -63,7 +72,12 @@ public final class Append {
     }
   }
 
-  /** The number that the last commit for this application stored. */
+  /** Takes a file out of the table in the same commit. */
+public void remove(TableScan.DataFile file) {
+  actions.add(SingleAction.createRemoveFileSingleAction(file.removal()));
+}
+
+/** The number that the last commit for this application stored. */
   public static Optional<Long> progress(Snapshot snapshot, String application) {
     return snapshot.getLatestTransactionVersion(LakeTable.ENGINE, application);
   }
@@ -74,20 +88,19 @@ public final class Append {
    */
   public void commit(Map<String, Long> progress) {
     // One txn action each, because domain metadata would raise the protocol past other writers.
-    progress.forEach(
-        (application, number) ->
-            actions.add(
-                SingleAction.createTxnSingleAction(
-                    new SetTransaction(application, number, Optional.empty()).toRow())));
-    try {
-      table.commit(transaction, actions);
+    progress.forEach((application, number) -> actions.add(progressAction(application, number)));
+try { table.commit(transaction, actions);
     } catch (CommitConflict conflict) {
       discard();
       throw conflict;
     }
   }
 
-  private void write(ColumnarBatch batch, Map<String, Literal> partition, List<String> statistics)
+  static Row progressAction(String application, long number) {
+  return SingleAction.createTxnSingleAction(new SetTransaction(application, number, Optional.empty()).toRow());
+}
+
+private void write(ColumnarBatch batch, Map<String, Literal> partition)
       throws IOException {
     Engine engine = LakeTable.ENGINE;
     Row state = transaction.getTransactionState(engine);
@@ -116,8 +129,8 @@ public final class Append {
             .toInMemoryList());
   }
 
-  // The files may hold someone who has been erased since, so they are not left to a vacuum.
-  private void discard() {
+  /** Removes what was written: it may hold someone who has been erased since. */
+public void discard() {
     files.forEach(file -> FileUtils.deleteQuietly(file.toFile()));
   }
 

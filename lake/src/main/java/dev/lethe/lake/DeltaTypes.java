@@ -1,5 +1,10 @@
 package dev.lethe.lake;
 
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.FieldType;
@@ -82,7 +87,21 @@ public final class DeltaTypes {
     return type instanceof StructType struct ? struct.fields() : List.of();
   }
 
-  static Optional<StructField> child(DataType parent, String step) {
+  /** A value that a scan has read, with its names in the table's own letter case. */
+public static @Nullable Object respell(@Nullable Object value, DataType type) {
+  Map<Object, @Nullable Object> named = new LinkedHashMap<>();
+  if (value instanceof Map<?, ?> row && type instanceof StructType struct) {
+    struct.fields().forEach(field -> named.put(field.getName(), respell(row.get(field.getName().toLowerCase(Locale.ROOT)), field.getDataType())));
+    return named;
+  }
+  if (value instanceof Map<?, ?> entries && type instanceof MapType map) {
+    entries.forEach((key, item) -> named.put(key, respell(item, map.getValueType())));
+    return named;
+  }
+  return value instanceof List<?> items && type instanceof ArrayType array ? items.stream().map(item -> respell(item, array.getElementType())).toList() : value;
+}
+
+static Optional<StructField> child(DataType parent, String step) {
     return children(parent).stream()
         .filter(field -> field.getName().equalsIgnoreCase(step))
         .findFirst();

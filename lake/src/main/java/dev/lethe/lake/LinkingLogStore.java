@@ -39,8 +39,8 @@ public final class LinkingLogStore extends HadoopFileSystemLogStore {
       DurableFiles.replace(file, text.toString());
       return;
     }
-    CommitGuard.check(path.getName());
-    if (isBelowCut(file) || !DurableFiles.create(file, text.toString())) {
+    String admitted = CommitGuard.admit(path.getName(), text.toString());
+if (isBelowCut(file) || !DurableFiles.create(file, admitted)) {
       throw new FileAlreadyExistsException(path.toString());
     }
     if (isBelowCut(file)) {

@@ -80,7 +80,7 @@ public final class TableDefinition {
     List<String> statistics = statistics(partitionBy);
     Map<String, String> properties =
         properties(
-            new TableMarks(TableMarks.FORMAT, tokenKey, maskings(), statistics, false, null, null),
+            new TableMarks(TableMarks.FORMAT, tokenKey, maskings(), statistics, List.of(), false, null, null),
             statistics);
     // Both would keep copies of rows where a query no longer shows them.
     properties.put("delta.enableDeletionVectors", "false");
@@ -107,7 +107,7 @@ public final class TableDefinition {
               .orElseGet(
                   () ->
                       new TableMarks(
-                          TableMarks.FORMAT, tokenKey, Map.of(), List.of(), true, null, null));
+                          TableMarks.FORMAT, tokenKey, Map.of(), List.of(), List.of(), true, null, null));
       List<String> ever =
           Stream.concat(old.statistics().stream(), statistics.stream()).distinct().toList();
       TableMarks marks =
@@ -115,8 +115,7 @@ public final class TableDefinition {
               TableMarks.FORMAT,
               tokenKey,
               maskings(),
-              ever,
-              old.adopted(),
+              ever, keyNames(), old.adopted(),
               old.rawTopicId(),
               old.maskedTopicId());
       Map<String, String> properties = properties(marks, statistics);
@@ -156,7 +155,14 @@ public final class TableDefinition {
               + " Restore token.key from your backup.");
     }
     marks.ifPresent(old -> Widening.refuseLosses(contract, old.columns(), maskings()));
-    for (String name : snapshot.getPartitionColumnNames()) {
+    List<String> oldKey = marks.map(TableMarks::primaryKey).orElse(List.of());
+if (!oldKey.equals(keyNames())) {
+  if (!oldKey.isEmpty()) {
+    throw contract.location().mistake(contract.table() + " is upserted by " + String.join(", ", oldKey) + ", and a table has one kind of writer. Put 'merge' and that primary_key back, or use a new table.");
+  }
+  UniqueKeys.require(contract, snapshot);
+}
+for (String name : snapshot.getPartitionColumnNames()) {
       if (contract.field(name).filter(field -> !canPartitionBy(field)).isPresent()) {
         throw contract
             .location()
@@ -204,7 +210,11 @@ public final class TableDefinition {
         && PARTITION_TYPES.contains(field.type());
   }
 
-  private Map<String, String> maskings() {
+  private List<String> keyNames() {
+  return contract.keyFields().stream().map(Field::name).toList();
+}
+
+private Map<String, String> maskings() {
     Map<String, String> maskings = new TreeMap<>();
     contract
         .visibleFields()

@@ -1,5 +1,7 @@
 package dev.lethe.lake;
 
+import io.delta.kernel.types.LongType;
+
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -32,7 +34,7 @@ public final class TableLog {
   private static final Pattern VERSIONED = Pattern.compile("\\.?(\\d{20})\\..*");
 
   /** A checkpoint's memory of a removed file. Its path can hold partition values. */
-  public record Tombstone(Path file, boolean hasStatistics) {
+  public record Tombstone(Path file, long removedAtMillis, boolean hasStatistics) {
     @Override
     public String toString() {
       return "Tombstone[hidden]";
@@ -138,7 +140,7 @@ public final class TableLog {
         new StructType()
             .add(
                 "remove",
-                new StructType().add("path", StringType.STRING).add("stats", StringType.STRING));
+                new StructType().add("path", StringType.STRING).add("deletionTimestamp", LongType.LONG).add("stats", StringType.STRING));
     List<Tombstone> found = new ArrayList<>();
     for (Path file :
         Stream.concat(
@@ -157,7 +159,7 @@ public final class TableLog {
                   if (Vectors.read(batch.getData().getColumnVector(0), row)
                           instanceof Map<?, ?> remove
                       && remove.get("path") instanceof String path) {
-                    found.add(new Tombstone(resolve(path), remove.get("stats") != null));
+                    found.add(new Tombstone(resolve(path), remove.get("deletiontimestamp") instanceof Long time ? time : 0, remove.get("stats") != null));
                   }
                 }
               });

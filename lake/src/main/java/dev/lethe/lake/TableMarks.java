@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param tokenKey the fingerprint of the key that made its tokens
  * @param columns each declared field's masking, or {@code none}
  * @param statistics every column whose smallest and largest values the log has ever held
- * @param adopted whether another program created the table or wrote to it before the sink did
+ * @param primaryKey the columns by which it is upserted; none for a table that is appended to
+* @param adopted whether another program created the table or wrote to it before the sink did
  * @param rawTopicId the topic that feeds it, once a sink has claimed it
  */
 public record TableMarks(
@@ -22,8 +23,7 @@ public record TableMarks(
     String tokenKey,
     Map<String, String> columns,
     List<String> statistics,
-    boolean adopted,
-    @Nullable String rawTopicId,
+    List<String> primaryKey, boolean adopted, @Nullable String rawTopicId,
     @Nullable String maskedTopicId) {
 
   static final int FORMAT = 1;
@@ -44,14 +44,14 @@ public record TableMarks(
     return rawTopicId != null;
   }
 
-  /** Whether, as far as Lethe can know, its own sink wrote every row. */
-  public boolean onlyOurRows() {
-    return streamed() && !adopted;
-  }
+  /** Whether one of our writers, which obey the fence, may be at work on it. */
+public boolean hasOurWriter() {
+  return streamed() || !primaryKey.isEmpty();
+}
 
   public TableMarks claimedBy(String raw, String masked, boolean hasRows) {
     return new TableMarks(
-        format, tokenKey, columns, statistics, adopted || (hasRows && !streamed()), raw, masked);
+        format, tokenKey, columns, statistics, primaryKey, adopted || (hasRows && !streamed()), raw, masked);
   }
 
   public Map<String, String> asProperties() {

@@ -33,6 +33,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import io.delta.kernel.internal.actions.AddFile;
 
 /** Reads some columns of one snapshot, file by file, with deletion vectors applied. */
 public final class TableScan {
@@ -63,7 +64,11 @@ public final class TableScan {
       return vector().flatMap(found -> TableLog.vectorFile(table, found));
     }
 
-    public boolean hasDeletionVector() {
+    Row removal() {
+  return new AddFile(entry.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL)).toRemoveFileRow(true, Optional.empty());
+}
+
+public boolean hasDeletionVector() {
       return vector().isPresent();
     }
 

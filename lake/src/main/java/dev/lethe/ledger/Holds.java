@@ -1,5 +1,8 @@
 package dev.lethe.ledger;
 
+import dev.lethe.keys.Keys;
+import dev.lethe.subject.Term;
+
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.subject.SubjectRef;
@@ -33,7 +36,12 @@ public final class Holds {
             .collect(toSet());
   }
 
-  public synchronized List<Hold> active() {
+  /** How a hold records one form of an id. */
+public static String form(Keys keys, Term term) {
+  return keys.evidence().hex("held\0" + term.type() + "\0" + term.kind() + "\0" + term.text()).substring(0, 24);
+}
+
+public synchronized List<Hold> active() {
     return List.copyOf(active.values());
   }
 

@@ -1,5 +1,8 @@
 package dev.lethe.stream;
 
+import dev.lethe.sink.Services;
+import dev.lethe.sink.StreamedTable;
+
 import dev.lethe.fault.StopSignal;
 import dev.lethe.lake.TableMarks;
 import dev.lethe.topics.Clients;

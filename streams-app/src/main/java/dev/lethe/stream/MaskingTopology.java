@@ -1,5 +1,7 @@
 package dev.lethe.stream;
 
+import dev.lethe.sink.StreamedTable;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 

@@ -1,5 +1,8 @@
 package dev.lethe.stream;
 
+import dev.lethe.sink.Services;
+import dev.lethe.sink.StreamedTable;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.fault.Limits;

@@ -1,5 +1,7 @@
 package dev.lethe.stream;
 
+import dev.lethe.sink.StreamedTable;
+
 import dev.lethe.fault.Refusal;
 import dev.lethe.lake.Append;
 import dev.lethe.lake.Fence;

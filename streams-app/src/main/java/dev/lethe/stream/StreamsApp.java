@@ -1,5 +1,13 @@
 package dev.lethe.stream;
 
+import dev.lethe.sink.Counts;
+import dev.lethe.sink.TableWriter;
+
+import java.util.ArrayList;
+import dev.lethe.sink.Services;
+import dev.lethe.sink.Sink;
+import dev.lethe.sink.StreamedTable;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -49,13 +57,13 @@ public final class StreamsApp implements AutoCloseable {
     tables.forEach(
         (name, table) -> {
           Masker masker = new Masker(table, services, stop, starting);
-          Sink sink = new Sink(table, services, stop, observer);
-          supervisors.put(
-              name,
-              List.of(
-                  new Supervisor("masking of " + name, stop, masker::run),
-                  new Supervisor("sink of " + name, stop, sink::run)));
-        });
+          List<Supervisor> jobs = new ArrayList<>(List.of(new Supervisor("masking of " + name, stop, masker::run)));
+// A keyed table's sink is the keeper's.
+if (!table.isKeyed()) {
+  jobs.add(new Supervisor("sink of " + name, stop, new Sink(table, TableWriter.APPEND, services, stop, observer)::run));
+}
+supervisors.put(name, jobs);
+});
   }
 
   /** Refuses what the constructor would refuse, with no connection to Kafka. */
@@ -115,9 +123,7 @@ public final class StreamsApp implements AutoCloseable {
     return requireNonNull(tables.get(table)).counts();
   }
 
-  /** What this process has seen of one table. Work that is done again is counted again. */
-  public record Counts(
-      long masked, long rejected, long suppressed, long droppedFields, long landed) {}
+  
 
   private void keepHouse() {
     services.topics().ensureSuppressions();

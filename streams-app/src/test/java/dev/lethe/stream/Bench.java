@@ -1,5 +1,8 @@
 package dev.lethe.stream;
 
+import dev.lethe.sink.StreamedTable;
+import dev.lethe.sink.Suppressor;
+
 import dev.lethe.lake.Append;
 import java.util.Arrays;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;

@@ -1,4 +1,6 @@
-package dev.lethe.stream;
+package dev.lethe.sink;
+
+import org.apache.kafka.common.header.Header;
 
 import static java.util.Objects.requireNonNull;
 
@@ -28,9 +30,9 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a masked topic from the offsets that the table holds, and hands over batches to land. */
-final class Sink implements ConsumerRebalanceListener {
+public final class Sink implements ConsumerRebalanceListener {
   /** The points at which a test can stall or crash a sink. */
-  enum Step {
+  public enum Step {
     FILTERED,
     COMMITTED
   }
@@ -38,6 +40,7 @@ final class Sink implements ConsumerRebalanceListener {
   private final StreamedTable table;
   private final Services services;
   private final StopSignal stop;
+private final TableWriter writer;
   private final Consumer<Step> observer;
   private final RecordDecoder decoder;
   private final RecordShaper shaper;
@@ -46,18 +49,18 @@ final class Sink implements ConsumerRebalanceListener {
 
   private record Session(KafkaConsumer<byte[], byte[]> consumer, Landing landing) {}
 
-  Sink(StreamedTable table, Services services, StopSignal stop, Consumer<Step> observer) {
+  public Sink(StreamedTable table, TableWriter writer, Services services, StopSignal stop, Consumer<Step> observer) {
     this.table = table;
     this.services = services;
-    this.stop = stop;
+    this.stop = stop; this.writer = writer;
     this.observer = observer;
     this.decoder = new RecordDecoder(services.registry());
     this.shaper = RecordShaper.storing(table.scope().contract(), services.estate().keys());
   }
 
   /** After any failure, an unknown commit outcome too, the next run starts from the table's log. */
-  void run() {
-    Landing landing = new Landing(table, services, stop, observer);
+  public void run() {
+    Landing landing = new Landing(table, writer, services, stop, observer);
     batch = new Batch(Map.of(), Map.of());
     Map<String, Object> group = Map.of(ConsumerConfig.GROUP_ID_CONFIG, table.sinkGroup());
     try (KafkaConsumer<byte[], byte[]> consumer = services.clients().consumer(group)) {
@@ -76,17 +79,19 @@ final class Sink implements ConsumerRebalanceListener {
   }
 
   private void add(ConsumerRecord<byte[], byte[]> record) {
-    if (record.value() == null) {
-      return;
-    }
+    Header deletedKey = table.isKeyed() ? record.headers().lastHeader(RowKey.HEADER) : null;
+byte[] value = record.value() == null && deletedKey != null ? deletedKey.value() : record.value();
+if (value == null) {
+  return;
+}
     try {
-      Map<String, @Nullable Object> decoded = decoder.decode(record.value());
+      Map<String, @Nullable Object> decoded = decoder.decode(value);
       Map<String, @Nullable Object> row = shaper.shape(decoded);
       row.put(TableDefinition.PARTITION, record.partition());
       row.put(TableDefinition.OFFSET, record.offset());
       Instant producedAt =
           decoded.get(MaskedFormat.PRODUCED_AT) instanceof Instant time ? time : null;
-      batch.add(new Batch.Item(row, producedAt), record.value().length);
+      batch.add(new Change(row, producedAt, record.value() == null), value.length);
     } catch (Rejection rejection) {
       throw new Refusal(
           "Offset "

@@ -1,4 +1,6 @@
-package dev.lethe.purge;
+package dev.lethe.lake;
+
+import static java.util.Objects.requireNonNull;
 
 import java.io.InputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -14,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import java.util.function.Predicate;
 
 /**
  * What lies in a table's folder, apart from its log. Paths can hold partition values.
@@ -21,11 +24,11 @@ import java.util.stream.Stream;
  * @param tableFiles data, change and vector files, with their checksums and unfinished drafts
  * @param others files that Delta did not write, which are reported and left
  */
-record Listing(Path folder, List<Path> tableFiles, List<Path> others, List<Path> folders) {
+public record Listing(Path folder, List<Path> tableFiles, List<Path> others, List<Path> folders) {
   private static final Pattern TABLE_FILE =
       Pattern.compile("(?s)\\.?(.*\\.parquet(#\\d+)?|deletion_vector_.*\\.bin)(\\.crc)?");
 
-  static Listing of(Path tableFolder) throws IOException {
+  public static Listing of(Path tableFolder) throws IOException {
     Listing listing =
         new Listing(
             tableFolder.toRealPath(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
@@ -33,7 +36,17 @@ record Listing(Path folder, List<Path> tableFiles, List<Path> others, List<Path>
     return listing;
   }
 
-  private void collect(Path from) throws IOException {
+  /** A path as a listing has it, even if the file itself is gone. */
+public static Path real(Path path) {
+  try {
+    return path.toRealPath();
+  } catch (IOException absent) {
+    Path parent = path.getParent();
+    return parent == null ? path : real(parent).resolve(requireNonNull(path.getFileName()));
+  }
+}
+
+private void collect(Path from) throws IOException {
     List<Path> children;
     try (Stream<Path> listed = Files.list(from)) {
       children = listed.toList();
@@ -77,10 +90,10 @@ private boolean isTableFile(Path file) throws IOException {
   }
 }
 
-  /** The listed files that no version from the history's first on can need. */
-  List<Path> dead(History history) {
+  /** The listed files that are not needed, nor the checksum of one that is. */
+  public List<Path> dead(Predicate<Path> needed) {
     return tableFiles.stream()
-        .filter(file -> !history.keeps(file) && !history.keeps(checksummed(file)))
+        .filter(file -> !needed.test(file) && !needed.test(checksummed(file)))
         .toList();
   }
 
@@ -90,7 +103,7 @@ private boolean isTableFile(Path file) throws IOException {
   }
 
   /** A partition's folder has its value for a name. Children come before their parents. */
-  void removeEmptyFolders() throws IOException {
+  public void removeEmptyFolders() throws IOException {
     for (Path empty : folders) {
       try {
         Files.deleteIfExists(empty);

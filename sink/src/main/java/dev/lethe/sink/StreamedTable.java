@@ -1,4 +1,4 @@
-package dev.lethe.stream;
+package dev.lethe.sink;
 
 import dev.lethe.fault.Refusal;
 import dev.lethe.lake.CommitConflict;
@@ -16,22 +16,22 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** A table with a raw topic: its names, its checks and its counters. */
-final class StreamedTable {
-  final LongAdder masked = new LongAdder();
-  final LongAdder rejected = new LongAdder();
-  final LongAdder suppressed = new LongAdder();
-  final LongAdder landed = new LongAdder();
+public final class StreamedTable {
+  public final LongAdder masked = new LongAdder();
+  public final LongAdder rejected = new LongAdder();
+  public final LongAdder suppressed = new LongAdder();
+  public final LongAdder landed = new LongAdder();
 
   private final Estate estate;
   private final TableScope scope;
-  private final String rawTopic;
+  private final RowKey key;
   private final RecordShaper masking;
 
   /** Refuses a table that must not be streamed into, and writes nothing. */
-  StreamedTable(Estate estate, String name) {
+  public StreamedTable(Estate estate, String name) {
     this.estate = estate;
     this.scope = estate.table(name);
-    this.rawTopic = estate.rawTopic(name);
+    this.key = new RowKey(scope);
     String strategy = scope.contract().materialization();
     if (!strategy.equals("append") && !strategy.equals("merge")) {
       throw scope
@@ -48,54 +48,63 @@ final class StreamedTable {
     definition().checkFit();
   }
 
-  Estate estate() {
+  public Estate estate() {
     return estate;
   }
 
-  TableScope scope() {
+  public TableScope scope() {
     return scope;
   }
 
-  String name() {
+  public String name() {
     return scope.name();
   }
 
-  String rawTopic() {
-    return rawTopic;
-  }
+  public String rawTopic() {
+    return estate.rawTopic(name());
+}
 
-  String maskedTopic() {
+public boolean isKeyed() {
+  return scope.contract().isKeyed();
+}
+
+public RowKey key() {
+  return key;
+}
+
+  public String maskedTopic() {
     return names().masked(name());
   }
 
-  RecordShaper masking() {
+  public RecordShaper masking() {
     return masking;
   }
 
-  Topics names() {
+  public Topics names() {
     return Topics.of(estate.settings());
   }
 
-  String maskerGroup() {
+  public String maskerGroup() {
     return names().client("mask-" + name());
   }
 
-  String sinkGroup() {
+  public String sinkGroup() {
     return names().client("sink-" + name());
   }
 
   /** Names a masked partition's offset in the table. A topic that is made again starts afresh. */
-  static String progressName(String maskedTopicId, TopicPartition partition) {
+  public static String progressName(String maskedTopicId, TopicPartition partition) {
     return "lethe/1/" + maskedTopicId + "/" + partition.partition();
   }
 
-  TableDefinition definition() {
+  public TableDefinition definition() {
     return new TableDefinition(estate, scope);
   }
 
   /** Makes the table and its topics ready, and refuses topics other than those that fed it. */
-  synchronized TableMarks prepare(TopicAdmin topics) {
-    TableDefinition definition = definition();
+  public synchronized TableMarks prepare(TopicAdmin topics) {
+    String rawTopic = rawTopic();
+TableDefinition definition = definition();
     definition.fit();
     Snapshot snapshot = definition.table().require();
     TableMarks marks = TableMarks.of(snapshot).orElseThrow();
@@ -116,8 +125,8 @@ final class StreamedTable {
     return marks;
   }
 
-  void requireSameTopics(TableMarks marks, TopicAdmin topics) {
-    requireSame(rawTopic, marks.rawTopicId(), topics);
+  public void requireSameTopics(TableMarks marks, TopicAdmin topics) {
+    requireSame(rawTopic(), marks.rawTopicId(), topics);
     requireSame(maskedTopic(), marks.maskedTopicId(), topics);
   }
 
@@ -131,7 +140,7 @@ final class StreamedTable {
   }
 
   /** The error for a break in the stream, which only a person can accept. */
-  Refusal gap(String what) {
+  public Refusal gap(String what) {
     return new Refusal(
         what
             + ". Records may be lost or doubled; run 'lethe table resume "
@@ -139,8 +148,7 @@ final class StreamedTable {
             + "' to see the way on.");
   }
 
-  StreamsApp.Counts counts() {
-    return new StreamsApp.Counts(
+  public Counts counts() { return new Counts(
         masked.sum(), rejected.sum(), suppressed.sum(), masking.droppedFields(), landed.sum());
   }
 }

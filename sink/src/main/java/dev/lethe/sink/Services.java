@@ -1,4 +1,4 @@
-package dev.lethe.stream;
+package dev.lethe.sink;
 
 import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.Ledger;
@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** What all the tables of one process share. */
-record Services(
+public record Services(
     Estate estate,
     Clock clock,
     SchemaRegistry registry,
@@ -23,7 +23,7 @@ record Services(
     TopicAdmin topics)
     implements AutoCloseable {
 
-  Services(Estate estate, Clock clock) {
+  public Services(Estate estate, Clock clock) {
     this(estate, clock, new Holds());
   }
 
@@ -38,11 +38,11 @@ record Services(
         new TopicAdmin(estate.settings()));
   }
 
-  Clients clients() {
+  public Clients clients() {
     return new Clients(estate.settings());
   }
 
-  Suppressor suppressor(StreamedTable table) {
+  public Suppressor suppressor(StreamedTable table) {
     return new Suppressor(
         table,
         suppressions.index(),

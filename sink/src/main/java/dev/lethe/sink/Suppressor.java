@@ -1,4 +1,4 @@
-package dev.lethe.stream;
+package dev.lethe.sink;
 
 import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.contract.FieldPath;
@@ -18,7 +18,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a masked row of an erased person its table's erasure strategy. */
-final class Suppressor {
+public final class Suppressor {
   private final StreamedTable table;
   private final SuppressionIndex index;
   private final Wanted wanted;
@@ -27,7 +27,7 @@ final class Suppressor {
   private final List<FieldPath> paths;
   private final boolean applies;
 
-  Suppressor(StreamedTable table, SuppressionIndex index, Wanted wanted) {
+  public Suppressor(StreamedTable table, SuppressionIndex index, Wanted wanted) {
     TableScope scope = table.scope();
     List<KeyColumn> columns =
         scope.keyColumns().stream().filter(key -> key.obstacle().isEmpty()).toList();
@@ -42,9 +42,18 @@ final class Suppressor {
             && scope.contract().erasure() != ErasureStrategy.NOT_APPLICABLE;
   }
 
-  /** The row as it may be written; empty where the strategy deletes it. */
-  Optional<Map<String, @Nullable Object>> filter(
-      Map<String, @Nullable Object> row, @Nullable Instant producedAt) {
+  /** The change as it may be written; empty where nothing may be. */
+public Optional<Change> filter(Change change) {
+  Optional<Map<String, @Nullable Object>> row = filter(change.row(), change.producedAt());
+  RowKey key = table.key();
+  if (row.isPresent() && key.of(row.get()).equals(key.of(change.row()))) {
+    return Optional.of(new Change(row.get(), change.producedAt(), change.deleted()));
+  }
+  // The record replaces whichever row has its key, so that row goes, unless the key names the person.
+  return !table.isKeyed() || key.isSensitive() ? Optional.empty() : Optional.of(new Change(key.alone(change.row()), change.producedAt(), true));
+}
+
+private Optional<Map<String, @Nullable Object>> filter(Map<String, @Nullable Object> row, @Nullable Instant producedAt) {
     if (!applies || index.isEmpty()) {
       return Optional.of(row);
     }

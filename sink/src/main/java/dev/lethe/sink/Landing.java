@@ -1,4 +1,4 @@
-package dev.lethe.stream;
+package dev.lethe.sink;
 
 import static java.util.Objects.requireNonNull;
 
@@ -32,6 +32,7 @@ final class Landing {
   private final StreamedTable streamed;
   private final Services services;
   private final StopSignal stop;
+private final TableWriter writer;
   private final Consumer<Sink.Step> observer;
   private final TableDefinition definition;
   private final Suppressor suppressor;
@@ -39,11 +40,10 @@ final class Landing {
   private final StructType schema;
   private final String topicId;
 
-  Landing(
-      StreamedTable streamed, Services services, StopSignal stop, Consumer<Sink.Step> observer) {
+  Landing(StreamedTable streamed, TableWriter writer, Services services, StopSignal stop, Consumer<Sink.Step> observer) {
     this.streamed = streamed;
     this.services = services;
-    this.stop = stop;
+    this.stop = stop; this.writer = writer;
     this.observer = observer;
     this.marks = streamed.prepare(services.topics());
     this.definition = streamed.definition();
@@ -87,26 +87,19 @@ final class Landing {
     services.suppressions().readToEnd();
     fence.ifPresent(found -> services.suppressions().readTo(found.suppressions()));
     Instant now = services.clock().instant();
-    List<Map<String, @Nullable Object>> rows = new ArrayList<>();
-    batch
-        .items()
-        .forEach(item -> suppressor.filter(item.row(), item.producedAt()).ifPresent(rows::add));
-    rows.forEach(row -> row.put(TableDefinition.INGESTED_AT, now));
+    List<Change> changes = new ArrayList<>();
+batch.items().forEach(change -> suppressor.filter(change).ifPresent(changes::add));
+changes.forEach(change -> change.row().put(TableDefinition.INGESTED_AT, now));
     observer.accept(Sink.Step.FILTERED);
     Map<String, Long> progress = new HashMap<>();
     ends.forEach(
         (partition, end) -> progress.put(StreamedTable.progressName(topicId, partition), end));
     try {
-      new Append(
-              definition.table(),
-              snapshot,
-              rows,
-              definition.statistics(snapshot.getPartitionColumnNames()))
-          .commit(progress);
+      writer.commit(definition, snapshot, changes, progress);
     } catch (CommitConflict conflict) {
       return false;
     }
-    streamed.landed.add(rows.size());
+    streamed.landed.add(changes.size());
     observer.accept(Sink.Step.COMMITTED);
     return true;
   }

@@ -1,4 +1,4 @@
-package dev.lethe.stream;
+package dev.lethe.sink;
 
 import java.time.Duration;
 import java.time.Instant;
@@ -17,12 +17,11 @@ final class Batch {
   private static final long MOST_BYTES = 8 << 20;
   private static final Duration LONGEST_WAIT = Duration.ofMillis(500);
 
-  /** A row and the time at which its raw record was produced. */
-  record Item(Map<String, @Nullable Object> row, @Nullable Instant producedAt) {}
+  
 
   private final Map<TopicPartition, Optional<Long>> stored;
   private final Map<TopicPartition, Long> from;
-  private final List<Item> items = new ArrayList<>();
+  private final List<Change> items = new ArrayList<>();
   private final long began = System.nanoTime();
   private long bytes;
 
@@ -31,12 +30,12 @@ final class Batch {
     this.from = from;
   }
 
-  void add(Item item, int size) {
+  void add(Change item, int size) {
     items.add(item);
     bytes += size;
   }
 
-  List<Item> items() {
+  List<Change> items() {
     return items;
   }
 

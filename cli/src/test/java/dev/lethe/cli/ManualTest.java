@@ -1,0 +1,44 @@
+package dev.lethe.cli;
+
+import java.util.Arrays;
+import picocli.CommandLine;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import dev.lethe.ledger.Reason;
+import dev.lethe.record.Rejection;
+import dev.lethe.fixture.Setups;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import dev.lethe.text.Words;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Holds the reference pages to the code. */
+class ManualTest {
+  private static String page(String name) throws IOException {
+    return Files.readString(Setups.root().resolve("docs/" + name + ".md"));
+  }
+
+  private static List<String> quoted(Stream<String> words) {
+    return words.map(word -> "`" + word + "`").toList();
+  }
+
+  @Test
+  void everyRuleCodeAndReasonIsListed() throws IOException {
+    assertThat(page("contracts")).contains(quoted(Arrays.stream(dev.lethe.check.Rule.values()).map(dev.lethe.check.Rule::id)));
+    assertThat(page("topics")).contains(quoted(Words.all(Rejection.Code.class).stream()));
+    assertThat(page("erasure") + page("purge")).contains(quoted(Words.all(Reason.class).stream()));
+  }
+
+  @Test
+  void everyCommandAndFlagIsListed() throws IOException {
+    check(new CommandLine(Lethe.class), page("commands"));
+  }
+
+  private static void check(CommandLine command, String page) {
+    assertThat(page).contains(command.getCommandSpec().qualifiedName());
+    command.getCommandSpec().options().forEach(option -> assertThat(page).contains(option.longestName()));
+    assertThat(command.getUsageMessage()).contains("--help");
+    command.getSubcommands().values().forEach(subcommand -> check(subcommand, page));
+  }
+}

@@ -1,0 +1,15 @@
+package dev.lethe.stream;
+
+import dev.lethe.sink.SinkHooks;
+
+import java.time.Clock;
+import dev.lethe.subject.Estate;
+
+/** Lets tests in other packages stall or crash the stream's sinks. */
+public final class StreamHooks {
+  private StreamHooks() {}
+
+  public static StreamsApp app(Estate estate, Runnable filtered, Runnable committed) {
+    return new StreamsApp(estate, Clock.systemUTC(), SinkHooks.observer(filtered, committed));
+  }
+}

@@ -1,0 +1,96 @@
+package dev.lethe.retention;
+
+import dev.lethe.contract.Contract;
+import dev.lethe.record.Conversions;
+import dev.lethe.lake.DeltaTypes;
+import dev.lethe.contract.FieldPath;
+import dev.lethe.contract.FieldType;
+import java.util.function.Function;
+import java.util.HashSet;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.lethe.fault.Refusal;
+import dev.lethe.ledger.Retention;
+import java.util.Set;
+import io.delta.kernel.Snapshot;
+import java.util.stream.Stream;
+import dev.lethe.lake.TableDefinition;
+import dev.lethe.lake.TableScan;
+import dev.lethe.subject.TableScope;
+import java.time.Year;
+import java.time.ZoneOffset;
+import java.util.function.Predicate;
+
+/** One pass over a snapshot that measures its rows' ages against a cutoff. */
+final class Ages {
+  private static final String PROCESSED_AT = "_lakelogic_processed_at";
+
+  final List<FieldPath> columns;
+  final Set<List<@Nullable Object>> heldKeys = new HashSet<>();
+  private final Snapshot snapshot;
+  private final Instant cutoff;
+  private long rows;
+  private long expired;
+  private long held;
+  private long withoutAge;
+  private @Nullable Instant oldest;
+
+  Ages(Contract contract, Snapshot snapshot, Instant cutoff, HeldRows holds) {
+    this.snapshot = snapshot;
+    this.cutoff = cutoff;
+    this.columns = columns(contract, snapshot);
+    TableScan scan = new TableScan(snapshot, Stream.concat(columns.stream(), holds.keyPaths().stream()).map(FieldPath::first).toList());
+    TableScan.files(snapshot).forEach(file -> scan.read(file, row -> see(row, holds)));
+  }
+
+  private static List<FieldPath> columns(Contract contract, Snapshot snapshot) {
+    Function<String, FieldPath> path = name -> new FieldPath(List.of(name.split("\\.", -1))).folded();
+    Predicate<FieldPath> exists = found -> DeltaTypes.find(snapshot.getSchema(), found).isPresent();
+    if (contract.ageColumn().map(path).filter(exists.negate()).isPresent()) {
+      throw new Refusal("The table has no column " + contract.ageColumn().orElseThrow() + ", which the contract names as age_column.");
+    }
+    return Stream.of(contract.ageColumn().orElse(PROCESSED_AT), TableDefinition.INGESTED_AT).distinct().map(path).filter(exists).toList();
+  }
+
+  private void see(Map<String, @Nullable Object> row, HeldRows holds) {
+    rows++;
+    Optional<Instant> age = columns.stream().flatMap(column -> Stream.ofNullable(column.valueIn(row))).findFirst().map(this::time);
+    if (age.isEmpty()) {
+      withoutAge++;
+      return;
+    }
+    oldest = oldest == null || age.get().isBefore(oldest) ? age.get() : oldest;
+    if (age.get().isBefore(cutoff)) {
+      expired++;
+      holds.keyIfHeld(row).ifPresent(key -> {
+        held++;
+        heldKeys.add(key);
+      });
+    }
+  }
+
+  private Instant time(Object value) {
+    return (Instant) Conversions.convert(value instanceof String text ? text.replaceFirst("(\\.\\d{6})\\d+", "$1") : value, FieldType.Primitive.TIMESTAMP)
+        .orElseThrow(() -> new Refusal("The column " + columns.get(0).first() + " holds values that are no ISO 8601 times. Name another as age_column."));
+  }
+
+  long deletable() {
+    return expired - held;
+  }
+
+  Retention evidence(String runId, TableScope table, String window) {
+    Retention.Result status =
+        rows == 0 ? Retention.Result.NO_DATA : withoutAge == rows ? Retention.Result.ERROR : expired > 0 ? Retention.Result.BREACHED : Retention.Result.PASSED;
+    List<String> notes =
+        status == Retention.Result.ERROR ? List.of("No row has an age. Name a time column as age_column, under extensions: dev.lethe in the contract.") : List.of();
+    // Such a time would be one person's value, so only its year is told.
+    boolean personal = table.contract().ageColumn().flatMap(table.contract()::field).filter(table::isSensitive).isPresent();
+    Instant shown = oldest == null || !personal ? oldest : Year.from(oldest.atZone(ZoneOffset.UTC)).atDay(1).atStartOfDay().toInstant(ZoneOffset.UTC);
+    return new Retention(
+        runId, null, table.name(), status, window, cutoff, columns.isEmpty() ? null : String.join(".", columns.get(0).steps()), shown, rows, expired, withoutAge, held, 0,
+        snapshot.getVersion(), false, notes);
+  }
+}

@@ -1,0 +1,61 @@
+package dev.lethe.sink;
+
+import java.util.ArrayList;
+import dev.lethe.contract.Field;
+import dev.lethe.text.Json;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.lethe.record.Rejection;
+import dev.lethe.subject.TableScope;
+import dev.lethe.record.Values;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** The primary key of a keyed table's masked rows. For any other table it has no fields. */
+public final class RowKey {
+  /** On a tombstone of the masked topic: a masked record that has only the key's fields. */
+  public static final String HEADER = "lethe.key";
+
+  private final List<Field> fields;
+  private final boolean sensitive;
+
+  RowKey(TableScope table) {
+    this.fields = table.contract().keyFields();
+    this.sensitive = fields.stream().anyMatch(table::isSensitive);
+    table.contract().orderField();
+  }
+
+  public List<Field> fields() {
+    return fields;
+  }
+
+  public List<@Nullable Object> of(Map<String, @Nullable Object> row) {
+    List<@Nullable Object> key = new ArrayList<>(fields.size());
+    fields.forEach(field -> key.add(row.get(field.name())));
+    return key;
+  }
+
+  /** Equal for equal keys. Throws {@link Rejection} where a part is null. */
+  public byte[] bytes(Map<String, @Nullable Object> row) {
+    List<String> texts = new ArrayList<>();
+    for (Field field : fields) {
+      Object value = row.get(field.name());
+      if (value == null) {
+        throw new Rejection(Rejection.Code.MISSING_REQUIRED, field.path());
+      }
+      texts.add(Values.text(value));
+    }
+    return Json.write(texts).getBytes(UTF_8);
+  }
+
+  boolean isSensitive() {
+    return sensitive;
+  }
+
+  Map<String, @Nullable Object> alone(Map<String, @Nullable Object> row) {
+    Map<String, @Nullable Object> key = new LinkedHashMap<>();
+    fields.forEach(field -> key.put(field.name(), row.get(field.name())));
+    return key;
+  }
+}

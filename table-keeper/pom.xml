@@ -1,0 +1,54 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.lethe</groupId>
+    <artifactId>lethe</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>lethe-table-keeper</artifactId>
+  <description>Upserts into keyed tables, and compaction and vacuum on a schedule.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.lethe</groupId>
+      <artifactId>lethe-sink</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.lethe</groupId>
+      <artifactId>lethe-lake-spark</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>module-arrows</id>
+            <goals>
+              <goal>enforce</goal>
+            </goals>
+            <configuration>
+              <rules>
+                <bannedDependencies>
+                  <excludes>
+                    <exclude>dev.lethe:lethe-streams-app</exclude>
+                    <exclude>dev.lethe:lethe-erasure-consumer</exclude>
+                  </excludes>
+                </bannedDependencies>
+              </rules>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,136 @@
+package dev.lethe.keeper;
+
+import java.util.ArrayList;
+import dev.lethe.sink.Change;
+import java.time.temporal.ChronoUnit;
+import java.time.Clock;
+import dev.lethe.lake.Commit;
+import dev.lethe.lake.CommitConflict;
+import dev.lethe.contract.Contract;
+import java.time.Duration;
+import dev.lethe.subject.Estate;
+import dev.lethe.ledger.Event;
+import dev.lethe.lake.Fence;
+import java.time.Instant;
+import dev.lethe.ledger.Ledger;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.lethe.fault.Refusal;
+import dev.lethe.rewrite.Rewriter;
+import dev.lethe.sink.Services;
+import io.delta.kernel.Snapshot;
+import dev.lethe.rewrite.Spark;
+import dev.lethe.fault.StopSignal;
+import dev.lethe.sink.StreamedTable;
+import dev.lethe.sink.Suppressor;
+import dev.lethe.lake.TableDefinition;
+import dev.lethe.lake.UniqueKeys;
+
+/** Upserts records from a file, masked, suppressed and fenced as the stream's are. */
+public final class BatchUpsert implements AutoCloseable {
+  private static final int ROWS_PER_COMMIT = 200_000;
+  private static final long BYTES_PER_COMMIT = 64 << 20;
+  private static final int ATTEMPTS = 20;
+
+  /** A key that the file has several times counts once in each commit. */
+  public record Done(long inserted, long updated, long suppressed, long version) {}
+
+  private final StreamedTable table;
+  private final Services services;
+  private final Merger merger;
+  private final TableDefinition definition;
+  private final List<Change> waiting = new ArrayList<>();
+  private long waitingBytes;
+  private boolean fitted;
+  private long inserted;
+  private long updated;
+  private long suppressed;
+  private boolean anySuppression;
+
+  /** Refuses a table that cannot be upserted, and writes nothing. */
+  public BatchUpsert(Estate estate, String name, Spark spark) {
+    Contract contract = estate.table(name).contract();
+    if (!contract.isKeyed()) {
+      throw contract.location().mistake(name + " is not a keyed table. Give it a primary_key and 'materialization: {strategy: merge}'.");
+    }
+    this.table = new StreamedTable(estate, name);
+    this.definition = table.definition();
+    definition.table().latest().ifPresent(snapshot -> UniqueKeys.require(contract, snapshot));
+    this.services = new Services(estate, Clock.systemUTC());
+    this.merger = new Merger(table, new Rewriter(spark));
+  }
+
+  /** The masked row. Throws {@link Rejection} for a record that does not fit. */
+  public Map<String, @Nullable Object> mask(Map<String, @Nullable Object> record) {
+    Map<String, @Nullable Object> row = table.masking().shape(record);
+    table.key().bytes(row);
+    return row;
+  }
+
+  public void add(Map<String, @Nullable Object> record, int bytes) {
+    waiting.add(new Change(mask(record), null, false));
+    waitingBytes += bytes;
+    if (waiting.size() == ROWS_PER_COMMIT || waitingBytes > BYTES_PER_COMMIT) {
+      flush();
+    }
+  }
+
+  public Done finish() {
+    flush();
+    return new Done(inserted, updated, suppressed, definition.table().require().getVersion());
+  }
+
+  private void flush() {
+    if (!fitted) {
+      definition.fit();
+      fitted = true;
+    }
+    for (int attempt = 1; !waiting.isEmpty(); attempt++) {
+      try {
+        commit(unpaused());
+      } catch (CommitConflict conflict) {
+        if (attempt == ATTEMPTS) {
+          throw new Refusal("Other writers kept committing to " + table.name() + " first. Run this again; rows that are already in do no harm.");
+        }
+      }
+    }
+  }
+
+  private Snapshot unpaused() {
+    Snapshot snapshot = definition.table().require();
+    while (Fence.of(snapshot).filter(fence -> fence.pauses(Instant.now())).isPresent() && new StopSignal().pause(Duration.ofMillis(100))) {
+      snapshot = definition.table().require();
+    }
+    return snapshot;
+  }
+
+  private void commit(Snapshot on) {
+    // Until somebody has been erased, this needs no broker.
+    new Ledger(table.estate().settings(), services.clock(), entry -> anySuppression |= entry.event() instanceof Event.Suppressed).refresh();
+    long fenced = Fence.of(on).map(Fence::suppressions).orElse(0L);
+    if (anySuppression || fenced > 0) {
+      services.topics().ensureSuppressions();
+      services.suppressions().readToEnd();
+      services.suppressions().readTo(fenced);
+    }
+    Suppressor suppressor = services.suppressor(table);
+    long before = table.counts().suppressed();
+    List<Change> changes = waiting.stream().flatMap(change -> suppressor.filter(change).stream()).toList();
+    Instant now = services.clock().instant().truncatedTo(ChronoUnit.MICROS);
+    changes.forEach(change -> change.row().put(TableDefinition.INGESTED_AT, now));
+    merger.merge(definition.table(), on, changes, Map.of());
+    Commit.read(definition.table(), on.getVersion() + 1).filter(commit -> "lethe upsert".equals(commit.label())).ifPresent(commit -> {
+      inserted += commit.rows().getOrDefault("inserted", 0L);
+      updated += commit.rows().getOrDefault("updated", 0L);
+    });
+    suppressed += table.counts().suppressed() - before;
+    waiting.clear();
+    waitingBytes = 0;
+  }
+
+  @Override
+  public void close() {
+    services.close();
+  }
+}

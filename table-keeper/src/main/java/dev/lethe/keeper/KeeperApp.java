@@ -1,0 +1,125 @@
+package dev.lethe.keeper;
+
+import java.util.ArrayList;
+import java.time.Clock;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import dev.lethe.sink.Counts;
+import dev.lethe.subject.Estate;
+import dev.lethe.fault.Faults;
+import dev.lethe.lake.Fence;
+import java.io.IOException;
+import java.time.Instant;
+import dev.lethe.lake.LakeTable;
+import java.util.LinkedHashMap;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import java.util.Optional;
+import dev.lethe.rewrite.Rewriter;
+import dev.lethe.sink.Services;
+import dev.lethe.sink.Sink;
+import io.delta.kernel.Snapshot;
+import dev.lethe.rewrite.Spark;
+import dev.lethe.fault.StopSignal;
+import dev.lethe.sink.StreamedTable;
+import dev.lethe.fault.Supervisor;
+import dev.lethe.lake.TableMarks;
+import dev.lethe.subject.TableScope;
+import dev.lethe.sink.TableWriter;
+import dev.lethe.lake.UniqueKeys;
+import static java.util.stream.Collectors.toMap;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** Runs the keyed tables' sinks, and compacts and vacuums the tables that we write. */
+public final class KeeperApp implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(KeeperApp.class);
+
+  private final StopSignal stop = new StopSignal();
+  private final List<Supervisor> jobs = new ArrayList<>();
+  private final Map<String, ReentrantLock> turns = new ConcurrentHashMap<>();
+  private final Map<String, StreamedTable> keyed = new LinkedHashMap<>();
+  private final Estate estate;
+  private final Services services;
+  private final Rewriter rewriter;
+
+  public KeeperApp(Estate estate, Clock clock, Spark spark) {
+    this(estate, clock, spark, step -> {});
+  }
+
+  /** Checks every keyed table, and writes nothing unless all of them pass. */
+  KeeperApp(Estate estate, Clock clock, Spark spark, Consumer<Sink.Step> observer) {
+    for (String name : estate.settings().streams().keySet()) {
+      if (estate.table(name).contract().isKeyed()) {
+        StreamedTable table = new StreamedTable(estate, name);
+        table.definition().table().latest().ifPresent(snapshot -> UniqueKeys.require(table.scope().contract(), snapshot));
+        keyed.put(name, table);
+      }
+    }
+    this.estate = estate;
+    this.services = new Services(estate, clock);
+    this.rewriter = new Rewriter(spark);
+    keyed.forEach((name, table) -> {
+      Merger merger = new Merger(table, rewriter);
+      TableWriter writer = (definition, on, changes, progress) -> inTurn(name, () -> merger.commit(definition, on, changes, progress));
+      jobs.add(new Supervisor("upserts of " + name, stop, new Sink(table, writer, services, stop, observer)::run));
+    });
+    jobs.add(new Supervisor("upkeep", stop, this::keepTables));
+  }
+
+  public KeeperApp start() {
+    jobs.forEach(Supervisor::start);
+    return this;
+  }
+
+  /** What this process has seen of each keyed table. */
+  public Map<String, Counts> counts() {
+    return keyed.values().stream().collect(toMap(StreamedTable::name, StreamedTable::counts));
+  }
+
+  private void keepTables() {
+    while (stop.pause(estate.settings().upkeep().every())) {
+      for (TableScope table : estate.tables()) {
+        try {
+          if (!stop.isStopped() && (estate.settings().streams().containsKey(table.name()) || table.contract().isKeyed())) {
+            keep(table);
+          }
+        } catch (IOException | RuntimeException failure) {
+          LOG.warn("The upkeep of {} waits for its next turn: {}", table.name(), Faults.describe(failure));
+        }
+      }
+    }
+  }
+
+  private void keep(TableScope table) throws IOException {
+    Optional<Snapshot> ours = new LakeTable(estate.folder(table.contract())).latest().filter(snapshot -> TableMarks.of(snapshot).filter(TableMarks::hasOurWriter).isPresent());
+    Instant now = services.clock().instant();
+    if (ours.isEmpty() || Fence.of(ours.get()).filter(fence -> fence.pauses(now)).isPresent()) {
+      return;
+    }
+    inTurn(table.name(), () -> Compaction.run(estate, table, List.of(), rewriter));
+    Vacuum vacuum = new Vacuum(estate, table, now.minus(estate.settings().upkeep().retain()));
+    if (!vacuum.isHeld()) {
+      vacuum.run(rewriter);
+    }
+  }
+
+  // A MERGE and a compaction of one table would only fail each other.
+  private void inTurn(String table, Runnable work) {
+    ReentrantLock turn = turns.computeIfAbsent(table, name -> new ReentrantLock(true));
+    turn.lock();
+    try {
+      work.run();
+    } finally {
+      turn.unlock();
+    }
+  }
+
+  @Override
+  public void close() {
+    stop.stop();
+    jobs.forEach(Supervisor::join);
+    services.close();
+  }
+}

@@ -1,0 +1,134 @@
+package dev.lethe.keeper;
+
+import java.time.Clock;
+import dev.lethe.lake.CommitConflict;
+import dev.lethe.subject.Estate;
+import dev.lethe.lake.Fence;
+import java.nio.file.Files;
+import java.util.HashMap;
+import dev.lethe.keys.Hmac;
+import dev.lethe.ledger.Holds;
+import java.io.IOException;
+import java.time.Instant;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.lake.LakeTable;
+import dev.lethe.ledger.Ledger;
+import java.util.List;
+import dev.lethe.lake.Listing;
+import java.util.Map;
+import java.util.function.ObjLongConsumer;
+import java.nio.file.Path;
+import dev.lethe.fault.Refusal;
+import dev.lethe.rewrite.Rewriter;
+import io.delta.kernel.Snapshot;
+import dev.lethe.lake.TableLog;
+import dev.lethe.lake.TableScan;
+import dev.lethe.subject.TableScope;
+import static java.util.Objects.requireNonNullElse;
+
+/**
+ * Removes the files that no version within a window needs. Delta's own VACUUM ignores the window
+ * that it is given, and can remove the file of a write in flight.
+ */
+public final class Vacuum {
+  /** The files that go, and their size. */
+  public record Report(String table, int files, long bytes, boolean removed) {}
+
+  private final Estate estate;
+  private final TableScope scope;
+  private final LakeTable table;
+  private final TableLog log;
+  private final long cutoff;
+
+  public Vacuum(Estate estate, TableScope scope, Instant cutoff) {
+    this.estate = estate;
+    this.scope = scope;
+    this.table = new LakeTable(estate.folder(scope.contract()));
+    this.log = new TableLog(table);
+    this.cutoff = cutoff.toEpochMilli();
+  }
+
+  public boolean isHeld() {
+    Holds holds = new Holds();
+    new Ledger(estate.settings(), Clock.systemUTC(), holds::read).refresh();
+    return holds.coversTable(scope.name());
+  }
+
+  public Report preview() throws IOException {
+    Snapshot snapshot = table.require();
+    Listing listing = Listing.of(table.folder());
+    return report(dead(listing, lastNeeded(snapshot)), false);
+  }
+
+  public Report run(Rewriter rewriter) throws IOException {
+    table.require();
+    Listing listing = Listing.of(table.folder());
+    Map<Path, Long> lastNeeded = lastNeeded(table.require());
+    List<Path> dead = dead(listing, lastNeeded);
+    // A file that the log has never named may belong to a slow write. After a fence it cannot.
+    if (!lastNeeded.keySet().containsAll(dead.stream().filter(file -> !file.toString().endsWith(".crc")).toList())) {
+      dead = dead(listing, lastNeeded(fence(rewriter)));
+    }
+    if (isHeld()) {
+      throw new Refusal(scope.name() + " is under a legal hold, so nothing was removed.");
+    }
+    Report report = report(dead, true);
+    for (Path file : dead) {
+      Files.deleteIfExists(file);
+    }
+    return report;
+  }
+
+  private Snapshot fence(Rewriter rewriter) {
+    for (int attempt = 1; attempt <= 50; attempt++) {
+      Snapshot snapshot = table.require();
+      if (Fence.of(snapshot).filter(fence -> fence.pauses(Instant.now())).isPresent()) {
+        throw new Refusal("An erasure is rewriting " + scope.name() + ". Vacuum it afterwards.");
+      }
+      try {
+        rewriter.setProperties(table, snapshot, Map.of("lethe.vacuum", Hmac.randomHex()));
+        return table.require();
+      } catch (CommitConflict conflict) {
+        // Again, on the newer version.
+      }
+    }
+    throw new CommitConflict();
+  }
+
+  private List<Path> dead(Listing listing, Map<Path, Long> lastNeeded) {
+    return listing.dead(file -> requireNonNullElse(lastNeeded.get(file), file.toFile().lastModified()) >= cutoff);
+  }
+
+  /** For each file that the log names, when it was last a part of the table. */
+  private Map<Path, Long> lastNeeded(Snapshot snapshot) {
+    Map<Path, Long> last = new HashMap<>();
+    ObjLongConsumer<Path> needed = (file, until) -> last.merge(Listing.real(file), until, Math::max);
+    log.tombstones().forEach(old -> needed.accept(old.file(), old.removedAtMillis()));
+    for (long version = log.lowestVersion(); version <= snapshot.getVersion(); version++) {
+      List<JsonNode> actions = table.actions(version).orElse(List.of());
+      long time = table.committedAt(version, actions).toEpochMilli();
+      for (JsonNode action : actions) {
+        JsonNode ended = action.hasNonNull("remove") ? action.get("remove") : action.path("cdc");
+        long until = ended.path("deletionTimestamp").asLong(time);
+        if (ended.hasNonNull("path")) {
+          needed.accept(log.resolve(ended.get("path").asText()), until);
+        }
+        if (ended.hasNonNull("deletionVector")) {
+          log.vectorFile(ended.get("deletionVector")).ifPresent(file -> needed.accept(file, until));
+        }
+      }
+    }
+    for (TableScan.DataFile live : TableScan.files(snapshot)) {
+      if (!Files.exists(live.path())) {
+        throw new Refusal("A live file of " + scope.name() + " is missing from its folder, so nothing is removed. Repair the table.");
+      }
+      needed.accept(live.path(), Long.MAX_VALUE);
+      live.vectorFile(table).ifPresent(file -> needed.accept(file, Long.MAX_VALUE));
+    }
+    return last;
+  }
+
+  private Report report(List<Path> dead, boolean removed) {
+    return new Report(scope.name(), dead.size(), dead.stream().mapToLong(file -> file.toFile().length()).sum(), removed);
+  }
+}
