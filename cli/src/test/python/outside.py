@@ -15,7 +15,7 @@ registry = SchemaRegistryClient({"url": url})
 context = SerializationContext(target, MessageField.VALUE)
 
 
-def record(name, **types):
+def record(name, /, **types):
     members = [{"name": field, "type": kind} for field, kind in types.items()]
     return json.dumps({"type": "record", "name": name, "fields": members})
 

@@ -1,11 +1,10 @@
 package dev.lethe.cli;
 
-import dev.lethe.keeper.KeeperApp;
-
 import dev.lethe.embedded.DevStack;
 import dev.lethe.eraser.EraserApp;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
+import dev.lethe.keeper.KeeperApp;
 import dev.lethe.rewrite.Spark;
 import dev.lethe.stream.StreamsApp;
 import dev.lethe.subject.Estate;
@@ -77,18 +76,24 @@ final class AppCommands {
     }
   }
 
-  @Command(name = "keeper", description = {"Upsert the keyed tables, and compact and vacuum the streamed ones on a schedule.", "Any number of instances share the partitions."})
-static final class Keeper extends App {
-  @Override
-  void run(Estate estate, StopSignal stop) {
-    try (Spark spark = new Spark(estate.settings().state()); KeeperApp app = new KeeperApp(estate, Clock.systemUTC(), spark)) {
-      app.start();
-      serve(stop);
+  @Command(
+      name = "keeper",
+      description = {
+        "Upsert the keyed tables, and compact and vacuum the streamed ones on a schedule.",
+        "Any number of instances share the partitions."
+      })
+  static final class Keeper extends App {
+    @Override
+    void run(Estate estate, StopSignal stop) {
+      try (Spark spark = new Spark(estate.settings().state());
+          KeeperApp app = new KeeperApp(estate, Clock.systemUTC(), spark)) {
+        app.start();
+        serve(stop);
+      }
     }
   }
-}
 
-@Command(
+  @Command(
       name = "eraser",
       description = {
         "Carry out erasure requests, purge, and publish evidence.",

@@ -55,7 +55,10 @@ final class CheckCommand extends ReportingCommand {
             : null;
     Path root = folder == null ? requireNonNull(settings).contracts() : folder;
     ContractFolder contracts = ContractFolder.read(root);
-    if (contracts.contracts().isEmpty() && contracts.unreadable().isEmpty() && contracts.skipped().isEmpty()) { throw new Refusal(root + " holds no contract. Put .yaml files there, or check the path.");
+    if (contracts.contracts().isEmpty()
+        && contracts.unreadable().isEmpty()
+        && contracts.skipped().isEmpty()) {
+      throw new Refusal(root + " holds no contract. Put .yaml files there, or check the path.");
     }
     Review review = Review.of(contracts, settings);
     if (sarif) {

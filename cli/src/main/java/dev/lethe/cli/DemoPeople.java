@@ -1,11 +1,10 @@
 package dev.lethe.cli;
 
-import java.time.ZoneOffset;
-
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -68,7 +67,9 @@ final class DemoPeople {
             "campaign",
             "spring",
             "action",
-            List.of("sent", "opened", "clicked").get(sent), "sent_at", LocalDate.now(ZoneOffset.UTC).minusDays(random.nextInt(100)));
+            List.of("sent", "opened", "clicked").get(sent),
+            "sent_at",
+            LocalDate.now(ZoneOffset.UTC).minusDays(random.nextInt(100)));
       }
     }
   }

@@ -1,9 +1,7 @@
 package dev.lethe.cli;
 
-import java.util.Objects;
-import static java.util.stream.Collectors.joining;
-
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.lethe.contract.Field;
 import dev.lethe.contract.Masking;
@@ -31,6 +29,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -62,7 +61,7 @@ final class DemoStory {
     compare(sent, "SENT", masked, "IN DELTA");
 
     upsert();
-heading(
+    heading(
         "Plan that rider's erasure. payments has only a hash of the id, and email_events only of"
             + " the address");
     lethe(Lethe.FINE, "erase", "--subject", "rider", "--id", RIDER);
@@ -90,8 +89,8 @@ heading(
     showEvidence(request);
 
     heading("Check retention. The mailer's events are kept for 90 days, and some are older");
-lethe(Lethe.NO, "retention", "check");
-heading("Purge the old files now, verify the ledger, and write the report");
+    lethe(Lethe.NO, "retention", "check");
+    heading("Purge the old files now, verify the ledger, and write the report");
     lethe(Lethe.FINE, "purge", "--confirm", "PURGE");
     lethe(Lethe.FINE, "evidence", "verify");
     lethe(Lethe.FINE, "report", request, "--out", folder.resolve("report.html").toString());
@@ -109,18 +108,29 @@ heading("Purge the old files now, verify the ledger, and write the report");
   }
 
   private void upsert() throws IOException {
-  heading("A driver moves. drivers has a primary key, so the new record replaces the row");
-  Map<String, Object> moved = new LinkedHashMap<>(requireNonNull(people.tables().get("drivers")).get(0));
-  Runnable show = () -> out.println(Words.count(rows("drivers").size(), "driver") + "; " + moved.get("driver_id") + " is in "
-      + rows("drivers").stream().filter(row -> Objects.equals(row.get("driver_id"), moved.get("driver_id"))).map(row -> String.valueOf(row.get("city"))).collect(joining(" and ")) + ".");
-  show.run();
-  moved.put("city", "York");
-  produce("drivers", List.of(moved));
-  awaitLanded("drivers");
-  show.run();
-}
+    heading("A driver moves. drivers has a primary key, so the new record replaces the row");
+    Map<String, Object> moved =
+        new LinkedHashMap<>(requireNonNull(people.tables().get("drivers")).get(0));
+    Runnable show =
+        () ->
+            out.println(
+                Words.count(rows("drivers").size(), "driver")
+                    + "; "
+                    + moved.get("driver_id")
+                    + " is in "
+                    + rows("drivers").stream()
+                        .filter(row -> Objects.equals(row.get("driver_id"), moved.get("driver_id")))
+                        .map(row -> String.valueOf(row.get("city")))
+                        .collect(joining(" and "))
+                    + ".");
+    show.run();
+    moved.put("city", "York");
+    produce("drivers", List.of(moved));
+    awaitLanded("drivers");
+    show.run();
+  }
 
-private void awaitLanded(String table) {
+  private void awaitLanded(String table) {
     if (!StreamProgress.await(estate, table, Duration.ofMinutes(2))) {
       throw new Refusal("The records of " + table + " have not landed after two minutes.");
     }

@@ -1,9 +1,5 @@
 package dev.lethe.cli;
 
-import dev.lethe.subject.Estate;
-import dev.lethe.settings.SubjectType;
-import dev.lethe.subject.Terms;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lethe.fault.Refusal;
@@ -12,7 +8,10 @@ import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Holds;
 import dev.lethe.settings.Settings;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.subject.Estate;
 import dev.lethe.subject.SubjectRef;
+import dev.lethe.subject.Terms;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -80,7 +79,11 @@ final class HoldCommands {
       String id = "h" + Hmac.randomHex().substring(0, 12);
       SubjectOptions.requireCase(caseRef);
       Estate estate = estate();
-Event.HoldPlaced hold = table != null ? new Event.HoldPlaced(id, caseRef, estate.table(table).name(), null, List.of(), List.of(), "") : onSubjects(estate, id);
+      Event.HoldPlaced hold =
+          table != null
+              ? new Event.HoldPlaced(
+                  id, caseRef, estate.table(table).name(), null, List.of(), List.of(), "")
+              : onSubjects(estate, id);
       OpenLedger ledger = new OpenLedger(settings);
       ledger.append(() -> List.of(hold));
       HoldView view =
@@ -100,13 +103,24 @@ Event.HoldPlaced hold = table != null ? new Event.HoldPlaced(id, caseRef, estate
       return Lethe.FINE;
     }
 
-private Event.HoldPlaced onSubjects(Estate estate, String id) {
-  SubjectType type = subjects.type(estate.settings());
-  Terms terms = new Terms(estate);
-  List<String> forms =
-      subjects.ids(estate.settings()).stream().flatMap(one -> terms.ofId(type, one).stream()).map(term -> Holds.form(estate.keys(), term)).sorted().toList();
-  return new Event.HoldPlaced(id, caseRef, null, type.name(), subjects.refs(estate.settings(), caseRef), forms, estate.saltFingerprint());
-}
+    private Event.HoldPlaced onSubjects(Estate estate, String id) {
+      SubjectType type = subjects.type(estate.settings());
+      Terms terms = new Terms(estate);
+      List<String> forms =
+          subjects.ids(estate.settings()).stream()
+              .flatMap(one -> terms.ofId(type, one).stream())
+              .map(term -> Holds.form(estate.keys(), term))
+              .sorted()
+              .toList();
+      return new Event.HoldPlaced(
+          id,
+          caseRef,
+          null,
+          type.name(),
+          subjects.refs(estate.settings(), caseRef),
+          forms,
+          estate.saltFingerprint());
+    }
   }
 
   @Command(name = "list", description = "List the holds that are in force.")

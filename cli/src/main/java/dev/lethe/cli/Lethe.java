@@ -1,7 +1,5 @@
 package dev.lethe.cli;
 
-import picocli.CommandLine.Option;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -18,6 +16,7 @@ import java.util.Map;
 import java.util.function.BiFunction;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** The entry point. */
 @Command(
@@ -25,7 +24,6 @@ import picocli.CommandLine.Command;
     description =
         "Masks personal data on its way from Kafka to Delta Lake, erases people on request, and"
             + " publishes evidence that names no one.",
-    
     scope = CommandLine.ScopeType.INHERIT,
     versionProvider = Lethe.Version.class,
     sortOptions = false,
@@ -44,7 +42,8 @@ import picocli.CommandLine.Command;
       CheckCommand.class,
       AppCommands.Dev.class,
       AppCommands.Stream.class,
-      AppCommands.Eraser.class, AppCommands.Keeper.class,
+      AppCommands.Eraser.class,
+      AppCommands.Keeper.class,
       ProduceCommand.class,
       RedriveCommand.class,
       EraseCommand.class,
@@ -55,7 +54,8 @@ import picocli.CommandLine.Command;
       PurgeCommand.class,
       EvidenceCommands.class,
       ReportCommand.class,
-      RetentionCommands.class, TableCommands.class,
+      RetentionCommands.class,
+      TableCommands.class,
       KeyCommands.class,
       DecryptCommand.class
     })
@@ -65,14 +65,22 @@ public final class Lethe {
   static final int WRONG_USAGE = 2;
   static final int FAULT = 3;
 
-  @Option(names = {"-h", "--help"}, usageHelp = true, scope = CommandLine.ScopeType.INHERIT, order = 101, description = "Show this help.")
-boolean help;
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = CommandLine.ScopeType.INHERIT,
+      order = 101,
+      description = "Show this help.")
+  boolean help;
 
-// Not inherited: 'table read' has a --version of its own.
-@Option(names = {"-V", "--version"}, versionHelp = true, description = "Show the version.")
-boolean version;
+  // Not inherited: 'table read' has a --version of its own.
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Show the version.")
+  boolean version;
 
-private Lethe() {}
+  private Lethe() {}
 
   public static void main(String[] args) {
     // The JVM's own handler would print the exception's text, which can quote data.

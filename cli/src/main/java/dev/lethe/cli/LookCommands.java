@@ -1,24 +1,25 @@
 package dev.lethe.cli;
 
-import picocli.CommandLine.Command;
-import dev.lethe.lake.Commit;
-import dev.lethe.contract.Contract;
-import dev.lethe.subject.Estate;
-import dev.lethe.ledger.Event;
-import dev.lethe.fault.Faults;
-import java.util.HashMap;
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.lethe.contract.Contract;
+import dev.lethe.fault.Faults;
+import dev.lethe.lake.Commit;
 import dev.lethe.lake.LakeTable;
+import dev.lethe.lake.TableScan;
+import dev.lethe.ledger.Event;
+import dev.lethe.rewrite.Rewrite;
+import dev.lethe.subject.Estate;
+import io.delta.kernel.Snapshot;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
-import dev.lethe.rewrite.Rewrite;
-import io.delta.kernel.Snapshot;
-import dev.lethe.lake.TableScan;
-import static java.util.stream.Collectors.joining;
 
 /** The commands that describe tables. They need no Spark. */
 final class LookCommands {
@@ -26,36 +27,72 @@ final class LookCommands {
 
   @Command(name = "list", description = "List the contracts' tables, and how each stands.")
   static final class ListTables extends ReportingCommand {
-    private record Table(String table, String domain, String writer, String status, @Nullable Long version, int files, long bytes, @Nullable String path) {}
+    private record Table(
+        String table,
+        String domain,
+        String writer,
+        String status,
+        @Nullable Long version,
+        int files,
+        long bytes,
+        @Nullable String path) {}
 
     @Override
     public Integer call() {
       Estate estate = estate();
-      List<Table> tables = estate.tables().parallelStream().map(table -> describe(estate, table.contract())).toList();
-      answer(Map.of("tables", tables), () -> {
-        TextTable listing = new TextTable("TABLE", "DOMAIN", "WRITER", "STATUS", "VERSION", "FILES", "BYTES");
-        tables.forEach(table -> listing.row(table.table(), table.domain(), table.writer(), table.status(), table.version(), table.files(), table.bytes()));
-        listing.print(out());
-      });
+      List<Table> tables =
+          estate.tables().parallelStream()
+              .map(table -> describe(estate, table.contract()))
+              .toList();
+      answer(
+          Map.of("tables", tables),
+          () -> {
+            TextTable listing =
+                new TextTable("TABLE", "DOMAIN", "WRITER", "STATUS", "VERSION", "FILES", "BYTES");
+            tables.forEach(
+                table ->
+                    listing.row(
+                        table.table(),
+                        table.domain(),
+                        table.writer(),
+                        table.status(),
+                        table.version(),
+                        table.files(),
+                        table.bytes()));
+            listing.print(out());
+          });
       return Lethe.FINE;
     }
 
     private Table describe(Estate estate, Contract contract) {
-      String writer = !estate.settings().streams().containsKey(contract.table()) ? "other" : contract.isKeyed() ? "upsert" : "append";
+      String writer =
+          !estate.settings().streams().containsKey(contract.table())
+              ? "other"
+              : contract.isKeyed() ? "upsert" : "append";
       try {
         Path folder = estate.folder(contract);
         Optional<Snapshot> snapshot = new LakeTable(folder).latest();
         List<TableScan.DataFile> files = snapshot.map(TableScan::files).orElse(List.of());
-        return new Table(contract.table(), contract.domain(), writer, snapshot.isPresent() ? "exists" : "missing", snapshot.map(Snapshot::getVersion).orElse(null),
-            files.size(), files.stream().mapToLong(file -> file.path().toFile().length()).sum(), folder.toString());
+        return new Table(
+            contract.table(),
+            contract.domain(),
+            writer,
+            snapshot.isPresent() ? "exists" : "missing",
+            snapshot.map(Snapshot::getVersion).orElse(null),
+            files.size(),
+            files.stream().mapToLong(file -> file.path().toFile().length()).sum(),
+            folder.toString());
       } catch (RuntimeException failure) {
         err().println(contract.table() + ": " + Faults.describe(failure));
-        return new Table(contract.table(), contract.domain(), writer, "unreadable", null, 0, 0, null);
+        return new Table(
+            contract.table(), contract.domain(), writer, "unreadable", null, 0, 0, null);
       }
     }
   }
 
-  @Command(name = "history", description = "Trace a table's log, with the requests behind each erasure.")
+  @Command(
+      name = "history",
+      description = "Trace a table's log, with the requests behind each erasure.")
   static final class History extends ReportingCommand {
     @Parameters(paramLabel = "TABLE", description = "The table.")
     private String table;
@@ -66,32 +103,61 @@ final class LookCommands {
     public Integer call() {
       Estate estate = estate();
       Map<String, List<String>> requests = new HashMap<>();
-      new OpenLedger(estate.settings(), (entry, book) -> {
-        if (entry.event() instanceof Event.RewriteBegun begun) {
-          requests.put(Rewrite.label(begun.rewriteId()), begun.shares().stream().map(Event.Share::requestId).sorted().toList());
-        }
-      });
-      List<Line> lines = Commit.history(new LakeTable(estate.folder(estate.table(table).contract()))).map(commit -> new Line(commit, requests.getOrDefault(commit.label(), List.of()))).toList();
-      answer(Map.of("table", table, "history", lines), () -> {
-        TextTable listing = new TextTable("VERSION", "TIME", "OPERATION", "FILES", "ROWS", "WHY");
-        lines.forEach(line -> listing.row(line.commit().version(), line.commit().time(), line.commit().operation(),
-            "+" + line.commit().filesAdded() + " -" + line.commit().filesRemoved(), rows(line.commit()), why(line)));
-        listing.print(out());
-      });
+      new OpenLedger(
+          estate.settings(),
+          (entry, book) -> {
+            if (entry.event() instanceof Event.RewriteBegun begun) {
+              requests.put(
+                  Rewrite.label(begun.rewriteId()),
+                  begun.shares().stream().map(Event.Share::requestId).sorted().toList());
+            }
+          });
+      List<Line> lines =
+          Commit.history(new LakeTable(estate.folder(estate.table(table).contract())))
+              .map(commit -> new Line(commit, requests.getOrDefault(commit.label(), List.of())))
+              .toList();
+      answer(
+          Map.of("table", table, "history", lines),
+          () -> {
+            TextTable listing =
+                new TextTable("VERSION", "TIME", "OPERATION", "FILES", "ROWS", "WHY");
+            lines.forEach(
+                line ->
+                    listing.row(
+                        line.commit().version(),
+                        line.commit().time(),
+                        line.commit().operation(),
+                        "+" + line.commit().filesAdded() + " -" + line.commit().filesRemoved(),
+                        rows(line.commit()),
+                        why(line)));
+            listing.print(out());
+          });
       return Lethe.FINE;
     }
 
     private static @Nullable String rows(Commit commit) {
-      String changed = commit.rows().entrySet().stream().filter(count -> count.getValue() > 0).map(count -> count.getValue() + " " + count.getKey()).collect(joining(", "));
-      return !changed.isEmpty() ? changed : commit.rowsAdded() == null || commit.filesAdded() == 0 ? null : commit.rowsAdded() + " written";
+      String changed =
+          commit.rows().entrySet().stream()
+              .filter(count -> count.getValue() > 0)
+              .map(count -> count.getValue() + " " + count.getKey())
+              .collect(joining(", "));
+      return !changed.isEmpty()
+          ? changed
+          : commit.rowsAdded() == null || commit.filesAdded() == 0
+              ? null
+              : commit.rowsAdded() + " written";
     }
 
     private static @Nullable String why(Line line) {
       String label = line.commit().label();
       if (!line.requests().isEmpty()) {
-        return "erasure for " + line.requests().stream().limit(3).collect(joining(", ")) + (line.requests().size() > 3 ? " and " + (line.requests().size() - 3) + " more" : "");
+        return "erasure for "
+            + line.requests().stream().limit(3).collect(joining(", "))
+            + (line.requests().size() > 3 ? " and " + (line.requests().size() - 3) + " more" : "");
       }
-      return label == null ? null : label.contains("/") ? "retention" : label.substring("lethe ".length());
+      return label == null
+          ? null
+          : label.contains("/") ? "retention" : label.substring("lethe ".length());
     }
   }
 }

@@ -107,8 +107,8 @@ final class ProduceCommand extends ReportingCommand {
     if (!landed) {
       err()
           .println(
-              "The records were sent, and have not landed after two minutes. Check that 'lethe"
-                  + " stream' or 'lethe dev' runs.");
+              "The records were sent, and have not landed after two minutes. Check that 'lethe dev'"
+                  + " runs, or 'lethe stream' and, for a keyed table, 'lethe keeper'.");
     }
     return refused || !landed ? Lethe.NO : Lethe.FINE;
   }
@@ -129,7 +129,10 @@ final class ProduceCommand extends ReportingCommand {
     AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
     try (KafkaProducer<byte[], byte[]> producer = new Clients(settings).producer(Map.of())) {
       new Validation(
-          records, shaper::shape, item -> { byte[] value =
+          records,
+          shaper::shape,
+          item -> {
+            byte[] value =
                 schemaId
                     .map(id -> Framing.frame(id, encoder -> encoder.writeFixed(item.body())))
                     .orElse(item.body());

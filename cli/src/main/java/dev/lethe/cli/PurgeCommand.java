@@ -1,9 +1,8 @@
 package dev.lethe.cli;
 
-import dev.lethe.ledger.Retention;
-
 import dev.lethe.keys.Hmac;
 import dev.lethe.ledger.Event;
+import dev.lethe.ledger.Retention;
 import dev.lethe.ledger.Status;
 import dev.lethe.purge.PurgePreview;
 import dev.lethe.subject.Estate;
@@ -55,28 +54,40 @@ final class PurgeCommand extends ReportingCommand {
         preview.requests().stream()
             .map(request -> RequestView.of(ledger.request(request.requestId()), estate.settings()))
             .toList();
-    List<Retention> deletions = preview.deletions().stream().map(run -> ledger.book().retention().outcome(run.requestId()).orElseThrow()).toList();
-answer(Map.of("requests", views, "deletions", deletions, "tables", preview.tables(), "note", WARNING), () -> {
-  views.forEach(view -> print("Request " + view.requestId(), view.status(), view.notes()));
-  deletions.forEach(run -> print("The deletion from " + run.table(), run.status(), run.notes()));
-});
-boolean purged =
-    views.stream().allMatch(view -> view.status() == Status.PURGED || view.status() == Status.COMPLETE)
-        && deletions.stream().allMatch(run -> run.status() == Retention.Result.PURGED);
-return purged ? Lethe.FINE : Lethe.NO;
-}
+    List<Retention> deletions =
+        preview.deletions().stream()
+            .map(run -> ledger.book().retention().outcome(run.requestId()).orElseThrow())
+            .toList();
+    answer(
+        Map.of(
+            "requests", views, "deletions", deletions, "tables", preview.tables(), "note", WARNING),
+        () -> {
+          views.forEach(view -> print("Request " + view.requestId(), view.status(), view.notes()));
+          deletions.forEach(
+              run -> print("The deletion from " + run.table(), run.status(), run.notes()));
+        });
+    boolean purged =
+        views.stream()
+                .allMatch(
+                    view -> view.status() == Status.PURGED || view.status() == Status.COMPLETE)
+            && deletions.stream().allMatch(run -> run.status() == Retention.Result.PURGED);
+    return purged ? Lethe.FINE : Lethe.NO;
+  }
 
-private void print(String what, Enum<?> status, List<String> notes) {
-  out().println(what + " is " + Words.of(status) + ".");
-  notes.forEach(note -> out().println("  " + note));
+  private void print(String what, Enum<?> status, List<String> notes) {
+    out().println(what + " is " + Words.of(status) + ".");
+    notes.forEach(note -> out().println("  " + note));
   }
 
   private void print(PurgePreview preview) {
-    if (preview.waiting().isEmpty()) { out().println("No request waits for a purge.");
+    if (preview.waiting().isEmpty()) {
+      out().println("No request waits for a purge.");
       return;
     }
     TextTable requests = new TextTable("REQUEST", "PURGE AT", "STATE");
-    preview.waiting().forEach(
+    preview
+        .waiting()
+        .forEach(
             request ->
                 requests.row(
                     request.requestId(),

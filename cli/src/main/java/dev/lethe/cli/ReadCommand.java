@@ -1,37 +1,42 @@
 package dev.lethe.cli;
 
-import org.apache.commons.csv.CSVFormat;
-import picocli.CommandLine.Command;
-import dev.lethe.lake.Commit;
-import java.util.function.Consumer;
-import dev.lethe.record.Conversions;
-import dev.lethe.lake.DeltaTypes;
-import dev.lethe.subject.Estate;
-import dev.lethe.contract.FieldType;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.time.Instant;
-import dev.lethe.text.Json;
-import dev.lethe.lake.LakeTable;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
-import dev.lethe.fault.Refusal;
-import io.delta.kernel.Snapshot;
-import java.util.stream.Stream;
-import dev.lethe.lake.TableLog;
-import dev.lethe.lake.TableScan;
-import dev.lethe.record.Values;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.lethe.contract.FieldType;
+import dev.lethe.fault.Refusal;
+import dev.lethe.lake.Commit;
+import dev.lethe.lake.DeltaTypes;
+import dev.lethe.lake.LakeTable;
+import dev.lethe.lake.TableLog;
+import dev.lethe.lake.TableScan;
+import dev.lethe.record.Conversions;
+import dev.lethe.record.Values;
+import dev.lethe.subject.Estate;
+import dev.lethe.text.Json;
+import io.delta.kernel.Snapshot;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.commons.csv.CSVFormat;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(name = "read", description = "Print a table's rows, as they are or as they were.")
 final class ReadCommand extends ReportingCommand {
   private static final int TERMINAL_ROWS = 100;
 
-  enum Format { TABLE, JSONL, CSV }
+  enum Format {
+    TABLE,
+    JSONL,
+    CSV
+  }
 
   @Parameters(paramLabel = "TABLE", description = "The table.")
   private String name;
@@ -39,13 +44,24 @@ final class ReadCommand extends ReportingCommand {
   @Option(names = "--version", paramLabel = "N", description = "Read this version.")
   private @Nullable Long version;
 
-  @Option(names = "--as-of", paramLabel = "TIME", description = "Read the last version up to this ISO 8601 time; UTC unless it has an offset.")
+  @Option(
+      names = "--as-of",
+      paramLabel = "TIME",
+      description = "Read the last version up to this ISO 8601 time; UTC unless it has an offset.")
   private @Nullable String asOf;
 
-  @Option(names = "--format", paramLabel = "table|jsonl|csv", defaultValue = "table", description = "In CSV, text that a spreadsheet would run as a formula gets a leading apostrophe.")
+  @Option(
+      names = "--format",
+      paramLabel = "table|jsonl|csv",
+      defaultValue = "table",
+      description =
+          "In CSV, text that a spreadsheet would run as a formula gets a leading apostrophe.")
   private Format format;
 
-  @Option(names = "--limit", paramLabel = "N", description = "At most this many rows (default: 100 as a table, and otherwise all).")
+  @Option(
+      names = "--limit",
+      paramLabel = "N",
+      description = "At most this many rows (default: 100 as a table, and otherwise all).")
   private @Nullable Long limit;
 
   private long read;
@@ -56,12 +72,27 @@ final class ReadCommand extends ReportingCommand {
     Snapshot snapshot = snapshot(new LakeTable(estate.folder(estate.table(name).contract())));
     List<TableScan.DataFile> files = TableScan.files(snapshot);
     if (!files.stream().map(TableScan.DataFile::path).allMatch(Files::exists)) {
-      throw new Refusal("Version " + snapshot.getVersion() + " of " + name + " can no longer be read: its files were purged or vacuumed. Choose a later one.");
+      throw new Refusal(
+          "Version "
+              + snapshot.getVersion()
+              + " of "
+              + name
+              + " can no longer be read: its files were purged or vacuumed. Choose a later one.");
     }
     List<String> columns = snapshot.getSchema().fieldNames();
     if (wantsJson()) {
-      out().print("{\"table\":" + Json.write(name) + ",\"version\":" + snapshot.getVersion() + ",\"rows\":[");
-      each(snapshot, files, Long.MAX_VALUE, row -> out().print((read > 1 ? ",\n" : "\n") + Json.write(row)));
+      out()
+          .print(
+              "{\"table\":"
+                  + Json.write(name)
+                  + ",\"version\":"
+                  + snapshot.getVersion()
+                  + ",\"rows\":[");
+      each(
+          snapshot,
+          files,
+          Long.MAX_VALUE,
+          row -> out().print((read > 1 ? ",\n" : "\n") + Json.write(row)));
       out().println("\n]}");
     } else if (format == Format.JSONL) {
       each(snapshot, files, Long.MAX_VALUE, row -> out().print(Json.write(row) + "\n"));
@@ -70,9 +101,23 @@ final class ReadCommand extends ReportingCommand {
       each(snapshot, files, Long.MAX_VALUE, row -> out().print(csv(row.values().stream())));
     } else {
       TextTable listing = new TextTable(columns.toArray(String[]::new));
-      each(snapshot, files, TERMINAL_ROWS, row -> listing.row(row.values().stream().map(value -> value == null ? "null" : Values.text(value)).toArray()));
+      each(
+          snapshot,
+          files,
+          TERMINAL_ROWS,
+          row ->
+              listing.row(
+                  row.values().stream()
+                      .map(value -> value == null ? "null" : Values.text(value))
+                      .toArray()));
       listing.print(out());
-      err().println("Version " + snapshot.getVersion() + (limit == null && read == TERMINAL_ROWS ? ". At most 100 rows are shown; see --limit." : "."));
+      err()
+          .println(
+              "Version "
+                  + snapshot.getVersion()
+                  + (limit == null && read == TERMINAL_ROWS
+                      ? ". At most 100 rows are shown; see --limit."
+                      : "."));
     }
     return Lethe.FINE;
   }
@@ -85,30 +130,72 @@ final class ReadCommand extends ReportingCommand {
     long wanted = asOf != null ? versionAt(table, asOf) : requireNonNullElse(version, latest);
     long first = new TableLog(table).lowestReadableVersion();
     if (wanted < first || wanted > latest) {
-      throw new Refusal(name + " has the versions " + first + " to " + latest + "." + (wanted >= 0 && wanted < first ? " Earlier ones were purged, or cleaned from the log." : " Choose one of them."));
+      throw new Refusal(
+          name
+              + " has the versions "
+              + first
+              + " to "
+              + latest
+              + "."
+              + (wanted >= 0 && wanted < first
+                  ? " Earlier ones were purged, or cleaned from the log."
+                  : " Choose one of them."));
     }
     return table.at(wanted);
   }
 
   private static long versionAt(LakeTable table, String text) {
-    Instant time = (Instant) Conversions.convert(text, FieldType.Primitive.TIMESTAMP).orElseThrow(() -> new Refusal("--as-of takes a time such as 2026-04-03T12:00:00Z."));
-    return Commit.history(table).takeWhile(commit -> !commit.time().isAfter(time)).mapToLong(Commit::version).max()
-        .orElseThrow(() -> new Refusal("The log has no version from that time. 'lethe table history' shows what it has."));
+    Instant time =
+        (Instant)
+            Conversions.convert(text, FieldType.Primitive.TIMESTAMP)
+                .orElseThrow(
+                    () -> new Refusal("--as-of takes a time such as 2026-04-03T12:00:00Z."));
+    return Commit.history(table)
+        .takeWhile(commit -> !commit.time().isAfter(time))
+        .mapToLong(Commit::version)
+        .max()
+        .orElseThrow(
+            () ->
+                new Refusal(
+                    "The log has no version from that time. 'lethe table history' shows what it"
+                        + " has."));
   }
 
-  private void each(Snapshot snapshot, List<TableScan.DataFile> files, long usualLimit, Consumer<Map<?, ?>> action) {
+  private void each(
+      Snapshot snapshot,
+      List<TableScan.DataFile> files,
+      long usualLimit,
+      Consumer<Map<?, ?>> action) {
     long most = requireNonNullElse(limit, usualLimit);
     TableScan scan = new TableScan(snapshot, snapshot.getSchema().fieldNames());
-    files.stream().takeWhile(file -> read < most && !out().checkError()).forEach(file -> scan.read(file, row -> {
-      if (read < most) {
-        read++;
-        action.accept((Map<?, ?>) requireNonNull(DeltaTypes.respell(row, snapshot.getSchema())));
-      }
-    }));
+    files.stream()
+        .takeWhile(file -> read < most && !out().checkError())
+        .forEach(
+            file ->
+                scan.read(
+                    file,
+                    row -> {
+                      if (read < most) {
+                        read++;
+                        action.accept(
+                            (Map<?, ?>)
+                                requireNonNull(DeltaTypes.respell(row, snapshot.getSchema())));
+                      }
+                    }));
   }
 
   private static String csv(Stream<?> values) {
-    Object[] cells = values.map(value -> value == null ? null : value instanceof String text && text.matches("(?s)\\s*[=+@-].*|[\\t\\r].*") ? "'" + text : Values.text(value)).toArray();
+    Object[] cells =
+        values
+            .map(
+                value ->
+                    value == null
+                        ? null
+                        : value instanceof String text
+                                && text.matches("(?s)\\s*[=+@-].*|[\\t\\r].*")
+                            ? "'" + text
+                            : Values.text(value))
+            .toArray();
     return CSVFormat.RFC4180.format(cells) + "\r\n";
   }
 }

@@ -1,45 +1,81 @@
 package dev.lethe.cli;
 
-import picocli.CommandLine.Command;
-import dev.lethe.subject.Estate;
+import static java.util.Objects.requireNonNull;
+
+import dev.lethe.fault.Refusal;
 import dev.lethe.ledger.Event;
+import dev.lethe.ledger.Retention;
+import dev.lethe.retention.RetentionCheck;
+import dev.lethe.subject.Estate;
+import dev.lethe.subject.TableScope;
+import dev.lethe.text.Words;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import dev.lethe.fault.Refusal;
-import dev.lethe.ledger.Retention;
-import dev.lethe.retention.RetentionCheck;
-import dev.lethe.subject.TableScope;
-import dev.lethe.text.Words;
-import static java.util.Objects.requireNonNull;
 
-@Command(name = "retention", description = "Check tables against their retention windows, and enforce one.", subcommands = {RetentionCommands.Check.class, RetentionCommands.Enforce.class})
+@Command(
+    name = "retention",
+    description = "Check tables against their retention windows, and enforce one.",
+    subcommands = {RetentionCommands.Check.class, RetentionCommands.Enforce.class})
 final class RetentionCommands {
-  @Command(name = "check", description = {"Compare each table's oldest row with its window.", "It changes no table, writes evidence, and exits 1 on a breach or an error."})
+  @Command(
+      name = "check",
+      description = {
+        "Compare each table's oldest row with its window.",
+        "It changes no table, writes evidence, and exits 1 on a breach or an error."
+      })
   static final class Check extends ReportingCommand {
     @Override
     public Integer call() {
       Estate estate = estate();
       List<Retention> tables = new RetentionCheck(estate, Instant.now()).all();
-      List<String> withoutWindow = estate.tables().stream().filter(table -> table.contract().retention().isEmpty()).map(TableScope::name).toList();
+      List<String> withoutWindow =
+          estate.tables().stream()
+              .filter(table -> table.contract().retention().isEmpty())
+              .map(TableScope::name)
+              .toList();
       new OpenLedger(estate.settings()).append(() -> tables);
-      answer(Map.of("tables", tables, "no_window", withoutWindow), () -> {
-        TextTable listing = new TextTable("TABLE", "STATUS", "WINDOW", "OLDEST", "EXPIRED", "NO AGE", "AGE FROM");
-        tables.forEach(table -> listing.row(table.table(), table.status(), table.window(), table.oldest(), table.rowsExpired(), table.rowsWithoutAge(), table.ageColumn()));
-        listing.print(out());
-        tables.forEach(table -> table.notes().forEach(note -> out().println(table.table() + ": " + note)));
-        if (!withoutWindow.isEmpty()) {
-          out().println("Not checked, for want of a window: " + String.join(", ", withoutWindow) + ".");
-        }
-      });
+      answer(
+          Map.of("tables", tables, "no_window", withoutWindow),
+          () -> {
+            TextTable listing =
+                new TextTable(
+                    "TABLE", "STATUS", "WINDOW", "OLDEST", "EXPIRED", "NO AGE", "AGE FROM");
+            tables.forEach(
+                table ->
+                    listing.row(
+                        table.table(),
+                        table.status(),
+                        table.window(),
+                        table.oldest(),
+                        table.rowsExpired(),
+                        table.rowsWithoutAge(),
+                        table.ageColumn()));
+            listing.print(out());
+            tables.forEach(
+                table -> table.notes().forEach(note -> out().println(table.table() + ": " + note)));
+            if (!withoutWindow.isEmpty()) {
+              out()
+                  .println(
+                      "Not checked, for want of a window: "
+                          + String.join(", ", withoutWindow)
+                          + ".");
+            }
+          });
       return tables.stream().anyMatch(table -> table.status().isNo()) ? Lethe.NO : Lethe.FINE;
     }
   }
 
-  @Command(name = "enforce", description = {"Plan, or make, the deletion of a table's expired rows.", "Rows under a legal hold stay. A purge follows, as after an erasure."})
+  @Command(
+      name = "enforce",
+      description = {
+        "Plan, or make, the deletion of a table's expired rows.",
+        "Rows under a legal hold stay. A purge follows, as after an erasure."
+      })
   static final class Enforce extends ReportingCommand {
     @Parameters(paramLabel = "TABLE", description = "The table.")
     private String table;
@@ -47,7 +83,10 @@ final class RetentionCommands {
     @Option(names = "--case", paramLabel = "REF", description = "The ticket. It must name no one.")
     private @Nullable String caseRef;
 
-    @Option(names = "--confirm", paramLabel = "DELETE", description = "Delete the rows. It cannot be undone after the purge.")
+    @Option(
+        names = "--confirm",
+        paramLabel = "DELETE",
+        description = "Delete the rows. It cannot be undone after the purge.")
     private @Nullable String confirm;
 
     @Override
@@ -59,20 +98,41 @@ final class RetentionCommands {
       Estate estate = estate();
       OpenLedger ledger = new OpenLedger(estate.settings());
       ledger.requireSameKey();
-      Retention plan = new RetentionCheck(estate, Instant.now()).plan(estate.table(table), ledger.book().holds());
+      Retention plan =
+          new RetentionCheck(estate, Instant.now())
+              .plan(estate.table(table), ledger.book().holds());
       if (confirmed && plan.status() != Retention.Result.ERROR && plan.cutoff() != null) {
-        Event ask = new Event.RetentionAsked(plan.runId(), table, SubjectOptions.requireCase(requireNonNull(caseRef)), requireNonNull(plan.window()), plan.cutoff());
-        ledger.delegate(estate, ask, () -> ledger.book().retention().outcome(plan.runId()).isPresent(), err());
+        Event ask =
+            new Event.RetentionAsked(
+                plan.runId(),
+                table,
+                SubjectOptions.requireCase(requireNonNull(caseRef)),
+                requireNonNull(plan.window()),
+                plan.cutoff());
+        ledger.delegate(
+            estate, ask, () -> ledger.book().retention().outcome(plan.runId()).isPresent(), err());
       }
       Retention result = ledger.book().retention().outcome(plan.runId()).orElse(plan);
-      answer(result, () -> {
-        out().println(
-            result.status() == Retention.Result.PLANNED
-                ? "Would delete " + Words.count(result.rowsExpired() - result.rowsHeld(), "row") + " from before " + result.cutoff() + ", and keep " + result.rowsHeld()
-                    + " under a hold. To do so, add --case REF --confirm DELETE"
-                : "The deletion is " + Words.of(result.status()) + ": " + Words.count(result.rowsDeleted(), "row") + " deleted.");
-        result.notes().forEach(out()::println);
-      });
+      answer(
+          result,
+          () -> {
+            out()
+                .println(
+                    result.status() == Retention.Result.PLANNED
+                        ? "Would delete "
+                            + Words.count(result.rowsExpired() - result.rowsHeld(), "row")
+                            + " from before "
+                            + result.cutoff()
+                            + ", and keep "
+                            + result.rowsHeld()
+                            + " under a hold. To do so, add --case REF --confirm DELETE"
+                        : "The deletion is "
+                            + Words.of(result.status())
+                            + ": "
+                            + Words.count(result.rowsDeleted(), "row")
+                            + " deleted.");
+            result.notes().forEach(out()::println);
+          });
       return result.status().isNo() ? Lethe.NO : Lethe.FINE;
     }
   }

@@ -1,14 +1,12 @@
 package dev.lethe.cli;
 
-import dev.lethe.input.ParquetRecordFile;
-
-import dev.lethe.rewrite.Spark;
-
 import dev.lethe.contract.Contract;
 import dev.lethe.input.DateSpelling;
 import dev.lethe.input.NumberSpelling;
+import dev.lethe.input.ParquetRecordFile;
 import dev.lethe.input.RecordFile;
 import dev.lethe.input.Spellings;
+import dev.lethe.rewrite.Spark;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -34,9 +32,11 @@ final class SpellingOptions {
 
   RecordFile open(Path file, Contract contract) {
     return RecordFile.open(file, contract, new Spellings(decimalMark, dateOrder));
-}
+  }
 
-RecordFile open(Path file, Contract contract, Spark spark) {
-  return RecordFile.isParquet(file) ? new ParquetRecordFile(file, contract, new Spellings(decimalMark, dateOrder), spark) : open(file, contract);
-}
+  RecordFile open(Path file, Contract contract, Spark spark) {
+    return RecordFile.isParquet(file)
+        ? new ParquetRecordFile(file, contract, new Spellings(decimalMark, dateOrder), spark)
+        : open(file, contract);
+  }
 }

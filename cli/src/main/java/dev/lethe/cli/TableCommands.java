@@ -19,7 +19,16 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "table",
     description = "Create, read and tidy tables.",
-    subcommands = {TableCommands.Create.class, LookCommands.ListTables.class, LookCommands.History.class, ReadCommand.class, UpsertCommand.class, TidyCommands.Optimize.class, TidyCommands.VacuumTable.class, TableCommands.ResumeStream.class})
+    subcommands = {
+      TableCommands.Create.class,
+      LookCommands.ListTables.class,
+      LookCommands.History.class,
+      ReadCommand.class,
+      UpsertCommand.class,
+      TidyCommands.Optimize.class,
+      TidyCommands.VacuumTable.class,
+      TableCommands.ResumeStream.class
+    })
 final class TableCommands {
   @Command(
       name = "create",

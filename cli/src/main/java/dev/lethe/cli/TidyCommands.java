@@ -1,60 +1,97 @@
 package dev.lethe.cli;
 
-import picocli.CommandLine.Command;
-import dev.lethe.keeper.Compaction;
-import java.time.Duration;
-import dev.lethe.subject.Estate;
-import java.io.IOException;
-import java.time.Instant;
-import dev.lethe.text.Json;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lethe.fault.Refusal;
+import dev.lethe.keeper.Compaction;
+import dev.lethe.keeper.Vacuum;
 import dev.lethe.rewrite.Rewriter;
 import dev.lethe.rewrite.Spark;
-import dev.lethe.keeper.Vacuum;
+import dev.lethe.subject.Estate;
+import dev.lethe.text.Json;
 import dev.lethe.text.Words;
-import static java.util.Objects.requireNonNullElse;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** The commands that compact a table and remove its old files. */
 final class TidyCommands {
   private TidyCommands() {}
 
-  @Command(name = "optimize", description = "Compact a table's small files. It is safe beside the stream and the eraser.")
+  @Command(
+      name = "optimize",
+      description = "Compact a table's small files. It is safe beside the stream and the eraser.")
   static final class Optimize extends ReportingCommand {
     @Parameters(paramLabel = "TABLE", description = "The table.")
     private String table;
 
-    @Option(names = "--zorder-by", paramLabel = "COLUMN", arity = "1..*", split = ",", description = "Also cluster the rows by these columns, none of them personal or a subject's key.")
+    @Option(
+        names = "--zorder-by",
+        paramLabel = "COLUMN",
+        arity = "1..*",
+        split = ",",
+        description =
+            "Also cluster the rows by these columns, none of them personal or a subject's key.")
     private @Nullable List<String> zorderBy;
 
     @Override
     public Integer call() {
       Estate estate = estate();
       try (Spark spark = new Spark(estate.settings().state())) {
-        Compaction.Report report = Compaction.run(estate, estate.table(table), requireNonNullElse(zorderBy, List.of()), new Rewriter(spark));
-        answer(report, () -> out().println(table + " had " + Words.count(report.filesBefore(), "file") + ", and has " + report.filesAfter() + " at version " + report.version() + "."));
+        Compaction.Report report =
+            Compaction.run(
+                estate,
+                estate.table(table),
+                requireNonNullElse(zorderBy, List.of()),
+                new Rewriter(spark));
+        answer(
+            report,
+            () ->
+                out()
+                    .println(
+                        table
+                            + " had "
+                            + Words.count(report.filesBefore(), "file")
+                            + ", and has "
+                            + report.filesAfter()
+                            + " at version "
+                            + report.version()
+                            + "."));
       }
       return Lethe.FINE;
     }
   }
 
-  @Command(name = "vacuum", description = {"Show, or remove, the files that no version within a window needs.", "Time travel to before the window ends."})
+  @Command(
+      name = "vacuum",
+      description = {
+        "Show, or remove, the files that no version within a window needs.",
+        "Time travel to before the window ends."
+      })
   static final class VacuumTable extends ReportingCommand {
     private static final Duration SAFE_WINDOW = Duration.ofDays(7);
 
     @Parameters(paramLabel = "TABLE", description = "The table.")
     private String table;
 
-    @Option(names = "--retain", paramLabel = "DURATION", defaultValue = "P7D", description = "The window, such as PT48H (default: P7D).")
+    @Option(
+        names = "--retain",
+        paramLabel = "DURATION",
+        defaultValue = "P7D",
+        description = "The window, such as PT48H (default: P7D).")
     private Duration retain;
 
     @Option(names = "--confirm", paramLabel = "VACUUM", description = "Remove the files.")
     private @Nullable String confirm;
 
-    @Option(names = "--allow-short-retention", description = "Allow a window under seven days, which can fail slow readers.")
+    @Option(
+        names = "--allow-short-retention",
+        description = "Allow a window under seven days, which can fail slow readers.")
     private boolean allowShort;
 
     @Override
@@ -65,18 +102,33 @@ final class TidyCommands {
         throw new Refusal("--retain takes a duration from PT0S to 100 years.");
       }
       if (confirmed && tooShort) {
-        throw new Refusal("A window under seven days can remove files that a slow reader still needs. If that is meant, add --allow-short-retention.");
+        throw new Refusal(
+            "A window under seven days can remove files that a slow reader still needs. If that is"
+                + " meant, add --allow-short-retention.");
       }
       Estate estate = estate();
       Vacuum vacuum = new Vacuum(estate, estate.table(table), Instant.now().minus(retain));
       if (vacuum.isHeld()) {
-        answer(Json.tree(new Vacuum.Report(table, 0, 0, false)).put("status", "held"), () -> out().println(table + " is under a legal hold, so no file may go."));
+        answer(
+            Json.tree(new Vacuum.Report(table, 0, 0, false)).put("status", "held"),
+            () -> out().println(table + " is under a legal hold, so no file may go."));
         return Lethe.NO;
       }
       try (Spark spark = new Spark(estate.settings().state())) {
         Vacuum.Report report = confirmed ? vacuum.run(new Rewriter(spark)) : vacuum.preview();
-        String files = Words.count(report.files(), "file") + " (" + Words.count(report.bytes(), "byte") + ")";
-        answer(report, () -> out().println(confirmed ? "Removed " + files + "." : "Would remove " + files + ". To do so, add --confirm VACUUM" + (tooShort ? " --allow-short-retention" : "")));
+        String files =
+            Words.count(report.files(), "file") + " (" + Words.count(report.bytes(), "byte") + ")";
+        answer(
+            report,
+            () ->
+                out()
+                    .println(
+                        confirmed
+                            ? "Removed " + files + "."
+                            : "Would remove "
+                                + files
+                                + ". To do so, add --confirm VACUUM"
+                                + (tooShort ? " --allow-short-retention" : "")));
       }
       return Lethe.FINE;
     }

@@ -1,22 +1,31 @@
 package dev.lethe.cli;
 
-import dev.lethe.keeper.BatchUpsert;
-import picocli.CommandLine.Command;
 import dev.lethe.contract.Contract;
+import dev.lethe.fault.Refusal;
+import dev.lethe.input.RecordFile;
+import dev.lethe.input.Validation;
+import dev.lethe.keeper.BatchUpsert;
+import dev.lethe.rewrite.Spark;
 import dev.lethe.subject.Estate;
+import dev.lethe.text.Words;
+import java.nio.file.Path;
 import java.util.List;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
-import dev.lethe.input.RecordFile;
-import dev.lethe.fault.Refusal;
-import dev.lethe.rewrite.Spark;
-import dev.lethe.input.Validation;
-import dev.lethe.text.Words;
 
-@Command(name = "upsert", description = {"Upsert a Parquet, CSV, JSON Lines or Avro file into a keyed table, masked on the way in.", "Records that do not fit the contract are rejected and counted. It is safe to run again."})
+@Command(
+    name = "upsert",
+    description = {
+      "Upsert a Parquet, CSV, JSON Lines or Avro file into a keyed table, masked on the way in.",
+      "Records that do not fit the contract are rejected and counted, and the others go in. It is"
+          + " safe to run again."
+    })
 final class UpsertCommand extends ReportingCommand {
-  @Parameters(index = "0", paramLabel = "TABLE", description = "A table with a primary_key and the strategy merge.")
+  @Parameters(
+      index = "0",
+      paramLabel = "TABLE",
+      description = "A table with a primary_key and the strategy merge.")
   private String table;
 
   @Parameters(index = "1", paramLabel = "FILE", description = "The records.")
@@ -24,25 +33,63 @@ final class UpsertCommand extends ReportingCommand {
 
   @Mixin private SpellingOptions spelling;
 
-  private record Upserted(String table, long inserted, long updated, long rejected, long suppressed, long version, List<Validation.Problem> problems) {}
+  private record Upserted(
+      String table,
+      long inserted,
+      long updated,
+      long rejected,
+      long suppressed,
+      long version,
+      List<Validation.Problem> problems) {}
 
   @Override
   public Integer call() {
     Estate estate = estate();
     Contract contract = estate.table(table).contract();
-    try (Spark spark = new Spark(estate.settings().state()); BatchUpsert upsert = new BatchUpsert(estate, table, spark)) {
+    try (Spark spark = new Spark(estate.settings().state());
+        BatchUpsert upsert = new BatchUpsert(estate, table, spark)) {
       RecordFile records = spelling.open(file, contract, spark);
       records.remarks().forEach(err()::println);
       Validation checked = new Validation(records, upsert::mask, item -> {});
-      checked.problems().forEach(problem -> err().println(file + ":" + problem.line() + ": " + problem.message()));
+      checked
+          .problems()
+          .forEach(
+              problem -> err().println(file + ":" + problem.line() + ": " + problem.message()));
       if (checked.hasUnreadable() && !spelling.skipErrors) {
-        throw new Refusal("Nothing was upserted, because parts of the file cannot be read for certain. Mend it, or give --skip-errors.");
+        throw new Refusal(
+            "Nothing was upserted, because parts of the file cannot be read for certain. Mend it,"
+                + " or give --skip-errors.");
       }
       err().println("Upserting " + Words.count(checked.good(), "record") + ".");
-      new Validation(spelling.open(file, contract, spark), upsert::mask, item -> upsert.add(item.fields(), item.body().length));
+      new Validation(
+          spelling.open(file, contract, spark),
+          upsert::mask,
+          item -> upsert.add(item.fields(), item.body().length));
       BatchUpsert.Done done = upsert.finish();
-      answer(new Upserted(table, done.inserted(), done.updated(), checked.bad(), done.suppressed(), done.version(), checked.problems()), () ->
-          out().println(table + " is at version " + done.version() + ": " + done.inserted() + " inserted, " + done.updated() + " updated, " + checked.bad() + " rejected, " + done.suppressed() + " suppressed."));
+      answer(
+          new Upserted(
+              table,
+              done.inserted(),
+              done.updated(),
+              checked.bad(),
+              done.suppressed(),
+              done.version(),
+              checked.problems()),
+          () ->
+              out()
+                  .println(
+                      table
+                          + " is at version "
+                          + done.version()
+                          + ": "
+                          + done.inserted()
+                          + " inserted, "
+                          + done.updated()
+                          + " updated, "
+                          + checked.bad()
+                          + " rejected, "
+                          + done.suppressed()
+                          + " suppressed."));
       return checked.bad() > 0 && !spelling.skipErrors ? Lethe.NO : Lethe.FINE;
     }
   }

@@ -1,9 +1,8 @@
 package dev.lethe.embedded;
 
-import dev.lethe.keeper.KeeperApp;
-
 import dev.lethe.eraser.EraserApp;
 import dev.lethe.fault.StopSignal;
+import dev.lethe.keeper.KeeperApp;
 import dev.lethe.rewrite.Spark;
 import dev.lethe.settings.Settings;
 import dev.lethe.stream.StreamsApp;
@@ -43,9 +42,9 @@ public final class DevStack implements AutoCloseable {
       closers.push(streams::close);
       closers.push(eraser.start()::close);
       closers.push(new KeeperApp(estate, Clock.systemUTC(), spark).start()::close);
-streams.awaitStarted(cancel);
+      streams.awaitStarted(cancel);
       eraser.awaitStarted(cancel);
-      
+
     } catch (RuntimeException failure) {
       close();
       throw failure;

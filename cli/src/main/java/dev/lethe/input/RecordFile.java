@@ -55,14 +55,14 @@ public interface RecordFile {
   }
 
   static boolean isParquet(Path file) {
-  try (InputStream bytes = Files.newInputStream(file)) {
-    return new String(bytes.readNBytes(4), UTF_8).equals("PAR1");
-  } catch (IOException notAFile) {
-    return false;
+    try (InputStream bytes = Files.newInputStream(file)) {
+      return new String(bytes.readNBytes(4), UTF_8).equals("PAR1");
+    } catch (IOException notAFile) {
+      return false;
+    }
   }
-}
 
-/** Tells the format from the content. */
+  /** Tells the format from the content. */
   static RecordFile open(Path file, Contract contract, Spellings spellings) {
     if (!Files.isRegularFile(file)) {
       throw new Refusal(file + " does not exist, or is not a regular file. Check the path.");

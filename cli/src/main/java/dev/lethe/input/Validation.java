@@ -1,15 +1,13 @@
 package dev.lethe.input;
 
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-
 import dev.lethe.fault.Limits;
-import dev.lethe.masking.RecordShaper;
 import dev.lethe.record.Rejection;
 import dev.lethe.registry.Framing;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Goes through a file as the masker would, so that errors are known before anything is sent. */
 public final class Validation {
@@ -21,10 +19,13 @@ public final class Validation {
   private final List<Problem> problems = new ArrayList<>();
   private long good;
   private long bad;
-private boolean unreadable;
+  private boolean unreadable;
 
   /** Passes on each good record, and notes the others. */
-  public Validation(RecordFile file, Consumer<Map<String, @Nullable Object>> check, Consumer<RecordFile.Item> action) {
+  public Validation(
+      RecordFile file,
+      Consumer<Map<String, @Nullable Object>> check,
+      Consumer<RecordFile.Item> action) {
     file.read(
         (place, read) -> {
           RecordFile.Item item;
@@ -36,7 +37,7 @@ private boolean unreadable;
             check.accept(item.fields());
           } catch (Rejection | BadValue problem) {
             unreadable |= problem instanceof BadValue;
-if (bad++ < MOST_LISTED) {
+            if (bad++ < MOST_LISTED) {
               problems.add(new Problem(place, problem.getMessage() + "."));
             }
             return;
@@ -51,11 +52,11 @@ if (bad++ < MOST_LISTED) {
   }
 
   /** Whether some errors are about how to read the file, and not about the contract. */
-public boolean hasUnreadable() {
-  return unreadable;
-}
+  public boolean hasUnreadable() {
+    return unreadable;
+  }
 
-public long bad() {
+  public long bad() {
     return bad;
   }
 

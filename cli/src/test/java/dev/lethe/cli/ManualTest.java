@@ -1,17 +1,18 @@
 package dev.lethe.cli;
 
-import java.util.Arrays;
-import picocli.CommandLine;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lethe.fixture.Setups;
 import dev.lethe.ledger.Reason;
 import dev.lethe.record.Rejection;
-import dev.lethe.fixture.Setups;
+import dev.lethe.text.Words;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.Arrays;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import dev.lethe.text.Words;
-import static org.assertj.core.api.Assertions.assertThat;
+import picocli.CommandLine;
 
 /** Holds the reference pages to the code. */
 class ManualTest {
@@ -25,7 +26,9 @@ class ManualTest {
 
   @Test
   void everyRuleCodeAndReasonIsListed() throws IOException {
-    assertThat(page("contracts")).contains(quoted(Arrays.stream(dev.lethe.check.Rule.values()).map(dev.lethe.check.Rule::id)));
+    assertThat(page("contracts"))
+        .contains(
+            quoted(Arrays.stream(dev.lethe.check.Rule.values()).map(dev.lethe.check.Rule::id)));
     assertThat(page("topics")).contains(quoted(Words.all(Rejection.Code.class).stream()));
     assertThat(page("erasure") + page("purge")).contains(quoted(Words.all(Reason.class).stream()));
   }
@@ -37,7 +40,10 @@ class ManualTest {
 
   private static void check(CommandLine command, String page) {
     assertThat(page).contains(command.getCommandSpec().qualifiedName());
-    command.getCommandSpec().options().forEach(option -> assertThat(page).contains(option.longestName()));
+    command
+        .getCommandSpec()
+        .options()
+        .forEach(option -> assertThat(page).contains(option.longestName()));
     assertThat(command.getUsageMessage()).contains("--help");
     command.getSubcommands().values().forEach(subcommand -> check(subcommand, page));
   }

@@ -1,10 +1,11 @@
 package dev.lethe.cli;
 
-import dev.lethe.text.Json;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.text.Json;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** One command, run in this process. */
 public record Run(int status, String out, String err) {

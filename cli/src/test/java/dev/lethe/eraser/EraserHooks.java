@@ -1,19 +1,19 @@
 package dev.lethe.eraser;
 
+import dev.lethe.erasure.Workshop;
+import dev.lethe.rewrite.Spark;
+import dev.lethe.subject.Estate;
 import java.time.Clock;
 import java.util.function.Consumer;
-import dev.lethe.subject.Estate;
-import dev.lethe.rewrite.Spark;
-import dev.lethe.erasure.Workshop;
 
 /** Lets tests in other packages stall or crash an eraser. */
 public final class EraserHooks {
   private EraserHooks() {}
 
-/** As when a paused process misses its heartbeats. */
-public static void leaveGroup(EraserApp app) {
-  app.leaveGroup();
-}
+  /** As when a paused process misses its heartbeats. */
+  public static void leaveGroup(EraserApp app) {
+    app.leaveGroup();
+  }
 
   public static EraserApp app(Estate estate, Spark spark, Consumer<Workshop.Step> observer) {
     return new EraserApp(estate, Clock.systemUTC(), spark, observer);

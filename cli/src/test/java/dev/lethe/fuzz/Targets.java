@@ -109,7 +109,9 @@ public final class Targets {
           new Estate(Settings.read(file(input), name -> null), List.of(TABLE)).digest();
       case "records" ->
           new Validation(
-              RecordFile.open(file(input), TABLE, new Spellings(null, null)), SHAPER::shape, item -> {});
+              RecordFile.open(file(input), TABLE, new Spellings(null, null)),
+              SHAPER::shape,
+              item -> {});
       case "ids" -> IdsFile.read(file(input), ESTATE.settings().subject("rider"), null, false);
       case "export" -> {
         Verifier verifier = new Verifier(VerifyingKey.fromPem(new String(input, UTF_8)), null);

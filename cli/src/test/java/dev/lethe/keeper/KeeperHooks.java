@@ -1,10 +1,9 @@
 package dev.lethe.keeper;
 
-import dev.lethe.sink.SinkHooks;
-
-import java.time.Clock;
-import dev.lethe.subject.Estate;
 import dev.lethe.rewrite.Spark;
+import dev.lethe.sink.SinkHooks;
+import dev.lethe.subject.Estate;
+import java.time.Clock;
 
 /** Lets tests in other packages stall or crash the keeper's sinks. */
 public final class KeeperHooks {

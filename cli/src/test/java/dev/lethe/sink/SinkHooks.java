@@ -1,12 +1,12 @@
 package dev.lethe.sink;
 
-import java.time.Clock;
-import java.util.function.Consumer;
+import dev.lethe.fault.StopSignal;
 import dev.lethe.subject.Estate;
+import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import dev.lethe.fault.StopSignal;
+import java.util.function.Consumer;
 import org.apache.kafka.common.TopicPartition;
 
 /** Lets tests in other packages stall a sink. */
@@ -14,10 +14,13 @@ public final class SinkHooks {
   private SinkHooks() {}
 
   /** A sink outside the consumer group, as a zombie is. Answers whether its batch was committed. */
-  public static boolean landAlone(Estate estate, String name, List<Map<String, Object>> rows, long end, Runnable filtered) {
+  public static boolean landAlone(
+      Estate estate, String name, List<Map<String, Object>> rows, long end, Runnable filtered) {
     try (Services services = new Services(estate, Clock.systemUTC())) {
       StreamedTable table = new StreamedTable(estate, name);
-      Landing landing = new Landing(table, TableWriter.APPEND, services, new StopSignal(), observer(filtered, () -> {}));
+      Landing landing =
+          new Landing(
+              table, TableWriter.APPEND, services, new StopSignal(), observer(filtered, () -> {}));
       TopicPartition partition = new TopicPartition(table.maskedTopic(), 0);
       Batch batch = new Batch(landing.offsets(Set.of(partition)), Map.of(partition, 0L));
       rows.forEach(row -> batch.add(new Change(row, null, false), 1));

@@ -1,58 +1,58 @@
 package dev.lethe.stack;
 
-import dev.lethe.keeper.KeeperHooks;
-import dev.lethe.stream.StreamHooks;
-
-import org.apache.kafka.clients.admin.Admin;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BooleanSupplier;
-import dev.lethe.topics.Clients;
-import java.time.Clock;
-import java.util.function.Consumer;
-import java.util.Deque;
-import java.time.Duration;
-import dev.lethe.eraser.EraserApp;
-import dev.lethe.eraser.EraserHooks;
-import dev.lethe.subject.Estate;
-import java.util.HashMap;
-import java.time.Instant;
-import dev.lethe.text.Json;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import dev.lethe.lake.LakeTable;
-import dev.lethe.ledger.Ledger;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import dev.lethe.record.RecordDecoder;
-import org.apache.kafka.clients.admin.RecordsToDelete;
-import dev.lethe.request.RequestBook;
-import dev.lethe.request.RequestState;
-import dev.lethe.registry.RestSchemaRegistry;
-import dev.lethe.cli.Run;
-import dev.lethe.fixture.Setups;
-import dev.lethe.ledger.Status;
-import dev.lethe.fault.StopSignal;
-import java.util.stream.Stream;
-import dev.lethe.stream.StreamProgress;
-import dev.lethe.stream.StreamsApp;
-import java.util.function.Supplier;
-import dev.lethe.lake.TableScan;
-import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.TopicReader;
-import dev.lethe.record.Values;
-import dev.lethe.text.Words;
-import dev.lethe.erasure.Workshop;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lethe.cli.Run;
+import dev.lethe.eraser.EraserApp;
+import dev.lethe.eraser.EraserHooks;
+import dev.lethe.erasure.Workshop;
+import dev.lethe.fault.StopSignal;
+import dev.lethe.fixture.Setups;
+import dev.lethe.keeper.KeeperHooks;
+import dev.lethe.lake.LakeTable;
+import dev.lethe.lake.TableScan;
+import dev.lethe.ledger.Ledger;
+import dev.lethe.ledger.Status;
+import dev.lethe.record.RecordDecoder;
+import dev.lethe.record.Values;
+import dev.lethe.registry.RestSchemaRegistry;
+import dev.lethe.request.RequestBook;
+import dev.lethe.request.RequestState;
+import dev.lethe.stream.StreamHooks;
+import dev.lethe.stream.StreamProgress;
+import dev.lethe.stream.StreamsApp;
+import dev.lethe.subject.Estate;
+import dev.lethe.text.Json;
+import dev.lethe.text.Words;
+import dev.lethe.topics.Clients;
+import dev.lethe.topics.TopicAdmin;
+import dev.lethe.topics.TopicReader;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** One test's settings, lake and apps, under a topic prefix of its own on the shared servers. */
 public final class Deployment implements AutoCloseable {
@@ -73,7 +73,9 @@ public final class Deployment implements AutoCloseable {
 
   /** Writes the settings, in which {@code ~} stands for the prefix, and any contracts. */
   public Deployment configure(String settings, String... contracts) {
-    String servers = "kafka: {bootstrap.servers: '%s'}\nschema_registry: {url: '%s'}\n".formatted(Servers.KAFKA, Servers.REGISTRY);
+    String servers =
+        "kafka: {bootstrap.servers: '%s'}\nschema_registry: {url: '%s'}\n"
+            .formatted(Servers.KAFKA, Servers.REGISTRY);
     String topics = settings.contains("topics:") ? "" : "topics: {prefix: ~}\n";
     estate = Setups.estate(folder, servers + (topics + settings).replace("~", prefix), contracts);
     if (ledger == null) {
@@ -99,14 +101,14 @@ public final class Deployment implements AutoCloseable {
   }
 
   public void keeper() {
-  keeper(() -> {}, () -> {});
-}
+    keeper(() -> {}, () -> {});
+  }
 
-public void keeper(Runnable filtered, Runnable committed) {
-  closers.push(KeeperHooks.app(estate, Servers.SPARK, filtered, committed).start()::close);
-}
+  public void keeper(Runnable filtered, Runnable committed) {
+    closers.push(KeeperHooks.app(estate, Servers.SPARK, filtered, committed).start()::close);
+  }
 
-public EraserApp eraser() {
+  public EraserApp eraser() {
     return eraser(step -> {});
   }
 
@@ -127,22 +129,37 @@ public EraserApp eraser() {
   }
 
   public void publish(String topic, String key, byte[] value) {
-    new Clients(estate.settings()).await(producer.send(new ProducerRecord<>(topic, key == null ? null : key.getBytes(UTF_8), value)));
+    new Clients(estate.settings())
+        .await(
+            producer.send(
+                new ProducerRecord<>(topic, key == null ? null : key.getBytes(UTF_8), value)));
   }
 
   /** Sends JSON, with single quotes, to a table's raw topic. */
   public void send(String table, String... records) {
-    Arrays.stream(records).forEach(json -> publish(estate.rawTopic(table), null, json.replace('\'', '"').getBytes(UTF_8)));
+    Arrays.stream(records)
+        .forEach(
+            json -> publish(estate.rawTopic(table), null, json.replace('\'', '"').getBytes(UTF_8)));
   }
 
   public void land(String table, String... records) {
     send(table, records);
-    assertThat(StreamProgress.await(estate, table, Duration.ofMinutes(2))).as(table + " has caught up").isTrue();
+    assertThat(StreamProgress.await(estate, table, Duration.ofMinutes(2)))
+        .as(table + " has caught up")
+        .isTrue();
   }
 
   /** Publishes a request for riders, with more JSON fields, and answers its id. */
   public String request(String fields, String... ids) {
-    Map<String, Object> request = new HashMap<>(Map.of("request_id", "q" + ++requests, "subject_type", "rider", "subject_ids", List.of(ids)));
+    Map<String, Object> request =
+        new HashMap<>(
+            Map.of(
+                "request_id",
+                "q" + ++requests,
+                "subject_type",
+                "rider",
+                "subject_ids",
+                List.of(ids)));
     request.putAll(Setups.json("{" + fields + "}"));
     try (TopicAdmin topics = new TopicAdmin(estate.settings())) {
       topics.ensureRequests();
@@ -156,7 +173,11 @@ public EraserApp eraser() {
   }
 
   public String applyWith(String fields, String... ids) {
-    return request("'dry_run':false,'confirm':'ERASE','case_ref':'CASE'," + fields, ids);
+    return request(
+        "'dry_run':false,'confirm':'ERASE',"
+            + (fields.contains("case_ref") ? "" : "'case_ref':'CASE',")
+            + fields,
+        ids);
   }
 
   public RequestBook book() {
@@ -169,24 +190,43 @@ public EraserApp eraser() {
   }
 
   public RequestState await(String id, Predicate<RequestState> reached) {
-    eventually(() -> book().find(id).filter(reached).isPresent(), () -> book.find(id).map(state -> state.outcome() + "\n" + state.tables()).orElse("no such request"));
+    eventually(
+        () -> book().find(id).filter(reached).isPresent(),
+        () ->
+            book.find(id)
+                .map(state -> state.outcome() + "\n" + state.tables())
+                .orElse("no such request"));
     return book.find(id).orElseThrow();
   }
 
   public static void eventually(BooleanSupplier condition, Supplier<String> seen) {
     Instant deadline = Instant.now().plusSeconds(Long.getLong("lethe.patience", 180));
     while (!condition.getAsBoolean()) {
-      assertThat(Instant.now().isBefore(deadline) && new StopSignal().pause(Duration.ofMillis(50))).as(seen).isTrue();
+      assertThat(Instant.now().isBefore(deadline) && new StopSignal().pause(Duration.ofMillis(50)))
+          .as(seen)
+          .isTrue();
     }
   }
 
   /** Each table's status and counts, as "table status matched changed". */
   public static List<String> summary(RequestState request) {
-    return request.tables().stream().map(table -> table.table() + " " + Words.of(table.status()) + " " + table.rowsMatched() + " " + table.rowsChanged()).toList();
+    return request.tables().stream()
+        .map(
+            table ->
+                table.table()
+                    + " "
+                    + Words.of(table.status())
+                    + " "
+                    + table.rowsMatched()
+                    + " "
+                    + table.rowsChanged())
+        .toList();
   }
 
   public Run lethe(String... args) {
-    return Run.lethe(Stream.concat(Arrays.stream(args), Stream.of("-c", estate.settings().file().toString())).toArray(String[]::new));
+    return Run.lethe(
+        Stream.concat(Arrays.stream(args), Stream.of("-c", estate.settings().file().toString()))
+            .toArray(String[]::new));
   }
 
   public LakeTable table(String name) {
@@ -200,7 +240,11 @@ public EraserApp eraser() {
   /** Some columns of every row, joined by spaces, as Kernel reads them. */
   public List<String> rows(String table, String... columns) {
     return TableScan.rows(table(table).require()).stream()
-        .map(row -> Arrays.stream(columns).map(column -> row.get(column) == null ? "null" : Values.text(row.get(column))).collect(joining(" ")))
+        .map(
+            row ->
+                Arrays.stream(columns)
+                    .map(column -> row.get(column) == null ? "null" : Values.text(row.get(column)))
+                    .collect(joining(" ")))
         .toList();
   }
 
@@ -208,8 +252,16 @@ public EraserApp eraser() {
   public List<String> sql(String... statements) {
     List<String> rows = List.of();
     for (String statement : statements) {
-      String resolved = Pattern.compile("(?<=\\s)@(\\w+)").matcher(statement).replaceAll(name -> Matcher.quoteReplacement("delta.`" + table(name.group(1)).folder() + "`"));
-      rows = Servers.SPARK.session().sql(resolved).collectAsList().stream().map(row -> row.mkString(" ")).toList();
+      String resolved =
+          Pattern.compile("(?<=\\s)@(\\w+)")
+              .matcher(statement)
+              .replaceAll(
+                  name ->
+                      Matcher.quoteReplacement("delta.`" + table(name.group(1)).folder() + "`"));
+      rows =
+          Servers.SPARK.session().sql(resolved).collectAsList().stream()
+              .map(row -> row.mkString(" "))
+              .toList();
     }
     return rows;
   }
@@ -218,7 +270,8 @@ public EraserApp eraser() {
   public List<Map<String, Object>> read(String topic) {
     RecordDecoder decoder = new RecordDecoder(new RestSchemaRegistry(Servers.REGISTRY));
     List<Map<String, Object>> records = new ArrayList<>();
-    try (TopicAdmin topics = new TopicAdmin(estate.settings()); TopicReader reader = new TopicReader(estate.settings())) {
+    try (TopicAdmin topics = new TopicAdmin(estate.settings());
+        TopicReader reader = new TopicReader(estate.settings())) {
       reader.readAll(topics, prefix + topic, record -> records.add(decoder.decode(record.value())));
     }
     return records;
@@ -227,8 +280,17 @@ public EraserApp eraser() {
   /** Makes a topic forget all that it holds, as its retention would. */
   public void expire(String topic) {
     Clients clients = new Clients(estate.settings());
-    try (Admin admin = clients.admin(); TopicAdmin topics = new TopicAdmin(estate.settings())) {
-      clients.await(admin.deleteRecords(topics.partitions(prefix + topic).stream().collect(toMap(partition -> partition, partition -> RecordsToDelete.beforeOffset(-1)))).all());
+    try (Admin admin = clients.admin();
+        TopicAdmin topics = new TopicAdmin(estate.settings())) {
+      clients.await(
+          admin
+              .deleteRecords(
+                  topics.partitions(prefix + topic).stream()
+                      .collect(
+                          toMap(
+                              partition -> partition,
+                              partition -> RecordsToDelete.beforeOffset(-1))))
+              .all());
     }
   }
 

@@ -1,67 +1,113 @@
 package dev.lethe.stack;
 
-import dev.lethe.lake.Append;
-import dev.lethe.lake.Commit;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import dev.lethe.ledger.Outcome;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import dev.lethe.masking.RecordShaper;
-import dev.lethe.request.RequestState;
-import dev.lethe.fixture.Setups;
-import dev.lethe.ledger.Status;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import dev.lethe.lake.TableDefinition;
-import dev.lethe.subject.TableScope;
-import java.util.function.UnaryOperator;
+import static dev.lethe.fixture.Setups.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static dev.lethe.fixture.Setups.contract;
+import dev.lethe.fixture.Setups;
+import dev.lethe.lake.Append;
+import dev.lethe.lake.Commit;
+import dev.lethe.lake.TableDefinition;
+import dev.lethe.ledger.Outcome;
+import dev.lethe.ledger.Status;
+import dev.lethe.masking.RecordShaper;
+import dev.lethe.request.RequestState;
+import dev.lethe.subject.TableScope;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The same seeded rows go into two tables, of which only one can take the path without Spark. */
 class DirectRewriteIT extends Scenario {
   private static final String[] FIELDS = {
-    ID, "name: driver_id, type: long", NAME, "name: Born, type: date, pii: true, required: true", "name: home.Street, type: string, pii: true", "name: home.at, type: timestamp",
-    "name: 'stops[].place', type: string, pii: true", "name: 'stops[].fare', type: 'decimal(30,4)'", "name: 'tags{}', type: string, pii: true", "name: city, type: string", "name: real, type: double"
+    ID,
+    "name: driver_id, type: long",
+    NAME,
+    "name: Born, type: date, pii: true, required: true",
+    "name: home.Street, type: string, pii: true",
+    "name: home.at, type: timestamp",
+    "name: 'stops[].place', type: string, pii: true",
+    "name: 'stops[].fare', type: 'decimal(30,4)'",
+    "name: 'tags{}', type: string, pii: true",
+    "name: city, type: string",
+    "name: real, type: double"
   };
 
   @ParameterizedTest
   @CsvSource({"1,nullify,false", "2,redact,true", "3,hash,false", "4,delete,true"})
   void givesTheRowsThatMergeGives(long seed, String strategy, boolean unlink) {
     String rest = Setups.strategy(strategy) + "materialization: {partition_by: [city]}";
-    lake.configure("subjects: {driver: {id: [driver_id]}, rider: {id: [rider_id], unlink: " + unlink + "}}", contract("direct", FIELDS) + rest, contract("merged", FIELDS) + rest).eraser();
+    lake.configure(
+            "subjects: {driver: {id: [driver_id]}, rider: {id: [rider_id], unlink: "
+                + unlink
+                + "}}",
+            contract("direct", FIELDS) + rest,
+            contract("merged", FIELDS) + rest)
+        .eraser();
     for (TableScope table : lake.estate().tables()) {
       Random random = new Random(seed);
-      List<Map<String, Object>> rows = IntStream.range(0, 200).mapToObj(i -> RecordShaper.masking(table.contract(), lake.estate().keys()).shape(record(random))).toList();
-      rows.forEach(row -> row.put(TableDefinition.INGESTED_AT, table.name().equals("direct") ? Instant.EPOCH : null));
+      List<Map<String, Object>> rows =
+          IntStream.range(0, 200)
+              .mapToObj(
+                  i ->
+                      RecordShaper.masking(table.contract(), lake.estate().keys())
+                          .shape(record(random)))
+              .toList();
+      rows.forEach(
+          row ->
+              row.put(
+                  TableDefinition.INGESTED_AT,
+                  table.name().equals("direct") ? Instant.EPOCH : null));
       TableDefinition definition = new TableDefinition(lake.estate(), table);
       definition.createIfMissing();
-      new Append(definition.table(), definition.table().require(), rows, List.of()).commit(Map.of());
+      new Append(definition.table(), definition.table().require(), rows, List.of())
+          .commit(Map.of());
     }
     RequestState request = lake.await(lake.apply("r1", "r2"), Status.APPLIED);
-    assertThat(request.tables()).extracting(Outcome::rowsChanged).containsOnly(request.outcome().rowsChanged() / 2).doesNotContain(0L);
-    assertThat(Stream.of("direct", "merged").map(table -> Commit.read(lake.table(table), 3).orElseThrow().operation())).containsExactly("REWRITE", "MERGE");
+    assertThat(request.tables())
+        .extracting(Outcome::rowsChanged)
+        .containsOnly(request.outcome().rowsChanged() / 2)
+        .doesNotContain(0L);
+    assertThat(
+            Stream.of("direct", "merged")
+                .map(table -> Commit.read(lake.table(table), 3).orElseThrow().operation()))
+        .containsExactly("REWRITE", "MERGE");
     assertThat(rows("direct")).containsExactlyInAnyOrderElementsOf(rows("merged"));
   }
 
   // Stand-ins are random, except the unlinked id's, which must be one in both tables.
   private List<String> rows(String table) {
-    return lake.sql("SELECT rider_id, to_json(struct(* EXCEPT (rider_id, _lethe_ingested_at))) FROM @" + table).stream()
-        .map(row -> row.replaceAll("\"erased:\\w{64}\"|\"9\\d{3}-\\d\\d-\\d\\d\"", "STAND-IN")).toList();
+    return lake
+        .sql(
+            "SELECT rider_id, to_json(struct(* EXCEPT (rider_id, _lethe_ingested_at))) FROM @"
+                + table)
+        .stream()
+        .map(row -> row.replaceAll("\"erased:\\w{64}\"|\"9\\d{3}-\\d\\d-\\d\\d\"", "STAND-IN"))
+        .toList();
   }
 
   private static Map<String, Object> record(Random random) {
     UnaryOperator<String> orNull = json -> random.nextInt(4) == 0 ? "null" : json;
     Supplier<String> text = () -> orNull.apply("'é" + random.nextInt(5) + "'");
-    Supplier<String> stop = () -> orNull.apply("{'place':" + text.get() + ",'fare':" + random.nextLong() + ".25}");
-    return Setups.json("{'rider_id':%s,'driver_id':%s,'name':%s,'Born':'19%d-01-02','home':%s,'stops':%s,'tags':%s,'city':%s,'real':%s}".formatted(
-        orNull.apply("'r" + random.nextInt(6) + "'"), orNull.apply("7"), text.get(), 10 + random.nextInt(80),
-        orNull.apply("{'Street':" + text.get() + ",'at':'1969-12-31T23:59:59.999999Z'}"), orNull.apply("[" + stop.get() + "," + stop.get() + "]"),
-        orNull.apply("{'A':" + text.get() + "}"), orNull.apply(random.nextBoolean() ? "'a b:c%'" : "'Hull'"), random.nextDouble()));
+    Supplier<String> stop =
+        () -> orNull.apply("{'place':" + text.get() + ",'fare':" + random.nextLong() + ".25}");
+    return Setups.json(
+        "{'rider_id':%s,'driver_id':%s,'name':%s,'Born':'19%d-01-02','home':%s,'stops':%s,'tags':%s,'city':%s,'real':%s}"
+            .formatted(
+                orNull.apply("'r" + random.nextInt(6) + "'"),
+                orNull.apply("7"),
+                text.get(),
+                10 + random.nextInt(80),
+                orNull.apply("{'Street':" + text.get() + ",'at':'1969-12-31T23:59:59.999999Z'}"),
+                orNull.apply("[" + stop.get() + "," + stop.get() + "]"),
+                orNull.apply("{'A':" + text.get() + "}"),
+                orNull.apply(random.nextBoolean() ? "'a b:c%'" : "'Hull'"),
+                random.nextDouble()));
   }
 }

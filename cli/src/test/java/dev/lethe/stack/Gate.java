@@ -1,9 +1,10 @@
 package dev.lethe.stack;
 
-import java.util.concurrent.atomic.AtomicBoolean;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Stops the first thread that passes, until the test opens it. */
 public final class Gate {

@@ -1,37 +1,56 @@
 package dev.lethe.stack;
 
-import java.io.BufferedWriter;
-import dev.lethe.subject.Estate;
-import java.nio.file.Files;
-import dev.lethe.lake.LakeTable;
-import dev.lethe.embedded.Loopback;
-import java.nio.file.Path;
-import dev.lethe.cli.Run;
-import dev.lethe.fixture.Setups;
-import dev.lethe.lake.TableScan;
-import org.junit.jupiter.api.Test;
+import static dev.lethe.fixture.Setups.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static dev.lethe.fixture.Setups.contract;
+import dev.lethe.cli.Run;
+import dev.lethe.embedded.Loopback;
+import dev.lethe.fixture.Setups;
+import dev.lethe.lake.LakeTable;
+import dev.lethe.lake.TableScan;
+import dev.lethe.subject.Estate;
+import java.io.BufferedWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
 
 /** What only a process of its own can show. */
 class ProcessesIT extends Scenario {
   @Test
   void devKeepsItsStateAcrossARestartAndEndsCleanlyOnSigterm() throws Exception {
-    String settings = "kafka: {bootstrap.servers: '127.0.0.1:%d'}\nschema_registry: {url: 'http://127.0.0.1:%d'}\nstreams: {riders: raw}".formatted(Loopback.freePort(), Loopback.freePort());
+    String settings =
+        "kafka: {bootstrap.servers: '127.0.0.1:%d'}\nschema_registry: {url: 'http://127.0.0.1:%d'}\nstreams: {riders: raw}"
+            .formatted(Loopback.freePort(), Loopback.freePort());
     Estate estate = Setups.estate(lake.folder, settings, RIDERS);
     Path file = Setups.write(lake.folder.resolve("riders.csv"), "rider_id,name\n007,Ann\n");
     for (int run = 1; run <= 2; run++) {
-      Process dev = new ProcessBuilder(Programs.lethe("1g", "dev")).directory(lake.folder.toFile()).redirectError(lake.folder.resolve("log").toFile()).start();
+      Process dev =
+          new ProcessBuilder(Programs.lethe("1g", "dev"))
+              .directory(lake.folder.toFile())
+              .redirectError(lake.folder.resolve("log").toFile())
+              .start();
       try {
         assertThat(dev.inputReader().readLine()).isEqualTo("ready");
-        Run.lethe("produce", "riders", file.toString(), "--wait", "-c", estate.settings().file().toString()).exits(0);
+        Run.lethe(
+                "produce",
+                "riders",
+                file.toString(),
+                "--wait",
+                "-c",
+                estate.settings().file().toString())
+            .exits(0);
       } finally {
         dev.destroy();
       }
       assertThat(dev.waitFor()).isZero();
-      assertThat(TableScan.rows(new LakeTable(lake.folder.resolve("lake/default/riders")).require())).extracting(row -> row.get("rider_id")).hasSize(run).containsOnly("007");
-      assertThat(Files.readAllLines(lake.folder.resolve("log"))).anyMatch(line -> line.contains("riders.name is personal and has no masking")).noneMatch(line -> line.contains("has stopped"));
+      assertThat(
+              TableScan.rows(new LakeTable(lake.folder.resolve("lake/default/riders")).require()))
+          .extracting(row -> row.get("rider_id"))
+          .hasSize(run)
+          .containsOnly("007");
+      assertThat(Files.readAllLines(lake.folder.resolve("log")))
+          .anyMatch(line -> line.contains("riders.name is personal and has no masking"))
+          .noneMatch(line -> line.contains("has stopped"));
     }
   }
 
@@ -43,7 +62,8 @@ class ProcessesIT extends Scenario {
         file.write("{\"rider_id\":" + i + ",\"name\":\"" + "x".repeat(4096) + "\"}\n");
       }
     }
-    assertThat(Programs.run(lake.folder, Programs.lethe("64m", "produce", "riders", "big.jsonl"))).contains("Sent 160,000 records");
+    assertThat(Programs.run(lake.folder, Programs.lethe("64m", "produce", "riders", "big.jsonl")))
+        .contains("Sent 160,000 records");
     lake.expire("raw");
   }
 }

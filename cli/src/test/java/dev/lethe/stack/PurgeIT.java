@@ -1,32 +1,32 @@
 package dev.lethe.stack;
 
-import dev.lethe.lake.Append;
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.lethe.lake.CommitConflict;
-import org.apache.commons.io.FileUtils;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.lethe.journal.Interruption;
-import dev.lethe.lake.LakeTable;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.lethe.ledger.Reason;
-import dev.lethe.request.RequestState;
-import dev.lethe.fixture.Setups;
-import dev.lethe.ledger.Status;
-import java.util.stream.Stream;
-import io.delta.kernel.types.StringType;
-import io.delta.kernel.types.StructType;
-import dev.lethe.lake.TableScan;
-import org.junit.jupiter.api.Test;
-import dev.lethe.erasure.Workshop;
+import static dev.lethe.fixture.Setups.contract;
+import static dev.lethe.stack.Deployment.summary;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import static dev.lethe.fixture.Setups.contract;
-import static dev.lethe.stack.Deployment.summary;
+import dev.lethe.erasure.Workshop;
+import dev.lethe.fixture.Setups;
+import dev.lethe.journal.Interruption;
+import dev.lethe.lake.Append;
+import dev.lethe.lake.CommitConflict;
+import dev.lethe.lake.LakeTable;
+import dev.lethe.lake.TableScan;
+import dev.lethe.ledger.Reason;
+import dev.lethe.ledger.Status;
+import dev.lethe.request.RequestState;
 import io.delta.kernel.exceptions.KernelEngineException;
+import io.delta.kernel.types.StringType;
+import io.delta.kernel.types.StructType;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Test;
 
 class PurgeIT extends Scenario {
   private static final String SECRET = "Aaplanted";
@@ -43,14 +43,23 @@ class PurgeIT extends Scenario {
   @Test
   void ourOwnTableIsPurgedByItselfAndCompletesWhenTheTopicsForget() {
     lake.configure(STREAMED + "purge: {after: PT0S}", RIDERS).stream();
-    lake.land("riders", "{'rider_id':'A','name':'" + SECRET + "'}", "{'rider_id':'B','name':'Bob'}");
+    lake.land(
+        "riders", "{'rider_id':'A','name':'" + SECRET + "'}", "{'rider_id':'B','name':'Bob'}");
     lake.eraser();
     String id = lake.apply("A");
-    RequestState request = lake.await(id, state -> state.outcome().reason() == Reason.TOPICS_HOLD_RECORDS);
-    assertThat(request.outcome().notes()).hasSize(3).allMatch(note -> note.contains("should be gone by"));
-    assertThat(Residue.find(lake.folder, SECRET)).isEmpty(); assertThat(Residue.find(Servers.sparkScratch(), SECRET)).isEmpty();
-    
-    assertThat(lake.sql("SELECT rider_id, name FROM @riders VERSION AS OF " + request.tables().get(0).versionAfter())).containsExactlyInAnyOrder("A null", "B Bob");
+    RequestState request =
+        lake.await(id, state -> state.outcome().reason() == Reason.TOPICS_HOLD_RECORDS);
+    assertThat(request.outcome().notes())
+        .hasSize(3)
+        .allMatch(note -> note.contains("should be gone by"));
+    assertThat(Residue.find(lake.folder, SECRET)).isEmpty();
+    assertThat(Residue.find(Servers.sparkScratch(), SECRET)).isEmpty();
+
+    assertThat(
+            lake.sql(
+                "SELECT rider_id, name FROM @riders VERSION AS OF "
+                    + request.tables().get(0).versionAfter()))
+        .containsExactlyInAnyOrder("A null", "B Bob");
     Stream.of("raw", "riders.masked", "erasure-requests").forEach(lake::expire);
     lake.await(id, Status.COMPLETE);
     assertThat(lake.lethe("status").out()).contains("No request is open");
@@ -58,14 +67,26 @@ class PurgeIT extends Scenario {
 
   @Test
   void everyHidingPlaceHoldsTheValueWhenAppliedAndNoneWhenPurged() throws IOException {
-    String rows = " AS SELECT /*+ COALESCE(1) */ * FROM VALUES ('A','" + SECRET + "','a b:c%'), ('B','Bob','a b:c%'), ('C','Cy','x') t(rider_id,name,city)";
-    lake.configure(RIDER, Stream.of("logged", "vectors", "changes", "folders").map(table -> contract(table, ID, NAME)).toArray(String[]::new)).eraser();
+    String rows =
+        " AS SELECT /*+ COALESCE(1) */ * FROM VALUES ('A','"
+            + SECRET
+            + "','a b:c%'), ('B','Bob','a b:c%'), ('C','Cy','x') t(rider_id,name,city)";
+    lake.configure(
+            RIDER,
+            Stream.of("logged", "vectors", "changes", "folders")
+                .map(table -> contract(table, ID, NAME))
+                .toArray(String[]::new))
+        .eraser();
     lake.sql(
-        "CREATE TABLE @logged USING delta PARTITIONED BY (city) TBLPROPERTIES (delta.checkpointInterval = 1)" + rows,
+        "CREATE TABLE @logged USING delta PARTITIONED BY (city) TBLPROPERTIES"
+            + " (delta.checkpointInterval = 1)"
+            + rows,
         "UPDATE @logged SET rider_id = 'A' WHERE name = '" + SECRET + "'",
-        "CREATE TABLE @vectors USING delta TBLPROPERTIES (delta.enableDeletionVectors = true)" + rows,
+        "CREATE TABLE @vectors USING delta TBLPROPERTIES (delta.enableDeletionVectors = true)"
+            + rows,
         "DELETE FROM @vectors WHERE rider_id = 'A'",
-        "CREATE TABLE @changes USING delta TBLPROPERTIES (delta.enableChangeDataFeed = true)" + rows,
+        "CREATE TABLE @changes USING delta TBLPROPERTIES (delta.enableChangeDataFeed = true)"
+            + rows,
         "CREATE TABLE @folders USING delta PARTITIONED BY (name)" + rows);
     Path changes = lake.table("changes").folder();
     Path original = TableScan.files(lake.table("changes").require()).get(0).path();
@@ -75,21 +96,37 @@ class PurgeIT extends Scenario {
     Path usersOwn = Setups.write(changes.resolve("_backup/mine.parquet"), "mine");
 
     String request = lake.await(lake.apply("A"), Status.APPLIED).id();
-    assertThat(String.join("\n", residue())).contains("logged/_delta_log/00000000000000000001.json", ".checkpoint.parquet", "logged/city=a b%3Ac%25/", "vectors/part-", "changes/_change_data/", "part-orphan", "_temporary", "000000_0", "folders/name=" + SECRET);
+    assertThat(String.join("\n", residue()))
+        .contains(
+            "logged/_delta_log/00000000000000000001.json",
+            ".checkpoint.parquet",
+            "logged/city=a b%3Ac%25/",
+            "vectors/part-",
+            "changes/_change_data/",
+            "part-orphan",
+            "_temporary",
+            "000000_0",
+            "folders/name=" + SECRET);
     assertThat(lake.lethe("purge").exits(0).out()).contains("time travel", "not yet due");
-    assertThat(lake.lethe("purge", "--confirm", "PURGE").exits(1).out()).contains("is applied", "purge.repair_log", "after about 20");
+    assertThat(lake.lethe("purge", "--confirm", "PURGE").exits(1).out())
+        .contains("is applied", "purge.repair_log", "after about 20");
     assertThat(residue()).isNotEmpty().allMatch(file -> file.contains("_delta_log"));
 
     lake.stopApps();
     lake.configure(RIDER + REPAIR);
     purge();
     assertThat(residue()).isEmpty();
-    assertThat(lake.await(request, Status.PURGED).table("changes").orElseThrow().notes().get(0)).contains("1 other file");
+    assertThat(lake.await(request, Status.PURGED).table("changes").orElseThrow().notes().get(0))
+        .contains("1 other file");
     assertThat(usersOwn).exists();
     for (String table : List.of("logged", "vectors", "changes", "folders")) {
-      assertThat(lake.sql("SELECT rider_id, name, city FROM @" + table + " WHERE NOT rider_id <=> 'A'")).containsExactlyInAnyOrder("B Bob a b:c%", "C Cy x");
+      assertThat(
+              lake.sql(
+                  "SELECT rider_id, name, city FROM @" + table + " WHERE NOT rider_id <=> 'A'"))
+          .containsExactlyInAnyOrder("B Bob a b:c%", "C Cy x");
     }
-    assertThat(lake.table("folders").require().getTableProperties()).containsEntry("delta.deletedFileRetentionDuration", "interval 1 week");
+    assertThat(lake.table("folders").require().getTableProperties())
+        .containsEntry("delta.deletedFileRetentionDuration", "interval 1 week");
   }
 
   @Test
@@ -100,7 +137,12 @@ class PurgeIT extends Scenario {
     lake.stream(gate::pass, () -> {});
     lake.eraser();
     lake.await(lake.apply("A"), Status.APPLIED);
-    Append written = new Append(lake.table("riders"), lake.table("riders").require(), List.of(Setups.json("{'rider_id':'W'}")), List.of());
+    Append written =
+        new Append(
+            lake.table("riders"),
+            lake.table("riders").require(),
+            List.of(Setups.json("{'rider_id':'W'}")),
+            List.of());
     lake.send("riders", "{'rider_id':'B','name':'Bob'}");
     gate.awaitArrival();
     try {
@@ -108,9 +150,11 @@ class PurgeIT extends Scenario {
     } finally {
       gate.open();
     }
-    assertThatThrownBy(() -> written.commit(Map.of())).isInstanceOfAny(CommitConflict.class, KernelEngineException.class);
+    assertThatThrownBy(() -> written.commit(Map.of()))
+        .isInstanceOfAny(CommitConflict.class, KernelEngineException.class);
     lake.land("riders", "{'rider_id':'C','name':'Cy'}");
-    assertThat(lake.sql("SELECT rider_id, name FROM @riders")).containsExactlyInAnyOrder("A null", "B Bob", "C Cy");
+    assertThat(lake.sql("SELECT rider_id, name FROM @riders"))
+        .containsExactlyInAnyOrder("A null", "B Bob", "C Cy");
     assertThat(residue()).isEmpty();
   }
 
@@ -120,9 +164,14 @@ class PurgeIT extends Scenario {
     writeOwnRiders("riders", "A " + SECRET, "B Bob");
     writeOwnRiders("undone", "A " + SECRET, "B Bob");
     String request = lake.await(lake.apply("A"), Status.APPLIED).id();
-    lake.sql("RESTORE TABLE @riders TO VERSION AS OF 1", "RESTORE TABLE @undone TO VERSION AS OF 1", "RESTORE TABLE @undone TO VERSION AS OF 3");
+    lake.sql(
+        "RESTORE TABLE @riders TO VERSION AS OF 1",
+        "RESTORE TABLE @undone TO VERSION AS OF 1",
+        "RESTORE TABLE @undone TO VERSION AS OF 3");
     lake.lethe("purge", "--confirm", "PURGE").exits(1);
-    assertThat(lake.await(request, Status.APPLIED).timeline()).extracting(RequestState.Step::status).containsExactly(Status.ACCEPTED, Status.APPLIED, Status.INCOMPLETE, Status.APPLIED);
+    assertThat(lake.await(request, Status.APPLIED).timeline())
+        .extracting(RequestState.Step::status)
+        .containsExactly(Status.ACCEPTED, Status.APPLIED, Status.INCOMPLETE, Status.APPLIED);
     purge();
     assertThat(residue()).isEmpty();
     assertThat(riders()).containsExactlyInAnyOrder("A null", "B Bob");
@@ -133,17 +182,23 @@ class PurgeIT extends Scenario {
     lake.configure(RIDER, RIDERS);
     writeOwnRiders("riders", "A " + SECRET, "B Bob");
     writeOwnRiders("riders", "A " + SECRET);
-    byte[] oldFile = Files.readAllBytes(TableScan.files(lake.table("riders").require()).get(0).path());
+    byte[] oldFile =
+        Files.readAllBytes(TableScan.files(lake.table("riders").require()).get(0).path());
     AtomicBoolean crashed = new AtomicBoolean();
-    lake.eraser(step -> {
-      if (step == Workshop.Step.FILE_REMOVED && !crashed.getAndSet(true)) {
-        throw new Interruption("crash");
-      }
-    });
+    lake.eraser(
+        step -> {
+          if (step == Workshop.Step.FILE_REMOVED && !crashed.getAndSet(true)) {
+            throw new Interruption("crash");
+          }
+        });
     String request = lake.await(lake.apply("A"), Status.APPLIED).id();
     lake.await(lake.apply("nobody"), Status.APPLIED);
     for (String hold : List.of("--table riders", "--subject rider --id A")) {
-      String id = lake.lethe(("hold place --json --case SUIT " + hold).split(" ")).json().get("hold_id").asText();
+      String id =
+          lake.lethe(("hold place --json --case SUIT " + hold).split(" "))
+              .json()
+              .get("hold_id")
+              .asText();
       assertThat(lake.lethe("purge", "--confirm", "PURGE").exits(1).out()).contains("legal hold");
       assertThat(residue()).hasSize(2);
       lake.lethe("hold", "release", id, "--case", "SETTLED").exits(0);
@@ -161,8 +216,10 @@ class PurgeIT extends Scenario {
   void folderWithAnotherTableInsideIsRefused() {
     lake.configure(RIDER, RIDERS).eraser();
     writeOwnRiders("riders", "B Bob");
-    new LakeTable(lake.table("riders").folder().resolve("inner")).create(new StructType().add("a", StringType.STRING), List.of(), Map.of());
+    new LakeTable(lake.table("riders").folder().resolve("inner"))
+        .create(new StructType().add("a", StringType.STRING), List.of(), Map.of());
     lake.await(lake.apply("A"), Status.APPLIED);
-    assertThat(lake.lethe("purge", "--confirm", "PURGE").exits(1).out()).contains("Another Delta table lies inside");
+    assertThat(lake.lethe("purge", "--confirm", "PURGE").exits(1).out())
+        .contains("Another Delta table lies inside");
   }
 }

@@ -1,11 +1,12 @@
 package dev.lethe.stack;
 
-import java.util.Arrays;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lethe.fixture.Setups;
 import java.io.IOException;
 import java.nio.file.Path;
-import dev.lethe.fixture.Setups;
+import java.util.Arrays;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The Python that has Confluent's client and delta-rs, named by LETHE_PYTHON. */
 final class Python {
@@ -19,6 +20,9 @@ final class Python {
 
   static String run(Path script, String... args) throws IOException, InterruptedException {
     assertThat(PATH).as("LETHE_PYTHON, see docs/testing.md").isNotNull();
-    return Programs.run(Setups.root(), Stream.concat(Stream.of(PATH, script.toString()), Arrays.stream(args)).toArray(String[]::new));
+    return Programs.run(
+        Setups.root(),
+        Stream.concat(Stream.of(PATH, script.toString()), Arrays.stream(args))
+            .toArray(String[]::new));
   }
 }

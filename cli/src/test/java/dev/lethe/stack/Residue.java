@@ -1,16 +1,16 @@
 package dev.lethe.stack;
 
-import java.util.Arrays;
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
-import java.util.List;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Arrays;
+import java.util.List;
 import java.util.stream.Stream;
-import java.io.UncheckedIOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.hadoop.ParquetReader;
 import org.apache.parquet.hadoop.example.GroupReadSupport;
@@ -22,7 +22,10 @@ public final class Residue {
   /** The files and folders that hold one of the values. */
   public static List<String> find(Path folder, String... values) {
     try (Stream<Path> files = Files.walk(folder)) {
-      return files.filter(file -> Arrays.stream(values).anyMatch(text(folder, file)::contains)).map(file -> folder.relativize(file).toString()).toList();
+      return files
+          .filter(file -> Arrays.stream(values).anyMatch(text(folder, file)::contains))
+          .map(file -> folder.relativize(file).toString())
+          .toList();
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
@@ -34,8 +37,15 @@ public final class Residue {
       String bytes = Files.isRegularFile(file) ? new String(Files.readAllBytes(file), UTF_8) : "";
       text.append(bytes);
       if (bytes.startsWith("PAR1") && bytes.endsWith("PAR1")) {
-        Path plain = Files.copy(file, Files.createTempFile("residue", ".parquet"), StandardCopyOption.REPLACE_EXISTING);
-        try (ParquetReader<Group> reader = ParquetReader.builder(new GroupReadSupport(), new org.apache.hadoop.fs.Path(plain.toUri())).build()) {
+        Path plain =
+            Files.copy(
+                file,
+                Files.createTempFile("residue", ".parquet"),
+                StandardCopyOption.REPLACE_EXISTING);
+        try (ParquetReader<Group> reader =
+            ParquetReader.builder(
+                    new GroupReadSupport(), new org.apache.hadoop.fs.Path(plain.toUri()))
+                .build()) {
           for (Group row = reader.read(); row != null; row = reader.read()) {
             text.append(row);
           }

@@ -1,28 +1,31 @@
 package dev.lethe.stack;
 
-import java.util.ArrayList;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lethe.contract.Contract;
-import org.apache.spark.sql.Encoders;
 import dev.lethe.contract.Field;
+import dev.lethe.contract.Masking;
+import dev.lethe.subject.TableScope;
+import dev.lethe.text.Json;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.stream.IntStream;
-import dev.lethe.text.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.lethe.contract.Masking;
 import java.util.Objects;
 import java.util.Set;
-import org.apache.spark.sql.SparkSession;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import dev.lethe.subject.TableScope;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.SparkSession;
 
-/** Generated people in the public RideFlow estate, and a judge that shares no code with the eraser. */
+/**
+ * Generated people in the public RideFlow estate, and a judge that shares no code with the eraser.
+ */
 final class RideFlow {
   static final String SALT = "pepper";
   private static final int RIDERS = 6;
@@ -46,14 +49,26 @@ final class RideFlow {
   void fill() {
     for (TableScope table : lake.estate().tables()) {
       boolean streamed = lake.estate().settings().streams().containsKey(table.name());
-      List<Map<String, Object>> rows = IntStream.range(0, 2 * RIDERS).mapToObj(i -> row(table.contract(), i % RIDERS, i, streamed)).toList();
+      List<Map<String, Object>> rows =
+          IntStream.range(0, 2 * RIDERS)
+              .mapToObj(i -> row(table.contract(), i % RIDERS, i, streamed))
+              .toList();
       if (streamed) {
         lake.send(table.name(), rows.stream().map(Json::write).toArray(String[]::new));
       } else {
-        String schema = table.contract().fields().stream().map(field -> "`" + field.name() + "` " + type(field)).collect(joining(","));
+        String schema =
+            table.contract().fields().stream()
+                .map(field -> "`" + field.name() + "` " + type(field))
+                .collect(joining(","));
         SparkSession spark = Servers.SPARK.session();
-        spark.read().schema(schema).json(spark.createDataset(rows.stream().map(Json::write).toList(), Encoders.STRING()))
-            .coalesce(1).write().format("delta").save(lake.table(table.name()).folder().toString());
+        spark
+            .read()
+            .schema(schema)
+            .json(spark.createDataset(rows.stream().map(Json::write).toList(), Encoders.STRING()))
+            .coalesce(1)
+            .write()
+            .format("delta")
+            .save(lake.table(table.name()).folder().toString());
       }
     }
     lake.estate().settings().streams().keySet().forEach(lake::land);
@@ -64,16 +79,27 @@ final class RideFlow {
   }
 
   private Map<String, Object> row(Contract table, int rider, int number, boolean streamed) {
-    boolean aboutRider = Stream.of("rider_id", "user_id", "recipient_email").anyMatch(name -> table.field(name).isPresent());
+    boolean aboutRider =
+        Stream.of("rider_id", "user_id", "recipient_email")
+            .anyMatch(name -> table.field(name).isPresent());
     String who = (aboutRider ? "rider" : "driver") + rider;
     Map<String, Object> row = new LinkedHashMap<>();
     for (Field field : table.fields()) {
       Object value = value(field, who, rider, number);
-      Object stored = streamed || field.masking().isEmpty() ? value : field.isMaskedBy(Masking.Strategy.HASH) ? sha256(SALT + value) : "***REDACTED***";
+      Object stored =
+          streamed || field.masking().isEmpty()
+              ? value
+              : field.isMaskedBy(Masking.Strategy.HASH) ? sha256(SALT + value) : "***REDACTED***";
       row.put(field.name(), stored);
-      if (aboutRider && field.personal() && !field.name().endsWith("r_id") && !stored.equals("***REDACTED***")) {
-        Object inTable = streamed && field.isMaskedBy(Masking.Strategy.HASH) ? hmac(value.toString()) : stored;
-        planted.computeIfAbsent(rider, key -> new HashSet<>()).addAll(List.of(value.toString(), inTable.toString()));
+      if (aboutRider
+          && field.personal()
+          && !field.name().endsWith("r_id")
+          && !stored.equals("***REDACTED***")) {
+        Object inTable =
+            streamed && field.isMaskedBy(Masking.Strategy.HASH) ? hmac(value.toString()) : stored;
+        planted
+            .computeIfAbsent(rider, key -> new HashSet<>())
+            .addAll(List.of(value.toString(), inTable.toString()));
       }
     }
     return row;
@@ -85,13 +111,14 @@ final class RideFlow {
       case "driver_id" -> "drv-" + (rider + 1) % RIDERS;
       case "email" -> who + "@example.com";
       case "phone" -> "+44770090" + (who.startsWith("rider") ? "010" : "020") + rider;
-      default -> switch (type(field)) {
-        case "string" -> field.personal() ? field.name() + " of " + who : "v" + number;
-        case "boolean" -> true;
-        case "date" -> "2026-01-02";
-        case "timestamp" -> "2026-01-02T03:04:05.000006Z";
-        default -> number;
-      };
+      default ->
+          switch (type(field)) {
+            case "string" -> field.personal() ? field.name() + " of " + who : "v" + number;
+            case "boolean" -> true;
+            case "date" -> "2026-01-02";
+            case "timestamp" -> "2026-01-02T03:04:05.000006Z";
+            default -> number;
+          };
     };
   }
 
@@ -110,23 +137,36 @@ final class RideFlow {
   /** Notes how every table stands. */
   void remember() {
     for (TableScope table : lake.estate().tables()) {
-      if (!Objects.equals(versions.put(table.name(), lake.version(table.name())), lake.version(table.name()))) {
+      if (!Objects.equals(
+          versions.put(table.name(), lake.version(table.name())), lake.version(table.name()))) {
         rowsBefore.put(table.name(), read(table.name()));
       }
     }
   }
 
-  /** Asserts that nobody else's rows have changed, and answers the tables that still hold the rider. */
+  /**
+   * Asserts that nobody else's rows have changed, and answers the tables that still hold the rider.
+   */
   List<String> judge(int rider) {
     List<String> ids = List.of(id(rider), sha256(SALT + id(rider)), hmac(id(rider)));
     List<String> holding = new ArrayList<>();
     for (TableScope table : lake.estate().tables()) {
       Set<String> before = rowsBefore.get(table.name());
-      Set<String> after = versions.get(table.name()) == lake.version(table.name()) ? before : read(table.name());
-      List<String> others = before.stream().filter(row -> Stream.concat(ids.stream(), planted.get(rider).stream()).noneMatch(row::contains)).toList();
+      Set<String> after =
+          versions.get(table.name()) == lake.version(table.name()) ? before : read(table.name());
+      List<String> others =
+          before.stream()
+              .filter(
+                  row ->
+                      Stream.concat(ids.stream(), planted.get(rider).stream())
+                          .noneMatch(row::contains))
+              .toList();
       assertThat(after).as(table.name()).hasSameSizeAs(before).containsAll(others);
-      Stream<String> personalIds = table.contract().personalFields().stream().flatMap(field -> ids.stream().map(id -> "\"" + field.name() + "\":\"" + id));
-      if (Stream.concat(personalIds, planted.get(rider).stream()).anyMatch(after.toString()::contains)) {
+      Stream<String> personalIds =
+          table.contract().personalFields().stream()
+              .flatMap(field -> ids.stream().map(id -> "\"" + field.name() + "\":\"" + id));
+      if (Stream.concat(personalIds, planted.get(rider).stream())
+          .anyMatch(after.toString()::contains)) {
         holding.add(table.name());
       }
     }

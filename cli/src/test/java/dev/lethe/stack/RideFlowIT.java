@@ -1,36 +1,47 @@
 package dev.lethe.stack;
 
-import java.util.Arrays;
-import dev.lethe.lake.Fence;
-import java.nio.file.Files;
-import java.util.List;
-import java.util.Map;
-import dev.lethe.fixture.MemoryRegistry;
-import java.nio.file.Path;
-import dev.lethe.registry.RestSchemaRegistry;
-import dev.lethe.fixture.Setups;
-import dev.lethe.ledger.Status;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import dev.lethe.lake.TableScan;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.Timeout;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static dev.lethe.stack.Deployment.eventually;
 import static dev.lethe.stack.Deployment.summary;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lethe.fixture.MemoryRegistry;
+import dev.lethe.fixture.Setups;
+import dev.lethe.lake.Fence;
+import dev.lethe.lake.TableScan;
+import dev.lethe.ledger.Status;
+import dev.lethe.registry.RestSchemaRegistry;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** On contracts that we did not write, read unchanged. */
 class RideFlowIT extends Scenario {
   private static final String PROFILES = "bronze_rideflow_rider_profiles";
   private static final String TRIPS = "bronze_rideflow_trip_completed";
-  private static final String STREAMS = "streams: {%s: ~riders, %s: ~trips, bronze_hubspot_email_campaigns: ~mail, silver_rideflow_trip_requests: ~requests}\n".formatted(PROFILES, TRIPS);
+  private static final String STREAMS =
+      "streams: {%s: ~riders, %s: ~trips, bronze_hubspot_email_campaigns: ~mail, silver_rideflow_trip_requests: ~requests}\n"
+          .formatted(PROFILES, TRIPS);
 
   private void configure(String riderLinks) {
     lake.stopApps();
-    lake.configure("contracts: " + Setups.corpus("rideflow") + "\n" + STREAMS + "existing_hashes: {salt: " + RideFlow.SALT + "}\npurge: {repair_log: true, repair_wait: PT0S}\n"
-        + "subjects: {driver: {id: [driver_id]}, rider: {id: [rider_id, user_id], links: {" + riderLinks + "}}}");
+    lake.configure(
+        "contracts: "
+            + Setups.corpus("rideflow")
+            + "\n"
+            + STREAMS
+            + "existing_hashes: {salt: "
+            + RideFlow.SALT
+            + "}\npurge: {repair_log: true, repair_wait: PT0S}\n"
+            + "subjects: {driver: {id: [driver_id]}, rider: {id: [rider_id, user_id], links: {"
+            + riderLinks
+            + "}}}");
   }
 
   @Test
@@ -40,33 +51,71 @@ class RideFlowIT extends Scenario {
     lake.lethe("table", "create").exits(0);
     lake.stream();
     lake.eraser();
-    lake.land(PROFILES, "{'rider_id':'" + ann + "','name':'Ann','email':'ann@example.com','city_code':'LDS'}", "{'rider_id':'rdr-2','name':'Bob','email':'bob@example.com'}");
-    String trip = "{'type':'record','name':'Trip','fields':[{'name':'trip_id','type':'int'},{'name':'rider_id','type':'string'},{'name':'driver_id','type':'string'},{'name':'notes','type':'string'}]}";
+    lake.land(
+        PROFILES,
+        "{'rider_id':'" + ann + "','name':'Ann','email':'ann@example.com','city_code':'LDS'}",
+        "{'rider_id':'rdr-2','name':'Bob','email':'bob@example.com'}");
+    String trip =
+        "{'type':'record','name':'Trip','fields':[{'name':'trip_id','type':'int'},{'name':'rider_id','type':'string'},{'name':'driver_id','type':'string'},{'name':'notes','type':'string'}]}";
     for (String rider : List.of(ann, "rdr-2")) {
-      lake.publish(lake.prefix + "trips", rider, MemoryRegistry.framed(new RestSchemaRegistry(Servers.REGISTRY), trip, "{'trip_id':1,'rider_id':'" + rider + "','driver_id':'drv-1','notes':'Gate code'}"));
+      lake.publish(
+          lake.prefix + "trips",
+          rider,
+          MemoryRegistry.framed(
+              new RestSchemaRegistry(Servers.REGISTRY),
+              trip,
+              "{'trip_id':1,'rider_id':'" + rider + "','driver_id':'drv-1','notes':'Gate code'}"));
     }
     lake.land(TRIPS);
-    Supplier<List<List<String>>> others = () -> Stream.of(PROFILES, TRIPS).map(table -> lake.sql("SELECT * FROM @" + table + " WHERE rider_id = 'rdr-2'")).toList();
-    
+    Supplier<List<List<String>>> others =
+        () ->
+            Stream.of(PROFILES, TRIPS)
+                .map(table -> lake.sql("SELECT * FROM @" + table + " WHERE rider_id = 'rdr-2'"))
+                .toList();
+
     List<List<String>> othersBefore = others.get();
-    Supplier<List<String>> files = () -> Stream.of(PROFILES, TRIPS).flatMap(table -> TableScan.files(lake.table(table).require()).stream()).map(TableScan.DataFile::identity).sorted().toList();
+    Supplier<List<String>> files =
+        () ->
+            Stream.of(PROFILES, TRIPS)
+                .flatMap(table -> TableScan.files(lake.table(table).require()).stream())
+                .map(TableScan.DataFile::identity)
+                .sorted()
+                .toList();
     List<String> filesBefore = files.get();
 
-    assertThat(summary(lake.await(lake.request("", ann), Status.PLANNED))).contains(PROFILES + " planned 1 0", TRIPS + " planned 1 0");
+    assertThat(summary(lake.await(lake.request("", ann), Status.PLANNED)))
+        .contains(PROFILES + " planned 1 0", TRIPS + " planned 1 0");
     assertThat(files.get()).isEqualTo(filesBefore);
     assertThat(Fence.of(lake.table(PROFILES).require())).isEmpty();
     assertThat(lake.read("erasure-suppressions")).isEmpty();
 
     String request = lake.await(lake.apply(ann), Status.APPLIED).id();
-    assertThat(lake.rows(PROFILES, "rider_id", "name", "email", "city_code")).contains(ann + " null null LDS");
+    assertThat(lake.rows(PROFILES, "rider_id", "name", "email", "city_code"))
+        .contains(ann + " null null LDS");
     assertThat(lake.rows(TRIPS, "rider_id", "driver_id", "notes")).contains(ann + " drv-1 null");
     assertThat(others.get()).isEqualTo(othersBefore);
-    eventually(() -> lake.read("erasure-evidence").stream().anyMatch(event -> event.get("request_id").equals(request) && event.get("table") == null), () -> "no evidence");
+    eventually(
+        () ->
+            lake.read("erasure-evidence").stream()
+                .anyMatch(
+                    event -> event.get("request_id").equals(request) && event.get("table") == null),
+        () -> "no evidence");
     List<Map<String, Object>> events = lake.read("erasure-evidence");
-    assertThat(events).filteredOn(event -> event.get("request_id").equals(request) && PROFILES.equals(event.get("table"))).singleElement()
-        .satisfies(event -> assertThat(event).containsAllEntriesOf(Setups.json("{'status':'applied','strategy':'nullify','rows_matched':1,'rows_changed':1,'rows_remaining':0,'case_ref':'CASE'}")));
-    assertThat(events + Servers.log()).contains("Request " + request + " is applied").doesNotContain(ann, "ann@example.com");
-    assertThat(Residue.find(lake.folder.resolve("lake"), ann)).noneMatch(file -> file.contains("_delta_log") || file.startsWith("_lethe"));
+    assertThat(events)
+        .filteredOn(
+            event -> event.get("request_id").equals(request) && PROFILES.equals(event.get("table")))
+        .singleElement()
+        .satisfies(
+            event ->
+                assertThat(event)
+                    .containsAllEntriesOf(
+                        Setups.json(
+                            "{'status':'applied','strategy':'nullify','rows_matched':1,'rows_changed':1,'rows_remaining':0,'case_ref':'CASE'}")));
+    assertThat(events + Servers.log())
+        .contains("Request " + request + " is applied")
+        .doesNotContain(ann, "ann@example.com");
+    assertThat(Residue.find(lake.folder.resolve("lake"), ann))
+        .noneMatch(file -> file.contains("_delta_log") || file.startsWith("_lethe"));
   }
 
   @Test
@@ -75,12 +124,15 @@ class RideFlowIT extends Scenario {
     RideFlow estate = new RideFlow(lake);
     configure("");
     lake.stream();
+    lake.keeper();
     estate.fill();
     estate.remember();
     assertThat(estate.judge(1)).hasSize(16);
     lake.eraser();
     lake.await(lake.apply(RideFlow.id(1)), Status.APPLIED);
-    assertThat(estate.judge(1)).as("with links off").containsExactly("bronze_hubspot_email_campaigns", "silver_hubspot_email_campaigns");
+    assertThat(estate.judge(1))
+        .as("with links off")
+        .containsExactly("bronze_hubspot_email_campaigns", "silver_hubspot_email_campaigns");
 
     configure("email: {from: " + PROFILES + ".email, columns: [recipient_email], match: email}");
     estate.remember();
@@ -95,7 +147,12 @@ class RideFlowIT extends Scenario {
     assertThat(estate.judge(2)).isEmpty();
     Path scanner = Setups.root().resolveSibling("shared/tools/residue_scan.py");
     if (Python.isInstalled() && Files.exists(scanner)) {
-      Python.run(scanner, Stream.concat(Stream.of(lake.folder.resolve("lake").toString()), Arrays.stream(estate.personalValues(2))).toArray(String[]::new));
+      Python.run(
+          scanner,
+          Stream.concat(
+                  Stream.of(lake.folder.resolve("lake").toString()),
+                  Arrays.stream(estate.personalValues(2)))
+              .toArray(String[]::new));
     }
   }
 }

@@ -1,17 +1,16 @@
 package dev.lethe.stack;
 
-import java.util.HashMap;
-import java.time.Instant;
-
-import org.junit.jupiter.api.AfterEach;
+import dev.lethe.fixture.Setups;
 import dev.lethe.lake.Append;
+import dev.lethe.lake.TableDefinition;
+import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Arrays;
-import org.junit.jupiter.api.BeforeEach;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.lethe.fixture.Setups;
-import dev.lethe.lake.TableDefinition;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A test with a deployment of its own. */
@@ -34,28 +33,35 @@ public abstract class Scenario {
     lake.close();
   }
 
-  /** A table of rider_id and name with no stream behind it, whose rows pass for another program's. */
+  /**
+   * A table of rider_id and name with no stream behind it, whose rows pass for another program's.
+   */
   protected void writeRiders(String table, String... idsAndNames) {
     write(table, Map.of(), idsAndNames);
-}
+  }
 
-private void write(String table, Map<String, Object> more, String... idsAndNames) {
-TableDefinition definition = new TableDefinition(lake.estate(), lake.estate().table(table));
+  private void write(String table, Map<String, Object> more, String... idsAndNames) {
+    TableDefinition definition = new TableDefinition(lake.estate(), lake.estate().table(table));
     definition.createIfMissing();
-    List<Map<String, Object>> rows = Arrays.stream(idsAndNames).map(row -> row.split(" ")).<Map<String, Object>>map(cells -> {
-  Map<String, Object> row = new HashMap<>(more);
-  row.putAll(Map.of("rider_id", cells[0], "name", cells[1]));
-  return row;
-}).toList();
+    List<Map<String, Object>> rows =
+        Arrays.stream(idsAndNames)
+            .map(row -> row.split(" "))
+            .<Map<String, Object>>map(
+                cells -> {
+                  Map<String, Object> row = new HashMap<>(more);
+                  row.putAll(Map.of("rider_id", cells[0], "name", cells[1]));
+                  return row;
+                })
+            .toList();
     new Append(definition.table(), definition.table().require(), rows, List.of()).commit(Map.of());
   }
 
   /** The same, with the rows marked as our sink's, so that an erasure needs no Spark. */
-protected void writeOwnRiders(String table, String... idsAndNames) {
-  write(table, Map.of(TableDefinition.INGESTED_AT, Instant.EPOCH), idsAndNames);
-}
+  protected void writeOwnRiders(String table, String... idsAndNames) {
+    write(table, Map.of(TableDefinition.INGESTED_AT, Instant.EPOCH), idsAndNames);
+  }
 
-protected List<String> riders() {
+  protected List<String> riders() {
     return lake.rows("riders", "rider_id", "name");
   }
 }

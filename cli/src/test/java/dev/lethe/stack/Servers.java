@@ -2,16 +2,16 @@ package dev.lethe.stack;
 
 import dev.lethe.embedded.EmbeddedBroker;
 import dev.lethe.embedded.EmbeddedRegistry;
-import org.apache.commons.io.FileUtils;
 import dev.lethe.embedded.Loopback;
-import java.nio.file.Path;
 import dev.lethe.rewrite.Spark;
 import java.io.StringWriter;
 import java.net.URI;
-import org.apache.logging.log4j.core.appender.WriterAppender;
-import org.apache.logging.log4j.core.Logger;
-import org.apache.logging.log4j.core.Appender;
+import java.nio.file.Path;
+import org.apache.commons.io.FileUtils;
 import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.core.Appender;
+import org.apache.logging.log4j.core.Logger;
+import org.apache.logging.log4j.core.appender.WriterAppender;
 
 /** The one broker, registry and Spark session that the integration tests share. */
 public final class Servers {
@@ -27,7 +27,7 @@ public final class Servers {
     copy.start();
     ((Logger) LogManager.getRootLogger()).addAppender(copy);
     SPARK.session();
-new EmbeddedBroker(KAFKA, HOME.resolve("kafka"));
+    new EmbeddedBroker(KAFKA, HOME.resolve("kafka"));
     new EmbeddedRegistry(REGISTRY, HOME.resolve("registry.json"));
   }
 

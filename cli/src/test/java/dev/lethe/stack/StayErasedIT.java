@@ -1,30 +1,31 @@
 package dev.lethe.stack;
 
-import java.util.stream.Stream;
-
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.util.EnumSet;
-import dev.lethe.eraser.EraserApp;
-import dev.lethe.eraser.EraserHooks;
-import dev.lethe.journal.Interruption;
-import java.util.List;
-import java.util.Map;
-import dev.lethe.request.RequestState;
-import dev.lethe.fixture.Setups;
-import dev.lethe.ledger.Status;
-import dev.lethe.fault.StopSignal;
-import dev.lethe.stream.StreamsApp;
-import org.junit.jupiter.api.Test;
-import dev.lethe.erasure.Workshop;
-import static java.util.stream.Collectors.groupingBy;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static dev.lethe.fixture.Setups.contract;
 import static dev.lethe.stack.Deployment.eventually;
 import static dev.lethe.stack.Deployment.summary;
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lethe.eraser.EraserApp;
+import dev.lethe.eraser.EraserHooks;
+import dev.lethe.erasure.Workshop;
+import dev.lethe.fault.StopSignal;
+import dev.lethe.fixture.Setups;
+import dev.lethe.journal.Interruption;
+import dev.lethe.ledger.Status;
+import dev.lethe.request.RequestState;
+import dev.lethe.stream.StreamsApp;
+import dev.lethe.topics.Clients;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.junit.jupiter.api.Test;
 
 class StayErasedIT extends Scenario {
   @Test
@@ -35,7 +36,8 @@ class StayErasedIT extends Scenario {
     lake.send("riders", "{'rider_id':'A','name':'Ann'}", "{'rider_id':'B','name':'Bob'}");
     gate.awaitArrival();
     try {
-      assertThat(summary(lake.await(lake.apply("A"), Status.APPLIED))).containsExactly("riders no_match 0 0");
+      assertThat(summary(lake.await(lake.apply("A"), Status.APPLIED)))
+          .containsExactly("riders no_match 0 0");
     } finally {
       gate.open();
     }
@@ -50,21 +52,27 @@ class StayErasedIT extends Scenario {
     lake.eraser();
     lake.land("riders", "{'rider_id':'A','name':'Ann'}");
     StopSignal stop = new StopSignal();
-    CompletableFuture<Integer> load = CompletableFuture.supplyAsync(() -> {
-      int sent = 0;
-      for (; stop.pause(Duration.ofMillis(20)); sent++) {
-        lake.send("riders", "{'rider_id':'A','name':'Ann'}", "{'rider_id':'B','name':'Bob'}");
-      }
-      return sent;
-    });
+    CompletableFuture<Integer> load =
+        CompletableFuture.supplyAsync(
+            () -> {
+              int sent = 0;
+              for (; stop.pause(Duration.ofMillis(20)); sent++) {
+                lake.send(
+                    "riders", "{'rider_id':'A','name':'Ann'}", "{'rider_id':'B','name':'Bob'}");
+              }
+              return sent;
+            });
     try {
-      assertThat(lake.await(lake.apply("A"), Status.APPLIED).timeline()).extracting(RequestState.Step::status).containsExactly(Status.ACCEPTED, Status.APPLIED);
+      assertThat(lake.await(lake.apply("A"), Status.APPLIED).timeline())
+          .extracting(RequestState.Step::status)
+          .containsExactly(Status.ACCEPTED, Status.APPLIED);
     } finally {
       stop.stop();
     }
     long sent = load.join();
     lake.land("riders");
-    assertThat(riders().stream().collect(groupingBy(row -> row, Collectors.counting()))).isEqualTo(Map.of("A null", sent + 1, "B Bob", sent));
+    assertThat(riders().stream().collect(groupingBy(row -> row, Collectors.counting())))
+        .isEqualTo(Map.of("A null", sent + 1, "B Bob", sent));
   }
 
   @Test
@@ -72,11 +80,12 @@ class StayErasedIT extends Scenario {
     lake.configure(STREAMED + "erasure: {pause: PT1S}", RIDERS).stream();
     lake.land("riders", "{'rider_id':'A','name':'Ann'}");
     Gate gate = new Gate();
-    lake.eraser(step -> {
-      if (step == Workshop.Step.REWRITE_BEGUN) {
-        gate.pass();
-      }
-    });
+    lake.eraser(
+        step -> {
+          if (step == Workshop.Step.REWRITE_BEGUN) {
+            gate.pass();
+          }
+        });
     String request = lake.apply("A");
     gate.awaitArrival();
     try {
@@ -92,10 +101,12 @@ class StayErasedIT extends Scenario {
     lake.configure(STREAMED, RIDERS).stream();
     lake.eraser();
     lake.land("riders", "{'rider_id':'A','name':'Ann'}", "{'rider_id':'B','name':'Bob'}");
-    lake.lethe("lift", "--subject", "rider", "--id", "A", "--case", "BACK", "--confirm", "LIFT").exits(2);
+    lake.lethe("lift", "--subject", "rider", "--id", "A", "--case", "BACK", "--confirm", "LIFT")
+        .exits(2);
     lake.await(lake.apply("A"), Status.APPLIED);
     lake.land("riders", "{'rider_id':'A','name':'Late'}");
-    lake.lethe("lift", "--subject", "rider", "--id", "A", "--case", "BACK", "--confirm", "LIFT").exits(0);
+    lake.lethe("lift", "--subject", "rider", "--id", "A", "--case", "BACK", "--confirm", "LIFT")
+        .exits(0);
     lake.land("riders", "{'rider_id':'A','name':'Anew'}");
     lake.stopApps();
 
@@ -103,7 +114,8 @@ class StayErasedIT extends Scenario {
     StreamsApp app = lake.stream();
     lake.land("riders");
     assertThat(lake.lethe("recheck").exits(0).out()).contains("found 0 rows");
-    assertThat(riders().stream().collect(groupingBy(row -> row, Collectors.counting()))).isEqualTo(Map.of("A null", 4L, "A Anew", 2L, "B Bob", 2L));
+    assertThat(riders().stream().collect(groupingBy(row -> row, Collectors.counting())))
+        .isEqualTo(Map.of("A null", 4L, "A Anew", 2L, "B Bob", 2L));
     assertThat(app.counts("riders").suppressed()).isEqualTo(2);
   }
 
@@ -126,13 +138,45 @@ class StayErasedIT extends Scenario {
     lake.configure(STREAMED + "erasure: {recheck: PT1S}", RIDERS, contract("added", ID, NAME));
     writeRiders("added", "A Ann", "B Bob");
     lake.eraser();
-    lake.await(request, state -> state.status() == Status.APPLIED && summary(state).contains("added applied 1 1"));
+    lake.await(
+        request,
+        state -> state.status() == Status.APPLIED && summary(state).contains("added applied 1 1"));
     assertThat(lake.rows("added", "name")).containsExactlyInAnyOrder("null", "Bob");
   }
 
   @Test
+  void lostSuppressionsStopTheSinkAndThePurgeUntilThePersonIsErasedAgain() {
+    lake.configure(STREAMED, RIDERS).stream();
+    lake.eraser();
+    lake.land("riders", "{'rider_id':'A','name':'Ann'}");
+    String old = lake.await(lake.apply("A"), Status.APPLIED).id();
+    lake.stopApps();
+    Clients clients = new Clients(lake.estate().settings());
+    try (Admin admin = clients.admin()) {
+      clients.await(admin.deleteTopics(List.of(lake.prefix + "erasure-suppressions")).all());
+    }
+    StreamsApp app = lake.stream();
+    lake.eraser();
+    lake.send("riders", "{'rider_id':'A','name':'Late'}");
+    eventually(
+        () -> app.problems("riders").toString().contains("erased people could return"),
+        () -> "the sink did not stop");
+    assertThat(lake.lethe("purge", "--confirm", "PURGE").exits(1).out())
+        .contains("has lost some erased people");
+    lake.await(lake.apply("A"), Status.APPLIED);
+    lake.land("riders");
+    lake.lethe("purge", "--confirm", "PURGE").exits(0);
+    lake.await(old, Status.PURGED);
+    assertThat(riders()).containsExactly("A null", "A null");
+  }
+
+  @Test
   void sharedRowThatBothHaveLeftReopensNothing() {
-    lake.configure("subjects: {rider: {id: [rider_id]}, driver: {id: [driver_id]}}", contract("trips", ID, "name: driver_id, type: string", NAME) + Setups.strategy("delete")).eraser();
+    lake.configure(
+            "subjects: {rider: {id: [rider_id]}, driver: {id: [driver_id]}}",
+            contract("trips", ID, "name: driver_id, type: string", NAME)
+                + Setups.strategy("delete"))
+        .eraser();
     lake.sql("CREATE TABLE @trips USING delta AS SELECT 'A' rider_id, 'D' driver_id, 'Ann' name");
     lake.await(lake.apply("A"), Status.APPLIED);
     lake.await(lake.applyWith("'subject_type':'driver'", "D"), Status.APPLIED);
@@ -141,38 +185,49 @@ class StayErasedIT extends Scenario {
 
   @Test
   void crashAtEachStepLosesNoLinkAndNoCount() {
-    List<Workshop.Step> steps = List.copyOf(EnumSet.range(Workshop.Step.SEALED, Workshop.Step.RECORDED));
-    lake.configure("subjects: {rider: {id: [riders.rider_id], links: {name: {from: riders.name, columns: [texts.name]}}}}", RIDERS + Setups.strategy("delete"), contract("texts", ID, NAME));
-String[] people = steps.stream().map(step -> "id" + step + " name" + step).toArray(String[]::new);
-Stream.of("riders", "texts", "texts").forEach(table -> writeOwnRiders(table, people));
+    List<Workshop.Step> steps =
+        List.copyOf(EnumSet.range(Workshop.Step.SEALED, Workshop.Step.RECORDED));
+    lake.configure(
+        "subjects: {rider: {id: [riders.rider_id], links: {name: {from: riders.name, columns:"
+            + " [texts.name]}}}}",
+        RIDERS + Setups.strategy("delete"),
+        contract("texts", ID, NAME));
+    String[] people =
+        steps.stream().map(step -> "id" + step + " name" + step).toArray(String[]::new);
+    Stream.of("riders", "texts", "texts").forEach(table -> writeOwnRiders(table, people));
     AtomicReference<Workshop.Step> crashAt = new AtomicReference<>();
-    lake.eraser(step -> {
-      if (crashAt.compareAndSet(step, null)) {
-        // It ends the term, and all that the eraser knew goes with it.
-throw new Interruption("crash");
-      }
-    });
+    lake.eraser(
+        step -> {
+          if (crashAt.compareAndSet(step, null)) {
+            // It ends the term, and all that the eraser knew goes with it.
+            throw new Interruption("crash");
+          }
+        });
     for (Workshop.Step step : steps) {
       crashAt.set(step);
-      assertThat(summary(lake.await(lake.apply("id" + step), Status.APPLIED))).as("after a crash at " + step).containsExactly("riders applied 1 1", "texts applied 2 2");
+      assertThat(summary(lake.await(lake.apply("id" + step), Status.APPLIED)))
+          .as("after a crash at " + step)
+          .containsExactly("riders applied 1 1", "texts applied 2 2");
       eventually(() -> crashAt.get() == null, () -> "no crash at " + step);
     }
     assertThat(lake.rows("texts", "name")).containsOnly("null");
-    eventually(() -> lake.folder.resolve("lake/_lethe/sealed").toFile().list().length == 0, () -> "sealed ids are left");
+    eventually(
+        () -> lake.folder.resolve("lake/_lethe/sealed").toFile().list().length == 0,
+        () -> "sealed ids are left");
   }
-
-  
 
   @Test
   void zombieEraserCommitsNothingAndBothPeopleAreErasedFromOneFile() {
     lake.configure(RIDER, RIDERS);
     writeRiders("riders", "A Ann", "B Bob", "C Cy");
     Gate gate = new Gate();
-    EraserApp zombie = lake.eraser(step -> {
-      if (step == Workshop.Step.REWRITE_BEGUN) {
-        gate.pass();
-      }
-    });
+    EraserApp zombie =
+        lake.eraser(
+            step -> {
+              if (step == Workshop.Step.REWRITE_BEGUN) {
+                gate.pass();
+              }
+            });
     String first = lake.apply("A");
     gate.awaitArrival();
     EraserHooks.leaveGroup(zombie);
@@ -190,6 +245,11 @@ throw new Interruption("crash");
     assertThat(lake.version("riders")).isEqualTo(version);
     assertThat(summary(lake.await(first, Status.APPLIED))).containsExactly("riders applied 1 1");
     assertThat(riders()).containsExactlyInAnyOrder("A null", "B null", "C Cy", "A Again");
-    assertThat(lake.lethe("evidence", "export").out().lines().filter(line -> line.contains("rewrite_ended"))).hasSize(2);
+    assertThat(
+            lake.lethe("evidence", "export")
+                .out()
+                .lines()
+                .filter(line -> line.contains("rewrite_ended")))
+        .hasSize(2);
   }
 }

@@ -1,48 +1,54 @@
 package dev.lethe.stack;
 
-import dev.lethe.sink.SinkHooks;
-
-import org.apache.kafka.clients.admin.Admin;
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.lethe.topics.Clients;
-import java.time.Clock;
-import java.util.concurrent.CompletableFuture;
-import dev.lethe.embedded.EmbeddedRegistry;
-import dev.lethe.subject.Estate;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import java.util.List;
-import dev.lethe.embedded.Loopback;
-import java.util.Map;
-import dev.lethe.fixture.MemoryRegistry;
-import java.nio.file.Path;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import dev.lethe.registry.RestSchemaRegistry;
-import dev.lethe.fixture.Setups;
-import dev.lethe.fault.StopSignal;
-import dev.lethe.stream.StreamsApp;
-import org.junit.jupiter.api.Test;
-import java.net.URI;
+import static dev.lethe.fixture.Setups.contract;
+import static dev.lethe.stack.Deployment.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import static dev.lethe.fixture.Setups.contract;
-import static dev.lethe.stack.Deployment.eventually;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.embedded.EmbeddedRegistry;
+import dev.lethe.embedded.Loopback;
+import dev.lethe.fault.StopSignal;
+import dev.lethe.fixture.MemoryRegistry;
+import dev.lethe.fixture.Setups;
+import dev.lethe.registry.RestSchemaRegistry;
+import dev.lethe.sink.SinkHooks;
+import dev.lethe.stream.StreamsApp;
+import dev.lethe.subject.Estate;
+import dev.lethe.topics.Clients;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Test;
 
 class StreamIT extends Scenario {
   @Test
   void abortedRecordsAreSkippedAndTheirGapDoesNotHang() {
     lake.configure(STREAMED, RIDERS).stream();
-    try (KafkaProducer<byte[], byte[]> producer = new Clients(lake.estate().settings()).producer(Map.of("transactional.id", lake.prefix))) {
+    try (KafkaProducer<byte[], byte[]> producer =
+        new Clients(lake.estate().settings()).producer(Map.of("transactional.id", lake.prefix))) {
       producer.initTransactions();
       for (String ids : List.of("abc", "xy", "d")) {
         producer.beginTransaction();
-        ids.chars().forEach(id -> producer.send(new ProducerRecord<>(lake.prefix + "raw", ("{\"rider_id\":\"" + (char) id + "\"}").getBytes(UTF_8))));
+        ids.chars()
+            .forEach(
+                id ->
+                    producer.send(
+                        new ProducerRecord<>(
+                            lake.prefix + "raw",
+                            ("{\"rider_id\":\"" + (char) id + "\"}").getBytes(UTF_8))));
         producer.flush();
         if (ids.equals("xy")) {
           producer.abortTransaction();
@@ -58,11 +64,13 @@ class StreamIT extends Scenario {
   @Test
   void sinkThatDiesBetweenTheDeltaCommitAndKafkasLandsEachRecordOnce() {
     AtomicBoolean first = new AtomicBoolean(true);
-    lake.configure(STREAMED, RIDERS).stream(() -> {}, () -> {
-      if (first.getAndSet(false)) {
-        throw new IllegalStateException("crash");
-      }
-    });
+    lake.configure(STREAMED, RIDERS).stream(
+        () -> {},
+        () -> {
+          if (first.getAndSet(false)) {
+            throw new IllegalStateException("crash");
+          }
+        });
     lake.land("riders", "{'rider_id':'1'}", "{'rider_id':'2'}");
     lake.land("riders", "{'rider_id':'3'}");
     assertThat(first).isFalse();
@@ -73,8 +81,14 @@ class StreamIT extends Scenario {
   void zombieSinkWithAnOverlappingBatchCommitsNothing() {
     lake.configure(STREAMED, RIDERS);
     Gate gate = new Gate();
-    IntFunction<List<Map<String, Object>>> batch = size -> IntStream.range(0, size).mapToObj(i -> Setups.json("{'rider_id':'" + i + "'}")).toList();
-    CompletableFuture<Boolean> zombie = CompletableFuture.supplyAsync(() -> SinkHooks.landAlone(lake.estate(), "riders", batch.apply(4), 4, gate::pass));
+    IntFunction<List<Map<String, Object>>> batch =
+        size ->
+            IntStream.range(0, size)
+                .mapToObj(i -> Setups.json("{'rider_id':'" + i + "'}"))
+                .toList();
+    CompletableFuture<Boolean> zombie =
+        CompletableFuture.supplyAsync(
+            () -> SinkHooks.landAlone(lake.estate(), "riders", batch.apply(4), 4, gate::pass));
     gate.awaitArrival();
     assertThat(SinkHooks.landAlone(lake.estate(), "riders", batch.apply(2), 2, () -> {})).isTrue();
     gate.open();
@@ -84,16 +98,26 @@ class StreamIT extends Scenario {
 
   @Test
   void rejectedRecordsAreRedrivenOnceAndTheLostOnesReported() {
-    lake.configure(STREAMED, contract("riders", ID, "name: age, type: long, required: true")).stream();
+    lake
+        .configure(STREAMED, contract("riders", ID, "name: age, type: long, required: true"))
+        .stream();
     lake.land("riders", "{'rider_id':'lost'}");
     lake.expire("raw");
-    lake.land("riders", "{'rider_id':'1'}", "{'rider_id': jane@example.com}", "{'rider_id':'2','age':3}");
-    assertThat(lake.read("riders.rejected")).extracting(record -> record.get("code")).containsExactly("missing_required", "missing_required", "malformed_json");
+    lake.land(
+        "riders", "{'rider_id':'1'}", "{'rider_id': jane@example.com}", "{'rider_id':'2','age':3}");
+    assertThat(lake.read("riders.rejected"))
+        .extracting(record -> record.get("code"))
+        .containsExactly("missing_required", "missing_required", "malformed_json");
     lake.stopApps();
 
     lake.configure(STREAMED, contract("riders", ID, "name: age, type: long", NAME)).stream();
     JsonNode report = lake.lethe("redrive", "riders", "--json").exits(1).json();
-    assertThat(List.of(report.get("redriven").asInt(), report.get("still_rejected").size(), report.get("gone").size())).containsExactly(1, 1, 1);
+    assertThat(
+            List.of(
+                report.get("redriven").asInt(),
+                report.get("still_rejected").size(),
+                report.get("gone").size()))
+        .containsExactly(1, 1, 1);
     assertThat(lake.lethe("redrive", "riders", "--json").json().get("redriven").asInt()).isZero();
     lake.land("riders", "{'rider_id':'3','name':'New'}");
     assertThat(riders()).containsExactlyInAnyOrder("1 null", "2 null", "3 New");
@@ -104,14 +128,21 @@ class StreamIT extends Scenario {
   void registryOutageDelaysRecordsAndRejectsNone() throws IOException {
     URI url = URI.create("http://127.0.0.1:" + Loopback.freePort());
     Path settings = lake.configure(STREAMED, RIDERS).estate().settings().file();
-    Files.writeString(settings, Files.readString(settings).replace(Servers.REGISTRY.toString(), url.toString()));
+    Files.writeString(
+        settings, Files.readString(settings).replace(Servers.REGISTRY.toString(), url.toString()));
     EmbeddedRegistry registry = new EmbeddedRegistry(url, lake.folder.resolve("registry.json"));
     try (StreamsApp app = new StreamsApp(Estate.load(settings), Clock.systemUTC()).start()) {
       app.awaitStarted(new StopSignal());
-      byte[] record = MemoryRegistry.framed(new RestSchemaRegistry(url), "{'type':'record','name':'R','fields':[{'name':'rider_id','type':'int'}]}", "{'rider_id':7}");
+      byte[] record =
+          MemoryRegistry.framed(
+              new RestSchemaRegistry(url),
+              "{'type':'record','name':'R','fields':[{'name':'rider_id','type':'int'}]}",
+              "{'rider_id':7}");
       registry.close();
       lake.publish(lake.prefix + "raw", null, record);
-      eventually(() -> app.problems("riders").toString().contains("does not answer"), () -> "no outage was reported");
+      eventually(
+          () -> app.problems("riders").toString().contains("does not answer"),
+          () -> "no outage was reported");
       registry = new EmbeddedRegistry(url, lake.folder.resolve("registry.json"));
       lake.land("riders");
     } finally {
@@ -136,10 +167,13 @@ class StreamIT extends Scenario {
 
     StreamsApp app = lake.stream();
     lake.land("other", "{'rider_id':'goes on'}");
-    assertThat(app.problems("riders").toString()).contains("retention", "lethe table resume riders");
-    assertThat(app.problems("remade").toString()).contains("deleted, re-created", "lethe table resume remade");
+    assertThat(app.problems("riders").toString())
+        .contains("retention", "lethe table resume riders");
+    assertThat(app.problems("remade").toString())
+        .contains("deleted, re-created", "lethe table resume remade");
     for (String table : List.of("riders", "remade")) {
-      assertThat(lake.lethe("table", "resume", table).exits(0).out()).contains("Nothing was changed");
+      assertThat(lake.lethe("table", "resume", table).exits(0).out())
+          .contains("Nothing was changed");
       lake.lethe("table", "resume", table, "--confirm", "RESUME").exits(0);
       lake.land(table, "{'rider_id':'2'}");
     }
@@ -149,7 +183,10 @@ class StreamIT extends Scenario {
 
   @Test
   void historyTableIsRefusedAtStartUpAndNothingIsWritten() {
-    lake.configure("streams: {a: ~a, riders: ~raw}\n", contract("a", ID), RIDERS + "materialization: {strategy: scd2}");
+    lake.configure(
+        "streams: {a: ~a, riders: ~raw}\n",
+        contract("a", ID),
+        RIDERS + "materialization: {strategy: scd2}");
     assertThatThrownBy(lake::stream).hasMessageContaining("riders is materialized by scd2");
     assertThat(lake.folder.resolve("lake")).doesNotExist();
   }

@@ -1,9 +1,8 @@
 package dev.lethe.stream;
 
 import dev.lethe.sink.SinkHooks;
-
-import java.time.Clock;
 import dev.lethe.subject.Estate;
+import java.time.Clock;
 
 /** Lets tests in other packages stall or crash the stream's sinks. */
 public final class StreamHooks {

@@ -30,8 +30,7 @@ public enum Rule {
       Severity.WARNING, "In a table of several subject types, none owns a personal column."),
   UNUSED_SUBJECT_COLUMN(
       Severity.WARNING, "The settings name a subject's column that no contract has."),
-  NOT_A_CONTRACT(
-      Severity.INFO, "A YAML file was skipped, because it describes no table.");
+  NOT_A_CONTRACT(Severity.INFO, "A YAML file was skipped, because it describes no table.");
 
   /** How much a finding matters, least first. */
   public enum Severity {

@@ -1,11 +1,10 @@
 package dev.lethe.contract;
 
-import java.util.Set;
-
 import dev.lethe.fault.Location;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -15,7 +14,7 @@ import java.util.stream.Stream;
  * @param materialization such as {@code append}, {@code merge} or {@code scd2}
  * @param ageColumn the column that tells when a row was written, if the contract names one
  * @param orderColumn of two changes to one key, the one that is larger here wins
-* @param sideStores quarantine tables and landing folders, which erasure does not reach
+ * @param sideStores quarantine tables and landing folders, which erasure does not reach
  */
 public record Contract(
     String table,
@@ -29,7 +28,8 @@ public record Contract(
     Optional<Address> address,
     ErasureStrategy erasure,
     Optional<String> retention,
-    Optional<String> ageColumn, Optional<String> orderColumn,
+    Optional<String> ageColumn,
+    Optional<String> orderColumn,
     List<SideStore> sideStores,
     Location location) {
 
@@ -100,30 +100,55 @@ public record Contract(
   }
 
   /** Whether a record replaces the row with its key, where it would otherwise add one. */
-public boolean isKeyed() {
-  return materialization.equals("merge") && !primaryKey.isEmpty();
-}
-
-/** The key of a keyed table, and nothing for any other. Refuses one that cannot tell rows apart. */
-public List<Field> keyFields() {
-  return isKeyed() ? primaryKey.stream().map(name -> comparable(name, "primary_key", Set.of(Masking.Strategy.HASH))).toList() : List.of();
-}
-
-public Optional<Field> orderField() {
-  return orderColumn.map(name -> comparable(name, "order_column", Set.of()));
-}
-
-private Field comparable(String name, String setting, Set<Masking.Strategy> allowed) {
-  Field field =
-      field(name).filter(fields::contains).filter(found -> found.type().children().isEmpty() && found.type() != FieldType.Primitive.BINARY)
-          .orElseThrow(() -> location.mistake(setting + " names '" + name + "', which is no top-level field of text, number or time. Name one that is."));
-  if (field.masking().filter(masking -> !allowed.contains(masking.strategy())).isPresent()) {
-    throw field.location().mistake("'" + name + "' is in " + setting + ", and masked this way it cannot be compared. Leave it clear" + (allowed.isEmpty() ? "." : ", or hash it."));
+  public boolean isKeyed() {
+    return materialization.equals("merge") && !primaryKey.isEmpty();
   }
-  return field;
-}
 
-/** Refuses a contract that Lethe can erase from, but cannot write a table for. */
+  /**
+   * The key of a keyed table, and nothing for any other. Refuses one that cannot tell rows apart.
+   */
+  public List<Field> keyFields() {
+    return isKeyed()
+        ? primaryKey.stream()
+            .map(name -> comparable(name, "primary_key", Set.of(Masking.Strategy.HASH)))
+            .toList()
+        : List.of();
+  }
+
+  public Optional<Field> orderField() {
+    return orderColumn.map(name -> comparable(name, "order_column", Set.of()));
+  }
+
+  private Field comparable(String name, String setting, Set<Masking.Strategy> allowed) {
+    Field field =
+        field(name)
+            .filter(fields::contains)
+            .filter(
+                found ->
+                    found.type().children().isEmpty() && found.type() != FieldType.Primitive.BINARY)
+            .orElseThrow(
+                () ->
+                    location.mistake(
+                        setting
+                            + " names '"
+                            + name
+                            + "', which is no top-level field of text, number or time. Name one"
+                            + " that is."));
+    if (field.masking().filter(masking -> !allowed.contains(masking.strategy())).isPresent()) {
+      throw field
+          .location()
+          .mistake(
+              "'"
+                  + name
+                  + "' is in "
+                  + setting
+                  + ", and masked this way it cannot be compared. Leave it clear"
+                  + (allowed.isEmpty() ? "." : ", or hash it."));
+    }
+    return field;
+  }
+
+  /** Refuses a contract that Lethe can erase from, but cannot write a table for. */
   public void requireWritable() {
     if (fields.isEmpty()) {
       throw location.mistake(table + " has no fields, so it cannot be written. Declare them.");

@@ -52,8 +52,8 @@ public record ContractFolder(
 
   private void add(Yaml file, Defaults defaults) {
     if (OdcsReader.recognises(file) && file.get("schema").items().isEmpty()) {
-  skipped.add(file.location().file());
-} else if (OdcsReader.recognises(file)) {
+      skipped.add(file.location().file());
+    } else if (OdcsReader.recognises(file)) {
       contracts.addAll(OdcsReader.read(file, defaults, defects));
     } else if (Stream.of("info", "model", "fields").anyMatch(key -> file.find(key).isPresent())) {
       contracts.add(OlcReader.read(file, defaults, defects));

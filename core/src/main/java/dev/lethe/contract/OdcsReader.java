@@ -61,7 +61,8 @@ final class OdcsReader {
         path.optionalText().map(text -> new Contract.Address(text, path.location())),
         strategies.erasure(erasure),
         retention(),
-        setting(object, "age_column").optionalText(), setting(object, "order_column").optionalText(),
+        setting(object, "age_column").optionalText(),
+        setting(object, "order_column").optionalText(),
         List.of(),
         object.location());
   }

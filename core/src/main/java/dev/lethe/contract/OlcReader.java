@@ -53,7 +53,8 @@ final class OlcReader {
         address(),
         strategies.erasure(erasureStrategy()),
         retention(),
-        ours.get("age_column").optionalText(), ours.get("order_column").optionalText(),
+        ours.get("age_column").optionalText(),
+        ours.get("order_column").optionalText(),
         sideStores(),
         name.location());
   }

@@ -58,11 +58,11 @@ public final class RecordShaper {
   }
 
   /** The same for some of the fields alone. */
-public RecordShaper only(List<Field> some) {
-  return new RecordShaper(some, keys, masks);
-}
+  public RecordShaper only(List<Field> some) {
+    return new RecordShaper(some, keys, masks);
+  }
 
-/** Throws {@link Rejection} where the record does not fit. */
+  /** Throws {@link Rejection} where the record does not fit. */
   public Map<String, @Nullable Object> shape(Map<String, @Nullable Object> record) {
     return struct(fields, record, true);
   }

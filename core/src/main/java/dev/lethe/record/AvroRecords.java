@@ -34,14 +34,14 @@ public final class AvroRecords {
   }
 
   /** Reads a value of any type, as a Kafka key may be. */
-public static @Nullable Object readValue(Schema schema, byte[] bytes, int offset) {
-  AvroRecords reader = new AvroRecords(bytes, offset);
-  Object value = reader.value(schema, 0);
-  require(reader.position == bytes.length);
-  return value;
-}
+  public static @Nullable Object readValue(Schema schema, byte[] bytes, int offset) {
+    AvroRecords reader = new AvroRecords(bytes, offset);
+    Object value = reader.value(schema, 0);
+    require(reader.position == bytes.length);
+    return value;
+  }
 
-/** Reads a record that others may follow. */
+  /** Reads a record that others may follow. */
   public static Read readNext(Schema schema, byte[] bytes, int offset) {
     AvroRecords reader = new AvroRecords(bytes, offset);
     Schema top = schema.isUnion() ? reader.pick(schema.getTypes()) : schema;

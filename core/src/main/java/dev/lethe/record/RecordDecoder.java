@@ -1,12 +1,11 @@
 package dev.lethe.record;
 
 import dev.lethe.contract.Field;
-import java.util.HashMap;
-import java.util.List;
-
 import dev.lethe.fault.Limits;
 import dev.lethe.registry.Framing;
 import dev.lethe.registry.SchemaRegistry;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
@@ -31,29 +30,40 @@ public final class RecordDecoder {
       throw new Rejection(Rejection.Code.MALFORMED_AVRO);
     }
     return AvroRecords.read(schema(value), value, Framing.HEADER_BYTES);
-}
-
-/** The fields in a Kafka key: a JSON object or an Avro record or, for one field, its bare value. */
-public Map<String, @Nullable Object> decodeKey(byte[] key, List<Field> fields) {
-  Object value;
-  if (key.length >= Framing.HEADER_BYTES && key[0] == 0) {
-    value = AvroRecords.readValue(schema(key), key, Framing.HEADER_BYTES);
-  } else {
-    String text = Values.utf8(key, 0, key.length).orElseThrow(() -> new Rejection(Rejection.Code.BAD_KEY));
-    value = text.matches("(?s)\\s*\\{\\s*\".*") || (fields.size() > 1 && text.contains("{")) ? JsonRecords.read(key) : text;
   }
-  Map<String, @Nullable Object> named = new HashMap<>();
-  for (Field field : fields) {
-    Object part = value instanceof Map<?, ?> record ? record.get(field.name()) : fields.size() == 1 ? value : null;
-    if (part == null) {
-      throw new Rejection(Rejection.Code.BAD_KEY);
+
+  /**
+   * The fields in a Kafka key: a JSON object or an Avro record or, for one field, its bare value.
+   */
+  public Map<String, @Nullable Object> decodeKey(byte[] key, List<Field> fields) {
+    Object value;
+    if (key.length >= Framing.HEADER_BYTES && key[0] == 0) {
+      value = AvroRecords.readValue(schema(key), key, Framing.HEADER_BYTES);
+    } else {
+      String text =
+          Values.utf8(key, 0, key.length).orElseThrow(() -> new Rejection(Rejection.Code.BAD_KEY));
+      value =
+          text.matches("(?s)\\s*\\{\\s*\".*") || (fields.size() > 1 && text.contains("{"))
+              ? JsonRecords.read(key)
+              : text;
     }
-    named.put(field.name(), part);
+    Map<String, @Nullable Object> named = new HashMap<>();
+    for (Field field : fields) {
+      Object part =
+          value instanceof Map<?, ?> record
+              ? record.get(field.name())
+              : fields.size() == 1 ? value : null;
+      if (part == null) {
+        throw new Rejection(Rejection.Code.BAD_KEY);
+      }
+      named.put(field.name(), part);
+    }
+    return named;
   }
-  return named;
-}
 
-private Schema schema(byte[] framed) {
-  return registry.schema(Framing.schemaId(framed)).orElseThrow(() -> new Rejection(Rejection.Code.UNKNOWN_SCHEMA));
-}
+  private Schema schema(byte[] framed) {
+    return registry
+        .schema(Framing.schemaId(framed))
+        .orElseThrow(() -> new Rejection(Rejection.Code.UNKNOWN_SCHEMA));
+  }
 }

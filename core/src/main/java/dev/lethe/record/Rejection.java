@@ -16,7 +16,7 @@ public final class Rejection extends RuntimeException {
     TOO_DEEP("is nested past the limit of 64 levels"),
     NO_DECLARED_FIELD("has none of the contract's fields"),
     BAD_KEY("is a tombstone whose Kafka key is not the table's primary key"),
-MISSING_REQUIRED("is required, and has no value"),
+    MISSING_REQUIRED("is required, and has no value"),
     TYPE_MISMATCH("does not convert to the contract's type without loss");
 
     private final String meaning;

@@ -33,10 +33,11 @@ public record Settings(
     Optional<String> salt,
     TopicDefaults topics,
     Erasure erasure,
-    Purge purge, Upkeep upkeep) {
+    Purge purge,
+    Upkeep upkeep) {
 
-/** How often the keeper compacts and vacuums, and how much history it keeps. */
-public record Upkeep(Duration every, Duration retain) {}
+  /** How often the keeper compacts and vacuums, and how much history it keeps. */
+  public record Upkeep(Duration every, Duration retain) {}
 
   /** The raw topic of a table. */
   public record Source(String topic, Location location) {}

@@ -41,7 +41,11 @@ final class SettingsReader {
               "subjects",
               "existing_hashes",
               "topics",
-              "erasure", "purge", "upkeep"), "upkeep", List.of("every", "retain"),
+              "erasure",
+              "purge",
+              "upkeep"),
+          "upkeep",
+          List.of("every", "retain"),
           "schema_registry",
           List.of("url"),
           "subjects.TYPE",
@@ -121,7 +125,9 @@ final class SettingsReader {
             duration(purge.get("after"), "P7D"),
             purge.get("repair_log").flag(false),
             duration(purge.get("repair_wait"), "PT1H")),
-new Settings.Upkeep(someTime(section("upkeep").get("every"), "PT1H"), duration(section("upkeep").get("retain"), "P7D")));
+        new Settings.Upkeep(
+            someTime(section("upkeep").get("every"), "PT1H"),
+            duration(section("upkeep").get("retain"), "P7D")));
   }
 
   private Yaml section(String name) {

@@ -108,11 +108,14 @@ public final class Estate {
   }
 
   /** Tells salts apart in the ledger, without giving one away. */
-public String saltFingerprint() {
-  return settings.salt().map(salt -> keys.evidence().hex("salt\0" + salt).substring(0, 16)).orElse("");
-}
+  public String saltFingerprint() {
+    return settings
+        .salt()
+        .map(salt -> keys.evidence().hex("salt\0" + salt).substring(0, 16))
+        .orElse("");
+  }
 
-/** A column of a table. */
+  /** A column of a table. */
   public record Origin(TableScope table, Field field) {}
 
   /** Changes whenever the contracts or the subjects change in a way that bears on an erasure. */

@@ -5,13 +5,13 @@ import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.FieldType;
-import java.util.function.Function;
 import dev.lethe.keys.Hmac;
+import dev.lethe.masking.RecordShaper;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.lethe.masking.RecordShaper;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Carries out a verdict on one row. */
 public final class RowEraser {
@@ -25,26 +25,48 @@ public final class RowEraser {
   }
 
   /** With the 32 bytes from which the stand-in of a value, and of an unlinked id, is made. */
-  public RowEraser(Contract contract, Function<Object, byte[]> bitsOfValue, Function<SubjectRef, byte[]> bitsOfSubject) {
+  public RowEraser(
+      Contract contract,
+      Function<Object, byte[]> bitsOfValue,
+      Function<SubjectRef, byte[]> bitsOfSubject) {
     this.contract = contract;
     this.bitsOfValue = bitsOfValue;
     this.bitsOfSubject = bitsOfSubject;
   }
 
   /** The row without the person, or nothing where the strategy deletes it. */
-  public Optional<Map<String, @Nullable Object>> erase(Map<String, @Nullable Object> row, Verdict verdict) {
+  public Optional<Map<String, @Nullable Object>> erase(
+      Map<String, @Nullable Object> row, Verdict verdict) {
     if (verdict.delete()) {
       return Optional.empty();
     }
     Map<String, @Nullable Object> erased = new LinkedHashMap<>(row);
     verdict.erase().forEach(field -> replace(erased, field, old -> replacement(field, old)));
-    verdict.unlink().forEach((field, subject) -> replace(erased, field, old -> StandIns.of(field.stored().type(), bitsOfSubject.apply(subject))));
+    verdict
+        .unlink()
+        .forEach(
+            (field, subject) ->
+                replace(
+                    erased,
+                    field,
+                    old -> StandIns.of(field.stored().type(), bitsOfSubject.apply(subject))));
     return Optional.of(erased);
   }
 
-  private static void replace(Map<String, @Nullable Object> row, Field field, Function<Object, @Nullable Object> replacement) {
+  private static void replace(
+      Map<String, @Nullable Object> row,
+      Field field,
+      Function<Object, @Nullable Object> replacement) {
     FieldPath path = field.steps();
-    row.put(path.first(), path.rest().replaceIn(row.get(path.first()), old -> old instanceof String && StandIns.isErased(old) ? old : replacement.apply(old)));
+    row.put(
+        path.first(),
+        path.rest()
+            .replaceIn(
+                row.get(path.first()),
+                old ->
+                    old instanceof String && StandIns.isErased(old)
+                        ? old
+                        : replacement.apply(old)));
   }
 
   private @Nullable Object replacement(Field field, Object old) {
@@ -53,6 +75,8 @@ public final class RowEraser {
       return RecordShaper.REDACTED;
     }
     boolean hashed = isText && contract.erasure() == ErasureStrategy.HASH;
-    return hashed || contract.forbidsNull(field) ? StandIns.of(field.stored().type(), bitsOfValue.apply(old)) : null;
+    return hashed || contract.forbidsNull(field)
+        ? StandIns.of(field.stored().type(), bitsOfValue.apply(old))
+        : null;
   }
 }

@@ -23,7 +23,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RowJudge {
   private record Reach(
-      SubjectType type, List<Integer> ids, List<Integer> links, List<Field> erasable, boolean hasUnreadableId) {}
+      SubjectType type,
+      List<Integer> ids,
+      List<Integer> links,
+      List<Field> erasable,
+      boolean hasUnreadableId) {}
 
   private final TableScope table;
   private final Terms terms;
@@ -43,7 +47,9 @@ public final class RowJudge {
                         type,
                         positions(type, true),
                         positions(type, false),
-                        table.erasableBy(type), table.keyColumns(type).stream().anyMatch(key -> key.isId() && !columns.contains(key))))
+                        table.erasableBy(type),
+                        table.keyColumns(type).stream()
+                            .anyMatch(key -> key.isId() && !columns.contains(key))))
             .toList();
   }
 
@@ -73,10 +79,11 @@ public final class RowJudge {
   }
 
   private boolean hidesId(Reach reach, List<@Nullable Object> cells) {
-  return reach.hasUnreadableId() || reach.ids().stream().anyMatch(i -> terms.isLocked(columns.get(i).field(), cells.get(i)));
-}
+    return reach.hasUnreadableId()
+        || reach.ids().stream().anyMatch(i -> terms.isLocked(columns.get(i).field(), cells.get(i)));
+  }
 
-/** Notes the columns that match, and answers whether any of them identifies somebody. */
+  /** Notes the columns that match, and answers whether any of them identifies somebody. */
   private boolean match(
       List<Integer> positions,
       List<@Nullable Object> cells,
@@ -148,12 +155,16 @@ public final class RowJudge {
     return new Verdict(subjects, erase, unlink, delete, stillFound);
   }
 
-  // With a sender's and a recipient's address in one row, the one that did not match is someone else's.
-private boolean isTwinOfMatch(KeyColumn column, Map<Integer, List<SubjectRef>> matches) {
-  return matches.keySet().stream().map(columns::get).anyMatch(other -> other.type().equals(column.type()) && other.kind().equals(column.kind()));
-}
+  // With a sender's and a recipient's address in one row, the one that did not match is someone
+  // else's.
+  private boolean isTwinOfMatch(KeyColumn column, Map<Integer, List<SubjectRef>> matches) {
+    return matches.keySet().stream()
+        .map(columns::get)
+        .anyMatch(
+            other -> other.type().equals(column.type()) && other.kind().equals(column.kind()));
+  }
 
-private boolean isAlsoLinkOf(List<Reach> matched, Field field) {
+  private boolean isAlsoLinkOf(List<Reach> matched, Field field) {
     return matched.stream()
         .flatMap(reach -> reach.links().stream())
         .anyMatch(i -> columns.get(i).field().equals(field));

@@ -10,6 +10,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -69,6 +70,11 @@ public final class SuppressionIndex implements Wanted {
 
   public boolean isEmpty() {
     return size == 0;
+  }
+
+  public synchronized boolean knowsAll(Collection<SubjectRef> people) {
+    long[] known = Arrays.stream(subjects, 0, size).sorted().toArray();
+    return people.stream().allMatch(person -> Arrays.binarySearch(known, person.bits()) >= 0);
   }
 
   public synchronized boolean hasLifts() {

@@ -1,24 +1,25 @@
 package dev.lethe.settings;
 
-import java.nio.file.Files;
-import java.io.IOException;
-
-import java.time.Duration;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.lethe.fixture.Setups;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.lethe.fixture.Setups;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SettingsTest {
   @TempDir Path folder;
 
   private Settings read(String text) {
-    return Settings.read(Setups.write(folder.resolve("lethe.yaml"), text), Map.of("SALT", "pepper")::get);
+    return Settings.read(
+        Setups.write(folder.resolve("lethe.yaml"), text), Map.of("SALT", "pepper")::get);
   }
 
   @Test
@@ -31,18 +32,25 @@ class SettingsTest {
   }
 
   @Test
-void referencePageListsEveryKey() throws IOException {
-  String page = Files.readString(Setups.root().resolve("docs/settings.md"));
-  SettingsReader.KEYS.forEach((section, keys) -> keys.forEach(key -> assertThat(page).contains("`" + (section.isEmpty() ? key : section + "." + key))));
-}
+  void referencePageListsEveryKey() throws IOException {
+    String page = Files.readString(Setups.root().resolve("docs/settings.md"));
+    SettingsReader.KEYS.forEach(
+        (section, keys) ->
+            keys.forEach(
+                key ->
+                    assertThat(page)
+                        .contains("`" + (section.isEmpty() ? key : section + "." + key))));
+  }
 
-@ParameterizedTest
-  @CsvSource(delimiter = '|', value = {
-    "subject: {} | unknown key 'subject'. Did you mean 'subjects'?",
-    "purge: {after: 7 days} | this must be an ISO 8601 duration",
-    "keys: lake/keys | the keys are under the lake",
-    "lake: ${NOPE} | the environment variable NOPE is not set"
-  })
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "subject: {} | unknown key 'subject'. Did you mean 'subjects'?",
+        "purge: {after: 7 days} | this must be an ISO 8601 duration",
+        "keys: lake/keys | the keys are under the lake",
+        "lake: ${NOPE} | the environment variable NOPE is not set"
+      })
   void mistakeNamesLineAndWayOut(String text, String message) {
     assertThatThrownBy(() -> read("\n" + text)).hasMessageContaining("lethe.yaml:2: " + message);
   }

@@ -1,21 +1,21 @@
 package dev.lethe.subject;
 
-import java.util.Arrays;
+import static dev.lethe.fixture.Setups.contract;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.lethe.contract.Field;
+import dev.lethe.fixture.Setups;
+import dev.lethe.settings.SubjectType;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import java.util.Set;
-import dev.lethe.fixture.Setups;
 import java.util.stream.Stream;
-import dev.lethe.settings.SubjectType;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static dev.lethe.fixture.Setups.contract;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class RowJudgeTest {
@@ -36,23 +36,46 @@ class RowJudgeTest {
   private Set<Term> terms;
 
   private Verdict judge(String id, String row, String... fields) {
-    estate = Setups.estate(folder, SETTINGS,
-        contract("riders", "name: rider_id, type: string", "name: email, type: string, pii: true", "name: phone, type: string, pii: true", "name: driver_note, type: string"),
-        contract("t", Stream.concat(Arrays.stream(fields), Stream.of("name: note, type: string, pii: true")).toArray(String[]::new)) + Setups.strategy("delete"));
+    estate =
+        Setups.estate(
+            folder,
+            SETTINGS,
+            contract(
+                "riders",
+                "name: rider_id, type: string",
+                "name: email, type: string, pii: true",
+                "name: phone, type: string, pii: true",
+                "name: driver_note, type: string"),
+            contract(
+                    "t",
+                    Stream.concat(
+                            Arrays.stream(fields), Stream.of("name: note, type: string, pii: true"))
+                        .toArray(String[]::new))
+                + Setups.strategy("delete"));
     SubjectType rider = estate.settings().subject("rider");
     Terms forms = new Terms(estate);
     terms = new HashSet<>(forms.ofId(rider, id));
     terms.addAll(forms.ofLink(rider, rider.links().get(0), "Ann@Example.com"));
     terms.addAll(forms.ofLink(rider, rider.links().get(1), "+44 20 7946 0018"));
-    List<KeyColumn> columns = estate.table("t").keyColumns().stream().filter(key -> key.obstacle().isEmpty()).toList();
+    List<KeyColumn> columns =
+        estate.table("t").keyColumns().stream().filter(key -> key.obstacle().isEmpty()).toList();
     Map<String, Object> cells = Setups.json(row);
     return new RowJudge(estate.table("t"), columns, forms)
-        .judge(columns.stream().map(key -> cells.get(key.field().path())).toList(), null, (term, time) -> terms.contains(term) ? List.of(ANN) : List.of());
+        .judge(
+            columns.stream().map(key -> cells.get(key.field().path())).toList(),
+            null,
+            (term, time) -> terms.contains(term) ? List.of(ANN) : List.of());
   }
 
   @Test
   void sharedRowKeepsWhatIsTheDrivers() {
-    Verdict verdict = judge("A", "{'rider_id':'A','driver_id':'D'}", "name: rider_id, type: string", "name: driver_id, type: string, pii: true", "name: driver_note, type: string, pii: true");
+    Verdict verdict =
+        judge(
+            "A",
+            "{'rider_id':'A','driver_id':'D'}",
+            "name: rider_id, type: string",
+            "name: driver_id, type: string, pii: true",
+            "name: driver_note, type: string, pii: true");
     assertThat(verdict.delete()).isFalse();
     assertThat(verdict.erase()).extracting(Field::path).containsExactly("note");
   }
@@ -62,20 +85,39 @@ class RowJudgeTest {
     String[] fields = {"name: rider_id, type: string", "name: recipient, type: string"};
     assertThat(judge("A", "{'rider_id':'B','recipient':'ann@example.com'}", fields)).isNull();
     assertThat(judge("A", "{'recipient':' ANN@example.com '}", fields).delete()).isTrue();
-    assertThat(judge("A", "{'rider_id':'B***1','recipient':'ann@example.com'}", "name: rider_id, type: string, masking: partial", fields[1])).isNull();
+    assertThat(
+            judge(
+                "A",
+                "{'rider_id':'B***1','recipient':'ann@example.com'}",
+                "name: rider_id, type: string, masking: partial",
+                fields[1]))
+        .isNull();
   }
 
   @Test
   void secondAddressInARowIsSomeoneElses() {
-    Verdict verdict = judge("A", "{'sender':'ann@example.com','recipient':'bob@example.com'}", "name: sender, type: string, pii: true", "name: recipient, type: string, pii: true");
+    Verdict verdict =
+        judge(
+            "A",
+            "{'sender':'ann@example.com','recipient':'bob@example.com'}",
+            "name: sender, type: string, pii: true",
+            "name: recipient, type: string, pii: true");
     assertThat(verdict.delete()).isFalse();
     assertThat(verdict.erase()).extracting(Field::path).containsExactlyInAnyOrder("sender", "note");
   }
 
   @ParameterizedTest
-  @CsvSource({"+442079460018,true", "0044 20 7946 0018,true", "(020) 7946-0018,true", "+44 (0)20 7946 0018,true", "+1 207 946 0018,false", "***-***-0018,false"})
+  @CsvSource({
+    "+442079460018,true",
+    "0044 20 7946 0018,true",
+    "(020) 7946-0018,true",
+    "+44 (0)20 7946 0018,true",
+    "+1 207 946 0018,false",
+    "***-***-0018,false"
+  })
   void phonesCompareAsNumbers(String stored, boolean same) {
-    assertThat(judge("A", "{'called':'" + stored + "'}", "name: called, type: string") != null).isEqualTo(same);
+    assertThat(judge("A", "{'called':'" + stored + "'}", "name: called, type: string") != null)
+        .isEqualTo(same);
   }
 
   @Test
@@ -83,6 +125,8 @@ class RowJudgeTest {
     assertThat(judge("42", "{'rider_id':42}", "name: rider_id, type: long")).isNotNull();
     assertThat(judge("042", "{'rider_id':'42'}", "name: rider_id, type: string")).isNull();
     KeyColumn id = estate.table("t").keyColumns().get(0);
-    assertThat(new Terms(estate).inCell(id, Integer.MIN_VALUE + 5)).extracting(Term::text).containsExactly("-2147483643");
+    assertThat(new Terms(estate).inCell(id, Integer.MIN_VALUE + 5))
+        .extracting(Term::text)
+        .containsExactly("-2147483643");
   }
 }

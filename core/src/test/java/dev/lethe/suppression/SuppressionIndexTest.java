@@ -1,18 +1,19 @@
 package dev.lethe.suppression;
 
-import java.time.Clock;
-import java.time.Duration;
-import dev.lethe.keys.Hmac;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Random;
-import dev.lethe.subject.SubjectRef;
-import dev.lethe.subject.Term;
-import org.junit.jupiter.api.Test;
-import java.time.ZoneOffset;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.lethe.keys.Hmac;
+import dev.lethe.subject.SubjectRef;
+import dev.lethe.subject.Term;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 class SuppressionIndexTest {
   private static final Hmac KEY = new Hmac(new byte[32]);
@@ -48,15 +49,22 @@ class SuppressionIndexTest {
 
   @Test
   void anotherKeyIsRefused() {
-    assertThatThrownBy(() -> index(AT).add(Suppression.of(new Hmac(Hmac.randomSecret()), ANN, AT, List.of(ID)))).hasMessageContaining("another suppression key");
+    assertThatThrownBy(
+            () ->
+                index(AT).add(Suppression.of(new Hmac(Hmac.randomSecret()), ANN, AT, List.of(ID))))
+        .hasMessageContaining("another suppression key");
   }
 
   @Test
   void digestTableKeepsEverythingAsItGrows() {
     DigestTable table = new DigestTable();
     long[] digests = new Random(1).longs(100_000).toArray();
-    IntStream.range(0, digests.length).forEach(i -> table.put(digests[i], (int) (digests[i] >> 20), i));
-    assertThat(IntStream.range(0, digests.length).allMatch(i -> table.get(digests[i], (int) (digests[i] >> 20)) == i)).isTrue();
+    IntStream.range(0, digests.length)
+        .forEach(i -> table.put(digests[i], (int) (digests[i] >> 20), i));
+    assertThat(
+            IntStream.range(0, digests.length)
+                .allMatch(i -> table.get(digests[i], (int) (digests[i] >> 20)) == i))
+        .isTrue();
     assertThat(table.get(1, 2)).isEqualTo(DigestTable.ABSENT);
   }
 }

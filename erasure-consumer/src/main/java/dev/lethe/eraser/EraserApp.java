@@ -75,10 +75,14 @@ public final class EraserApp implements AutoCloseable {
   public EraserApp start() {
     rest.forEach(Supervisor::start);
     worker.start();
-// Our own tables seldom need Spark. For the others, the first request should not wait for it.
-if (estate.tables().stream().anyMatch(table -> !table.subjectTypes().isEmpty() && !estate.settings().streams().containsKey(table.name()))) {
-  spark.warmUpInBackground();
-}
+    // Our own tables seldom need Spark. For the others, the first request should not wait for it.
+    if (estate.tables().stream()
+        .anyMatch(
+            table ->
+                !table.subjectTypes().isEmpty()
+                    && !estate.settings().streams().containsKey(table.name()))) {
+      spark.warmUpInBackground();
+    }
     return this;
   }
 
@@ -143,11 +147,11 @@ if (estate.tables().stream().anyMatch(table -> !table.subjectTypes().isEmpty() &
     stopWork.stop();
     worker.join();
     leaveGroup();
-}
+  }
 
-/** Lets another eraser lead, whatever this one's worker is doing. */
-void leaveGroup() {
-stopRest.stop();
+  /** Lets another eraser lead, whatever this one's worker is doing. */
+  void leaveGroup() {
+    stopRest.stop();
     rest.forEach(Supervisor::join);
   }
 }

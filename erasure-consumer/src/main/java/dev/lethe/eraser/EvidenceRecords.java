@@ -1,21 +1,21 @@
 package dev.lethe.eraser;
 
-import dev.lethe.ledger.Retention;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.ledger.Entry;
-import dev.lethe.schemas.ErasureEvidence;
 import dev.lethe.ledger.Evidence;
-import dev.lethe.registry.Framing;
-import dev.lethe.schemas.NotCovered;
 import dev.lethe.ledger.Outcome;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import dev.lethe.schemas.RetentionEvidence;
+import dev.lethe.ledger.Retention;
+import dev.lethe.registry.Framing;
 import dev.lethe.registry.SchemaRegistry;
+import dev.lethe.schemas.ErasureEvidence;
+import dev.lethe.schemas.NotCovered;
+import dev.lethe.schemas.RetentionEvidence;
+import dev.lethe.text.Words;
+import dev.lethe.topics.Topics;
 import org.apache.avro.specific.SpecificDatumWriter;
 import org.apache.avro.specific.SpecificRecordBase;
-import dev.lethe.topics.Topics;
-import dev.lethe.text.Words;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** Ledger entries as records of the evidence topics. */
 final class EvidenceRecords {
@@ -26,55 +26,83 @@ final class EvidenceRecords {
   EvidenceRecords(Topics topics, SchemaRegistry registry) {
     this.topics = topics;
     this.erasureSchema = registry.register(topics.evidence(), ErasureEvidence.getClassSchema());
-    this.retentionSchema = registry.register(topics.retentionEvidence(), RetentionEvidence.getClassSchema());
+    this.retentionSchema =
+        registry.register(topics.retentionEvidence(), RetentionEvidence.getClassSchema());
   }
 
   ProducerRecord<byte[], byte[]> of(Entry entry) {
     if (entry.event() instanceof Retention run) {
-      return record(topics.retentionEvidence(), run.runId(), retentionSchema, retention(entry, run));
+      return record(
+          topics.retentionEvidence(), run.runId(), retentionSchema, retention(entry, run));
     }
     Evidence evidence = (Evidence) entry.event();
     return record(topics.evidence(), evidence.requestId(), erasureSchema, erasure(entry, evidence));
   }
 
-  private static ProducerRecord<byte[], byte[]> record(String topic, String key, int schemaId, SpecificRecordBase event) {
-    byte[] value = Framing.frame(schemaId, encoder -> new SpecificDatumWriter<SpecificRecordBase>(event.getSchema(), event.getSpecificData()).write(event, encoder));
+  private static ProducerRecord<byte[], byte[]> record(
+      String topic, String key, int schemaId, SpecificRecordBase event) {
+    byte[] value =
+        Framing.frame(
+            schemaId,
+            encoder ->
+                new SpecificDatumWriter<SpecificRecordBase>(
+                        event.getSchema(), event.getSpecificData())
+                    .write(event, encoder));
     return new ProducerRecord<>(topic, key.getBytes(UTF_8), value);
   }
 
   private static RetentionEvidence retention(Entry entry, Retention run) {
-    return RetentionEvidence.newBuilder().setEventId(entry.header().eventId()).setRunId(run.runId()).setCaseRef(run.caseRef()).setTable(run.table())
-        .setStatus(Words.of(run.status())).setWindow(run.window()).setCutoff(run.cutoff()).setAgeColumn(run.ageColumn()).setOldest(run.oldest())
-        .setRows(run.rows()).setRowsExpired(run.rowsExpired()).setRowsWithoutAge(run.rowsWithoutAge()).setRowsHeld(run.rowsHeld()).setRowsDeleted(run.rowsDeleted())
-        .setVersion(run.version()).setOccurredAt(entry.header().occurredAt()).setNotes(run.notes()).setSigned(entry.signed()).setSignature(entry.signature()).build();
+    return RetentionEvidence.newBuilder()
+        .setEventId(entry.header().eventId())
+        .setRunId(run.runId())
+        .setCaseRef(run.caseRef())
+        .setTable(run.table())
+        .setStatus(Words.of(run.status()))
+        .setWindow(run.window())
+        .setCutoff(run.cutoff())
+        .setAgeColumn(run.ageColumn())
+        .setOldest(run.oldest())
+        .setRows(run.rows())
+        .setRowsExpired(run.rowsExpired())
+        .setRowsWithoutAge(run.rowsWithoutAge())
+        .setRowsHeld(run.rowsHeld())
+        .setRowsDeleted(run.rowsDeleted())
+        .setVersion(run.version())
+        .setOccurredAt(entry.header().occurredAt())
+        .setNotes(run.notes())
+        .setSigned(entry.signed())
+        .setSignature(entry.signature())
+        .build();
   }
 
   private static ErasureEvidence erasure(Entry entry, Evidence evidence) {
     Outcome outcome = evidence.outcome();
-return ErasureEvidence.newBuilder()
-            .setEventId(entry.header().eventId())
-            .setRequestId(evidence.requestId())
-            .setCaseRef(evidence.caseRef())
-            .setTable(outcome.table())
-            .setStatus(Words.of(outcome.status()))
-            .setStrategy(outcome.strategy())
-            .setRowsMatched(outcome.rowsMatched())
-            .setRowsChanged(outcome.rowsChanged())
-            .setRowsRemaining(outcome.rowsRemaining())
-            .setVersionBefore(outcome.versionBefore())
-            .setVersionAfter(outcome.versionAfter())
-            .setContractVersion(outcome.contractVersion())
-            .setSubjectType(evidence.subjectType())
-            .setSubjectCount(evidence.subjectCount())
-            .setSubjectsDigest(evidence.subjectsDigest())
-            .setOccurredAt(entry.header().occurredAt())
-            .setDueAt(evidence.dueAt())
-            .setReason(outcome.reason() == null ? null : Words.of(outcome.reason()))
-            .setNotes(outcome.notes())
-            .setNotCovered(
-                outcome.notCovered().stream()
-                    .map(gap -> new NotCovered(gap.kind(), gap.name()))
-                    .toList())
-            .setSigned(entry.signed())
-            .setSignature(entry.signature())
-            .build(); } }
+    return ErasureEvidence.newBuilder()
+        .setEventId(entry.header().eventId())
+        .setRequestId(evidence.requestId())
+        .setCaseRef(evidence.caseRef())
+        .setTable(outcome.table())
+        .setStatus(Words.of(outcome.status()))
+        .setStrategy(outcome.strategy())
+        .setRowsMatched(outcome.rowsMatched())
+        .setRowsChanged(outcome.rowsChanged())
+        .setRowsRemaining(outcome.rowsRemaining())
+        .setVersionBefore(outcome.versionBefore())
+        .setVersionAfter(outcome.versionAfter())
+        .setContractVersion(outcome.contractVersion())
+        .setSubjectType(evidence.subjectType())
+        .setSubjectCount(evidence.subjectCount())
+        .setSubjectsDigest(evidence.subjectsDigest())
+        .setOccurredAt(entry.header().occurredAt())
+        .setDueAt(evidence.dueAt())
+        .setReason(outcome.reason() == null ? null : Words.of(outcome.reason()))
+        .setNotes(outcome.notes())
+        .setNotCovered(
+            outcome.notCovered().stream()
+                .map(gap -> new NotCovered(gap.kind(), gap.name()))
+                .toList())
+        .setSigned(entry.signed())
+        .setSignature(entry.signature())
+        .build();
+  }
+}

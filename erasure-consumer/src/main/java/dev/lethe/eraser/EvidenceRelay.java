@@ -1,17 +1,11 @@
 package dev.lethe.eraser;
 
-import dev.lethe.ledger.Retention;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.ledger.Outcome;
-import dev.lethe.registry.Framing;
+import dev.lethe.ledger.Retention;
 import dev.lethe.registry.SchemaRegistry;
-import dev.lethe.schemas.ErasureEvidence;
-import dev.lethe.schemas.NotCovered;
 import dev.lethe.settings.Settings;
 import dev.lethe.text.DurableFiles;
 import dev.lethe.text.Words;
@@ -27,10 +21,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
-import org.apache.avro.specific.SpecificDatumWriter;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -71,7 +63,8 @@ final class EvidenceRelay {
               settings,
               clock,
               entry -> {
-                if (entry.header().sequence() > sent && (entry.event() instanceof Evidence || entry.event() instanceof Retention)) {
+                if (entry.header().sequence() > sent
+                    && (entry.event() instanceof Evidence || entry.event() instanceof Retention)) {
                   unsent.add(entry);
                 }
               });
@@ -95,9 +88,13 @@ final class EvidenceRelay {
 
   private static void log(Entry entry) {
     if (entry.event() instanceof Retention run && run.status().isNo()) {
-  LOG.warn("Retention of {}: {}. {}", run.table(), Words.of(run.status()), String.join(" ", run.notes()));
-} else if (entry.event() instanceof Evidence evidence && evidence.outcome().table() == null) {
-  Outcome outcome = evidence.outcome();
+      LOG.warn(
+          "Retention of {}: {}. {}",
+          run.table(),
+          Words.of(run.status()),
+          String.join(" ", run.notes()));
+    } else if (entry.event() instanceof Evidence evidence && evidence.outcome().table() == null) {
+      Outcome outcome = evidence.outcome();
       LOG.info(
           "Request {} is {}. {}",
           evidence.requestId(),
@@ -105,5 +102,4 @@ final class EvidenceRelay {
           String.join(" ", outcome.notes()));
     }
   }
-
 }

@@ -1,7 +1,5 @@
 package dev.lethe.eraser;
 
-import dev.lethe.retention.RetentionWork;
-
 import dev.lethe.erasure.Pass;
 import dev.lethe.erasure.Recheck;
 import dev.lethe.erasure.Workshop;
@@ -14,6 +12,7 @@ import dev.lethe.purge.Purger;
 import dev.lethe.request.RequestBook;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.SealedIds;
+import dev.lethe.retention.RetentionWork;
 import dev.lethe.topics.TopicAdmin;
 import java.time.Duration;
 import java.time.Instant;
@@ -30,7 +29,7 @@ final class Worker {
   private final RequestBook book;
   private final Inbox inbox;
   private final Purger purger;
-private final RetentionWork retention;
+  private final RetentionWork retention;
   private final Completion completion;
   private final Retries retries = new Retries(Duration.ofSeconds(2));
   private Instant nextRecheck;
@@ -41,7 +40,7 @@ private final RetentionWork retention;
     this.book = shop.book();
     this.inbox = inbox;
     this.purger = new Purger(shop);
-this.retention = new RetentionWork(shop);
+    this.retention = new RetentionWork(shop);
     this.completion = new Completion(shop, topics);
     this.nextRecheck = book.lastRecheck().plus(shop.estate().settings().erasure().recheck());
     // A predecessor may have died between its last entry and the removal of the ids.
@@ -63,12 +62,12 @@ this.retention = new RetentionWork(shop);
       erase();
       recheck();
       completion.markTopics();
-List<String> purgesAsked = book.purgesAsked();
-retention.run(!purgesAsked.isEmpty());
-purger.run(!purgesAsked.isEmpty());
-if (!purgesAsked.isEmpty()) {
-  shop.journal().record(List.of(new Event.PurgeRan(purgesAsked)));
-}
+      List<String> purgesAsked = book.purgesAsked();
+      retention.run(!purgesAsked.isEmpty());
+      purger.run(!purgesAsked.isEmpty());
+      if (!purgesAsked.isEmpty()) {
+        shop.journal().record(List.of(new Event.PurgeRan(purgesAsked)));
+      }
       completion.run();
       sweep();
     } catch (Outdated startOver) {
@@ -124,8 +123,8 @@ if (!purgesAsked.isEmpty()) {
   private void sweep() {
     Instant now = Instant.now();
     if (now.isAfter(nextSweep)) {
-// An eraser that has been paused does not know its successor's requests.
-shop.journal().confirm();
+      // An eraser that has been paused does not know its successor's requests.
+      shop.journal().confirm();
       new SealedIds(shop.estate())
           .sweep(
               book.unfinished(Status::isPending).stream().map(RequestState::request).toList(),

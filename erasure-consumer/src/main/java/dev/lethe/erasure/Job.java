@@ -40,7 +40,7 @@ final class Job implements Wanted {
   private final Map<String, String> failedLinks = new HashMap<>();
   private final Hmac standIns;
   private final @Nullable Wanted digests;
-private boolean otherSalt;
+  private Reach.@Nullable Knowledge knownByDigests;
 
   private Job(
       RequestState state, SubjectType type, Terms terms, String seed, @Nullable Wanted digests) {
@@ -69,10 +69,16 @@ private boolean otherSalt;
 
   /** For a request whose ids are gone: its people are known by their suppressions alone. */
   static Job ofDigests(Workshop shop, Terms terms, RequestState state) {
-  Job job = new Job(state, shop.estate().settings().subject(state.request().subjectType()), terms, Hmac.randomHex(), shop.suppressions().index());
-  job.otherSalt = shop.knownByDigests(job.type, job.subjects).otherSalt();
-  return job;
-}
+    Job job =
+        new Job(
+            state,
+            shop.estate().settings().subject(state.request().subjectType()),
+            terms,
+            Hmac.randomHex(),
+            shop.suppressions().index());
+    job.knownByDigests = shop.knownByDigests(job.type, job.subjects);
+    return job;
+  }
 
   /** The people of several jobs, at the cost of one look-up. */
   static Wanted together(Collection<Job> jobs) {
@@ -152,12 +158,16 @@ private boolean otherSalt;
   }
 
   Reach.Knowledge knowledge() {
+    if (knownByDigests != null) {
+      return knownByDigests;
+    }
     Set<String> hashed =
         links.stream()
             .filter(link -> Terms.isHash(link.value()))
             .map(SealedIds.Link::name)
             .collect(toSet());
-    return new Reach.Knowledge(type, state.request().idsLookHashed(), otherSalt, hashed, failedLinks);
+    return new Reach.Knowledge(
+        type, state.request().idsLookHashed(), false, false, hashed, failedLinks);
   }
 
   Map<SubjectRef, List<Term>> termsBySubject() {

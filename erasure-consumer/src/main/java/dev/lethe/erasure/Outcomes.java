@@ -47,7 +47,7 @@ final class Outcomes {
             Reason.TABLE_MISSING,
             List.of(
                 "There is no Delta table where the contract points. Create it ('lethe table"
-                    + " create'), or mark the contract 'enabled: false'."))
+                    + " create'), or set 'enabled: false' under 'extensions: dev.lethe'."))
         : counts.as(
             Status.NOT_APPLICABLE,
             null,

@@ -7,9 +7,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
-import dev.lethe.journal.Journal;
 import dev.lethe.keys.Hmac;
-import dev.lethe.lake.LakeTable;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Holds;
@@ -56,7 +54,7 @@ public final class Pass {
   /** Safe to start again after a failure at any point. */
   public void run(List<RequestState> requests) {
     new Rewrites(shop).settleAll();
-Terms terms = new Terms(estate);
+    Terms terms = new Terms(estate);
     List<Job> jobs = requests.stream().flatMap(state -> job(state, terms).stream()).toList();
     if (jobs.isEmpty()) {
       return;
@@ -75,8 +73,6 @@ Terms terms = new Terms(estate);
     conclude(applies, survey);
   }
 
-  
-
   private Optional<Job> job(RequestState state, Terms terms) {
     Event.Accepted request = state.request();
     if (!estate.settings().subjects().containsKey(request.subjectType())) {
@@ -93,7 +89,16 @@ Terms terms = new Terms(estate);
     } catch (Refusal unreadable) {
       return stall(state, Reason.IDS_LOST, Faults.describe(unreadable));
     }
-    if (state.appliedAt().isPresent()) {
+    // Also where the ids were lost, and another request has since erased the same people.
+    if (state.appliedAt().isPresent()
+        || (!request.dryRun()
+            && request.subjects().stream()
+                .allMatch(
+                    person ->
+                        shop.book()
+                            .lastErasure(person)
+                            .flatMap(RequestState::appliedAt)
+                            .isPresent()))) {
       return Optional.of(Job.ofDigests(shop, terms, state));
     }
     return stall(
@@ -175,7 +180,10 @@ Terms terms = new Terms(estate);
       String digest = Hmac.sha256(Json.write(own.stream().map(Suppression::digests).toList()));
       if (job.state().suppressed().filter(earlier -> earlier.digest().equals(digest)).isEmpty()) {
         records.addAll(own);
-        events.add(offset -> new Event.Suppressed(job.state().id(), own.size(), digest, estate.saltFingerprint(), offset));
+        events.add(
+            offset ->
+                new Event.Suppressed(
+                    job.state().id(), own.size(), digest, estate.saltFingerprint(), offset));
       }
     }
     if (!events.isEmpty()) {

@@ -24,6 +24,7 @@ import dev.lethe.text.Json;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.exceptions.KernelException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +41,7 @@ public final class Recheck {
   private final Workshop shop;
   private final Map<RequestState, Map<String, Long>> returned = new LinkedHashMap<>();
 
+  private final Map<String, Reach.Knowledge> knowledge = new HashMap<>();
   private @Nullable Survey wholeEstate;
 
   public Recheck(Workshop shop) {
@@ -49,7 +51,7 @@ public final class Recheck {
   /** Reopens the requests whose people are back, and answers the record of this run. */
   public Event.Rechecked run(List<String> runIds) {
     List<Event.Checked> tables = new ArrayList<>();
-    boolean anyone = !shop.suppressions().index().isEmpty();
+    boolean anyone = !shop.book().suppressedSubjects().isEmpty();
     for (TableScope table : shop.estate().tables()) {
       if (anyone
           && !table.subjectTypes().isEmpty()
@@ -137,7 +139,8 @@ public final class Recheck {
                         estate.settings().salt().orElse(""),
                         LakeTable.id(snapshot),
                         snapshot.getSchema().toJson(),
-                        shop.book().holds().changes(), shop.book().suppressionsEnd())));
+                        shop.book().holds().changes(),
+                        shop.book().suppressionsEnd())));
     Set<String> clean = cleanFiles(scope, table, basis);
     Wanted suppressed = shop.suppressedIn(scope);
     Findings found =
@@ -147,7 +150,14 @@ public final class Recheck {
                 TableScan.files(snapshot).stream()
                     .filter(file -> !clean.contains(file.identity()))
                     .toList());
-    List<Reach.Knowledge> known = scope.subjectTypes().stream().map(type -> shop.knownByDigests(type, shop.book().suppressedSubjects())).toList();
+    List<Reach.Knowledge> known =
+        scope.subjectTypes().stream()
+            .map(
+                type ->
+                    knowledge.computeIfAbsent(
+                        type.name(),
+                        name -> shop.knownByDigests(type, shop.book().suppressedSubjects())))
+            .toList();
     // A few new files may not prove a salt that the whole estate does.
     Optional<String> problem =
         new Reach(estate, Map.of(scope.name(), found))

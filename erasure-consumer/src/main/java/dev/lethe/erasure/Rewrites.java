@@ -1,13 +1,13 @@
 package dev.lethe.erasure;
 
+import dev.lethe.journal.Journal;
 import dev.lethe.lake.Commit;
 import dev.lethe.lake.CommitConflict;
-import dev.lethe.ledger.Event;
-import dev.lethe.journal.Journal;
 import dev.lethe.lake.LakeTable;
-import java.util.List;
+import dev.lethe.ledger.Event;
 import dev.lethe.rewrite.Rewrite;
 import dev.lethe.rewrite.RewriteFailure;
+import java.util.List;
 
 /** Keeps the ledger's counts true to the tables' logs, whenever a crash comes. */
 public final class Rewrites {
@@ -33,12 +33,18 @@ public final class Rewrites {
     settle(table, begun);
   }
 
-  /** Settles what a predecessor left open. A fence takes the version that it needs, so the answer is final. */
+  /**
+   * Settles what a predecessor left open. A fence takes the version that it needs, so the answer is
+   * final.
+   */
   public void settleAll() {
     for (Event.RewriteBegun begun : shop.book().openRewrites()) {
       try {
         LakeTable table = shop.table(shop.estate().table(begun.table()));
-        if (table.latest().filter(snapshot -> snapshot.getVersion() < begun.version()).isPresent()) {
+        if (table
+            .latest()
+            .filter(snapshot -> snapshot.getVersion() < begun.version())
+            .isPresent()) {
           shop.fences().fence(table);
         }
         settle(table, begun);
@@ -50,7 +56,10 @@ public final class Rewrites {
   }
 
   private boolean settle(LakeTable table, Event.RewriteBegun begun) {
-    boolean committed = Commit.read(table, begun.version()).filter(commit -> Rewrite.label(begun.rewriteId()).equals(commit.label())).isPresent();
+    boolean committed =
+        Commit.read(table, begun.version())
+            .filter(commit -> Rewrite.label(begun.rewriteId()).equals(commit.label()))
+            .isPresent();
     shop.journal().record(List.of(new Event.RewriteEnded(begun.rewriteId(), committed)));
     return committed;
   }

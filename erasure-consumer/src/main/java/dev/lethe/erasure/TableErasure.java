@@ -1,7 +1,5 @@
 package dev.lethe.erasure;
 
-import dev.lethe.rewrite.DirectRewrite;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.fault.Faults;
@@ -11,6 +9,7 @@ import dev.lethe.lake.CommitConflict;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Reason;
+import dev.lethe.rewrite.DirectRewrite;
 import dev.lethe.rewrite.Rewrite;
 import dev.lethe.rewrite.RewriteFailure;
 import dev.lethe.search.Findings;
@@ -53,14 +52,13 @@ final class TableErasure {
     this.search = search;
     this.table = shop.table(scope);
     this.found = found;
-    
   }
 
   Result run(List<Job> jobs) {
     try {
       // Asked after the suppression is out: a writer that claims the table later will have read it.
-streamed = shop.isStreamed(scope, table.require());
-// Even where nothing matches: a sink may hold a batch that it filtered before the
+      streamed = shop.isStreamed(scope, table.require());
+      // Even where nothing matches: a sink may hold a batch that it filtered before the
       // suppression.
       if (streamed && withWork(jobs).isEmpty()) {
         found = search.at(shop.fences().fence(table));
@@ -125,8 +123,8 @@ streamed = shop.isStreamed(scope, table.require());
 
   private void rewrite(List<Job> jobs, boolean standInsForChecks) {
     if (!isDirect()) {
-  shop.rewriter().prepare();
-}
+      shop.rewriter().prepare();
+    }
     Duration pause = shop.estate().settings().erasure().pause();
     for (int attempt = 1; ; attempt++) {
       paused = streamed;
@@ -164,18 +162,24 @@ streamed = shop.isStreamed(scope, table.require());
                     new Event.Share(job.state().id(), tally.changeable(), tally.unfindable())));
     Event.RewriteBegun begun =
         new Event.RewriteBegun(rewrite.id(), scope.name(), rewrite.version(), shares, 0);
-    new Rewrites(shop).commit(table, begun, () -> {
-  if (isDirect()) {
-    DirectRewrite.commit(table, found.snapshot(), scope, found.filesWithMatches(), rewrite);
-  } else {
-    shop.rewriter().erase(rewrite);
+    new Rewrites(shop)
+        .commit(
+            table,
+            begun,
+            () -> {
+              if (isDirect()) {
+                DirectRewrite.commit(
+                    table, found.snapshot(), scope, found.filesWithMatches(), rewrite);
+              } else {
+                shop.rewriter().erase(rewrite);
+              }
+            });
   }
-});
-}
 
-private boolean isDirect() {
-  return found.matchesLieInOurFiles(DirectRewrite.MOST_ROWS) && DirectRewrite.suits(found.snapshot());
-}
+  private boolean isDirect() {
+    return found.matchesLieInOurFiles(DirectRewrite.MOST_ROWS)
+        && DirectRewrite.suits(found.snapshot());
+  }
 
   private Rewrite plan(List<Job> jobs, boolean standInsForChecks) {
     TableLayout layout = found.layout();

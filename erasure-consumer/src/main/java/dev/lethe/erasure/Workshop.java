@@ -1,26 +1,25 @@
 package dev.lethe.erasure;
 
-import java.util.Collection;
-import java.util.List;
-import java.util.Map;
-import dev.lethe.search.Reach;
-import dev.lethe.request.RequestState;
-import java.util.Set;
-import dev.lethe.subject.SubjectRef;
-import dev.lethe.settings.SubjectType;
-
 import dev.lethe.journal.Fences;
 import dev.lethe.journal.Journal;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableMarks;
 import dev.lethe.request.RequestBook;
+import dev.lethe.request.RequestState;
 import dev.lethe.rewrite.Rewriter;
+import dev.lethe.search.Reach;
+import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Estate;
+import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Wanted;
 import dev.lethe.suppression.SuppressionIndex;
 import io.delta.kernel.Snapshot;
 import java.time.Clock;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** What the active eraser works with during one term. */
@@ -68,22 +67,35 @@ public record Workshop(
         || TableMarks.of(snapshot).filter(TableMarks::hasOurWriter).isPresent();
   }
 
-  
+  /** What a search by digests can rely on, for those of these people who are of a type. */
+  public Reach.Knowledge knownByDigests(SubjectType type, Collection<SubjectRef> people) {
+    String salt = estate.saltFingerprint();
+    List<RequestState> erasures =
+        people.stream()
+            .flatMap(person -> book().lastErasure(person).stream())
+            .distinct()
+            .filter(state -> state.request().subjectType().equals(type.name()))
+            .toList();
+    return new Reach.Knowledge(
+        type,
+        erasures.stream().anyMatch(state -> state.request().idsLookHashed()),
+        erasures.stream().anyMatch(state -> !state.suppressed().orElseThrow().salt().equals(salt)),
+        !suppressions
+            .index()
+            .knowsAll(
+                people.stream()
+                    .filter(
+                        person ->
+                            book()
+                                .lastErasure(person)
+                                .filter(state -> state.request().subjectType().equals(type.name()))
+                                .isPresent())
+                    .toList()),
+        Set.of(),
+        Map.of());
+  }
 
-/** What a search by digests can rely on, for those of these people who are of a type. */
-public Reach.Knowledge knownByDigests(SubjectType type, Collection<SubjectRef> people) {
-  String salt = estate.saltFingerprint();
-  List<RequestState> erasures =
-      people.stream().flatMap(person -> book().lastErasure(person).stream()).distinct().filter(state -> state.request().subjectType().equals(type.name())).toList();
-  return new Reach.Knowledge(
-      type,
-      erasures.stream().anyMatch(state -> state.request().idsLookHashed()),
-      erasures.stream().anyMatch(state -> !state.suppressed().orElseThrow().salt().equals(salt)),
-      Set.of(),
-      Map.of());
-}
-
-/** Everyone who is suppressed now, less those whom a hold keeps in this table. */
+  /** Everyone who is suppressed now, less those whom a hold keeps in this table. */
   public Wanted suppressedIn(TableScope table) {
     SuppressionIndex index = suppressions.index();
     return (term, time) -> book().holds().notHeld(table.name(), index.owners(term, time));

@@ -5,7 +5,6 @@ import dev.lethe.lake.Fence;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.rewrite.Rewriter;
 import io.delta.kernel.Snapshot;
-import io.delta.kernel.exceptions.KernelException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
@@ -55,6 +54,4 @@ public final class Fences {
       }
     }
   }
-
-  
 }

@@ -1,11 +1,9 @@
 package dev.lethe.purge;
 
-import java.util.List;
-import dev.lethe.lake.Listing;
-
 import dev.lethe.erasure.Workshop;
 import dev.lethe.fault.Refusal;
 import dev.lethe.lake.LakeTable;
+import dev.lethe.lake.Listing;
 import dev.lethe.lake.TableScan;
 import dev.lethe.search.Findings;
 import dev.lethe.search.TableSearch;
@@ -18,6 +16,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
 /**
  * Removes a table's dead files beside live writers: list, fence, snapshot, delete. A listed file
@@ -63,16 +62,17 @@ final class FilePurge {
   }
 
   /** For rows that were deleted by their age: no person is looked for. */
-Done purgeFrom(long version, TableScope scope) throws IOException {
-  Wanted nobody = (term, time) -> List.of();
-  return purge(version, new TableSearch(shop.estate(), scope, nobody, false), nobody);
-}
+  Done purgeFrom(long version, TableScope scope) throws IOException {
+    Wanted nobody = (term, time) -> List.of();
+    return purge(version, new TableSearch(shop.estate(), scope, nobody, false), nobody);
+  }
 
-/** Removes what a writer that was stalled across a purge has left since. */
+  /** Removes what a writer that was stalled across a purge has left since. */
   void sweep(long purged) throws IOException {
     Listing listing = Listing.of(table.folder());
     Snapshot now = table.require();
-    if (purged <= now.getVersion() && !listing.dead(new History(table, purged, now)::keeps).isEmpty()) {
+    if (purged <= now.getVersion()
+        && !listing.dead(new History(table, purged, now)::keeps).isEmpty()) {
       Snapshot fenced = shop.fences().fence(table);
       remove(listing, new History(table, purged, fenced), fenced);
     }

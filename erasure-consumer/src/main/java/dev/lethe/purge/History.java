@@ -1,18 +1,14 @@
 package dev.lethe.purge;
 
-import dev.lethe.lake.Listing;
-
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.fault.Refusal;
 import dev.lethe.lake.LakeTable;
+import dev.lethe.lake.Listing;
 import dev.lethe.lake.TableLog;
 import dev.lethe.lake.TableScan;
 import dev.lethe.search.TableSearch;
 import dev.lethe.subject.Wanted;
 import io.delta.kernel.Snapshot;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -112,6 +108,4 @@ final class History {
           "The table has files outside its folder, as a shallow clone does. Copy them in.");
     }
   }
-
-  
 }

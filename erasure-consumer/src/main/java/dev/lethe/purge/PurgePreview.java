@@ -1,18 +1,15 @@
 package dev.lethe.purge;
 
-import dev.lethe.request.RetentionBook;
-
-import dev.lethe.lake.Listing;
-import java.util.stream.Stream;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lethe.fault.Faults;
 import dev.lethe.lake.LakeTable;
+import dev.lethe.lake.Listing;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.RequestBook;
 import dev.lethe.request.RequestState;
+import dev.lethe.request.RetentionBook;
 import dev.lethe.subject.Estate;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,19 +46,24 @@ public record PurgePreview(List<Request> requests, List<Request> deletions, List
       @Nullable String problem) {}
 
   public List<Request> waiting() {
-  return Stream.concat(requests.stream(), deletions.stream()).toList();
-}
+    return Stream.concat(requests.stream(), deletions.stream()).toList();
+  }
 
-public static PurgePreview of(Estate estate, RequestBook book, Instant now) {
+  public static PurgePreview of(Estate estate, RequestBook book, Instant now) {
     List<Request> requests = new ArrayList<>();
     List<Request> deletions = new ArrayList<>();
-Map<String, Long> verified = new TreeMap<>();
+    Map<String, Long> verified = new TreeMap<>();
     for (RetentionBook.Deleted run : book.retention().unpurged()) {
-  Instant dueAt = run.at().plus(estate.settings().purge().after());
-  deletions.add(new Request(run.evidence().runId(), dueAt, !now.isBefore(dueAt), book.holds().coversTable(run.evidence().table())));
-  verified.merge(run.evidence().table(), requireNonNull(run.evidence().version()), Math::max);
-}
-for (RequestState state : book.unfinished(Status.APPLIED::equals)) {
+      Instant dueAt = run.at().plus(estate.settings().purge().after());
+      deletions.add(
+          new Request(
+              run.evidence().runId(),
+              dueAt,
+              !now.isBefore(dueAt),
+              book.holds().coversTable(run.evidence().table())));
+      verified.merge(run.evidence().table(), requireNonNull(run.evidence().version()), Math::max);
+    }
+    for (RequestState state : book.unfinished(Status.APPLIED::equals)) {
       Instant dueAt = state.appliedAt().orElseThrow().plus(estate.settings().purge().after());
       boolean held = Purger.isHeld(state, book.holds());
       requests.add(new Request(state.id(), dueAt, !now.isBefore(dueAt), held));
@@ -74,7 +77,8 @@ for (RequestState state : book.unfinished(Status.APPLIED::equals)) {
                       Math::max));
     }
     return new PurgePreview(
-        requests, deletions,
+        requests,
+        deletions,
         verified.entrySet().stream()
             .map(table -> table(estate, book, table.getKey(), table.getValue()))
             .toList());

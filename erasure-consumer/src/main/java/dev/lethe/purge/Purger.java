@@ -1,11 +1,5 @@
 package dev.lethe.purge;
 
-import dev.lethe.ledger.Retention;
-
-import dev.lethe.journal.Interruption;
-
-import dev.lethe.search.Reach;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
@@ -14,20 +8,21 @@ import dev.lethe.erasure.Recheck;
 import dev.lethe.erasure.Workshop;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
-import dev.lethe.journal.Deposed;
+import dev.lethe.journal.Interruption;
 import dev.lethe.journal.Journal;
 import dev.lethe.journal.Retries;
 import dev.lethe.lake.CommitConflict;
-import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Reason;
+import dev.lethe.ledger.Retention;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.RequestBook;
 import dev.lethe.request.RequestState;
 import dev.lethe.search.Findings;
 import dev.lethe.search.Obstacle;
+import dev.lethe.search.Reach;
 import dev.lethe.search.Survey;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Estate;
@@ -70,20 +65,31 @@ public final class Purger {
   }
 
   /** Purges a table after a deletion by retention, and answers the run's next evidence. */
-public static Retention purge(Workshop shop, Retention run, Instant deletedAt) throws IOException {
-  TableScope scope = shop.estate().table(run.table());
-  long version = requireNonNull(run.version());
-  if (!run.filesPurged()) {
-    if (new Purger(shop).keepsHeldSubject(scope)) {
-      return run.as(run.status(), false, version, List.of("The old files also hold a subject who is under a legal hold, so the purge waits."));
+  public static Retention purge(Workshop shop, Retention run, Instant deletedAt)
+      throws IOException {
+    TableScope scope = shop.estate().table(run.table());
+    long version = requireNonNull(run.version());
+    if (!run.filesPurged()) {
+      if (new Purger(shop).keepsHeldSubject(scope)) {
+        return run.as(
+            run.status(),
+            false,
+            version,
+            List.of(
+                "The old files also hold a subject who is under a legal hold, so the purge"
+                    + " waits."));
+      }
+      version = new FilePurge(shop, scope).purgeFrom(version, scope).version();
     }
-    version = new FilePurge(shop, scope).purgeFrom(version, scope).version();
+    Optional<String> log = new LogPurge(shop, scope).obstacle(version, deletedAt);
+    return run.as(
+        log.isEmpty() ? Retention.Result.PURGED : run.status(),
+        true,
+        version,
+        log.stream().toList());
   }
-  Optional<String> log = new LogPurge(shop, scope).obstacle(version, deletedAt);
-  return run.as(log.isEmpty() ? Retention.Result.PURGED : run.status(), true, version, log.stream().toList());
-}
 
-public void retryNow() {
+  public void retryNow() {
     retries.forgetAll();
   }
 
@@ -101,13 +107,14 @@ public void retryNow() {
   }
 
   /** With {@code all}, the requests that are not yet due go too. */
-public void run(boolean all) {
+  public void run(boolean all) {
     Instant now = shop.clock().instant();
     List<RequestState> due =
         book.unfinished(Status.APPLIED::equals).stream()
             .filter(
                 state ->
-                    all || (!now.isBefore(
+                    all
+                        || (!now.isBefore(
                                 state
                                     .appliedAt()
                                     .orElseThrow()
@@ -120,7 +127,6 @@ public void run(boolean all) {
           .filter(state -> state.status() == Status.APPLIED)
           .forEach(state -> retries.later(state.id(), now));
     }
-    
   }
 
   private boolean isReady(RequestState state) {
@@ -209,8 +215,9 @@ public void run(boolean all) {
     Wanted people =
         (term, time) -> index.owners(term, time).stream().filter(subjects::contains).toList();
     Survey survey = new Survey(estate, types, people, index.hasLifts());
-    List<Reach.Knowledge> known = types.stream().map(type -> shop.knownByDigests(type, subjects)).toList();
-Recheck recheck = new Recheck(shop);
+    List<Reach.Knowledge> known =
+        types.stream().map(type -> shop.knownByDigests(type, subjects)).toList();
+    Recheck recheck = new Recheck(shop);
     for (TableScope table : estate.tables()) {
       List<RequestState> here =
           requests.stream()
@@ -236,10 +243,19 @@ Recheck recheck = new Recheck(shop);
   }
 
   private UnaryOperator<Outcome> purgeFiles(
-      TableScope table, long verified, Survey survey, Wanted people, List<Reach.Knowledge> known, Recheck recheck) {
-if (keepsHeldSubject(table)) {
-  return old -> waiting(old, Reason.LEGAL_HOLD, "The old files also hold a subject who is under a legal hold, so the purge waits.");
-}
+      TableScope table,
+      long verified,
+      Survey survey,
+      Wanted people,
+      List<Reach.Knowledge> known,
+      Recheck recheck) {
+    if (keepsHeldSubject(table)) {
+      return old ->
+          waiting(
+              old,
+              Reason.LEGAL_HOLD,
+              "The old files also hold a subject who is under a legal hold, so the purge waits.");
+    }
     if (book.holds().coversTable(table.name())) {
       return old ->
           waiting(old, Reason.LEGAL_HOLD, "The table is under a legal hold, so the purge waits.");
@@ -297,12 +313,21 @@ if (keepsHeldSubject(table)) {
   }
 
   private boolean keepsHeldSubject(TableScope table) {
-  return book.unfinished(status -> true).stream()
-      .filter(state -> state.table(table.name()).filter(outcome -> outcome.rowsChanged() > 0 && outcome.status() != Status.PURGED && outcome.reason() != Reason.LOG_HOLDS_VALUES).isPresent())
-      .anyMatch(state -> isHeld(state, book.holds()));
-}
+    return book.unfinished(status -> true).stream()
+        .filter(
+            state ->
+                state
+                    .table(table.name())
+                    .filter(
+                        outcome ->
+                            outcome.rowsChanged() > 0
+                                && outcome.status() != Status.PURGED
+                                && outcome.reason() != Reason.LOG_HOLDS_VALUES)
+                    .isPresent())
+        .anyMatch(state -> isHeld(state, book.holds()));
+  }
 
-private Outcome purgeLog(RequestState state, Outcome table, Map<String, Outcome> known) {
+  private Outcome purgeLog(RequestState state, Outcome table, Map<String, Outcome> known) {
     String name = requireNonNull(table.table());
     long version = requireNonNull(table.versionAfter());
     Outcome verdict =
@@ -357,7 +382,8 @@ private Outcome purgeLog(RequestState state, Outcome table, Map<String, Outcome>
               | CommitConflict
               | KernelException
               | UncheckedIOException failure) {
-            if (failure instanceof Interruption general) { throw general;
+            if (failure instanceof Interruption general) {
+              throw general;
             }
             LOG.warn("{} could not be swept for orphans: {}", name, Faults.describe(failure));
           }

@@ -1,7 +1,5 @@
 package dev.lethe.request;
 
-import java.util.Collections;
-
 import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
@@ -9,8 +7,8 @@ import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.Status;
 import dev.lethe.subject.SubjectRef;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -33,24 +31,24 @@ public final class RequestBook {
   private final Map<SubjectRef, Instant> lifts = new HashMap<>();
   private final Set<String> rechecksAsked = new LinkedHashSet<>();
   private final Set<String> purgesAsked = new LinkedHashSet<>();
-  
+
   private final RetentionBook retention = new RetentionBook();
-private final Holds holds = new Holds();
+  private final Holds holds = new Holds();
   private Instant lastRecheck = Instant.EPOCH;
   private long epoch;
-private long suppressionsEnd;
+  private long suppressionsEnd;
 
   public void read(Entry entry) {
     Event event = entry.event();
     Instant at = entry.header().occurredAt();
     holds.read(entry);
-retention.read(entry);
+    retention.read(entry);
     if (event instanceof Event.Takeover takeover) {
       epoch = takeover.epoch();
     } else if (event instanceof Event.Accepted accepted) {
       state(accepted.requestId()).accept(accepted, at);
       unfinished.add(state(accepted.requestId()));
-      
+
     } else if (event instanceof Evidence evidence) {
       read(evidence, at);
     } else if (event instanceof Event.Suppressed suppressed) {
@@ -61,7 +59,7 @@ retention.read(entry);
       Event.RewriteBegun begun = openRewrites.remove(ended.rewriteId());
       if (begun != null && ended.committed()) {
         begun.shares().forEach(share -> state(share.requestId()).note(begun, share));
-retention.committed(begun);
+        retention.committed(begun);
       }
     } else {
       readUpkeep(event, at);
@@ -81,7 +79,7 @@ retention.committed(begun);
   private void read(Event.Suppressed suppressed) {
     RequestState state = state(suppressed.requestId());
     state.note(suppressed);
-suppressionsEnd = suppressed.subjectCount() > 0 ? suppressed.offset() : suppressionsEnd;
+    suppressionsEnd = suppressed.subjectCount() > 0 ? suppressed.offset() : suppressionsEnd;
     for (SubjectRef subject : state.request().subjects()) {
       if (!holds.covers(subject)) {
         lastErasure.put(subject, state);
@@ -167,14 +165,14 @@ suppressionsEnd = suppressed.subjectCount() > 0 ? suppressed.offset() : suppress
   }
 
   public Set<SubjectRef> suppressedSubjects() {
-  return Collections.unmodifiableSet(lastErasure.keySet());
-}
+    return Collections.unmodifiableSet(lastErasure.keySet());
+  }
 
   public RetentionBook retention() {
-  return retention;
-}
+    return retention;
+  }
 
-public Holds holds() {
+  public Holds holds() {
     return holds;
   }
 

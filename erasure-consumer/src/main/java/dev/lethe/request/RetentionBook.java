@@ -1,18 +1,19 @@
 package dev.lethe.request;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lethe.keys.Hmac;
 import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Event;
-import java.util.HashMap;
-import dev.lethe.keys.Hmac;
+import dev.lethe.ledger.Retention;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.lethe.ledger.Retention;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
 
 /** What the ledger says of retention: the checks, and the deletions that were asked for. */
 public final class RetentionBook {
@@ -38,8 +39,12 @@ public final class RetentionBook {
     } else if (entry.event() instanceof Retention run && run.caseRef() != null) {
       asked.remove(run.runId());
       outcomes.put(run.runId(), run);
-      if (run.rowsDeleted() > 0 && run.version() != null && run.status() != Retention.Result.PURGED && run.status() != Retention.Result.BREACHED) {
-        unpurged.merge(run.runId(), new Deleted(run, at), (first, next) -> new Deleted(run, first.at()));
+      if (run.rowsDeleted() > 0
+          && run.version() != null
+          && run.status() != Retention.Result.PURGED
+          && run.status() != Retention.Result.BREACHED) {
+        unpurged.merge(
+            run.runId(), new Deleted(run, at), (first, next) -> new Deleted(run, first.at()));
       } else {
         unpurged.remove(run.runId());
       }

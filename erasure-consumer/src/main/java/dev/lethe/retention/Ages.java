@@ -1,28 +1,28 @@
 package dev.lethe.retention;
 
 import dev.lethe.contract.Contract;
-import dev.lethe.record.Conversions;
-import dev.lethe.lake.DeltaTypes;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.FieldType;
-import java.util.function.Function;
-import java.util.HashSet;
-import java.time.Instant;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.lethe.fault.Refusal;
-import dev.lethe.ledger.Retention;
-import java.util.Set;
-import io.delta.kernel.Snapshot;
-import java.util.stream.Stream;
+import dev.lethe.lake.DeltaTypes;
 import dev.lethe.lake.TableDefinition;
 import dev.lethe.lake.TableScan;
+import dev.lethe.ledger.Retention;
+import dev.lethe.record.Conversions;
 import dev.lethe.subject.TableScope;
+import io.delta.kernel.Snapshot;
+import java.time.Instant;
 import java.time.Year;
 import java.time.ZoneOffset;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One pass over a snapshot that measures its rows' ages against a cutoff. */
 final class Ages {
@@ -42,22 +42,39 @@ final class Ages {
     this.snapshot = snapshot;
     this.cutoff = cutoff;
     this.columns = columns(contract, snapshot);
-    TableScan scan = new TableScan(snapshot, Stream.concat(columns.stream(), holds.keyPaths().stream()).map(FieldPath::first).toList());
+    TableScan scan =
+        new TableScan(
+            snapshot,
+            Stream.concat(columns.stream(), holds.keyPaths().stream())
+                .map(FieldPath::first)
+                .toList());
     TableScan.files(snapshot).forEach(file -> scan.read(file, row -> see(row, holds)));
   }
 
   private static List<FieldPath> columns(Contract contract, Snapshot snapshot) {
-    Function<String, FieldPath> path = name -> new FieldPath(List.of(name.split("\\.", -1))).folded();
+    Function<String, FieldPath> path =
+        name -> new FieldPath(List.of(name.split("\\.", -1))).folded();
     Predicate<FieldPath> exists = found -> DeltaTypes.find(snapshot.getSchema(), found).isPresent();
     if (contract.ageColumn().map(path).filter(exists.negate()).isPresent()) {
-      throw new Refusal("The table has no column " + contract.ageColumn().orElseThrow() + ", which the contract names as age_column.");
+      throw new Refusal(
+          "The table has no column "
+              + contract.ageColumn().orElseThrow()
+              + ", which the contract names as age_column.");
     }
-    return Stream.of(contract.ageColumn().orElse(PROCESSED_AT), TableDefinition.INGESTED_AT).distinct().map(path).filter(exists).toList();
+    return Stream.of(contract.ageColumn().orElse(PROCESSED_AT), TableDefinition.INGESTED_AT)
+        .distinct()
+        .map(path)
+        .filter(exists)
+        .toList();
   }
 
   private void see(Map<String, @Nullable Object> row, HeldRows holds) {
     rows++;
-    Optional<Instant> age = columns.stream().flatMap(column -> Stream.ofNullable(column.valueIn(row))).findFirst().map(this::time);
+    Optional<Instant> age =
+        columns.stream()
+            .flatMap(column -> Stream.ofNullable(column.valueIn(row)))
+            .findFirst()
+            .map(this::time);
     if (age.isEmpty()) {
       withoutAge++;
       return;
@@ -65,16 +82,28 @@ final class Ages {
     oldest = oldest == null || age.get().isBefore(oldest) ? age.get() : oldest;
     if (age.get().isBefore(cutoff)) {
       expired++;
-      holds.keyIfHeld(row).ifPresent(key -> {
-        held++;
-        heldKeys.add(key);
-      });
+      holds
+          .keyIfHeld(row)
+          .ifPresent(
+              key -> {
+                held++;
+                heldKeys.add(key);
+              });
     }
   }
 
   private Instant time(Object value) {
-    return (Instant) Conversions.convert(value instanceof String text ? text.replaceFirst("(\\.\\d{6})\\d+", "$1") : value, FieldType.Primitive.TIMESTAMP)
-        .orElseThrow(() -> new Refusal("The column " + columns.get(0).first() + " holds values that are no ISO 8601 times. Name another as age_column."));
+    return (Instant)
+        Conversions.convert(
+                value instanceof String text ? text.replaceFirst("(\\.\\d{6})\\d+", "$1") : value,
+                FieldType.Primitive.TIMESTAMP)
+            .orElseThrow(
+                () ->
+                    new Refusal(
+                        "The column "
+                            + columns.get(0).first()
+                            + " holds values that are no ISO 8601 times. Name another as"
+                            + " age_column."));
   }
 
   long deletable() {
@@ -83,14 +112,48 @@ final class Ages {
 
   Retention evidence(String runId, TableScope table, String window) {
     Retention.Result status =
-        rows == 0 ? Retention.Result.NO_DATA : withoutAge == rows ? Retention.Result.ERROR : expired > 0 ? Retention.Result.BREACHED : Retention.Result.PASSED;
+        rows == 0
+            ? Retention.Result.NO_DATA
+            : withoutAge == rows
+                ? Retention.Result.ERROR
+                : expired > 0 ? Retention.Result.BREACHED : Retention.Result.PASSED;
     List<String> notes =
-        status == Retention.Result.ERROR ? List.of("No row has an age. Name a time column as age_column, under extensions: dev.lethe in the contract.") : List.of();
+        status == Retention.Result.ERROR
+            ? List.of(
+                "No row has an age. Name a time column as age_column, under extensions: dev.lethe"
+                    + " in the contract.")
+            : List.of();
     // Such a time would be one person's value, so only its year is told.
-    boolean personal = table.contract().ageColumn().flatMap(table.contract()::field).filter(table::isSensitive).isPresent();
-    Instant shown = oldest == null || !personal ? oldest : Year.from(oldest.atZone(ZoneOffset.UTC)).atDay(1).atStartOfDay().toInstant(ZoneOffset.UTC);
+    boolean personal =
+        table
+            .contract()
+            .ageColumn()
+            .flatMap(table.contract()::field)
+            .filter(table::isSensitive)
+            .isPresent();
+    Instant shown =
+        oldest == null || !personal
+            ? oldest
+            : Year.from(oldest.atZone(ZoneOffset.UTC))
+                .atDay(1)
+                .atStartOfDay()
+                .toInstant(ZoneOffset.UTC);
     return new Retention(
-        runId, null, table.name(), status, window, cutoff, columns.isEmpty() ? null : String.join(".", columns.get(0).steps()), shown, rows, expired, withoutAge, held, 0,
-        snapshot.getVersion(), false, notes);
+        runId,
+        null,
+        table.name(),
+        status,
+        window,
+        cutoff,
+        columns.isEmpty() ? null : String.join(".", columns.get(0).steps()),
+        shown,
+        rows,
+        expired,
+        withoutAge,
+        held,
+        0,
+        snapshot.getVersion(),
+        false,
+        notes);
   }
 }

@@ -1,17 +1,17 @@
 package dev.lethe.retention;
 
-import dev.lethe.subject.Estate;
 import dev.lethe.fault.Faults;
+import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Hmac;
-import dev.lethe.ledger.Holds;
-import java.time.Instant;
 import dev.lethe.lake.LakeTable;
+import dev.lethe.ledger.Holds;
+import dev.lethe.ledger.Retention;
+import dev.lethe.subject.Estate;
+import dev.lethe.subject.TableScope;
+import io.delta.kernel.Snapshot;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import dev.lethe.fault.Refusal;
-import dev.lethe.ledger.Retention;
-import io.delta.kernel.Snapshot;
-import dev.lethe.subject.TableScope;
 
 /** Measures tables, and changes none. */
 public final class RetentionCheck {
@@ -26,19 +26,33 @@ public final class RetentionCheck {
 
   /** Every table that has a window, less the disabled ones that do not exist. */
   public List<Retention> all() {
-    return estate.tables().parallelStream().filter(table -> table.contract().retention().isPresent()).flatMap(table -> measure(table, List.of()).stream()).toList();
+    return estate.tables().parallelStream()
+        .filter(table -> table.contract().retention().isPresent())
+        .flatMap(table -> measure(table, List.of()).stream())
+        .toList();
   }
 
   /** What a deletion would do now. */
   public Retention plan(TableScope table, Holds holds) {
     if (table.contract().retention().isEmpty()) {
-      throw new Refusal(table.name() + " has no retention window. Set 'retention' for its layer in _domain.yaml.");
+      throw new Refusal(
+          table.name()
+              + " has no retention window. Set 'retention' for its layer in _domain.yaml.");
     }
-    Retention found = measure(table, holds.active()).orElseGet(() -> Retention.error(runId, table.name(), null, "The table does not exist."));
+    Retention found =
+        measure(table, holds.active())
+            .orElseGet(
+                () -> Retention.error(runId, table.name(), null, "The table does not exist."));
     if (holds.coversTable(table.name())) {
-      return found.as(Retention.Result.HELD, false, found.version(), List.of("The table is under a legal hold."));
+      return found.as(
+          Retention.Result.HELD,
+          false,
+          found.version(),
+          List.of("The table is under a legal hold."));
     }
-    return found.status() == Retention.Result.ERROR ? found : found.as(Retention.Result.PLANNED, false, found.version(), found.notes());
+    return found.status() == Retention.Result.ERROR
+        ? found
+        : found.as(Retention.Result.PLANNED, false, found.version(), found.notes());
   }
 
   private Optional<Retention> measure(TableScope table, List<Holds.Hold> holds) {
@@ -46,9 +60,18 @@ public final class RetentionCheck {
     try {
       Optional<Snapshot> snapshot = new LakeTable(estate.folder(table.contract())).latest();
       if (snapshot.isEmpty() && table.contract().enabled()) {
-        throw new Refusal("There is no Delta table where the contract points. Create it, or mark the contract 'enabled: false'.");
+        throw new Refusal(
+            "There is no Delta table where the contract points. Create it, or set 'enabled: false'"
+                + " under 'extensions: dev.lethe'.");
       }
-      return snapshot.map(found -> new Ages(table.contract(), found, Window.cutoff(window, now), new HeldRows(estate, table, found, holds)).evidence(runId, table, window));
+      return snapshot.map(
+          found ->
+              new Ages(
+                      table.contract(),
+                      found,
+                      Window.cutoff(window, now),
+                      new HeldRows(estate, table, found, holds))
+                  .evidence(runId, table, window));
     } catch (RuntimeException failure) {
       return Optional.of(Retention.error(runId, table.name(), window, Faults.describe(failure)));
     }

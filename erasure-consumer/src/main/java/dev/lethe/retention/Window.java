@@ -1,26 +1,29 @@
 package dev.lethe.retention;
 
-import java.time.temporal.ChronoUnit;
+import dev.lethe.fault.Refusal;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.Period;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.time.Period;
-import dev.lethe.fault.Refusal;
-import java.time.ZoneOffset;
 
 /** Reads retention windows. Months and years go by the calendar, in UTC. */
 final class Window {
-  private static final Pattern IN_WORDS = Pattern.compile("(?i)(\\d{1,6})\\s*(d|days?|w|weeks?|mo|months?|y|yr|years?)");
+  private static final Pattern IN_WORDS =
+      Pattern.compile("(?i)(\\d{1,6})\\s*(d|days?|w|weeks?|mo|months?|y|yr|years?)");
 
   private Window() {}
 
   /** Rows from before this have expired. */
   static Instant cutoff(String window, Instant now) {
     Matcher words = IN_WORDS.matcher(window.strip());
-    String iso = (words.matches() ? "P" + words.group(1) + words.group(2).charAt(0) : window.strip()).toUpperCase(Locale.ROOT);
+    String iso =
+        (words.matches() ? "P" + words.group(1) + words.group(2).charAt(0) : window.strip())
+            .toUpperCase(Locale.ROOT);
     int time = iso.indexOf('T');
     String days = time < 0 ? iso : iso.substring(0, time);
     try {

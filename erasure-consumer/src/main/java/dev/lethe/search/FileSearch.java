@@ -107,7 +107,7 @@ final class FileSearch {
   private void watch(Map<String, @Nullable Object> row, List<ColumnForms> forms, Findings found) {
     boolean ourRow = sinkWritesHere && row.get(TableDefinition.INGESTED_AT) != null;
     found.onlyOurRows &= ourRow;
-for (Watched link : links) {
+    for (Watched link : links) {
       String type = link.column().type().name();
       if (!found.typesWithoutId.contains(type)
           && lacksId(type, row)

@@ -1,7 +1,6 @@
 package dev.lethe.search;
 
 import dev.lethe.lake.TableScan;
-
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Verdict;
@@ -26,11 +25,11 @@ public final class Findings {
 
   long rows;
 
-private final List<TableScan.DataFile> filesWithMatches = new ArrayList<>();
-private long rowsInThoseFiles;
+  private final List<TableScan.DataFile> filesWithMatches = new ArrayList<>();
+  private long rowsInThoseFiles;
 
-/** Whether Lethe wrote every row of the files that have matches. */
-boolean onlyOurRows = true;
+  /** Whether Lethe wrote every row of the files that have matches. */
+  boolean onlyOurRows = true;
 
   Findings(Snapshot snapshot, TableLayout layout) {
     this.snapshot = snapshot;
@@ -59,12 +58,16 @@ boolean onlyOurRows = true;
     for (Match match : matches) {
       Verdict verdict = layout.verdict(match.key(), wanted);
       for (SubjectRef subject : verdict == null ? Set.<SubjectRef>of() : verdict.subjects()) {
-  // One by one, as their requests are: a shared row that all have left is not owed a delete.
-  Verdict alone = layout.verdict(match.key(), (term, time) -> wanted.owners(term, time).stream().filter(subject::equals).toList());
-  if (alone != null && match.needs(alone)) {
-    counts.merge(subject, match.rows(), Long::sum);
-  }
-}
+        // One by one, as their requests are: a shared row that all have left is not owed a delete.
+        Verdict alone =
+            layout.verdict(
+                match.key(),
+                (term, time) ->
+                    wanted.owners(term, time).stream().filter(subject::equals).toList());
+        if (alone != null && match.needs(alone)) {
+          counts.merge(subject, match.rows(), Long::sum);
+        }
+      }
     }
     return counts;
   }
@@ -76,20 +79,20 @@ boolean onlyOurRows = true;
   }
 
   public List<TableScan.DataFile> filesWithMatches() {
-  return filesWithMatches;
-}
-
-/** Whether the files with matches hold only rows that Lethe wrote, and no more than these. */
-public boolean matchesLieInOurFiles(long mostRows) {
-  return onlyOurRows && rowsInThoseFiles <= mostRows;
-}
-
-void add(TableScan.DataFile file, Findings part) {
-  if (!part.matches.isEmpty()) {
-    filesWithMatches.add(file);
-    rowsInThoseFiles += part.rows;
-    onlyOurRows &= part.onlyOurRows;
+    return filesWithMatches;
   }
+
+  /** Whether the files with matches hold only rows that Lethe wrote, and no more than these. */
+  public boolean matchesLieInOurFiles(long mostRows) {
+    return onlyOurRows && rowsInThoseFiles <= mostRows;
+  }
+
+  void add(TableScan.DataFile file, Findings part) {
+    if (!part.matches.isEmpty()) {
+      filesWithMatches.add(file);
+      rowsInThoseFiles += part.rows;
+      onlyOurRows &= part.onlyOurRows;
+    }
     rows += part.rows;
     matches.addAll(part.matches);
     typesWithoutId.addAll(part.typesWithoutId);

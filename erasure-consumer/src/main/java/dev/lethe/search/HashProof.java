@@ -118,7 +118,9 @@ final class HashProof {
                   .existingHash(Values.text(value))
                   .ifPresent(hash -> note.accept(hash, Scheme.SALT));
               note.accept(terms.token(value), Scheme.TOKEN);
-            } else if (value != null && sinkWritesHere && row.get(TableDefinition.INGESTED_AT) != null) {
+            } else if (value != null
+                && sinkWritesHere
+                && row.get(TableDefinition.INGESTED_AT) != null) {
               note.accept((String) value, Scheme.TOKEN);
             }
           });

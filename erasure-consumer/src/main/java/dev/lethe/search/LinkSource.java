@@ -68,15 +68,15 @@ public final class LinkSource {
 
   /** The values that the table holds under one of these people's ids, and under no other id. */
   public Set<SealedIds.Link> learn(Wanted people) {
-return learn(people, false);
-}
+    return learn(people, false);
+  }
 
-/** For a hold, where keeping too much is the lesser harm. */
-public Set<SealedIds.Link> learnSharedToo(Wanted people) {
-return learn(people, true);
-}
+  /** For a hold, where keeping too much is the lesser harm. */
+  public Set<SealedIds.Link> learnSharedToo(Wanted people) {
+    return learn(people, true);
+  }
 
-private Set<SealedIds.Link> learn(Wanted people, boolean sharedToo) {
+  private Set<SealedIds.Link> learn(Wanted people, boolean sharedToo) {
     Optional<Snapshot> snapshot = new LakeTable(estate.folder(origin.table().contract())).latest();
     if (snapshot.isEmpty()) {
       return Set.of();

@@ -26,12 +26,16 @@ public final class Reach {
    *
    * @param idsLookHashed whether their ids have the shape of a digest even in clear
    * @param otherSalt whether they are known only by digests that were made without today's salt
-* @param hashedLinks the links of which only a hash was learnt
+   * @param digestsLost whether they are known only by digests that the topic no longer has
+   * @param hashedLinks the links of which only a hash was learnt
    * @param failedLinks for each link whose source could not be read, why
    */
   public record Knowledge(
       SubjectType type,
-      boolean idsLookHashed, boolean otherSalt, Set<String> hashedLinks,
+      boolean idsLookHashed,
+      boolean otherSalt,
+      boolean digestsLost,
+      Set<String> hashedLinks,
       Map<String, String> failedLinks) {}
 
   private final Estate estate;
@@ -47,10 +51,10 @@ public final class Reach {
 
   /** What would hide anyone from a search by digests, which needs no link source. */
   public Optional<String> keyProblem(Findings found, List<Knowledge> types) {
-Assessment assessment = new Assessment(new ArrayList<>(), new ArrayList<>());
-for (Knowledge people : types) {
-  SubjectType type = people.type();
-  neededColumns(found, type).forEach(column -> assessKey(found, column, people, assessment));
+    Assessment assessment = new Assessment(new ArrayList<>(), new ArrayList<>());
+    for (Knowledge people : types) {
+      SubjectType type = people.type();
+      neededColumns(found, type).forEach(column -> assessKey(found, column, people, assessment));
       found.layout().mismatch(type).ifPresent(assessment.obstacles()::add);
     }
     return assessment.obstacles().stream().map(Obstacle::note).findFirst();
@@ -77,12 +81,22 @@ for (Knowledge people : types) {
   }
 
   private void assessKey(Findings found, KeyColumn column, Knowledge people, Assessment into) {
+    if (people.digestsLost()) {
+      into.obstacles()
+          .add(
+              new Obstacle(
+                  Reason.IDS_LOST,
+                  "The suppressions topic has lost some erased people, so they cannot be looked"
+                      + " for. Restore it, or send their ids in a new request."));
+    }
     TableLayout layout = found.layout();
     boolean notAddedYet =
         !layout.has(column.field())
             && !layout.mayBeRenamed(column.field())
             && layout.usableColumns().stream()
-                .anyMatch(other -> other.type().equals(column.type()) && (other.isId() || !column.isId()));
+                .anyMatch(
+                    other ->
+                        other.type().equals(column.type()) && (other.isId() || !column.isId()));
     if (!notAddedYet) {
       layout
           .obstacle(column)
@@ -132,9 +146,18 @@ for (Knowledge people : types) {
         && proof.scheme(forms) == HashProof.Scheme.UNKNOWN) {
       assessSalt(name, into);
     }
-if (!forms.foreignHashes.isEmpty() && !plainIds && proof.scheme(forms) != HashProof.Scheme.TOKEN && people.otherSalt()) {
-  into.obstacles().add(new Obstacle(Reason.WRONG_SALT, name + " holds salted hashes, and some people were erased before the salt was what it is now. Send their ids in a new request."));
-}
+    if (!forms.foreignHashes.isEmpty()
+        && !plainIds
+        && proof.scheme(forms) != HashProof.Scheme.TOKEN
+        && people.otherSalt()) {
+      into.obstacles()
+          .add(
+              new Obstacle(
+                  Reason.WRONG_SALT,
+                  name
+                      + " holds salted hashes, and some people were erased before the salt was what"
+                      + " it is now. Send their ids in a new request."));
+    }
   }
 
   private void assessSalt(String name, Assessment into) {

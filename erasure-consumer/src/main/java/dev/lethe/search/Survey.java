@@ -61,10 +61,10 @@ public final class Survey {
   }
 
   public Map<String, Findings> allFindings() {
-  return Map.copyOf(findings);
-}
+    return Map.copyOf(findings);
+  }
 
-public Reach reach() {
+  public Reach reach() {
     return reach;
   }
 }

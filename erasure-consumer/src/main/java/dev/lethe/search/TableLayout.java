@@ -1,7 +1,5 @@
 package dev.lethe.search;
 
-import dev.lethe.lake.TableMarks;
-
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -10,6 +8,7 @@ import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.FieldType;
 import dev.lethe.lake.DeltaTypes;
 import dev.lethe.lake.TableDefinition;
+import dev.lethe.lake.TableMarks;
 import dev.lethe.ledger.Reason;
 import dev.lethe.record.Conversions;
 import dev.lethe.settings.SubjectType;
@@ -56,7 +55,10 @@ public final class TableLayout {
         scope.keyColumns().stream().filter(key -> obstacle(key).isEmpty()).toList();
     this.judge = new RowJudge(scope, usable, terms);
     usable.forEach(key -> keyPaths.add(key.field().steps().folded()));
-    Optional<FieldPath> age = byAge ? agePath(TableMarks.of(snapshot).filter(TableMarks::streamed).isPresent()) : Optional.empty();
+    Optional<FieldPath> age =
+        byAge
+            ? agePath(TableMarks.of(snapshot).filter(TableMarks::streamed).isPresent())
+            : Optional.empty();
     age.ifPresent(keyPaths::add);
     this.hasAge = age.isPresent();
     this.erasable =
@@ -133,18 +135,22 @@ public final class TableLayout {
                     .folded()
                     .valuesIn(row)
                     .anyMatch(
-                        value -> !StandIns.isEmptied(value, neverNullOrChecked.contains(field)) && !isCutStandIn(field, value)))
+                        value ->
+                            !StandIns.isEmptied(value, neverNullOrChecked.contains(field))
+                                && !isCutStandIn(field, value)))
         .collect(toSet());
   }
 
   // In a column of up to seven characters, a stand-in has no room for more than its prefix.
-private boolean isCutStandIn(Field field, Object value) {
-  return value instanceof String text
-      && StandIns.PREFIX.startsWith(text)
-      && String.valueOf(column(field).orElseThrow().getMetadata().get("__CHAR_VARCHAR_TYPE_STRING")).endsWith("char(" + text.length() + ")");
-}
+  private boolean isCutStandIn(Field field, Object value) {
+    return value instanceof String text
+        && StandIns.PREFIX.startsWith(text)
+        && String.valueOf(
+                column(field).orElseThrow().getMetadata().get("__CHAR_VARCHAR_TYPE_STRING"))
+            .endsWith("char(" + text.length() + ")");
+  }
 
-boolean has(Field field) {
+  boolean has(Field field) {
     return column(field).isPresent();
   }
 
@@ -187,8 +193,9 @@ boolean has(Field field) {
 
   private Optional<FieldPath> agePath(boolean streamed) {
     // Where our sink writes, its own time comes first: the contract's column may be backdated.
-Stream<String> first = streamed ? Stream.of(TableDefinition.INGESTED_AT) : scope.contract().ageColumn().stream();
-return Stream.concat(first, Stream.of("_lakelogic_processed_at", TableDefinition.INGESTED_AT))
+    Stream<String> first =
+        streamed ? Stream.of(TableDefinition.INGESTED_AT) : scope.contract().ageColumn().stream();
+    return Stream.concat(first, Stream.of("_lakelogic_processed_at", TableDefinition.INGESTED_AT))
         .map(name -> new FieldPath(List.of(name)).folded())
         .filter(path -> DeltaTypes.find(schema, path).isPresent())
         .findFirst();

@@ -1,28 +1,29 @@
 package dev.lethe.evidence;
 
-import java.util.ArrayList;
-import java.time.Clock;
-import java.util.Collections;
-import dev.lethe.subject.Estate;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lethe.fixture.Setups;
+import dev.lethe.keys.Keys;
+import dev.lethe.keys.VerifyingKey;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
-import net.jqwik.api.Example;
-import org.apache.commons.io.FileUtils;
-import java.nio.file.Files;
-import net.jqwik.api.ForAll;
-import java.io.IOException;
-import dev.lethe.request.Incoming;
-import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Ledger;
-import java.util.List;
-import java.nio.file.Path;
-import net.jqwik.api.Property;
-import java.util.Random;
 import dev.lethe.ledger.Reason;
-import dev.lethe.fixture.Setups;
+import dev.lethe.request.Incoming;
+import dev.lethe.subject.Estate;
 import dev.lethe.subject.SubjectRef;
-import dev.lethe.keys.VerifyingKey;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import net.jqwik.api.Example;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.apache.commons.io.FileUtils;
 
 class ExportProperties {
   private static List<String> export;
@@ -34,9 +35,23 @@ class ExportProperties {
     Path folder = Files.createTempDirectory("lethe-ledger");
     Estate estate = Setups.estate(folder, "", Setups.contract("t", "name: a, type: string"));
     for (int i = 0; i < 2; i++) {
-      Evidence evidence = new Incoming.Refused("q" + i, "Zoë's \"case\" <1>", "rider", Reason.MALFORMED, "A note.").evidence();
+      Evidence evidence =
+          new Incoming.Refused("q" + i, "Zoë's \"case\" <1>", "rider", Reason.MALFORMED, "A note.")
+              .evidence();
       new Ledger(estate.settings(), Clock.systemUTC(), entry -> {})
-          .append(() -> List.of(new Event.Takeover(1), evidence, new Event.HoldPlaced("h", "c", null, "rider", List.of(new SubjectRef(-1)), List.of("ab"), "")));
+          .append(
+              () ->
+                  List.of(
+                      new Event.Takeover(1),
+                      evidence,
+                      new Event.HoldPlaced(
+                          "h",
+                          "c",
+                          null,
+                          "rider",
+                          List.of(new SubjectRef(-1)),
+                          List.of("ab"),
+                          "")));
       estate.keys().rotate(Keys.Purpose.SIGNING);
     }
     export = Export.lines(estate.settings());
@@ -45,7 +60,8 @@ class ExportProperties {
     FileUtils.deleteDirectory(folder.toFile());
   }
 
-  private static Verifier.Result verify(List<String> lines, List<VerifyingKey> publicKeys, String knownHead) {
+  private static Verifier.Result verify(
+      List<String> lines, List<VerifyingKey> publicKeys, String knownHead) {
     Verifier verifier = new Verifier(publicKeys, knownHead);
     lines.forEach(verifier::read);
     return verifier.result();
@@ -53,7 +69,8 @@ class ExportProperties {
 
   @Example
   void exportVerifiesAcrossARotationAndOnlyWithItsKeys() {
-    assertThat(verify(export, keys, head)).isEqualTo(new Verifier.Result(true, 6, head, null, null));
+    assertThat(verify(export, keys, head))
+        .isEqualTo(new Verifier.Result(true, 6, head, null, null));
     assertThat(verify(export, keys.subList(0, 1), null).firstBadEntry()).isEqualTo(4);
   }
 
@@ -79,7 +96,12 @@ class ExportProperties {
       }
       case 3 -> lines.set(at, line.substring(0, column) + line.substring(column + 1));
       case 4 -> lines.set(at, line.substring(0, column) + other + line.substring(column));
-      case 5 -> lines.set(at, line.substring(0, column) + (line.charAt(column) == other ? '\u00e9' : other) + line.substring(column + 1));
+      case 5 ->
+          lines.set(
+              at,
+              line.substring(0, column)
+                  + (line.charAt(column) == other ? '\u00e9' : other)
+                  + line.substring(column + 1));
       default -> lines.set(at, line.replaceFirst("\\{", "{\"added\":null,"));
     }
     assertThat(verify(lines, keys, head).firstBadEntry()).isEqualTo(at + 1);

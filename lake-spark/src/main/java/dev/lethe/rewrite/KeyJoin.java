@@ -1,23 +1,22 @@
 package dev.lethe.rewrite;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.lethe.contract.FieldPath;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
-
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 
+import dev.lethe.contract.FieldPath;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Joins a table {@code t} to a view {@code s} on exact values, nulls included. Text is compared as
@@ -33,7 +32,10 @@ record KeyJoin(StructType table, List<FieldPath> keys) {
   }
 
   Column condition() {
-    return IntStream.range(0, keys.size()).mapToObj(i -> target(keys.get(i)).cast(compared(i)).eqNullSafe(col("s.key" + i))).reduce(Column::and).orElse(lit(false));
+    return IntStream.range(0, keys.size())
+        .mapToObj(i -> target(keys.get(i)).cast(compared(i)).eqNullSafe(col("s.key" + i)))
+        .reduce(Column::and)
+        .orElse(lit(false));
   }
 
   static Column target(FieldPath path) {
@@ -49,7 +51,12 @@ record KeyJoin(StructType table, List<FieldPath> keys) {
   private DataType compared(int key) {
     DataType type = table;
     for (String step : keys.get(key).steps()) {
-      type = Arrays.stream(((StructType) type).fields()).filter(found -> found.name().equalsIgnoreCase(step)).map(StructField::dataType).findFirst().orElseThrow();
+      type =
+          Arrays.stream(((StructType) type).fields())
+              .filter(found -> found.name().equalsIgnoreCase(step))
+              .map(StructField::dataType)
+              .findFirst()
+              .orElseThrow();
     }
     return type instanceof StringType ? DataTypes.BinaryType : type;
   }

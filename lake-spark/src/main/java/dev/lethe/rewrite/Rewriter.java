@@ -1,24 +1,21 @@
 package dev.lethe.rewrite;
 
-import dev.lethe.lake.LakeTable;
-import io.delta.kernel.Snapshot;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.apache.spark.sql.functions.col;
 
 import dev.lethe.contract.Field;
-import dev.lethe.contract.FieldPath;
 import dev.lethe.fault.Faults;
 import dev.lethe.keys.Hmac;
 import dev.lethe.lake.CommitConflict;
 import dev.lethe.lake.CommitGuard;
+import dev.lethe.lake.LakeTable;
 import dev.lethe.subject.Verdict;
+import io.delta.kernel.Snapshot;
+import io.delta.kernel.exceptions.KernelException;
 import io.delta.tables.DeltaMergeBuilder;
 import io.delta.tables.DeltaTable;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.ConcurrentModificationException;
 import java.util.List;
 import java.util.Map;
@@ -32,13 +29,9 @@ import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.schema.InvariantViolationException;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StringType;
-import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
-import io.delta.kernel.exceptions.KernelException;
 
 /** Changes tables through Spark. Each change lands at a given version, or throws. */
 public final class Rewriter {
@@ -56,37 +49,50 @@ public final class Rewriter {
   }
 
   /** Commits properties directly on a snapshot: through Kernel or, where that refuses, Spark. */
-public void setProperties(LakeTable table, Snapshot on, Map<String, String> properties) {
-  try {
-    table.setProperties(on, properties);
-  } catch (KernelException | UnsupportedOperationException featureThatKernelLacks) {
-    alter(table.folder(), on.getVersion() + 1, properties);
+  public void setProperties(LakeTable table, Snapshot on, Map<String, String> properties) {
+    try {
+      table.setProperties(on, properties);
+    } catch (KernelException | UnsupportedOperationException featureThatKernelLacks) {
+      alter(table.folder(), on.getVersion() + 1, properties);
+    }
   }
-}
 
-/** Commits the upsert at its version, with the progress. With no change there is no commit. */
-public void upsert(Upsert upsert, Map<String, Long> progress) {
-  run(Upsert.LABEL, session -> CommitGuard.onlyAt(upsert.on().getVersion() + 1, progress, () -> upsert.merge(session)));
-}
+  /** Commits the upsert at its version, with the progress. With no change there is no commit. */
+  public void upsert(Upsert upsert, Map<String, Long> progress) {
+    run(
+        Upsert.LABEL,
+        session ->
+            CommitGuard.onlyAt(
+                upsert.on().getVersion() + 1, progress, () -> upsert.merge(session)));
+  }
 
-public void deleteExpired(Expiry expiry) {
-  commit(expiry.version(), Rewrite.label(expiry.id()), expiry::merge);
-}
+  public void deleteExpired(Expiry expiry) {
+    commit(expiry.version(), Rewrite.label(expiry.id()), expiry::merge);
+  }
 
-/**
- * Compacts the files under a size. It needs no guard: appends may pass it, and a fence or a
- * rewrite of one of its files fails it, so it cannot bring an erased value back.
- */
-public void optimize(Path folder, List<String> zorderBy, long smallBytes) {
-  run("lethe optimize", session -> {
-    session.conf().set("spark.databricks.delta.optimize.minFileSize", smallBytes);
-    session.conf().set("spark.databricks.delta.optimize.maxFileSize", 128L << 20);
-    String order = zorderBy.isEmpty() ? "" : zorderBy.stream().map(ErasedValues::quoted).collect(joining(", ", " ZORDER BY (", ")"));
-    session.sql("OPTIMIZE delta." + ErasedValues.quoted(folder.toString()) + order).collectAsList();
-  });
-}
+  /**
+   * Compacts the files under a size. It needs no guard: appends may pass it, and a fence or a
+   * rewrite of one of its files fails it, so it cannot bring an erased value back.
+   */
+  public void optimize(Path folder, List<String> zorderBy, long smallBytes) {
+    run(
+        "lethe optimize",
+        session -> {
+          session.conf().set("spark.databricks.delta.optimize.minFileSize", smallBytes);
+          session.conf().set("spark.databricks.delta.optimize.maxFileSize", 128L << 20);
+          String order =
+              zorderBy.isEmpty()
+                  ? ""
+                  : zorderBy.stream()
+                      .map(ErasedValues::quoted)
+                      .collect(joining(", ", " ZORDER BY (", ")"));
+          session
+              .sql("OPTIMIZE delta." + ErasedValues.quoted(folder.toString()) + order)
+              .collectAsList();
+        });
+  }
 
-private void alter(Path folder, long version, Map<String, String> properties) {
+  private void alter(Path folder, long version, Map<String, String> properties) {
     String assignments =
         properties.entrySet().stream()
             .map(entry -> literal(entry.getKey()) + " = " + literal(entry.getValue()))
@@ -108,12 +114,14 @@ private void alter(Path folder, long version, Map<String, String> properties) {
 
   /** Writes a checkpoint of the newest version. Spark can do so for every table that it writes. */
   public void checkpoint(Path folder) {
-    run("lethe checkpoint",
-        session ->
-            {
-  DeltaLog log = DeltaLog.forTable(session, new org.apache.hadoop.fs.Path(folder.toString()));
-  log.checkpoint(log.update(false, scala.Option.empty(), scala.Option.empty()), scala.Option.empty());
-});
+    run(
+        "lethe checkpoint",
+        session -> {
+          DeltaLog log =
+              DeltaLog.forTable(session, new org.apache.hadoop.fs.Path(folder.toString()));
+          log.checkpoint(
+              log.update(false, scala.Option.empty(), scala.Option.empty()), scala.Option.empty());
+        });
   }
 
   /** Starts Spark, so that no pause is spent on that. */
@@ -127,10 +135,10 @@ private void alter(Path folder, long version, Map<String, String> properties) {
 
   private void commit(long version, String label, Consumer<SparkSession> change) {
     run(label, session -> CommitGuard.onlyAt(version, Map.of(), () -> change.accept(session)));
-}
+  }
 
-private void run(String label, Consumer<SparkSession> change) {
-SparkSession session = spark.session().newSession();
+  private void run(String label, Consumer<SparkSession> change) {
+    SparkSession session = spark.session().newSession();
     session.conf().set(USER_METADATA, label);
     // Variables such as ${env:HOME} in a folder's name must stay text.
     session.conf().set("spark.sql.variable.substitute", false);
@@ -155,8 +163,12 @@ SparkSession session = spark.session().newSession();
     List<Field> erased = distinct(rewrite, verdict -> verdict.erase().stream());
     List<Field> unlinked = distinct(rewrite, verdict -> verdict.unlink().keySet().stream());
     KeyJoin join = new KeyJoin(schema, rewrite.keys());
-StructType source = join.addTo(new StructType().add("delete", DataTypes.BooleanType).add("secret", DataTypes.StringType));
-ErasedValues values = new ErasedValues(rewrite, col("s.secret"));
+    StructType source =
+        join.addTo(
+            new StructType()
+                .add("delete", DataTypes.BooleanType)
+                .add("secret", DataTypes.StringType));
+    ErasedValues values = new ErasedValues(rewrite, col("s.secret"));
     for (int i = 0; i < erased.size(); i++) {
       source = source.add("erase" + i, DataTypes.BooleanType);
       values.erase(erased.get(i), col("s.erase" + i));
@@ -172,11 +184,7 @@ ErasedValues values = new ErasedValues(rewrite, col("s.secret"));
             .map(group -> sourceRow(rewrite, group, secret, erased, unlinked))
             .toList();
     DeltaMergeBuilder merge =
-        table
-            .as("t")
-            .merge(
-                session.createDataFrame(rows, source).as("s"),
-                join.condition());
+        table.as("t").merge(session.createDataFrame(rows, source).as("s"), join.condition());
     if (rewrite.rows().stream().anyMatch(group -> group.verdict().delete())) {
       merge = merge.whenMatched(col("s.delete")).delete();
     }
@@ -211,6 +219,4 @@ ErasedValues values = new ErasedValues(rewrite, col("s.secret"));
         .distinct()
         .toList();
   }
-
-  
 }

@@ -27,8 +27,8 @@ public final class Spark implements AutoCloseable {
   private @Nullable SparkSession session;
   private boolean closed;
 
-/** False where the process already had a session, which is then not ours to stop. */
-private boolean owned;
+  /** False where the process already had a session, which is then not ours to stop. */
+  private boolean owned;
 
   public Spark(Path state) {
     this.home = state.resolve("spark");
@@ -42,16 +42,16 @@ private boolean owned;
     if (session == null) {
       removeAbandonedScratch();
       owned = SparkSession.getDefaultSession().isEmpty();
-session = start();
+      session = start();
     }
     return session;
   }
 
   /** Takes Spark through a first MERGE, which costs many times what later ones do. */
   public void warmUpInBackground() {
-  if (SparkSession.getDefaultSession().isDefined()) {
-    return;
-  }
+    if (SparkSession.getDefaultSession().isDefined()) {
+      return;
+    }
     Thread thread = new Thread(this::warmUp, "lethe-spark-warm-up");
     thread.setDaemon(true);
     thread.start();
@@ -117,7 +117,8 @@ session = start();
   @Override
   public synchronized void close() {
     closed = true;
-    if (session != null && owned) { session.stop();
+    if (session != null && owned) {
+      session.stop();
       FileUtils.deleteQuietly(scratch.toFile());
     }
   }

@@ -1,27 +1,27 @@
 package dev.lethe.rewrite;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.lethe.fault.Refusal;
+import dev.lethe.record.Values;
+import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.concurrent.Callable;
-import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import dev.lethe.fault.Refusal;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
-import dev.lethe.record.Values;
-import static java.util.Objects.requireNonNull;
-
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
-import scala.jdk.javaapi.CollectionConverters;
+import org.jspecify.annotations.Nullable;
 import scala.collection.Seq;
+import scala.jdk.javaapi.CollectionConverters;
 
 /** Moves between Spark's rows and plain values. */
 public final class SparkValues {
@@ -29,7 +29,16 @@ public final class SparkValues {
 
   /** Passes on each row of a Parquet file. */
   public static void readParquet(Spark spark, Path file, Consumer<Map<?, ?>> action) {
-    Iterator<Row> rows = reading(file, () -> spark.session().read().option("__globPaths__", false).parquet(file.toAbsolutePath().toString()).toLocalIterator());
+    Iterator<Row> rows =
+        reading(
+            file,
+            () ->
+                spark
+                    .session()
+                    .read()
+                    .option("__globPaths__", false)
+                    .parquet(file.toAbsolutePath().toString())
+                    .toLocalIterator());
     while (reading(file, rows::hasNext)) {
       action.accept((Map<?, ?>) requireNonNull(fromSpark(reading(file, rows::next))));
     }
@@ -39,13 +48,20 @@ public final class SparkValues {
     try {
       return step.call();
     } catch (Exception failure) {
-      throw new Refusal(file + " cannot be read as Parquet. Check that it is whole, and that its name starts with neither _ nor a dot", failure);
+      throw new Refusal(
+          file
+              + " cannot be read as Parquet. Check that it is whole, and that its name starts with"
+              + " neither _ nor a dot",
+          failure);
     }
   }
 
   static @Nullable Object toSpark(@Nullable Object value, DataType type) {
     if (value instanceof Map<?, ?> fields && type instanceof StructType struct) {
-      return RowFactory.create(Arrays.stream(struct.fields()).map(field -> toSpark(fields.get(field.name()), field.dataType())).toArray());
+      return RowFactory.create(
+          Arrays.stream(struct.fields())
+              .map(field -> toSpark(fields.get(field.name()), field.dataType()))
+              .toArray());
     }
     if (value instanceof Map<?, ?> entries && type instanceof MapType map) {
       Map<Object, @Nullable Object> converted = new LinkedHashMap<>();
@@ -66,9 +82,12 @@ public final class SparkValues {
       return fields;
     }
     if (value instanceof scala.collection.Map<?, ?> map) {
-      CollectionConverters.asJava(map).forEach((key, item) -> fields.put(Values.text(key), fromSpark(item)));
+      CollectionConverters.asJava(map)
+          .forEach((key, item) -> fields.put(Values.text(key), fromSpark(item)));
       return fields;
     }
-    return value instanceof Seq<?> items ? CollectionConverters.asJava(items).stream().map(SparkValues::fromSpark).toList() : value;
+    return value instanceof Seq<?> items
+        ? CollectionConverters.asJava(items).stream().map(SparkValues::fromSpark).toList()
+        : value;
   }
 }

@@ -1,27 +1,27 @@
 package dev.lethe.rewrite;
 
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.not;
+
+import io.delta.kernel.Snapshot;
+import io.delta.tables.DeltaTable;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.nio.file.Path;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
-import io.delta.kernel.Snapshot;
 import org.apache.spark.sql.SparkSession;
-
-import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.not;
-
-import io.delta.tables.DeltaTable;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** One MERGE into a keyed table, with at most one row for each key. */
-public record Upsert(Path folder, Snapshot on, List<String> key, Optional<String> order, List<Item> items) {
+public record Upsert(
+    Path folder, Snapshot on, List<String> key, Optional<String> order, List<Item> items) {
   static final String LABEL = "lethe upsert";
 
   /** What becomes of the row with a key. */
@@ -44,18 +44,42 @@ public record Upsert(Path folder, Snapshot on, List<String> key, Optional<String
   void merge(SparkSession session) {
     DeltaTable table = DeltaTable.forPath(session, folder.toString());
     StructType schema = table.toDF().schema();
-    StructType source = new StructType().add("action", DataTypes.StringType).add("row", schema.asNullable());
-    List<Row> rows = items.stream().map(item -> RowFactory.create(item.action().name(), SparkValues.toSpark(item.row(), schema))).toList();
+    StructType source =
+        new StructType().add("action", DataTypes.StringType).add("row", schema.asNullable());
+    List<Row> rows =
+        items.stream()
+            .map(
+                item ->
+                    RowFactory.create(
+                        item.action().name(), SparkValues.toSpark(item.row(), schema)))
+            .toList();
     Map<String, Column> whole = new LinkedHashMap<>();
-    Arrays.stream(schema.fieldNames()).forEach(name -> whole.put(ErasedValues.quoted(name), fresh(name)));
+    Arrays.stream(schema.fieldNames())
+        .forEach(name -> whole.put(ErasedValues.quoted(name), fresh(name)));
     Column deletes = col("s.action").equalTo(Action.DELETE.name());
     Column wins =
-        order.map(name -> col("s.action").equalTo(Action.REPLACE.name()).or(stored(name).isNull()).or(fresh(name).geq(stored(name)))).orElse(not(deletes));
-    table.as("t")
-        .merge(session.createDataFrame(rows, source).as("s"), key.stream().map(name -> stored(name).equalTo(fresh(name))).reduce(Column::and).orElseThrow())
-        .whenMatched(deletes).delete()
-        .whenMatched(wins).update(whole)
-        .whenNotMatched(not(deletes)).insert(whole)
+        order
+            .map(
+                name ->
+                    col("s.action")
+                        .equalTo(Action.REPLACE.name())
+                        .or(stored(name).isNull())
+                        .or(fresh(name).geq(stored(name))))
+            .orElse(not(deletes));
+    table
+        .as("t")
+        .merge(
+            session.createDataFrame(rows, source).as("s"),
+            key.stream()
+                .map(name -> stored(name).equalTo(fresh(name)))
+                .reduce(Column::and)
+                .orElseThrow())
+        .whenMatched(deletes)
+        .delete()
+        .whenMatched(wins)
+        .update(whole)
+        .whenNotMatched(not(deletes))
+        .insert(whole)
         .execute();
   }
 

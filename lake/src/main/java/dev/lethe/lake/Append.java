@@ -36,8 +36,8 @@ import org.jspecify.annotations.Nullable;
 public final class Append {
   private final LakeTable table;
   private final Transaction transaction;
-private final Snapshot on;
-private final List<String> statistics;
+  private final Snapshot on;
+  private final List<String> statistics;
   private final List<Row> actions = new ArrayList<>();
   private final List<Path> files = new ArrayList<>();
 
@@ -49,13 +49,13 @@ private final List<String> statistics;
       List<String> statistics) {
     this.table = table;
     this.transaction = LakeTable.update(on, Operation.WRITE).build(LakeTable.ENGINE);
-this.on = on;
-this.statistics = statistics;
-add(rows);
-}
+    this.on = on;
+    this.statistics = statistics;
+    add(rows);
+  }
 
-/** Writes more rows, to files of their own. */
-public void add(List<Map<String, @Nullable Object>> rows) {
+  /** Writes more rows, to files of their own. */
+  public void add(List<Map<String, @Nullable Object>> rows) {
     List<String> partitionBy = on.getPartitionColumnNames();
     try {
       for (List<Map<String, @Nullable Object>> part : partitions(rows, partitionBy)) {
@@ -73,11 +73,11 @@ public void add(List<Map<String, @Nullable Object>> rows) {
   }
 
   /** Takes a file out of the table in the same commit. */
-public void remove(TableScan.DataFile file) {
-  actions.add(SingleAction.createRemoveFileSingleAction(file.removal()));
-}
+  public void remove(TableScan.DataFile file) {
+    actions.add(SingleAction.createRemoveFileSingleAction(file.removal()));
+  }
 
-/** The number that the last commit for this application stored. */
+  /** The number that the last commit for this application stored. */
   public static Optional<Long> progress(Snapshot snapshot, String application) {
     return snapshot.getLatestTransactionVersion(LakeTable.ENGINE, application);
   }
@@ -89,7 +89,8 @@ public void remove(TableScan.DataFile file) {
   public void commit(Map<String, Long> progress) {
     // One txn action each, because domain metadata would raise the protocol past other writers.
     progress.forEach((application, number) -> actions.add(progressAction(application, number)));
-try { table.commit(transaction, actions);
+    try {
+      table.commit(transaction, actions);
     } catch (CommitConflict conflict) {
       discard();
       throw conflict;
@@ -97,11 +98,11 @@ try { table.commit(transaction, actions);
   }
 
   static Row progressAction(String application, long number) {
-  return SingleAction.createTxnSingleAction(new SetTransaction(application, number, Optional.empty()).toRow());
-}
+    return SingleAction.createTxnSingleAction(
+        new SetTransaction(application, number, Optional.empty()).toRow());
+  }
 
-private void write(ColumnarBatch batch, Map<String, Literal> partition)
-      throws IOException {
+  private void write(ColumnarBatch batch, Map<String, Literal> partition) throws IOException {
     Engine engine = LakeTable.ENGINE;
     Row state = transaction.getTransactionState(engine);
     DataWriteContext context = Transaction.getWriteContext(engine, state, partition);
@@ -130,7 +131,7 @@ private void write(ColumnarBatch batch, Map<String, Literal> partition)
   }
 
   /** Removes what was written: it may hold someone who has been erased since. */
-public void discard() {
+  public void discard() {
     files.forEach(file -> FileUtils.deleteQuietly(file.toFile()));
   }
 

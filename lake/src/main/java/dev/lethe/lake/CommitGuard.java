@@ -1,12 +1,11 @@
 package dev.lethe.lake;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-
-import dev.lethe.text.Json;
-import java.util.Map;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.lethe.text.Json;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,45 +16,59 @@ import org.jspecify.annotations.Nullable;
 public final class CommitGuard {
   private record Allowed(String fileName, Map<String, Long> progress, Map<String, String> info) {}
 
-private static final ThreadLocal<@Nullable Allowed> ALLOWED = new ThreadLocal<>();
+  private static final ThreadLocal<@Nullable Allowed> ALLOWED = new ThreadLocal<>();
 
-private CommitGuard() {}
+  private CommitGuard() {}
 
-/**
- * Throws {@link CommitConflict}, perhaps as a cause, if the work tries any other version. The
- * commit also gets each application's progress, of which Spark alone could store only one.
- */
-public static void onlyAt(long version, Map<String, Long> progress, Runnable work) {
-  under(new Allowed(LakeTable.commitName(version), progress, Map.of()), work);
-}
-
-/** For Kernel, which can name neither its operation nor its user's metadata. */
-public static void labelled(long version, String operation, String label, Runnable work) {
-under(new Allowed(LakeTable.commitName(version), Map.of(), Map.of("operation", operation, "userMetadata", label)), work);
-}
-
-private static void under(Allowed allowed, Runnable work) {
-ALLOWED.set(allowed);
-  try {
-    work.run();
-  } finally {
-    ALLOWED.remove();
+  /**
+   * Throws {@link CommitConflict}, perhaps as a cause, if the work tries any other version. The
+   * commit also gets each application's progress, of which Spark alone could store only one.
+   */
+  public static void onlyAt(long version, Map<String, Long> progress, Runnable work) {
+    under(new Allowed(LakeTable.commitName(version), progress, Map.of()), work);
   }
-}
 
-/** Refuses a commit at another version, and answers the text to write for this one. */
-static String admit(String fileName, String text) {
-  Allowed allowed = ALLOWED.get();
-  if (allowed == null || !fileName.matches("\\d{20}\\.json")) {
-    return text;
+  /** For Kernel, which can name neither its operation nor its user's metadata. */
+  public static void labelled(long version, String operation, String label, Runnable work) {
+    under(
+        new Allowed(
+            LakeTable.commitName(version),
+            Map.of(),
+            Map.of("operation", operation, "userMetadata", label)),
+        work);
   }
-  if (!fileName.equals(allowed.fileName())) {
-    throw new CommitConflict();
+
+  private static void under(Allowed allowed, Runnable work) {
+    ALLOWED.set(allowed);
+    try {
+      work.run();
+    } finally {
+      ALLOWED.remove();
+    }
   }
-  int firstEnd = text.indexOf('\n');
-  JsonNode first = Json.read(text.substring(0, firstEnd), JsonNode.class, "A commit");
-  allowed.info().forEach((key, value) -> ((ObjectNode) first.required("commitInfo")).put(key, value));
-  return Json.write(first) + text.substring(firstEnd)
-      + allowed.progress().entrySet().stream().map(one -> Json.write(Map.of("txn", Map.of("appId", one.getKey(), "version", one.getValue()))) + "\n").collect(joining());
-}
+
+  /** Refuses a commit at another version, and answers the text to write for this one. */
+  static String admit(String fileName, String text) {
+    Allowed allowed = ALLOWED.get();
+    if (allowed == null || !fileName.matches("\\d{20}\\.json")) {
+      return text;
+    }
+    if (!fileName.equals(allowed.fileName())) {
+      throw new CommitConflict();
+    }
+    int firstEnd = text.indexOf('\n');
+    JsonNode first = Json.read(text.substring(0, firstEnd), JsonNode.class, "A commit");
+    allowed
+        .info()
+        .forEach((key, value) -> ((ObjectNode) first.required("commitInfo")).put(key, value));
+    return Json.write(first)
+        + text.substring(firstEnd)
+        + allowed.progress().entrySet().stream()
+            .map(
+                one ->
+                    Json.write(
+                            Map.of("txn", Map.of("appId", one.getKey(), "version", one.getValue())))
+                        + "\n")
+            .collect(joining());
+  }
 }

@@ -1,10 +1,5 @@
 package dev.lethe.lake;
 
-import java.util.LinkedHashMap;
-import java.util.Locale;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.FieldType;
@@ -24,8 +19,12 @@ import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
 import io.delta.kernel.types.TimestampType;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The Delta types of contract fields. */
 public final class DeltaTypes {
@@ -88,20 +87,29 @@ public final class DeltaTypes {
   }
 
   /** A value that a scan has read, with its names in the table's own letter case. */
-public static @Nullable Object respell(@Nullable Object value, DataType type) {
-  Map<Object, @Nullable Object> named = new LinkedHashMap<>();
-  if (value instanceof Map<?, ?> row && type instanceof StructType struct) {
-    struct.fields().forEach(field -> named.put(field.getName(), respell(row.get(field.getName().toLowerCase(Locale.ROOT)), field.getDataType())));
-    return named;
+  public static @Nullable Object respell(@Nullable Object value, DataType type) {
+    Map<Object, @Nullable Object> named = new LinkedHashMap<>();
+    if (value instanceof Map<?, ?> row && type instanceof StructType struct) {
+      struct
+          .fields()
+          .forEach(
+              field ->
+                  named.put(
+                      field.getName(),
+                      respell(
+                          row.get(field.getName().toLowerCase(Locale.ROOT)), field.getDataType())));
+      return named;
+    }
+    if (value instanceof Map<?, ?> entries && type instanceof MapType map) {
+      entries.forEach((key, item) -> named.put(key, respell(item, map.getValueType())));
+      return named;
+    }
+    return value instanceof List<?> items && type instanceof ArrayType array
+        ? items.stream().map(item -> respell(item, array.getElementType())).toList()
+        : value;
   }
-  if (value instanceof Map<?, ?> entries && type instanceof MapType map) {
-    entries.forEach((key, item) -> named.put(key, respell(item, map.getValueType())));
-    return named;
-  }
-  return value instanceof List<?> items && type instanceof ArrayType array ? items.stream().map(item -> respell(item, array.getElementType())).toList() : value;
-}
 
-static Optional<StructField> child(DataType parent, String step) {
+  static Optional<StructField> child(DataType parent, String step) {
     return children(parent).stream()
         .filter(field -> field.getName().equalsIgnoreCase(step))
         .findFirst();

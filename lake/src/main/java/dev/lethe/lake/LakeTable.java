@@ -1,7 +1,5 @@
 package dev.lethe.lake;
 
-import java.time.Instant;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
@@ -19,6 +17,7 @@ import io.delta.kernel.exceptions.TableAlreadyExistsException;
 import io.delta.kernel.exceptions.TableNotFoundException;
 import io.delta.kernel.expressions.Column;
 import io.delta.kernel.hook.PostCommitHook;
+import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.internal.actions.SingleAction;
 import io.delta.kernel.transaction.CreateTableTransactionBuilder;
 import io.delta.kernel.transaction.DataLayoutSpec;
@@ -32,6 +31,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -41,7 +41,6 @@ import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.delta.kernel.internal.SnapshotImpl;
 
 /** A folder that may hold a Delta table. One thread at a time may use an instance. */
 public final class LakeTable {
@@ -140,27 +139,30 @@ public final class LakeTable {
   }
 
   /** Whether the table can have no feature beyond those of Delta's first protocols. */
-public static boolean hasBaseProtocol(Snapshot snapshot) {
-  return ((SnapshotImpl) snapshot).getProtocol().getMinWriterVersion() <= 2;
-}
+  public static boolean hasBaseProtocol(Snapshot snapshot) {
+    return ((SnapshotImpl) snapshot).getProtocol().getMinWriterVersion() <= 2;
+  }
 
-/** Delta's id for the table, which tells it from another that is put in the same folder. */
+  /** Delta's id for the table, which tells it from another that is put in the same folder. */
   public static String id(Snapshot snapshot) {
     return snapshot.getMetadata().getId();
   }
 
   /** When a commit was made, as it says itself or else as its file does. */
-public Instant committedAt(long version, List<JsonNode> actions) {
-  return actions.stream()
-      .flatMap(action -> Stream.of(action.at("/commitInfo/inCommitTimestamp"), action.at("/commitInfo/timestamp")))
-      .filter(JsonNode::isNumber)
-      .map(time -> Instant.ofEpochMilli(time.asLong()))
-      .findFirst()
-      .or(() -> writtenAt(version).map(FileTime::toInstant))
-      .orElse(Instant.EPOCH);
-}
+  public Instant committedAt(long version, List<JsonNode> actions) {
+    return actions.stream()
+        .flatMap(
+            action ->
+                Stream.of(
+                    action.at("/commitInfo/inCommitTimestamp"), action.at("/commitInfo/timestamp")))
+        .filter(JsonNode::isNumber)
+        .map(time -> Instant.ofEpochMilli(time.asLong()))
+        .findFirst()
+        .or(() -> writtenAt(version).map(FileTime::toInstant))
+        .orElse(Instant.EPOCH);
+  }
 
-/** The actions of one commit; empty if the log does not have it. */
+  /** The actions of one commit; empty if the log does not have it. */
   public Optional<List<JsonNode>> actions(long version) {
     try (Stream<String> lines = Files.lines(commitFile(version))) {
       return Optional.of(

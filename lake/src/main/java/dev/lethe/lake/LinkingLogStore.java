@@ -40,7 +40,7 @@ public final class LinkingLogStore extends HadoopFileSystemLogStore {
       return;
     }
     String admitted = CommitGuard.admit(path.getName(), text.toString());
-if (isBelowCut(file) || !DurableFiles.create(file, admitted)) {
+    if (isBelowCut(file) || !DurableFiles.create(file, admitted)) {
       throw new FileAlreadyExistsException(path.toString());
     }
     if (isBelowCut(file)) {

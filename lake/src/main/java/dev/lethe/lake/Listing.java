@@ -1,12 +1,11 @@
 package dev.lethe.lake;
 
-import static java.util.Objects.requireNonNull;
-
-import java.io.InputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.lethe.fault.Refusal;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -14,9 +13,9 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import java.util.function.Predicate;
 
 /**
  * What lies in a table's folder, apart from its log. Paths can hold partition values.
@@ -37,16 +36,16 @@ public record Listing(Path folder, List<Path> tableFiles, List<Path> others, Lis
   }
 
   /** A path as a listing has it, even if the file itself is gone. */
-public static Path real(Path path) {
-  try {
-    return path.toRealPath();
-  } catch (IOException absent) {
-    Path parent = path.getParent();
-    return parent == null ? path : real(parent).resolve(requireNonNull(path.getFileName()));
+  public static Path real(Path path) {
+    try {
+      return path.toRealPath();
+    } catch (IOException absent) {
+      Path parent = path.getParent();
+      return parent == null ? path : real(parent).resolve(requireNonNull(path.getFileName()));
+    }
   }
-}
 
-private void collect(Path from) throws IOException {
+  private void collect(Path from) throws IOException {
     List<Path> children;
     try (Stream<Path> listed = Files.list(from)) {
       children = listed.toList();
@@ -68,27 +67,30 @@ private void collect(Path from) throws IOException {
                 + " it.");
       } else {
         (isTableFile(child) ? tableFiles : others).add(child);
-} } }
+      }
+    }
+  }
 
-private boolean isTableFile(Path file) throws IOException {
-  String path = folder.relativize(file).toString();
-  if (path.matches("(?s)(.*/)?_temporary/.*")) {
-    return true;
+  private boolean isTableFile(Path file) throws IOException {
+    String path = folder.relativize(file).toString();
+    if (path.matches("(?s)(.*/)?_temporary/.*")) {
+      return true;
+    }
+    // Delta keeps out of hidden folders, so users keep things of their own there.
+    if (path.matches("(?s)(.*/)?(?!_change_data/)[._][^/=]*/.*")) {
+      return false;
+    }
+    if (TABLE_FILE.matcher(String.valueOf(file.getFileName())).matches()) {
+      return true;
+    }
+    // A table that was converted from Hive's layout has data files with no suffix.
+    try (InputStream bytes = Files.newInputStream(file)) {
+      return !path.matches("(?s)(.*/)?[._][^/]*")
+          && new String(bytes.readNBytes(4), UTF_8).equals("PAR1");
+    } catch (NoSuchFileException removedMeanwhile) {
+      return true;
+    }
   }
-  // Delta keeps out of hidden folders, so users keep things of their own there.
-  if (path.matches("(?s)(.*/)?(?!_change_data/)[._][^/=]*/.*")) {
-    return false;
-  }
-  if (TABLE_FILE.matcher(String.valueOf(file.getFileName())).matches()) {
-    return true;
-  }
-  // A table that was converted from Hive's layout has data files with no suffix.
-  try (InputStream bytes = Files.newInputStream(file)) {
-    return !path.matches("(?s)(.*/)?[._][^/]*") && new String(bytes.readNBytes(4), UTF_8).equals("PAR1");
-  } catch (NoSuchFileException removedMeanwhile) {
-    return true;
-  }
-}
 
   /** The listed files that are not needed, nor the checksum of one that is. */
   public List<Path> dead(Predicate<Path> needed) {

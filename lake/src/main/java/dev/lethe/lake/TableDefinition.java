@@ -80,7 +80,8 @@ public final class TableDefinition {
     List<String> statistics = statistics(partitionBy);
     Map<String, String> properties =
         properties(
-            new TableMarks(TableMarks.FORMAT, tokenKey, maskings(), statistics, List.of(), false, null, null),
+            new TableMarks(
+                TableMarks.FORMAT, tokenKey, maskings(), statistics, List.of(), false, null, null),
             statistics);
     // Both would keep copies of rows where a query no longer shows them.
     properties.put("delta.enableDeletionVectors", "false");
@@ -107,7 +108,14 @@ public final class TableDefinition {
               .orElseGet(
                   () ->
                       new TableMarks(
-                          TableMarks.FORMAT, tokenKey, Map.of(), List.of(), List.of(), true, null, null));
+                          TableMarks.FORMAT,
+                          tokenKey,
+                          Map.of(),
+                          List.of(),
+                          List.of(),
+                          true,
+                          null,
+                          null));
       List<String> ever =
           Stream.concat(old.statistics().stream(), statistics.stream()).distinct().toList();
       TableMarks marks =
@@ -115,7 +123,9 @@ public final class TableDefinition {
               TableMarks.FORMAT,
               tokenKey,
               maskings(),
-              ever, keyNames(), old.adopted(),
+              ever,
+              keyNames(),
+              old.adopted(),
               old.rawTopicId(),
               old.maskedTopicId());
       Map<String, String> properties = properties(marks, statistics);
@@ -156,13 +166,20 @@ public final class TableDefinition {
     }
     marks.ifPresent(old -> Widening.refuseLosses(contract, old.columns(), maskings()));
     List<String> oldKey = marks.map(TableMarks::primaryKey).orElse(List.of());
-if (!oldKey.equals(keyNames())) {
-  if (!oldKey.isEmpty()) {
-    throw contract.location().mistake(contract.table() + " is upserted by " + String.join(", ", oldKey) + ", and a table has one kind of writer. Put 'merge' and that primary_key back, or use a new table.");
-  }
-  UniqueKeys.require(contract, snapshot);
-}
-for (String name : snapshot.getPartitionColumnNames()) {
+    if (!oldKey.equals(keyNames())) {
+      if (!oldKey.isEmpty()) {
+        throw contract
+            .location()
+            .mistake(
+                contract.table()
+                    + " is upserted by "
+                    + String.join(", ", oldKey)
+                    + ", and a table has one kind of writer. Put 'merge' and that primary_key back,"
+                    + " or use a new table.");
+      }
+      UniqueKeys.require(contract, snapshot);
+    }
+    for (String name : snapshot.getPartitionColumnNames()) {
       if (contract.field(name).filter(field -> !canPartitionBy(field)).isPresent()) {
         throw contract
             .location()
@@ -211,10 +228,10 @@ for (String name : snapshot.getPartitionColumnNames()) {
   }
 
   private List<String> keyNames() {
-  return contract.keyFields().stream().map(Field::name).toList();
-}
+    return contract.keyFields().stream().map(Field::name).toList();
+  }
 
-private Map<String, String> maskings() {
+  private Map<String, String> maskings() {
     Map<String, String> maskings = new TreeMap<>();
     contract
         .visibleFields()

@@ -1,7 +1,5 @@
 package dev.lethe.lake;
 
-import io.delta.kernel.types.LongType;
-
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,6 +7,7 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.text.Json;
 import io.delta.kernel.engine.FileReadResult;
 import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
+import io.delta.kernel.types.LongType;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructType;
 import io.delta.kernel.utils.CloseableIterator;
@@ -140,7 +139,10 @@ public final class TableLog {
         new StructType()
             .add(
                 "remove",
-                new StructType().add("path", StringType.STRING).add("deletionTimestamp", LongType.LONG).add("stats", StringType.STRING));
+                new StructType()
+                    .add("path", StringType.STRING)
+                    .add("deletionTimestamp", LongType.LONG)
+                    .add("stats", StringType.STRING));
     List<Tombstone> found = new ArrayList<>();
     for (Path file :
         Stream.concat(
@@ -159,7 +161,11 @@ public final class TableLog {
                   if (Vectors.read(batch.getData().getColumnVector(0), row)
                           instanceof Map<?, ?> remove
                       && remove.get("path") instanceof String path) {
-                    found.add(new Tombstone(resolve(path), remove.get("deletiontimestamp") instanceof Long time ? time : 0, remove.get("stats") != null));
+                    found.add(
+                        new Tombstone(
+                            resolve(path),
+                            remove.get("deletiontimestamp") instanceof Long time ? time : 0,
+                            remove.get("stats") != null));
                   }
                 }
               });

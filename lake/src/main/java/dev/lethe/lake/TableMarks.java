@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param columns each declared field's masking, or {@code none}
  * @param statistics every column whose smallest and largest values the log has ever held
  * @param primaryKey the columns by which it is upserted; none for a table that is appended to
-* @param adopted whether another program created the table or wrote to it before the sink did
+ * @param adopted whether another program created the table or wrote to it before the sink did
  * @param rawTopicId the topic that feeds it, once a sink has claimed it
  */
 public record TableMarks(
@@ -23,7 +23,9 @@ public record TableMarks(
     String tokenKey,
     Map<String, String> columns,
     List<String> statistics,
-    List<String> primaryKey, boolean adopted, @Nullable String rawTopicId,
+    List<String> primaryKey,
+    boolean adopted,
+    @Nullable String rawTopicId,
     @Nullable String maskedTopicId) {
 
   static final int FORMAT = 1;
@@ -45,13 +47,20 @@ public record TableMarks(
   }
 
   /** Whether one of our writers, which obey the fence, may be at work on it. */
-public boolean hasOurWriter() {
-  return streamed() || !primaryKey.isEmpty();
-}
+  public boolean hasOurWriter() {
+    return streamed() || !primaryKey.isEmpty();
+  }
 
   public TableMarks claimedBy(String raw, String masked, boolean hasRows) {
     return new TableMarks(
-        format, tokenKey, columns, statistics, primaryKey, adopted || (hasRows && !streamed()), raw, masked);
+        format,
+        tokenKey,
+        columns,
+        statistics,
+        primaryKey,
+        adopted || (hasRows && !streamed()),
+        raw,
+        masked);
   }
 
   public Map<String, String> asProperties() {

@@ -14,6 +14,7 @@ import io.delta.kernel.expressions.Column;
 import io.delta.kernel.expressions.Literal;
 import io.delta.kernel.expressions.Predicate;
 import io.delta.kernel.internal.InternalScanFileUtils;
+import io.delta.kernel.internal.actions.AddFile;
 import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
 import io.delta.kernel.internal.data.ScanStateRow;
 import io.delta.kernel.types.StructField;
@@ -33,7 +34,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import io.delta.kernel.internal.actions.AddFile;
 
 /** Reads some columns of one snapshot, file by file, with deletion vectors applied. */
 public final class TableScan {
@@ -65,10 +65,11 @@ public final class TableScan {
     }
 
     Row removal() {
-  return new AddFile(entry.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL)).toRemoveFileRow(true, Optional.empty());
-}
+      return new AddFile(entry.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL))
+          .toRemoveFileRow(true, Optional.empty());
+    }
 
-public boolean hasDeletionVector() {
+    public boolean hasDeletionVector() {
       return vector().isPresent();
     }
 

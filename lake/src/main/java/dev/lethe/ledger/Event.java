@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = Event.RecheckAsked.class, name = "recheck_asked"),
   @JsonSubTypes.Type(value = Event.Rechecked.class, name = "rechecked"),
   @JsonSubTypes.Type(value = Event.RetentionAsked.class, name = "retention_asked"),
-@JsonSubTypes.Type(value = Retention.class, name = "retention"),
-@JsonSubTypes.Type(value = Event.PurgeAsked.class, name = "purge_asked"),
+  @JsonSubTypes.Type(value = Retention.class, name = "retention"),
+  @JsonSubTypes.Type(value = Event.PurgeAsked.class, name = "purge_asked"),
   @JsonSubTypes.Type(value = Event.PurgeRan.class, name = "purge_ran"),
   @JsonSubTypes.Type(value = Event.LogCheckpointed.class, name = "log_checkpointed"),
   @JsonSubTypes.Type(value = Event.TopicEnds.class, name = "topic_ends")
@@ -43,7 +43,9 @@ public sealed interface Event
         Event.PurgeAsked,
         Event.PurgeRan,
         Event.LogCheckpointed,
-        Event.TopicEnds, Event.RetentionAsked, Retention {
+        Event.TopicEnds,
+        Event.RetentionAsked,
+        Retention {
 
   /** An eraser became the active one. Any with a lower epoch must stop. */
   record Takeover(long epoch) implements Event {}
@@ -71,10 +73,11 @@ public sealed interface Event
   /**
    * A rewrite is about to commit as exactly this version of a table. With it the log can settle,
    * after a crash, whether the rows were changed.
- *
- * @param rowsExpired the rows that it deletes for their age
+   *
+   * @param rowsExpired the rows that it deletes for their age
    */
-  record RewriteBegun(String rewriteId, String table, long version, List<Share> shares, long rowsExpired)
+  record RewriteBegun(
+      String rewriteId, String table, long version, List<Share> shares, long rowsExpired)
       implements Event {}
 
   /**
@@ -88,16 +91,20 @@ public sealed interface Event
   record RewriteEnded(String rewriteId, boolean committed) implements Event {}
 
   /**
- * A legal hold on a table, or on subjects.
- *
- * @param forms keyed digests of the ids in every form that tables store them
- * @param salt the fingerprint of the salt that went into those
- */
+   * A legal hold on a table, or on subjects.
+   *
+   * @param forms keyed digests of the ids in every form that tables store them
+   * @param salt the fingerprint of the salt that went into those
+   */
   record HoldPlaced(
       String holdId,
       String caseRef,
       @Nullable String table,
-      @Nullable String subjectType, List<SubjectRef> subjects, List<String> forms, String salt) implements Event {}
+      @Nullable String subjectType,
+      List<SubjectRef> subjects,
+      List<String> forms,
+      String salt)
+      implements Event {}
 
   /** The end of a hold. */
   record HoldReleased(String holdId, String caseRef) implements Event {}
@@ -128,9 +135,10 @@ public sealed interface Event
       @Nullable String problem) {}
 
   /** A table's owner has confirmed the deletion of its rows from before the cutoff. */
-record RetentionAsked(String runId, String table, String caseRef, String window, Instant cutoff) implements Event {}
+  record RetentionAsked(String runId, String table, String caseRef, String window, Instant cutoff)
+      implements Event {}
 
-/** Someone wants every applied request purged now. */
+  /** Someone wants every applied request purged now. */
   record PurgeAsked(String runId) implements Event {}
 
   /** The purges that had been asked for have gone as far as they can. */

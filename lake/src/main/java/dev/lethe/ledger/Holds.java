@@ -1,11 +1,10 @@
 package dev.lethe.ledger;
 
-import dev.lethe.keys.Keys;
-import dev.lethe.subject.Term;
-
 import static java.util.stream.Collectors.toSet;
 
+import dev.lethe.keys.Keys;
 import dev.lethe.subject.SubjectRef;
+import dev.lethe.subject.Term;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,11 +36,13 @@ public final class Holds {
   }
 
   /** How a hold records one form of an id. */
-public static String form(Keys keys, Term term) {
-  return keys.evidence().hex("held\0" + term.type() + "\0" + term.kind() + "\0" + term.text()).substring(0, 24);
-}
+  public static String form(Keys keys, Term term) {
+    return keys.evidence()
+        .hex("held\0" + term.type() + "\0" + term.kind() + "\0" + term.text())
+        .substring(0, 24);
+  }
 
-public synchronized List<Hold> active() {
+  public synchronized List<Hold> active() {
     return List.copyOf(active.values());
   }
 

@@ -1,20 +1,21 @@
 package dev.lethe.lake;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.delta.kernel.Snapshot;
+import io.delta.kernel.types.StringType;
+import io.delta.kernel.types.StructType;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import io.delta.kernel.Snapshot;
-import io.delta.kernel.types.StringType;
-import io.delta.kernel.types.StructType;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import java.util.UUID;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
 
 class RacingProcessesTest {
   private static final int PROCESSES = 2;
@@ -22,11 +23,20 @@ class RacingProcessesTest {
 
   @Test
   void tenWritersInSeveralProcessesMakeTenCommits(@TempDir Path folder) throws Exception {
-    new LakeTable(folder).create(new StructType().add("writer", StringType.STRING), List.of(), Map.of());
+    new LakeTable(folder)
+        .create(new StructType().add("writer", StringType.STRING), List.of(), Map.of());
     List<Process> processes = new ArrayList<>();
     for (int i = 0; i < PROCESSES; i++) {
-      processes.add(new ProcessBuilder(ProcessHandle.current().info().command().orElseThrow(), "-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path"), Writers.class.getName(), folder.toString())
-          .redirectError(ProcessBuilder.Redirect.DISCARD).start());
+      processes.add(
+          new ProcessBuilder(
+                  ProcessHandle.current().info().command().orElseThrow(),
+                  "-XX:TieredStopAtLevel=1",
+                  "-cp",
+                  System.getProperty("java.class.path"),
+                  Writers.class.getName(),
+                  folder.toString())
+              .redirectError(ProcessBuilder.Redirect.DISCARD)
+              .start());
     }
     for (Process process : processes) {
       assertThat(process.inputReader().readLine()).isEqualTo("ready");
@@ -51,16 +61,19 @@ class RacingProcessesTest {
         LakeTable table = new LakeTable(folder);
         List<Map<String, Object>> rows = List.of(Map.of("writer", UUID.randomUUID().toString()));
         Append first = new Append(table, table.require(), rows, List.of());
-        writers.add(() -> {
-          for (Append next = first; ; next = new Append(table, table.require(), rows, List.of())) {
-            try {
-              next.commit(Map.of());
-              return null;
-            } catch (CommitConflict lost) {
-              // Again, from the winner's version.
-            }
-          }
-        });
+        writers.add(
+            () -> {
+              for (Append next = first;
+                  ;
+                  next = new Append(table, table.require(), rows, List.of())) {
+                try {
+                  next.commit(Map.of());
+                  return null;
+                } catch (CommitConflict lost) {
+                  // Again, from the winner's version.
+                }
+              }
+            });
       }
       System.out.println("ready");
       System.in.readAllBytes();

@@ -1,20 +1,20 @@
 package dev.lethe.lake;
 
-import dev.lethe.subject.Estate;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.lethe.text.Json;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.lethe.fixture.Setups;
-import io.delta.kernel.Snapshot;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+import static dev.lethe.fixture.Setups.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import static dev.lethe.fixture.Setups.contract;
+import dev.lethe.fixture.Setups;
+import dev.lethe.subject.Estate;
+import dev.lethe.text.Json;
+import io.delta.kernel.Snapshot;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class TableDefinitionTest {
   private static final String ID = "name: rider_id, type: string";
@@ -23,23 +23,31 @@ class TableDefinitionTest {
   @TempDir Path folder;
 
   private TableDefinition fit(String... fields) {
-    Estate estate = Setups.estate(folder, "subjects: {rider: {id: [rider_id]}}", contract("t", fields));
+    Estate estate =
+        Setups.estate(folder, "subjects: {rider: {id: [rider_id]}}", contract("t", fields));
     TableDefinition definition = new TableDefinition(estate, estate.table("t"));
     definition.fit();
     return definition;
   }
 
   private static void append(TableDefinition definition, Snapshot on, String json, long offset) {
-    new Append(definition.table(), on, List.of(Setups.json(json)), definition.statistics(List.of())).commit(Map.of("partition", offset));
+    new Append(definition.table(), on, List.of(Setups.json(json)), definition.statistics(List.of()))
+        .commit(Map.of("partition", offset));
   }
 
   @Test
   void logHasNoStatisticsOnPersonalOrSubjectColumnsAndIsCheckpointed() {
     TableDefinition definition = fit(ID, EMAIL, "name: city, type: string");
     for (int i = 1; i <= 10; i++) {
-      append(definition, definition.table().require(), "{'rider_id':'R-77','email':'secret','city':'Hull'}", i);
+      append(
+          definition,
+          definition.table().require(),
+          "{'rider_id':'R-77','email':'secret','city':'Hull'}",
+          i);
     }
-    assertThat(Json.write(definition.table().actions(1).orElseThrow())).contains("Hull").doesNotContain("R-77", "secret");
+    assertThat(Json.write(definition.table().actions(1).orElseThrow()))
+        .contains("Hull")
+        .doesNotContain("R-77", "secret");
     assertThat(new TableLog(definition.table()).lastCheckpoint()).contains(10L);
     assertThat(Append.progress(definition.table().require(), "partition")).contains(10L);
   }
@@ -48,16 +56,22 @@ class TableDefinitionTest {
   void gainedFieldWidensTheTable() {
     TableDefinition before = fit(ID, "name: a.b, type: long");
     append(before, before.table().require(), "{'rider_id':'1','a':{'b':1}}", 1);
-    Map<String, Object> row = TableScan.rows(fit(ID, "name: a.b, type: long", "name: a.c, type: long", EMAIL).table().require()).get(0);
-    assertThat(row).containsAllEntriesOf(Setups.json("{'rider_id':'1','a':{'b':1,'c':null},'email':null}"));
+    Map<String, Object> row =
+        TableScan.rows(
+                fit(ID, "name: a.b, type: long", "name: a.c, type: long", EMAIL).table().require())
+            .get(0);
+    assertThat(row)
+        .containsAllEntriesOf(Setups.json("{'rider_id':'1','a':{'b':1,'c':null},'email':null}"));
   }
 
   @Test
   void changeThatWouldUnmaskOrLoseDataIsRefused() {
     fit(ID, EMAIL);
-    assertThatThrownBy(() -> fit(ID, "name: email, type: string, pii: true")).hasMessageContaining("would unmask");
+    assertThatThrownBy(() -> fit(ID, "name: email, type: string, pii: true"))
+        .hasMessageContaining("would unmask");
     assertThatThrownBy(() -> fit(ID)).hasMessageContaining("'email' of t is no longer declared");
-    assertThatThrownBy(() -> fit("name: rider_id, type: long", EMAIL)).hasMessageContaining("could lose data");
+    assertThatThrownBy(() -> fit("name: rider_id, type: long", EMAIL))
+        .hasMessageContaining("could lose data");
   }
 
   @Test
@@ -72,14 +86,22 @@ class TableDefinitionTest {
     TableDefinition definition = fit(ID);
     Snapshot stale = definition.table().require();
     append(definition, stale, "{'rider_id':'1'}", 150);
-    assertThatThrownBy(() -> append(definition, stale, "{'rider_id':'2'}", 200)).isInstanceOf(CommitConflict.class);
-    assertThat(definition.table().folder().toFile().list()).filteredOn(name -> name.endsWith(".parquet")).hasSize(1);
+    assertThatThrownBy(() -> append(definition, stale, "{'rider_id':'2'}", 200))
+        .isInstanceOf(CommitConflict.class);
+    assertThat(definition.table().folder().toFile().list())
+        .filteredOn(name -> name.endsWith(".parquet"))
+        .hasSize(1);
   }
 
   @Test
   void writerThatStalledAcrossALogCutCannotCommit() throws IOException {
     TableDefinition definition = fit(ID);
-    Append stalled = new Append(definition.table(), definition.table().require(), List.of(Setups.json("{'rider_id':'late'}")), List.of());
+    Append stalled =
+        new Append(
+            definition.table(),
+            definition.table().require(),
+            List.of(Setups.json("{'rider_id':'late'}")),
+            List.of());
     for (int i = 1; i <= 10; i++) {
       append(definition, definition.table().require(), "{'rider_id':'1'}", i);
     }

@@ -1,7 +1,6 @@
 package dev.lethe.sink;
 
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -9,15 +8,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /** Masked records that have been read, and the offsets that the table held when reading began. */
 final class Batch {
   private static final int MOST_ROWS = 50_000;
   private static final long MOST_BYTES = 8 << 20;
   private static final Duration LONGEST_WAIT = Duration.ofMillis(500);
-
-  
 
   private final Map<TopicPartition, Optional<Long>> stored;
   private final Map<TopicPartition, Long> from;

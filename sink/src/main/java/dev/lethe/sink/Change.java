@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param producedAt the raw record's time, by which a lift tells new from old
  * @param deleted whether the row with this key is to go
  */
-public record Change(Map<String, @Nullable Object> row, @Nullable Instant producedAt, boolean deleted) {
+public record Change(
+    Map<String, @Nullable Object> row, @Nullable Instant producedAt, boolean deleted) {
   @Override
   public String toString() {
     return "Change[hidden]";

@@ -1,4 +1,5 @@
 package dev.lethe.sink;
 
 /** What this process has seen of one table. Work that is done again is counted again. */
-public record Counts(long masked, long rejected, long suppressed, long droppedFields, long landed) {}
+public record Counts(
+    long masked, long rejected, long suppressed, long droppedFields, long landed) {}

@@ -23,7 +23,6 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /** Commits batches to one table: each record once, and nobody who was erased before the commit. */
 final class Landing {
@@ -32,7 +31,7 @@ final class Landing {
   private final StreamedTable streamed;
   private final Services services;
   private final StopSignal stop;
-private final TableWriter writer;
+  private final TableWriter writer;
   private final Consumer<Sink.Step> observer;
   private final TableDefinition definition;
   private final Suppressor suppressor;
@@ -40,10 +39,16 @@ private final TableWriter writer;
   private final StructType schema;
   private final String topicId;
 
-  Landing(StreamedTable streamed, TableWriter writer, Services services, StopSignal stop, Consumer<Sink.Step> observer) {
+  Landing(
+      StreamedTable streamed,
+      TableWriter writer,
+      Services services,
+      StopSignal stop,
+      Consumer<Sink.Step> observer) {
     this.streamed = streamed;
     this.services = services;
-    this.stop = stop; this.writer = writer;
+    this.stop = stop;
+    this.writer = writer;
     this.observer = observer;
     this.marks = streamed.prepare(services.topics());
     this.definition = streamed.definition();
@@ -88,8 +93,8 @@ private final TableWriter writer;
     fence.ifPresent(found -> services.suppressions().readTo(found.suppressions()));
     Instant now = services.clock().instant();
     List<Change> changes = new ArrayList<>();
-batch.items().forEach(change -> suppressor.filter(change).ifPresent(changes::add));
-changes.forEach(change -> change.row().put(TableDefinition.INGESTED_AT, now));
+    batch.items().forEach(change -> suppressor.filter(change).ifPresent(changes::add));
+    changes.forEach(change -> change.row().put(TableDefinition.INGESTED_AT, now));
     observer.accept(Sink.Step.FILTERED);
     Map<String, Long> progress = new HashMap<>();
     ends.forEach(

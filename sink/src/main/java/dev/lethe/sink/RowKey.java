@@ -1,16 +1,17 @@
 package dev.lethe.sink;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lethe.contract.Field;
+import dev.lethe.record.Rejection;
+import dev.lethe.record.Values;
+import dev.lethe.subject.TableScope;
 import dev.lethe.text.Json;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.lethe.record.Rejection;
-import dev.lethe.subject.TableScope;
-import dev.lethe.record.Values;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The primary key of a keyed table's masked rows. For any other table it has no fields. */
 public final class RowKey {

@@ -1,7 +1,5 @@
 package dev.lethe.sink;
 
-import org.apache.kafka.common.header.Header;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.fault.Refusal;
@@ -27,6 +25,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a masked topic from the offsets that the table holds, and hands over batches to land. */
@@ -40,7 +39,7 @@ public final class Sink implements ConsumerRebalanceListener {
   private final StreamedTable table;
   private final Services services;
   private final StopSignal stop;
-private final TableWriter writer;
+  private final TableWriter writer;
   private final Consumer<Step> observer;
   private final RecordDecoder decoder;
   private final RecordShaper shaper;
@@ -49,10 +48,16 @@ private final TableWriter writer;
 
   private record Session(KafkaConsumer<byte[], byte[]> consumer, Landing landing) {}
 
-  public Sink(StreamedTable table, TableWriter writer, Services services, StopSignal stop, Consumer<Step> observer) {
+  public Sink(
+      StreamedTable table,
+      TableWriter writer,
+      Services services,
+      StopSignal stop,
+      Consumer<Step> observer) {
     this.table = table;
     this.services = services;
-    this.stop = stop; this.writer = writer;
+    this.stop = stop;
+    this.writer = writer;
     this.observer = observer;
     this.decoder = new RecordDecoder(services.registry());
     this.shaper = RecordShaper.storing(table.scope().contract(), services.estate().keys());
@@ -80,10 +85,11 @@ private final TableWriter writer;
 
   private void add(ConsumerRecord<byte[], byte[]> record) {
     Header deletedKey = table.isKeyed() ? record.headers().lastHeader(RowKey.HEADER) : null;
-byte[] value = record.value() == null && deletedKey != null ? deletedKey.value() : record.value();
-if (value == null) {
-  return;
-}
+    byte[] value =
+        record.value() == null && deletedKey != null ? deletedKey.value() : record.value();
+    if (value == null) {
+      return;
+    }
     try {
       Map<String, @Nullable Object> decoded = decoder.decode(value);
       Map<String, @Nullable Object> row = shaper.shape(decoded);

@@ -62,15 +62,15 @@ public final class StreamedTable {
 
   public String rawTopic() {
     return estate.rawTopic(name());
-}
+  }
 
-public boolean isKeyed() {
-  return scope.contract().isKeyed();
-}
+  public boolean isKeyed() {
+    return scope.contract().isKeyed();
+  }
 
-public RowKey key() {
-  return key;
-}
+  public RowKey key() {
+    return key;
+  }
 
   public String maskedTopic() {
     return names().masked(name());
@@ -104,7 +104,7 @@ public RowKey key() {
   /** Makes the table and its topics ready, and refuses topics other than those that fed it. */
   public synchronized TableMarks prepare(TopicAdmin topics) {
     String rawTopic = rawTopic();
-TableDefinition definition = definition();
+    TableDefinition definition = definition();
     definition.fit();
     Snapshot snapshot = definition.table().require();
     TableMarks marks = TableMarks.of(snapshot).orElseThrow();
@@ -148,7 +148,8 @@ TableDefinition definition = definition();
             + "' to see the way on.");
   }
 
-  public Counts counts() { return new Counts(
+  public Counts counts() {
+    return new Counts(
         masked.sum(), rejected.sum(), suppressed.sum(), masking.droppedFields(), landed.sum());
   }
 }

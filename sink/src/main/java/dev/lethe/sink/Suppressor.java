@@ -43,17 +43,21 @@ public final class Suppressor {
   }
 
   /** The change as it may be written; empty where nothing may be. */
-public Optional<Change> filter(Change change) {
-  Optional<Map<String, @Nullable Object>> row = filter(change.row(), change.producedAt());
-  RowKey key = table.key();
-  if (row.isPresent() && key.of(row.get()).equals(key.of(change.row()))) {
-    return Optional.of(new Change(row.get(), change.producedAt(), change.deleted()));
+  public Optional<Change> filter(Change change) {
+    Optional<Map<String, @Nullable Object>> row = filter(change.row(), change.producedAt());
+    RowKey key = table.key();
+    if (row.isPresent() && key.of(row.get()).equals(key.of(change.row()))) {
+      return Optional.of(new Change(row.get(), change.producedAt(), change.deleted()));
+    }
+    // The record replaces whichever row has its key, so that row goes, unless the key names the
+    // person.
+    return !table.isKeyed() || key.isSensitive()
+        ? Optional.empty()
+        : Optional.of(new Change(key.alone(change.row()), change.producedAt(), true));
   }
-  // The record replaces whichever row has its key, so that row goes, unless the key names the person.
-  return !table.isKeyed() || key.isSensitive() ? Optional.empty() : Optional.of(new Change(key.alone(change.row()), change.producedAt(), true));
-}
 
-private Optional<Map<String, @Nullable Object>> filter(Map<String, @Nullable Object> row, @Nullable Instant producedAt) {
+  private Optional<Map<String, @Nullable Object>> filter(
+      Map<String, @Nullable Object> row, @Nullable Instant producedAt) {
     if (!applies || index.isEmpty()) {
       return Optional.of(row);
     }

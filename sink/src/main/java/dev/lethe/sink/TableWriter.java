@@ -1,16 +1,21 @@
 package dev.lethe.sink;
 
 import dev.lethe.lake.Append;
+import dev.lethe.lake.TableDefinition;
+import io.delta.kernel.Snapshot;
 import java.util.List;
 import java.util.Map;
-import io.delta.kernel.Snapshot;
-import dev.lethe.lake.TableDefinition;
 
 /** Commits changes together with their offsets, directly on a snapshot or not at all. */
 public interface TableWriter {
   TableWriter APPEND =
       (table, on, changes, progress) ->
-          new Append(table.table(), on, changes.stream().map(Change::row).toList(), table.statistics(on.getPartitionColumnNames())).commit(progress);
+          new Append(
+                  table.table(),
+                  on,
+                  changes.stream().map(Change::row).toList(),
+                  table.statistics(on.getPartitionColumnNames()))
+              .commit(progress);
 
   /** Throws {@link CommitConflict} if the table has moved on. */
   void commit(TableDefinition table, Snapshot on, List<Change> changes, Map<String, Long> progress);

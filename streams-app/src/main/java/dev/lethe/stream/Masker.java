@@ -1,10 +1,9 @@
 package dev.lethe.stream;
 
-import dev.lethe.sink.Services;
-import dev.lethe.sink.StreamedTable;
-
 import dev.lethe.fault.StopSignal;
 import dev.lethe.lake.TableMarks;
+import dev.lethe.sink.Services;
+import dev.lethe.sink.StreamedTable;
 import dev.lethe.topics.Clients;
 import dev.lethe.topics.TopicAdmin;
 import java.time.Duration;

@@ -1,11 +1,10 @@
 package dev.lethe.stream;
 
-import dev.lethe.sink.StreamedTable;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.record.Rejection;
+import dev.lethe.sink.StreamedTable;
 import java.time.Clock;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;

@@ -1,14 +1,6 @@
 package dev.lethe.stream;
 
-import dev.lethe.sink.Change;
-import dev.lethe.sink.RowKey;
-
 import dev.lethe.contract.Field;
-import java.util.List;
-import dev.lethe.sink.Services;
-import dev.lethe.sink.StreamedTable;
-import dev.lethe.sink.Suppressor;
-
 import dev.lethe.fault.Limits;
 import dev.lethe.record.AvroRecords;
 import dev.lethe.record.MaskedFormat;
@@ -16,9 +8,15 @@ import dev.lethe.record.RecordDecoder;
 import dev.lethe.record.Rejection;
 import dev.lethe.registry.Framing;
 import dev.lethe.registry.SchemaRegistry;
+import dev.lethe.sink.Change;
+import dev.lethe.sink.RowKey;
+import dev.lethe.sink.Services;
+import dev.lethe.sink.StreamedTable;
+import dev.lethe.sink.Suppressor;
 import dev.lethe.subject.StandIns;
 import dev.lethe.topics.Clients;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -85,39 +83,41 @@ final class RecordMasking {
     }
     byte[] value = null;
     if (raw.value() != null || table.isKeyed()) {
-  // A time that no column can hold is as good as none.
-  Instant producedAt = Instant.ofEpochMilli(raw.timestamp() < StandIns.FIRST_DAY * 86_400_000 ? raw.timestamp() : 0);
-  Map<String, @Nullable Object> row = shape(raw);
-  // By the primary key, so that all changes to one row stay in order in one partition.
-  key = table.isKeyed() ? table.masking().keyToken(table.key().bytes(row)) : key;
-  Optional<Change> change = suppressor.filter(new Change(row, producedAt, raw.value() == null));
-  if (change.isEmpty()) {
-    return Optional.empty();
-  }
-  change.get().row().put(MaskedFormat.PRODUCED_AT, producedAt);
-  value = format.encode(schemaId, change.get().row());
-  requireFit(value, headerBytes);
-  if (change.get().deleted()) {
-    return Optional.of(new Masked(key, null, headers.add(RowKey.HEADER, value)));
-  }
-} else {
-  requireFit(null, headerBytes);
-}
+      // A time that no column can hold is as good as none.
+      Instant producedAt =
+          Instant.ofEpochMilli(
+              raw.timestamp() < StandIns.FIRST_DAY * 86_400_000 ? raw.timestamp() : 0);
+      Map<String, @Nullable Object> row = shape(raw);
+      // By the primary key, so that all changes to one row stay in order in one partition.
+      key = table.isKeyed() ? table.masking().keyToken(table.key().bytes(row)) : key;
+      Optional<Change> change = suppressor.filter(new Change(row, producedAt, raw.value() == null));
+      if (change.isEmpty()) {
+        return Optional.empty();
+      }
+      change.get().row().put(MaskedFormat.PRODUCED_AT, producedAt);
+      value = format.encode(schemaId, change.get().row());
+      requireFit(value, headerBytes);
+      if (change.get().deleted()) {
+        return Optional.of(new Masked(key, null, headers.add(RowKey.HEADER, value)));
+      }
+    } else {
+      requireFit(null, headerBytes);
+    }
     return Optional.of(new Masked(key, value, headers));
   }
 
   private Map<String, @Nullable Object> shape(RawRecord raw) {
-  if (raw.value() != null) {
-    return table.masking().shape(decoder.decode(raw.value()));
+    if (raw.value() != null) {
+      return table.masking().shape(decoder.decode(raw.value()));
+    }
+    if (raw.key() == null) {
+      throw new Rejection(Rejection.Code.BAD_KEY);
+    }
+    List<Field> key = table.key().fields();
+    return table.masking().only(key).shape(decoder.decodeKey(raw.key(), key));
   }
-  if (raw.key() == null) {
-    throw new Rejection(Rejection.Code.BAD_KEY);
-  }
-  List<Field> key = table.key().fields();
-  return table.masking().only(key).shape(decoder.decodeKey(raw.key(), key));
-}
 
-// What the broker or the sink would refuse must be rejected here, or it would block the table.
+  // What the broker or the sink would refuse must be rejected here, or it would block the table.
   private void requireFit(byte @Nullable [] value, long headerBytes) {
     if (headerBytes + (value == null ? 0 : value.length) > sizeLimit) {
       throw new Rejection(Rejection.Code.TOO_LARGE);

@@ -1,12 +1,11 @@
 package dev.lethe.stream;
 
-import dev.lethe.sink.Services;
-import dev.lethe.sink.StreamedTable;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.fault.Limits;
 import dev.lethe.record.Rejection;
+import dev.lethe.sink.Services;
+import dev.lethe.sink.StreamedTable;
 import dev.lethe.subject.Estate;
 import dev.lethe.topics.TopicAdmin;
 import dev.lethe.topics.TopicReader;

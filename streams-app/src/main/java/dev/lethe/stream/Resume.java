@@ -1,12 +1,11 @@
 package dev.lethe.stream;
 
-import dev.lethe.sink.StreamedTable;
-
 import dev.lethe.fault.Refusal;
 import dev.lethe.lake.Append;
 import dev.lethe.lake.Fence;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableMarks;
+import dev.lethe.sink.StreamedTable;
 import dev.lethe.subject.Estate;
 import dev.lethe.topics.TopicAdmin;
 import io.delta.kernel.Snapshot;

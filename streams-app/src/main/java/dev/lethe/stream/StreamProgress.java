@@ -1,10 +1,9 @@
 package dev.lethe.stream;
 
-import dev.lethe.sink.StreamedTable;
-
 import dev.lethe.fault.StopSignal;
 import dev.lethe.lake.Append;
 import dev.lethe.lake.LakeTable;
+import dev.lethe.sink.StreamedTable;
 import dev.lethe.subject.Estate;
 import dev.lethe.topics.TopicAdmin;
 import dev.lethe.topics.TopicReader;

@@ -1,22 +1,20 @@
 package dev.lethe.stream;
 
-import dev.lethe.sink.Counts;
-import dev.lethe.sink.TableWriter;
-
-import java.util.ArrayList;
-import dev.lethe.sink.Services;
-import dev.lethe.sink.Sink;
-import dev.lethe.sink.StreamedTable;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lethe.fault.StopSignal;
 import dev.lethe.fault.Supervisor;
+import dev.lethe.sink.Counts;
+import dev.lethe.sink.Services;
+import dev.lethe.sink.Sink;
+import dev.lethe.sink.StreamedTable;
+import dev.lethe.sink.TableWriter;
 import dev.lethe.subject.Estate;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -57,13 +55,18 @@ public final class StreamsApp implements AutoCloseable {
     tables.forEach(
         (name, table) -> {
           Masker masker = new Masker(table, services, stop, starting);
-          List<Supervisor> jobs = new ArrayList<>(List.of(new Supervisor("masking of " + name, stop, masker::run)));
-// A keyed table's sink is the keeper's.
-if (!table.isKeyed()) {
-  jobs.add(new Supervisor("sink of " + name, stop, new Sink(table, TableWriter.APPEND, services, stop, observer)::run));
-}
-supervisors.put(name, jobs);
-});
+          List<Supervisor> jobs =
+              new ArrayList<>(List.of(new Supervisor("masking of " + name, stop, masker::run)));
+          // A keyed table's sink is the keeper's.
+          if (!table.isKeyed()) {
+            jobs.add(
+                new Supervisor(
+                    "sink of " + name,
+                    stop,
+                    new Sink(table, TableWriter.APPEND, services, stop, observer)::run));
+          }
+          supervisors.put(name, jobs);
+        });
   }
 
   /** Refuses what the constructor would refuse, with no connection to Kafka. */
@@ -74,6 +77,11 @@ supervisors.put(name, jobs);
 
   public StreamsApp start() {
     for (StreamedTable table : tables.values()) {
+      if (!table.isKeyed() && table.scope().contract().materialization().equals("merge")) {
+        LOG.warn(
+            "{} is to be merged and has no primary_key, so its records are appended.",
+            table.name());
+      }
       table
           .scope()
           .contract()
@@ -122,8 +130,6 @@ supervisors.put(name, jobs);
   public Counts counts(String table) {
     return requireNonNull(tables.get(table)).counts();
   }
-
-  
 
   private void keepHouse() {
     services.topics().ensureSuppressions();

@@ -1,34 +1,34 @@
 package dev.lethe.stream;
 
-import dev.lethe.sink.StreamedTable;
-import dev.lethe.sink.Suppressor;
-
-import dev.lethe.lake.Append;
-import java.util.Arrays;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
-import dev.lethe.topics.Clients;
-import java.time.Clock;
-import dev.lethe.subject.Estate;
-import org.apache.kafka.common.header.Header;
-import java.util.List;
-import java.util.Map;
-import dev.lethe.fixture.MemoryRegistry;
-import java.nio.file.Path;
-import java.util.Properties;
-import dev.lethe.record.RecordDecoder;
-import org.apache.kafka.common.header.internals.RecordHeaders;
-import dev.lethe.masking.RecordShaper;
-import dev.lethe.fixture.Setups;
-import org.apache.kafka.streams.StreamsConfig;
-import org.apache.kafka.common.serialization.StringDeserializer;
-import org.apache.kafka.common.serialization.StringSerializer;
-import dev.lethe.suppression.SuppressionIndex;
-import dev.lethe.lake.TableDefinition;
-import dev.lethe.lake.TableScan;
-import org.apache.kafka.streams.TopologyTestDriver;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+
+import dev.lethe.fixture.MemoryRegistry;
+import dev.lethe.fixture.Setups;
+import dev.lethe.lake.Append;
+import dev.lethe.lake.TableDefinition;
+import dev.lethe.lake.TableScan;
+import dev.lethe.masking.RecordShaper;
+import dev.lethe.record.RecordDecoder;
+import dev.lethe.sink.StreamedTable;
+import dev.lethe.sink.Suppressor;
+import dev.lethe.subject.Estate;
+import dev.lethe.suppression.SuppressionIndex;
+import dev.lethe.topics.Clients;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.TopologyTestDriver;
 import org.apache.kafka.streams.test.TestRecord;
 
 /** One table's topology under Kafka's test driver. */
@@ -39,17 +39,23 @@ final class Bench implements AutoCloseable {
   private final TopologyTestDriver driver;
 
   Bench(Path folder, String... fields) {
-    estate = Setups.estate(folder, "streams: {t: raw}\nheaders: [trace]", Setups.contract("t", fields));
+    estate =
+        Setups.estate(folder, "streams: {t: raw}\nheaders: [trace]", Setups.contract("t", fields));
     table = new StreamedTable(estate, "t");
     SuppressionIndex nobody = new SuppressionIndex(estate.keys().suppression(), Clock.systemUTC());
-    RecordMasking masking = new RecordMasking(table, registry, new Suppressor(table, nobody, nobody), Clients.MESSAGE_BYTES);
+    RecordMasking masking =
+        new RecordMasking(
+            table, registry, new Suppressor(table, nobody, nobody), Clients.MESSAGE_BYTES);
     Properties config = new Properties();
     config.put(StreamsConfig.STATE_DIR_CONFIG, folder.resolve("state").toString());
-    driver = new TopologyTestDriver(MaskingTopology.build(table, masking, Clock.systemUTC()), config);
+    driver =
+        new TopologyTestDriver(MaskingTopology.build(table, masking, Clock.systemUTC()), config);
   }
 
   void send(String key, byte[] value, Header... headers) {
-    driver.createInputTopic("raw", new StringSerializer(), new ByteArraySerializer()).pipeInput(new TestRecord<>(key, value, new RecordHeaders(headers)));
+    driver
+        .createInputTopic("raw", new StringSerializer(), new ByteArraySerializer())
+        .pipeInput(new TestRecord<>(key, value, new RecordHeaders(headers)));
   }
 
   void send(String json) {
@@ -57,7 +63,9 @@ final class Bench implements AutoCloseable {
   }
 
   List<TestRecord<String, byte[]>> read(String topic) {
-    return driver.createOutputTopic(topic, new StringDeserializer(), new ByteArrayDeserializer()).readRecordsToList();
+    return driver
+        .createOutputTopic(topic, new StringDeserializer(), new ByteArrayDeserializer())
+        .readRecordsToList();
   }
 
   /** The masked records, as the sink would hand them to Delta. */
@@ -66,14 +74,20 @@ final class Bench implements AutoCloseable {
   }
 
   Map<String, Object> row(byte[] masked) {
-    return RecordShaper.storing(table.scope().contract(), estate.keys()).shape(new RecordDecoder(registry).decode(masked));
+    return RecordShaper.storing(table.scope().contract(), estate.keys())
+        .shape(new RecordDecoder(registry).decode(masked));
   }
 
   /** The rows after a trip through a real Delta table. */
   List<Map<String, Object>> land(List<Map<String, Object>> rows) {
     TableDefinition definition = table.definition();
     definition.fit();
-    new Append(definition.table(), definition.table().require(), rows, definition.statistics(List.of())).commit(Map.of());
+    new Append(
+            definition.table(),
+            definition.table().require(),
+            rows,
+            definition.statistics(List.of()))
+        .commit(Map.of());
     List<Map<String, Object>> stored = TableScan.rows(definition.table().require());
     stored.forEach(row -> row.keySet().removeIf(name -> name.startsWith("_lethe_")));
     return stored;
@@ -84,8 +98,11 @@ final class Bench implements AutoCloseable {
   }
 
   static String everything(TestRecord<String, byte[]> record) {
-    return record.key() + (record.value() == null ? "" : new String(record.value(), UTF_8))
-        + Arrays.stream(record.headers().toArray()).map(header -> header.key() + new String(header.value(), UTF_8)).collect(joining());
+    return record.key()
+        + (record.value() == null ? "" : new String(record.value(), UTF_8))
+        + Arrays.stream(record.headers().toArray())
+            .map(header -> header.key() + new String(header.value(), UTF_8))
+            .collect(joining());
   }
 
   @Override

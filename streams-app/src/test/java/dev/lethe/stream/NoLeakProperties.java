@@ -1,34 +1,35 @@
 package dev.lethe.stream;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import org.apache.commons.io.FileUtils;
-import java.nio.file.Files;
-import net.jqwik.api.ForAll;
-import java.util.function.Function;
-import org.apache.avro.generic.GenericData;
-import org.apache.avro.generic.GenericRecord;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.lethe.text.Json;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import dev.lethe.contract.Masking;
-import dev.lethe.fixture.MemoryRegistry;
-import java.nio.file.Path;
-import net.jqwik.api.Property;
-import java.util.Random;
-import dev.lethe.record.RecordDecoder;
-import org.apache.kafka.common.header.internals.RecordHeader;
-import org.apache.avro.Schema;
-import net.jqwik.api.ShrinkingMode;
-import dev.lethe.text.Words;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.lethe.contract.Masking;
+import dev.lethe.fixture.MemoryRegistry;
+import dev.lethe.record.RecordDecoder;
+import dev.lethe.text.Json;
+import dev.lethe.text.Words;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.ShrinkingMode;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.kafka.common.header.internals.RecordHeader;
 
 /** Random schemas, contracts and records, with a value planted wherever none may come through. */
 class NoLeakProperties {
@@ -50,17 +51,33 @@ class NoLeakProperties {
     Generated top = struct("", 0, true);
     Path folder = Files.createTempDirectory("lethe-property");
     try (Bench bench = new Bench(folder, declared.toArray(String[]::new))) {
-      for (byte[] value : List.of(MemoryRegistry.framed(bench.registry, (GenericRecord) top.avro()), Json.write(top.json()).getBytes(UTF_8))) {
+      for (byte[] value :
+          List.of(
+              MemoryRegistry.framed(bench.registry, (GenericRecord) top.avro()),
+              Json.write(top.json()).getBytes(UTF_8))) {
         bench.send(PLANTED, value, new RecordHeader(PLANTED, value));
         byte[] cut = Arrays.copyOf(value, 1 + random.nextInt(value.length - 1));
         bench.send(PLANTED, cut);
-        assertThat(ExceptionUtils.getStackTrace(catchThrowable(() -> new RecordDecoder(bench.registry).decode(cut)))).doesNotContain(PLANTED);
+        assertThat(
+                ExceptionUtils.getStackTrace(
+                    catchThrowable(() -> new RecordDecoder(bench.registry).decode(cut))))
+            .doesNotContain(PLANTED);
       }
       var masked = bench.read("t.masked");
-      assertThat(masked).hasSize(2).extracting(Bench::everything).noneMatch(text -> text.contains(PLANTED));
-      assertThat(bench.read("t.rejected")).hasSize(2).extracting(Bench::everything).noneMatch(text -> text.contains(PLANTED));
-      List<Map<String, Object>> stored = bench.land(masked.stream().map(record -> bench.row(record.value())).toList());
-      assertThat(Json.write(stored) + Json.write(bench.table.definition().table().actions(1).orElseThrow())).doesNotContain(PLANTED);
+      assertThat(masked)
+          .hasSize(2)
+          .extracting(Bench::everything)
+          .noneMatch(text -> text.contains(PLANTED));
+      assertThat(bench.read("t.rejected"))
+          .hasSize(2)
+          .extracting(Bench::everything)
+          .noneMatch(text -> text.contains(PLANTED));
+      List<Map<String, Object>> stored =
+          bench.land(masked.stream().map(record -> bench.row(record.value())).toList());
+      assertThat(
+              Json.write(stored)
+                  + Json.write(bench.table.definition().table().actions(1).orElseThrow()))
+          .doesNotContain(PLANTED);
       stored.forEach(row -> assertFits(row, top.expected()));
     } finally {
       FileUtils.deleteDirectory(folder.toFile());
@@ -73,7 +90,8 @@ class NoLeakProperties {
       fields.forEach((name, value) -> assertFits(((Map<?, ?>) stored).get(name), value));
     } else if (expected instanceof List<?> items) {
       assertThat((List<?>) stored).hasSameSizeAs(items);
-      IntStream.range(0, items.size()).forEach(i -> assertFits(((List<?>) stored).get(i), items.get(i)));
+      IntStream.range(0, items.size())
+          .forEach(i -> assertFits(((List<?>) stored).get(i), items.get(i)));
     } else if (expected != MASKED) {
       assertThat(stored).isEqualTo(expected);
     }
@@ -90,13 +108,23 @@ class NoLeakProperties {
         expected.put(name, members.get(name).expected());
       }
     }
-    List<Schema.Field> fields = members.entrySet().stream().map(member -> new Schema.Field(member.getKey(), Schema.createUnion(Schema.create(Schema.Type.NULL), member.getValue().schema()))).toList();
-    GenericRecord avro = new GenericData.Record(Schema.createRecord("R" + names++, null, null, false, fields));
+    List<Schema.Field> fields =
+        members.entrySet().stream()
+            .map(
+                member ->
+                    new Schema.Field(
+                        member.getKey(),
+                        Schema.createUnion(
+                            Schema.create(Schema.Type.NULL), member.getValue().schema())))
+            .toList();
+    GenericRecord avro =
+        new GenericData.Record(Schema.createRecord("R" + names++, null, null, false, fields));
     Map<String, Object> json = new LinkedHashMap<>(Map.of(PLANTED + "@example.com", PLANTED));
-    members.forEach((name, member) -> {
-      avro.put(name, member.avro());
-      json.put(name, member.json());
-    });
+    members.forEach(
+        (name, member) -> {
+          avro.put(name, member.avro());
+          json.put(name, member.json());
+        });
     return new Generated(avro.getSchema(), avro, json, expected);
   }
 
@@ -108,20 +136,33 @@ class NoLeakProperties {
     if (kind == 5) {
       Generated item = field(path + "[]", depth + 1, declare);
       Function<Object, Object> list = value -> Arrays.asList(value, null, value);
-      return new Generated(Schema.createArray(Schema.createUnion(Schema.create(Schema.Type.NULL), item.schema())), list.apply(item.avro()), list.apply(item.json()), list.apply(item.expected()));
+      return new Generated(
+          Schema.createArray(Schema.createUnion(Schema.create(Schema.Type.NULL), item.schema())),
+          list.apply(item.avro()),
+          list.apply(item.json()),
+          list.apply(item.expected()));
     }
     if (kind == 6) {
       Generated item = field(path + "{}", depth + 1, declare);
       String key = declare ? "key" : PLANTED;
-      return new Generated(Schema.createMap(item.schema()), Map.of(key, item.avro()), Map.of(key, item.json()), Map.of(key, item.expected()));
+      return new Generated(
+          Schema.createMap(item.schema()),
+          Map.of(key, item.avro()),
+          Map.of(key, item.json()),
+          Map.of(key, item.expected()));
     }
     if (declare && kind < 2) {
       Object value = kind == 0 ? (Object) random.nextLong() : "é\"" + random.nextInt();
       declared.add("name: '" + path + "', type: " + (kind == 0 ? "long" : "string"));
-      return new Generated(Schema.create(kind == 0 ? Schema.Type.LONG : Schema.Type.STRING), value, value, value);
+      return new Generated(
+          Schema.create(kind == 0 ? Schema.Type.LONG : Schema.Type.STRING), value, value, value);
     }
     if (declare) {
-      declared.add("name: '" + path + "', type: string, pii: true, masking: " + Words.all(Masking.Strategy.class).get(random.nextInt(5)));
+      declared.add(
+          "name: '"
+              + path
+              + "', type: string, pii: true, masking: "
+              + Words.all(Masking.Strategy.class).get(random.nextInt(5)));
     }
     String secret = PLANTED + (random.nextBoolean() ? "@example.com" : random.nextInt());
     return new Generated(Schema.create(Schema.Type.STRING), secret, secret, MASKED);

@@ -1,31 +1,31 @@
 package dev.lethe.keeper;
 
-import java.util.ArrayList;
-import dev.lethe.sink.Change;
-import java.time.temporal.ChronoUnit;
-import java.time.Clock;
+import dev.lethe.contract.Contract;
+import dev.lethe.fault.Refusal;
+import dev.lethe.fault.StopSignal;
 import dev.lethe.lake.Commit;
 import dev.lethe.lake.CommitConflict;
-import dev.lethe.contract.Contract;
-import java.time.Duration;
-import dev.lethe.subject.Estate;
-import dev.lethe.ledger.Event;
 import dev.lethe.lake.Fence;
-import java.time.Instant;
+import dev.lethe.lake.TableDefinition;
+import dev.lethe.lake.UniqueKeys;
+import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Ledger;
+import dev.lethe.rewrite.Rewriter;
+import dev.lethe.rewrite.Spark;
+import dev.lethe.sink.Change;
+import dev.lethe.sink.Services;
+import dev.lethe.sink.StreamedTable;
+import dev.lethe.sink.Suppressor;
+import dev.lethe.subject.Estate;
+import io.delta.kernel.Snapshot;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.lethe.fault.Refusal;
-import dev.lethe.rewrite.Rewriter;
-import dev.lethe.sink.Services;
-import io.delta.kernel.Snapshot;
-import dev.lethe.rewrite.Spark;
-import dev.lethe.fault.StopSignal;
-import dev.lethe.sink.StreamedTable;
-import dev.lethe.sink.Suppressor;
-import dev.lethe.lake.TableDefinition;
-import dev.lethe.lake.UniqueKeys;
 
 /** Upserts records from a file, masked, suppressed and fenced as the stream's are. */
 public final class BatchUpsert implements AutoCloseable {
@@ -52,7 +52,12 @@ public final class BatchUpsert implements AutoCloseable {
   public BatchUpsert(Estate estate, String name, Spark spark) {
     Contract contract = estate.table(name).contract();
     if (!contract.isKeyed()) {
-      throw contract.location().mistake(name + " is not a keyed table. Give it a primary_key and 'materialization: {strategy: merge}'.");
+      throw contract
+          .location()
+          .mistake(
+              name
+                  + " is not a keyed table. Give it a primary_key and 'materialization: {strategy:"
+                  + " merge}'.");
     }
     this.table = new StreamedTable(estate, name);
     this.definition = table.definition();
@@ -91,7 +96,10 @@ public final class BatchUpsert implements AutoCloseable {
         commit(unpaused());
       } catch (CommitConflict conflict) {
         if (attempt == ATTEMPTS) {
-          throw new Refusal("Other writers kept committing to " + table.name() + " first. Run this again; rows that are already in do no harm.");
+          throw new Refusal(
+              "Other writers kept committing to "
+                  + table.name()
+                  + " first. Run this again; rows that are already in do no harm.");
         }
       }
     }
@@ -99,7 +107,8 @@ public final class BatchUpsert implements AutoCloseable {
 
   private Snapshot unpaused() {
     Snapshot snapshot = definition.table().require();
-    while (Fence.of(snapshot).filter(fence -> fence.pauses(Instant.now())).isPresent() && new StopSignal().pause(Duration.ofMillis(100))) {
+    while (Fence.of(snapshot).filter(fence -> fence.pauses(Instant.now())).isPresent()
+        && new StopSignal().pause(Duration.ofMillis(100))) {
       snapshot = definition.table().require();
     }
     return snapshot;
@@ -107,7 +116,11 @@ public final class BatchUpsert implements AutoCloseable {
 
   private void commit(Snapshot on) {
     // Until somebody has been erased, this needs no broker.
-    new Ledger(table.estate().settings(), services.clock(), entry -> anySuppression |= entry.event() instanceof Event.Suppressed).refresh();
+    new Ledger(
+            table.estate().settings(),
+            services.clock(),
+            entry -> anySuppression |= entry.event() instanceof Event.Suppressed)
+        .refresh();
     long fenced = Fence.of(on).map(Fence::suppressions).orElse(0L);
     if (anySuppression || fenced > 0) {
       services.topics().ensureSuppressions();
@@ -116,14 +129,18 @@ public final class BatchUpsert implements AutoCloseable {
     }
     Suppressor suppressor = services.suppressor(table);
     long before = table.counts().suppressed();
-    List<Change> changes = waiting.stream().flatMap(change -> suppressor.filter(change).stream()).toList();
+    List<Change> changes =
+        waiting.stream().flatMap(change -> suppressor.filter(change).stream()).toList();
     Instant now = services.clock().instant().truncatedTo(ChronoUnit.MICROS);
     changes.forEach(change -> change.row().put(TableDefinition.INGESTED_AT, now));
     merger.merge(definition.table(), on, changes, Map.of());
-    Commit.read(definition.table(), on.getVersion() + 1).filter(commit -> "lethe upsert".equals(commit.label())).ifPresent(commit -> {
-      inserted += commit.rows().getOrDefault("inserted", 0L);
-      updated += commit.rows().getOrDefault("updated", 0L);
-    });
+    Commit.read(definition.table(), on.getVersion() + 1)
+        .filter(commit -> "lethe upsert".equals(commit.label()))
+        .ifPresent(
+            commit -> {
+              inserted += commit.rows().getOrDefault("inserted", 0L);
+              updated += commit.rows().getOrDefault("updated", 0L);
+            });
     suppressed += table.counts().suppressed() - before;
     waiting.clear();
     waitingBytes = 0;

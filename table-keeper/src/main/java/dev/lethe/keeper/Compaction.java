@@ -1,17 +1,17 @@
 package dev.lethe.keeper;
 
-import java.util.ArrayList;
-import dev.lethe.lake.CommitConflict;
-import dev.lethe.subject.Estate;
-import dev.lethe.lake.LakeTable;
-import java.util.List;
 import dev.lethe.fault.Refusal;
-import dev.lethe.rewrite.Rewriter;
-import io.delta.kernel.Snapshot;
+import dev.lethe.lake.CommitConflict;
+import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableMarks;
 import dev.lethe.lake.TableScan;
+import dev.lethe.rewrite.Rewriter;
+import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
 import dev.lethe.text.Words;
+import io.delta.kernel.Snapshot;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Rewrites a table's small files as larger ones, sorted by some columns if asked. */
 public final class Compaction {
@@ -23,36 +23,55 @@ public final class Compaction {
 
   private Compaction() {}
 
-  public static Report run(Estate estate, TableScope scope, List<String> zorderBy, Rewriter rewriter) {
+  public static Report run(
+      Estate estate, TableScope scope, List<String> zorderBy, Rewriter rewriter) {
     LakeTable table = new LakeTable(estate.folder(scope.contract()));
     zorderBy.forEach(column -> requireNotPersonal(scope, column));
     Snapshot before = table.require();
     zorderBy.forEach(column -> requireStatistics(before, column));
     List<TableScan.DataFile> files = TableScan.files(before);
-    if (files.stream().filter(file -> !zorderBy.isEmpty() || file.path().toFile().length() < SMALL_BYTES).count() > (zorderBy.isEmpty() ? 1 : 0)) {
+    if (files.stream()
+            .filter(file -> !zorderBy.isEmpty() || file.path().toFile().length() < SMALL_BYTES)
+            .count()
+        > (zorderBy.isEmpty() ? 1 : 0)) {
       try {
         rewriter.optimize(table.folder(), zorderBy, SMALL_BYTES);
       } catch (CommitConflict conflict) {
-        throw new Refusal("An erasure or another writer changed " + scope.name() + " meanwhile, so nothing was compacted. Try again.");
+        throw new Refusal(
+            "An erasure or another writer changed "
+                + scope.name()
+                + " meanwhile, so nothing was compacted. Try again.");
       }
     }
     Snapshot after = table.require();
-    return new Report(scope.name(), files.size(), TableScan.files(after).size(), after.getVersion());
+    return new Report(
+        scope.name(), files.size(), TableScan.files(after).size(), after.getVersion());
   }
 
   private static void requireNotPersonal(TableScope scope, String column) {
     if (scope.contract().field(column).filter(scope::isSensitive).isPresent()) {
       throw new Refusal(
-          "'" + column + "' is personal or names a subject. Z-order needs its statistics, which would copy values into the Delta log,"
-              + " where an erasure does not reach them. Choose another column.");
+          "'"
+              + column
+              + "' is personal or names a subject. Z-order needs its statistics, which would copy"
+              + " values into the Delta log, where an erasure does not reach them. Choose another"
+              + " column.");
     }
   }
 
   private static void requireStatistics(Snapshot snapshot, String column) {
-    List<String> candidates = new ArrayList<>(TableMarks.of(snapshot).map(TableMarks::statistics).orElse(snapshot.getSchema().fieldNames()));
+    List<String> candidates =
+        new ArrayList<>(
+            TableMarks.of(snapshot)
+                .map(TableMarks::statistics)
+                .orElse(snapshot.getSchema().fieldNames()));
     candidates.removeAll(snapshot.getPartitionColumnNames());
     if (candidates.stream().noneMatch(column::equalsIgnoreCase)) {
-      throw new Refusal("The table has no statistics on '" + column + "', which Z-order needs. " + Words.suggest(column, candidates));
+      throw new Refusal(
+          "The table has no statistics on '"
+              + column
+              + "', which Z-order needs. "
+              + Words.suggest(column, candidates));
     }
   }
 }

@@ -1,36 +1,37 @@
 package dev.lethe.keeper;
 
-import java.util.ArrayList;
-import java.time.Clock;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import dev.lethe.sink.Counts;
-import dev.lethe.subject.Estate;
+import static java.util.stream.Collectors.toMap;
+
 import dev.lethe.fault.Faults;
+import dev.lethe.fault.StopSignal;
+import dev.lethe.fault.Supervisor;
 import dev.lethe.lake.Fence;
-import java.io.IOException;
-import java.time.Instant;
 import dev.lethe.lake.LakeTable;
-import java.util.LinkedHashMap;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.Optional;
+import dev.lethe.lake.TableMarks;
+import dev.lethe.lake.UniqueKeys;
 import dev.lethe.rewrite.Rewriter;
+import dev.lethe.rewrite.Spark;
+import dev.lethe.sink.Counts;
 import dev.lethe.sink.Services;
 import dev.lethe.sink.Sink;
-import io.delta.kernel.Snapshot;
-import dev.lethe.rewrite.Spark;
-import dev.lethe.fault.StopSignal;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.fault.Supervisor;
-import dev.lethe.lake.TableMarks;
-import dev.lethe.subject.TableScope;
 import dev.lethe.sink.TableWriter;
-import dev.lethe.lake.UniqueKeys;
-import static java.util.stream.Collectors.toMap;
+import dev.lethe.subject.Estate;
+import dev.lethe.subject.TableScope;
+import io.delta.kernel.Snapshot;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs the keyed tables' sinks, and compacts and vacuums the tables that we write. */
 public final class KeeperApp implements AutoCloseable {
@@ -53,18 +54,29 @@ public final class KeeperApp implements AutoCloseable {
     for (String name : estate.settings().streams().keySet()) {
       if (estate.table(name).contract().isKeyed()) {
         StreamedTable table = new StreamedTable(estate, name);
-        table.definition().table().latest().ifPresent(snapshot -> UniqueKeys.require(table.scope().contract(), snapshot));
+        table
+            .definition()
+            .table()
+            .latest()
+            .ifPresent(snapshot -> UniqueKeys.require(table.scope().contract(), snapshot));
         keyed.put(name, table);
       }
     }
     this.estate = estate;
     this.services = new Services(estate, clock);
     this.rewriter = new Rewriter(spark);
-    keyed.forEach((name, table) -> {
-      Merger merger = new Merger(table, rewriter);
-      TableWriter writer = (definition, on, changes, progress) -> inTurn(name, () -> merger.commit(definition, on, changes, progress));
-      jobs.add(new Supervisor("upserts of " + name, stop, new Sink(table, writer, services, stop, observer)::run));
-    });
+    keyed.forEach(
+        (name, table) -> {
+          Merger merger = new Merger(table, rewriter);
+          TableWriter writer =
+              (definition, on, changes, progress) ->
+                  inTurn(name, () -> merger.commit(definition, on, changes, progress));
+          jobs.add(
+              new Supervisor(
+                  "upserts of " + name,
+                  stop,
+                  new Sink(table, writer, services, stop, observer)::run));
+        });
     jobs.add(new Supervisor("upkeep", stop, this::keepTables));
   }
 
@@ -82,18 +94,27 @@ public final class KeeperApp implements AutoCloseable {
     while (stop.pause(estate.settings().upkeep().every())) {
       for (TableScope table : estate.tables()) {
         try {
-          if (!stop.isStopped() && (estate.settings().streams().containsKey(table.name()) || table.contract().isKeyed())) {
+          if (!stop.isStopped()
+              && (estate.settings().streams().containsKey(table.name())
+                  || table.contract().isKeyed())) {
             keep(table);
           }
         } catch (IOException | RuntimeException failure) {
-          LOG.warn("The upkeep of {} waits for its next turn: {}", table.name(), Faults.describe(failure));
+          LOG.warn(
+              "The upkeep of {} waits for its next turn: {}",
+              table.name(),
+              Faults.describe(failure));
         }
       }
     }
   }
 
   private void keep(TableScope table) throws IOException {
-    Optional<Snapshot> ours = new LakeTable(estate.folder(table.contract())).latest().filter(snapshot -> TableMarks.of(snapshot).filter(TableMarks::hasOurWriter).isPresent());
+    Optional<Snapshot> ours =
+        new LakeTable(estate.folder(table.contract()))
+            .latest()
+            .filter(
+                snapshot -> TableMarks.of(snapshot).filter(TableMarks::hasOurWriter).isPresent());
     Instant now = services.clock().instant();
     if (ours.isEmpty() || Fence.of(ours.get()).filter(fence -> fence.pauses(now)).isPresent()) {
       return;

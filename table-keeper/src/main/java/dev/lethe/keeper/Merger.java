@@ -1,22 +1,23 @@
 package dev.lethe.keeper;
 
-import dev.lethe.lake.Append;
-import java.util.Arrays;
-import dev.lethe.sink.Change;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lethe.contract.Field;
+import dev.lethe.lake.Append;
 import dev.lethe.lake.LakeTable;
+import dev.lethe.lake.TableDefinition;
+import dev.lethe.rewrite.Rewriter;
+import dev.lethe.rewrite.Upsert;
+import dev.lethe.sink.Change;
+import dev.lethe.sink.StreamedTable;
+import dev.lethe.sink.TableWriter;
+import io.delta.kernel.Snapshot;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.lethe.rewrite.Rewriter;
-import io.delta.kernel.Snapshot;
-import dev.lethe.sink.StreamedTable;
-import dev.lethe.lake.TableDefinition;
-import dev.lethe.sink.TableWriter;
-import dev.lethe.rewrite.Upsert;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
 
 /** Writes changes to a keyed table: the last one for each key, by one MERGE. */
 final class Merger implements TableWriter {
@@ -31,18 +32,28 @@ final class Merger implements TableWriter {
   }
 
   @Override
-  public void commit(TableDefinition definition, Snapshot on, List<Change> changes, Map<String, Long> progress) {
+  public void commit(
+      TableDefinition definition, Snapshot on, List<Change> changes, Map<String, Long> progress) {
     merge(definition.table(), on, changes, progress);
     // A MERGE that changes nothing makes no commit, and the offsets must still move.
     Snapshot after = definition.table().require();
-    if (!progress.entrySet().stream().allMatch(one -> Append.progress(after, one.getKey()).equals(Optional.of(one.getValue())))) {
+    if (!progress.entrySet().stream()
+        .allMatch(
+            one -> Append.progress(after, one.getKey()).equals(Optional.of(one.getValue())))) {
       new Append(definition.table(), on, List.of(), List.of()).commit(progress);
     }
   }
 
   void merge(LakeTable lakeTable, Snapshot on, List<Change> changes, Map<String, Long> progress) {
     if (!changes.isEmpty()) {
-      rewriter.upsert(new Upsert(lakeTable.folder(), on, table.key().fields().stream().map(Field::name).toList(), order, lastOfEachKey(changes)), progress);
+      rewriter.upsert(
+          new Upsert(
+              lakeTable.folder(),
+              on,
+              table.key().fields().stream().map(Field::name).toList(),
+              order,
+              lastOfEachKey(changes)),
+          progress);
     }
   }
 
@@ -51,7 +62,8 @@ final class Merger implements TableWriter {
     for (Change change : changes) {
       List<@Nullable Object> key = table.key().of(change.row());
       // A record from before the table had a key may lack one. It replaces nothing.
-      last.compute(key.contains(null) ? new Object() : key, (same, earlier) -> after(earlier, change));
+      last.compute(
+          key.contains(null) ? new Object() : key, (same, earlier) -> after(earlier, change));
     }
     return List.copyOf(last.values());
   }
@@ -61,9 +73,11 @@ final class Merger implements TableWriter {
       return new Upsert.Item(change.row(), Upsert.Action.DELETE);
     }
     if (earlier == null || earlier.action() == Upsert.Action.DELETE) {
-      return new Upsert.Item(change.row(), earlier == null ? Upsert.Action.UPDATE : Upsert.Action.REPLACE);
+      return new Upsert.Item(
+          change.row(), earlier == null ? Upsert.Action.UPDATE : Upsert.Action.REPLACE);
     }
-    boolean older = order.filter(name -> isBefore(change.row().get(name), earlier.row().get(name))).isPresent();
+    boolean older =
+        order.filter(name -> isBefore(change.row().get(name), earlier.row().get(name))).isPresent();
     return older ? earlier : new Upsert.Item(change.row(), earlier.action());
   }
 

@@ -1,30 +1,31 @@
 package dev.lethe.keeper;
 
-import java.time.Clock;
-import dev.lethe.lake.CommitConflict;
-import dev.lethe.subject.Estate;
-import dev.lethe.lake.Fence;
-import java.nio.file.Files;
-import java.util.HashMap;
-import dev.lethe.keys.Hmac;
-import dev.lethe.ledger.Holds;
-import java.io.IOException;
-import java.time.Instant;
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.lethe.lake.LakeTable;
-import dev.lethe.ledger.Ledger;
-import java.util.List;
-import dev.lethe.lake.Listing;
-import java.util.Map;
-import java.util.function.ObjLongConsumer;
-import java.nio.file.Path;
 import dev.lethe.fault.Refusal;
-import dev.lethe.rewrite.Rewriter;
-import io.delta.kernel.Snapshot;
+import dev.lethe.keys.Hmac;
+import dev.lethe.lake.CommitConflict;
+import dev.lethe.lake.Fence;
+import dev.lethe.lake.LakeTable;
+import dev.lethe.lake.Listing;
 import dev.lethe.lake.TableLog;
 import dev.lethe.lake.TableScan;
+import dev.lethe.ledger.Holds;
+import dev.lethe.ledger.Ledger;
+import dev.lethe.rewrite.Rewriter;
+import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
-import static java.util.Objects.requireNonNullElse;
+import io.delta.kernel.Snapshot;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ObjLongConsumer;
 
 /**
  * Removes the files that no version within a window needs. Delta's own VACUUM ignores the window
@@ -66,7 +67,9 @@ public final class Vacuum {
     Map<Path, Long> lastNeeded = lastNeeded(table.require());
     List<Path> dead = dead(listing, lastNeeded);
     // A file that the log has never named may belong to a slow write. After a fence it cannot.
-    if (!lastNeeded.keySet().containsAll(dead.stream().filter(file -> !file.toString().endsWith(".crc")).toList())) {
+    if (!lastNeeded
+        .keySet()
+        .containsAll(dead.stream().filter(file -> !file.toString().endsWith(".crc")).toList())) {
       dead = dead(listing, lastNeeded(fence(rewriter)));
     }
     if (isHeld()) {
@@ -96,13 +99,15 @@ public final class Vacuum {
   }
 
   private List<Path> dead(Listing listing, Map<Path, Long> lastNeeded) {
-    return listing.dead(file -> requireNonNullElse(lastNeeded.get(file), file.toFile().lastModified()) >= cutoff);
+    return listing.dead(
+        file -> requireNonNullElse(lastNeeded.get(file), file.toFile().lastModified()) >= cutoff);
   }
 
   /** For each file that the log names, when it was last a part of the table. */
   private Map<Path, Long> lastNeeded(Snapshot snapshot) {
     Map<Path, Long> last = new HashMap<>();
-    ObjLongConsumer<Path> needed = (file, until) -> last.merge(Listing.real(file), until, Math::max);
+    ObjLongConsumer<Path> needed =
+        (file, until) -> last.merge(Listing.real(file), until, Math::max);
     log.tombstones().forEach(old -> needed.accept(old.file(), old.removedAtMillis()));
     for (long version = log.lowestVersion(); version <= snapshot.getVersion(); version++) {
       List<JsonNode> actions = table.actions(version).orElse(List.of());
@@ -120,7 +125,10 @@ public final class Vacuum {
     }
     for (TableScan.DataFile live : TableScan.files(snapshot)) {
       if (!Files.exists(live.path())) {
-        throw new Refusal("A live file of " + scope.name() + " is missing from its folder, so nothing is removed. Repair the table.");
+        throw new Refusal(
+            "A live file of "
+                + scope.name()
+                + " is missing from its folder, so nothing is removed. Repair the table.");
       }
       needed.accept(live.path(), Long.MAX_VALUE);
       live.vectorFile(table).ifPresent(file -> needed.accept(file, Long.MAX_VALUE));
@@ -129,6 +137,10 @@ public final class Vacuum {
   }
 
   private Report report(List<Path> dead, boolean removed) {
-    return new Report(scope.name(), dead.size(), dead.stream().mapToLong(file -> file.toFile().length()).sum(), removed);
+    return new Report(
+        scope.name(),
+        dead.size(),
+        dead.stream().mapToLong(file -> file.toFile().length()).sum(),
+        removed);
   }
 }

@@ -71,7 +71,7 @@ public final class TopicAdmin implements AutoCloseable {
 
   public void ensureEvidence() {
     ensure(names.evidence(), 1, bounded(EVIDENCE_RETENTION));
-ensure(names.retentionEvidence(), 1, bounded(EVIDENCE_RETENTION));
+    ensure(names.retentionEvidence(), 1, bounded(EVIDENCE_RETENTION));
   }
 
   public void ensureSuppressions() {

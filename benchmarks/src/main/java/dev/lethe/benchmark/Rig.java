@@ -1,0 +1,96 @@
+package dev.lethe.benchmark;
+
+import dev.lethe.embedded.EmbeddedBroker;
+import dev.lethe.embedded.EmbeddedRegistry;
+import dev.lethe.embedded.Loopback;
+import dev.lethe.fault.StopSignal;
+import dev.lethe.subject.Estate;
+import dev.lethe.text.DurableFiles;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.commons.io.FileUtils;
+
+/** A broker and a registry in this process, and a folder for the deployments that use them. */
+final class Rig implements AutoCloseable {
+  private static final Path ROOT = Path.of(System.getProperty("lethe.root", "."));
+
+  final Path home;
+  private final String kafka = "127.0.0.1:" + Loopback.freePort();
+  private final URI registryUrl = URI.create("http://127.0.0.1:" + Loopback.freePort());
+  private EmbeddedBroker broker;
+  private EmbeddedRegistry registry;
+  private final List<Process> started = new CopyOnWriteArrayList<>();
+
+  Rig(String name) throws IOException {
+    this.home = ROOT.resolve("benchmarks/target").resolve(name);
+    FileUtils.deleteDirectory(home.toFile());
+    this.broker = new EmbeddedBroker(kafka, home.resolve("kafka"));
+    this.registry = new EmbeddedRegistry(registryUrl, home.resolve("registry.json"));
+    Runtime.getRuntime().addShutdownHook(new Thread(this::killAll));
+  }
+
+  Estate deploy(String name, String settings, List<String> contracts) throws IOException {
+    Path file = home.resolve(name).resolve("lethe.yaml");
+    for (int i = 0; i < contracts.size(); i++) {
+      DurableFiles.replace(file.resolveSibling("contracts/" + i + ".yaml"), contracts.get(i));
+    }
+    DurableFiles.replace(
+        file,
+        "keys: ../keys\nkafka: {bootstrap.servers: '"
+            + kafka
+            + "'}\nschema_registry: {url: '"
+            + registryUrl
+            + "'}\n"
+            + settings);
+    Estate estate = Estate.load(file);
+    estate.keys().createMissing();
+    return estate;
+  }
+
+  static String contract(String table, String... fields) {
+    return "version: 1.0.0\ninfo: {title: t, table_name: "
+        + table
+        + "}\nmodel: {fields: [{name: "
+        + String.join("}, {name: ", fields)
+        + "}]}\n";
+  }
+
+  /** Starts an app through the launcher. Its output goes to {@code <log>.log}. */
+  Process start(Estate estate, String app, String log, String javaOptions) throws IOException {
+    ProcessBuilder builder =
+        new ProcessBuilder(
+            ROOT.resolve("lethe").toString(), app, "-c", estate.settings().file().toString());
+    builder.environment().put("LETHE_JAVA_OPTS", javaOptions);
+    Process process =
+        builder
+            .redirectErrorStream(true)
+            .redirectOutput(ProcessBuilder.Redirect.appendTo(home.resolve(log + ".log").toFile()))
+            .start();
+    started.add(process);
+    return process;
+  }
+
+  /** Takes the broker and the registry away for a while. */
+  void outage(Duration length) {
+    registry.close();
+    broker.close();
+    new StopSignal().pause(length);
+    broker = new EmbeddedBroker(kafka, home.resolve("kafka"));
+    registry = new EmbeddedRegistry(registryUrl, home.resolve("registry.json"));
+  }
+
+  void killAll() {
+    started.forEach(process -> process.destroyForcibly().onExit().join());
+  }
+
+  @Override
+  public void close() {
+    killAll();
+    registry.close();
+    broker.close();
+  }
+}
