@@ -57,7 +57,8 @@ import picocli.CommandLine.Option;
       RetentionCommands.class,
       TableCommands.class,
       KeyCommands.class,
-      DecryptCommand.class
+      DecryptCommand.class,
+      DoctorCommand.class
     })
 public final class Lethe {
   static final int FINE = 0;

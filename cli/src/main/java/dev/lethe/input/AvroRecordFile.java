@@ -2,7 +2,6 @@ package dev.lethe.input;
 
 import dev.lethe.fault.Refusal;
 import dev.lethe.record.AvroRecords;
-import dev.lethe.record.Rejection;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -10,49 +9,60 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Optional;
-import org.apache.avro.AvroRuntimeException;
+import java.util.concurrent.Callable;
 import org.apache.avro.Schema;
 import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.file.DataFileReader;
-import org.apache.avro.file.DataFileStream;
 import org.apache.avro.generic.GenericDatumReader;
 
 /** An Avro container file. Its records go out under its own schema. */
 record AvroRecordFile(Path file) implements RecordFile {
   @Override
   public Optional<Schema> schema() {
-    return Optional.of(with(DataFileStream::getSchema));
+    return Optional.of(
+        avro(
+            () -> {
+              try (DataFileReader<Object> blocks = open()) {
+                return blocks.getSchema();
+              }
+            }));
   }
 
   @Override
   public void read(Visitor visitor) {
-    with(
-        stream -> {
-          Schema schema = stream.getSchema();
-          long number = 0;
-
-          while (stream.hasNext()) {
-            long count = stream.getBlockCount();
-            ByteBuffer block = stream.nextBlock();
-            byte[] bytes = new byte[block.remaining()];
-            block.get(bytes);
-            for (int at = 0; count > 0; count--) {
-              AvroRecords.Read record = AvroRecords.readNext(schema, bytes, at);
-              Item item = new Item(record.fields(), Arrays.copyOfRange(bytes, at, record.end()));
-              visitor.visit(++number, () -> item);
-              at = record.end();
-            }
+    try (DataFileReader<Object> blocks = avro(this::open)) {
+      requireWhole(blocks.previousSync());
+      long number = 0;
+      while (avro(blocks::hasNext)) {
+        long count = blocks.getBlockCount();
+        ByteBuffer block = avro(blocks::nextBlock);
+        byte[] bytes = new byte[block.remaining()];
+        block.get(bytes);
+        int at = 0;
+        for (long left = count; left > 0 && at < bytes.length; left--) {
+          int from = at;
+          AvroRecords.Read record =
+              avro(() -> AvroRecords.readNext(blocks.getSchema(), bytes, from));
+          if (record.end() == from) {
+            break;
           }
-          requireWhole();
-          return number;
-        });
+          at = record.end();
+          visitor.visit(
+              ++number,
+              () -> new Item(record.fields(), Arrays.copyOfRange(bytes, from, record.end())));
+        }
+        if (at < bytes.length || count > bytes.length) {
+          throw new EOFException();
+        }
+      }
+    } catch (IOException failure) {
+      throw damaged(failure);
+    }
   }
 
   // To Avro's reader, a file that ends inside a block looks finished. A whole one ends with the
-  // same
-  // marker as its header does.
-  private void requireWhole() throws IOException {
-    long headerEnd = with(DataFileReader::previousSync);
+  // same marker as its header does.
+  private void requireWhole(long headerEnd) throws IOException {
     try (RandomAccessFile bytes = new RandomAccessFile(file.toFile(), "r")) {
       if (!Arrays.equals(markerBefore(bytes, headerEnd), markerBefore(bytes, bytes.length()))) {
         throw new EOFException();
@@ -67,19 +77,22 @@ record AvroRecordFile(Path file) implements RecordFile {
     return marker;
   }
 
-  private interface Use<T> {
-    T apply(DataFileReader<Object> stream) throws IOException;
+  private DataFileReader<Object> open() throws IOException {
+    return new DataFileReader<>(file.toFile(), new GenericDatumReader<>());
   }
 
-  private <T> T with(Use<T> use) {
-    try (DataFileReader<Object> stream =
-        new DataFileReader<>(file.toFile(), new GenericDatumReader<>())) {
-      return use.apply(stream);
-    } catch (IOException | AvroRuntimeException | Rejection | OutOfMemoryError damaged) {
-      // Avro allocates whatever size a damaged block claims.
-      throw new Refusal(
-          file + " is cut short, damaged or past the limits for an Avro file. Export it again",
-          damaged);
+  // On damaged input Avro throws anything, and allocates whatever size the input claims.
+  private <T> T avro(Callable<T> step) {
+    try {
+      return step.call();
+    } catch (Exception | OutOfMemoryError | StackOverflowError failure) {
+      throw damaged(failure);
     }
+  }
+
+  private Refusal damaged(Throwable failure) {
+    return new Refusal(
+        file + " is cut short, damaged or past the limits for an Avro file. Export it again",
+        failure);
   }
 }

@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 public final class IdsFile {
   private static final Pattern ROUNDED = Pattern.compile("\\d([.,]\\d+)?E\\+\\d+");
 
+  private static final int MOST_TITLE_LINES = 6;
+
   private final Path file;
   private final List<String> ids = new ArrayList<>();
 
@@ -71,6 +73,16 @@ public final class IdsFile {
         file,
         layout.delimiter(),
         (line, cells) -> {
+          // Ids are told from a title by having a digit and no space. Leaving one out would be a
+          // false done.
+          if (line < layout.headerLine()
+              && (line > MOST_TITLE_LINES || cells.get(0).matches("\\S*[\\d@]\\S*"))) {
+            throw at(
+                line,
+                "this line is above the header on line "
+                    + layout.headerLine()
+                    + ", and could be an id. Remove it, or move the header up.");
+          }
           if (line > layout.headerLine() && !cells.equals(layout.header())) {
             if (cells.size() <= columns[0]
                 || !cells.stream().skip(layout.header().size()).allMatch(String::isBlank)) {

@@ -2,6 +2,7 @@ package dev.lethe.input;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lethe.fault.Refusal;
 import dev.lethe.masking.CanonicalText;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -21,6 +22,7 @@ public final class NumberSpelling {
 
   private final @Nullable Mark given;
   private boolean commasLikely;
+  private boolean guessedPoint;
 
   NumberSpelling(@Nullable Mark given) {
     this.given = given;
@@ -55,7 +57,12 @@ public final class NumberSpelling {
         || (whole + fraction).isEmpty()) {
       return text;
     }
-    commasLikely |= mark == ',' && at >= 0;
+    commasLikely |= given == null && mark == ',' && !digits.matches("[\\d' ]*");
+    if (commasLikely && guessedPoint) {
+      throw new Refusal(
+          "The file has decimal commas, and an earlier number whose point could mark thousands."
+              + " Give --decimal-mark point or --decimal-mark comma.");
+    }
     return parts.group(1)
         + (whole.isEmpty() ? "0" : CanonicalText.digits(whole))
         + (fraction.isEmpty() ? "" : "." + fraction)
@@ -75,6 +82,7 @@ public final class NumberSpelling {
               + "' is ambiguous: its separator could mark thousands or decimals. Give"
               + " --decimal-mark point or --decimal-mark comma");
     }
+    guessedPoint |= EITHER_WAY.matcher(digits).matches();
     boolean commaLast = comma > point;
     boolean repeated = digits.indexOf(commaLast ? ',' : '.') != Math.max(comma, point);
     return commaLast != repeated ? Mark.COMMA : Mark.POINT;

@@ -120,6 +120,8 @@ class SavedFilesTest {
         .startsWith("2: the row has 3 cells");
     assertThatThrownBy(() -> read("rider_id,name\n1,\"Ann\n"))
         .hasMessageContaining(":2: a quote is not closed");
+    assertThatThrownBy(() -> read("fare\tname\n1.234\ta\n2.345,50\tb\n"))
+        .hasMessageContaining("--decimal-mark");
     assertThatThrownBy(() -> read("1,Ann\n")).hasMessageContaining("has no header row");
     assertThat(read("{\"name\":\"" + "x".repeat(Limits.RECORD_BYTES) + "\"}\n" + ROW))
         .satisfiesExactly(
@@ -175,6 +177,8 @@ class SavedFilesTest {
     assertThatThrownBy(() -> ids("a\nb,c\n", false))
         .hasMessageContaining(":2: ")
         .hasMessageContaining("--whole-lines");
+    assertThatThrownBy(() -> ids("r1\nrider_id\nr2\n", false))
+        .hasMessageContaining(":1: this line is above the header");
     assertThatThrownBy(() -> ids("1.23457E+11\n", false)).hasMessageContaining("rounded");
     assertThat(ids("id\nb,c\n", true)).containsExactly("id", "b,c");
   }

@@ -6,6 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.Masking;
+import dev.lethe.lake.Append;
+import dev.lethe.lake.TableDefinition;
+import dev.lethe.masking.RecordShaper;
+import dev.lethe.record.JsonRecords;
 import dev.lethe.subject.TableScope;
 import dev.lethe.text.Json;
 import java.util.ArrayList;
@@ -55,6 +59,17 @@ final class RideFlow {
               .toList();
       if (streamed) {
         lake.send(table.name(), rows.stream().map(Json::write).toArray(String[]::new));
+      } else if (!table.hasPersonalFields()) {
+        // Spark would spend a second on each, and no erasure may touch these at all.
+        TableDefinition definition = new TableDefinition(lake.estate(), table);
+        definition.createIfMissing();
+        RecordShaper shaper = RecordShaper.masking(table.contract(), lake.estate().keys());
+        new Append(
+                definition.table(),
+                definition.table().require(),
+                rows.stream().map(row -> shaper.shape(JsonRecords.read(Json.write(row)))).toList(),
+                List.of())
+            .commit(Map.of());
       } else {
         String schema =
             table.contract().fields().stream()
@@ -175,6 +190,9 @@ final class RideFlow {
 
   // Erased rows can become equal, so each repeat gets a number.
   private Set<String> read(String table) {
+    if (!lake.estate().table(table).hasPersonalFields()) {
+      return Set.of("version " + lake.version(table));
+    }
     Set<String> rows = new HashSet<>();
     for (String row : lake.sql("SELECT to_json(struct(*)) FROM @" + table)) {
       IntStream.iterate(0, i -> i + 1).filter(i -> rows.add(row + i)).findFirst().orElseThrow();

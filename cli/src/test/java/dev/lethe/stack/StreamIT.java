@@ -12,6 +12,7 @@ import dev.lethe.embedded.Loopback;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.fixture.MemoryRegistry;
 import dev.lethe.fixture.Setups;
+import dev.lethe.lake.TableDefinition;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.sink.SinkHooks;
 import dev.lethe.stream.StreamsApp;
@@ -28,6 +29,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.apache.commons.io.FileUtils;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -179,6 +181,32 @@ class StreamIT extends Scenario {
     }
     assertThat(lake.rows("riders", "rider_id")).containsExactlyInAnyOrder("1", "2");
     assertThat(lake.rows("remade", "rider_id")).containsExactly("2");
+  }
+
+  @Test
+  void instanceWithAnOlderContractStopsMasking() {
+    StreamsApp old = lake.configure(STREAMED, RIDERS).stream();
+    lake.configure(STREAMED, contract("riders", ID, NAME + ", masking: hash"));
+    new TableDefinition(lake.estate(), lake.estate().table("riders")).fit();
+    eventually(
+        () -> old.problems("riders").toString().contains("would unmask"),
+        () -> "the old masker goes on");
+  }
+
+  @Test
+  void maskedRecordsThatExpiredBeforeTheFirstSinkAreAGap() {
+    lake.configure(STREAMED, RIDERS).stream();
+    lake.land("riders", "{'rider_id':'1'}");
+    lake.stopApps();
+    lake.expire("riders.masked");
+    FileUtils.deleteQuietly(lake.table("riders").folder().toFile());
+    StreamsApp app = lake.stream();
+    eventually(
+        () -> app.problems("riders").toString().contains("no longer has the offsets"),
+        () -> "the gap was passed in silence");
+    lake.lethe("table", "resume", "riders", "--confirm", "RESUME").exits(0);
+    lake.land("riders", "{'rider_id':'2'}");
+    assertThat(riders()).containsExactly("2 null");
   }
 
   @Test

@@ -137,6 +137,22 @@ class UpsertIT extends Scenario {
   }
 
   @Test
+  void lateRecordOfAnErasedPersonLeavesANewerRowAlone() {
+    lake.configure(
+            RIDER,
+            contract("cars", "name: car, type: string", ID, NAME, "name: seq, type: long")
+                + Setups.strategy("delete")
+                + "primary_key: [car]\n"
+                + "materialization: {strategy: merge}\n"
+                + "extensions: {dev.lethe: {order_column: seq}}")
+        .eraser();
+    upsert("cars", write(lake.folder.resolve("new.csv"), "car,rider_id,name,seq\nV1,B,Bob,10\n"));
+    lake.await(lake.apply("A"), Status.APPLIED);
+    upsert("cars", write(lake.folder.resolve("late.csv"), "car,rider_id,name,seq\nV1,A,Ann,5\n"));
+    assertThat(lake.rows("cars", "car", "name")).containsExactly("V1 Bob");
+  }
+
+  @Test
   void tableWithRepeatedKeysOrAnotherKindOfWriterIsRefused() {
     lake.configure(STREAMED, RIDERS, contract("keyed", ID, NAME) + BY_ID);
     writeRiders("riders", "A Ann", "A Anne");
@@ -217,6 +233,10 @@ class UpsertIT extends Scenario {
         .contains("statistics");
     lake.lethe("table", "optimize", "customers", "--zorder-by", "last_purchase_date").exits(0);
 
+    vacuumAtFortyEightHours(file49, files47);
+  }
+
+  private void vacuumAtFortyEightHours(Path file49, List<Path> files47) throws IOException {
     backdateRemovals(3, 49);
     backdateRemovals(4, 47);
     assertThat(lake.lethe("table", "vacuum", "customers", "--retain", "PT48H").exits(0).out())

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -26,13 +27,20 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RecordShaper {
   public static final String REDACTED = "***REDACTED***";
+  private static final int FOLDER_NAME_BYTES = 255;
 
   private final List<Field> fields;
   private final Keys keys;
   private final boolean masks;
+  private final Consumer<Map<String, @Nullable Object>> rowCheck;
   private final LongAdder dropped = new LongAdder();
 
-  private RecordShaper(List<Field> fields, Keys keys, boolean masks) {
+  private RecordShaper(
+      List<Field> fields,
+      Keys keys,
+      boolean masks,
+      Consumer<Map<String, @Nullable Object>> rowCheck) {
+    this.rowCheck = rowCheck;
     this.fields = fields;
     this.keys = keys;
     this.masks = masks;
@@ -44,27 +52,57 @@ public final class RecordShaper {
     if (contract.masksBy(Masking.Strategy.ENCRYPT)) {
       keys.encryption();
     }
-    return new RecordShaper(contract.fields(), keys, true);
+    return new RecordShaper(contract.fields(), keys, true, row -> requireStorable(contract, row));
   }
 
   /** Rejects what {@link #masking} would reject, and needs no key. */
   public static RecordShaper validating(Contract contract, Keys keys) {
-    return new RecordShaper(contract.fields(), keys, false);
+    return new RecordShaper(contract.fields(), keys, false, row -> requireStorable(contract, row));
   }
 
   /** Brings masked records, perhaps of an older contract, to the table's columns. */
   public static RecordShaper storing(Contract contract, Keys keys) {
-    return new RecordShaper(contract.storedFields(), keys, false);
+    return new RecordShaper(contract.storedFields(), keys, false, row -> {});
   }
 
   /** The same for some of the fields alone. */
   public RecordShaper only(List<Field> some) {
-    return new RecordShaper(some, keys, masks);
+    return new RecordShaper(some, keys, masks, rowCheck);
   }
 
   /** Throws {@link Rejection} where the record does not fit. */
   public Map<String, @Nullable Object> shape(Map<String, @Nullable Object> record) {
-    return struct(fields, record, true);
+    Map<String, @Nullable Object> row = struct(fields, record, true);
+    rowCheck.accept(row);
+    return row;
+  }
+
+  // What a table could not take must be rejected here, or it would stop the table for good.
+  private static void requireStorable(Contract contract, Map<String, @Nullable Object> row) {
+    for (String name : contract.isKeyed() ? contract.primaryKey() : List.<String>of()) {
+      if (row.entrySet().stream()
+          .anyMatch(cell -> cell.getValue() == null && cell.getKey().equalsIgnoreCase(name))) {
+        throw new Rejection(Rejection.Code.MISSING_REQUIRED, name);
+      }
+    }
+    for (String name : contract.partitionBy()) {
+      if (row.entrySet().stream()
+          .anyMatch(
+              cell ->
+                  cell.getKey().equalsIgnoreCase(name)
+                      && cell.getValue() instanceof String text
+                      && !namesAFolder(name + text))) {
+        throw new Rejection(Rejection.Code.BAD_PARTITION, name);
+      }
+    }
+  }
+
+  private static boolean namesAFolder(String text) {
+    long escaped =
+        text.chars()
+            .filter(next -> next < ' ' || next == 0x7F || "\"#%'*/:=?\\{[]^".indexOf(next) >= 0)
+            .count();
+    return text.indexOf(0) < 0 && text.getBytes(UTF_8).length + 2 * escaped < FOLDER_NAME_BYTES;
   }
 
   /** How many undeclared fields have been dropped so far. */

@@ -16,6 +16,8 @@ public final class Rejection extends RuntimeException {
     TOO_DEEP("is nested past the limit of 64 levels"),
     NO_DECLARED_FIELD("has none of the contract's fields"),
     BAD_KEY("is a tombstone whose Kafka key is not the table's primary key"),
+    BAD_PARTITION(
+        "is a partition column, and its value is too long for a folder's name or holds a NUL"),
     MISSING_REQUIRED("is required, and has no value"),
     TYPE_MISMATCH("does not convert to the contract's type without loss");
 

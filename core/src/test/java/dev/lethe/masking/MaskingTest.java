@@ -129,6 +129,22 @@ class MaskingTest {
   }
 
   @Test
+  void recordThatItsTableCouldNotTakeIsRejected() {
+    Estate estate =
+        Setups.estate(
+            folder,
+            "",
+            Setups.contract("t", "name: id, type: long", "name: city, type: string")
+                + "primary_key: [id]\nmaterialization: {strategy: merge, partition_by: [city]}");
+    RecordShaper shaper = RecordShaper.validating(estate.table("t").contract(), estate.keys());
+    assertThat(shaper.shape(Map.of("id", 1L, "city", "x".repeat(250)))).hasSize(2);
+    assertThatThrownBy(() -> shaper.shape(Map.of("id", 1L, "city", "/".repeat(84))))
+        .hasMessageContaining("bad_partition");
+    assertThatThrownBy(() -> shaper.shape(Map.of("city", "Hull")))
+        .hasMessageContaining("'id' is required");
+  }
+
+  @Test
   void missingKeyStopsStartUp() throws IOException {
     Estate estate =
         Setups.estate(folder, "", Setups.contract("t", "name: a, type: string, masking: encrypt"));

@@ -24,6 +24,7 @@ public final class RetentionBook {
   private final Map<String, Retention> outcomes = new HashMap<>();
   private final Map<String, Deleted> unpurged = new LinkedHashMap<>();
   private final Map<String, Long> deleted = new HashMap<>();
+  private final Map<String, Long> deletedAt = new HashMap<>();
   private final Map<String, Retention> lastChecks = new TreeMap<>();
   private @Nullable Instant lastCheck;
 
@@ -58,6 +59,7 @@ public final class RetentionBook {
   void committed(Event.RewriteBegun rewrite) {
     if (rewrite.rowsExpired() > 0) {
       deleted.merge(rewrite.rewriteId().replaceFirst("/.*", ""), rewrite.rowsExpired(), Long::sum);
+      deletedAt.put(rewrite.rewriteId().replaceFirst("/.*", ""), rewrite.version());
     }
   }
 
@@ -71,6 +73,11 @@ public final class RetentionBook {
 
   public List<Deleted> unpurged() {
     return List.copyOf(unpurged.values());
+  }
+
+  /** The version of a run's last commit, if it made one. */
+  public Optional<Long> deletedAt(String runId) {
+    return Optional.ofNullable(deletedAt.get(runId));
   }
 
   public long rowsDeleted(String runId) {

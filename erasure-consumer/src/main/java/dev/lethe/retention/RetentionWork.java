@@ -47,9 +47,11 @@ public final class RetentionWork {
       lastTry = now;
     }
     for (Event.RetentionAsked asked : book.asked()) {
-      shop.journal()
-          .decide(
-              List.of(enforce(asked).ofDeletion(asked.caseRef(), book.rowsDeleted(asked.runId()))));
+      Retention run = enforce(asked).ofDeletion(asked.caseRef(), book.rowsDeleted(asked.runId()));
+      // Rows that were deleted are owed their purge, whatever failed afterwards.
+      Long version =
+          run.version() != null ? run.version() : book.deletedAt(asked.runId()).orElse(null);
+      shop.journal().decide(List.of(run.as(run.status(), false, version, run.notes())));
     }
     for (RetentionBook.Deleted run : book.unpurged()) {
       Retention before = run.evidence();
@@ -145,6 +147,7 @@ public final class RetentionWork {
       TableScope scope = shop.estate().table(run.table());
       Snapshot now = shop.table(scope).require();
       if (!run.filesPurged()
+          && run.cutoff() != null
           && measure(scope, now, requireNonNull(run.cutoff())).deletable() > run.rowsHeld()) {
         return run.as(
             Retention.Result.BREACHED,

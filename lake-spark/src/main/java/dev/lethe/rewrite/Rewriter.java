@@ -70,11 +70,8 @@ public final class Rewriter {
     commit(expiry.version(), Rewrite.label(expiry.id()), expiry::merge);
   }
 
-  /**
-   * Compacts the files under a size. It needs no guard: appends may pass it, and a fence or a
-   * rewrite of one of its files fails it, so it cannot bring an erased value back.
-   */
-  public void optimize(Path folder, List<String> zorderBy, long smallBytes) {
+  /** Compacts the files under a size, in a table that was last seen at a version. */
+  public void optimize(Path folder, long seen, List<String> zorderBy, long smallBytes) {
     run(
         "lethe optimize",
         session -> {
@@ -86,9 +83,12 @@ public final class Rewriter {
                   : zorderBy.stream()
                       .map(ErasedValues::quoted)
                       .collect(joining(", ", " ZORDER BY (", ")"));
-          session
-              .sql("OPTIMIZE delta." + ErasedValues.quoted(folder.toString()) + order)
-              .collectAsList();
+          CommitGuard.notAcrossAFence(
+              seen + 1,
+              () ->
+                  session
+                      .sql("OPTIMIZE delta." + ErasedValues.quoted(folder.toString()) + order)
+                      .collectAsList());
         });
   }
 

@@ -5,6 +5,9 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lethe.text.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +17,9 @@ import org.jspecify.annotations.Nullable;
  * examined, or not at all. That is what stops a paused eraser from committing after its successor.
  */
 public final class CommitGuard {
-  private record Allowed(String fileName, Map<String, Long> progress, Map<String, String> info) {}
+  /** With {@code exact}, only this version; otherwise any from it on that no fence comes before. */
+  private record Allowed(
+      long version, boolean exact, Map<String, Long> progress, Map<String, String> info) {}
 
   private static final ThreadLocal<@Nullable Allowed> ALLOWED = new ThreadLocal<>();
 
@@ -25,16 +30,21 @@ public final class CommitGuard {
    * commit also gets each application's progress, of which Spark alone could store only one.
    */
   public static void onlyAt(long version, Map<String, Long> progress, Runnable work) {
-    under(new Allowed(LakeTable.commitName(version), progress, Map.of()), work);
+    under(new Allowed(version, true, progress, Map.of()), work);
+  }
+
+  /**
+   * Lets the work commit past appends, but not past a fence. OPTIMIZE answers a fence by committing
+   * the same files again, though a purge may by then have removed them as orphans.
+   */
+  public static void notAcrossAFence(long firstVersion, Runnable work) {
+    under(new Allowed(firstVersion, false, Map.of(), Map.of()), work);
   }
 
   /** For Kernel, which can name neither its operation nor its user's metadata. */
   public static void labelled(long version, String operation, String label, Runnable work) {
     under(
-        new Allowed(
-            LakeTable.commitName(version),
-            Map.of(),
-            Map.of("operation", operation, "userMetadata", label)),
+        new Allowed(version, true, Map.of(), Map.of("operation", operation, "userMetadata", label)),
         work);
   }
 
@@ -48,13 +58,24 @@ public final class CommitGuard {
   }
 
   /** Refuses a commit at another version, and answers the text to write for this one. */
-  static String admit(String fileName, String text) {
+  static String admit(Path file, String text) throws IOException {
+    String fileName = String.valueOf(file.getFileName());
     Allowed allowed = ALLOWED.get();
     if (allowed == null || !fileName.matches("\\d{20}\\.json")) {
       return text;
     }
-    if (!fileName.equals(allowed.fileName())) {
+    long version = Long.parseLong(fileName.substring(0, 20));
+    if (allowed.exact() && version != allowed.version()) {
       throw new CommitConflict();
+    }
+    for (long passed = allowed.version(); !allowed.exact() && passed < version; passed++) {
+      if (Files.readAllLines(file.resolveSibling(LakeTable.commitName(passed))).stream()
+          .anyMatch(
+              line ->
+                  Json.read(line.isBlank() ? "{}" : line, JsonNode.class, "A commit")
+                      .hasNonNull("metaData"))) {
+        throw new CommitConflict();
+      }
     }
     int firstEnd = text.indexOf('\n');
     JsonNode first = Json.read(text.substring(0, firstEnd), JsonNode.class, "A commit");

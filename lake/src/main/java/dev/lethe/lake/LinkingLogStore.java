@@ -39,7 +39,7 @@ public final class LinkingLogStore extends HadoopFileSystemLogStore {
       DurableFiles.replace(file, text.toString());
       return;
     }
-    String admitted = CommitGuard.admit(path.getName(), text.toString());
+    String admitted = CommitGuard.admit(file, text.toString());
     if (isBelowCut(file) || !DurableFiles.create(file, admitted)) {
       throw new FileAlreadyExistsException(path.toString());
     }

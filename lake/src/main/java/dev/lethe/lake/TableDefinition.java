@@ -166,6 +166,18 @@ public final class TableDefinition {
     }
     marks.ifPresent(old -> Widening.refuseLosses(contract, old.columns(), maskings()));
     List<String> oldKey = marks.map(TableMarks::primaryKey).orElse(List.of());
+    for (Field field : contract.keyFields()) {
+      String was = marks.map(old -> old.columns().get(field.path())).orElse(null);
+      if (was != null && !was.equals(maskings().get(field.path()))) {
+        throw field
+            .location()
+            .mistake(
+                "'"
+                    + field.path()
+                    + "' is in the primary key, and with another masking no record would find its"
+                    + " row. Put it back, or use a new table.");
+      }
+    }
     if (!oldKey.equals(keyNames())) {
       if (!oldKey.isEmpty()) {
         throw contract

@@ -4,6 +4,7 @@ import static dev.lethe.fixture.Setups.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lethe.fault.Faults;
 import dev.lethe.fixture.Setups;
 import dev.lethe.subject.Estate;
 import dev.lethe.text.Json;
@@ -13,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -91,6 +93,37 @@ class TableDefinitionTest {
     assertThat(definition.table().folder().toFile().list())
         .filteredOn(name -> name.endsWith(".parquet"))
         .hasSize(1);
+  }
+
+  @Test
+  void compactionMayPassAnAppendAndNotAFence() {
+    TableDefinition definition = fit(ID);
+    Runnable commit = () -> append(definition, definition.table().require(), "{'rider_id':'1'}", 1);
+    commit.run();
+    CommitGuard.notAcrossAFence(1, commit);
+    definition
+        .table()
+        .setProperties(definition.table().require(), Fence.fresh(1, 0, null).asProperties());
+    assertThatThrownBy(() -> CommitGuard.notAcrossAFence(3, commit))
+        .satisfies(failure -> assertThat(Faults.find(failure, CommitConflict.class)).isPresent());
+    assertThat(definition.table().require().getVersion()).isEqualTo(3);
+  }
+
+  @Test
+  void keyColumnCannotChangeItsMasking() {
+    Function<String, TableDefinition> keyedBy =
+        field -> {
+          Estate estate =
+              Setups.estate(
+                  folder,
+                  "",
+                  contract("t", field)
+                      + "primary_key: [rider_id]\nmaterialization: {strategy: merge}");
+          return new TableDefinition(estate, estate.table("t"));
+        };
+    keyedBy.apply(ID).fit();
+    assertThatThrownBy(keyedBy.apply(ID + ", masking: hash")::fit)
+        .hasMessageContaining("no record would find its row");
   }
 
   @Test

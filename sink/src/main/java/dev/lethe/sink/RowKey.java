@@ -1,9 +1,9 @@
 package dev.lethe.sink;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.lethe.contract.Field;
-import dev.lethe.record.Rejection;
 import dev.lethe.record.Values;
 import dev.lethe.subject.TableScope;
 import dev.lethe.text.Json;
@@ -37,17 +37,10 @@ public final class RowKey {
     return key;
   }
 
-  /** Equal for equal keys. Throws {@link Rejection} where a part is null. */
+  /** Equal for equal keys. */
   public byte[] bytes(Map<String, @Nullable Object> row) {
-    List<String> texts = new ArrayList<>();
-    for (Field field : fields) {
-      Object value = row.get(field.name());
-      if (value == null) {
-        throw new Rejection(Rejection.Code.MISSING_REQUIRED, field.path());
-      }
-      texts.add(Values.text(value));
-    }
-    return Json.write(texts).getBytes(UTF_8);
+    return Json.write(of(row).stream().map(value -> Values.text(requireNonNull(value))).toList())
+        .getBytes(UTF_8);
   }
 
   boolean isSensitive() {

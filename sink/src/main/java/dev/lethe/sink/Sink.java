@@ -136,8 +136,9 @@ public final class Sink implements ConsumerRebalanceListener {
     Session current = requireNonNull(session);
     Set<TopicPartition> partitions = current.consumer().assignment();
     Map<TopicPartition, Optional<Long>> stored = current.landing().offsets(partitions);
-    Map<TopicPartition, Long> from = new HashMap<>(current.consumer().beginningOffsets(partitions));
-    stored.forEach((partition, offset) -> offset.ifPresent(next -> from.put(partition, next)));
+    // From 0, and not from what the topic still has: a gap at the start is a gap too.
+    Map<TopicPartition, Long> from = new HashMap<>();
+    stored.forEach((partition, offset) -> from.put(partition, offset.orElse(0L)));
     from.forEach(current.consumer()::seek);
     batch = new Batch(stored, from);
   }

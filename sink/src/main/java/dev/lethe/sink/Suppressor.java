@@ -44,14 +44,20 @@ public final class Suppressor {
 
   /** The change as it may be written; empty where nothing may be. */
   public Optional<Change> filter(Change change) {
+    // A delete can bring nobody back.
+    if (change.deleted()) {
+      return Optional.of(change);
+    }
     Optional<Map<String, @Nullable Object>> row = filter(change.row(), change.producedAt());
     RowKey key = table.key();
     if (row.isPresent() && key.of(row.get()).equals(key.of(change.row()))) {
       return Optional.of(new Change(row.get(), change.producedAt(), change.deleted()));
     }
-    // The record replaces whichever row has its key, so that row goes, unless the key names the
-    // person.
-    return !table.isKeyed() || key.isSensitive()
+    // The record replaces whichever row has its key, so that row goes: unless the key names the
+    // person, or an ordering column might have said that the row is newer.
+    return !table.isKeyed()
+            || key.isSensitive()
+            || table.scope().contract().orderColumn().isPresent()
         ? Optional.empty()
         : Optional.of(new Change(key.alone(change.row()), change.producedAt(), true));
   }

@@ -1,6 +1,7 @@
 package dev.lethe.stream;
 
 import dev.lethe.fault.StopSignal;
+import dev.lethe.lake.TableDefinition;
 import dev.lethe.lake.TableMarks;
 import dev.lethe.sink.Services;
 import dev.lethe.sink.StreamedTable;
@@ -63,6 +64,7 @@ final class Masker {
 
   private void watch(KafkaStreams streams, TableMarks marks, CompletableFuture<Throwable> failure) {
     long checked = System.nanoTime();
+    TableDefinition definition = table.definition();
     while (stop.pause(Duration.ofMillis(100))) {
       if (failure.isDone()) {
         throw new IllegalStateException(failure.join());
@@ -73,6 +75,8 @@ final class Masker {
       }
       if (System.nanoTime() - checked > TOPIC_CHECK.toNanos()) {
         table.requireSameTopics(marks, services.topics());
+        // Another instance may have started with a newer contract, which masks more.
+        definition.checkFit();
         checked = System.nanoTime();
       }
     }

@@ -126,7 +126,7 @@ public final class Resume implements AutoCloseable {
         .forEach(
             (partition, start) -> {
               String name = StreamedTable.progressName(topicId, partition);
-              long offset = Append.progress(lakeTable.require(), name).orElse(start);
+              long offset = Append.progress(lakeTable.require(), name).orElse(0L);
               long inRange =
                   Math.min(Math.max(offset, start), ends.getOrDefault(partition, offset));
               if (inRange != offset) {

@@ -68,9 +68,7 @@ public final class BatchUpsert implements AutoCloseable {
 
   /** The masked row. Throws {@link Rejection} for a record that does not fit. */
   public Map<String, @Nullable Object> mask(Map<String, @Nullable Object> record) {
-    Map<String, @Nullable Object> row = table.masking().shape(record);
-    table.key().bytes(row);
-    return row;
+    return table.masking().shape(record);
   }
 
   public void add(Map<String, @Nullable Object> record, int bytes) {

@@ -35,7 +35,7 @@ public final class Compaction {
             .count()
         > (zorderBy.isEmpty() ? 1 : 0)) {
       try {
-        rewriter.optimize(table.folder(), zorderBy, SMALL_BYTES);
+        rewriter.optimize(table.folder(), before.getVersion(), zorderBy, SMALL_BYTES);
       } catch (CommitConflict conflict) {
         throw new Refusal(
             "An erasure or another writer changed "

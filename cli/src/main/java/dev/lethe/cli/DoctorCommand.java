@@ -1,0 +1,31 @@
+package dev.lethe.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lethe.doctor.Doctor;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "doctor",
+    description =
+        "Check the keys, the lake, the tables, the registry and Kafka, and say how to mend what is"
+            + " wrong.")
+final class DoctorCommand extends ReportingCommand {
+  @Override
+  public Integer call() {
+    List<Doctor.Check> checks = Doctor.examine(estate());
+    answer(
+        Map.of("checks", checks),
+        () -> {
+          TextTable listing = new TextTable("CHECK", "OF", "RESULT");
+          checks.forEach(
+              check ->
+                  listing.row(
+                      check.check(), check.subject(), requireNonNullElse(check.problem(), "ok")));
+          listing.print(out());
+        });
+    return checks.stream().allMatch(Doctor.Check::ok) ? Lethe.FINE : Lethe.NO;
+  }
+}
