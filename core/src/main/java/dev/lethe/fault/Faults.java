@@ -26,7 +26,11 @@ public final class Faults {
   public static String describe(Throwable failure) {
     return find(failure, Refusal.class)
         .map(refusal -> String.valueOf(refusal.getMessage()))
-        .orElseGet(() -> classes(failure) + systemReason(failure) + ourFrame(failure));
+        .orElseGet(
+            () ->
+                isKafkaTimeout(failure)
+                    ? "Kafka did not answer in time. Check the broker."
+                    : classes(failure) + systemReason(failure) + ourFrame(failure));
   }
 
   /** The first exception of a type in a chain of causes. */
@@ -36,6 +40,16 @@ public final class Faults {
 
   private static Stream<Throwable> causes(Throwable failure) {
     return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(MAX_CAUSES);
+  }
+
+  private static boolean isKafkaTimeout(Throwable failure) {
+    return causes(failure)
+        .anyMatch(
+            cause ->
+                cause
+                    .getClass()
+                    .getName()
+                    .equals("org.apache.kafka.common.errors.TimeoutException"));
   }
 
   private static String classes(Throwable failure) {

@@ -39,10 +39,17 @@ public final class Terms {
   }
 
   public static boolean isHash(@Nullable Object value) {
-    return value instanceof String text
-        && text.length() == 64
-        && text.chars()
-            .allMatch(digit -> (digit >= '0' && digit <= '9') || (digit >= 'a' && digit <= 'f'));
+    if (!(value instanceof String text) || text.length() != 64) {
+      return false;
+    }
+    // No branch for each digit: the stream asks this of every record, and hex digits are
+    // unpredictable.
+    int outside = 0;
+    for (int i = 0; i < 64; i++) {
+      char digit = text.charAt(i);
+      outside |= ((digit - '0') | ('9' - digit)) & ((digit - 'a') | ('f' - digit));
+    }
+    return outside >= 0;
   }
 
   public String token(Object value) {
@@ -87,8 +94,11 @@ public final class Terms {
     }
     Link link = column.link();
     String type = column.type().name();
-    if (link == null || isHash(value)) {
-      return List.of(new Term(type, column.kind(), CanonicalText.of(value)));
+    if (isHash(value)) {
+      return List.of(new Term(type, column.kind(), (String) value));
+    }
+    if (link == null) {
+      return List.of(new Term(type, "", CanonicalText.of(value)));
     }
     List<String> texts = new ArrayList<>(clearKeys(link, value));
     if (!texts.isEmpty() && linksLearntHashed.contains(link.from().text())) {

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.contract.Field;
 import dev.lethe.lake.Append;
+import dev.lethe.lake.CommitConflict;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableDefinition;
+import dev.lethe.rewrite.RewriteFailure;
 import dev.lethe.rewrite.Rewriter;
 import dev.lethe.rewrite.Upsert;
 import dev.lethe.sink.Change;
@@ -45,7 +47,10 @@ final class Merger implements TableWriter {
   }
 
   void merge(LakeTable lakeTable, Snapshot on, List<Change> changes, Map<String, Long> progress) {
-    if (!changes.isEmpty()) {
+    if (changes.isEmpty()) {
+      return;
+    }
+    try {
       rewriter.upsert(
           new Upsert(
               lakeTable.folder(),
@@ -54,6 +59,9 @@ final class Merger implements TableWriter {
               order,
               lastOfEachKey(changes)),
           progress);
+    } catch (RewriteFailure failure) {
+      // A purge may have removed the files of the snapshot that the MERGE was reading.
+      throw lakeTable.require().getVersion() > on.getVersion() ? new CommitConflict() : failure;
     }
   }
 
