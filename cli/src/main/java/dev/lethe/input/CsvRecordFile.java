@@ -15,12 +15,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A delimited file whose header names fields, nested ones by path. An empty cell is null. */
 final class CsvRecordFile implements RecordFile {
+  private static final Pattern TOTAL = Pattern.compile("(?i)(grand |sub-?)?totals?:?|sum:?");
+
   private final Path file;
   private final Contract contract;
   private final Spellings spellings;
@@ -105,6 +108,12 @@ final class CsvRecordFile implements RecordFile {
               + ", and the header "
               + columns.size()
               + ". Quote the values that hold the separator");
+    }
+    if (cells.contains("")
+        && TOTAL
+            .matcher(cells.stream().filter(cell -> !cell.isBlank()).findFirst().orElse(""))
+            .matches()) {
+      throw new BadValue("this looks like a row of totals, and not a record. Remove it");
     }
     Map<String, @Nullable Object> row = new LinkedHashMap<>();
     for (int i = 0; i < Math.min(cells.size(), columns.size()); i++) {

@@ -133,6 +133,9 @@ public final class IdsFile {
           "a spreadsheet has rounded this id to scientific notation. Export the column as text, or"
               + " give --whole-lines.");
     }
+    if (fromSpreadsheet && id.startsWith("```")) {
+      throw at(line, "this is a Markdown fence, and not an id. Remove it.");
+    }
     SubjectIds.fault(id)
         .ifPresent(
             fault -> {

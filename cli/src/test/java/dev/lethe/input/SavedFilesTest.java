@@ -122,6 +122,10 @@ class SavedFilesTest {
         .hasMessageContaining(":2: a quote is not closed");
     assertThatThrownBy(() -> read("fare\tname\n1.234\ta\n2.345,50\tb\n"))
         .hasMessageContaining("--decimal-mark");
+    assertThat(read("rider_id,name,fare\nTotal,,12\n"))
+        .singleElement()
+        .asString()
+        .contains("row of totals");
     assertThatThrownBy(() -> read("1,Ann\n")).hasMessageContaining("has no header row");
     assertThat(read("{\"name\":\"" + "x".repeat(Limits.RECORD_BYTES) + "\"}\n" + ROW))
         .satisfiesExactly(

@@ -3,6 +3,8 @@ package dev.lethe.stack;
 import dev.lethe.fixture.Setups;
 import dev.lethe.lake.Append;
 import dev.lethe.lake.TableDefinition;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Arrays;
@@ -24,8 +26,9 @@ public abstract class Scenario {
   protected Deployment lake;
 
   @BeforeEach
-  void deploy(@TempDir Path folder) {
-    lake = new Deployment(folder);
+  void deploy(@TempDir Path folder) throws IOException {
+    // Kernel, Hadoop and Spark each encode paths in their own way.
+    lake = new Deployment(Files.createDirectory(folder.resolve("my lake%20")));
   }
 
   @AfterEach

@@ -7,6 +7,7 @@ import dev.lethe.contract.ContractFolder;
 import dev.lethe.contract.Defect;
 import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.contract.Field;
+import dev.lethe.contract.FieldType;
 import dev.lethe.contract.Masking;
 import dev.lethe.fault.Location;
 import java.util.ArrayList;
@@ -107,6 +108,16 @@ final class ContractRules {
   }
 
   private void checkField(Contract contract, Field field, boolean personal) {
+    if (field.stored().type() instanceof FieldType.Unknown unknown) {
+      findings.add(
+          Finding.of(
+              Rule.UNKNOWN_TYPE,
+              contract,
+              field,
+              "Lethe can erase from this table, but cannot write the type '"
+                  + unknown.text()
+                  + "'. Check its spelling."));
+    }
     if (personal && contract.partitionBy().stream().anyMatch(field.path()::equalsIgnoreCase)) {
       findings.add(
           Finding.of(

@@ -20,6 +20,7 @@ public enum Rule {
   PERSONAL_INCONSISTENT(
       Severity.WARNING, "A field is personal in another table, and not in this one."),
   HASH_INCONSISTENT(Severity.WARNING, "A field is hashed in another table, and not in this one."),
+  UNKNOWN_TYPE(Severity.WARNING, "A field has a type that Lethe cannot write."),
   NO_RETENTION(Severity.WARNING, "A table has personal fields, and no retention window."),
   NO_SUBJECT_COLUMN(
       Severity.WARNING, "A table has personal fields, and no subject type reaches it."),

@@ -43,7 +43,8 @@ class ReviewTest {
                 "name: rider_id, type: string",
                 "name: note, type: string",
                 "name: homeAddress, type: string",
-                "name: has_email, type: boolean"),
+                "name: has_email, type: boolean",
+                "name: z, type: strng"),
             contract("c", "name: x, type: string, pii: true, masking: hush")
                 + "compliance: {retention: P1D}",
             contract("d", "name: y, type: string"),
@@ -63,6 +64,7 @@ class ReviewTest {
             "personal-inconsistent b note",
             "looks-personal b homeAddress",
             "unknown-strategy c x",
+            "unknown-type b z",
             "no-subject-column c null",
             "duplicate-table d null",
             "unused-subject-column null ridr",

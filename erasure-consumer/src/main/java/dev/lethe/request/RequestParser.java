@@ -197,7 +197,7 @@ public final class RequestParser {
 
   private @Nullable Instant requestedAt() {
     Object value = fields.get("requested_at");
-    if (value == null) {
+    if (value == null || value.equals("")) {
       return null;
     }
     Object time =

@@ -21,6 +21,7 @@ import io.delta.kernel.utils.CloseableIterator;
 import io.delta.kernel.utils.DataFileStatus;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -112,13 +113,15 @@ public final class Append {
             state,
             Vectors.iterator(List.of(new FilteredColumnarBatch(batch, Optional.empty()))),
             partition);
+    // Kernel gives the folder as an encoded URI, and its own writer takes that for a plain path:
+    // with
+    // a space in the lake's name, the files would land in a sibling folder, outside the table.
+    String folder =
+        new org.apache.hadoop.fs.Path(URI.create(context.getTargetDirectory())).toString();
     // Not the context's columns: Kernel would keep statistics on personal ones too.
     List<Column> columns = statistics.stream().map(Column::new).toList();
     List<DataFileStatus> written =
-        engine
-            .getParquetHandler()
-            .writeParquetFiles(context.getTargetDirectory(), data, columns)
-            .toInMemoryList();
+        engine.getParquetHandler().writeParquetFiles(folder, data, columns).toInMemoryList();
     for (DataFileStatus status : written) {
       Path file = Path.of(new org.apache.hadoop.fs.Path(status.getPath()).toUri().getPath());
       files.add(file);

@@ -9,6 +9,8 @@ import dev.lethe.fixture.Setups;
 import dev.lethe.subject.Estate;
 import dev.lethe.text.Json;
 import io.delta.kernel.Snapshot;
+import io.delta.kernel.types.StringType;
+import io.delta.kernel.types.StructType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +19,8 @@ import java.util.Map;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TableDefinitionTest {
   private static final String ID = "name: rider_id, type: string";
@@ -52,6 +56,22 @@ class TableDefinitionTest {
         .doesNotContain("R-77", "secret");
     assertThat(new TableLog(definition.table()).lastCheckpoint()).contains(10L);
     assertThat(Append.progress(definition.table().require(), "partition")).contains(10L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"a b", "a%20b", "a#b?c"})
+  void filesLandInsideTheTableWhateverItsFolderIsCalled(String name) {
+    LakeTable table = new LakeTable(folder.resolve(name));
+    table.create(
+        new StructType().add("x", StringType.STRING).add("p", StringType.STRING),
+        List.of("p"),
+        Map.of());
+    new Append(table, table.require(), List.of(Map.of("x", "1", "p", "a b:c%")), List.of())
+        .commit(Map.of());
+    Path file = TableScan.files(table.require()).get(0).path();
+    assertThat(file).exists().hasParent(table.folder().resolve("p=a b%3Ac%25"));
+    assertThat(table.actions(1).orElseThrow().get(1).at("/add/path").asText())
+        .startsWith("p=a%20b%253Ac%2525/");
   }
 
   @Test
