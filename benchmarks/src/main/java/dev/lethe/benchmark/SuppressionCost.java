@@ -29,7 +29,9 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -42,6 +44,8 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 
 /**
  * Runs {@code lethe stream} on the same records with nobody suppressed, and with a million people.
+ * The two run at once and are charged their processor time: one after the other, by the clock, they
+ * differ by less than the machine's own noise.
  */
 public final class SuppressionCost {
   private static final int SUBJECTS = 1_000_000;
@@ -66,7 +70,7 @@ public final class SuppressionCost {
   private static final Map<String, String> MASKS =
       Map.of("rider_id", "hash", "email", "hash", "name", "redact", "phone", "partial");
 
-  private record Run(double recordsPerSecond, double liveMegabytes) {}
+  private record Run(double recordsPerCpuSecond, double liveMegabytes) {}
 
   private final Rig rig;
   private final int records;
@@ -76,7 +80,8 @@ public final class SuppressionCost {
     this.records = records;
   }
 
-  public static void main(String[] args) throws IOException, InterruptedException {
+  public static void main(String[] args)
+      throws IOException, InterruptedException, ExecutionException {
     try (Rig rig = new Rig("suppression")) {
       new SuppressionCost(rig, args.length > 0 ? Integer.parseInt(args[0]) : 3_000_000)
           .compare(args.length > 1 ? Integer.parseInt(args[1]) : 3);
@@ -84,20 +89,26 @@ public final class SuppressionCost {
     System.exit(0);
   }
 
-  private void compare(int rounds) throws IOException, InterruptedException {
+  private void compare(int rounds) throws IOException, InterruptedException, ExecutionException {
     produce(deploy("input"));
     List<Run> none = new ArrayList<>();
     List<Run> million = new ArrayList<>();
     for (int round = 0; round < rounds; round++) {
-      none.add(stream(deploy("none" + round)));
-      Estate estate = deploy("million" + round);
-      suppress(estate);
-      million.add(stream(estate));
+      Estate empty = deploy("none" + round);
+      Estate full = deploy("million" + round);
+      suppress(full);
+      FutureTask<Run> beside = new FutureTask<>(() -> stream(empty));
+      new Thread(beside).start();
+      million.add(stream(full));
+      none.add(beside.get());
       System.out.println("nobody: " + none.get(round) + "; a million: " + million.get(round));
     }
     System.out.printf(
         "Medians: %.1f%% less throughput, %.0f MB more live heap%n",
-        100 * (1 - median(million, Run::recordsPerSecond) / median(none, Run::recordsPerSecond)),
+        100
+            * (1
+                - median(million, Run::recordsPerCpuSecond)
+                    / median(none, Run::recordsPerCpuSecond)),
         median(million, Run::liveMegabytes) - median(none, Run::liveMegabytes));
   }
 
@@ -223,7 +234,7 @@ public final class SuppressionCost {
         Math.rint(Long.parseLong(total) / 1e6));
   }
 
-  /** Waits for this many rows, and answers how many there are and when. */
+  /** Waits for this many rows, and answers how many there are and the processor time so far. */
   private static long[] landed(Estate estate, Process stream, long wanted) {
     LakeTable table = new LakeTable(estate.folder(estate.table("rides").contract()));
     long rows = 0;
@@ -236,6 +247,6 @@ public final class SuppressionCost {
         throw new IllegalStateException("The stream has ended.");
       }
     }
-    return new long[] {rows, System.nanoTime()};
+    return new long[] {rows, stream.info().totalCpuDuration().orElseThrow().toNanos()};
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.fixture.Setups;
 import dev.lethe.ledger.Status;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,12 +13,19 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Programs that share no code with us write our input and read our output. */
 @Tag("interop")
 class InteropIT extends Scenario {
+  // delta-rs decodes the %20 in the usual folder's name.
+  @BeforeEach
+  void usePlainFolder() throws IOException {
+    lake = new Deployment(Files.createDirectory(lake.folder.resolveSibling("plain")));
+  }
+
   private String outside(String... args) throws Exception {
     return Python.run(
         Setups.root().resolve("cli/src/test/python/outside.py"),
