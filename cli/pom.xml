@@ -14,7 +14,8 @@
   <description>The commands, the embedded stack and the end-to-end tests.</description>
 
   <properties>
-    <excluded.tests>interop</excluded.tests>
+    <excluded.interop>interop</excluded.interop>
+    <excluded.platform>platform</excluded.platform>
   </properties>
 
   <dependencies>
@@ -75,6 +76,16 @@
       <artifactId>log4j-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers-kafka</artifactId>
+      <version>2.0.5</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <scope>test</scope>
@@ -82,6 +93,13 @@
     <dependency>
       <groupId>dev.lethe</groupId>
       <artifactId>lethe-core</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.lethe</groupId>
+      <artifactId>lethe-lake</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>
@@ -131,7 +149,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <argLine>"@${root}/config/jvm.args" -Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m</argLine>
-          <excludedGroups>${excluded.tests}</excludedGroups>
+          <excludedGroups>${excluded.interop},${excluded.platform}</excludedGroups>
           <systemPropertyVariables>
             <lethe.root>${root}</lethe.root>
           </systemPropertyVariables>
@@ -139,7 +157,12 @@
             <configurationParameters>
               jqwik.database=
               jqwik.reporting.onlyFailures=true
-              junit.jupiter.execution.timeout.default=5m
+              junit.jupiter.execution.timeout.default=10m
+              junit.jupiter.execution.parallel.enabled=true
+              junit.jupiter.execution.parallel.mode.default=concurrent
+              junit.jupiter.execution.parallel.config.strategy=fixed
+              junit.jupiter.execution.parallel.config.fixed.parallelism=3
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size=3
             </configurationParameters>
           </properties>
         </configuration>
@@ -160,8 +183,92 @@
     <profile>
       <id>interop</id>
       <properties>
-        <excluded.tests>none</excluded.tests>
+        <excluded.interop>none</excluded.interop>
       </properties>
+    </profile>
+    <!-- Adds the tests on S3 and on a Spark cluster. Needs LETHE_WEED. -->
+    <profile>
+      <id>platform</id>
+      <properties>
+        <excluded.platform>none</excluded.platform>
+      </properties>
+    </profile>
+    <!-- On unless -Dquick is given, as the launcher does: a checkout runs without the archive. -->
+    <profile>
+      <id>archive</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <id>shell-completion</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <arguments>
+                    <argument>-cp</argument>
+                    <classpath/>
+                    <argument>picocli.AutoComplete</argument>
+                    <argument>--force</argument>
+                    <argument>--completionScript=${project.build.directory}/lethe.bash</argument>
+                    <argument>dev.lethe.cli.Lethe</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <version>2.7.1</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/notices</outputDirectory>
+                  <excludedScopes>test</excludedScopes>
+                  <excludedGroups>dev\.lethe</excludedGroups>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.8.0</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <finalName>lethe-${project.version}</finalName>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                  <tarLongFileMode>posix</tarLongFileMode>
+                  <descriptors>
+                    <descriptor>src/archive/archive.xml</descriptor>
+                  </descriptors>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

@@ -7,7 +7,9 @@ case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in C | POSIX) export LC_ALL=C.UTF-8 ;; e
 
 # Short commands start faster without the optimising compiler.
 case ${1:-} in
-  stream | eraser | keeper | dev) tuning=(-XX:+UseParallelGC) ;;
+  # A bounded young generation, and a collector that grows the rest only as far as it is filled.
+  stream) tuning=(-XX:+UseSerialGC -XX:InitialRAMPercentage=1 -XX:NewSize=192m -XX:MaxNewSize=192m -XX:SurvivorRatio=2) ;;
+  eraser | keeper | dev) tuning=(-XX:+UseParallelGC) ;;
   demo) tuning=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -Xmx1536m -Dlethe.log=error) ;;
   *) tuning=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m) ;;
 esac

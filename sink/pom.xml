@@ -24,6 +24,13 @@
       <artifactId>lethe-topics</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.lethe</groupId>
+      <artifactId>lethe-core</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

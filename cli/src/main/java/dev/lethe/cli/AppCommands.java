@@ -5,35 +5,73 @@ import dev.lethe.eraser.EraserApp;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.keeper.KeeperApp;
+import dev.lethe.monitor.JsonLogs;
+import dev.lethe.monitor.Monitor;
 import dev.lethe.rewrite.Spark;
+import dev.lethe.settings.Place;
+import dev.lethe.settings.Settings;
+import dev.lethe.store.Store;
 import dev.lethe.stream.StreamsApp;
 import dev.lethe.subject.Estate;
+import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** The commands that run until they are stopped. */
 final class AppCommands {
   private AppCommands() {}
 
   private abstract static class App extends Subcommand {
+    @Option(
+        names = "--monitoring-port",
+        paramLabel = "PORT",
+        description = "Serve /metrics, /health and /ready here, whatever monitoring.port says.")
+    private @Nullable Integer port;
+
     @Override
     public Integer call() {
-      run(estate(), Signals.onTermination());
+      Estate estate = estate();
+      Settings settings = estate.settings();
+      StopSignal stop = Signals.onTermination();
+      if (settings.monitoring().jsonLogs()) {
+        JsonLogs.switchOn();
+      }
+      refuseUnsafeLake(settings.lake());
+      try (Monitor monitor =
+          new Monitor(estate, Optional.ofNullable(port).or(settings.monitoring()::port))) {
+        run(estate, stop, monitor);
+      }
       return Lethe.FINE;
     }
 
-    abstract void run(Estate estate, StopSignal stop);
+    private static void refuseUnsafeLake(Place lake) {
+      try {
+        if (!lake.isLocal()) {
+          Store.of(lake).requireExclusiveCreate(lake);
+        }
+      } catch (UncheckedIOException outage) {
+        // The jobs wait for the bucket, and their first commit asks again.
+      }
+    }
 
-    void serve(StopSignal stop) {
+    abstract void run(Estate estate, StopSignal stop, Monitor monitor);
+
+    void serve(StopSignal stop, Monitor monitor) {
       if (!stop.isStopped()) {
+        monitor.setReady(true);
         out().println("ready");
       }
       boolean running = true;
       while (running) {
         running = stop.pause(Duration.ofHours(1));
       }
-      err().println("Stopping.");
+      monitor.setReady(false);
+      LoggerFactory.getLogger(AppCommands.class).info("Stopping.");
     }
   }
 
@@ -46,11 +84,12 @@ final class AppCommands {
       })
   static final class Dev extends App {
     @Override
-    void run(Estate estate, StopSignal stop) {
-      err().println("Starting the broker, the registry and the apps.");
-      DevStack stack = new DevStack(estate, stop);
+    void run(Estate estate, StopSignal stop, Monitor monitor) {
+      LoggerFactory.getLogger(AppCommands.class)
+          .info("Starting the broker, the registry and the apps.");
+      DevStack stack = new DevStack(estate, stop, monitor);
       try (stack) {
-        serve(stop);
+        serve(stop, monitor);
       }
     }
   }
@@ -63,15 +102,16 @@ final class AppCommands {
       })
   static final class Stream extends App {
     @Override
-    void run(Estate estate, StopSignal stop) {
+    void run(Estate estate, StopSignal stop, Monitor monitor) {
       if (estate.settings().streams().isEmpty()) {
         throw new Refusal(
             "There is nothing to stream. Add 'TABLE: TOPIC' lines under 'streams' in the"
                 + " settings.");
       }
       try (StreamsApp app = new StreamsApp(estate, Clock.systemUTC()).start()) {
+        monitor.watch(app);
         app.awaitRunning(stop);
-        serve(stop);
+        serve(stop, monitor);
       }
     }
   }
@@ -84,11 +124,11 @@ final class AppCommands {
       })
   static final class Keeper extends App {
     @Override
-    void run(Estate estate, StopSignal stop) {
-      try (Spark spark = new Spark(estate.settings().state());
+    void run(Estate estate, StopSignal stop, Monitor monitor) {
+      try (Spark spark = new Spark(estate.settings());
           KeeperApp app = new KeeperApp(estate, Clock.systemUTC(), spark)) {
-        app.start();
-        serve(stop);
+        monitor.watch(app.start());
+        serve(stop, monitor);
       }
     }
   }
@@ -101,11 +141,12 @@ final class AppCommands {
       })
   static final class Eraser extends App {
     @Override
-    void run(Estate estate, StopSignal stop) {
-      try (Spark spark = new Spark(estate.settings().state());
+    void run(Estate estate, StopSignal stop, Monitor monitor) {
+      try (Spark spark = new Spark(estate.settings());
           EraserApp app = new EraserApp(estate, Clock.systemUTC(), spark).start()) {
+        monitor.watch(app);
         app.awaitStarted(stop);
-        serve(stop);
+        serve(stop, monitor);
       }
     }
   }

@@ -4,6 +4,7 @@ import dev.lethe.embedded.DevStack;
 import dev.lethe.embedded.Loopback;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
+import dev.lethe.monitor.Monitor;
 import dev.lethe.subject.Estate;
 import dev.lethe.text.DurableFiles;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.apache.commons.io.file.PathUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -44,7 +46,7 @@ final class DemoCommand extends Subcommand {
     Estate estate = Estate.load(folder.resolve("lethe.yaml"));
     estate.keys().createMissing();
     out().println("Starting a Kafka broker, a schema registry and Lethe's apps, on loopback.");
-    DevStack stack = new DevStack(estate, new StopSignal());
+    DevStack stack = new DevStack(estate, new StopSignal(), new Monitor(estate, Optional.empty()));
     try (stack) {
       new DemoStory(estate, folder, out()).tell();
     }

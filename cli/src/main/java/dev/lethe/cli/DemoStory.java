@@ -212,7 +212,7 @@ final class DemoStory {
   }
 
   private List<Map<String, @Nullable Object>> rows(String table) {
-    return TableScan.rows(new LakeTable(estate.folder(estate.table(table).contract())).require());
+    return TableScan.rows(LakeTable.of(estate, estate.table(table).contract()).require());
   }
 
   private String lastRequest() {

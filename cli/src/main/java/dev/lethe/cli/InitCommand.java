@@ -26,7 +26,7 @@ final class InitCommand extends ReportingCommand {
     }
     Settings settings = settings();
     Keys keys = new Keys(settings.keys());
-    boolean inUse = Files.exists(Ledger.home(settings));
+    boolean inUse = Ledger.mayExist(settings);
     created.addAll(keys.createMissing());
     DurableFiles.create(settings.keys().resolve(".gitignore"), "*\n");
     if (Files.notExists(settings.contracts())) {
@@ -35,8 +35,8 @@ final class InitCommand extends ReportingCommand {
     if (inUse && created.stream().anyMatch(file -> file.startsWith(settings.keys()))) {
       err()
           .println(
-              "This lake is in use, and new keys do not open what the old ones wrote. If keys were"
-                  + " lost, restore them over the new ones.");
+              "New keys do not open what old ones wrote. If this lake has been used and its keys"
+                  + " were lost, restore them over the new ones.");
     }
     answer(
         Map.of("created", created.stream().map(Path::toString).toList()),

@@ -10,9 +10,9 @@ import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableScan;
 import dev.lethe.ledger.Event;
 import dev.lethe.rewrite.Rewrite;
+import dev.lethe.settings.Place;
 import dev.lethe.subject.Estate;
 import io.delta.kernel.Snapshot;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -70,7 +70,7 @@ final class LookCommands {
               ? "other"
               : contract.isKeyed() ? "upsert" : "append";
       try {
-        Path folder = estate.folder(contract);
+        Place folder = estate.folder(contract);
         Optional<Snapshot> snapshot = new LakeTable(folder).latest();
         List<TableScan.DataFile> files = snapshot.map(TableScan::files).orElse(List.of());
         return new Table(
@@ -80,7 +80,7 @@ final class LookCommands {
             snapshot.isPresent() ? "exists" : "missing",
             snapshot.map(Snapshot::getVersion).orElse(null),
             files.size(),
-            files.stream().mapToLong(file -> file.path().toFile().length()).sum(),
+            files.stream().mapToLong(TableScan.DataFile::bytes).sum(),
             folder.toString());
       } catch (RuntimeException failure) {
         err().println(contract.table() + ": " + Faults.describe(failure));
@@ -113,7 +113,7 @@ final class LookCommands {
             }
           });
       List<Line> lines =
-          Commit.history(new LakeTable(estate.folder(estate.table(table).contract())))
+          Commit.history(LakeTable.of(estate, estate.table(table).contract()))
               .map(commit -> new Line(commit, requests.getOrDefault(commit.label(), List.of())))
               .toList();
       answer(

@@ -90,7 +90,7 @@ final class OpenLedger {
     try (TopicAdmin topics = new TopicAdmin(estate.settings())) {
       running = topics.hasMembers(topics.names().eraserGroup());
     }
-    try (Spark spark = new Spark(estate.settings().state());
+    try (Spark spark = new Spark(estate.settings());
         EraserApp own = running ? null : new EraserApp(estate, Clock.systemUTC(), spark)) {
       append(() -> List.of(ask));
       if (own != null) {

@@ -12,11 +12,11 @@ import dev.lethe.lake.TableLog;
 import dev.lethe.lake.TableScan;
 import dev.lethe.record.Conversions;
 import dev.lethe.record.Values;
+import dev.lethe.store.Store;
 import dev.lethe.subject.Estate;
 import dev.lethe.text.Json;
 import io.delta.kernel.Snapshot;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -69,9 +69,9 @@ final class ReadCommand extends ReportingCommand {
   @Override
   public Integer call() throws IOException {
     Estate estate = estate();
-    Snapshot snapshot = snapshot(new LakeTable(estate.folder(estate.table(name).contract())));
+    Snapshot snapshot = snapshot(LakeTable.of(estate, estate.table(name).contract()));
     List<TableScan.DataFile> files = TableScan.files(snapshot);
-    if (!files.stream().map(TableScan.DataFile::path).allMatch(Files::exists)) {
+    if (!files.stream().map(TableScan.DataFile::path).allMatch(file -> Store.of(file).has(file))) {
       throw new Refusal(
           "Version "
               + snapshot.getVersion()

@@ -1,12 +1,10 @@
 package dev.lethe.cli;
 
-import dev.lethe.fault.Location;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableDefinition;
 import dev.lethe.stream.Resume;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -51,7 +49,7 @@ final class TableCommands {
       // All are checked before any is created.
       Map<String, TableDefinition> missing = new HashMap<>();
       scopes.stream()
-          .filter(scope -> new LakeTable(estate.folder(scope.contract())).latest().isEmpty())
+          .filter(scope -> LakeTable.of(estate, scope.contract()).latest().isEmpty())
           .forEach(scope -> missing.put(scope.name(), new TableDefinition(estate, scope)));
       List<Table> tables = new ArrayList<>();
       for (TableScope scope : scopes) {
@@ -71,7 +69,7 @@ final class TableCommands {
                     listing.row(
                         table.table(),
                         table.status(),
-                        new Location(Path.of(table.path()), 1).shownFile()));
+                        estate.folder(estate.table(table.table()).contract()).shown()));
             listing.print(out());
           });
       return Lethe.FINE;

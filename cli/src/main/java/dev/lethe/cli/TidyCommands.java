@@ -10,7 +10,6 @@ import dev.lethe.rewrite.Spark;
 import dev.lethe.subject.Estate;
 import dev.lethe.text.Json;
 import dev.lethe.text.Words;
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -42,7 +41,7 @@ final class TidyCommands {
     @Override
     public Integer call() {
       Estate estate = estate();
-      try (Spark spark = new Spark(estate.settings().state())) {
+      try (Spark spark = new Spark(estate.settings())) {
         Compaction.Report report =
             Compaction.run(
                 estate,
@@ -95,7 +94,7 @@ final class TidyCommands {
     private boolean allowShort;
 
     @Override
-    public Integer call() throws IOException {
+    public Integer call() {
       boolean confirmed = isConfirmed(confirm, "VACUUM");
       boolean tooShort = retain.compareTo(SAFE_WINDOW) < 0 && !allowShort;
       if (retain.isNegative() || retain.toDays() > 36_500) {
@@ -114,7 +113,7 @@ final class TidyCommands {
             () -> out().println(table + " is under a legal hold, so no file may go."));
         return Lethe.NO;
       }
-      try (Spark spark = new Spark(estate.settings().state())) {
+      try (Spark spark = new Spark(estate.settings())) {
         Vacuum.Report report = confirmed ? vacuum.run(new Rewriter(spark)) : vacuum.preview();
         String files =
             Words.count(report.files(), "file") + " (" + Words.count(report.bytes(), "byte") + ")";

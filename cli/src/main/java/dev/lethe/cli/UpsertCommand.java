@@ -46,7 +46,7 @@ final class UpsertCommand extends ReportingCommand {
   public Integer call() {
     Estate estate = estate();
     Contract contract = estate.table(table).contract();
-    try (Spark spark = new Spark(estate.settings().state());
+    try (Spark spark = new Spark(estate.settings());
         BatchUpsert upsert = new BatchUpsert(estate, table, spark)) {
       RecordFile records = spelling.open(file, contract, spark);
       records.remarks().forEach(err()::println);

@@ -6,7 +6,6 @@ import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
-import dev.lethe.keys.Hmac;
 import dev.lethe.keys.Keys;
 import dev.lethe.lake.DeltaTypes;
 import dev.lethe.lake.LakeTable;
@@ -15,9 +14,9 @@ import dev.lethe.ledger.Ledger;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.settings.Settings;
 import dev.lethe.sink.StreamedTable;
+import dev.lethe.store.Store;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
-import dev.lethe.text.DurableFiles;
 import dev.lethe.text.Words;
 import dev.lethe.topics.SuppressionFeed;
 import dev.lethe.topics.TopicAdmin;
@@ -110,19 +109,12 @@ public final class Doctor {
   }
 
   private void commitsAreSafe() {
-    Path probe = settings.lake().resolve(".doctor-" + Hmac.randomHex());
     try {
-      boolean exclusive =
-          DurableFiles.create(probe, "first") && !DurableFiles.create(probe, "second");
-      Files.delete(probe);
-      if (!exclusive) {
-        throw new Refusal(
-            "The file system let one commit replace another. Move the lake to a local disk.");
-      }
-    } catch (IOException | UnsupportedOperationException failure) {
+      Store.of(settings.lake()).requireExclusiveCreate(settings.lake());
+    } catch (UncheckedIOException | UnsupportedOperationException failure) {
       throw new Refusal(
-          "Commits need to write here and to make hard links. Check the permissions, the free space"
-              + " and the file system",
+          "Commits need to write here, with hard links or conditional puts. Check the permissions,"
+              + " the free space and the storage",
           failure);
     }
   }
@@ -140,7 +132,7 @@ public final class Doctor {
       new StreamedTable(estate, table.name());
       return;
     }
-    Optional<Snapshot> snapshot = new LakeTable(estate.folder(contract)).latest();
+    Optional<Snapshot> snapshot = LakeTable.of(estate, contract).latest();
     if (snapshot.isEmpty() && contract.enabled()) {
       throw new Refusal(
           "It does not exist. Run 'lethe table create "
@@ -149,9 +141,7 @@ public final class Doctor {
     }
     snapshot.ifPresent(
         found -> {
-          if (TableMarks.of(found)
-              .filter(marks -> !marks.tokenKey().equals(estate.keys().token().fingerprint()))
-              .isPresent()) {
+          if (TableMarks.hasOtherTokens(found, estate.keys())) {
             throw new Refusal(
                 "It was written under another token key. Restore token.key from your backup.");
           }

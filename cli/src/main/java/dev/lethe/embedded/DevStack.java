@@ -3,6 +3,7 @@ package dev.lethe.embedded;
 import dev.lethe.eraser.EraserApp;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.keeper.KeeperApp;
+import dev.lethe.monitor.Monitor;
 import dev.lethe.rewrite.Spark;
 import dev.lethe.settings.Settings;
 import dev.lethe.stream.StreamsApp;
@@ -18,15 +19,15 @@ public final class DevStack implements AutoCloseable {
   private final Spark spark;
 
   /** Checks the set-up before anything starts, and returns once all of it runs. */
-  public DevStack(Estate estate, StopSignal cancel) {
+  public DevStack(Estate estate, StopSignal cancel, Monitor monitor) {
     Settings settings = estate.settings();
-    this.spark = new Spark(settings.state());
+    this.spark = new Spark(settings);
     try {
       closers.push(spark::close);
       EraserApp eraser = new EraserApp(estate, Clock.systemUTC(), spark);
       StreamsApp.check(estate);
       closers.push(
-          new EmbeddedRegistry(settings.registry(), settings.state().resolve("registry.json"))
+          new EmbeddedRegistry(settings.registry().url(), settings.state().resolve("registry.json"))
               ::close);
       closers.push(
           new EmbeddedBroker(
@@ -41,7 +42,11 @@ public final class DevStack implements AutoCloseable {
       StreamsApp streams = new StreamsApp(estate, Clock.systemUTC()).start();
       closers.push(streams::close);
       closers.push(eraser.start()::close);
-      closers.push(new KeeperApp(estate, Clock.systemUTC(), spark).start()::close);
+      KeeperApp keeper = new KeeperApp(estate, Clock.systemUTC(), spark).start();
+      closers.push(keeper::close);
+      monitor.watch(streams);
+      monitor.watch(eraser);
+      monitor.watch(keeper);
       streams.awaitStarted(cancel);
       eraser.awaitStarted(cancel);
 

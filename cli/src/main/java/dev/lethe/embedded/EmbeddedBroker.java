@@ -9,6 +9,7 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Properties;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -26,6 +27,11 @@ public final class EmbeddedBroker implements AutoCloseable {
 
   /** Returns once the broker serves. {@code address} is host:port. */
   public EmbeddedBroker(String address, Path folder) {
+    this(address, folder, properties -> {});
+  }
+
+  /** The same, with a say in the broker's properties. */
+  public EmbeddedBroker(String address, Path folder, Consumer<Properties> adjust) {
     Matcher parts = Pattern.compile("(?:PLAINTEXT://)?([^,]+):(\\d{1,5})").matcher(address.strip());
     boolean one = parts.matches();
     Loopback.require(
@@ -38,11 +44,9 @@ public final class EmbeddedBroker implements AutoCloseable {
     }
     try {
       format(folder);
-      this.server =
-          new KafkaRaftServer(
-              KafkaConfig.fromProps(
-                  properties(parts.group(1) + ":" + parts.group(2), folder), false),
-              Time.SYSTEM);
+      Properties properties = properties(parts.group(1) + ":" + parts.group(2), folder);
+      adjust.accept(properties);
+      this.server = new KafkaRaftServer(KafkaConfig.fromProps(properties, false), Time.SYSTEM);
       server.startup();
     } catch (Exception failure) {
       throw new Refusal(

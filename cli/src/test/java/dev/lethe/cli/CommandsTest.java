@@ -137,7 +137,7 @@ class CommandsTest {
         "schema_registry: {url: 'http://0.0.0.0:8081'}",
         Setups.contract("t", "name: n, type: long"));
     assertThatThrownBy(
-            () -> new DevStack(Estate.load(folder.resolve("lethe.yaml")), new StopSignal()))
+            () -> new DevStack(Estate.load(folder.resolve("lethe.yaml")), new StopSignal(), null))
         .hasMessageContaining("loopback only");
     assertThat(Run.lethe("demo", "--dir", folder.toString()).exits(2).err())
         .contains("is not empty");

@@ -18,6 +18,7 @@ import dev.lethe.ledger.Ledger;
 import dev.lethe.ledger.Status;
 import dev.lethe.record.RecordDecoder;
 import dev.lethe.record.Values;
+import dev.lethe.registry.RegistryAccess;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.request.RequestBook;
 import dev.lethe.request.RequestState;
@@ -77,7 +78,11 @@ public final class Deployment implements AutoCloseable {
         "kafka: {bootstrap.servers: '%s'}\nschema_registry: {url: '%s'}\n"
             .formatted(Servers.KAFKA, Servers.REGISTRY);
     String topics = settings.contains("topics:") ? "" : "topics: {prefix: ~}\n";
-    estate = Setups.estate(folder, servers + (topics + settings).replace("~", prefix), contracts);
+    estate =
+        Setups.estate(
+            folder,
+            (settings.contains("kafka:") ? "" : servers) + (topics + settings).replace("~", prefix),
+            contracts);
     if (ledger == null) {
       ledger = new Ledger(estate.settings(), Clock.systemUTC(), book::read);
       producer = new Clients(estate.settings()).producer(Map.of());
@@ -230,7 +235,7 @@ public final class Deployment implements AutoCloseable {
   }
 
   public LakeTable table(String name) {
-    return new LakeTable(estate.folder(estate.table(name).contract()));
+    return LakeTable.of(estate, estate.table(name).contract());
   }
 
   public long version(String table) {
@@ -268,7 +273,8 @@ public final class Deployment implements AutoCloseable {
 
   /** A topic's records, decoded. */
   public List<Map<String, Object>> read(String topic) {
-    RecordDecoder decoder = new RecordDecoder(new RestSchemaRegistry(Servers.REGISTRY));
+    RecordDecoder decoder =
+        new RecordDecoder(new RestSchemaRegistry(RegistryAccess.open(Servers.REGISTRY)));
     List<Map<String, Object>> records = new ArrayList<>();
     try (TopicAdmin topics = new TopicAdmin(estate.settings());
         TopicReader reader = new TopicReader(estate.settings())) {

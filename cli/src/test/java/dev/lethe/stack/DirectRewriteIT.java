@@ -13,6 +13,7 @@ import dev.lethe.masking.RecordShaper;
 import dev.lethe.request.RequestState;
 import dev.lethe.subject.TableScope;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -40,15 +41,32 @@ class DirectRewriteIT extends Scenario {
   };
 
   @ParameterizedTest
-  @CsvSource({"1,nullify,false", "2,redact,true", "3,hash,false", "4,delete,true"})
-  void givesTheRowsThatMergeGives(long seed, String strategy, boolean unlink) {
+  @CsvSource({
+    "1,nullify,false,false",
+    "2,redact,true,false",
+    "3,hash,false,false",
+    "4,delete,true,false",
+    "5,nullify,true,true",
+    "6,hash,false,true"
+  })
+  void givesTheRowsThatMergeGives(long seed, String strategy, boolean unlink, boolean byColumn) {
+    // With no personal field that is nested, the rewrite goes by column, and copies the nested
+    // ones.
+    String[] fields =
+        Arrays.stream(FIELDS)
+            .map(
+                field ->
+                    byColumn && field.matches("name: \\S*[.{].*")
+                        ? field.replace(", pii: true", "")
+                        : field)
+            .toArray(String[]::new);
     String rest = Setups.strategy(strategy) + "materialization: {partition_by: [city]}";
     lake.configure(
             "subjects: {driver: {id: [driver_id]}, rider: {id: [rider_id], unlink: "
                 + unlink
                 + "}}",
-            contract("direct", FIELDS) + rest,
-            contract("merged", FIELDS) + rest)
+            contract("direct", fields) + rest,
+            contract("merged", fields) + rest)
         .eraser();
     for (TableScope table : lake.estate().tables()) {
       Random random = new Random(seed);

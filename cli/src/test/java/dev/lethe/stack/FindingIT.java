@@ -11,6 +11,7 @@ import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.RequestState;
+import dev.lethe.settings.Place;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructType;
 import java.io.IOException;
@@ -106,7 +107,7 @@ class FindingIT extends Scenario {
             + " t(to_email)",
         "CREATE TABLE @texts USING delta AS VALUES ('(020) 7946-0018',NULL,'Ann'),"
             + " ('+442079460018','B','Bob'), ('',NULL,'Anon') t(to_phone,rider_id,name)");
-    new LakeTable(lake.folder.resolve("lake/old/copy"))
+    new LakeTable(Place.of(lake.folder.resolve("lake/old/copy")))
         .create(new StructType().add("a", StringType.STRING), List.of(), Map.of());
     lake.eraser();
     RequestState shared = lake.await(lake.apply("A"), Status.APPLIED);

@@ -3,12 +3,14 @@ package dev.lethe.stack;
 import static dev.lethe.fixture.Setups.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.cli.Run;
 import dev.lethe.embedded.Loopback;
 import dev.lethe.fixture.Setups;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableScan;
 import dev.lethe.subject.Estate;
+import dev.lethe.text.Json;
 import java.io.BufferedWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,16 +23,14 @@ class ProcessesIT extends Scenario {
     String settings =
         "kafka: {bootstrap.servers: '127.0.0.1:%d'}\nschema_registry: {url: 'http://127.0.0.1:%d'}\nstreams: {riders: raw}"
             .formatted(Loopback.freePort(), Loopback.freePort());
-    Estate estate = Setups.estate(lake.folder, settings, RIDERS);
+    Estate estate =
+        Setups.estate(lake.folder, settings + "\nmonitoring: {json_logs: true}", RIDERS);
     Path file = Setups.write(lake.folder.resolve("riders.csv"), "rider_id,name\n007,Ann\n");
     for (int run = 1; run <= 2; run++) {
-      Process dev =
-          new ProcessBuilder(Programs.lethe("1g", "dev"))
-              .directory(lake.folder.toFile())
-              .redirectError(lake.folder.resolve("log").toFile())
-              .start();
+      int port = Loopback.freePort();
+      Process dev = Programs.start(lake.folder, "dev", "--monitoring-port", String.valueOf(port));
       try {
-        assertThat(dev.inputReader().readLine()).isEqualTo("ready");
+        assertThat(Programs.get("http://127.0.0.1:" + port + "/ready").statusCode()).isEqualTo(200);
         Run.lethe(
                 "produce",
                 "riders",
@@ -43,12 +43,12 @@ class ProcessesIT extends Scenario {
         dev.destroy();
       }
       assertThat(dev.waitFor()).isZero();
-      assertThat(
-              TableScan.rows(new LakeTable(lake.folder.resolve("lake/default/riders")).require()))
+      assertThat(TableScan.rows(LakeTable.of(estate, estate.table("riders").contract()).require()))
           .extracting(row -> row.get("rider_id"))
           .hasSize(run)
           .containsOnly("007");
       assertThat(Files.readAllLines(lake.folder.resolve("log")))
+          .map(line -> Json.read(line, JsonNode.class, "A log line").get("message").asText())
           .anyMatch(line -> line.contains("riders.name is personal and has no masking"))
           .noneMatch(line -> line.contains("has stopped"));
     }

@@ -7,6 +7,10 @@ import dev.lethe.cli.Lethe;
 import dev.lethe.fixture.Setups;
 import java.io.File;
 import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -14,6 +18,9 @@ import java.util.stream.Stream;
 
 /** Runs other programs. */
 public final class Programs {
+  private static final HttpClient HTTP =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
   private Programs() {}
 
   /** Answers the standard output of a program that must succeed. */
@@ -34,11 +41,38 @@ public final class Programs {
     }
   }
 
+  public static String java() {
+    return ProcessHandle.current().info().command().orElseThrow();
+  }
+
+  /**
+   * Starts an app in a folder, and waits until it is ready. Its log goes to the file {@code log}.
+   */
+  public static Process start(Path folder, String... args) throws IOException {
+    Process app =
+        new ProcessBuilder(lethe("1g", args))
+            .directory(folder.toFile())
+            .redirectError(folder.resolve("log").toFile())
+            .start();
+    assertThat(app.inputReader().readLine())
+        .as(Files.readString(folder.resolve("log")))
+        .isEqualTo("ready");
+    return app;
+  }
+
+  public static HttpResponse<String> get(String url) {
+    return send(HttpRequest.newBuilder(URI.create(url)).build());
+  }
+
+  public static HttpResponse<String> send(HttpRequest request) {
+    return HTTP.sendAsync(request, HttpResponse.BodyHandlers.ofString()).join();
+  }
+
   /** The real command line, in a process of its own. */
   public static String[] lethe(String heap, String... args) {
     Stream<String> java =
         Stream.of(
-            ProcessHandle.current().info().command().orElseThrow(),
+            java(),
             "@" + Setups.root().resolve("config/jvm.args"),
             "-XX:TieredStopAtLevel=1",
             "-XX:+UseSerialGC",

@@ -88,8 +88,8 @@ class PurgeIT extends Scenario {
         "CREATE TABLE @changes USING delta TBLPROPERTIES (delta.enableChangeDataFeed = true)"
             + rows,
         "CREATE TABLE @folders USING delta PARTITIONED BY (name)" + rows);
-    Path changes = lake.table("changes").folder();
-    Path original = TableScan.files(lake.table("changes").require()).get(0).path();
+    Path changes = lake.table("changes").folder().path();
+    Path original = TableScan.files(lake.table("changes").require()).get(0).path().path();
     for (String orphan : List.of("part-orphan.parquet", "_temporary/0/attempt", "000000_0")) {
       FileUtils.copyFile(original.toFile(), changes.resolve(orphan).toFile());
     }
@@ -183,7 +183,7 @@ class PurgeIT extends Scenario {
     writeOwnRiders("riders", "A " + SECRET, "B Bob");
     writeOwnRiders("riders", "A " + SECRET);
     byte[] oldFile =
-        Files.readAllBytes(TableScan.files(lake.table("riders").require()).get(0).path());
+        Files.readAllBytes(TableScan.files(lake.table("riders").require()).get(0).path().path());
     AtomicBoolean crashed = new AtomicBoolean();
     lake.eraser(
         step -> {
@@ -206,7 +206,7 @@ class PurgeIT extends Scenario {
     purge();
     assertThat(crashed).isTrue();
     assertThat(summary(lake.await(request, Status.PURGED))).containsExactly("riders purged 2 2");
-    Files.write(lake.table("riders").folder().resolve("late.parquet"), oldFile);
+    Files.write(lake.table("riders").folder().path().resolve("late.parquet"), oldFile);
     lake.lethe("recheck").exits(0);
     assertThat(residue()).isEmpty();
     assertThat(riders()).containsExactlyInAnyOrder("A null", "A null", "B Bob");

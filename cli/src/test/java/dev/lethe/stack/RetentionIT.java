@@ -93,7 +93,7 @@ class RetentionIT extends Scenario {
                 .out())
         .contains("applied: 1 row deleted");
     lake.lethe("purge", "--confirm", "PURGE").exits(0);
-    assertThat(Residue.find(lake.table("riders").folder(), "Expired", "Held")).isEmpty();
+    assertThat(Residue.find(lake.table("riders").folder().path(), "Expired", "Held")).isEmpty();
     lake.lethe("retention", "check").exits(0);
   }
 }

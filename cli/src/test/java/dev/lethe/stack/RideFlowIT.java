@@ -9,6 +9,7 @@ import dev.lethe.fixture.Setups;
 import dev.lethe.lake.Fence;
 import dev.lethe.lake.TableScan;
 import dev.lethe.ledger.Status;
+import dev.lethe.registry.RegistryAccess;
 import dev.lethe.registry.RestSchemaRegistry;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,7 +63,7 @@ class RideFlowIT extends Scenario {
           lake.prefix + "trips",
           rider,
           MemoryRegistry.framed(
-              new RestSchemaRegistry(Servers.REGISTRY),
+              new RestSchemaRegistry(RegistryAccess.open(Servers.REGISTRY)),
               trip,
               "{'trip_id':1,'rider_id':'" + rider + "','driver_id':'drv-1','notes':'Gate code'}"));
     }

@@ -1,9 +1,8 @@
 package dev.lethe.stack;
 
-import dev.lethe.embedded.EmbeddedBroker;
-import dev.lethe.embedded.EmbeddedRegistry;
-import dev.lethe.embedded.Loopback;
+import dev.lethe.fixture.Setups;
 import dev.lethe.rewrite.Spark;
+import dev.lethe.settings.Settings;
 import java.io.StringWriter;
 import java.net.URI;
 import java.nio.file.Path;
@@ -16,22 +15,36 @@ import org.apache.logging.log4j.core.appender.WriterAppender;
 /** The one broker, registry and Spark session that the integration tests share. */
 public final class Servers {
   private static final StringWriter LOG = new StringWriter();
-  private static final Path HOME = Path.of("target", "servers").toAbsolutePath();
-  public static final String KAFKA = "127.0.0.1:" + Loopback.freePort();
-  public static final URI REGISTRY = URI.create("http://127.0.0.1:" + Loopback.freePort());
-  public static final Spark SPARK = new Spark(HOME);
+  private static final Path HOME = emptied(Path.of("target", "servers").toAbsolutePath());
+  private static final Stack STACK = Stack.start(HOME);
+  public static final String KAFKA = STACK.kafka();
+  public static final URI REGISTRY = STACK.registry();
+
+  // On tables of a few rows, compiling and replanning queries costs more than running them.
+  public static final Spark SPARK =
+      new Spark(
+          Settings.read(
+              Setups.write(
+                  HOME.resolve("lethe.yaml"),
+                  "state: .\n"
+                      + "spark: {sql.codegen.wholeStage: false, sql.codegen.factoryMode:"
+                      + " NO_CODEGEN, sql.adaptive.enabled: false, sql.shuffle.partitions: 1,"
+                      + " default.parallelism: 1}"),
+              System::getenv));
 
   static {
-    FileUtils.deleteQuietly(HOME.toFile());
     Appender copy = WriterAppender.newBuilder().setName("copy").setTarget(LOG).build();
     copy.start();
     ((Logger) LogManager.getRootLogger()).addAppender(copy);
     SPARK.session();
-    new EmbeddedBroker(KAFKA, HOME.resolve("kafka"));
-    new EmbeddedRegistry(REGISTRY, HOME.resolve("registry.json"));
   }
 
   private Servers() {}
+
+  private static Path emptied(Path folder) {
+    FileUtils.deleteQuietly(folder.toFile());
+    return folder;
+  }
 
   /** All that has been logged under the settings that ship. */
   public static String log() {

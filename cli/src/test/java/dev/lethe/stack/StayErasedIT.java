@@ -16,6 +16,8 @@ import dev.lethe.ledger.Status;
 import dev.lethe.request.RequestState;
 import dev.lethe.stream.StreamsApp;
 import dev.lethe.topics.Clients;
+import java.io.File;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
@@ -24,6 +26,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.Test;
 
@@ -142,6 +145,25 @@ class StayErasedIT extends Scenario {
         request,
         state -> state.status() == Status.APPLIED && summary(state).contains("added applied 1 1"));
     assertThat(lake.rows("added", "name")).containsExactlyInAnyOrder("null", "Bob");
+  }
+
+  @Test
+  void recheckIsNotFooledByABackupThatHasGrownToTheSameVersion() throws IOException {
+    lake.configure(RIDER, RIDERS).eraser();
+    writeOwnRiders("riders", "A Ann");
+    File folder = lake.table("riders").folder().path().toFile();
+    File backup = lake.folder.resolve("backup").toFile();
+    FileUtils.copyDirectory(folder, backup);
+    lake.await(lake.apply("A"), Status.APPLIED);
+    lake.lethe("recheck").exits(0);
+    long checked = lake.version("riders");
+    FileUtils.deleteDirectory(folder);
+    FileUtils.moveDirectory(backup, folder);
+    while (lake.version("riders") < checked) {
+      writeOwnRiders("riders", "B Bob");
+    }
+    assertThat(lake.lethe("recheck").exits(0).out()).contains("found 1 row");
+    assertThat(riders()).containsOnly("A null", "B Bob");
   }
 
   @Test

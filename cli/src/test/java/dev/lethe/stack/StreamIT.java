@@ -13,6 +13,7 @@ import dev.lethe.fault.StopSignal;
 import dev.lethe.fixture.MemoryRegistry;
 import dev.lethe.fixture.Setups;
 import dev.lethe.lake.TableDefinition;
+import dev.lethe.registry.RegistryAccess;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.sink.SinkHooks;
 import dev.lethe.stream.StreamsApp;
@@ -137,7 +138,7 @@ class StreamIT extends Scenario {
       app.awaitStarted(new StopSignal());
       byte[] record =
           MemoryRegistry.framed(
-              new RestSchemaRegistry(url),
+              new RestSchemaRegistry(RegistryAccess.open(url)),
               "{'type':'record','name':'R','fields':[{'name':'rider_id','type':'int'}]}",
               "{'rider_id':7}");
       registry.close();
@@ -199,7 +200,7 @@ class StreamIT extends Scenario {
     lake.land("riders", "{'rider_id':'1'}");
     lake.stopApps();
     lake.expire("riders.masked");
-    FileUtils.deleteQuietly(lake.table("riders").folder().toFile());
+    FileUtils.deleteQuietly(lake.table("riders").folder().path().toFile());
     StreamsApp app = lake.stream();
     eventually(
         () -> app.problems("riders").toString().contains("no longer has the offsets"),

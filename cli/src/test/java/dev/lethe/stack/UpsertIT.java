@@ -182,7 +182,7 @@ class UpsertIT extends Scenario {
                 + "001,ann@example.com,=1+1,2026-01-02\n"
                 + "003,,,never\n");
     assertThat(upsert("customers", first).get("rejected").asInt()).isOne();
-    Path file49 = TableScan.files(lake.table("customers").require()).get(0).path();
+    Path file49 = TableScan.files(lake.table("customers").require()).get(0).path().path();
     Servers.SPARK
         .session()
         .sql(
@@ -200,7 +200,7 @@ class UpsertIT extends Scenario {
     assertThat(upsert("customers", updates).toString()).contains("\"inserted\":1,\"updated\":1");
     List<Path> files47 =
         TableScan.files(lake.table("customers").require()).stream()
-            .map(TableScan.DataFile::path)
+            .map(file -> file.path().path())
             .toList();
     assertThat(lake.rows("customers", "customer_id", "email", "last_purchase_date"))
         .containsExactlyInAnyOrder("001 null 2026-03-04", "002 null 2026-02-03");
@@ -262,7 +262,7 @@ class UpsertIT extends Scenario {
   }
 
   private void backdateRemovals(long version, int hours) throws IOException {
-    Path commit = lake.table("customers").log().resolve("%020d.json".formatted(version));
+    Path commit = lake.table("customers").log().path().resolve("%020d.json".formatted(version));
     Files.writeString(
         commit,
         Files.readString(commit)
@@ -307,7 +307,7 @@ class UpsertIT extends Scenario {
     String request = lake.apply("A");
     lake.land("riders", "{'rider_id':'C','name':'Cy'}");
     lake.await(request, Status.APPLIED);
-    File folder = lake.table("riders").folder().toFile();
+    File folder = lake.table("riders").folder().path().toFile();
     Deployment.eventually(
         () -> FileUtils.listFiles(folder, new String[] {"parquet"}, false).size() == 1,
         () -> "old files are left");

@@ -14,7 +14,6 @@ import java.util.stream.Stream;
  * @param materialization such as {@code append}, {@code merge} or {@code scd2}
  * @param ageColumn the column that tells when a row was written, if the contract names one
  * @param orderColumn of two changes to one key, the one that is larger here wins
- * @param sideStores quarantine tables and landing folders, which erasure does not reach
  */
 public record Contract(
     String table,
@@ -30,17 +29,10 @@ public record Contract(
     Optional<String> retention,
     Optional<String> ageColumn,
     Optional<String> orderColumn,
-    List<SideStore> sideStores,
     Location location) {
 
   /** A table's own path. Its variables are read only when the table is needed. */
   public record Address(String text, Location location) {}
-
-  /** Where copies of the table's rows lie outside it. */
-  public enum SideStore {
-    QUARANTINE,
-    LANDING
-  }
 
   /** Every field, at every depth. */
   public Stream<Field> allFields() {

@@ -63,7 +63,6 @@ final class OdcsReader {
         retention(),
         setting(object, "age_column").optionalText(),
         setting(object, "order_column").optionalText(),
-        List.of(),
         object.location());
   }
 

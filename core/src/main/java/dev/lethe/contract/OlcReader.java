@@ -1,7 +1,6 @@
 package dev.lethe.contract;
 
 import dev.lethe.yaml.Yaml;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -55,7 +54,6 @@ final class OlcReader {
         retention(),
         ours.get("age_column").optionalText(),
         ours.get("order_column").optionalText(),
-        sideStores(),
         name.location());
   }
 
@@ -101,17 +99,5 @@ final class OlcReader {
     Yaml byLayer = defaults.byLayer(period, "retention", layer);
     Yaml window = defaults.find(byLayer, "compliance", "retention", "period");
     return window.isText() ? window.optionalText() : Optional.empty();
-  }
-
-  private List<Contract.SideStore> sideStores() {
-    List<Contract.SideStore> stores = new ArrayList<>();
-    Yaml quarantine = defaults.find(root.find("quarantine", "enabled"), "quarantine", "enabled");
-    if (quarantine.flag(root.get("quarantine").isPresent())) {
-      stores.add(Contract.SideStore.QUARANTINE);
-    }
-    if (root.find("source", "type").optionalText().equals(Optional.of("landing"))) {
-      stores.add(Contract.SideStore.LANDING);
-    }
-    return stores;
   }
 }

@@ -2,6 +2,7 @@ package dev.lethe.fault;
 
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -15,6 +16,8 @@ public final class Supervisor {
   private final StopSignal stop;
   private final Thread thread;
   private volatile @Nullable String problem;
+  private final AtomicLong failures = new AtomicLong();
+  private volatile long failedAt;
 
   public Supervisor(String name, StopSignal stop, Runnable job) {
     this.name = name;
@@ -36,6 +39,19 @@ public final class Supervisor {
   /** What last went wrong, if anything has. */
   public Optional<String> problem() {
     return Optional.ofNullable(problem);
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public long failures() {
+    return failures.get();
+  }
+
+  /** Whether the job has failed, and has not yet run well for a minute since. */
+  public boolean isFailing() {
+    return failures.get() > 0 && System.nanoTime() - failedAt < HEALTHY_RUN.toNanos();
   }
 
   /** Waits for the job to end, once its signal has been stopped. */
@@ -60,6 +76,8 @@ public final class Supervisor {
           LOG.warn("{} has stopped, and tries again until this is mended: {}", name, description);
         }
         problem = description;
+        failedAt = System.nanoTime();
+        failures.incrementAndGet();
         if (ranWell) {
           backoff.reset();
         }

@@ -3,24 +3,34 @@ package dev.lethe.keys;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.crypto.tink.subtle.Random;
-import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
 import java.util.HexFormat;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
 
 /** HMAC-SHA-256 under one key. Safe to share between threads. */
 public final class Hmac {
-  private static final String ALGORITHM = "HmacSHA256";
+  private static final int BLOCK_BYTES = 64;
 
-  // One Mac for each key and thread: setting one up costs more than a digest.
-  @SuppressWarnings("ThreadLocalUsage")
-  private final ThreadLocal<Mac> mac;
+  // Copied for each digest. The JDK's Mac hashes both padded keys every time, which doubles the
+  // cost of a short message; a property test holds this equal to it.
+  private final MessageDigest inner;
+  private final MessageDigest outer;
 
   public Hmac(byte[] secret) {
-    SecretKeySpec key = new SecretKeySpec(secret, ALGORITHM);
-    this.mac = ThreadLocal.withInitial(() -> newMac(key));
+    byte[] key =
+        Arrays.copyOf(
+            secret.length > BLOCK_BYTES ? newSha256().digest(secret) : secret, BLOCK_BYTES);
+    this.inner = padded(key, 0x36);
+    this.outer = padded(key, 0x5C);
+  }
+
+  private static MessageDigest padded(byte[] key, int pad) {
+    MessageDigest digest = newSha256();
+    for (byte next : key) {
+      digest.update((byte) (next ^ pad));
+    }
+    return digest;
   }
 
   public static byte[] randomSecret() {
@@ -33,16 +43,21 @@ public final class Hmac {
 
   /** Plain SHA-256 of text, in hex. */
   public static String sha256(String text) {
-    try {
-      return HexFormat.of()
-          .formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)));
-    } catch (NoSuchAlgorithmException missing) {
-      throw new IllegalStateException(missing);
-    }
+    return HexFormat.of().formatHex(newSha256().digest(text.getBytes(UTF_8)));
   }
 
   public byte[] digest(byte[] bytes) {
-    return mac.get().doFinal(bytes);
+    return digest(bytes, 0, bytes.length);
+  }
+
+  public byte[] digest(byte[] bytes, int start, int length) {
+    try {
+      MessageDigest first = (MessageDigest) inner.clone();
+      first.update(bytes, start, length);
+      return ((MessageDigest) outer.clone()).digest(first.digest());
+    } catch (CloneNotSupportedException unsupported) {
+      throw new IllegalStateException(unsupported);
+    }
   }
 
   public String hex(byte[] bytes) {
@@ -58,12 +73,10 @@ public final class Hmac {
     return hex(new byte[] {(byte) 0xFF, 'l', 'e', 't', 'h', 'e'}).substring(0, 16);
   }
 
-  private static Mac newMac(SecretKeySpec key) {
+  private static MessageDigest newSha256() {
     try {
-      Mac mac = Mac.getInstance(ALGORITHM);
-      mac.init(key);
-      return mac;
-    } catch (GeneralSecurityException missing) {
+      return MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException missing) {
       throw new IllegalStateException(missing);
     }
   }

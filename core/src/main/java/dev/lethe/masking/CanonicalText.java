@@ -1,6 +1,7 @@
 package dev.lethe.masking;
 
 import dev.lethe.record.Values;
+import dev.lethe.text.Ascii;
 import java.text.Normalizer;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -44,6 +45,17 @@ public final class CanonicalText {
       }
     }
     return text;
+  }
+
+  /** True only for UTF-8 text that is its own canonical form, as most ids and addresses are. */
+  public static boolean isPlain(byte[] text, int start, int length) {
+    return isPlain(Ascii.kinds(text, start, length), text, start, length);
+  }
+
+  /** The same, where the kinds of its characters are known. */
+  public static boolean isPlain(int kinds, byte[] text, int start, int length) {
+    boolean mayBeFolded = (kinds & Ascii.CAPITAL) != 0 && ((kinds & Ascii.AT) != 0 || length == 36);
+    return length > 0 && (kinds & Ascii.ODD) == 0 && !mayBeFolded && text[start] != '+';
   }
 
   public static boolean isEmail(String text) {

@@ -123,16 +123,30 @@ public final class RecordShaper {
       used += name == null ? 0 : 1;
       row.put(field.name(), value(field, name == null ? null : record.get(name)));
     }
-    if (top && used == 0 && !record.isEmpty()) {
+    count(record.size(), used, top);
+    return row;
+  }
+
+  /** The checks that follow the fields, for a {@link MaskPlan}. */
+  void finish(int given, int used, Map<String, @Nullable Object> partition) {
+    count(given, used, true);
+    if (!partition.isEmpty()) {
+      rowCheck.accept(partition);
+    }
+  }
+
+  private void count(int given, int used, boolean top) {
+    if (top && used == 0 && given > 0) {
       throw new Rejection(Rejection.Code.NO_DECLARED_FIELD);
     }
-    dropped.add(Math.max(0, record.size() - used));
-    return row;
+    if (given > used) {
+      dropped.add(given - used);
+    }
   }
 
   // A field that is declared under its own name never also answers to an alias: that could copy
   // a masked field into a clear one.
-  private static @Nullable String sourceName(Field field, List<Field> members, Map<?, ?> record) {
+  static @Nullable String sourceName(Field field, List<Field> members, Map<?, ?> record) {
     if (record.containsKey(field.name())) {
       return field.name();
     }
@@ -151,7 +165,8 @@ public final class RecordShaper {
             || record.namesWithAlias(other.name()).anyMatch(name::equals));
   }
 
-  private @Nullable Object value(Field field, @Nullable Object value) {
+  /** One field's value, converted and masked. Throws {@link Rejection} where it does not fit. */
+  public @Nullable Object value(Field field, @Nullable Object value) {
     if (value == null) {
       if (field.required()) {
         throw new Rejection(Rejection.Code.MISSING_REQUIRED, field.path());

@@ -1,5 +1,8 @@
 package dev.lethe.record;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lethe.text.Ascii;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -19,7 +22,7 @@ public final class AvroRecords {
   private final Budget budget = new Budget();
   private int position;
 
-  private AvroRecords(byte[] bytes, int position) {
+  AvroRecords(byte[] bytes, int position) {
     this.bytes = bytes;
     this.position = position;
   }
@@ -60,7 +63,7 @@ public final class AvroRecords {
     return record;
   }
 
-  private @Nullable Object value(Schema declared, int depth) {
+  @Nullable Object value(Schema declared, int depth) {
     Schema schema = declared.isUnion() ? pick(declared.getTypes()) : declared;
     Schema.Type type = schema.getType();
     boolean nests =
@@ -68,7 +71,7 @@ public final class AvroRecords {
     budget.spend(nests ? depth + 1 : depth);
     return switch (type) {
       case NULL -> null;
-      case BOOLEAN -> pick(List.of(false, true), bytes[take(1)]);
+      case BOOLEAN -> truth();
       case INT -> AvroLogicalTypes.ofNumber(schema, smallNumber());
       case LONG -> AvroLogicalTypes.ofNumber(schema, number());
       case FLOAT -> littleEndian(Float.BYTES).getFloat();
@@ -117,8 +120,34 @@ public final class AvroRecords {
 
   private String text() {
     long length = number();
-    return Values.utf8(bytes, take(length), (int) length)
-        .orElseThrow(() -> new Rejection(Rejection.Code.MALFORMED_AVRO));
+    return new String(bytes, takeText(length), (int) length, UTF_8);
+  }
+
+  /** Passes over text, and answers where it starts. */
+  int takeText(long length) {
+    int start = take(length);
+    require(
+        Ascii.isAscii(bytes, start, (int) length)
+            || Values.utf8(bytes, start, (int) length).isPresent());
+    return start;
+  }
+
+  boolean truth() {
+    byte truth = bytes[take(1)];
+    require(truth == 0 || truth == 1);
+    return truth == 1;
+  }
+
+  /** Reads which branch of a union with null follows; a negative branch stands for no union. */
+  boolean isPresent(int nullBranch) {
+    long branch = nullBranch < 0 ? 0 : number();
+    require(branch == 0 || branch == 1);
+    budget.spend(1);
+    return branch != nullBranch;
+  }
+
+  boolean isAtEnd() {
+    return position == bytes.length;
   }
 
   private byte[] copy(long length) {
@@ -126,7 +155,7 @@ public final class AvroRecords {
     return Arrays.copyOfRange(bytes, start, position);
   }
 
-  private ByteBuffer littleEndian(int length) {
+  ByteBuffer littleEndian(int length) {
     return ByteBuffer.wrap(bytes, take(length), length).order(ByteOrder.LITTLE_ENDIAN);
   }
 
@@ -139,13 +168,13 @@ public final class AvroRecords {
     return choices.get((int) index);
   }
 
-  private long smallNumber() {
+  long smallNumber() {
     long number = number();
     require(number == (int) number);
     return number;
   }
 
-  private long number() {
+  long number() {
     long zigzag = 0;
     for (int shift = 0; ; shift += 7) {
       byte next = bytes[take(1)];
@@ -164,7 +193,7 @@ public final class AvroRecords {
     return start;
   }
 
-  private static void require(boolean wellFormed) {
+  static void require(boolean wellFormed) {
     if (!wellFormed) {
       throw new Rejection(Rejection.Code.MALFORMED_AVRO);
     }

@@ -6,6 +6,7 @@ import dev.lethe.contract.FieldType;
 import dev.lethe.contract.FieldType.Primitive;
 import dev.lethe.registry.Framing;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -20,6 +21,7 @@ import java.util.stream.Stream;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 import org.apache.avro.io.Encoder;
+import org.apache.avro.io.EncoderFactory;
 import org.jspecify.annotations.Nullable;
 
 /** The Avro form of a table's masked records, derived from its contract. */
@@ -106,6 +108,15 @@ public final class MaskedFormat {
 
   private static String avroName(String name) {
     return name.replaceAll("[^A-Za-z0-9_]", "_").replaceFirst("^(?=\\d)", "_");
+  }
+
+  /** Writes one field of a masked record. */
+  public static void write(FieldType type, @Nullable Object value, AvroBuffer out) {
+    try {
+      write(type, value, EncoderFactory.get().directBinaryEncoder(out, null));
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
   }
 
   private static void writeFields(List<Field> fields, Map<?, ?> row, Encoder out)

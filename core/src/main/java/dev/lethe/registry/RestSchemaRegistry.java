@@ -3,6 +3,7 @@ package dev.lethe.registry;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.text.Json;
 import java.net.URI;
@@ -20,6 +21,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLException;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
@@ -33,12 +35,17 @@ public final class RestSchemaRegistry implements SchemaRegistry {
   private record Answer(int status, JsonNode body) {}
 
   private final URI url;
-  private final HttpClient http =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT).build();
+  private final Optional<String> authorization;
+  private final HttpClient http;
   private final Map<Integer, Schema> schemas = new ConcurrentHashMap<>();
 
-  public RestSchemaRegistry(URI url) {
-    this.url = url;
+  public RestSchemaRegistry(RegistryAccess access) {
+    HttpClient.Builder client =
+        HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT);
+    access.tls().ifPresent(client::sslContext);
+    this.url = access.url();
+    this.authorization = access.authorization();
+    this.http = client.build();
   }
 
   @Override
@@ -109,6 +116,7 @@ public final class RestSchemaRegistry implements SchemaRegistry {
   }
 
   private Answer send(HttpRequest.Builder request) {
+    authorization.ifPresent(value -> request.header("Authorization", value));
     CompletableFuture<HttpResponse<String>> call =
         http.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString());
     try {
@@ -116,7 +124,11 @@ public final class RestSchemaRegistry implements SchemaRegistry {
       HttpResponse<String> response = call.get(2 * TIMEOUT.toSeconds(), TimeUnit.SECONDS);
       return new Answer(response.statusCode(), parseBody(response.body()));
     } catch (ExecutionException | TimeoutException failure) {
-      throw unavailable("does not answer");
+      throw Faults.find(failure, SSLException.class).isPresent()
+          ? unavailable(
+              "has no certificate that is trusted",
+              "Check schema_registry.ca and schema_registry.url.")
+          : unavailable("does not answer");
     } catch (InterruptedException interrupted) {
       Thread.currentThread().interrupt();
       throw unavailable("was not waited for");
@@ -134,6 +146,11 @@ public final class RestSchemaRegistry implements SchemaRegistry {
   }
 
   private JsonNode bodyWith(Answer answer, String field) {
+    if (answer.status() == 401 || answer.status() == 403) {
+      throw unavailable(
+          "refuses access (HTTP " + answer.status() + ")",
+          "Check schema_registry.user and schema_registry.password.");
+    }
     if (answer.status() != 200 || !answer.body().hasNonNull(field)) {
       throw unavailable("gave an unusable answer (HTTP " + answer.status() + ")");
     }
@@ -141,12 +158,11 @@ public final class RestSchemaRegistry implements SchemaRegistry {
   }
 
   private Unavailable unavailable(String what) {
+    return unavailable(what, "Start it, or check schema_registry.url.");
+  }
+
+  private Unavailable unavailable(String what, String wayOut) {
     String address = url.getHost() + (url.getPort() < 0 ? "" : ":" + url.getPort());
-    return new Unavailable(
-        "The schema registry at "
-            + address
-            + " "
-            + what
-            + ". Start it, or check schema_registry.url.");
+    return new Unavailable("The schema registry at " + address + " " + what + ". " + wayOut);
   }
 }

@@ -2,8 +2,8 @@ package dev.lethe.settings;
 
 import dev.lethe.fault.Location;
 import dev.lethe.fault.Refusal;
+import dev.lethe.registry.RegistryAccess;
 import dev.lethe.text.Words;
-import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -22,11 +22,12 @@ import org.jspecify.annotations.Nullable;
 public record Settings(
     Path file,
     Path contracts,
-    Path lake,
+    Place lake,
     Path keys,
     Path state,
     Map<String, String> kafka,
-    URI registry,
+    RegistryAccess registry,
+    Map<String, String> spark,
     Map<String, Source> streams,
     Set<String> headers,
     Map<String, SubjectType> subjects,
@@ -34,7 +35,10 @@ public record Settings(
     TopicDefaults topics,
     Erasure erasure,
     Purge purge,
-    Upkeep upkeep) {
+    Upkeep upkeep,
+    Monitoring monitoring) {
+  /** Where an app serves its metrics and health, if anywhere, and how it logs. */
+  public record Monitoring(String host, Optional<Integer> port, boolean jsonLogs) {}
 
   /** How often the keeper compacts and vacuums, and how much history it keeps. */
   public record Upkeep(Duration every, Duration retain) {}

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lethe.fault.Mistake;
 import dev.lethe.fault.Refusal;
+import dev.lethe.registry.RegistryAccess;
 import dev.lethe.settings.SubjectType.ColumnName;
 import dev.lethe.text.Words;
 import dev.lethe.yaml.Yaml;
@@ -13,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.format.DateTimeParseException;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,11 +45,16 @@ final class SettingsReader {
               "topics",
               "erasure",
               "purge",
-              "upkeep"),
+              "upkeep",
+              "s3",
+              "spark",
+              "monitoring"),
+          "monitoring",
+          List.of("host", "port", "json_logs"),
           "upkeep",
           List.of("every", "retain"),
           "schema_registry",
-          List.of("url"),
+          List.of("url", "user", "password", "ca"),
           "subjects.TYPE",
           List.of("id", "links", "owns", "unlink"),
           "subjects.TYPE.links.NAME",
@@ -86,9 +93,9 @@ final class SettingsReader {
   }
 
   private Settings settings() {
-    Path lake = folder("lake", "lake");
+    Place lake = place("lake", "lake");
     Path keys = folder("keys", "keys");
-    if (keys.startsWith(lake)) {
+    if (Place.of(keys).startsWith(lake)) {
       throw root.get("keys")
           .mistake("the keys are under the lake, where its readers would get them. Move them out.");
     }
@@ -103,6 +110,7 @@ final class SettingsReader {
         folder("state", ".lethe"),
         kafka(),
         registry(),
+        properties("spark", "spark."),
         each(root.get("streams"), (table, topic) -> source(topic)),
         Set.copyOf(root.get("headers").texts()),
         each(root.get("subjects"), SettingsReader::subject),
@@ -127,7 +135,8 @@ final class SettingsReader {
             duration(purge.get("repair_wait"), "PT1H")),
         new Settings.Upkeep(
             someTime(section("upkeep").get("every"), "PT1H"),
-            duration(section("upkeep").get("retain"), "P7D")));
+            duration(section("upkeep").get("retain"), "P7D")),
+        monitoring());
   }
 
   private Yaml section(String name) {
@@ -144,26 +153,76 @@ final class SettingsReader {
     return values;
   }
 
+  private Place place(String key, String fallback) {
+    Map<String, String> s3 = new HashMap<>();
+    properties("s3", "fs.s3a.")
+        .forEach((name, value) -> s3.put(name.substring("fs.s3a.".length()), value));
+    return new Place(null, requireNonNull(file.getParent()), Map.copyOf(s3))
+        .parse(root.get(key).optionalText().orElse(fallback), root.get(key).location());
+  }
+
   private Path folder(String key, String fallback) {
-    Yaml value = root.get(key);
-    String text = value.optionalText().orElse(fallback);
-    return Folders.resolve(requireNonNull(file.getParent()), text, value.location());
+    Place place = place(key, fallback);
+    if (!place.isLocal()) {
+      throw root.get(key).mistake("only the lake can be in a bucket. Name a local folder.");
+    }
+    return place.path();
+  }
+
+  /** Another program's properties, with a prefix that may have been left out. */
+  private Map<String, String> properties(String section, String prefix) {
+    Map<String, String> properties = new LinkedHashMap<>();
+    root.get(section)
+        .entries()
+        .forEach(
+            (key, value) ->
+                properties.put(
+                    key.startsWith(prefix) ? key : prefix + key, String.join(",", value.texts())));
+    return properties;
   }
 
   private Map<String, String> kafka() {
-    Map<String, String> properties =
-        each(root.get("kafka"), (key, value) -> String.join(",", value.texts()));
+    Map<String, String> properties = properties("kafka", "");
     properties.putIfAbsent("bootstrap.servers", "127.0.0.1:9092");
     return properties;
   }
 
-  private URI registry() {
+  private Settings.Monitoring monitoring() {
+    Yaml monitoring = section("monitoring");
+    Optional<String> port = monitoring.get("port").optionalText();
+    if (port.filter(text -> !text.matches("[1-9]\\d{0,4}") || Integer.parseInt(text) > 65_535)
+        .isPresent()) {
+      throw monitoring.get("port").mistake("this must be a port from 1 to 65535.");
+    }
+    return new Settings.Monitoring(
+        monitoring.get("host").optionalText().orElse("127.0.0.1"),
+        port.map(Integer::valueOf),
+        monitoring.get("json_logs").flag(false));
+  }
+
+  private RegistryAccess registry() {
+    Yaml registry = section("schema_registry");
+    Optional<String> user = registry.get("user").optionalText();
+    Optional<String> password = registry.get("password").optionalText();
+    if (user.isPresent() != password.isPresent() && !forReview) {
+      throw registry.mistake("'user' and 'password' go together. Give both.");
+    }
+    return new RegistryAccess(
+        registryUrl(),
+        user.map(name -> name + ":" + password.orElse("")),
+        registry.get("ca").optionalText().map(file::resolveSibling));
+  }
+
+  private URI registryUrl() {
     Yaml url = section("schema_registry").get("url");
     Mistake notUrl = url.mistake("'url' must look like http://127.0.0.1:8081.");
     try {
       URI uri = new URI(url.optionalText().orElse("http://127.0.0.1:8081").replaceAll("/+$", ""));
       if (uri.getHost() == null || !String.valueOf(uri.getScheme()).matches("https?")) {
         throw notUrl;
+      }
+      if (uri.getUserInfo() != null) {
+        throw url.mistake("the URL holds a login. Give that as 'user' and 'password'.");
       }
       return uri;
     } catch (URISyntaxException malformed) {

@@ -1,20 +1,29 @@
 package dev.lethe.settings;
 
 import dev.lethe.fault.Location;
+import dev.lethe.fault.Refusal;
+import dev.lethe.text.TextFiles;
 import dev.lethe.yaml.Yaml;
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.file.InvalidPathException;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Fills in {@code ${NAME}} from the environment. */
+/** Fills in {@code ${NAME}} from the environment, and {@code ${file:PATH}} from a file. */
 public final class Variables {
-  private static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_][A-Za-z0-9_]*)}");
+  private static final String FILE = "file:";
+  private static final Pattern VARIABLE =
+      Pattern.compile("\\$\\{([A-Za-z_][A-Za-z0-9_]*|file:[^}:]+)}");
+  private static final Pattern NAME_ONLY = Pattern.compile("\\$\\{([A-Za-z_][A-Za-z0-9_]*)}");
 
   private Variables() {}
 
   static String expand(Yaml value, Function<String, @Nullable String> environment) {
-    return expand(value.text(), value.location(), environment);
+    return expand(VARIABLE, value.text(), value.location(), environment);
   }
 
   static @Nullable String expandIfSet(Yaml value, Function<String, @Nullable String> environment) {
@@ -22,22 +31,46 @@ public final class Variables {
         VARIABLE
             .matcher(value.text())
             .results()
-            .allMatch(variable -> environment.apply(variable.group(1)) != null);
+            .allMatch(variable -> lookUp(variable.group(1), value.location(), environment) != null);
     return allSet ? expand(value, environment) : null;
   }
 
+  /** For a contract, which may read the environment and no file. */
   public static String expand(
       String text, Location at, Function<String, @Nullable String> environment) {
-    return VARIABLE
+    return expand(NAME_ONLY, text, at, environment);
+  }
+
+  private static String expand(
+      Pattern variables, String text, Location at, Function<String, @Nullable String> environment) {
+    return variables
         .matcher(text)
         .replaceAll(
             variable -> {
-              String value = environment.apply(variable.group(1));
+              String name = variable.group(1);
+              String value = lookUp(name, at, environment);
               if (value == null) {
                 throw at.mistake(
-                    "the environment variable " + variable.group(1) + " is not set. Export it.");
+                    name.startsWith(FILE)
+                        ? "the file "
+                            + name.substring(FILE.length())
+                            + " cannot be read as text. Check its path and permissions."
+                        : "the environment variable " + name + " is not set. Export it.");
               }
               return Matcher.quoteReplacement(value);
             });
+  }
+
+  private static @Nullable String lookUp(
+      String name, Location at, Function<String, @Nullable String> environment) {
+    if (!name.startsWith(FILE)) {
+      return environment.apply(name);
+    }
+    try (Reader reader = TextFiles.open(at.file().resolveSibling(name.substring(FILE.length())))) {
+      // Editors and 'echo' add a line break that is no part of the secret.
+      return IOUtils.toString(reader).replaceFirst("[\\r\\n]+\\z", "");
+    } catch (IOException | Refusal | InvalidPathException unreadable) {
+      return null;
+    }
   }
 }

@@ -8,7 +8,7 @@ import dev.lethe.fault.Mistake;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Hmac;
 import dev.lethe.keys.Keys;
-import dev.lethe.settings.Folders;
+import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.settings.Variables;
@@ -88,7 +88,7 @@ public final class Estate {
   }
 
   /** The folder of a table. A relative path in a contract starts at the lake. */
-  public Path folder(Contract contract) {
+  public Place folder(Contract contract) {
     if (contract.address().isEmpty()) {
       return settings.lake().resolve(contract.domain()).resolve(contract.table());
     }
@@ -98,7 +98,7 @@ public final class Estate {
       throw at.mistake(
           "the table's path has a placeholder with no value. Define it in _system.yaml.");
     }
-    return Folders.resolve(settings.lake(), text, at);
+    return settings.lake().parse(text, at);
   }
 
   /** The column that a link's values are learnt from. */

@@ -4,6 +4,7 @@ import dev.lethe.contract.Field;
 import dev.lethe.contract.Masking;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.text.Words;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,14 @@ import org.jspecify.annotations.Nullable;
 public record KeyColumn(SubjectType type, SubjectType.@Nullable Link link, Field field) {
   public boolean isId() {
     return link == null;
+  }
+
+  /** Whether each subject type among these columns has an id, and no id has to be decrypted. */
+  public static boolean idsDecide(List<KeyColumn> columns) {
+    List<KeyColumn> ids = columns.stream().filter(KeyColumn::isId).toList();
+    return ids.stream().noneMatch(id -> id.field.isMaskedBy(Masking.Strategy.ENCRYPT))
+        && columns.stream()
+            .allMatch(column -> ids.stream().anyMatch(id -> id.type.equals(column.type)));
   }
 
   /** The link's name, or nothing for the id. */

@@ -44,6 +44,10 @@ public final class TableScope {
     return keyColumns.stream().filter(key -> key.type().name().equals(type.name())).toList();
   }
 
+  public boolean hasLinks(SubjectType type) {
+    return !keyColumns(type).stream().allMatch(KeyColumn::isId);
+  }
+
   public boolean hasPersonalFields() {
     return !personalFields.isEmpty();
   }

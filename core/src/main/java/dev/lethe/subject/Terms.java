@@ -1,5 +1,6 @@
 package dev.lethe.subject;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.contract.Field;
@@ -11,7 +12,9 @@ import dev.lethe.masking.CanonicalText;
 import dev.lethe.record.Values;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.settings.SubjectType.Link;
+import dev.lethe.text.Ascii;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -25,12 +28,17 @@ public final class Terms {
   private final Keys keys;
   private final Optional<String> salt;
   private final Set<String> hashesOfNothing;
+  private final byte[][] placeholders;
   private final Set<String> linksLearntHashed = new HashSet<>();
 
   public Terms(Estate estate) {
     this.keys = estate.keys();
     this.salt = estate.settings().salt();
     this.hashesOfNothing = hashes("").collect(toSet());
+    this.placeholders =
+        Stream.concat(Stream.of(StandIns.PREFIX), hashesOfNothing.stream())
+            .map(text -> text.getBytes(UTF_8))
+            .toArray(byte[][]::new);
     for (SubjectType type : estate.settings().subjects().values()) {
       type.links().stream()
           .filter(link -> estate.origin(link).field().isMaskedBy(Masking.Strategy.HASH))
@@ -50,6 +58,28 @@ public final class Terms {
       outside |= ((digit - '0') | ('9' - digit)) & ((digit - 'a') | ('f' - digit));
     }
     return outside >= 0;
+  }
+
+  public static boolean isHash(byte[] text, int start, int length) {
+    return length == 64 && (Ascii.kinds(text, start, length) & Ascii.NOT_HEX) == 0;
+  }
+
+  /**
+   * True only for an id, in UTF-8 and not encrypted, that identifies somebody who is not wanted.
+   * The row's links then decide nothing.
+   */
+  public boolean isNobodysId(byte[] text, int start, int length, Wanted wanted) {
+    int kinds = Ascii.kinds(text, start, length);
+    if (!CanonicalText.isPlain(kinds, text, start, length) || (kinds & Ascii.STAR) != 0) {
+      return false;
+    }
+    for (byte[] prefix : placeholders) {
+      if (length >= prefix.length
+          && Arrays.equals(text, start, start + prefix.length, prefix, 0, prefix.length)) {
+        return false;
+      }
+    }
+    return !wanted.mayOwn(text, start, length);
   }
 
   public String token(Object value) {

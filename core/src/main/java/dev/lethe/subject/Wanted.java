@@ -1,15 +1,82 @@
 package dev.lethe.subject;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.HashFunction;
+import com.google.common.hash.Hashing;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The people who are being looked for. */
 public interface Wanted {
+  Wanted NOBODY = of(Map.of());
+
   /**
    * Whose term this is; usually nobody's.
    *
    * @param rowTime when the row was produced or written, where that is known
    */
   List<SubjectRef> owners(Term term, @Nullable Instant rowTime);
+
+  /** False only if no term with this text, in UTF-8, has an owner. It is far cheaper to ask. */
+  default boolean mayOwn(byte[] text, int start, int length) {
+    return true;
+  }
+
+  /** The people who are known by these terms. */
+  static Wanted of(Map<Term, List<SubjectRef>> owners) {
+    HashFunction hash = Hashing.farmHashFingerprint64();
+    Hints hints = new Hints();
+    owners.keySet().forEach(term -> hints.add(hash.hashBytes(term.text().getBytes(UTF_8)).asInt()));
+    return new Wanted() {
+      @Override
+      public List<SubjectRef> owners(Term term, @Nullable Instant rowTime) {
+        return owners.getOrDefault(term, List.of());
+      }
+
+      @Override
+      public boolean mayOwn(byte[] text, int start, int length) {
+        return hints.contains(hash.hashBytes(text, start, length).asInt());
+      }
+    };
+  }
+
+  /** Those of these people who pass a test. */
+  default Wanted only(Predicate<SubjectRef> test) {
+    Wanted all = this;
+    return new Wanted() {
+      @Override
+      public List<SubjectRef> owners(Term term, @Nullable Instant rowTime) {
+        List<SubjectRef> owners = all.owners(term, rowTime);
+        return owners.isEmpty() ? owners : owners.stream().filter(test).toList();
+      }
+
+      @Override
+      public boolean mayOwn(byte[] text, int start, int length) {
+        return all.mayOwn(text, start, length);
+      }
+    };
+  }
+
+  default Wanted and(Wanted others) {
+    Wanted these = this;
+    return new Wanted() {
+      @Override
+      public List<SubjectRef> owners(Term term, @Nullable Instant rowTime) {
+        return Stream.concat(
+                these.owners(term, rowTime).stream(), others.owners(term, rowTime).stream())
+            .distinct()
+            .toList();
+      }
+
+      @Override
+      public boolean mayOwn(byte[] text, int start, int length) {
+        return these.mayOwn(text, start, length) || others.mayOwn(text, start, length);
+      }
+    };
+  }
 }

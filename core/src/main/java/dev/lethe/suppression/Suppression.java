@@ -2,24 +2,37 @@ package dev.lethe.suppression;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.hash.HashFunction;
+import com.google.common.hash.Hashing;
 import dev.lethe.keys.Hmac;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Term;
 import dev.lethe.text.Json;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A record of the suppressions topic, in JSON. A digest is the first 12 bytes, in hex, of the
  * HMAC-SHA-256 of a term under the suppression key.
  *
  * @param key the fingerprint of that key
+ * @param hints 32 bits of SipHash-2-4 of each term's text, by which most records are cleared
+ *     without an HMAC. A record may lack them
  * @param lift true where the person came back: records from {@code at} on are spared
  */
 public record Suppression(
-    int format, String key, SubjectRef subject, Instant at, boolean lift, List<String> digests) {
+    int format,
+    String key,
+    SubjectRef subject,
+    Instant at,
+    boolean lift,
+    List<String> digests,
+    @Nullable List<Integer> hints) {
 
   static final int FORMAT = 1;
   static final int DIGEST_BYTES = 12;
@@ -30,11 +43,25 @@ public record Suppression(
             .map(term -> HexFormat.of().formatHex(digest(key, term), 0, DIGEST_BYTES))
             .sorted()
             .toList();
-    return new Suppression(FORMAT, key.fingerprint(), subject, at, false, digests);
+    HashFunction hinter = hinter(key);
+    List<Integer> hints =
+        terms.stream()
+            .map(term -> hinter.hashBytes(term.text().getBytes(UTF_8)).asInt())
+            .sorted()
+            .toList();
+    return new Suppression(FORMAT, key.fingerprint(), subject, at, false, digests, hints);
   }
 
   public static Suppression lift(Hmac key, SubjectRef subject, Instant at) {
-    return new Suppression(FORMAT, key.fingerprint(), subject, at, true, List.of());
+    return new Suppression(FORMAT, key.fingerprint(), subject, at, true, List.of(), List.of());
+  }
+
+  /** Its key is the digest of bytes that are not UTF-8, and so of no term. */
+  static HashFunction hinter(Hmac key) {
+    ByteBuffer secret =
+        ByteBuffer.wrap(key.digest(new byte[] {(byte) 0xFF, 'h', 'i', 'n', 't'}))
+            .order(ByteOrder.LITTLE_ENDIAN);
+    return Hashing.sipHash24(secret.getLong(), secret.getLong());
   }
 
   static byte[] digest(Hmac key, Term term) {

@@ -1,7 +1,11 @@
 package dev.lethe.suppression;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.HashFunction;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Hmac;
+import dev.lethe.subject.Hints;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Term;
 import dev.lethe.subject.Wanted;
@@ -30,11 +34,15 @@ public final class SuppressionIndex implements Wanted {
   private long[] subjects = new long[16];
   private long[] times = new long[16];
   private volatile int size;
+  private final HashFunction hinter;
+  private final Hints hints = new Hints();
+  private volatile boolean lacksHints;
 
   public SuppressionIndex(Hmac key, Clock clock) {
     this.key = key;
     this.fingerprint = key.fingerprint();
     this.clock = clock;
+    this.hinter = Suppression.hinter(key);
   }
 
   public synchronized void add(Suppression suppression) {
@@ -65,6 +73,12 @@ public final class SuppressionIndex implements Wanted {
           HexFormat.fromHexDigits(digest, 16, 24),
           record);
     }
+    List<Integer> given = suppression.hints();
+    if (given == null || given.size() != suppression.digests().size()) {
+      lacksHints = true;
+    } else {
+      given.forEach(hints::add);
+    }
     size = record + 1;
   }
 
@@ -82,7 +96,16 @@ public final class SuppressionIndex implements Wanted {
   }
 
   @Override
+  public boolean mayOwn(byte[] text, int start, int length) {
+    return lacksHints || hints.contains(hinter.hashBytes(text, start, length).asInt());
+  }
+
+  @Override
   public List<SubjectRef> owners(Term term, @Nullable Instant rowTime) {
+    byte[] text = term.text().getBytes(UTF_8);
+    if (!mayOwn(text, 0, text.length)) {
+      return List.of();
+    }
     ByteBuffer digest = ByteBuffer.wrap(Suppression.digest(key, term));
     synchronized (this) {
       int record = records.get(digest.getLong(), digest.getInt());

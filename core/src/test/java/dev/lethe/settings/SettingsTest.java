@@ -25,10 +25,24 @@ class SettingsTest {
   @Test
   void pathsStartAtTheFileAndVariablesAreFilled() {
     Settings settings = read("lake: data\nexisting_hashes: {salt: '${SALT}'}");
-    assertThat(settings.lake()).isEqualTo(folder.resolve("data"));
+    assertThat(settings.lake().path()).isEqualTo(folder.resolve("data"));
     assertThat(settings.salt()).contains("pepper");
     assertThat(settings.toString()).doesNotContain("pepper");
     assertThat(settings.erasure().due()).isEqualTo(Duration.ofDays(30));
+  }
+
+  @Test
+  void secretsComeFromFilesAndNeverPrint() {
+    Setups.write(folder.resolve("secret"), "\uFEFFhunter2\r\n");
+    Settings settings =
+        read(
+            "lake: s3://bucket/a b/\n"
+                + "s3: {fs.s3a.secret.key: '${file:secret}'}\n"
+                + "schema_registry: {user: u, password: '${file:secret}'}");
+    assertThat(settings.lake()).hasToString("s3a://bucket/a b");
+    assertThat(settings.lake().s3()).isEqualTo(Map.of("secret.key", "hunter2"));
+    assertThat(settings.registry().login()).contains("u:hunter2");
+    assertThat(settings.registry().toString()).doesNotContain("hunter2");
   }
 
   @Test
@@ -48,6 +62,12 @@ class SettingsTest {
       value = {
         "subject: {} | unknown key 'subject'. Did you mean 'subjects'?",
         "purge: {after: 7 days} | this must be an ISO 8601 duration",
+        "lake: gs://b/c | Lethe can commit safely only to a folder or to s3a://",
+        "keys: s3a://b1/keys | only the lake can be in a bucket",
+        "lake: '${file:absent}' | the file absent cannot be read",
+        "schema_registry: {user: a} | 'user' and 'password' go together",
+        "schema_registry: {url: 'https://a:b@c'} | the URL holds a login",
+        "monitoring: {port: 70000} | this must be a port",
         "keys: lake/keys | the keys are under the lake",
         "lake: ${NOPE} | the environment variable NOPE is not set"
       })

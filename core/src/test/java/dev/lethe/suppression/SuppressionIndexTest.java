@@ -1,11 +1,14 @@
 package dev.lethe.suppression;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lethe.keys.Hmac;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Term;
+import dev.lethe.text.Json;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -45,6 +48,25 @@ class SuppressionIndexTest {
     assertThat(index.owners(ID, AT.plusSeconds(11))).isEmpty();
     index.add(Suppression.of(KEY, ANN, AT.plusSeconds(20), List.of(ID)));
     assertThat(index.owners(ID, AT.plusSeconds(30))).containsExactly(ANN);
+  }
+
+  @Test
+  void recordWithoutHintsIsStillFound() {
+    SuppressionIndex index = index(AT);
+    Term other = new Term("rider", "", "B");
+    assertThat(index.mayOwn("B".getBytes(UTF_8), 0, 1)).isFalse();
+    ObjectNode bare =
+        Json.tree(Suppression.of(KEY, new SubjectRef(9), AT, List.of(other))).without("hints");
+    index.add(Suppression.decode(Json.write(bare).getBytes(UTF_8)));
+    assertThat(index.owners(other, null)).containsExactly(new SubjectRef(9));
+  }
+
+  @Test
+  void storedHintsAreFixed() {
+    assertThat(
+            Suppression.of(new Hmac(new byte[32]), ANN, AT, List.of(new Term("rider", "", "A")))
+                .hints())
+        .containsExactly(-1184913234);
   }
 
   @Test

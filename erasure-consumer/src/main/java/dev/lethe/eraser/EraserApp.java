@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -95,6 +96,14 @@ public final class EraserApp implements AutoCloseable {
         && problem().isEmpty()) {
       waiting = cancel.pause(Duration.ofMillis(50));
     }
+  }
+
+  public boolean isActive() {
+    return working && leadership.isLeading();
+  }
+
+  public List<Supervisor> jobs() {
+    return Stream.concat(Stream.of(worker), rest.stream()).toList();
   }
 
   /** What last stopped the work, if anything has. */

@@ -6,16 +6,13 @@ import dev.lethe.ledger.Ledger;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Retention;
 import dev.lethe.registry.SchemaRegistry;
+import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
-import dev.lethe.text.DurableFiles;
+import dev.lethe.store.Store;
 import dev.lethe.text.Words;
 import dev.lethe.topics.Clients;
 import dev.lethe.topics.TopicAdmin;
 import dev.lethe.topics.Topics;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,11 +48,11 @@ final class EvidenceRelay {
         KafkaProducer<byte[], byte[]> producer =
             clients.producer(Map.of(ProducerConfig.MAX_BLOCK_MS_CONFIG, 10_000))) {
       topics.ensureEvidence();
-      Path cursor =
+      Place cursor =
           Ledger.home(settings)
               .resolve("relay")
               .resolve("v1-" + topics.id(Topics.of(settings).evidence()));
-      long sent = Files.exists(cursor) ? Long.parseLong(Files.readString(cursor).strip()) : 0;
+      long sent = Long.parseLong(Store.of(cursor).read(cursor).orElse("0").strip());
       EvidenceRecords records = new EvidenceRecords(topics.names(), registry);
       List<Entry> unsent = new ArrayList<>();
       Ledger ledger =
@@ -76,13 +73,12 @@ final class EvidenceRelay {
               .map(entry -> producer.send(records.of(entry)))
               .toList()
               .forEach(clients::await);
-          DurableFiles.replace(cursor, unsent.get(unsent.size() - 1).header().sequence() + "\n");
+          Store.of(cursor)
+              .replace(cursor, unsent.get(unsent.size() - 1).header().sequence() + "\n");
           unsent.forEach(EvidenceRelay::log);
           unsent.clear();
         }
       }
-    } catch (IOException failure) {
-      throw new UncheckedIOException(failure);
     }
   }
 

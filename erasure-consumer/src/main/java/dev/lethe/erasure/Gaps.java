@@ -1,20 +1,18 @@
 package dev.lethe.erasure;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.lethe.contract.Contract;
 import dev.lethe.fault.Refusal;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.ledger.Outcome;
+import dev.lethe.settings.Place;
+import dev.lethe.store.Store;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
-import dev.lethe.text.Words;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Lists the places that an erasure does not reach. */
 final class Gaps {
@@ -31,16 +29,13 @@ final class Gaps {
         .filter(table -> table.hasPersonalFields() && table.subjectTypes().isEmpty())
         .forEach(table -> gaps.add(new Outcome.Gap("no_subject", table.name())));
     withoutContract(estate).forEach(folder -> gaps.add(new Outcome.Gap("no_contract", folder)));
-    for (Contract.SideStore store : Contract.SideStore.values()) {
-      gaps.add(new Outcome.Gap(Words.of(store), null));
-    }
-    gaps.add(new Outcome.Gap("exports", null));
-    gaps.add(new Outcome.Gap("backups", null));
+    Stream.of("quarantine", "landing", "exports", "backups")
+        .forEach(kind -> gaps.add(new Outcome.Gap(kind, null)));
     return gaps;
   }
 
   private static List<String> withoutContract(Estate estate) {
-    Set<Path> known = new HashSet<>(Set.of(Ledger.home(estate.settings())));
+    Set<Place> known = new HashSet<>(Set.of(Ledger.home(estate.settings())));
     for (TableScope table : estate.tables()) {
       try {
         known.add(estate.folder(table.contract()));
@@ -55,20 +50,27 @@ final class Gaps {
   }
 
   // Partition folders are not entered: there are many, and their names hold data.
-  private static void collect(Path lake, Path folder, Set<Path> known, List<String> found) {
-    if (Files.isDirectory(folder.resolve("_delta_log")) && !known.contains(folder)) {
-      found.add(lake.relativize(folder).toString());
-    }
-    for (String name : requireNonNullElse(folder.toFile().list(), new String[0])) {
-      Path child = folder.resolve(name);
-      boolean plain =
-          !name.endsWith(".parquet")
-              && !name.contains("=")
-              && !name.equals("_delta_log")
-              && !child.equals(lake.resolve("_lethe"));
-      if (plain && lake.relativize(child).getNameCount() <= 12 && Files.isDirectory(child)) {
+  private static void collect(Place lake, Place folder, Set<Place> known, List<String> found) {
+    for (Store.Item item : children(folder)) {
+      Place child = item.place();
+      if (child.name().equals("_delta_log")) {
+        if (!known.contains(folder)) {
+          found.add(lake.wayTo(folder));
+        }
+      } else if (item.kind() != Store.Kind.FILE
+          && !child.name().contains("=")
+          && !child.equals(lake.resolve("_lethe"))
+          && child.path().getNameCount() - lake.path().getNameCount() <= 12) {
         collect(lake, child, known, found);
       }
+    }
+  }
+
+  private static List<Store.Item> children(Place folder) {
+    try {
+      return Store.of(folder).list(folder);
+    } catch (UncheckedIOException closedToUs) {
+      return List.of();
     }
   }
 }

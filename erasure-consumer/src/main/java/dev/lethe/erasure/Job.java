@@ -91,13 +91,8 @@ final class Job implements Wanted {
             .collect(toSet());
     Optional<Wanted> digests =
         jobs.stream().flatMap(job -> Stream.ofNullable(job.digests)).findFirst();
-    if (digests.isEmpty()) {
-      return (term, time) -> all.getOrDefault(term, List.of());
-    }
-    return (term, time) ->
-        union(
-            all.getOrDefault(term, List.of()),
-            digests.get().owners(term, time).stream().filter(byDigest::contains).toList());
+    Wanted byTerms = Wanted.of(all);
+    return digests.map(index -> byTerms.and(index.only(byDigest::contains))).orElse(byTerms);
   }
 
   private static List<SubjectRef> union(List<SubjectRef> first, List<SubjectRef> second) {

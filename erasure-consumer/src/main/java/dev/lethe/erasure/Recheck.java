@@ -1,8 +1,10 @@
 package dev.lethe.erasure;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.contract.ErasureStrategy;
+import dev.lethe.lake.Commit;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableScan;
 import dev.lethe.ledger.Event;
@@ -168,7 +170,17 @@ public final class Recheck {
                         .findings(scope)
                         .flatMap(all -> wholeEstate().reach().keyProblem(all, known)));
     return new Event.Checked(
-        scope.name(), snapshot.getVersion(), basis, note(found, suppressed), problem.orElse(null));
+        scope.name(),
+        snapshot.getVersion(),
+        stamped(basis, table, snapshot.getVersion()),
+        note(found, suppressed),
+        problem.orElse(null));
+  }
+
+  // A table that is restored from a backup can reach the same version again, with other files.
+  private static String stamped(String basis, LakeTable table, long version) {
+    return basis
+        + Commit.read(table, version).map(commit -> "@" + commit.time().toEpochMilli()).orElse("");
   }
 
   private Survey wholeEstate() {
@@ -177,7 +189,7 @@ public final class Recheck {
           new Survey(
               shop.estate(),
               Set.copyOf(shop.estate().settings().subjects().values()),
-              (term, time) -> List.of(),
+              Wanted.NOBODY,
               false);
     }
     return wholeEstate;
@@ -189,7 +201,11 @@ public final class Recheck {
       return shop.book()
           .lastChecked(scope.name())
           .filter(
-              last -> last.basis().equals(basis) && last.rowsFound() == 0 && last.problem() == null)
+              last ->
+                  last.version() != null
+                      && last.basis().equals(stamped(basis, table, requireNonNull(last.version())))
+                      && last.rowsFound() == 0
+                      && last.problem() == null)
           .map(Event.Checked::version)
           .map(
               version ->

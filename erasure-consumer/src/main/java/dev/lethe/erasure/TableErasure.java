@@ -2,6 +2,7 @@ package dev.lethe.erasure;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.fault.Faults;
 import dev.lethe.journal.Journal;
 import dev.lethe.keys.Hmac;
@@ -9,6 +10,7 @@ import dev.lethe.lake.CommitConflict;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Reason;
+import dev.lethe.rewrite.ColumnRewrite;
 import dev.lethe.rewrite.DirectRewrite;
 import dev.lethe.rewrite.Rewrite;
 import dev.lethe.rewrite.RewriteFailure;
@@ -122,7 +124,7 @@ final class TableErasure {
   }
 
   private void rewrite(List<Job> jobs, boolean standInsForChecks) {
-    if (!isDirect()) {
+    if (!isByColumn() && !isDirect()) {
       shop.rewriter().prepare();
     }
     Duration pause = shop.estate().settings().erasure().pause();
@@ -167,13 +169,22 @@ final class TableErasure {
             table,
             begun,
             () -> {
-              if (isDirect()) {
+              if (isByColumn()) {
+                ColumnRewrite.commit(
+                    table, found.snapshot(), scope, found.flatMatches().orElseThrow(), rewrite);
+              } else if (isDirect()) {
                 DirectRewrite.commit(
                     table, found.snapshot(), scope, found.filesWithMatches(), rewrite);
               } else {
                 shop.rewriter().erase(rewrite);
               }
             });
+  }
+
+  private boolean isByColumn() {
+    return found.flatMatches().isPresent()
+        && scope.contract().erasure() != ErasureStrategy.DELETE
+        && DirectRewrite.suits(found.snapshot());
   }
 
   private boolean isDirect() {

@@ -36,7 +36,7 @@ record Tally(long matched, long remaining, long changeable, long unfindable, lon
                 .forEach(
                     subject ->
                         bySubject.computeIfAbsent(subject, key -> new ArrayList<>()).add(job)));
-    Wanted everyone = found.matches().isEmpty() ? (term, time) -> List.of() : Job.together(jobs);
+    Wanted everyone = found.matches().isEmpty() ? Wanted.NOBODY : Job.together(jobs);
     Map<Job, Tally> tallies = new HashMap<>();
     jobs.forEach(job -> tallies.put(job, NONE));
     for (Match match : found.matches()) {

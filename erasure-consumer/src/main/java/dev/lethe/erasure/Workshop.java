@@ -13,7 +13,6 @@ import dev.lethe.subject.Estate;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Wanted;
-import dev.lethe.suppression.SuppressionIndex;
 import io.delta.kernel.Snapshot;
 import java.time.Clock;
 import java.util.Collection;
@@ -54,7 +53,7 @@ public record Workshop(
   }
 
   public LakeTable table(TableScope scope) {
-    return new LakeTable(estate.folder(scope.contract()));
+    return LakeTable.of(estate, scope.contract());
   }
 
   public void reached(Step step) {
@@ -97,7 +96,8 @@ public record Workshop(
 
   /** Everyone who is suppressed now, less those whom a hold keeps in this table. */
   public Wanted suppressedIn(TableScope table) {
-    SuppressionIndex index = suppressions.index();
-    return (term, time) -> book().holds().notHeld(table.name(), index.owners(term, time));
+    return suppressions
+        .index()
+        .only(person -> !book().holds().notHeld(table.name(), List.of(person)).isEmpty());
   }
 }

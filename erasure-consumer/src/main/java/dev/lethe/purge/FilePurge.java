@@ -7,16 +7,13 @@ import dev.lethe.lake.Listing;
 import dev.lethe.lake.TableScan;
 import dev.lethe.search.Findings;
 import dev.lethe.search.TableSearch;
+import dev.lethe.settings.Place;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Wanted;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.exceptions.KernelEngineException;
 import io.delta.kernel.exceptions.KernelException;
-import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.List;
 
 /**
  * Removes a table's dead files beside live writers: list, fence, snapshot, delete. A listed file
@@ -44,7 +41,7 @@ final class FilePurge {
   }
 
   /** Keeps the versions from {@code verified} on, unless one of their files may hold the people. */
-  Done purge(long verified, TableSearch search, Wanted people) throws IOException {
+  Done purge(long verified, TableSearch search, Wanted people) {
     Snapshot now = requireClean(search, people, table.require());
     long from = verified;
     if (dropsColumns(now) || !isClean(from, now, search, people)) {
@@ -62,13 +59,13 @@ final class FilePurge {
   }
 
   /** For rows that were deleted by their age: no person is looked for. */
-  Done purgeFrom(long version, TableScope scope) throws IOException {
-    Wanted nobody = (term, time) -> List.of();
-    return purge(version, new TableSearch(shop.estate(), scope, nobody, false), nobody);
+  Done purgeFrom(long version, TableScope scope) {
+    return purge(
+        version, new TableSearch(shop.estate(), scope, Wanted.NOBODY, false), Wanted.NOBODY);
   }
 
   /** Removes what a writer that was stalled across a purge has left since. */
-  void sweep(long purged) throws IOException {
+  void sweep(long purged) {
     Listing listing = Listing.of(table.folder());
     Snapshot now = table.require();
     if (purged <= now.getVersion()
@@ -78,11 +75,11 @@ final class FilePurge {
     }
   }
 
-  private void remove(Listing listing, History history, Snapshot fenced) throws IOException {
+  private void remove(Listing listing, History history, Snapshot fenced) {
     history.requireCovers(fenced, listing.folder());
     shop.journal().confirm();
-    for (Path dead : listing.dead(history::keeps)) {
-      Files.deleteIfExists(dead);
+    for (Place dead : listing.dead(history::keeps)) {
+      table.store().delete(dead);
       shop.reached(Workshop.Step.FILE_REMOVED);
     }
     listing.removeEmptyFolders();

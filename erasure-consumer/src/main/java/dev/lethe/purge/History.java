@@ -7,10 +7,9 @@ import dev.lethe.lake.Listing;
 import dev.lethe.lake.TableLog;
 import dev.lethe.lake.TableScan;
 import dev.lethe.search.TableSearch;
+import dev.lethe.settings.Place;
 import dev.lethe.subject.Wanted;
 import io.delta.kernel.Snapshot;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -21,11 +20,11 @@ import java.util.TreeMap;
 final class History {
   private final LakeTable table;
   private final Snapshot first;
-  private final Set<Path> kept = new HashSet<>();
-  private final Set<Path> addedLater = new HashSet<>();
+  private final Set<Place> kept = new HashSet<>();
+  private final Set<Place> addedLater = new HashSet<>();
 
   /** The files that came and went after the first version, by the last version that had them. */
-  private final Map<Long, Set<Path>> passing = new TreeMap<>();
+  private final Map<Long, Set<Place>> passing = new TreeMap<>();
 
   private boolean hidesRows;
 
@@ -52,14 +51,14 @@ final class History {
             .orElseThrow(() -> new Refusal("The log has no commit " + version + "."));
     for (JsonNode action : actions) {
       if (action.hasNonNull("remove")) {
-        Path file = Listing.real(log.resolve(action.at("/remove/path").asText()));
+        Place file = Listing.real(log.resolve(action.at("/remove/path").asText()));
         if (addedLater.contains(file)) {
           passing.computeIfAbsent(version - 1, key -> new HashSet<>()).add(file);
         }
       } else if (action.hasNonNull("cdc")) {
         kept.add(Listing.real(log.resolve(action.at("/cdc/path").asText())));
       } else if (action.hasNonNull("add")) {
-        Path file = Listing.real(log.resolve(action.at("/add/path").asText()));
+        Place file = Listing.real(log.resolve(action.at("/add/path").asText()));
         boolean isNew = kept.add(file);
         if (isNew) {
           addedLater.add(file);
@@ -72,7 +71,7 @@ final class History {
     }
   }
 
-  boolean keeps(Path file) {
+  boolean keeps(Place file) {
     return kept.contains(file);
   }
 
@@ -96,10 +95,10 @@ final class History {
   }
 
   /** The last check before files go: a mistake about paths must not cost a live file. */
-  void requireCovers(Snapshot last, Path folder) {
+  void requireCovers(Snapshot last, Place folder) {
     for (TableScan.DataFile file : TableScan.files(last)) {
-      Path live = Listing.real(file.path());
-      if (!kept.contains(live) || !Files.exists(live)) {
+      Place live = Listing.real(file.path());
+      if (!kept.contains(live) || !table.store().has(live)) {
         throw new Refusal("A live file of the table is missing from its folder. Repair the table.");
       }
     }

@@ -11,8 +11,6 @@ import dev.lethe.settings.Settings;
 import dev.lethe.subject.TableScope;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.internal.TableConfig;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -41,8 +39,16 @@ final class LogPurge {
     this.settings = shop.estate().settings().purge();
   }
 
-  /** Why the log may still hold values from this version or before it, and until when. */
-  Optional<String> obstacle(long version, Instant appliedAt) throws IOException {
+  /**
+   * Why the log, or a versioned bucket, may still hold values from this version or before it, and
+   * until when.
+   */
+  Optional<String> obstacle(long version, Instant appliedAt) {
+    return logObstacle(version, appliedAt)
+        .or(() -> OldVersions.obstacle(table, version, appliedAt, logLife()));
+  }
+
+  private Optional<String> logObstacle(long version, Instant appliedAt) {
     if (isClear(version)) {
       return Optional.empty();
     }
@@ -88,7 +94,8 @@ final class LogPurge {
     }
     return (writtenWithCare && !namesInPaths)
         || log.tombstones().stream()
-            .noneMatch(old -> (namesInPaths || old.hasStatistics()) && Files.notExists(old.file()));
+            .noneMatch(
+                old -> (namesInPaths || old.hasStatistics()) && !table.store().has(old.file()));
   }
 
   private Optional<RequestBook.Checkpoint> pendingCheckpoint() {

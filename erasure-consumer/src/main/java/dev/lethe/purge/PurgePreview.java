@@ -10,9 +10,8 @@ import dev.lethe.ledger.Status;
 import dev.lethe.request.RequestBook;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.RetentionBook;
+import dev.lethe.settings.Place;
 import dev.lethe.subject.Estate;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -89,17 +88,12 @@ public record PurgePreview(List<Request> requests, List<Request> deletions, List
       return new Table(name, version, 0, 0, 0, "It is under a legal hold.");
     }
     try {
-      LakeTable table = new LakeTable(estate.folder(estate.table(name).contract()));
+      LakeTable table = LakeTable.of(estate, estate.table(name).contract());
       Listing listing = Listing.of(table.folder());
-      List<Path> dead = listing.dead(new History(table, version, table.require())::keeps);
+      List<Place> dead = listing.dead(new History(table, version, table.require())::keeps);
       return new Table(
-          name,
-          version,
-          dead.size(),
-          dead.stream().mapToLong(file -> file.toFile().length()).sum(),
-          listing.others().size(),
-          null);
-    } catch (IOException | RuntimeException failure) {
+          name, version, dead.size(), listing.bytes(dead), listing.others().size(), null);
+    } catch (RuntimeException failure) {
       return new Table(name, version, 0, 0, 0, Faults.describe(failure));
     }
   }

@@ -8,10 +8,8 @@ import dev.lethe.erasure.Recheck;
 import dev.lethe.erasure.Workshop;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
-import dev.lethe.journal.Interruption;
 import dev.lethe.journal.Journal;
 import dev.lethe.journal.Retries;
-import dev.lethe.lake.CommitConflict;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.Outcome;
@@ -31,9 +29,6 @@ import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Wanted;
 import dev.lethe.suppression.SuppressionIndex;
 import dev.lethe.text.Words;
-import io.delta.kernel.exceptions.KernelException;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -65,12 +60,11 @@ public final class Purger {
   }
 
   /** Purges a table after a deletion by retention, and answers the run's next evidence. */
-  public static Retention purge(Workshop shop, Retention run, Instant deletedAt)
-      throws IOException {
+  public static Retention purge(Workshop shop, Retention run, Instant deletedAt) {
     TableScope scope = shop.estate().table(run.table());
     long version = requireNonNull(run.version());
     if (!run.filesPurged()) {
-      if (new Purger(shop).keepsHeldSubject(scope)) {
+      if (keepsHeldSubject(shop.book(), scope)) {
         return run.as(
             run.status(),
             false,
@@ -212,8 +206,7 @@ public final class Purger {
             .collect(toSet());
     Set<SubjectRef> subjects =
         requests.stream().flatMap(state -> state.request().subjects().stream()).collect(toSet());
-    Wanted people =
-        (term, time) -> index.owners(term, time).stream().filter(subjects::contains).toList();
+    Wanted people = index.only(subjects::contains);
     Survey survey = new Survey(estate, types, people, index.hasLifts());
     List<Reach.Knowledge> known =
         types.stream().map(type -> shop.knownByDigests(type, subjects)).toList();
@@ -249,7 +242,7 @@ public final class Purger {
       Wanted people,
       List<Reach.Knowledge> known,
       Recheck recheck) {
-    if (keepsHeldSubject(table)) {
+    if (keepsHeldSubject(book, table)) {
       return old ->
           waiting(
               old,
@@ -304,15 +297,14 @@ public final class Purger {
               old,
               Reason.VALUES_RETURNED,
               "An erased person is back in the table, so the purge waits.");
-    } catch (IOException failure) {
-      return old -> failed(old, Reason.PURGE_FAILED, failure);
+
     } catch (RuntimeException failure) {
       Journal.rethrowIfGeneral(failure);
       return old -> failed(old, Reason.PURGE_FAILED, failure);
     }
   }
 
-  private boolean keepsHeldSubject(TableScope table) {
+  private static boolean keepsHeldSubject(RequestBook book, TableScope table) {
     return book.unfinished(status -> true).stream()
         .filter(
             state ->
@@ -344,8 +336,7 @@ public final class Purger {
                 return obstacle
                     .map(why -> waiting(table, Reason.LOG_HOLDS_VALUES, why))
                     .orElseGet(() -> table.as(Status.PURGED, null, List.of()));
-              } catch (IOException failure) {
-                return failed(table, Reason.LOG_HOLDS_VALUES, failure);
+
               } catch (RuntimeException failure) {
                 Journal.rethrowIfGeneral(failure);
                 return failed(table, Reason.LOG_HOLDS_VALUES, failure);
@@ -377,14 +368,8 @@ public final class Purger {
               new FilePurge(shop, estate.table(name)).sweep(version);
               swept.put(name, version);
             }
-          } catch (IOException
-              | Refusal
-              | CommitConflict
-              | KernelException
-              | UncheckedIOException failure) {
-            if (failure instanceof Interruption general) {
-              throw general;
-            }
+          } catch (RuntimeException failure) {
+            Journal.rethrowIfGeneral(failure);
             LOG.warn("{} could not be swept for orphans: {}", name, Faults.describe(failure));
           }
         });

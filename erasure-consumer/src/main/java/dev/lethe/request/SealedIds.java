@@ -1,6 +1,5 @@
 package dev.lethe.request;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.fault.Refusal;
@@ -8,21 +7,17 @@ import dev.lethe.keys.Hmac;
 import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Ledger;
+import dev.lethe.settings.Place;
+import dev.lethe.store.Store;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.SubjectRef;
-import dev.lethe.text.DurableFiles;
 import dev.lethe.text.Json;
-import java.io.File;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.io.UncheckedIOException;
 import java.time.Instant;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.commons.io.FileUtils;
 
 /**
  * Keeps a request's ids and links, encrypted, until it is verified. Files are only ever added, so a
@@ -52,11 +47,13 @@ public final class SealedIds {
     }
   }
 
-  private final Path home;
+  private final Place home;
+  private final Store store;
   private final Keys keys;
 
   public SealedIds(Estate estate) {
     this.home = Ledger.home(estate.settings()).resolve("sealed");
+    this.store = Store.of(home);
     this.keys = estate.keys();
   }
 
@@ -72,21 +69,20 @@ public final class SealedIds {
 
   /** Empty once the ids have been removed. */
   public Optional<Contents> open(Event.Accepted request) {
-    Path folder = folder(request);
-    if (Files.notExists(folder.resolve(FIRST))) {
-      return Optional.empty();
-    }
-    try (Stream<Path> files = Files.list(folder)) {
-      Set<Link> links = new HashSet<>();
-      for (Path file :
-          files
-              .filter(found -> String.valueOf(found.getFileName()).startsWith("links-"))
-              .toList()) {
-        links.addAll(read(file).links());
+    Place folder = folder(request);
+    try {
+      List<Place> files = store.list(folder).stream().map(Store.Item::place).toList();
+      if (!files.contains(folder.resolve(FIRST))) {
+        return Optional.empty();
       }
+      Set<Link> links =
+          files.stream()
+              .filter(file -> file.name().startsWith("links-"))
+              .flatMap(file -> read(file).links().stream())
+              .collect(toSet());
       Contents first = read(folder.resolve(FIRST));
       return Optional.of(new Contents(FORMAT, first.ids(), first.seed(), links));
-    } catch (IOException failure) {
+    } catch (UncheckedIOException failure) {
       throw new Refusal("The sealed ids in " + folder + " cannot be read", failure);
     }
   }
@@ -99,36 +95,39 @@ public final class SealedIds {
    * Removes what a crash left behind. Recent folders stay: their requests may be on their way in.
    */
   public void sweep(List<Event.Accepted> pending, Instant olderThan) {
-    Set<Path> needed = pending.stream().map(this::folder).collect(toSet());
-    for (File folder : requireNonNullElse(home.toFile().listFiles(), new File[0])) {
-      if (!needed.contains(folder.toPath()) && folder.lastModified() < olderThan.toEpochMilli()) {
-        remove(folder.toPath());
+    Set<Place> needed = pending.stream().map(this::folder).collect(toSet());
+    for (Store.Item folder : store.list(home)) {
+      if (!needed.contains(folder.place())
+          && Stream.concat(Stream.of(folder), store.list(folder.place()).stream())
+              .allMatch(item -> item.written().isBefore(olderThan))) {
+        remove(folder.place());
       }
     }
   }
 
-  private static void remove(Path folder) {
+  private void remove(Place folder) {
     try {
-      FileUtils.deleteDirectory(folder.toFile());
-    } catch (IOException failure) {
+      store.destroy(folder);
+    } catch (UncheckedIOException failure) {
       throw new Refusal("The sealed ids in " + folder + " cannot be removed", failure);
     }
   }
 
-  private void write(Path file, Contents contents) {
+  private void write(Place file, Contents contents) {
     try {
-      if (DurableFiles.create(file, keys.sealing().encrypt(Json.write(contents)))) {
-        DurableFiles.sync(home);
-      }
-    } catch (IOException failure) {
+      store.create(file, keys.sealing().encrypt(Json.write(contents)));
+    } catch (UncheckedIOException failure) {
       throw new Refusal("Ids cannot be sealed in " + home, failure);
     }
   }
 
-  private Contents read(Path file) throws IOException {
+  private Contents read(Place file) {
     String json =
         keys.sealing()
-            .decrypt(Files.readString(file))
+            .decrypt(
+                store
+                    .read(file)
+                    .orElseThrow(() -> new Refusal("The sealed ids were removed meanwhile.")))
             .orElseThrow(
                 () ->
                     new Refusal(
@@ -143,7 +142,7 @@ public final class SealedIds {
 
   // With the subjects in the name, ids that were sealed and never accepted cannot pass for those
   // of another request under the same id.
-  private Path folder(Event.Accepted request) {
+  private Place folder(Event.Accepted request) {
     return home.resolve(
         Hmac.sha256(request.requestId() + "\0" + request.subjectsDigest()).substring(0, 32));
   }

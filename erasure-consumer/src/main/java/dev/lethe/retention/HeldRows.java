@@ -80,10 +80,10 @@ final class HeldRows {
       Snapshot snapshot,
       SubjectType type,
       List<Event.HoldPlaced> holds) {
-    Wanted nobody = (term, time) -> List.of();
-    Findings found = new TableSearch(estate, table, nobody, false).at(snapshot);
+
+    Findings found = new TableSearch(estate, table, Wanted.NOBODY, false).at(snapshot);
     Map<String, Findings> seen =
-        new HashMap<>(new Survey(estate, Set.of(type), nobody, false).allFindings());
+        new HashMap<>(new Survey(estate, Set.of(type), Wanted.NOBODY, false).allFindings());
     seen.put(table.name(), found);
     boolean otherSalt =
         holds.stream().anyMatch(hold -> !hold.salt().equals(estate.saltFingerprint()));

@@ -58,7 +58,7 @@ public final class RetentionCheck {
   private Optional<Retention> measure(TableScope table, List<Holds.Hold> holds) {
     String window = table.contract().retention().orElseThrow();
     try {
-      Optional<Snapshot> snapshot = new LakeTable(estate.folder(table.contract())).latest();
+      Optional<Snapshot> snapshot = LakeTable.of(estate, table.contract()).latest();
       if (snapshot.isEmpty() && table.contract().enabled()) {
         throw new Refusal(
             "There is no Delta table where the contract points. Create it, or set 'enabled: false'"

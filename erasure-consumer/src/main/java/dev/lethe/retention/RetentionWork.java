@@ -16,7 +16,6 @@ import dev.lethe.request.RetentionBook;
 import dev.lethe.rewrite.Expiry;
 import dev.lethe.subject.TableScope;
 import io.delta.kernel.Snapshot;
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -158,8 +157,7 @@ public final class RetentionWork {
                     + " again."));
       }
       return Purger.purge(shop, run, deletedAt);
-    } catch (IOException failure) {
-      return failed(run, failure);
+
     } catch (RuntimeException failure) {
       Journal.rethrowIfGeneral(failure);
       return failed(run, failure);

@@ -38,6 +38,11 @@ final class ColumnForms {
     }
   }
 
+  /** Whether one more hash would tell anything. */
+  boolean wantsHashes(boolean ourRow) {
+    return ourRow ? !ourTokens : foreignHashes.size() < SAMPLE;
+  }
+
   void add(ColumnForms other) {
     other.foreignHashes.stream()
         .limit(foreignHashes.size() < 16 * SAMPLE ? SAMPLE : 0)

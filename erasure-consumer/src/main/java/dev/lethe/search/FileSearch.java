@@ -2,6 +2,7 @@ package dev.lethe.search;
 
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
+import dev.lethe.lake.FlatFile;
 import dev.lethe.lake.TableDefinition;
 import dev.lethe.lake.TableMarks;
 import dev.lethe.lake.TableScan;
@@ -12,10 +13,12 @@ import dev.lethe.subject.Terms;
 import dev.lethe.subject.Wanted;
 import io.delta.kernel.Snapshot;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +39,8 @@ final class FileSearch {
   private final List<Watched> links = new ArrayList<>();
   private final TableScan keyScan;
   private final TableScan fullScan;
+  private final List<String> allColumns;
+  private final Sieve sieve;
   private final boolean sinkWritesHere;
 
   FileSearch(Estate estate, Snapshot snapshot, TableLayout layout, Terms terms, Wanted wanted) {
@@ -72,9 +77,65 @@ final class FileSearch {
     this.keyScan = new TableScan(snapshot, columns);
     layout.erasable().forEach(field -> columns.add(field.steps().first()));
     this.fullScan = new TableScan(snapshot, columns);
+    this.allColumns = List.copyOf(columns);
+    this.sieve =
+        new Sieve(
+            snapshot,
+            layout,
+            watched.stream().filter(Watched::everyRow).map(Watched::column).toList(),
+            terms,
+            wanted);
   }
 
   Findings search(TableScan.DataFile file) {
+    return (sieve.applies() && FlatFile.suits(snapshot, file)
+            ? sift(file)
+            : Optional.<Findings>empty())
+        .orElseGet(() -> scan(file));
+  }
+
+  /** Gives what {@link #scan} gives, or nothing; a property test holds it to that. */
+  Optional<Findings> sift(TableScan.DataFile file) {
+    try (FlatFile flat = FlatFile.open(snapshot, file)) {
+      long foreignRows =
+          sinkWritesHere ? flat.nulls(TableDefinition.INGESTED_AT).orElse(-1) : flat.rows();
+      if (foreignRows != 0 && foreignRows != flat.rows()) {
+        return Optional.empty();
+      }
+      Findings found = new Findings(snapshot, layout);
+      return sieve
+          .suspects(flat, foreignRows == 0, found)
+          .filter(suspects -> suspects.isEmpty() || flat.reads(allColumns))
+          .map(suspects -> examine(flat, suspects, found));
+    }
+  }
+
+  private Findings examine(FlatFile file, BitSet suspects, Findings found) {
+    List<ColumnForms> forms = watched.stream().map(column -> found.forms(column.column())).toList();
+    Map<Alike, Long> counts = new HashMap<>();
+    BitSet matching = new BitSet();
+    file.read(
+        allColumns,
+        suspects,
+        (row, number) -> {
+          watch(row, forms, found);
+          List<@Nullable Object> key = layout.key(row);
+          if (layout.verdict(key, wanted) != null) {
+            counts.merge(new Alike(key, layout.holding(row)), 1L, Long::sum);
+            matching.set(number);
+          }
+        });
+    note(counts, found);
+    found.matchingRows = matching;
+    return found;
+  }
+
+  private static void note(Map<Alike, Long> counts, Findings found) {
+    counts.forEach(
+        (alike, rows) -> found.matches().add(new Match(alike.key(), alike.holding(), rows)));
+  }
+
+  Findings scan(TableScan.DataFile file) {
     Findings found = new Findings(snapshot, layout);
     List<ColumnForms> forms = watched.stream().map(column -> found.forms(column.column())).toList();
     Set<List<@Nullable Object>> hits = new HashSet<>();
@@ -98,8 +159,7 @@ final class FileSearch {
               counts.merge(new Alike(key, layout.holding(row)), 1L, Long::sum);
             }
           });
-      counts.forEach(
-          (alike, rows) -> found.matches().add(new Match(alike.key(), alike.holding(), rows)));
+      note(counts, found);
     }
     return found;
   }

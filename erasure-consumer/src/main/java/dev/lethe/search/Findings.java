@@ -7,11 +7,14 @@ import dev.lethe.subject.Verdict;
 import dev.lethe.subject.Wanted;
 import io.delta.kernel.Snapshot;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What a search saw in one snapshot of a table, or in some of its files. */
 public final class Findings {
@@ -27,6 +30,11 @@ public final class Findings {
 
   private final List<TableScan.DataFile> filesWithMatches = new ArrayList<>();
   private long rowsInThoseFiles;
+
+  /** In one file whose key and personal columns are flat, the numbers of the rows that match. */
+  @Nullable BitSet matchingRows;
+
+  private final Map<TableScan.DataFile, BitSet> flatMatches = new HashMap<>();
 
   /** Whether Lethe wrote every row of the files that have matches. */
   boolean onlyOurRows = true;
@@ -59,11 +67,7 @@ public final class Findings {
       Verdict verdict = layout.verdict(match.key(), wanted);
       for (SubjectRef subject : verdict == null ? Set.<SubjectRef>of() : verdict.subjects()) {
         // One by one, as their requests are: a shared row that all have left is not owed a delete.
-        Verdict alone =
-            layout.verdict(
-                match.key(),
-                (term, time) ->
-                    wanted.owners(term, time).stream().filter(subject::equals).toList());
+        Verdict alone = layout.verdict(match.key(), wanted.only(subject::equals));
         if (alone != null && match.needs(alone)) {
           counts.merge(subject, match.rows(), Long::sum);
         }
@@ -87,8 +91,18 @@ public final class Findings {
     return onlyOurRows && rowsInThoseFiles <= mostRows;
   }
 
+  /** The matching rows of each file, if all of those files are ours and flat. */
+  public Optional<Map<TableScan.DataFile, BitSet>> flatMatches() {
+    return onlyOurRows && flatMatches.size() == filesWithMatches.size()
+        ? Optional.of(flatMatches)
+        : Optional.empty();
+  }
+
   void add(TableScan.DataFile file, Findings part) {
     if (!part.matches.isEmpty()) {
+      if (part.matchingRows != null) {
+        flatMatches.put(file, part.matchingRows);
+      }
       filesWithMatches.add(file);
       rowsInThoseFiles += part.rows;
       onlyOurRows &= part.onlyOurRows;

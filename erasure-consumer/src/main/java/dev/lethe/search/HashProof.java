@@ -76,7 +76,7 @@ final class HashProof {
       for (KeyColumn column : columns(table)) {
         if (kind(column).equals(kind) && !hashed.stream().allMatch(proven::containsKey)) {
           try {
-            new LakeTable(estate.folder(table.contract()))
+            LakeTable.of(estate, table.contract())
                 .latest()
                 .ifPresent(snapshot -> compare(snapshot, column, samples, hashed));
           } catch (RuntimeException unreadable) {

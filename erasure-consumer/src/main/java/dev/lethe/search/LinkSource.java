@@ -77,7 +77,7 @@ public final class LinkSource {
   }
 
   private Set<SealedIds.Link> learn(Wanted people, boolean sharedToo) {
-    Optional<Snapshot> snapshot = new LakeTable(estate.folder(origin.table().contract())).latest();
+    Optional<Snapshot> snapshot = LakeTable.of(estate, origin.table().contract()).latest();
     if (snapshot.isEmpty()) {
       return Set.of();
     }

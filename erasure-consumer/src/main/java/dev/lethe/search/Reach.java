@@ -108,11 +108,7 @@ public final class Reach {
   private void assessForms(Findings found, KeyColumn column, Knowledge people, Assessment into) {
     ColumnForms forms = found.forms(column);
     String name = "The column " + column.field().path();
-    boolean otherKey =
-        TableMarks.of(found.snapshot())
-            .filter(marks -> !marks.tokenKey().equals(estate.keys().token().fingerprint()))
-            .isPresent();
-    if (otherKey) {
+    if (TableMarks.hasOtherTokens(found.snapshot(), estate.keys())) {
       into.obstacles()
           .add(
               new Obstacle(

@@ -37,7 +37,7 @@ public final class Survey {
         .forEach(
             table -> {
               try {
-                new LakeTable(estate.folder(table.contract()))
+                LakeTable.of(estate, table.contract())
                     .latest()
                     .ifPresent(snapshot -> findings.put(table.name(), search(table).at(snapshot)));
               } catch (RuntimeException failure) {

@@ -3,8 +3,8 @@ package dev.lethe.rewrite;
 import static org.apache.spark.sql.functions.lit;
 
 import dev.lethe.contract.FieldPath;
+import dev.lethe.settings.Place;
 import io.delta.tables.DeltaTable;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Expiry(
     String id,
-    Path folder,
+    Place folder,
     long version,
     List<FieldPath> ages,
     Instant cutoff,

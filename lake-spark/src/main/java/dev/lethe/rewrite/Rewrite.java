@@ -3,9 +3,9 @@ package dev.lethe.rewrite;
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
+import dev.lethe.settings.Place;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Verdict;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Rewrite(
     String id,
-    Path folder,
+    Place folder,
     long version,
     Contract contract,
     List<FieldPath> keys,

@@ -9,12 +9,12 @@ import dev.lethe.keys.Hmac;
 import dev.lethe.lake.CommitConflict;
 import dev.lethe.lake.CommitGuard;
 import dev.lethe.lake.LakeTable;
+import dev.lethe.settings.Place;
 import dev.lethe.subject.Verdict;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.exceptions.KernelException;
 import io.delta.tables.DeltaMergeBuilder;
 import io.delta.tables.DeltaTable;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.ConcurrentModificationException;
 import java.util.List;
@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -71,7 +72,7 @@ public final class Rewriter {
   }
 
   /** Compacts the files under a size, in a table that was last seen at a version. */
-  public void optimize(Path folder, long seen, List<String> zorderBy, long smallBytes) {
+  public void optimize(Place folder, long seen, List<String> zorderBy, long smallBytes) {
     run(
         "lethe optimize",
         session -> {
@@ -92,7 +93,7 @@ public final class Rewriter {
         });
   }
 
-  private void alter(Path folder, long version, Map<String, String> properties) {
+  private void alter(Place folder, long version, Map<String, String> properties) {
     String assignments =
         properties.entrySet().stream()
             .map(entry -> literal(entry.getKey()) + " = " + literal(entry.getValue()))
@@ -107,18 +108,17 @@ public final class Rewriter {
   }
 
   /** Rewrites the files that still hold deleted rows or dropped columns, if there are any. */
-  public void dropHiddenData(Path folder, long version) {
+  public void dropHiddenData(Place folder, long version) {
     String sql = "REORG TABLE delta." + ErasedValues.quoted(folder.toString()) + " APPLY (PURGE)";
     commit(version, "lethe purge", session -> session.sql(sql).collectAsList());
   }
 
   /** Writes a checkpoint of the newest version. Spark can do so for every table that it writes. */
-  public void checkpoint(Path folder) {
+  public void checkpoint(Place folder) {
     run(
         "lethe checkpoint",
         session -> {
-          DeltaLog log =
-              DeltaLog.forTable(session, new org.apache.hadoop.fs.Path(folder.toString()));
+          DeltaLog log = DeltaLog.forTable(session, new Path(folder.toString()));
           log.checkpoint(
               log.update(false, scala.Option.empty(), scala.Option.empty()), scala.Option.empty());
         });

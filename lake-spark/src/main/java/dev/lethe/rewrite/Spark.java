@@ -4,11 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
-import dev.lethe.lake.LinkingLogStore;
-import dev.lethe.lake.PlainLocalFileSystem;
+import dev.lethe.settings.Settings;
+import dev.lethe.store.HadoopSettings;
 import io.delta.tables.DeltaTable;
 import java.io.File;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.UUID;
 import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.Dataset;
@@ -24,14 +25,18 @@ public final class Spark implements AutoCloseable {
 
   private final Path home;
   private final Path scratch;
+  private final Map<String, String> given;
+  private final Map<String, String> hadoop;
   private @Nullable SparkSession session;
   private boolean closed;
 
   /** False where the process already had a session, which is then not ours to stop. */
   private boolean owned;
 
-  public Spark(Path state) {
-    this.home = state.resolve("spark");
+  public Spark(Settings settings) {
+    this.given = settings.spark();
+    this.hadoop = HadoopSettings.of(settings.lake());
+    this.home = settings.state().resolve("spark");
     this.scratch = home.resolve(String.valueOf(ProcessHandle.current().pid()));
   }
 
@@ -39,7 +44,8 @@ public final class Spark implements AutoCloseable {
     if (closed) {
       throw new Refusal("Spark has been stopped.");
     }
-    if (session == null) {
+    // A cluster's master can end an application, which then has to be started anew.
+    if (session == null || session.sparkContext().isStopped()) {
       removeAbandonedScratch();
       owned = SparkSession.getDefaultSession().isEmpty();
       session = start();
@@ -49,7 +55,8 @@ public final class Spark implements AutoCloseable {
 
   /** Takes Spark through a first MERGE, which costs many times what later ones do. */
   public void warmUpInBackground() {
-    if (SparkSession.getDefaultSession().isDefined()) {
+    // A cluster's workers cannot reach our scratch folder.
+    if (SparkSession.getDefaultSession().isDefined() || !SparkSettings.isLocal(given)) {
       return;
     }
     Thread thread = new Thread(this::warmUp, "lethe-spark-warm-up");
@@ -74,34 +81,17 @@ public final class Spark implements AutoCloseable {
   }
 
   private SparkSession start() {
-    return SparkSession.builder()
-        .appName("lethe")
-        .master("local[*]")
-        .config("spark.ui.enabled", false)
-        .config("spark.driver.bindAddress", "127.0.0.1")
-        .config("spark.driver.host", "127.0.0.1")
-        .config("spark.local.dir", scratch.toString())
-        .config("spark.sql.warehouse.dir", scratch.resolve("warehouse").toString())
-        .config("spark.sql.artifact.isolation.enabled", false)
-        .config("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension")
-        .config(
-            "spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog")
-        .config("spark.delta.logStore.file.impl", LinkingLogStore.class.getName())
-        .config("spark.hadoop.fs.file.impl", PlainLocalFileSystem.class.getName())
-        .config("spark.sql.shuffle.partitions", Runtime.getRuntime().availableProcessors())
-        .config("spark.databricks.delta.snapshotPartitions", 1)
-        .config("spark.databricks.delta.writeChecksumFile.enabled", false)
-        // Shuffles and spills hold rows. Their key lives in memory only, and they go when a query
-        // ends.
-        .config("spark.io.encryption.enabled", true)
-        .config("spark.sql.classic.shuffleDependency.fileCleanup.enabled", true)
-        // A deletion vector would hide the row and leave its bytes in a live file.
-        .config("spark.databricks.delta.merge.deletionVectors.persistent", false)
-        // Other people's times must come through a rewrite as they were.
-        .config("spark.sql.session.timeZone", "UTC")
-        .config("spark.sql.datetime.java8API.enabled", true)
-        .config("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS")
-        .getOrCreate();
+    SparkSession.Builder builder = SparkSession.builder();
+    SparkSettings.of(given, scratch).forEach(builder::config);
+    try {
+      SparkSession started = builder.getOrCreate();
+      // Not as Spark's own settings, which its UI and event log show.
+      hadoop.forEach(started.sparkContext().hadoopConfiguration()::set);
+      return started;
+    } catch (Exception failure) {
+      throw new Refusal(
+          "Spark cannot start. Check the 'spark' settings, and that its master runs", failure);
+    }
   }
 
   // A process that was killed leaves its shuffle files, and rows in them.

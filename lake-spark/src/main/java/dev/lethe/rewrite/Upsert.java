@@ -3,9 +3,9 @@ package dev.lethe.rewrite;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.not;
 
+import dev.lethe.settings.Place;
 import io.delta.kernel.Snapshot;
 import io.delta.tables.DeltaTable;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One MERGE into a keyed table, with at most one row for each key. */
 public record Upsert(
-    Path folder, Snapshot on, List<String> key, Optional<String> order, List<Item> items) {
-  static final String LABEL = "lethe upsert";
+    Place folder, Snapshot on, List<String> key, Optional<String> order, List<Item> items) {
+  public static final String LABEL = "lethe upsert";
 
   /** What becomes of the row with a key. */
   public enum Action {

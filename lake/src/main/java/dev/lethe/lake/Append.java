@@ -1,9 +1,9 @@
 package dev.lethe.lake;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.lethe.text.DurableFiles;
+import dev.lethe.settings.Place;
+import dev.lethe.store.Store;
 import io.delta.kernel.DataWriteContext;
 import io.delta.kernel.Operation;
 import io.delta.kernel.Snapshot;
@@ -11,36 +11,41 @@ import io.delta.kernel.Transaction;
 import io.delta.kernel.data.ColumnarBatch;
 import io.delta.kernel.data.FilteredColumnarBatch;
 import io.delta.kernel.data.Row;
-import io.delta.kernel.engine.Engine;
+import io.delta.kernel.defaults.engine.hadoopio.HadoopFileIO;
+import io.delta.kernel.defaults.internal.parquet.ParquetStatsReader;
 import io.delta.kernel.expressions.Column;
 import io.delta.kernel.expressions.Literal;
+import io.delta.kernel.internal.DataWriteContextImpl;
 import io.delta.kernel.internal.actions.SetTransaction;
 import io.delta.kernel.internal.actions.SingleAction;
+import io.delta.kernel.statistics.DataFileStatistics;
 import io.delta.kernel.types.DataType;
 import io.delta.kernel.utils.CloseableIterator;
 import io.delta.kernel.utils.DataFileStatus;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
-import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.commons.io.FileUtils;
+import java.util.UUID;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Rows that are written to files, and can be committed directly on one snapshot or not at all. */
 public final class Append {
   private final LakeTable table;
   private final Transaction transaction;
+  private final Row state;
   private final Snapshot on;
   private final List<String> statistics;
-  private final List<Row> actions = new ArrayList<>();
-  private final List<Path> files = new ArrayList<>();
+  private final List<Row> actions = Collections.synchronizedList(new ArrayList<>());
+  private final List<Place> files = Collections.synchronizedList(new ArrayList<>());
 
   /** Writes the rows, with statistics for the named columns only. */
   public Append(
@@ -49,7 +54,8 @@ public final class Append {
       List<Map<String, @Nullable Object>> rows,
       List<String> statistics) {
     this.table = table;
-    this.transaction = LakeTable.update(on, Operation.WRITE).build(LakeTable.ENGINE);
+    this.transaction = LakeTable.update(on, Operation.WRITE).build(table.engine());
+    this.state = transaction.getTransactionState(table.engine());
     this.on = on;
     this.statistics = statistics;
     add(rows);
@@ -57,20 +63,60 @@ public final class Append {
 
   /** Writes more rows, to files of their own. */
   public void add(List<Map<String, @Nullable Object>> rows) {
-    List<String> partitionBy = on.getPartitionColumnNames();
-    try {
-      for (List<Map<String, @Nullable Object>> part : partitions(rows, partitionBy)) {
-        Map<String, Literal> values = new HashMap<>();
-        partitionBy.forEach(
-            name ->
-                values.put(
-                    name, literal(on.getSchema().get(name).getDataType(), part.get(0).get(name))));
-        write(Vectors.batch(on.getSchema(), part), values);
+    for (List<Map<String, @Nullable Object>> part :
+        partitions(rows, on.getPartitionColumnNames())) {
+      DataWriteContext context = context(part.get(0));
+      try {
+        write(Vectors.batch(on.getSchema(), part), context);
+      } catch (IOException failure) {
+        discard();
+        throw new UncheckedIOException(failure);
       }
-    } catch (IOException failure) {
-      discard();
-      throw new UncheckedIOException(failure);
     }
+  }
+
+  /**
+   * Adds a Parquet file that the writer puts at the given place. Threads may do so side by side.
+   */
+  public void addFile(Map<String, @Nullable Object> partition, Consumer<Place> writer) {
+    DataWriteContext context = context(partition);
+    Place file = folder(context).resolve(UUID.randomUUID() + "-000.parquet");
+    files.add(file);
+    try {
+      writer.accept(file);
+      Store.Item written = table.store().file(file).orElseThrow();
+      DataFileStatistics found =
+          ParquetStatsReader.readDataFileStatistics(
+              new HadoopFileIO(Kernel.of(file).hadoop())
+                  .newInputFile(file.toString(), written.bytes()),
+              on.getSchema(),
+              statisticsColumns());
+      String qualified = (file.isLocal() ? "file:" : "") + file;
+      enter(
+          List.of(
+              new DataFileStatus(
+                  qualified,
+                  written.bytes(),
+                  written.written().toEpochMilli(),
+                  Optional.of(found))),
+          context);
+    } catch (IOException | UncheckedIOException failure) {
+      discard();
+      throw new UncheckedIOException(new IOException(failure));
+    }
+  }
+
+  /** Puts another file in the place of one that the table has, in the same partition. */
+  public void replace(TableScan.DataFile old, Consumer<Place> writer) {
+    Map<String, @Nullable Object> partition = new HashMap<>();
+    old.partitionValues()
+        .forEach(
+            (name, text) ->
+                partition.put(
+                    name,
+                    text == null ? null : parse(on.getSchema().get(name).getDataType(), text)));
+    addFile(partition, writer);
+    remove(old);
   }
 
   /** Takes a file out of the table in the same commit. */
@@ -80,7 +126,7 @@ public final class Append {
 
   /** The number that the last commit for this application stored. */
   public static Optional<Long> progress(Snapshot snapshot, String application) {
-    return snapshot.getLatestTransactionVersion(LakeTable.ENGINE, application);
+    return snapshot.getLatestTransactionVersion(Kernel.engine(snapshot), application);
   }
 
   /**
@@ -103,39 +149,69 @@ public final class Append {
         new SetTransaction(application, number, Optional.empty()).toRow());
   }
 
-  private void write(ColumnarBatch batch, Map<String, Literal> partition) throws IOException {
-    Engine engine = LakeTable.ENGINE;
-    Row state = transaction.getTransactionState(engine);
-    DataWriteContext context = Transaction.getWriteContext(engine, state, partition);
+  private DataWriteContext context(Map<String, @Nullable Object> row) {
+    Map<String, Literal> partition = new HashMap<>();
+    on.getPartitionColumnNames()
+        .forEach(
+            name ->
+                partition.put(
+                    name, literal(on.getSchema().get(name).getDataType(), row.get(name))));
+    return Transaction.getWriteContext(table.engine(), state, partition);
+  }
+
+  // Kernel gives the folder as an encoded URI, and its own writer takes that for a plain path: with
+  // a
+  // space in the lake's name, the files would land in a sibling folder, outside the table.
+  private Place folder(DataWriteContext context) {
+    return table.folder().resolve(URI.create(context.getTargetDirectory()));
+  }
+
+  // Not the context's columns: Kernel would keep statistics on personal ones too.
+  private List<Column> statisticsColumns() {
+    return statistics.stream().map(Column::new).toList();
+  }
+
+  private void write(ColumnarBatch batch, DataWriteContext context) throws IOException {
     CloseableIterator<FilteredColumnarBatch> data =
         Transaction.transformLogicalData(
-            engine,
+            table.engine(),
             state,
             Vectors.iterator(List.of(new FilteredColumnarBatch(batch, Optional.empty()))),
-            partition);
-    // Kernel gives the folder as an encoded URI, and its own writer takes that for a plain path:
-    // with
-    // a space in the lake's name, the files would land in a sibling folder, outside the table.
-    String folder =
-        new org.apache.hadoop.fs.Path(URI.create(context.getTargetDirectory())).toString();
-    // Not the context's columns: Kernel would keep statistics on personal ones too.
-    List<Column> columns = statistics.stream().map(Column::new).toList();
+            ((DataWriteContextImpl) context).getPartitionValues());
     List<DataFileStatus> written =
-        engine.getParquetHandler().writeParquetFiles(folder, data, columns).toInMemoryList();
-    for (DataFileStatus status : written) {
-      Path file = Path.of(new org.apache.hadoop.fs.Path(status.getPath()).toUri().getPath());
-      files.add(file);
-      DurableFiles.sync(file);
-      DurableFiles.sync(requireNonNull(file.getParent()));
-    }
+        table
+            .engine()
+            .getParquetHandler()
+            .writeParquetFiles(folder(context).toString(), data, statisticsColumns())
+            .toInMemoryList();
+    written.forEach(status -> files.add(Kernel.place(table.folder(), status.getPath())));
+    enter(written, context);
+  }
+
+  private void enter(List<DataFileStatus> written, DataWriteContext context) {
+    written.forEach(status -> table.store().sync(Kernel.place(table.folder(), status.getPath())));
     actions.addAll(
-        Transaction.generateAppendActions(engine, state, Vectors.iterator(written), context)
+        Transaction.generateAppendActions(table.engine(), state, Vectors.iterator(written), context)
             .toInMemoryList());
   }
 
   /** Removes what was written: it may hold someone who has been erased since. */
   public void discard() {
-    files.forEach(file -> FileUtils.deleteQuietly(file.toFile()));
+    try {
+      List.copyOf(files).forEach(table.store()::destroy);
+    } catch (UncheckedIOException failure) {
+      // A purge or a vacuum removes orphans too.
+    }
+  }
+
+  private static Object parse(DataType type, String text) {
+    return switch (type.toString()) {
+      case "boolean" -> Boolean.valueOf(text);
+      case "integer" -> Integer.valueOf(text);
+      case "long" -> Long.valueOf(text);
+      case "date" -> LocalDate.parse(text);
+      default -> text;
+    };
   }
 
   private static Collection<List<Map<String, @Nullable Object>>> partitions(

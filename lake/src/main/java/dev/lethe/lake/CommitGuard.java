@@ -4,10 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.lethe.settings.Place;
+import dev.lethe.store.Store;
 import dev.lethe.text.Json;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -58,8 +57,8 @@ public final class CommitGuard {
   }
 
   /** Refuses a commit at another version, and answers the text to write for this one. */
-  static String admit(Path file, String text) throws IOException {
-    String fileName = String.valueOf(file.getFileName());
+  static String admit(Place file, String text) {
+    String fileName = file.name();
     Allowed allowed = ALLOWED.get();
     if (allowed == null || !fileName.matches("\\d{20}\\.json")) {
       return text;
@@ -69,7 +68,10 @@ public final class CommitGuard {
       throw new CommitConflict();
     }
     for (long passed = allowed.version(); !allowed.exact() && passed < version; passed++) {
-      if (Files.readAllLines(file.resolveSibling(LakeTable.commitName(passed))).stream()
+      if (Store.of(file)
+          .read(file.sibling(LakeTable.commitName(passed)))
+          .orElseThrow(CommitConflict::new)
+          .lines()
           .anyMatch(
               line ->
                   Json.read(line.isBlank() ? "{}" : line, JsonNode.class, "A commit")

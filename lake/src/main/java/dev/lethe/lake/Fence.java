@@ -37,8 +37,9 @@ public record Fence(
     return fence;
   }
 
-  public boolean pauses(Instant now) {
-    return pausedUntil != null && now.isBefore(pausedUntil);
+  /** Whether an eraser has asked our writers to keep away from the table at this time. */
+  public static boolean pauses(Snapshot snapshot, Instant now) {
+    return of(snapshot).map(Fence::pausedUntil).filter(now::isBefore).isPresent();
   }
 
   public Map<String, String> asProperties() {

@@ -1,8 +1,12 @@
 package dev.lethe.lake;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.contract.Contract;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
+import dev.lethe.settings.Place;
+import dev.lethe.store.Store;
+import dev.lethe.subject.Estate;
 import dev.lethe.text.Json;
 import io.delta.kernel.Operation;
 import io.delta.kernel.Snapshot;
@@ -10,7 +14,6 @@ import io.delta.kernel.TableManager;
 import io.delta.kernel.Transaction;
 import io.delta.kernel.TransactionCommitResult;
 import io.delta.kernel.data.Row;
-import io.delta.kernel.defaults.engine.DefaultEngine;
 import io.delta.kernel.engine.Engine;
 import io.delta.kernel.exceptions.ConcurrentWriteException;
 import io.delta.kernel.exceptions.TableAlreadyExistsException;
@@ -25,19 +28,13 @@ import io.delta.kernel.transaction.UpdateTableTransactionBuilder;
 import io.delta.kernel.types.StructType;
 import io.delta.kernel.utils.CloseableIterable;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,47 +42,51 @@ import org.slf4j.LoggerFactory;
 /** A folder that may hold a Delta table. One thread at a time may use an instance. */
 public final class LakeTable {
   static final String ENGINE_INFO = "Lethe";
-  static final Engine ENGINE = DefaultEngine.create(hadoopConfiguration());
 
   private static final Logger LOG = LoggerFactory.getLogger(LakeTable.class);
 
-  private final Path folder;
+  private final Place folder;
   private @Nullable Snapshot known;
-  private Optional<FileTime> knownWrittenAt = Optional.empty();
+  private Optional<Instant> knownWrittenAt = Optional.empty();
 
-  public LakeTable(Path folder) {
+  public LakeTable(Place folder) {
     this.folder = folder;
   }
 
-  private static Configuration hadoopConfiguration() {
-    Configuration configuration = new Configuration();
-    configuration.set("io.delta.kernel.logStore.file.impl", LinkingLogStore.class.getName());
-    configuration.set("fs.file.impl", PlainLocalFileSystem.class.getName());
-    return configuration;
+  public static LakeTable of(Estate estate, Contract contract) {
+    return new LakeTable(estate.folder(contract));
+  }
+
+  public Store store() {
+    return Store.of(folder);
+  }
+
+  Engine engine() {
+    return Kernel.of(folder).engine();
   }
 
   static String commitName(long version) {
     return String.format(Locale.ROOT, "%020d.json", version);
   }
 
-  public Path folder() {
+  public Place folder() {
     return folder;
   }
 
-  public Path log() {
+  public Place log() {
     return folder.resolve("_delta_log");
   }
 
   /** The newest snapshot; empty if there is no table. It costs little while nothing changes. */
   public Optional<Snapshot> latest() {
     if (known != null
-        && Files.notExists(commitFile(known.getVersion() + 1))
+        && !store().has(commitFile(known.getVersion() + 1))
         && knownWrittenAt.isPresent()
         && knownWrittenAt.equals(writtenAt(known.getVersion()))) {
       return Optional.of(known);
     }
     try {
-      return Optional.of(remember(TableManager.loadSnapshot(folder.toString()).build(ENGINE)));
+      return Optional.of(remember(TableManager.loadSnapshot(folder.toString()).build(engine())));
     } catch (TableNotFoundException absent) {
       return Optional.empty();
     }
@@ -96,7 +97,7 @@ public final class LakeTable {
   }
 
   public Snapshot at(long version) {
-    return TableManager.loadSnapshot(folder.toString()).atVersion(version).build(ENGINE);
+    return TableManager.loadSnapshot(folder.toString()).atVersion(version).build(engine());
   }
 
   /** Creates the table, unless another process has just done so. */
@@ -111,7 +112,7 @@ public final class LakeTable {
               DataLayoutSpec.partitioned(partitionBy.stream().map(Column::new).toList()));
     }
     try {
-      commit(builder.build(ENGINE), List.of());
+      commit(builder.build(engine()), List.of());
     } catch (CommitConflict | TableAlreadyExistsException createdByAnother) {
       require();
     }
@@ -120,7 +121,7 @@ public final class LakeTable {
   /** Commits new properties directly on a snapshot. Every other write in flight then fails. */
   public void setProperties(Snapshot on, Map<String, String> properties) {
     commit(
-        update(on, Operation.MANUAL_UPDATE).withTablePropertiesAdded(properties).build(ENGINE),
+        update(on, Operation.MANUAL_UPDATE).withTablePropertiesAdded(properties).build(engine()),
         List.of());
   }
 
@@ -131,7 +132,7 @@ public final class LakeTable {
         on.getMetadata().withNewSchema(schema).withMergedConfiguration(properties).toRow();
     try {
       commit(
-          update(on, Operation.MANUAL_UPDATE).build(ENGINE),
+          update(on, Operation.MANUAL_UPDATE).build(engine()),
           List.of(SingleAction.createMetadataSingleAction(metadata)));
     } finally {
       known = null;
@@ -158,23 +159,20 @@ public final class LakeTable {
         .filter(JsonNode::isNumber)
         .map(time -> Instant.ofEpochMilli(time.asLong()))
         .findFirst()
-        .or(() -> writtenAt(version).map(FileTime::toInstant))
+        .or(() -> writtenAt(version))
         .orElse(Instant.EPOCH);
   }
 
   /** The actions of one commit; empty if the log does not have it. */
   public Optional<List<JsonNode>> actions(long version) {
-    try (Stream<String> lines = Files.lines(commitFile(version))) {
-      return Optional.of(
-          lines
-              .filter(line -> !line.isBlank())
-              .map(line -> Json.read(line, JsonNode.class, "A commit of " + folder))
-              .toList());
-    } catch (NoSuchFileException absent) {
-      return Optional.empty();
-    } catch (IOException failure) {
-      throw new UncheckedIOException(failure);
-    }
+    return store()
+        .read(commitFile(version))
+        .map(
+            text ->
+                text.lines()
+                    .filter(line -> !line.isBlank())
+                    .map(line -> Json.read(line, JsonNode.class, "A commit of " + folder))
+                    .toList());
   }
 
   // Kernel's retry must be off: it would commit a stale batch after a rival's.
@@ -186,7 +184,8 @@ public final class LakeTable {
     TransactionCommitResult result;
     try {
       result =
-          transaction.commit(ENGINE, CloseableIterable.inMemoryIterable(Vectors.iterator(actions)));
+          transaction.commit(
+              engine(), CloseableIterable.inMemoryIterable(Vectors.iterator(actions)));
     } catch (RuntimeException failure) {
       boolean lostRace =
           Faults.find(failure, ConcurrentWriteException.class).isPresent()
@@ -202,7 +201,7 @@ public final class LakeTable {
   private void checkpoint(PostCommitHook hook) {
     known = null;
     try {
-      hook.threadSafeInvoke(ENGINE);
+      hook.threadSafeInvoke(engine());
     } catch (IOException | RuntimeException failure) {
       LOG.warn(
           "No checkpoint was written for {}; a later commit tries again: {}",
@@ -218,15 +217,11 @@ public final class LakeTable {
   }
 
   // Tells a table from another that was put in its place.
-  private Optional<FileTime> writtenAt(long version) {
-    try {
-      return Optional.of(Files.getLastModifiedTime(commitFile(version)));
-    } catch (IOException absent) {
-      return Optional.empty();
-    }
+  private Optional<Instant> writtenAt(long version) {
+    return store().file(commitFile(version)).map(Store.Item::written);
   }
 
-  private Path commitFile(long version) {
+  private Place commitFile(long version) {
     return log().resolve(commitName(version));
   }
 }

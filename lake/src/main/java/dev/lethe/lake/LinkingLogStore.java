@@ -1,12 +1,9 @@
 package dev.lethe.lake;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.lethe.text.DurableFiles;
+import dev.lethe.store.HadoopSettings;
 import io.delta.storage.HadoopFileSystemLogStore;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -30,38 +27,7 @@ public final class LinkingLogStore extends HadoopFileSystemLogStore {
   public void write(
       Path path, Iterator<String> actions, Boolean overwrite, Configuration configuration)
       throws IOException {
-    java.nio.file.Path file = local(path);
-    StringBuilder text = new StringBuilder();
-    actions.forEachRemaining(action -> text.append(action).append('\n'));
-    if (overwrite) {
-      // Another program's checksum twin would not match the new content.
-      Files.deleteIfExists(file.resolveSibling("." + path.getName() + ".crc"));
-      DurableFiles.replace(file, text.toString());
-      return;
-    }
-    String admitted = CommitGuard.admit(file, text.toString());
-    if (isBelowCut(file) || !DurableFiles.create(file, admitted)) {
-      throw new FileAlreadyExistsException(path.toString());
-    }
-    if (isBelowCut(file)) {
-      throw new IOException("The log was cut during a commit, so its outcome is unknown");
-    }
-  }
-
-  // A writer that stalled across a cut of the log would create a removed commit again, which no
-  // reader would ever see. A cut goes oldest first, so the commit before it is gone too.
-  private static boolean isBelowCut(java.nio.file.Path file) {
-    String name = String.valueOf(file.getFileName());
-    if (!name.matches("\\d{20}\\.json")) {
-      return false;
-    }
-    long version = Long.parseLong(name.substring(0, 20));
-    boolean followsOne =
-        version > 0 && Files.exists(file.resolveSibling(LakeTable.commitName(version - 1)));
-    return !followsOne
-        && TableLog.lastCheckpoint(requireNonNull(file.getParent()))
-            .filter(checkpoint -> checkpoint > version)
-            .isPresent();
+    Publishing.write(HadoopSettings.place(path, configuration), actions, overwrite);
   }
 
   /** Looks only at the files that are asked for: a stream's log holds very many older ones. */

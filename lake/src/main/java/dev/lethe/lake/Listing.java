@@ -4,75 +4,82 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.fault.Refusal;
+import dev.lethe.settings.Place;
+import dev.lethe.store.Store;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.DirectoryNotEmptyException;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
+import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
-/**
- * What lies in a table's folder, apart from its log. Paths can hold partition values.
- *
- * @param tableFiles data, change and vector files, with their checksums and unfinished drafts
- * @param others files that Delta did not write, which are reported and left
- */
-public record Listing(Path folder, List<Path> tableFiles, List<Path> others, List<Path> folders) {
+/** What lies in a table's folder, apart from its log. Paths can hold partition values. */
+public final class Listing {
   private static final Pattern TABLE_FILE =
       Pattern.compile("(?s)\\.?(.*\\.parquet(#\\d+)?|deletion_vector_.*\\.bin)(\\.crc)?");
 
-  public static Listing of(Path tableFolder) throws IOException {
-    Listing listing =
-        new Listing(
-            tableFolder.toRealPath(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-    listing.collect(listing.folder);
-    return listing;
+  private final Store store;
+  private final Place folder;
+
+  /** Data, change and vector files, with their checksums and unfinished drafts. */
+  private final Map<Place, Store.Item> tableFiles = new LinkedHashMap<>();
+
+  private final List<Place> others = new ArrayList<>();
+  private final List<Place> folders = new ArrayList<>();
+
+  private Listing(Place tableFolder) {
+    this.store = Store.of(tableFolder);
+    this.folder = real(tableFolder);
+    collect(folder);
+  }
+
+  public static Listing of(Place tableFolder) {
+    return new Listing(tableFolder);
   }
 
   /** A path as a listing has it, even if the file itself is gone. */
-  public static Path real(Path path) {
-    try {
-      return path.toRealPath();
-    } catch (IOException absent) {
-      Path parent = path.getParent();
-      return parent == null ? path : real(parent).resolve(requireNonNull(path.getFileName()));
-    }
+  public static Place real(Place place) {
+    return place.isLocal() ? Store.of(place).real(place) : place;
   }
 
-  private void collect(Path from) throws IOException {
-    List<Path> children;
-    try (Stream<Path> listed = Files.list(from)) {
-      children = listed.toList();
-    } catch (NoSuchFileException removedMeanwhile) {
-      return;
-    }
-    for (Path child : children) {
-      String name = String.valueOf(child.getFileName());
-      if (name.equals("_delta_log")) {
+  public Place folder() {
+    return folder;
+  }
+
+  /** The files that Delta did not write, which are reported and left. */
+  public List<Place> others() {
+    return others;
+  }
+
+  private void collect(Place from) {
+    for (Store.Item item : store.list(from)) {
+      Place child = item.place();
+      if (child.name().equals("_delta_log")) {
         if (!from.equals(folder)) {
           throw new Refusal("Another Delta table lies inside this table's folder. Move it out.");
         }
-      } else if (Files.isDirectory(child, LinkOption.NOFOLLOW_LINKS)) {
+      } else if (item.kind() == Store.Kind.FOLDER) {
         collect(child);
         folders.add(child);
-      } else if (Files.isSymbolicLink(child)) {
+      } else if (item.kind() == Store.Kind.LINK) {
         throw new Refusal(
             "The table's folder has a symbolic link, behind which old files could stay. Replace"
                 + " it.");
+      } else if (isTableFile(child)) {
+        tableFiles.put(child, item);
       } else {
-        (isTableFile(child) ? tableFiles : others).add(child);
+        others.add(child);
       }
     }
   }
 
-  private boolean isTableFile(Path file) throws IOException {
-    String path = folder.relativize(file).toString();
+  private boolean isTableFile(Place file) {
+    String path = folder.wayTo(file);
     if (path.matches("(?s)(.*/)?_temporary/.*")) {
       return true;
     }
@@ -80,43 +87,46 @@ public record Listing(Path folder, List<Path> tableFiles, List<Path> others, Lis
     if (path.matches("(?s)(.*/)?(?!_change_data/)[._][^/=]*/.*")) {
       return false;
     }
-    if (TABLE_FILE.matcher(String.valueOf(file.getFileName())).matches()) {
+    if (TABLE_FILE.matcher(file.name()).matches()) {
       return true;
     }
     // A table that was converted from Hive's layout has data files with no suffix.
-    try (InputStream bytes = Files.newInputStream(file)) {
-      return !path.matches("(?s)(.*/)?[._][^/]*")
-          && new String(bytes.readNBytes(4), UTF_8).equals("PAR1");
-    } catch (NoSuchFileException removedMeanwhile) {
-      return true;
+    return store
+        .open(file)
+        .map(bytes -> startsAsParquet(bytes) && !path.matches("(?s)(.*/)?[._][^/]*"))
+        .orElse(true);
+  }
+
+  private static boolean startsAsParquet(InputStream bytes) {
+    try (bytes) {
+      return new String(bytes.readNBytes(4), UTF_8).equals("PAR1");
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
     }
   }
 
   /** The listed files that are not needed, nor the checksum of one that is. */
-  public List<Path> dead(Predicate<Path> needed) {
-    return tableFiles.stream()
+  public List<Place> dead(Predicate<Place> needed) {
+    return tableFiles.keySet().stream()
         .filter(file -> !needed.test(file) && !needed.test(checksummed(file)))
         .toList();
   }
 
-  private static Path checksummed(Path twin) {
-    return twin.resolveSibling(
-        String.valueOf(twin.getFileName()).replaceFirst("(?s)^\\.(.*)\\.crc$", "$1"));
+  private static Place checksummed(Place twin) {
+    return twin.sibling(twin.name().replaceFirst("(?s)^\\.(.*)\\.crc$", "$1"));
+  }
+
+  /** The start of time for a file that was not listed. */
+  public Instant writtenAt(Place file) {
+    return Optional.ofNullable(tableFiles.get(file)).map(Store.Item::written).orElse(Instant.EPOCH);
+  }
+
+  public long bytes(List<Place> files) {
+    return files.stream().mapToLong(file -> requireNonNull(tableFiles.get(file)).bytes()).sum();
   }
 
   /** A partition's folder has its value for a name. Children come before their parents. */
-  public void removeEmptyFolders() throws IOException {
-    for (Path empty : folders) {
-      try {
-        Files.deleteIfExists(empty);
-      } catch (DirectoryNotEmptyException inUse) {
-        // It has live files.
-      }
-    }
-  }
-
-  @Override
-  public String toString() {
-    return "Listing[" + folder + "]";
+  public void removeEmptyFolders() {
+    folders.forEach(store::delete);
   }
 }

@@ -1,6 +1,7 @@
 package dev.lethe.lake;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
@@ -13,6 +14,7 @@ import io.delta.kernel.Operation;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.Transaction;
 import io.delta.kernel.exceptions.KernelException;
+import io.delta.kernel.expressions.Literal;
 import io.delta.kernel.types.StructType;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -55,7 +57,7 @@ public final class TableDefinition {
     this.contract = scope.contract();
     contract.requireWritable();
     this.tokenKey = estate.keys().token().fingerprint();
-    this.table = new LakeTable(estate.folder(contract));
+    this.table = LakeTable.of(estate, contract);
     fields.add(added(INGESTED_AT, FieldType.Primitive.TIMESTAMP));
     fields.add(added(PARTITION, FieldType.Primitive.INT));
     fields.add(added(OFFSET, FieldType.Primitive.LONG));
@@ -204,12 +206,16 @@ public final class TableDefinition {
       }
     }
     try {
-      Transaction probe = LakeTable.update(snapshot, Operation.WRITE).build(LakeTable.ENGINE);
+      Transaction probe = LakeTable.update(snapshot, Operation.WRITE).build(table.engine());
       Transaction.transformLogicalData(
-              LakeTable.ENGINE,
-              probe.getTransactionState(LakeTable.ENGINE),
+              table.engine(),
+              probe.getTransactionState(table.engine()),
               Vectors.iterator(List.of()),
-              Map.of())
+              snapshot.getPartitionColumnNames().stream()
+                  .collect(
+                      toMap(
+                          name -> name,
+                          name -> Literal.ofNull(snapshot.getSchema().get(name).getDataType()))))
           .close();
     } catch (KernelException | UnsupportedOperationException | IOException unsupported) {
       throw new Refusal(

@@ -1,9 +1,12 @@
 package dev.lethe.lake;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.fault.Refusal;
+import dev.lethe.settings.Place;
+import dev.lethe.store.Store;
 import dev.lethe.text.Json;
 import io.delta.kernel.engine.FileReadResult;
 import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
@@ -14,11 +17,11 @@ import io.delta.kernel.utils.CloseableIterator;
 import io.delta.kernel.utils.FileStatus;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.net.URI;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -33,16 +36,16 @@ public final class TableLog {
   private static final Pattern VERSIONED = Pattern.compile("\\.?(\\d{20})\\..*");
 
   /** A checkpoint's memory of a removed file. Its path can hold partition values. */
-  public record Tombstone(Path file, long removedAtMillis, boolean hasStatistics) {
+  public record Tombstone(Place file, long removedAtMillis, boolean hasStatistics) {
     @Override
     public String toString() {
       return "Tombstone[hidden]";
     }
   }
 
-  private record LogFile(long version, Path path) {
+  private record LogFile(long version, Place path) {
     String name() {
-      return String.valueOf(path.getFileName());
+      return path.name();
     }
   }
 
@@ -52,16 +55,13 @@ public final class TableLog {
     this.table = table;
   }
 
-  static Optional<Long> lastCheckpoint(Path log) {
+  static Optional<Long> lastCheckpoint(Place log) {
     try {
-      return Optional.of(
-          Json.read(
-                  Files.readString(log.resolve("_last_checkpoint")),
-                  JsonNode.class,
-                  "_last_checkpoint")
-              .path("version")
-              .asLong());
-    } catch (IOException | Refusal absent) {
+      return Store.of(log)
+          .read(log.resolve("_last_checkpoint"))
+          .map(
+              text -> Json.read(text, JsonNode.class, "_last_checkpoint").path("version").asLong());
+    } catch (Refusal damaged) {
       return Optional.empty();
     }
   }
@@ -77,7 +77,7 @@ public final class TableLog {
 
   /** The lowest version that can still be read. */
   public long lowestReadableVersion() {
-    if (Files.exists(table.log().resolve(LakeTable.commitName(0)))) {
+    if (table.store().has(table.log().resolve(LakeTable.commitName(0)))) {
       return 0;
     }
     return files().stream()
@@ -95,7 +95,11 @@ public final class TableLog {
   }
 
   private static boolean isOurs(LogFile commit) {
-    try (BufferedReader lines = Files.newBufferedReader(commit.path())) {
+    try (BufferedReader lines =
+        new BufferedReader(
+            new InputStreamReader(
+                Store.of(commit.path()).open(commit.path()).orElseGet(InputStream::nullInputStream),
+                UTF_8))) {
       JsonNode info =
           Json.read(requireNonNullElse(lines.readLine(), "{}"), JsonNode.class, "A commit")
               .path("commitInfo");
@@ -107,12 +111,12 @@ public final class TableLog {
   }
 
   /** The file that an action's {@code path} names. */
-  public Path resolve(String encoded) {
-    return table.folder().resolve(URI.create(encoded).getPath()).normalize();
+  public Place resolve(String encoded) {
+    return table.folder().resolve(URI.create(encoded));
   }
 
   /** The file of an action's {@code deletionVector}; none for one that stands in the log itself. */
-  public Optional<Path> vectorFile(JsonNode vector) {
+  public Optional<Place> vectorFile(JsonNode vector) {
     return vectorFile(
         table,
         new DeletionVectorDescriptor(
@@ -123,14 +127,11 @@ public final class TableLog {
             0));
   }
 
-  static Optional<Path> vectorFile(LakeTable table, DeletionVectorDescriptor vector) {
+  static Optional<Place> vectorFile(LakeTable table, DeletionVectorDescriptor vector) {
     return vector.isInline()
         ? Optional.empty()
         : Optional.of(
-            Path.of(
-                new org.apache.hadoop.fs.Path(vector.getAbsolutePath(table.folder().toString()))
-                    .toUri()
-                    .getPath()));
+            Kernel.place(table.folder(), vector.getAbsolutePath(table.folder().toString())));
   }
 
   /** The tombstones in every checkpoint and sidecar that the log has. */
@@ -144,15 +145,14 @@ public final class TableLog {
                     .add("deletionTimestamp", LongType.LONG)
                     .add("stats", StringType.STRING));
     List<Tombstone> found = new ArrayList<>();
-    for (Path file :
-        Stream.concat(
-                files().stream().map(LogFile::path),
-                list(table.log().resolve("_sidecars")).stream())
-            .toList()) {
-      if (file.toString().endsWith(".parquet")) {
-        FileStatus status = FileStatus.of(file.toString(), file.toFile().length(), 0);
+    for (Store.Item file :
+        Stream.concat(list(table.log()), list(table.log().resolve("_sidecars"))).toList()) {
+      String name = file.place().name();
+      if (name.endsWith(".parquet") && !name.startsWith(".")) {
+        FileStatus status = FileStatus.of(file.place().toString(), file.bytes(), 0);
         try (CloseableIterator<FileReadResult> batches =
-            LakeTable.ENGINE
+            table
+                .engine()
                 .getParquetHandler()
                 .readParquetFiles(Vectors.iterator(List.of(status)), schema, Optional.empty())) {
           batches.forEachRemaining(
@@ -181,7 +181,7 @@ public final class TableLog {
    * Removes all that describes versions below a checkpoint, oldest first, and the drafts and
    * sidecars from before it. Every write that began before the checkpoint must have ended.
    */
-  public void cutBelow(long checkpoint) throws IOException {
+  public void cutBelow(long checkpoint) {
     if (files().stream()
             .noneMatch(
                 file ->
@@ -190,29 +190,30 @@ public final class TableLog {
       throw new Refusal(
           "The log has no checkpoint at version " + checkpoint + ", so it is not cut.");
     }
-    long committedAt =
-        table.log().resolve(LakeTable.commitName(checkpoint)).toFile().lastModified();
-    Stream<Path> drafts =
-        list(table.log()).stream().filter(file -> file.toString().matches("(?s).*\\.tmp(\\.crc)?"));
-    for (Path old :
-        Stream.concat(drafts, list(table.log().resolve("_sidecars")).stream()).toList()) {
-      if (old.toFile().lastModified() < committedAt) {
-        Files.deleteIfExists(old);
-      }
-    }
+    Instant committedAt =
+        table
+            .store()
+            .file(table.log().resolve(LakeTable.commitName(checkpoint)))
+            .map(Store.Item::written)
+            .orElse(Instant.EPOCH);
+    Stream<Store.Item> drafts =
+        list(table.log()).filter(file -> file.place().name().matches("(?s).*\\.tmp(\\.crc)?"));
+    Stream.concat(drafts, list(table.log().resolve("_sidecars")))
+        .filter(old -> old.written().isBefore(committedAt))
+        .forEach(old -> table.store().delete(old.place()));
     for (LogFile file : files()) {
       // A compacted log that starts at the checkpoint repeats that commit's removals.
       if (file.version() < checkpoint
           || (file.version() == checkpoint && file.name().contains(".compacted."))) {
-        Files.deleteIfExists(file.path());
+        table.store().delete(file.path());
       }
     }
   }
 
   private List<LogFile> files() {
     List<LogFile> files = new ArrayList<>();
-    for (Path path : list(table.log())) {
-      Matcher name = VERSIONED.matcher(String.valueOf(path.getFileName()));
+    for (Place path : list(table.log()).map(Store.Item::place).toList()) {
+      Matcher name = VERSIONED.matcher(path.name());
       if (name.matches()) {
         files.add(new LogFile(Long.parseLong(name.group(1)), path));
       }
@@ -221,13 +222,7 @@ public final class TableLog {
     return files;
   }
 
-  private static List<Path> list(Path folder) {
-    try (Stream<Path> files = Files.list(folder)) {
-      return files.toList();
-    } catch (NoSuchFileException absent) {
-      return List.of();
-    } catch (IOException failure) {
-      throw new UncheckedIOException(failure);
-    }
+  private Stream<Store.Item> list(Place folder) {
+    return table.store().list(folder).stream();
   }
 }

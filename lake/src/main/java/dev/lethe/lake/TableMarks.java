@@ -1,6 +1,7 @@
 package dev.lethe.lake;
 
 import dev.lethe.fault.Refusal;
+import dev.lethe.keys.Keys;
 import dev.lethe.text.Json;
 import io.delta.kernel.Snapshot;
 import java.util.List;
@@ -40,6 +41,13 @@ public record TableMarks(
       throw new Refusal("A newer Lethe has written " + snapshot.getPath() + ". Upgrade this one.");
     }
     return marks;
+  }
+
+  /** Whether a table records that its tokens were made with another key than ours. */
+  public static boolean hasOtherTokens(Snapshot snapshot, Keys keys) {
+    return of(snapshot)
+        .filter(marks -> !marks.tokenKey.equals(keys.token().fingerprint()))
+        .isPresent();
   }
 
   public boolean streamed() {

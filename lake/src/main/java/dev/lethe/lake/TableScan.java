@@ -2,6 +2,7 @@ package dev.lethe.lake;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.lethe.settings.Place;
 import io.delta.kernel.Scan;
 import io.delta.kernel.ScanBuilder;
 import io.delta.kernel.Snapshot;
@@ -9,6 +10,7 @@ import io.delta.kernel.data.ColumnVector;
 import io.delta.kernel.data.ColumnarBatch;
 import io.delta.kernel.data.FilteredColumnarBatch;
 import io.delta.kernel.data.Row;
+import io.delta.kernel.engine.Engine;
 import io.delta.kernel.engine.FileReadResult;
 import io.delta.kernel.expressions.Column;
 import io.delta.kernel.expressions.Literal;
@@ -23,7 +25,6 @@ import io.delta.kernel.utils.CloseableIterator;
 import io.delta.kernel.utils.FileStatus;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -39,10 +40,12 @@ import org.jspecify.annotations.Nullable;
 public final class TableScan {
   /** A data file. Its path can hold partition values, so it never prints. */
   public static final class DataFile {
+    private final Place table;
     private final Row entry;
     private final FileStatus status;
 
-    private DataFile(Row entry) {
+    private DataFile(Place table, Row entry) {
+      this.table = table;
       this.entry = entry;
       this.status = InternalScanFileUtils.getAddFileStatus(entry);
     }
@@ -56,11 +59,19 @@ public final class TableScan {
           + vector().map(DeletionVectorDescriptor::getUniqueId).orElse("");
     }
 
-    public Path path() {
-      return Path.of(new org.apache.hadoop.fs.Path(status.getPath()).toUri().getPath());
+    public Place path() {
+      return Kernel.place(table, status.getPath());
     }
 
-    public Optional<Path> vectorFile(LakeTable table) {
+    public long bytes() {
+      return status.getSize();
+    }
+
+    Map<String, String> partitionValues() {
+      return InternalScanFileUtils.getPartitionValues(entry);
+    }
+
+    public Optional<Place> vectorFile(LakeTable table) {
       return vector().flatMap(found -> TableLog.vectorFile(table, found));
     }
 
@@ -78,6 +89,7 @@ public final class TableScan {
     }
   }
 
+  private final Engine engine;
   private final Row state;
   private final List<String> names;
 
@@ -95,12 +107,13 @@ public final class TableScan {
           .ifPresent(fields::add);
     }
     this.names = fields.stream().map(field -> fold(field.getName())).toList();
+    this.engine = Kernel.engine(snapshot);
     this.state =
         snapshot
             .getScanBuilder()
             .withReadSchema(new StructType(fields))
             .build()
-            .getScanState(LakeTable.ENGINE);
+            .getScanState(engine);
   }
 
   /** Every row of a snapshot, whole. For small tables. */
@@ -112,23 +125,25 @@ public final class TableScan {
   }
 
   public static List<DataFile> files(Snapshot snapshot) {
-    return files(snapshot.getScanBuilder());
+    return files(snapshot, snapshot.getScanBuilder());
   }
 
   /** The files that, by their statistics, may have a larger number than this in a column. */
   public static List<DataFile> filesAbove(Snapshot snapshot, String column, long number) {
     return files(
+        snapshot,
         snapshot
             .getScanBuilder()
             .withFilter(new Predicate(">", new Column(column), Literal.ofLong(number))));
   }
 
-  private static List<DataFile> files(ScanBuilder scan) {
+  private static List<DataFile> files(Snapshot snapshot, ScanBuilder scan) {
+    Place table = Kernel.folder(snapshot);
     List<DataFile> files = new ArrayList<>();
     try (CloseableIterator<FilteredColumnarBatch> batches =
-        scan.build().getScanFiles(LakeTable.ENGINE)) {
+        scan.build().getScanFiles(Kernel.engine(snapshot))) {
       batches.forEachRemaining(
-          batch -> batch.getRows().forEachRemaining(row -> files.add(new DataFile(row))));
+          batch -> batch.getRows().forEachRemaining(row -> files.add(new DataFile(table, row))));
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
@@ -139,13 +154,13 @@ public final class TableScan {
   public void read(DataFile file, Consumer<Map<String, @Nullable Object>> action) {
     StructType physical = ScanStateRow.getPhysicalDataReadSchema(state);
     try (CloseableIterator<FileReadResult> stored =
-            LakeTable.ENGINE
+            engine
                 .getParquetHandler()
                 .readParquetFiles(
                     Vectors.iterator(List.of(file.status)), physical, Optional.empty());
         CloseableIterator<FilteredColumnarBatch> batches =
             Scan.transformPhysicalData(
-                LakeTable.ENGINE, state, file.entry, stored.map(FileReadResult::getData))) {
+                engine, state, file.entry, stored.map(FileReadResult::getData))) {
       batches.forEachRemaining(batch -> read(batch, action));
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);

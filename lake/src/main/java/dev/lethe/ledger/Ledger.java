@@ -8,12 +8,13 @@ import dev.lethe.lake.Append;
 import dev.lethe.lake.CommitConflict;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableScan;
+import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
+import dev.lethe.store.Store;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.LongType;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructType;
-import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -61,11 +62,16 @@ public final class Ledger {
   }
 
   /** Where Lethe keeps its own files in the lake. */
-  public static Path home(Settings settings) {
+  public static Place home(Settings settings) {
     return settings.lake().resolve("_lethe");
   }
 
-  private static Path folder(Settings settings) {
+  /** For {@code init}, which must work before a bucket can be reached. */
+  public static boolean mayExist(Settings settings) {
+    return !home(settings).isLocal() || Store.of(home(settings)).has(home(settings));
+  }
+
+  private static Place folder(Settings settings) {
     return home(settings).resolve("ledger");
   }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lethe.fault.Faults;
 import dev.lethe.fixture.Setups;
+import dev.lethe.settings.Place;
 import dev.lethe.subject.Estate;
 import dev.lethe.text.Json;
 import io.delta.kernel.Snapshot;
@@ -61,15 +62,15 @@ class TableDefinitionTest {
   @ParameterizedTest
   @ValueSource(strings = {"a b", "a%20b", "a#b?c"})
   void filesLandInsideTheTableWhateverItsFolderIsCalled(String name) {
-    LakeTable table = new LakeTable(folder.resolve(name));
+    LakeTable table = new LakeTable(Place.of(folder.resolve(name)));
     table.create(
         new StructType().add("x", StringType.STRING).add("p", StringType.STRING),
         List.of("p"),
         Map.of());
     new Append(table, table.require(), List.of(Map.of("x", "1", "p", "a b:c%")), List.of())
         .commit(Map.of());
-    Path file = TableScan.files(table.require()).get(0).path();
-    assertThat(file).exists().hasParent(table.folder().resolve("p=a b%3Ac%25"));
+    Path file = TableScan.files(table.require()).get(0).path().path();
+    assertThat(file).exists().hasParent(table.folder().path().resolve("p=a b%3Ac%25"));
     assertThat(table.actions(1).orElseThrow().get(1).at("/add/path").asText())
         .startsWith("p=a%20b%253Ac%2525/");
   }
@@ -110,7 +111,7 @@ class TableDefinitionTest {
     append(definition, stale, "{'rider_id':'1'}", 150);
     assertThatThrownBy(() -> append(definition, stale, "{'rider_id':'2'}", 200))
         .isInstanceOf(CommitConflict.class);
-    assertThat(definition.table().folder().toFile().list())
+    assertThat(definition.table().folder().path().toFile().list())
         .filteredOn(name -> name.endsWith(".parquet"))
         .hasSize(1);
   }

@@ -11,13 +11,20 @@ import org.apache.kafka.common.TopicPartition;
 
 /** Masked records that have been read, and the offsets that the table held when reading began. */
 final class Batch {
-  private static final int MOST_ROWS = 50_000;
-  private static final long MOST_BYTES = 8 << 20;
+  /** Decoded rows take many times the room of their bytes. */
+  private static final int DECODED_WEIGHT = 4;
+
+  private static final int BYTES_PER_RECORD = 64;
+  private static final long MOST_BYTES = 32 << 20;
   private static final Duration LONGEST_WAIT = Duration.ofMillis(500);
+
+  /** Behind a backlog nobody gains from small files. */
+  private static final Duration LONGEST_WAIT_BEHIND = Duration.ofSeconds(3);
 
   private final Map<TopicPartition, Optional<Long>> stored;
   private final Map<TopicPartition, Long> from;
   private final List<Change> items = new ArrayList<>();
+  private final List<Packed> packed = new ArrayList<>();
   private final long began = System.nanoTime();
   private long bytes;
 
@@ -28,17 +35,25 @@ final class Batch {
 
   void add(Change item, int size) {
     items.add(item);
-    bytes += size;
+    bytes += (long) DECODED_WEIGHT * (size + BYTES_PER_RECORD);
+  }
+
+  void add(Packed record) {
+    packed.add(record);
+    bytes += record.value().length + BYTES_PER_RECORD;
+  }
+
+  List<Packed> packed() {
+    return packed;
   }
 
   List<Change> items() {
     return items;
   }
 
-  boolean isDue() {
-    return items.size() >= MOST_ROWS
-        || bytes >= MOST_BYTES
-        || System.nanoTime() - began >= LONGEST_WAIT.toNanos();
+  boolean isDue(boolean behind) {
+    return bytes >= MOST_BYTES
+        || System.nanoTime() - began >= (behind ? LONGEST_WAIT_BEHIND : LONGEST_WAIT).toNanos();
   }
 
   /** The partitions that have moved, and where to. */

@@ -23,6 +23,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Commits batches to one table: each record once, and nobody who was erased before the commit. */
 final class Landing {
@@ -35,6 +36,8 @@ final class Landing {
   private final Consumer<Sink.Step> observer;
   private final TableDefinition definition;
   private final Suppressor suppressor;
+  private final Unpacker unpacker;
+  private final @Nullable Packer packer;
   private final TableMarks marks;
   private final StructType schema;
   private final String topicId;
@@ -55,6 +58,18 @@ final class Landing {
     this.schema = definition.table().require().getSchema();
     this.topicId = requireNonNull(marks.maskedTopicId());
     this.suppressor = services.suppressor(streamed);
+    this.unpacker = new Unpacker(streamed, services.registry());
+    this.packer =
+        Packer.of(streamed, definition.table().require(), services.registry(), suppressor)
+            .orElse(null);
+  }
+
+  void add(Batch batch, Packed record, boolean deleted) {
+    if (packer != null && packer.takes(record.value())) {
+      batch.add(record);
+    } else {
+      batch.add(unpacker.unpack(record, deleted), record.value().length);
+    }
   }
 
   Map<TopicPartition, Optional<Long>> offsets(Set<TopicPartition> partitions) {
@@ -74,7 +89,7 @@ final class Landing {
         return false;
       }
       Optional<Fence> fence = Fence.of(snapshot);
-      boolean paused = fence.isPresent() && fence.get().pauses(services.clock().instant());
+      boolean paused = Fence.pauses(snapshot, services.clock().instant());
       if (!paused && commit(snapshot, fence, batch, ends)) {
         return true;
       }
@@ -91,22 +106,42 @@ final class Landing {
     // After the snapshot, and to the end: a RESTORE can take the fence back, but not the topic.
     services.suppressions().readToEnd();
     fence.ifPresent(found -> services.suppressions().readTo(found.suppressions()));
+    long began = System.nanoTime();
     Instant now = services.clock().instant();
-    List<Change> changes = new ArrayList<>();
-    batch.items().forEach(change -> suppressor.filter(change).ifPresent(changes::add));
-    changes.forEach(change -> change.row().put(TableDefinition.INGESTED_AT, now));
-    observer.accept(Sink.Step.FILTERED);
     Map<String, Long> progress = new HashMap<>();
     ends.forEach(
         (partition, end) -> progress.put(StreamedTable.progressName(topicId, partition), end));
-    try {
-      writer.commit(definition, snapshot, changes, progress);
+    try (Packer.Pages pages = packer == null ? null : packer.pages(now)) {
+      List<Change> changes = filter(batch, pages, now);
+      observer.accept(Sink.Step.FILTERED);
+      if (pages == null) {
+        writer.commit(definition, snapshot, changes, progress);
+      } else {
+        Append append = TableWriter.append(definition, snapshot, changes);
+        pages.addTo(append);
+        append.commit(progress);
+      }
+      streamed.landed.add(changes.size() + (pages == null ? 0 : pages.rows()));
     } catch (CommitConflict conflict) {
       return false;
     }
-    streamed.landed.add(changes.size());
+    streamed.commits.increment();
+    streamed.commitNanos.add(System.nanoTime() - began);
     observer.accept(Sink.Step.COMMITTED);
     return true;
+  }
+
+  /** Puts into the pages what can go there, and answers the rest as it may be written. */
+  private List<Change> filter(Batch batch, Packer.@Nullable Pages pages, Instant now) {
+    List<Change> changes = new ArrayList<>();
+    batch.items().forEach(change -> suppressor.filter(change).ifPresent(changes::add));
+    for (Packed record : batch.packed()) {
+      if (!requireNonNull(pages).add(record)) {
+        suppressor.filter(unpacker.unpack(record, false)).ifPresent(changes::add);
+      }
+    }
+    changes.forEach(change -> change.row().put(TableDefinition.INGESTED_AT, now));
+    return changes;
   }
 
   // Writing on would drop the fields of a newer contract, or those that a RESTORE took away.

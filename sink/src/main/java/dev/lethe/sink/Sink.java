@@ -2,15 +2,9 @@ package dev.lethe.sink;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.lake.TableDefinition;
-import dev.lethe.masking.RecordShaper;
-import dev.lethe.record.MaskedFormat;
-import dev.lethe.record.RecordDecoder;
-import dev.lethe.record.Rejection;
+import dev.lethe.topics.Clients;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -21,6 +15,7 @@ import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
@@ -36,13 +31,15 @@ public final class Sink implements ConsumerRebalanceListener {
     COMMITTED
   }
 
+  /** A poll that brings this many records shows that more are waiting. */
+  private static final int BACKLOG = Clients.RECORDS_PER_POLL;
+
   private final StreamedTable table;
   private final Services services;
   private final StopSignal stop;
   private final TableWriter writer;
   private final Consumer<Step> observer;
-  private final RecordDecoder decoder;
-  private final RecordShaper shaper;
+
   private @Nullable Session session;
   private Batch batch = new Batch(Map.of(), Map.of());
 
@@ -59,8 +56,6 @@ public final class Sink implements ConsumerRebalanceListener {
     this.stop = stop;
     this.writer = writer;
     this.observer = observer;
-    this.decoder = new RecordDecoder(services.registry());
-    this.shaper = RecordShaper.storing(table.scope().contract(), services.estate().keys());
   }
 
   /** After any failure, an unknown commit outcome too, the next run starts from the table's log. */
@@ -72,8 +67,9 @@ public final class Sink implements ConsumerRebalanceListener {
       session = new Session(consumer, landing);
       consumer.subscribe(List.of(table.maskedTopic()), this);
       while (!stop.isStopped()) {
-        consumer.poll(Duration.ofMillis(100)).forEach(this::add);
-        if (batch.isDue()) {
+        ConsumerRecords<byte[], byte[]> records = consumer.poll(Duration.ofMillis(100));
+        records.forEach(record -> add(record, landing));
+        if (batch.isDue(records.count() >= BACKLOG)) {
           flush(consumer, landing);
         }
       }
@@ -83,32 +79,13 @@ public final class Sink implements ConsumerRebalanceListener {
     }
   }
 
-  private void add(ConsumerRecord<byte[], byte[]> record) {
+  private void add(ConsumerRecord<byte[], byte[]> record, Landing landing) {
     Header deletedKey = table.isKeyed() ? record.headers().lastHeader(RowKey.HEADER) : null;
     byte[] value =
         record.value() == null && deletedKey != null ? deletedKey.value() : record.value();
-    if (value == null) {
-      return;
-    }
-    try {
-      Map<String, @Nullable Object> decoded = decoder.decode(value);
-      Map<String, @Nullable Object> row = shaper.shape(decoded);
-      row.put(TableDefinition.PARTITION, record.partition());
-      row.put(TableDefinition.OFFSET, record.offset());
-      Instant producedAt =
-          decoded.get(MaskedFormat.PRODUCED_AT) instanceof Instant time ? time : null;
-      batch.add(new Change(row, producedAt, record.value() == null), value.length);
-    } catch (Rejection rejection) {
-      throw new Refusal(
-          "Offset "
-              + record.offset()
-              + " of "
-              + record.topic()
-              + "-"
-              + record.partition()
-              + " cannot be landed: "
-              + rejection.getMessage()
-              + ". See 'A table has stopped' in docs/operations.md.");
+    if (value != null) {
+      landing.add(
+          batch, new Packed(value, record.partition(), record.offset()), record.value() == null);
     }
   }
 

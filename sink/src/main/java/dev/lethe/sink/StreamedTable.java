@@ -21,6 +21,8 @@ public final class StreamedTable {
   public final LongAdder rejected = new LongAdder();
   public final LongAdder suppressed = new LongAdder();
   public final LongAdder landed = new LongAdder();
+  public final LongAdder commits = new LongAdder();
+  public final LongAdder commitNanos = new LongAdder();
 
   private final Estate estate;
   private final TableScope scope;

@@ -2,6 +2,7 @@ package dev.lethe.sink;
 
 import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.contract.FieldPath;
+import dev.lethe.record.AvroCells;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.RowEraser;
 import dev.lethe.subject.RowJudge;
@@ -26,6 +27,7 @@ public final class Suppressor {
   private final RowEraser eraser;
   private final List<FieldPath> paths;
   private final boolean applies;
+  private final Clearance clearance;
 
   public Suppressor(StreamedTable table, SuppressionIndex index, Wanted wanted) {
     TableScope scope = table.scope();
@@ -35,11 +37,21 @@ public final class Suppressor {
     this.index = index;
     this.wanted = wanted;
     this.judge = new RowJudge(scope, columns, new Terms(table.estate()));
+    this.clearance = new Clearance(table, index, judge);
     this.eraser = new RowEraser(scope.contract());
     this.paths = columns.stream().map(key -> key.field().steps()).toList();
     this.applies =
         !scope.subjectTypes().isEmpty()
             && scope.contract().erasure() != ErasureStrategy.NOT_APPLICABLE;
+  }
+
+  /** True only for a record, masked under our contract, that {@link #filter} would not change. */
+  public boolean isClear(byte[] masked) {
+    return !applies || index.isEmpty() || clearance.isClear(clearance.keys(masked));
+  }
+
+  boolean isClear(AvroCells masked) {
+    return !applies || index.isEmpty() || clearance.isClear(masked);
   }
 
   /** The change as it may be written; empty where nothing may be. */

@@ -2,6 +2,7 @@ package dev.lethe.stream;
 
 import dev.lethe.contract.Field;
 import dev.lethe.fault.Limits;
+import dev.lethe.masking.MaskPlan;
 import dev.lethe.record.AvroRecords;
 import dev.lethe.record.MaskedFormat;
 import dev.lethe.record.RecordDecoder;
@@ -20,7 +21,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.apache.avro.Schema;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.header.Header;
@@ -41,6 +44,8 @@ final class RecordMasking {
   private final RecordDecoder decoder;
   private final Suppressor suppressor;
   private final MaskedFormat format;
+  private final SchemaRegistry registry;
+  private final Map<Integer, Optional<MaskPlan>> plans = new ConcurrentHashMap<>();
   private final int schemaId;
   private final int sizeLimit;
 
@@ -49,6 +54,7 @@ final class RecordMasking {
     this.table = table;
     this.decoder = new RecordDecoder(registry);
     this.suppressor = suppressor;
+    this.registry = registry;
     this.format = new MaskedFormat(table.scope().contract());
     this.schemaId = registry.register(table.maskedTopic(), format.schema());
     this.sizeLimit = Math.min(Limits.RECORD_BYTES, topicLimit - OVERHEAD);
@@ -81,12 +87,11 @@ final class RecordMasking {
             16 + 3L * header.key().length() + (header.value() == null ? 0 : header.value().length);
       }
     }
-    byte[] value = null;
-    if (raw.value() != null || table.isKeyed()) {
-      // A time that no column can hold is as good as none.
-      Instant producedAt =
-          Instant.ofEpochMilli(
-              raw.timestamp() < StandIns.FIRST_DAY * 86_400_000 ? raw.timestamp() : 0);
+    // A time that no column can hold is as good as none.
+    long producedMillis = raw.timestamp() < StandIns.FIRST_DAY * 86_400_000 ? raw.timestamp() : 0;
+    byte[] value = planned(raw.value(), producedMillis);
+    if (value == null && (raw.value() != null || table.isKeyed())) {
+      Instant producedAt = Instant.ofEpochMilli(producedMillis);
       Map<String, @Nullable Object> row = shape(raw);
       // By the primary key, so that all changes to one row stay in order in one partition.
       key = table.isKeyed() ? table.masking().keyToken(table.key().bytes(row)) : key;
@@ -101,9 +106,50 @@ final class RecordMasking {
         return Optional.of(new Masked(key, null, headers.add(RowKey.HEADER, value)));
       }
     } else {
-      requireFit(null, headerBytes);
+      requireFit(value, headerBytes);
     }
     return Optional.of(new Masked(key, value, headers));
+  }
+
+  /** Null for a record that has to be decoded: JSON, a keyed table's, or a suppressed person's. */
+  private byte @Nullable [] planned(byte @Nullable [] raw, long producedMillis) {
+    if (raw == null
+        || raw.length < Framing.HEADER_BYTES
+        || raw.length > Limits.RECORD_BYTES
+        || raw[0] != 0
+        || table.isKeyed()) {
+      return null;
+    }
+    Optional<MaskPlan> plan = plan(Framing.schemaId(raw));
+    byte[] masked = plan.isEmpty() ? null : plan.get().mask(raw, producedMillis);
+    // A huge one may be more than can be read back, which the long way round reports.
+    return masked != null && masked.length <= Limits.VALUES_PER_RECORD && suppressor.isClear(masked)
+        ? masked
+        : null;
+  }
+
+  private Optional<MaskPlan> plan(int rawSchemaId) {
+    Optional<MaskPlan> known = plans.get(rawSchemaId);
+    if (known != null) {
+      return known;
+    }
+    Schema schema =
+        registry
+            .schema(rawSchemaId)
+            .orElseThrow(() -> new Rejection(Rejection.Code.UNKNOWN_SCHEMA));
+    return plans.computeIfAbsent(
+        rawSchemaId,
+        id ->
+            Optional.of(schema)
+                .filter(found -> found.getType() == Schema.Type.RECORD)
+                .map(
+                    record ->
+                        new MaskPlan(
+                            table.scope().contract(),
+                            table.masking(),
+                            table.estate().keys().token(),
+                            record,
+                            schemaId)));
   }
 
   private Map<String, @Nullable Object> shape(RawRecord raw) {

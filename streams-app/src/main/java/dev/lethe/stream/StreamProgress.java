@@ -21,7 +21,7 @@ public final class StreamProgress {
   /** Waits until every record that the raw topic holds now is landed, rejected or suppressed. */
   public static boolean await(Estate estate, String table, Duration patience) {
     long deadline = System.nanoTime() + patience.toNanos();
-    LakeTable lakeTable = new LakeTable(estate.folder(estate.table(table).contract()));
+    LakeTable lakeTable = LakeTable.of(estate, estate.table(table).contract());
     String masked = Topics.of(estate.settings()).masked(table);
     try (TopicAdmin topics = new TopicAdmin(estate.settings());
         TopicReader reader = new TopicReader(estate.settings())) {

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -124,6 +125,16 @@ public final class StreamsApp implements AutoCloseable {
   public List<String> problems(String table) {
     return requireNonNull(supervisors.get(table)).stream()
         .flatMap(job -> job.problem().stream())
+        .toList();
+  }
+
+  public List<StreamedTable> tables() {
+    return List.copyOf(tables.values());
+  }
+
+  public List<Supervisor> jobs() {
+    return Stream.concat(
+            supervisors.values().stream().flatMap(List::stream), Stream.of(housekeeping))
         .toList();
   }
 

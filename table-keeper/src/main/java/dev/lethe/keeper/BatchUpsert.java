@@ -12,6 +12,7 @@ import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.rewrite.Rewriter;
 import dev.lethe.rewrite.Spark;
+import dev.lethe.rewrite.Upsert;
 import dev.lethe.sink.Change;
 import dev.lethe.sink.Services;
 import dev.lethe.sink.StreamedTable;
@@ -41,6 +42,7 @@ public final class BatchUpsert implements AutoCloseable {
   private final Merger merger;
   private final TableDefinition definition;
   private final List<Change> waiting = new ArrayList<>();
+  private final Ledger ledger;
   private long waitingBytes;
   private boolean fitted;
   private long inserted;
@@ -63,6 +65,11 @@ public final class BatchUpsert implements AutoCloseable {
     this.definition = table.definition();
     definition.table().latest().ifPresent(snapshot -> UniqueKeys.require(contract, snapshot));
     this.services = new Services(estate, Clock.systemUTC());
+    this.ledger =
+        new Ledger(
+            estate.settings(),
+            services.clock(),
+            entry -> anySuppression |= entry.event() instanceof Event.Suppressed);
     this.merger = new Merger(table, new Rewriter(spark));
   }
 
@@ -105,7 +112,7 @@ public final class BatchUpsert implements AutoCloseable {
 
   private Snapshot unpaused() {
     Snapshot snapshot = definition.table().require();
-    while (Fence.of(snapshot).filter(fence -> fence.pauses(Instant.now())).isPresent()
+    while (Fence.pauses(snapshot, Instant.now())
         && new StopSignal().pause(Duration.ofMillis(100))) {
       snapshot = definition.table().require();
     }
@@ -114,11 +121,7 @@ public final class BatchUpsert implements AutoCloseable {
 
   private void commit(Snapshot on) {
     // Until somebody has been erased, this needs no broker.
-    new Ledger(
-            table.estate().settings(),
-            services.clock(),
-            entry -> anySuppression |= entry.event() instanceof Event.Suppressed)
-        .refresh();
+    ledger.refresh();
     long fenced = Fence.of(on).map(Fence::suppressions).orElse(0L);
     if (anySuppression || fenced > 0) {
       services.topics().ensureSuppressions();
@@ -133,7 +136,7 @@ public final class BatchUpsert implements AutoCloseable {
     changes.forEach(change -> change.row().put(TableDefinition.INGESTED_AT, now));
     merger.merge(definition.table(), on, changes, Map.of());
     Commit.read(definition.table(), on.getVersion() + 1)
-        .filter(commit -> "lethe upsert".equals(commit.label()))
+        .filter(commit -> Upsert.LABEL.equals(commit.label()))
         .ifPresent(
             commit -> {
               inserted += commit.rows().getOrDefault("inserted", 0L);

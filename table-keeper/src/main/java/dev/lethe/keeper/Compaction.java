@@ -25,14 +25,12 @@ public final class Compaction {
 
   public static Report run(
       Estate estate, TableScope scope, List<String> zorderBy, Rewriter rewriter) {
-    LakeTable table = new LakeTable(estate.folder(scope.contract()));
+    LakeTable table = LakeTable.of(estate, scope.contract());
     zorderBy.forEach(column -> requireNotPersonal(scope, column));
     Snapshot before = table.require();
     zorderBy.forEach(column -> requireStatistics(before, column));
     List<TableScan.DataFile> files = TableScan.files(before);
-    if (files.stream()
-            .filter(file -> !zorderBy.isEmpty() || file.path().toFile().length() < SMALL_BYTES)
-            .count()
+    if (files.stream().filter(file -> !zorderBy.isEmpty() || file.bytes() < SMALL_BYTES).count()
         > (zorderBy.isEmpty() ? 1 : 0)) {
       try {
         rewriter.optimize(table.folder(), before.getVersion(), zorderBy, SMALL_BYTES);

@@ -1,7 +1,5 @@
 package dev.lethe.keeper;
 
-import static java.util.stream.Collectors.toMap;
-
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.fault.Supervisor;
@@ -11,7 +9,6 @@ import dev.lethe.lake.TableMarks;
 import dev.lethe.lake.UniqueKeys;
 import dev.lethe.rewrite.Rewriter;
 import dev.lethe.rewrite.Spark;
-import dev.lethe.sink.Counts;
 import dev.lethe.sink.Services;
 import dev.lethe.sink.Sink;
 import dev.lethe.sink.StreamedTable;
@@ -19,7 +16,6 @@ import dev.lethe.sink.TableWriter;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
 import io.delta.kernel.Snapshot;
-import java.io.IOException;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -85,9 +81,12 @@ public final class KeeperApp implements AutoCloseable {
     return this;
   }
 
-  /** What this process has seen of each keyed table. */
-  public Map<String, Counts> counts() {
-    return keyed.values().stream().collect(toMap(StreamedTable::name, StreamedTable::counts));
+  public List<StreamedTable> tables() {
+    return List.copyOf(keyed.values());
+  }
+
+  public List<Supervisor> jobs() {
+    return List.copyOf(jobs);
   }
 
   private void keepTables() {
@@ -99,7 +98,7 @@ public final class KeeperApp implements AutoCloseable {
                   || table.contract().isKeyed())) {
             keep(table);
           }
-        } catch (IOException | RuntimeException failure) {
+        } catch (RuntimeException failure) {
           LOG.warn(
               "The upkeep of {} waits for its next turn: {}",
               table.name(),
@@ -109,14 +108,14 @@ public final class KeeperApp implements AutoCloseable {
     }
   }
 
-  private void keep(TableScope table) throws IOException {
+  private void keep(TableScope table) {
     Optional<Snapshot> ours =
-        new LakeTable(estate.folder(table.contract()))
+        LakeTable.of(estate, table.contract())
             .latest()
             .filter(
                 snapshot -> TableMarks.of(snapshot).filter(TableMarks::hasOurWriter).isPresent());
     Instant now = services.clock().instant();
-    if (ours.isEmpty() || Fence.of(ours.get()).filter(fence -> fence.pauses(now)).isPresent()) {
+    if (ours.isEmpty() || Fence.pauses(ours.get(), now)) {
       return;
     }
     inTurn(table.name(), () -> Compaction.run(estate, table, List.of(), rewriter));

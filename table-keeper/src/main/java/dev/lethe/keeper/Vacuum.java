@@ -1,7 +1,5 @@
 package dev.lethe.keeper;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Hmac;
@@ -14,12 +12,10 @@ import dev.lethe.lake.TableScan;
 import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.rewrite.Rewriter;
+import dev.lethe.settings.Place;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
 import io.delta.kernel.Snapshot;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.HashMap;
@@ -44,7 +40,7 @@ public final class Vacuum {
   public Vacuum(Estate estate, TableScope scope, Instant cutoff) {
     this.estate = estate;
     this.scope = scope;
-    this.table = new LakeTable(estate.folder(scope.contract()));
+    this.table = LakeTable.of(estate, scope.contract());
     this.log = new TableLog(table);
     this.cutoff = cutoff.toEpochMilli();
   }
@@ -55,17 +51,17 @@ public final class Vacuum {
     return holds.coversTable(scope.name());
   }
 
-  public Report preview() throws IOException {
+  public Report preview() {
     Snapshot snapshot = table.require();
     Listing listing = Listing.of(table.folder());
-    return report(dead(listing, lastNeeded(snapshot)), false);
+    return report(listing, dead(listing, lastNeeded(snapshot)), false);
   }
 
-  public Report run(Rewriter rewriter) throws IOException {
+  public Report run(Rewriter rewriter) {
     table.require();
     Listing listing = Listing.of(table.folder());
-    Map<Path, Long> lastNeeded = lastNeeded(table.require());
-    List<Path> dead = dead(listing, lastNeeded);
+    Map<Place, Long> lastNeeded = lastNeeded(table.require());
+    List<Place> dead = dead(listing, lastNeeded);
     // A file that the log has never named may belong to a slow write. After a fence it cannot.
     if (!lastNeeded
         .keySet()
@@ -75,17 +71,15 @@ public final class Vacuum {
     if (isHeld()) {
       throw new Refusal(scope.name() + " is under a legal hold, so nothing was removed.");
     }
-    Report report = report(dead, true);
-    for (Path file : dead) {
-      Files.deleteIfExists(file);
-    }
+    Report report = report(listing, dead, true);
+    dead.forEach(table.store()::delete);
     return report;
   }
 
   private Snapshot fence(Rewriter rewriter) {
     for (int attempt = 1; attempt <= 50; attempt++) {
       Snapshot snapshot = table.require();
-      if (Fence.of(snapshot).filter(fence -> fence.pauses(Instant.now())).isPresent()) {
+      if (Fence.pauses(snapshot, Instant.now())) {
         throw new Refusal("An erasure is rewriting " + scope.name() + ". Vacuum it afterwards.");
       }
       try {
@@ -98,15 +92,15 @@ public final class Vacuum {
     throw new CommitConflict();
   }
 
-  private List<Path> dead(Listing listing, Map<Path, Long> lastNeeded) {
+  private List<Place> dead(Listing listing, Map<Place, Long> lastNeeded) {
     return listing.dead(
-        file -> requireNonNullElse(lastNeeded.get(file), file.toFile().lastModified()) >= cutoff);
+        file -> lastNeeded.getOrDefault(file, listing.writtenAt(file).toEpochMilli()) >= cutoff);
   }
 
   /** For each file that the log names, when it was last a part of the table. */
-  private Map<Path, Long> lastNeeded(Snapshot snapshot) {
-    Map<Path, Long> last = new HashMap<>();
-    ObjLongConsumer<Path> needed =
+  private Map<Place, Long> lastNeeded(Snapshot snapshot) {
+    Map<Place, Long> last = new HashMap<>();
+    ObjLongConsumer<Place> needed =
         (file, until) -> last.merge(Listing.real(file), until, Math::max);
     log.tombstones().forEach(old -> needed.accept(old.file(), old.removedAtMillis()));
     for (long version = log.lowestVersion(); version <= snapshot.getVersion(); version++) {
@@ -124,7 +118,7 @@ public final class Vacuum {
       }
     }
     for (TableScan.DataFile live : TableScan.files(snapshot)) {
-      if (!Files.exists(live.path())) {
+      if (!table.store().has(live.path())) {
         throw new Refusal(
             "A live file of "
                 + scope.name()
@@ -136,11 +130,7 @@ public final class Vacuum {
     return last;
   }
 
-  private Report report(List<Path> dead, boolean removed) {
-    return new Report(
-        scope.name(),
-        dead.size(),
-        dead.stream().mapToLong(file -> file.toFile().length()).sum(),
-        removed);
+  private Report report(Listing listing, List<Place> dead, boolean removed) {
+    return new Report(scope.name(), dead.size(), listing.bytes(dead), removed);
   }
 }

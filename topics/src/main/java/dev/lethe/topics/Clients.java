@@ -29,6 +29,8 @@ public final class Clients {
   /** Room for a record at the limit, after encryption has grown it. */
   public static final int MESSAGE_BYTES = Limits.RECORD_BYTES * 3 / 2;
 
+  public static final int RECORDS_PER_POLL = 5000;
+
   public static final Map<String, Object> PRODUCER_TUNING =
       Map.of(
           ProducerConfig.MAX_REQUEST_SIZE_CONFIG,
@@ -40,7 +42,7 @@ public final class Clients {
 
   private static final Map<String, Object> CONSUMER_TUNING =
       Map.of(
-          ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 5000,
+          ConsumerConfig.MAX_POLL_RECORDS_CONFIG, RECORDS_PER_POLL,
           ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 10_000,
           ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 1000,
           ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, 15_000,

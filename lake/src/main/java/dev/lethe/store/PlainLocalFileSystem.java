@@ -1,4 +1,4 @@
-package dev.lethe.lake;
+package dev.lethe.store;
 
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;

@@ -1,0 +1,78 @@
+package dev.lethe.monitor;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.lethe.ledger.Ledger;
+import dev.lethe.ledger.Retention;
+import dev.lethe.ledger.Status;
+import dev.lethe.request.RequestBook;
+import dev.lethe.request.RequestState;
+import dev.lethe.settings.Settings;
+import dev.lethe.text.Words;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What the ledger says is still owed: requests, and tables past their retention. */
+final class Backlog {
+  private static final List<Status> OPEN =
+      List.of(Status.ACCEPTED, Status.INCOMPLETE, Status.HELD, Status.APPLIED, Status.PURGED);
+
+  private record Figures(
+      Map<Status, Long> open, long overdue, Map<Retention.Result, Long> tables) {}
+
+  private final RequestBook book = new RequestBook();
+  private final Ledger ledger;
+  private volatile @Nullable Figures figures;
+
+  Backlog(Settings settings, MeterRegistry meters) {
+    this.ledger = new Ledger(settings, Clock.systemUTC(), book::read);
+    for (Status status : OPEN) {
+      gauge("lethe.requests.open", now -> now.open().getOrDefault(status, 0L))
+          .tag("status", Words.of(status))
+          .register(meters);
+    }
+    gauge("lethe.requests.overdue", Figures::overdue).register(meters);
+    gauge(
+            "lethe.retention.breached.tables",
+            now -> now.tables().getOrDefault(Retention.Result.BREACHED, 0L))
+        .register(meters);
+    gauge(
+            "lethe.retention.unchecked.tables",
+            now -> now.tables().getOrDefault(Retention.Result.ERROR, 0L))
+        .register(meters);
+  }
+
+  private Gauge.Builder<Supplier<Number>> gauge(String name, ToDoubleFunction<Figures> figure) {
+    return Gauge.builder(
+        name, () -> Optional.ofNullable(figures).map(figure::applyAsDouble).orElse(Double.NaN));
+  }
+
+  void follow(BooleanSupplier goOn) {
+    try {
+      do {
+        ledger.refresh();
+        Instant now = Instant.now();
+        List<RequestState> open =
+            book.unfinished(OPEN::contains).stream().filter(RequestState::isOpen).toList();
+        figures =
+            new Figures(
+                open.stream().collect(groupingBy(RequestState::status, Collectors.counting())),
+                open.stream().filter(state -> state.isOverdue(now)).count(),
+                book.retention().lastChecks().stream()
+                    .collect(groupingBy(Retention::status, Collectors.counting())));
+      } while (goOn.getAsBoolean());
+    } finally {
+      figures = null;
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package dev.lethe.monitor;
+
+import dev.lethe.sink.StreamedTable;
+import dev.lethe.subject.Estate;
+import dev.lethe.topics.TopicAdmin;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import org.apache.kafka.common.TopicPartition;
+
+/** How many offsets each table's masker and sink are behind, over all instances. */
+final class Lag {
+  private record Stage(String table, String name, String topic, String group) {}
+
+  private final Map<Stage, Long> behind = new ConcurrentHashMap<>();
+
+  private final Estate estate;
+  private final List<Stage> stages = new ArrayList<>();
+
+  Lag(Estate estate, List<StreamedTable> tables, boolean masks, MeterRegistry meters) {
+    this.estate = estate;
+    for (StreamedTable table : tables) {
+      if (masks) {
+        stages.add(new Stage(table.name(), "mask", table.rawTopic(), table.maskerGroup()));
+      }
+      // A keyed table's sink is the keeper's.
+      if (masks != table.isKeyed()) {
+        stages.add(new Stage(table.name(), "sink", table.maskedTopic(), table.sinkGroup()));
+      }
+    }
+    stages.forEach(
+        stage ->
+            Gauge.builder(
+                    "lethe.lag.offsets",
+                    () ->
+                        Optional.ofNullable(behind.get(stage))
+                            .map(Long::doubleValue)
+                            .orElse(Double.NaN))
+                .tags("table", stage.table(), "stage", stage.name())
+                .register(meters));
+  }
+
+  void follow(BooleanSupplier goOn) {
+    try (TopicAdmin topics = new TopicAdmin(estate.settings())) {
+      do {
+        stages.stream()
+            .filter(stage -> topics.exists(stage.topic()))
+            .forEach(stage -> behind.put(stage, measure(topics, stage)));
+      } while (goOn.getAsBoolean());
+    } finally {
+      // An old figure would pass for a current one.
+      behind.clear();
+    }
+  }
+
+  private static long measure(TopicAdmin topics, Stage stage) {
+    Map<TopicPartition, Long> done = new HashMap<>(topics.startOffsets(stage.topic()));
+    topics
+        .committed(stage.group())
+        .forEach((partition, offset) -> done.merge(partition, offset, Math::max));
+    return topics.endOffsets(stage.topic()).entrySet().stream()
+        .mapToLong(end -> Math.max(0, end.getValue() - done.getOrDefault(end.getKey(), 0L)))
+        .sum();
+  }
+}

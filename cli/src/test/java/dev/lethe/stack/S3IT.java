@@ -1,0 +1,151 @@
+package dev.lethe.stack;
+
+import static dev.lethe.fixture.Setups.contract;
+import static dev.lethe.stack.Deployment.summary;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.sun.net.httpserver.HttpServer;
+import dev.lethe.fixture.Setups;
+import dev.lethe.lake.Race;
+import dev.lethe.ledger.Status;
+import dev.lethe.settings.Place;
+import dev.lethe.store.Store;
+import dev.lethe.store.UnsafeStore;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+@Tag("platform")
+class S3IT extends Scenario {
+  private static final String PLANTED = "Aaplanted";
+  private static Seaweed s3;
+
+  @BeforeAll
+  static void start(@TempDir Path folder) throws IOException {
+    s3 = new Seaweed(folder);
+  }
+
+  @AfterAll
+  static void stopStore() {
+    s3.close();
+  }
+
+  private List<String> residue(String bucket) throws IOException {
+    lake.stopApps();
+    return Residue.find(s3.download(bucket, lake.folder), PLANTED);
+  }
+
+  @Test
+  void streamErasureAndPurgeWorkInABucket() throws IOException {
+    lake
+        .configure(
+            s3.lake("whole") + STREAMED + "purge: {repair_log: true, repair_wait: PT0S}",
+            RIDERS,
+            contract("adopted", ID, NAME))
+        .stream();
+    lake.land(
+        "riders", "{'rider_id':'A','name':'" + PLANTED + "'}", "{'rider_id':'B','name':'Bob'}");
+    lake.sql(
+        "CREATE TABLE @adopted USING delta PARTITIONED BY (name) AS SELECT * FROM VALUES ('A','"
+            + PLANTED
+            + "'), ('B','a b:c%+') t(rider_id,name)");
+    lake.eraser();
+    String request = lake.apply("A");
+    assertThat(summary(lake.await(request, Status.APPLIED)))
+        .containsExactly("adopted applied 1 1", "riders applied 1 1");
+    lake.land("riders", "{'rider_id':'A','name':'" + PLANTED + "'}");
+    assertThat(String.join("\n", residue("whole")))
+        .contains("riders/", "adopted/name=", "adopted/_delta_log");
+
+    lake.lethe("purge", "--confirm", "PURGE").exits(0);
+    assertThat(residue("whole")).isEmpty();
+    assertThat(s3.client.listObjectsV2(list -> list.bucket("whole")).contents())
+        .noneMatch(object -> object.key().matches(".*(" + PLANTED + "|/sealed/.).*"));
+    assertThat(riders()).containsExactlyInAnyOrder("A null", "A null", "B Bob");
+    assertThat(lake.sql("SELECT * FROM @adopted")).containsExactlyInAnyOrder("A null", "B a b:c%+");
+    lake.lethe("evidence", "verify").exits(0);
+    assertThat(lake.lethe("doctor").exits(0).out())
+        .contains("s3a://whole/my lake")
+        .doesNotContain(Seaweed.SECRET);
+  }
+
+  @Test
+  void tenWritersInSeveralProcessesMakeTenCommits() throws Exception {
+    Race.assertTenCommits(lake.configure(s3.lake("raced"), RIDERS).estate().settings().file());
+  }
+
+  @Test
+  void versionedBucketIsNotPurgedWhileOldVersionsRemain() throws IOException {
+    String settings = s3.lake("versioned");
+    s3.client.putBucketVersioning(
+        request ->
+            request
+                .bucket("versioned")
+                .versioningConfiguration(versioning -> versioning.status("Enabled")));
+    lake.configure(settings + RIDER, RIDERS).eraser();
+    writeOwnRiders("riders", "A " + PLANTED, "B Bob");
+    String request = lake.await(lake.apply("A"), Status.APPLIED).id();
+    assertThat(lake.lethe("purge", "--confirm", "PURGE").exits(1).out())
+        .contains("keeps old versions");
+    var old =
+        s3.client.listObjectVersions(list -> list.bucket("versioned")).versions().stream()
+            .filter(version -> !version.isLatest())
+            .toList();
+    assertThat(old)
+        .anyMatch(version -> version.key().endsWith(".parquet"))
+        .noneMatch(version -> version.key().contains("/sealed/"));
+
+    old.forEach(
+        version ->
+            s3.client.deleteObject(
+                delete ->
+                    delete.bucket("versioned").key(version.key()).versionId(version.versionId())));
+    lake.lethe("purge", "--confirm", "PURGE").exits(0);
+    lake.await(request, Status.PURGED);
+    assertThat(residue("versioned")).isEmpty();
+  }
+
+  @Test
+  void storeThatIgnoresTheConditionIsRefused() throws IOException {
+    HttpServer careless =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    careless.createContext(
+        "/",
+        exchange -> {
+          exchange.getRequestBody().readAllBytes();
+          byte[] body =
+              (exchange.getRequestMethod().equals("GET") ? "<ListVersionsResult/>" : "")
+                  .getBytes(UTF_8);
+          exchange.sendResponseHeaders(200, body.length == 0 ? -1 : body.length);
+          exchange.getResponseBody().write(body);
+          exchange.close();
+        });
+    careless.start();
+    try {
+      Place place =
+          Setups.estate(
+                  lake.folder,
+                  Seaweed.settings(
+                      "careless",
+                      URI.create("http://127.0.0.1:" + careless.getAddress().getPort())),
+                  RIDERS)
+              .settings()
+              .lake();
+      assertThatThrownBy(() -> Store.of(place).create(place.resolve("commit"), "text"))
+          .isInstanceOf(UnsafeStore.class)
+          .hasMessageContaining("If-None-Match");
+    } finally {
+      careless.stop(0);
+    }
+  }
+}

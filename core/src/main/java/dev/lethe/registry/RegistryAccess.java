@@ -1,0 +1,61 @@
+package dev.lethe.registry;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lethe.fault.Refusal;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
+import java.util.Base64;
+import java.util.Optional;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+
+/**
+ * Where a schema registry is, and how to be let in.
+ *
+ * @param login user and password for basic authentication, joined by a colon
+ * @param authorities a PEM file of the certificates to trust in place of Java's own
+ */
+public record RegistryAccess(URI url, Optional<String> login, Optional<Path> authorities) {
+  public static RegistryAccess open(URI url) {
+    return new RegistryAccess(url, Optional.empty(), Optional.empty());
+  }
+
+  Optional<String> authorization() {
+    return login.map(text -> "Basic " + Base64.getEncoder().encodeToString(text.getBytes(UTF_8)));
+  }
+
+  Optional<SSLContext> tls() {
+    return authorities.map(RegistryAccess::trusting);
+  }
+
+  private static SSLContext trusting(Path file) {
+    try (InputStream pem = Files.newInputStream(file)) {
+      KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
+      trusted.load(null, null);
+      for (Certificate one : CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
+        trusted.setCertificateEntry("authority" + trusted.size(), one);
+      }
+      TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+      trust.init(trusted);
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(null, trust.getTrustManagers(), null);
+      return context;
+    } catch (IOException | GeneralSecurityException failure) {
+      throw new Refusal(
+          file + " cannot be read as certificates in PEM. Check schema_registry.ca", failure);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "RegistryAccess[" + url + "]";
+  }
+}

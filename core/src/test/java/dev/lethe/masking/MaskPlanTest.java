@@ -1,0 +1,139 @@
+package dev.lethe.masking;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lethe.contract.Contract;
+import dev.lethe.fixture.Awkward;
+import dev.lethe.fixture.Setups;
+import dev.lethe.keys.Hmac;
+import dev.lethe.record.AvroRecords;
+import dev.lethe.record.MaskedFormat;
+import dev.lethe.record.Rejection;
+import dev.lethe.registry.Framing;
+import dev.lethe.subject.Estate;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Supplier;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+import org.apache.avro.Schema;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Seeded property tests of the byte-level paths against the plain ones. */
+class MaskPlanTest {
+  /** An Avro type, and a contract's types for it: the first is the natural one. */
+  private static final List<List<String>> TYPES =
+      List.of(
+          List.of("'string'", "string", "json", "long", "date"),
+          List.of("'int'", "int32", "long", "string"),
+          List.of("'long'", "long", "int32", "double"),
+          List.of("'float'", "float32", "double"),
+          List.of("'double'", "double", "string"),
+          List.of("'boolean'", "boolean", "string"),
+          List.of("{'type':'int','logicalType':'date'}", "date", "timestamp"),
+          List.of("{'type':'long','logicalType':'timestamp-millis'}", "timestamp", "string"),
+          List.of("{'type':'long','logicalType':'timestamp-micros'}", "timestamp", "date"),
+          List.of(
+              "{'type':'bytes','logicalType':'decimal','precision':20,'scale':2}",
+              "decimal(20,2)",
+              "string"),
+          List.of("{'type':'array','items':'string'}", "array<string>", "json"));
+
+  private static String attempt(Supplier<byte[]> masking) {
+    try {
+      return HexFormat.of().formatHex(masking.get());
+    } catch (Rejection rejection) {
+      return rejection.getMessage();
+    }
+  }
+
+  @Test
+  void planGivesTheSameBytesAndRejections(@TempDir Path folder) {
+    Random random = new Random(20261225);
+    int accepted = 0;
+    for (int round = 0; round < 300; round++) {
+      List<String> declared = new ArrayList<>(List.of("name: absent, type: string"));
+      Schema raw = schema(random, declared);
+      Collections.shuffle(declared, random);
+      Estate estate =
+          Setups.estate(
+              folder,
+              "",
+              Setups.contract("t", declared.toArray(String[]::new))
+                  + (round % 3 == 0 ? "materialization: {partition_by: [f0]}" : ""));
+      Contract contract = estate.table("t").contract();
+      RecordShaper plain = RecordShaper.masking(contract, estate.keys());
+      RecordShaper planned = RecordShaper.masking(contract, estate.keys());
+      MaskPlan plan = new MaskPlan(contract, planned, estate.keys().token(), raw, 7);
+      MaskedFormat format = new MaskedFormat(contract);
+      for (int i = 0; i < 60; i++) {
+        byte[] whole = Awkward.framed(1, Awkward.record(random, raw));
+        byte[] value = i % 3 == 0 ? Awkward.damaged(random, whole) : whole;
+        String expected =
+            attempt(
+                () -> {
+                  Map<String, Object> row =
+                      plain.shape(AvroRecords.read(raw, value, Framing.HEADER_BYTES));
+                  row.put(MaskedFormat.PRODUCED_AT, Instant.ofEpochMilli(1234));
+                  return format.encode(7, row);
+                });
+        assertThat(attempt(() -> plan.mask(value, 1234)))
+            .as("%s as %s", raw, declared)
+            .isEqualTo(expected);
+        accepted += expected.startsWith("00") ? 1 : 0;
+      }
+      assertThat(planned.droppedFields()).isEqualTo(plain.droppedFields());
+    }
+    assertThat(accepted).isBetween(6000, 15_000);
+  }
+
+  private static Schema schema(Random random, List<String> declared) {
+    List<String> fields = new ArrayList<>();
+    for (int i = 0, count = 1 + random.nextInt(5); i < count; i++) {
+      List<String> types = TYPES.get(random.nextInt(3) == 0 ? 0 : random.nextInt(TYPES.size()));
+      String avro =
+          Awkward.pick(random, List.of("%s", "['null',%s]", "[%s,'null']")).formatted(types.get(0));
+      fields.add("{'name':'f%d','aliases':['old%d'],'type':%s}".formatted(i, i, avro));
+      if (random.nextInt(6) > 0) {
+        declared.add(
+            "name: %s%d, type: '%s', required: %s%s"
+                .formatted(
+                    random.nextInt(6) == 0 ? "old" : "f",
+                    i,
+                    types.get(random.nextInt(5) > 0 ? 1 : 1 + random.nextInt(types.size() - 1)),
+                    random.nextInt(8) == 0,
+                    random.nextBoolean()
+                        ? ""
+                        : ", pii: true, masking: "
+                            + Awkward.pick(
+                                random, List.of("hash", "hash", "redact", "partial", "nullify"))));
+      }
+    }
+    return new Schema.Parser()
+        .parse(
+            ("{'type':'record','name':'R','fields':[" + String.join(",", fields) + "]}")
+                .replace('\'', '"'));
+  }
+
+  @Test
+  void hmacIsTheJdks() throws GeneralSecurityException {
+    Random random = new Random(1);
+    for (int length = 1; length < 200; length++) {
+      byte[] key = new byte[length];
+      byte[] message = new byte[random.nextInt(200)];
+      random.nextBytes(key);
+      random.nextBytes(message);
+      Mac mac = Mac.getInstance("HmacSHA256");
+      mac.init(new SecretKeySpec(key, "HmacSHA256"));
+      assertThat(new Hmac(key).digest(message)).isEqualTo(mac.doFinal(message));
+    }
+  }
+}

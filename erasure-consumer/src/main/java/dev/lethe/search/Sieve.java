@@ -1,0 +1,92 @@
+package dev.lethe.search;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lethe.contract.Field;
+import dev.lethe.contract.Masking;
+import dev.lethe.lake.DeltaTypes;
+import dev.lethe.lake.FlatFile;
+import dev.lethe.subject.KeyColumn;
+import dev.lethe.subject.TableScope;
+import dev.lethe.subject.Terms;
+import dev.lethe.subject.Wanted;
+import io.delta.kernel.Snapshot;
+import io.delta.kernel.types.DataType;
+import io.delta.kernel.types.IntegerType;
+import io.delta.kernel.types.LongType;
+import io.delta.kernel.types.StringType;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Reads a file's id columns as bytes, and keeps only the rows that need a closer look. For the
+ * others, it notes in the findings all that {@link FileSearch} would have noted.
+ */
+final class Sieve {
+  private final TableScope scope;
+  private final Terms terms;
+  private final Wanted wanted;
+  private final List<KeyColumn> columns;
+  private final boolean applies;
+
+  /** {@code columns} are the ids, and the columns from which links are learnt. */
+  Sieve(
+      Snapshot snapshot, TableLayout layout, List<KeyColumn> columns, Terms terms, Wanted wanted) {
+    this.scope = layout.scope();
+    this.terms = terms;
+    this.wanted = wanted;
+    this.columns = columns;
+    List<KeyColumn> links = scope.keyColumns().stream().filter(key -> !key.isId()).toList();
+    this.applies =
+        KeyColumn.idsDecide(Stream.concat(layout.usableColumns().stream(), links.stream()).toList())
+            && columns.stream().allMatch(key -> isPlain(snapshot, key.field()));
+  }
+
+  private static boolean isPlain(Snapshot snapshot, Field field) {
+    DataType type =
+        DeltaTypes.find(snapshot.getSchema(), field.steps()).orElseThrow().getDataType();
+    boolean whole = type instanceof LongType || type instanceof IntegerType;
+    return field.steps().steps().size() == 1
+        && !field.isMaskedBy(Masking.Strategy.ENCRYPT)
+        && (type instanceof StringType || (whole && field.masking().isEmpty()));
+  }
+
+  boolean applies() {
+    return applies;
+  }
+
+  /** Empty for a file whose columns it cannot read. Either all its rows are ours, or none. */
+  Optional<BitSet> suspects(FlatFile file, boolean ours, Findings found) {
+    if (!file.reads(columns.stream().map(Sieve::name).toList())) {
+      return Optional.empty();
+    }
+    BitSet suspects = new BitSet();
+    found.rows = file.rows();
+    found.onlyOurRows = ours || file.rows() == 0;
+    for (KeyColumn column : columns) {
+      ColumnForms forms = found.forms(column);
+      boolean hashed = column.field().isMaskedBy(Masking.Strategy.HASH);
+      boolean nullIsSuspect = column.isId() && scope.hasLinks(column.type());
+      file.visit(
+          name(column),
+          (row, text, start, length) -> {
+            if (text == null
+                ? nullIsSuspect
+                : column.isId() && !terms.isNobodysId(text, start, length, wanted)) {
+              suspects.set(row);
+            }
+            if (text != null
+                && (Terms.isHash(text, start, length) ? forms.wantsHashes(ours) : hashed)) {
+              forms.see(terms, column.field(), new String(text, start, length, UTF_8), ours);
+            }
+          });
+    }
+    return Optional.of(suspects);
+  }
+
+  private static String name(KeyColumn column) {
+    return column.field().steps().folded().first();
+  }
+}

@@ -1,0 +1,246 @@
+package dev.lethe.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.lethe.fault.Refusal;
+import dev.lethe.settings.Place;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.s3a.S3AFileSystem;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.EncodingType;
+import software.amazon.awssdk.services.s3.model.ListObjectVersionsResponse;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
+import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
+import software.amazon.awssdk.services.s3.model.PutObjectRequest;
+import software.amazon.awssdk.services.s3.model.S3Exception;
+
+/** A bucket, in which a conditional put publishes a new file. It shares S3A's client. */
+final class S3Store implements Store {
+  private static final Map<String, S3Store> BUCKETS = new ConcurrentHashMap<>();
+  private static final int ATTEMPTS = 5;
+
+  private final String bucket;
+  private final S3Client client;
+  private volatile boolean proven;
+
+  private S3Store(Place place) {
+    this.bucket = requireNonNull(place.bucket());
+    try {
+      this.client =
+          ((S3AFileSystem)
+                  new Path(place.toString()).getFileSystem(HadoopSettings.configuration(place)))
+              .getS3AInternals()
+              .getAmazonS3Client("conditional puts and object versions");
+    } catch (IOException | IllegalArgumentException | SdkException failure) {
+      throw new Refusal(
+          "The bucket " + bucket + " cannot be opened. Check the 's3' settings", failure);
+    }
+  }
+
+  static S3Store of(Place place) {
+    return BUCKETS.computeIfAbsent(requireNonNull(place.bucket()), name -> new S3Store(place));
+  }
+
+  @Override
+  public Optional<Item> file(Place file) {
+    return unlessAbsent(() -> client.headObject(request -> request.bucket(bucket).key(key(file))))
+        .map(head -> new Item(file, Kind.FILE, head.contentLength(), head.lastModified()));
+  }
+
+  @Override
+  public List<Item> list(Place folder) {
+    return call(
+        () -> {
+          List<Item> items = new ArrayList<>();
+          for (ListObjectsV2Response page :
+              client.listObjectsV2Paginator(
+                  request ->
+                      request
+                          .bucket(bucket)
+                          .prefix(prefix(folder))
+                          .delimiter("/")
+                          .encodingType(EncodingType.URL))) {
+            page.commonPrefixes()
+                .forEach(
+                    child ->
+                        items.add(
+                            new Item(at(folder, child.prefix()), Kind.FOLDER, 0, Instant.EPOCH)));
+            page.contents().stream()
+                .filter(child -> !child.key().endsWith("/"))
+                .forEach(
+                    child ->
+                        items.add(
+                            new Item(
+                                at(folder, child.key()),
+                                Kind.FILE,
+                                child.size(),
+                                child.lastModified())));
+          }
+          items.removeIf(item -> item.place().equals(folder));
+          return items;
+        });
+  }
+
+  @Override
+  public Optional<InputStream> open(Place file) {
+    return unlessAbsent(() -> client.getObject(request -> request.bucket(bucket).key(key(file))));
+  }
+
+  @Override
+  public boolean create(Place file, String text) {
+    if (!proven) {
+      requireExclusiveCreate(file.parent());
+    }
+    return putIfAbsent(file, text);
+  }
+
+  @Override
+  public void requireExclusiveCreate(Place folder) {
+    UnsafeStore.probe(this, folder, this::putIfAbsent);
+    proven = true;
+  }
+
+  private boolean putIfAbsent(Place file, String text) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        client.putObject(put(file).ifNoneMatch("*").build(), RequestBody.fromString(text, UTF_8));
+        return true;
+      } catch (S3Exception refused) {
+        if (refused.statusCode() == 412) {
+          // The SDK repeats a put whose answer was lost, and then meets our own object.
+          return read(file).orElseThrow(() -> failure(refused)).equals(text);
+        }
+        // 409 is a rival's put that was still under way.
+        if (refused.statusCode() != 409 || attempt == ATTEMPTS) {
+          throw failure(refused);
+        }
+      } catch (SdkException unanswered) {
+        throw failure(unanswered);
+      }
+    }
+  }
+
+  @Override
+  public void replace(Place file, String text) {
+    call(() -> client.putObject(put(file).build(), RequestBody.fromString(text, UTF_8)));
+  }
+
+  private PutObjectRequest.Builder put(Place file) {
+    return PutObjectRequest.builder().bucket(bucket).key(key(file));
+  }
+
+  @Override
+  public void sync(Place file) {
+    // A put that has been answered is durable.
+  }
+
+  @Override
+  public void delete(Place place) {
+    // A folder's marker is a key too, and can be named after a partition's value.
+    for (String key :
+        has(place)
+            ? List.of(key(place))
+            : list(place).isEmpty() ? List.of(prefix(place)) : List.<String>of()) {
+      call(() -> client.deleteObject(request -> request.bucket(bucket).key(key)));
+    }
+  }
+
+  @Override
+  public void destroy(Place place) {
+    for (ListObjectVersionsResponse page : versions(key(place))) {
+      Stream.concat(
+              page.versions().stream().map(one -> Map.entry(one.key(), one.versionId())),
+              page.deleteMarkers().stream().map(one -> Map.entry(one.key(), one.versionId())))
+          .filter(one -> at(place, one.getKey()).startsWith(place))
+          .forEach(
+              one ->
+                  call(
+                      () ->
+                          client.deleteObject(
+                              request ->
+                                  request
+                                      .bucket(bucket)
+                                      .key(one.getKey())
+                                      .versionId(one.getValue()))));
+    }
+  }
+
+  @Override
+  public List<Item> oldVersions(Place folder) {
+    return versions(prefix(folder)).stream()
+        .flatMap(page -> page.versions().stream())
+        .filter(one -> !one.isLatest())
+        .map(one -> new Item(at(folder, one.key()), Kind.FILE, one.size(), one.lastModified()))
+        .toList();
+  }
+
+  private List<ListObjectVersionsResponse> versions(String prefix) {
+    return call(
+        () ->
+            client
+                .listObjectVersionsPaginator(request -> request.bucket(bucket).prefix(prefix))
+                .stream()
+                .toList());
+  }
+
+  @Override
+  public Place real(Place place) {
+    return place;
+  }
+
+  private static String key(Place place) {
+    return place.path().toString().substring(1);
+  }
+
+  private static String prefix(Place folder) {
+    return key(folder).isEmpty() ? "" : key(folder) + "/";
+  }
+
+  private static Place at(Place inBucket, String key) {
+    return inBucket.resolve("/" + key);
+  }
+
+  private <T> Optional<T> unlessAbsent(Supplier<T> request) {
+    return call(
+        () -> {
+          try {
+            return Optional.of(request.get());
+          } catch (NoSuchKeyException absent) {
+            return Optional.empty();
+          }
+        });
+  }
+
+  private <T> T call(Supplier<T> request) {
+    try {
+      return request.get();
+    } catch (SdkException failure) {
+      throw failure(failure);
+    }
+  }
+
+  // The SDK's own text can quote a key, and with it a partition's value.
+  private UncheckedIOException failure(SdkException cause) {
+    String what =
+        cause instanceof S3Exception refused
+            ? " refused a request (HTTP "
+                + refused.statusCode()
+                + "). Check that it exists, and the credentials' permissions."
+            : " cannot be reached. Check the 's3' settings, the credentials and the network.";
+    return new UncheckedIOException(new IOException(new Refusal("The bucket " + bucket + what)));
+  }
+}

@@ -1,0 +1,190 @@
+package dev.lethe.sink;
+
+import dev.lethe.contract.Contract;
+import dev.lethe.contract.Field;
+import dev.lethe.fault.Limits;
+import dev.lethe.lake.Append;
+import dev.lethe.lake.FlatRows;
+import dev.lethe.lake.LakeTable;
+import dev.lethe.lake.TableDefinition;
+import dev.lethe.masking.RecordShaper;
+import dev.lethe.record.AvroCells;
+import dev.lethe.record.AvroLayout;
+import dev.lethe.record.MaskedFormat;
+import dev.lethe.record.Rejection;
+import dev.lethe.record.Values;
+import dev.lethe.registry.Framing;
+import dev.lethe.registry.SchemaRegistry;
+import io.delta.kernel.Snapshot;
+import io.delta.kernel.types.StructField;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a flat table's masked records from Avro straight to Parquet. It gives the rows that {@link
+ * Unpacker} gives, and leaves to that every record of which it is not sure.
+ */
+final class Packer {
+  private final LakeTable table;
+  private final SchemaRegistry registry;
+  private final Suppressor suppressor;
+  private final RecordShaper shaper;
+  private final Schema masked;
+  private final AvroLayout layout;
+  private final List<Field> fields;
+  private final List<String> statistics;
+  private final List<StructField> columns;
+
+  /** The places of the fields that go into files, and of those that name their folders. */
+  private final int[] stored;
+
+  private final int[] partitioning;
+  private int schemaId = -1;
+
+  private Packer(
+      StreamedTable streamed, Snapshot snapshot, SchemaRegistry registry, Suppressor suppressor) {
+    Contract contract = streamed.scope().contract();
+    List<String> partitionBy = snapshot.getPartitionColumnNames();
+    this.table = streamed.definition().table();
+    this.registry = registry;
+    this.suppressor = suppressor;
+    this.shaper = RecordShaper.storing(contract, streamed.estate().keys());
+    this.masked = new MaskedFormat(contract).schema();
+    this.layout = new AvroLayout(masked);
+    this.fields = contract.storedFields();
+    this.statistics = streamed.definition().statistics(partitionBy);
+    this.stored =
+        IntStream.range(0, fields.size())
+            .filter(i -> !partitionBy.contains(fields.get(i).name()))
+            .toArray();
+    this.partitioning =
+        IntStream.range(0, fields.size())
+            .filter(i -> partitionBy.contains(fields.get(i).name()))
+            .toArray();
+    this.columns =
+        Stream.concat(
+                Arrays.stream(stored).mapToObj(i -> fields.get(i).name()),
+                Stream.of(
+                    TableDefinition.INGESTED_AT, TableDefinition.PARTITION, TableDefinition.OFFSET))
+            .map(snapshot.getSchema()::get)
+            .toList();
+  }
+
+  static Optional<Packer> of(
+      StreamedTable streamed, Snapshot snapshot, SchemaRegistry registry, Suppressor suppressor) {
+    return Optional.of(new Packer(streamed, snapshot, registry, suppressor))
+        .filter(
+            packer ->
+                !streamed.isKeyed()
+                    && FlatRows.suit(snapshot, packer.columns)
+                    && packer.partitioning.length == snapshot.getPartitionColumnNames().size());
+  }
+
+  /** Whether a record was masked under the very contract that we have. */
+  boolean takes(byte[] value) {
+    if (value.length < Framing.HEADER_BYTES
+        || value.length > Limits.RECORD_BYTES
+        || value[0] != 0) {
+      return false;
+    }
+    int id = Framing.schemaId(value);
+    if (id >= 0 && id != schemaId && registry.schema(id).filter(masked::equals).isPresent()) {
+      schemaId = id;
+    }
+    return id >= 0 && id == schemaId;
+  }
+
+  /** One batch's rows, by partition. Close it to free the encoders. */
+  final class Pages implements AutoCloseable {
+    private final Map<Map<String, @Nullable Object>, FlatRows> byPartition = new HashMap<>();
+    private final long ingestedAt;
+
+    private Pages(Instant ingestedAt) {
+      this.ingestedAt = Values.micros(ingestedAt);
+    }
+
+    /** False, with nothing added, for a record that is damaged or may be an erased person's. */
+    boolean add(Packed record) {
+      AvroCells cells;
+      try {
+        cells = layout.read(record.value());
+        requireFit(cells);
+        if (!suppressor.isClear(cells)) {
+          return false;
+        }
+      } catch (Rejection damaged) {
+        return false;
+      }
+      FlatRows rows =
+          byPartition.computeIfAbsent(
+              partition(cells), key -> new FlatRows(table, columns, statistics));
+      for (int column = 0; column < stored.length; column++) {
+        write(cells, stored[column], rows, column);
+      }
+      rows.number(stored.length, ingestedAt);
+      rows.number(stored.length + 1, record.partition());
+      rows.number(stored.length + 2, record.offset());
+      rows.endRow();
+      return true;
+    }
+
+    int rows() {
+      return byPartition.values().stream().mapToInt(FlatRows::size).sum();
+    }
+
+    void addTo(Append append) {
+      byPartition.forEach((partition, rows) -> append.addFile(partition, rows::writeTo));
+    }
+
+    @Override
+    public void close() {
+      byPartition.values().forEach(FlatRows::close);
+    }
+  }
+
+  Pages pages(Instant ingestedAt) {
+    return new Pages(ingestedAt);
+  }
+
+  private void requireFit(AvroCells cells) {
+    for (int field = 0; field < fields.size(); field++) {
+      if (layout.kind(field) == AvroLayout.Kind.OTHER || !cells.isInRange(field)) {
+        value(cells, field);
+      }
+    }
+  }
+
+  private Map<String, @Nullable Object> partition(AvroCells cells) {
+    if (partitioning.length == 0) {
+      return Map.of();
+    }
+    Map<String, @Nullable Object> values = new HashMap<>();
+    for (int field : partitioning) {
+      values.put(fields.get(field).name(), value(cells, field));
+    }
+    return values;
+  }
+
+  private void write(AvroCells cells, int field, FlatRows rows, int column) {
+    AvroLayout.Kind kind = layout.kind(field);
+    if (cells.isNull(field) || kind == AvroLayout.Kind.OTHER) {
+      rows.value(column, value(cells, field));
+    } else if (kind == AvroLayout.Kind.TEXT) {
+      rows.text(column, cells.bytes(), cells.start(field), cells.length(field));
+    } else {
+      rows.number(column, cells.number(field));
+    }
+  }
+
+  private @Nullable Object value(AvroCells cells, int field) {
+    return shaper.value(fields.get(field), cells.value(field));
+  }
+}

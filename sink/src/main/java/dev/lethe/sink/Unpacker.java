@@ -1,0 +1,49 @@
+package dev.lethe.sink;
+
+import dev.lethe.fault.Refusal;
+import dev.lethe.lake.TableDefinition;
+import dev.lethe.masking.RecordShaper;
+import dev.lethe.record.MaskedFormat;
+import dev.lethe.record.RecordDecoder;
+import dev.lethe.record.Rejection;
+import dev.lethe.registry.SchemaRegistry;
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Decodes the records of a masked topic, whichever contract they were masked under. */
+final class Unpacker {
+  private final StreamedTable table;
+  private final RecordDecoder decoder;
+  private final RecordShaper shaper;
+
+  Unpacker(StreamedTable table, SchemaRegistry registry) {
+    this.table = table;
+    this.decoder = new RecordDecoder(registry);
+    this.shaper = RecordShaper.storing(table.scope().contract(), table.estate().keys());
+  }
+
+  Change unpack(Packed record, boolean deleted) {
+    try {
+      Map<String, @Nullable Object> decoded = decoder.decode(record.value());
+      Map<String, @Nullable Object> row = shaper.shape(decoded);
+      row.put(TableDefinition.PARTITION, record.partition());
+      row.put(TableDefinition.OFFSET, record.offset());
+      return new Change(
+          row,
+          decoded.get(MaskedFormat.PRODUCED_AT) instanceof Instant time ? time : null,
+          deleted);
+    } catch (Rejection rejection) {
+      throw new Refusal(
+          "Offset "
+              + record.offset()
+              + " of "
+              + table.maskedTopic()
+              + "-"
+              + record.partition()
+              + " cannot be landed: "
+              + rejection.getMessage()
+              + ". See 'A table has stopped' in docs/operations.md.");
+    }
+  }
+}
