@@ -1,11 +1,39 @@
-# Kafka and Confluent's Schema Registry on the addresses that 'lethe init' writes, for running
-# 'lethe stream', 'lethe eraser' and 'lethe keeper' against. This file is validated, and has never
-# been run: see docs/testing.md.
+# Kafka, Confluent's Schema Registry and Lethe's apps, on the demo's contracts. This file is
+# validated, and has never been run: see docs/deployment.md.
 name: lethe
+
+x-lethe: &lethe
+  build: .
+  image: lethe:0.1.0
+  pull_policy: build
+  init: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  volumes:
+    - keys:/var/lib/lethe/keys
+    - lake:/var/lib/lethe/lake
+    - ./deploy/lethe.yaml:/etc/lethe/lethe.yaml:ro
+    - ./contracts:/opt/lethe/contracts:ro
+
+x-app: &app
+  <<: *lethe
+  restart: unless-stopped
+  stop_grace_period: 2m
+  depends_on:
+    init:
+      condition: service_completed_successfully
+    schema-registry:
+      condition: service_healthy
+  healthcheck:
+    test: curl --fail --silent http://127.0.0.1:9464/ready
+    interval: 10s
+    timeout: 5s
+    start_period: 90s
 
 services:
   kafka:
     image: apache/kafka:4.1.0
+    user: appuser
     ports:
       - 127.0.0.1:9092:9092
     environment:
@@ -32,6 +60,7 @@ services:
 
   schema-registry:
     image: confluentinc/cp-schema-registry:7.9.0
+    user: appuser
     depends_on:
       kafka:
         condition: service_healthy
@@ -47,5 +76,34 @@ services:
       timeout: 5s
       retries: 12
 
+  init:
+    <<: *lethe
+    command: [init]
+
+  stream:
+    <<: *app
+    command: [stream]
+    ports:
+      - 127.0.0.1:9464:9464
+
+  eraser:
+    <<: *app
+    command: [eraser]
+    ports:
+      - 127.0.0.1:9465:9464
+
+  keeper:
+    <<: *app
+    command: [keeper]
+    ports:
+      - 127.0.0.1:9466:9464
+
+  # For commands: docker compose run --rm cli status
+  cli:
+    <<: *lethe
+    profiles: [cli]
+
 volumes:
   kafka:
+  keys:
+  lake:
