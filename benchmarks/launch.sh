@@ -2,6 +2,7 @@
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 (cd "$root" && mvn -B -q -Dquick -DskipTests -Pbenchmarks package >/dev/null)
-exec java "@$root/config/jvm.args" -Xmx2g -XX:+UseSerialGC -Dlethe.root="$root" \
-  -cp "$root/benchmarks/target/classes:$root/cli/target/lethe-cli.jar:$(cat "$root/cli/target/classpath.txt")" \
+exec java "@$root/config/jvm.args" -Xmx4g -XX:+UseParallelGC -XX:+UseTransparentHugePages \
+  -XX:FreqInlineSize=150 -XX:MaxInlineLevel=8 -XX:InlineSmallCode=1000 ${BENCHMARK_OPTS:-} -Dlethe.root="$root" \
+  -cp "$root/benchmarks/target/classes:$(cat "$root/benchmarks/target/classpath.txt")" \
   "dev.lethe.benchmark.$main" "$@"

@@ -5,11 +5,15 @@ command -v "$java" >/dev/null || { echo "lethe: Java is not on the PATH. Install
 # The JVM takes the encoding of arguments and file names from the locale.
 case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in C | POSIX) export LC_ALL=C.UTF-8 ;; esac
 
+# On few cores the compiler competes with the work, and with less inlining it is done a third sooner.
+long=(-XX:FreqInlineSize=150 -XX:MaxInlineLevel=8 -XX:InlineSmallCode=1000)
+if grep -qs '\[madvise]' /sys/kernel/mm/transparent_hugepage/enabled; then long+=(-XX:+UseTransparentHugePages); fi
+
 # Short commands start faster without the optimising compiler.
 case ${1:-} in
   # A bounded young generation, and a collector that grows the rest only as far as it is filled.
-  stream) tuning=(-XX:+UseSerialGC -XX:InitialRAMPercentage=1 -XX:NewSize=192m -XX:MaxNewSize=192m -XX:SurvivorRatio=2) ;;
-  eraser | keeper | dev) tuning=(-XX:+UseParallelGC) ;;
+  stream) tuning=(-XX:+UseSerialGC -XX:InitialRAMPercentage=1 -XX:NewSize=144m -XX:MaxNewSize=144m -XX:SurvivorRatio=2 "${long[@]}") ;;
+  eraser | keeper | dev) tuning=(-XX:+UseParallelGC "${long[@]}") ;;
   demo) tuning=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -Xmx1536m -Dlethe.log=error) ;;
   *) tuning=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m) ;;
 esac

@@ -27,6 +27,13 @@
       <groupId>io.delta</groupId>
       <artifactId>delta-spark_4.2_2.13</artifactId>
     </dependency>
+    <!-- Delta uses it without saying so, and would get it only through Curator, which is left out. -->
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+      <version>33.4.8-jre</version>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

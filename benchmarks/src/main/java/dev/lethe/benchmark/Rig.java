@@ -3,20 +3,24 @@ package dev.lethe.benchmark;
 import dev.lethe.embedded.EmbeddedBroker;
 import dev.lethe.embedded.EmbeddedRegistry;
 import dev.lethe.embedded.Loopback;
+import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.subject.Estate;
 import dev.lethe.text.DurableFiles;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
 /** A broker and a registry in this process, and a folder for the deployments that use them. */
 final class Rig implements AutoCloseable {
-  private static final Path ROOT = Path.of(System.getProperty("lethe.root", "."));
+  static final Path ROOT = Path.of(System.getProperty("lethe.root", "."));
 
   final Path home;
   private final String kafka = "127.0.0.1:" + Loopback.freePort();
@@ -65,6 +69,10 @@ final class Rig implements AutoCloseable {
         new ProcessBuilder(
             ROOT.resolve("lethe").toString(), app, "-c", estate.settings().file().toString());
     builder.environment().put("LETHE_JAVA_OPTS", javaOptions);
+    return start(builder, log);
+  }
+
+  Process start(ProcessBuilder builder, String log) throws IOException {
     Process process =
         builder
             .redirectErrorStream(true)
@@ -72,6 +80,25 @@ final class Rig implements AutoCloseable {
             .start();
     started.add(process);
     return process;
+  }
+
+  /** The most memory that a running process has had resident, in MB; zero once it has ended. */
+  static double peakMegabytes(Process process) {
+    try (Stream<String> lines =
+        Files.lines(Path.of("/proc", String.valueOf(process.pid()), "status"))) {
+      return lines
+          .filter(line -> line.startsWith("VmHWM"))
+          .mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")) * 1024 / 1e6)
+          .sum();
+    } catch (IOException | UncheckedIOException ended) {
+      return 0;
+    }
+  }
+
+  static void require(boolean right, String what) {
+    if (!right) {
+      throw new Refusal("Wrong result: " + what);
+    }
   }
 
   /** Takes the broker and the registry away for a while. */

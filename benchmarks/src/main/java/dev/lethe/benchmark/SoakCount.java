@@ -22,7 +22,7 @@ final class SoakCount {
     load.events.forEach(rider -> events.put((long) events.size(), rider));
     Map<Long, Integer> profiles = new HashMap<>();
     load.profiles.forEach((rider, number) -> profiles.put(number, rider));
-    try (Spark spark = new Spark(estate.settings().state())) {
+    try (Spark spark = new Spark(estate.settings())) {
       Map.of("events", events, "profiles", profiles)
           .forEach(
               (table, expected) ->

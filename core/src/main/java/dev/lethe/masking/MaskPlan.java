@@ -40,6 +40,7 @@ public final class MaskPlan {
     BOOLEAN,
     HASH,
     REDACT,
+    PHONE,
     DECODE
   }
 
@@ -87,6 +88,12 @@ public final class MaskPlan {
         && field.type() == Primitive.STRING
         && kind == Kind.TEXT) {
       return Way.HASH;
+    }
+    if (field.isMaskedBy(Masking.Strategy.PARTIAL)
+        && field.masking().flatMap(Masking::format).orElse("phone").equals("phone")
+        && field.type() == Primitive.STRING
+        && kind == Kind.TEXT) {
+      return Way.PHONE;
     }
     if (field.masking().isPresent() || !(field.type() instanceof Primitive type)) {
       return Way.DECODE;
@@ -136,6 +143,10 @@ public final class MaskPlan {
             && !CanonicalText.isPlain(cells.bytes(), cells.start(field), cells.length(field)))) {
       return false;
     }
+    if (step.way() == Way.PHONE) {
+      return phone(
+          PartialMask.ofPhone(cells.bytes(), cells.start(field), cells.length(field)), out);
+    }
     out.number(1);
     switch (step.way()) {
       case TEXT -> out.text(cells.bytes(), cells.start(field), cells.length(field));
@@ -147,8 +158,16 @@ public final class MaskPlan {
       case HASH ->
           out.hexText(token.digest(cells.bytes(), cells.start(field), cells.length(field)));
       case REDACT -> out.text(REDACTED, 0, REDACTED.length);
-      case DECODE -> throw new IllegalArgumentException();
+      case PHONE, DECODE -> throw new IllegalArgumentException();
     }
     return true;
+  }
+
+  private static boolean phone(byte @Nullable [] masked, AvroBuffer out) {
+    if (masked != null) {
+      out.number(1);
+      out.text(masked, 0, masked.length);
+    }
+    return masked != null;
   }
 }

@@ -1,15 +1,20 @@
 package dev.lethe.masking;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lethe.contract.Masking;
 import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
 
 /** Shows a little of a value. What is too short to keep two characters hidden shows nothing. */
 final class PartialMask {
   private static final String HIDDEN = "***";
   private static final int PHONE_DIGITS = 7;
   private static final int CARD_DIGITS = 12;
+  private static final String PHONE_PREFIX = "***-***-";
+  private static final byte[] PHONE_MASK = (PHONE_PREFIX + "0000").getBytes(UTF_8);
 
   private PartialMask() {}
 
@@ -17,10 +22,25 @@ final class PartialMask {
     String text = value.strip();
     return switch (format.orElseGet(() -> formatByShape(text))) {
       case "email" -> email(text);
-      case "phone" -> lastFour(text, PHONE_DIGITS, "***-***-");
+      case "phone" -> lastFour(text, PHONE_DIGITS, PHONE_PREFIX);
       case "credit_card" -> lastFour(text, CARD_DIGITS, "****-****-****-");
       default -> template(text, format.orElse("{first1}***{last1}"));
     };
+  }
+
+  /** The mask of UTF-8 text that is surely shaped like a phone number; otherwise null. */
+  static byte @Nullable [] ofPhone(byte[] text, int start, int length) {
+    byte[] masked = PHONE_MASK.clone();
+    int digits = 0;
+    for (int i = start + length - 1; i >= start; i--) {
+      if (text[i] == '@') {
+        return null;
+      }
+      if (text[i] >= '0' && text[i] <= '9' && ++digits <= 4) {
+        masked[masked.length - digits] = text[i];
+      }
+    }
+    return digits < PHONE_DIGITS ? null : masked;
   }
 
   private static String formatByShape(String text) {

@@ -1,17 +1,19 @@
 package dev.lethe.record;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.lethe.registry.Framing;
 import java.io.OutputStream;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.apache.avro.io.BinaryData;
 
 /** A record in Confluent framing, as it is being written. */
 public final class AvroBuffer extends OutputStream {
   private static final int LONGEST_NUMBER = 10;
-  private static final byte[] HEX = "0123456789abcdef".getBytes(UTF_8);
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
   private byte[] bytes;
   private int size = Framing.HEADER_BYTES;
@@ -37,13 +39,25 @@ public final class AvroBuffer extends OutputStream {
     write(from, start, length);
   }
 
+  /** For a digest whose length is a multiple of eight. */
   public void hexText(byte[] digest) {
     number(2L * digest.length);
     reserve(2 * digest.length);
-    for (byte next : digest) {
-      bytes[size++] = HEX[(next >> 4) & 15];
-      bytes[size++] = HEX[next & 15];
+    for (int i = 0; i < digest.length; i += Long.BYTES) {
+      long word = (long) LONGS.get(digest, i);
+      LONGS.set(bytes, size + 2 * i, hex(word >>> Integer.SIZE));
+      LONGS.set(bytes, size + 2 * i + Long.BYTES, hex(word & 0xFFFFFFFFL));
     }
+    size += 2 * digest.length;
+  }
+
+  /** Spreads eight nibbles over eight bytes, and makes a digit of each, all at once. */
+  private static long hex(long nibbles) {
+    long spread = (nibbles | (nibbles << 16)) & 0x0000FFFF0000FFFFL;
+    spread = (spread | (spread << 8)) & 0x00FF00FF00FF00FFL;
+    spread = (spread | (spread << 4)) & 0x0F0F0F0F0F0F0F0FL;
+    long letters = ((spread + 0x0606060606060606L) >> 4) & 0x0101010101010101L;
+    return spread + 0x3030303030303030L + letters * ('a' - '9' - 1);
   }
 
   @Override

@@ -60,16 +60,12 @@ public final class Terms {
     return outside >= 0;
   }
 
-  public static boolean isHash(byte[] text, int start, int length) {
-    return length == 64 && (Ascii.kinds(text, start, length) & Ascii.NOT_HEX) == 0;
-  }
-
   /**
    * True only for an id, in UTF-8 and not encrypted, that identifies somebody who is not wanted.
    * The row's links then decide nothing.
    */
   public boolean isNobodysId(byte[] text, int start, int length, Wanted wanted) {
-    int kinds = Ascii.kinds(text, start, length);
+    int kinds = Ascii.isDigest(text, start, length) ? 0 : Ascii.kinds(text, start, length);
     if (!CanonicalText.isPlain(kinds, text, start, length) || (kinds & Ascii.STAR) != 0) {
       return false;
     }

@@ -2,8 +2,7 @@ package dev.lethe.subject;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.hash.HashFunction;
-import com.google.common.hash.Hashing;
+import dev.lethe.text.Ascii;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -29,9 +28,11 @@ public interface Wanted {
 
   /** The people who are known by these terms. */
   static Wanted of(Map<Term, List<SubjectRef>> owners) {
-    HashFunction hash = Hashing.farmHashFingerprint64();
+
     Hints hints = new Hints();
-    owners.keySet().forEach(term -> hints.add(hash.hashBytes(term.text().getBytes(UTF_8)).asInt()));
+    owners.keySet().stream()
+        .map(term -> term.text().getBytes(UTF_8))
+        .forEach(text -> hints.add(Ascii.quickHash(text, 0, text.length)));
     return new Wanted() {
       @Override
       public List<SubjectRef> owners(Term term, @Nullable Instant rowTime) {
@@ -40,7 +41,7 @@ public interface Wanted {
 
       @Override
       public boolean mayOwn(byte[] text, int start, int length) {
-        return hints.contains(hash.hashBytes(text, start, length).asInt());
+        return hints.contains(Ascii.quickHash(text, start, length));
       }
     };
   }

@@ -2,14 +2,11 @@ package dev.lethe.suppression;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.hash.HashFunction;
-import com.google.common.hash.Hashing;
 import dev.lethe.keys.Hmac;
+import dev.lethe.keys.SipHash;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Term;
 import dev.lethe.text.Json;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HexFormat;
@@ -43,12 +40,8 @@ public record Suppression(
             .map(term -> HexFormat.of().formatHex(digest(key, term), 0, DIGEST_BYTES))
             .sorted()
             .toList();
-    HashFunction hinter = hinter(key);
-    List<Integer> hints =
-        terms.stream()
-            .map(term -> hinter.hashBytes(term.text().getBytes(UTF_8)).asInt())
-            .sorted()
-            .toList();
+    SipHash hinter = hinter(key);
+    List<Integer> hints = terms.stream().map(term -> hinter.hint(term.text())).sorted().toList();
     return new Suppression(FORMAT, key.fingerprint(), subject, at, false, digests, hints);
   }
 
@@ -57,11 +50,8 @@ public record Suppression(
   }
 
   /** Its key is the digest of bytes that are not UTF-8, and so of no term. */
-  static HashFunction hinter(Hmac key) {
-    ByteBuffer secret =
-        ByteBuffer.wrap(key.digest(new byte[] {(byte) 0xFF, 'h', 'i', 'n', 't'}))
-            .order(ByteOrder.LITTLE_ENDIAN);
-    return Hashing.sipHash24(secret.getLong(), secret.getLong());
+  static SipHash hinter(Hmac key) {
+    return new SipHash(key.digest(new byte[] {(byte) 0xFF, 'h', 'i', 'n', 't'}));
   }
 
   static byte[] digest(Hmac key, Term term) {

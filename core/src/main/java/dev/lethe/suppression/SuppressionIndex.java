@@ -2,9 +2,9 @@ package dev.lethe.suppression;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.hash.HashFunction;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Hmac;
+import dev.lethe.keys.SipHash;
 import dev.lethe.subject.Hints;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Term;
@@ -34,7 +34,7 @@ public final class SuppressionIndex implements Wanted {
   private long[] subjects = new long[16];
   private long[] times = new long[16];
   private volatile int size;
-  private final HashFunction hinter;
+  private final SipHash hinter;
   private final Hints hints = new Hints();
   private volatile boolean lacksHints;
 
@@ -97,7 +97,7 @@ public final class SuppressionIndex implements Wanted {
 
   @Override
   public boolean mayOwn(byte[] text, int start, int length) {
-    return lacksHints || hints.contains(hinter.hashBytes(text, start, length).asInt());
+    return lacksHints || hints.contains((int) hinter.hash(text, start, length));
   }
 
   @Override

@@ -13,12 +13,12 @@ public final class Ascii {
   public static final int AT = 4;
   public static final int STAR = 8;
 
-  /** All but the lower-case hex digits. */
-  public static final int NOT_HEX = 16;
+  private static final long LOW_BITS = 0x0101010101010101L;
+  private static final long HIGH_BITS = 0x8080808080808080L;
 
   private static final byte[] KINDS = new byte[256];
   private static final VarHandle LONGS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   static {
     for (int next = 0; next < KINDS.length; next++) {
@@ -27,8 +27,7 @@ public final class Ascii {
               ((next <= ' ' || next >= 0x7F ? ODD : 0)
                   | (next >= 'A' && next <= 'Z' ? CAPITAL : 0)
                   | (next == '@' ? AT : 0)
-                  | (next == '*' ? STAR : 0)
-                  | ("0123456789abcdef".indexOf(next) < 0 ? NOT_HEX : 0));
+                  | (next == '*' ? STAR : 0));
     }
   }
 
@@ -43,15 +42,51 @@ public final class Ascii {
     return kinds;
   }
 
+  /**
+   * It may answer false for a short text with white space, and never true for one that is not
+   * ASCII.
+   */
   public static boolean isAscii(byte[] text, int start, int length) {
     long bits = 0;
-    int next = start;
-    for (; next + Long.BYTES <= start + length; next += Long.BYTES) {
+    int end = start + length;
+    if (end < Long.BYTES || length == 0) {
+      return (kinds(text, start, length) & ODD) == 0;
+    }
+    // The last word may begin before the text; what does not belong is shifted out.
+    bits |=
+        (long) LONGS.get(text, end - Long.BYTES) >>> (Byte.SIZE * Math.max(0, Long.BYTES - length));
+    for (int next = start; next + Long.BYTES < end; next += Long.BYTES) {
       bits |= (long) LONGS.get(text, next);
     }
-    for (; next < start + length; next++) {
-      bits |= text[next];
+    return (bits & HIGH_BITS) == 0;
+  }
+
+  /** Whether these are the 64 lower-case hex digits of a digest. */
+  public static boolean isDigest(byte[] text, int start, int length) {
+    long digits = length == 64 ? HIGH_BITS : 0;
+    for (int next = start; next < start + length && digits != 0; next += Long.BYTES) {
+      long word = (long) LONGS.get(text, next);
+      digits &= ~word & (between(word, '0', '9') | between(word, 'a', 'f'));
     }
-    return (bits & 0x8080808080808080L) == 0;
+    return digits == HIGH_BITS;
+  }
+
+  /** For tables in which a collision costs only time. It is weak, and is never stored. */
+  public static int quickHash(byte[] text, int start, int length) {
+    long hash = length;
+    int next = start;
+    for (; next + Long.BYTES <= start + length; next += Long.BYTES) {
+      hash = Long.rotateLeft(hash, 23) + (long) LONGS.get(text, next);
+    }
+    for (; next < start + length; next++) {
+      hash = Long.rotateLeft(hash, 8) + text[next];
+    }
+    return (int) (((hash ^ (hash >>> Integer.SIZE)) * 0x9E3779B97F4A7C15L) >>> Integer.SIZE);
+  }
+
+  /** Sets the high bit of each ASCII byte that lies in a range. */
+  private static long between(long word, char first, char last) {
+    long low = word & ~HIGH_BITS;
+    return (low + (0x80 - first) * LOW_BITS) & ~(low + (0x7F - last) * LOW_BITS);
   }
 }

@@ -1,16 +1,20 @@
 package dev.lethe.masking;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.contract.Contract;
 import dev.lethe.fixture.Awkward;
 import dev.lethe.fixture.Setups;
 import dev.lethe.keys.Hmac;
+import dev.lethe.keys.SipHash;
 import dev.lethe.record.AvroRecords;
 import dev.lethe.record.MaskedFormat;
 import dev.lethe.record.Rejection;
 import dev.lethe.registry.Framing;
 import dev.lethe.subject.Estate;
+import dev.lethe.text.Ascii;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.time.Instant;
@@ -121,6 +125,26 @@ class MaskPlanTest {
         .parse(
             ("{'type':'record','name':'R','fields':[" + String.join(",", fields) + "]}")
                 .replace('\'', '"'));
+  }
+
+  @Test
+  void wordWiseTestsAgreeWithPlainOnes() {
+    Random random = new Random(2);
+    for (int i = 0; i < 20_000; i++) {
+      byte[] text = Hmac.sha256("" + i).repeat(2).getBytes(UTF_8);
+      text[random.nextInt(text.length)] = (byte) random.nextInt();
+      int start = random.nextInt(64);
+      int length = random.nextBoolean() ? 64 : random.nextInt(20);
+      String decoded = new String(text, start, length, StandardCharsets.ISO_8859_1);
+      assertThat(Ascii.isDigest(text, start, length)).isEqualTo(decoded.matches("[0-9a-f]{64}"));
+      assertThat(Ascii.isAscii(text, start, length) && !decoded.matches("\\p{ASCII}*")).isFalse();
+    }
+  }
+
+  @Test
+  void sipHashGivesItsAuthorsTestVector() {
+    byte[] counting = HexFormat.of().parseHex("000102030405060708090a0b0c0d0e0f");
+    assertThat(new SipHash(counting).hash(counting, 0, 15)).isEqualTo(0xa129ca6149be45e5L);
   }
 
   @Test

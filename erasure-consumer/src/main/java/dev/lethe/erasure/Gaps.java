@@ -9,6 +9,7 @@ import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -28,13 +29,13 @@ final class Gaps {
     estate.tables().stream()
         .filter(table -> table.hasPersonalFields() && table.subjectTypes().isEmpty())
         .forEach(table -> gaps.add(new Outcome.Gap("no_subject", table.name())));
-    withoutContract(estate).forEach(folder -> gaps.add(new Outcome.Gap("no_contract", folder)));
+    gaps.addAll(withoutContract(estate));
     Stream.of("quarantine", "landing", "exports", "backups")
         .forEach(kind -> gaps.add(new Outcome.Gap(kind, null)));
     return gaps;
   }
 
-  private static List<String> withoutContract(Estate estate) {
+  private static List<Outcome.Gap> withoutContract(Estate estate) {
     Set<Place> known = new HashSet<>(Set.of(Ledger.home(estate.settings())));
     for (TableScope table : estate.tables()) {
       try {
@@ -44,18 +45,25 @@ final class Gaps {
 
       }
     }
-    List<String> found = new ArrayList<>();
+    List<Outcome.Gap> found = new ArrayList<>();
     collect(estate.settings().lake(), estate.settings().lake(), known, found);
-    return found.stream().sorted().toList();
+    return found.stream().sorted(Comparator.comparing(Outcome.Gap::name)).toList();
   }
 
   // Partition folders are not entered: there are many, and their names hold data.
-  private static void collect(Place lake, Place folder, Set<Place> known, List<String> found) {
-    for (Store.Item item : children(folder)) {
+  private static void collect(Place lake, Place folder, Set<Place> known, List<Outcome.Gap> found) {
+    List<Store.Item> children;
+    try {
+      children = Store.of(folder).list(folder);
+    } catch (UncheckedIOException failure) {
+      found.add(new Outcome.Gap("unlisted", lake.wayTo(folder) + "/"));
+      return;
+    }
+    for (Store.Item item : children) {
       Place child = item.place();
       if (child.name().equals("_delta_log")) {
         if (!known.contains(folder)) {
-          found.add(lake.wayTo(folder));
+          found.add(new Outcome.Gap("no_contract", lake.wayTo(folder)));
         }
       } else if (item.kind() != Store.Kind.FILE
           && !child.name().contains("=")
@@ -63,14 +71,6 @@ final class Gaps {
           && child.path().getNameCount() - lake.path().getNameCount() <= 12) {
         collect(lake, child, known, found);
       }
-    }
-  }
-
-  private static List<Store.Item> children(Place folder) {
-    try {
-      return Store.of(folder).list(folder);
-    } catch (UncheckedIOException closedToUs) {
-      return List.of();
     }
   }
 }

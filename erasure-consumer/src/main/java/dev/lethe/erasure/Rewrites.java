@@ -24,6 +24,12 @@ public final class Rewrites {
     try {
       rewrite.run();
     } catch (CommitConflict | RewriteFailure failure) {
+      // A commit that timed out may still land, unless a fence takes its version.
+      if (failure instanceof RewriteFailure spark
+          && !spark.byConstraint()
+          && table.require().getVersion() < begun.version()) {
+        shop.fences().fence(table);
+      }
       if (settle(table, begun)) {
         return;
       }

@@ -2,6 +2,7 @@ package dev.lethe.purge;
 
 import dev.lethe.lake.Commit;
 import dev.lethe.lake.LakeTable;
+import dev.lethe.lake.TableLog;
 import dev.lethe.store.Store;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,7 +27,7 @@ final class OldVersions {
       return Optional.empty();
     }
     Instant horizon =
-        Commit.read(table, clean)
+        Commit.read(table, Math.max(clean, new TableLog(table).lowestVersion()))
             .map(Commit::time)
             .filter(appliedAt::isBefore)
             .orElse(appliedAt)

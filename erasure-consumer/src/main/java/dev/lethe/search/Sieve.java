@@ -10,6 +10,7 @@ import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Terms;
 import dev.lethe.subject.Wanted;
+import dev.lethe.text.Ascii;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.DataType;
 import io.delta.kernel.types.IntegerType;
@@ -78,7 +79,7 @@ final class Sieve {
               suspects.set(row);
             }
             if (text != null
-                && (Terms.isHash(text, start, length) ? forms.wantsHashes(ours) : hashed)) {
+                && (Ascii.isDigest(text, start, length) ? forms.wantsHashes(ours) : hashed)) {
               forms.see(terms, column.field(), new String(text, start, length, UTF_8), ours);
             }
           });

@@ -70,6 +70,9 @@ final class SparkSettings {
     settings.put("spark.sql.classic.shuffleDependency.fileCleanup.enabled", "true");
     // A deletion vector would hide the row and leave its bytes in a live file.
     settings.put("spark.databricks.delta.merge.deletionVectors.persistent", "false");
+    // A rewrite would drop the rows that it had skipped.
+    settings.put("spark.sql.files.ignoreCorruptFiles", "false");
+    settings.put("spark.sql.files.ignoreMissingFiles", "false");
     // Other people's times must come through a rewrite as they were.
     settings.put("spark.sql.session.timeZone", "UTC");
     settings.put("spark.sql.datetime.java8API.enabled", "true");

@@ -2,6 +2,7 @@ package dev.lethe.lake;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import dev.lethe.fault.Faults;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
 import io.delta.kernel.DataWriteContext;
@@ -36,6 +37,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Rows that are written to files, and can be committed directly on one snapshot or not at all. */
 public final class Append {
@@ -68,9 +70,9 @@ public final class Append {
       DataWriteContext context = context(part.get(0));
       try {
         write(Vectors.batch(on.getSchema(), part), context);
-      } catch (IOException failure) {
+      } catch (IOException | UncheckedIOException failure) {
         discard();
-        throw new UncheckedIOException(failure);
+        throw new UncheckedIOException(new IOException(failure));
       }
     }
   }
@@ -197,10 +199,16 @@ public final class Append {
 
   /** Removes what was written: it may hold someone who has been erased since. */
   public void discard() {
-    try {
-      List.copyOf(files).forEach(table.store()::destroy);
-    } catch (UncheckedIOException failure) {
-      // A purge or a vacuum removes orphans too.
+    for (Place file : List.copyOf(files)) {
+      try {
+        table.store().destroy(file);
+      } catch (UncheckedIOException failure) {
+        LoggerFactory.getLogger(Append.class)
+            .warn(
+                "An uncommitted file stays in {} until a purge or a vacuum: {}",
+                table.folder(),
+                Faults.describe(failure));
+      }
     }
   }
 

@@ -23,8 +23,7 @@ public final class ConditionalLogStore extends HadoopFileSystemLogStore {
     Publishing.write(HadoopSettings.place(path, configuration), actions, overwrite);
   }
 
-  @Override
-  public Boolean isPartialWriteVisible(Path path, Configuration configuration) {
+  WriteVisible(Path path, Configuration configuration) {
     return false;
   }
 }

@@ -8,14 +8,13 @@ import io.delta.kernel.types.DecimalType;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructField;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import org.apache.parquet.column.ColumnReader;
-import org.apache.parquet.column.ColumnWriter;
-import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
@@ -65,17 +64,6 @@ record FlatColumn(DataType type, PrimitiveType parquet) {
         && Objects.equals(found.getLogicalTypeAnnotation(), parquet.getLogicalTypeAnnotation());
   }
 
-  /** A whole number, a day, microseconds, unscaled digits, or the bits of a real number. */
-  void writeNumber(ColumnWriter out, long number) {
-    switch (parquet.getPrimitiveTypeName()) {
-      case INT32 -> out.write((int) number, 0, 1);
-      case BOOLEAN -> out.write(number == 1, 0, 1);
-      case FLOAT -> out.write(Float.intBitsToFloat((int) number), 0, 1);
-      case DOUBLE -> out.write(Double.longBitsToDouble(number), 0, 1);
-      default -> out.write(number, 0, 1);
-    }
-  }
-
   long readNumber(ColumnReader in) {
     return switch (parquet.getPrimitiveTypeName()) {
       case INT32 -> in.getInteger();
@@ -90,13 +78,14 @@ record FlatColumn(DataType type, PrimitiveType parquet) {
     return type instanceof StringType;
   }
 
-  void write(ColumnWriter out, @Nullable Object value) {
+  void write(ColumnEncoder out, @Nullable Object value) {
     if (value == null) {
-      out.writeNull(0, 0);
+      out.none();
     } else if (value instanceof String text) {
-      out.write(Binary.fromConstantByteArray(text.getBytes(UTF_8)), 0, 1);
+      byte[] bytes = text.getBytes(UTF_8);
+      out.text(bytes, 0, bytes.length);
     } else {
-      writeNumber(out, number(value));
+      out.number(number(value));
     }
   }
 
@@ -142,13 +131,23 @@ record FlatColumn(DataType type, PrimitiveType parquet) {
     };
   }
 
-  void copy(ColumnReader in, ColumnWriter out) {
+  void copy(ColumnReader in, ColumnEncoder out) {
     if (in.getCurrentDefinitionLevel() == 0) {
-      out.writeNull(0, 0);
+      out.none();
     } else if (isText()) {
-      out.write(in.getBinary(), 0, 1);
+      ByteBuffer text = text(in);
+      out.text(text.array(), text.arrayOffset() + text.position(), text.remaining());
     } else {
-      writeNumber(out, readNumber(in));
+      out.number(readNumber(in));
     }
+  }
+
+  /** The current value in UTF-8, or a whole number in decimal, in a buffer that has an array. */
+  ByteBuffer text(ColumnReader in) {
+    if (!isText()) {
+      return ByteBuffer.wrap(Long.toString(readNumber(in)).getBytes(UTF_8));
+    }
+    ByteBuffer text = in.getBinary().toByteBuffer();
+    return text.hasArray() ? text : ByteBuffer.wrap(in.getBinary().getBytes());
   }
 }

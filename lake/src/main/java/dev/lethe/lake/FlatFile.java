@@ -1,6 +1,5 @@
 package dev.lethe.lake;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.settings.Place;
@@ -127,23 +126,10 @@ public final class FlatFile implements AutoCloseable {
         if (in.getCurrentDefinitionLevel() == 0) {
           visitor.visit(row, null, 0, 0);
         } else {
-          ByteBuffer text =
-              column.isText()
-                  ? in.getBinary().toByteBuffer()
-                  : ByteBuffer.wrap(Long.toString(column.readNumber(in)).getBytes(UTF_8));
-          lend(row, text, visitor);
+          ByteBuffer text = column.text(in);
+          visitor.visit(row, text.array(), text.arrayOffset() + text.position(), text.remaining());
         }
       }
-    }
-  }
-
-  private static void lend(int row, ByteBuffer text, Visitor visitor) {
-    if (text.hasArray()) {
-      visitor.visit(row, text.array(), text.arrayOffset() + text.position(), text.remaining());
-    } else {
-      byte[] copy = new byte[text.remaining()];
-      text.get(copy);
-      visitor.visit(row, copy, 0, copy.length);
     }
   }
 

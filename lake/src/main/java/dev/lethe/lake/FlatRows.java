@@ -8,12 +8,11 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.hadoop.fs.Path;
 import org.apache.parquet.bytes.HeapByteBufferAllocator;
 import org.apache.parquet.column.ColumnReader;
-import org.apache.parquet.column.ColumnWriteStore;
-import org.apache.parquet.column.ColumnWriter;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.compression.CompressionCodecFactory;
 import org.apache.parquet.hadoop.CodecFactory;
@@ -22,7 +21,6 @@ import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.hadoop.util.HadoopOutputFile;
-import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
@@ -32,17 +30,14 @@ import org.jspecify.annotations.Nullable;
  * an object for each value, and takes several times as long.
  */
 public final class FlatRows implements AutoCloseable {
-  private static final int PAGE_BYTES = 256 << 10;
-
-  /** Small, so that a column of distinct values soon stops paying for a dictionary. */
-  private static final int DICTIONARY_BYTES = 128 << 10;
+  private static final int COMPRESSOR_BYTES = 64 << 10;
 
   private final FlatColumn[] columns;
-  private final ColumnWriter[] writers;
+  private final ColumnEncoder[] writers;
   private final MessageType schema;
   private final CompressionCodecFactory codecs;
   private final ColumnChunkPageWriteStore pages;
-  private final ColumnWriteStore values;
+
   private int size;
 
   /** Parquet's own statistics are kept for the named columns only. */
@@ -51,25 +46,23 @@ public final class FlatRows implements AutoCloseable {
         fields.stream().map(field -> FlatColumn.of(field).orElseThrow()).toArray(FlatColumn[]::new);
     this.schema =
         new MessageType("lethe", Arrays.stream(columns).<Type>map(FlatColumn::parquet).toList());
-    ParquetProperties.Builder properties =
-        ParquetProperties.builder()
-            .withPageSize(PAGE_BYTES)
-            .withDictionaryPageSize(DICTIONARY_BYTES)
-            .withSizeStatisticsEnabled(false);
-    fields.forEach(
-        field ->
-            properties.withStatisticsEnabled(
-                field.getName(), statistics.contains(field.getName())));
-    this.codecs = new CodecFactory(Kernel.of(table.folder()).hadoop(), PAGE_BYTES);
+
+    this.codecs = new CodecFactory(Kernel.of(table.folder()).hadoop(), COMPRESSOR_BYTES);
     this.pages =
         new ColumnChunkPageWriteStore(
             codecs.getCompressor(CompressionCodecName.SNAPPY),
             schema,
             new HeapByteBufferAllocator(),
             ParquetProperties.DEFAULT_COLUMN_INDEX_TRUNCATE_LENGTH);
-    this.values = properties.build().newColumnWriteStore(schema, pages);
     this.writers =
-        schema.getColumns().stream().map(values::getColumnWriter).toArray(ColumnWriter[]::new);
+        IntStream.range(0, columns.length)
+            .mapToObj(
+                i ->
+                    new ColumnEncoder(
+                        columns[i],
+                        pages.getPageWriter(schema.getColumns().get(i)),
+                        statistics.contains(fields.get(i).getName())))
+            .toArray(ColumnEncoder[]::new);
   }
 
   /** Whether rows of these columns can be written this way. */
@@ -79,12 +72,12 @@ public final class FlatRows implements AutoCloseable {
   }
 
   public void text(int column, byte[] utf8, int start, int length) {
-    writers[column].write(Binary.fromReusedByteArray(utf8, start, length), 0, 1);
+    writers[column].text(utf8, start, length);
   }
 
   /** A whole number, a day, microseconds, or the bits of a real number. */
   public void number(int column, long number) {
-    columns[column].writeNumber(writers[column], number);
+    writers[column].number(number);
   }
 
   public void value(int column, @Nullable Object value) {
@@ -96,7 +89,7 @@ public final class FlatRows implements AutoCloseable {
   }
 
   public void endRow() {
-    values.endRecord();
+
     size++;
   }
 
@@ -118,7 +111,9 @@ public final class FlatRows implements AutoCloseable {
   }
 
   void writeColumns(ParquetFileWriter out) throws IOException {
-    values.flush();
+    for (ColumnEncoder writer : writers) {
+      writer.flush();
+    }
     pages.flushToFileWriter(out);
   }
 
@@ -138,7 +133,7 @@ public final class FlatRows implements AutoCloseable {
 
   @Override
   public void close() {
-    values.close();
+
     pages.close();
     codecs.release();
   }

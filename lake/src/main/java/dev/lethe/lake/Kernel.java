@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lethe.settings.Place;
 import dev.lethe.store.HadoopSettings;
 import io.delta.kernel.Snapshot;
-import io.delta.kernel.defaults.engine.DefaultEngine;
+import io.delta.kernel.defaults.engine.hadoopio.HadoopFileIO;
 import io.delta.kernel.engine.Engine;
 import java.nio.file.Path;
 import java.util.Map;
@@ -23,7 +23,7 @@ record Kernel(Engine engine, Configuration hadoop) {
           Configuration hadoop = HadoopSettings.configuration(place);
           hadoop.set("io.delta.kernel.logStore.file.impl", LinkingLogStore.class.getName());
           hadoop.set("io.delta.kernel.logStore.s3a.impl", ConditionalLogStore.class.getName());
-          return new Kernel(DefaultEngine.create(hadoop), hadoop);
+          return new Kernel(new CarefulEngine(new HadoopFileIO(hadoop)), hadoop);
         });
   }
 

@@ -2,13 +2,21 @@ package dev.lethe.lake;
 
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.util.Iterator;
+import java.util.List;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
 
-/** Writes a file of a Delta log, so that a version goes to one writer and no stale one. */
+/**
+ * Lists and writes a Delta log for both log stores. A version goes to one writer, and no stale one.
+ */
 final class Publishing {
+  private static final long BLOCK_BYTES = 32 << 20;
+
   private Publishing() {}
 
   static void write(Place file, Iterator<String> actions, boolean overwrite) throws IOException {
@@ -29,6 +37,28 @@ final class Publishing {
     } catch (UncheckedIOException failure) {
       throw new IOException(failure);
     }
+  }
+
+  static Iterator<FileStatus> listFrom(Place first) throws IOException {
+    try {
+      List<Store.Item> items = Store.of(first).listFrom(first);
+      if (items.isEmpty() && first.isLocal() && !Store.of(first).has(first.parent())) {
+        throw new FileNotFoundException(first.parent().toString());
+      }
+      return items.stream().map(Publishing::status).iterator();
+    } catch (UncheckedIOException failure) {
+      throw new IOException(failure);
+    }
+  }
+
+  private static FileStatus status(Store.Item item) {
+    return new FileStatus(
+        item.bytes(),
+        item.kind() == Store.Kind.FOLDER,
+        1,
+        BLOCK_BYTES,
+        item.written().toEpochMilli(),
+        new Path((item.place().isLocal() ? "file:" : "") + item.place()));
   }
 
   // A writer that stalled across a cut of the log would create a removed commit again, which no

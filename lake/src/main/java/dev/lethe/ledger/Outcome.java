@@ -27,6 +27,7 @@ public record Outcome(
             name + " (reached only by a link that is not known for every subject)";
         case "no_subject" -> name + " (has personal fields, and no subject type reaches it)";
         case "no_contract" -> name + " (a Delta table with no contract)";
+        case "unlisted" -> name + " (a folder of the lake that could not be listed)";
         case "quarantine" -> "quarantine tables";
         case "landing" -> "landing files";
         default -> kind;

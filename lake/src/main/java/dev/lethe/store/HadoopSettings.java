@@ -20,8 +20,8 @@ public final class HadoopSettings {
     settings.put(S3A + "downgrade.syncable.exceptions", "true");
     // On disk, a buffered file would be a copy of rows that no purge reaches.
     settings.put(S3A + "fast.upload.buffer", "array");
-    // A purge must see every copy, and an unfinished upload is not listed.
-    settings.put(S3A + "multipart.size", "256M");
+    // Each open file allocates a whole part.
+    settings.put(S3A + "multipart.size", "16M");
     if (place.s3().containsKey("access.key")) {
       // With keys given, a wrong one must fail, and not fall back to the machine's role.
       settings.put(

@@ -58,6 +58,23 @@ final class LocalStore implements Store {
   }
 
   @Override
+  public List<Item> listFrom(Place first) {
+    Place folder = first.parent();
+    try (Stream<Path> children = Files.list(folder.path())) {
+      return children
+          .map(child -> String.valueOf(child.getFileName()))
+          .filter(name -> name.compareTo(first.name()) >= 0)
+          .sorted()
+          .flatMap(name -> item(folder.resolve(name)).stream())
+          .toList();
+    } catch (NoSuchFileException absent) {
+      return List.of();
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  @Override
   public Optional<InputStream> open(Place file) {
     try {
       return Optional.of(Files.newInputStream(file.path()));

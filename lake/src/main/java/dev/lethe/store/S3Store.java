@@ -10,6 +10,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,6 +19,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.s3a.S3AFileSystem;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
@@ -62,7 +64,20 @@ final class S3Store implements Store {
   }
 
   @Override
+  public List<Item> listFrom(Place first) {
+    String justBefore = key(first).substring(0, key(first).length() - 1);
+    return list(first.parent(), justBefore).stream()
+        .filter(item -> item.place().name().compareTo(first.name()) >= 0)
+        .sorted(Comparator.comparing(item -> item.place().name()))
+        .toList();
+  }
+
+  @Override
   public List<Item> list(Place folder) {
+    return list(folder, null);
+  }
+
+  private List<Item> list(Place folder, @Nullable String after) {
     return call(
         () -> {
           List<Item> items = new ArrayList<>();
@@ -72,6 +87,7 @@ final class S3Store implements Store {
                       request
                           .bucket(bucket)
                           .prefix(prefix(folder))
+                          .startAfter(after)
                           .delimiter("/")
                           .encodingType(EncodingType.URL))) {
             page.commonPrefixes()

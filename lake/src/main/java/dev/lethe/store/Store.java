@@ -41,6 +41,9 @@ public interface Store {
   /** What lies directly in a folder; nothing if it does not exist. */
   List<Item> list(Place folder);
 
+  /** The same from a name on, in order. A stream's log holds very many older files. */
+  List<Item> listFrom(Place first);
+
   Optional<InputStream> open(Place file);
 
   default Optional<String> read(Place file) {

@@ -15,7 +15,7 @@ final class Batch {
   private static final int DECODED_WEIGHT = 4;
 
   private static final int BYTES_PER_RECORD = 64;
-  private static final long MOST_BYTES = 32 << 20;
+  private static final long MOST_BYTES = 16 << 20;
   private static final Duration LONGEST_WAIT = Duration.ofMillis(500);
 
   /** Behind a backlog nobody gains from small files. */

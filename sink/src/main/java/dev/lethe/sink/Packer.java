@@ -33,6 +33,11 @@ import org.jspecify.annotations.Nullable;
  * Unpacker} gives, and leaves to that every record of which it is not sure.
  */
 final class Packer {
+  /**
+   * Each has encoders of its own. Records of further partitions are decoded, and written in turn.
+   */
+  private static final int MOST_PARTITIONS = 64;
+
   private final LakeTable table;
   private final SchemaRegistry registry;
   private final Suppressor suppressor;
@@ -123,9 +128,12 @@ final class Packer {
       } catch (Rejection damaged) {
         return false;
       }
+      Map<String, @Nullable Object> partition = partition(cells);
+      if (byPartition.size() == MOST_PARTITIONS && !byPartition.containsKey(partition)) {
+        return false;
+      }
       FlatRows rows =
-          byPartition.computeIfAbsent(
-              partition(cells), key -> new FlatRows(table, columns, statistics));
+          byPartition.computeIfAbsent(partition, key -> new FlatRows(table, columns, statistics));
       for (int column = 0; column < stored.length; column++) {
         write(cells, stored[column], rows, column);
       }

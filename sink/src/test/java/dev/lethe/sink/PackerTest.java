@@ -53,6 +53,7 @@ class PackerTest {
             Setups.contract(
                     "t",
                     "name: city, type: string",
+                    "name: note, type: string",
                     "name: rider_id, type: " + idType,
                     "name: email, type: string, pii: true",
                     "name: day, type: date",
@@ -79,7 +80,7 @@ class PackerTest {
     Random random = new Random(seed);
     List<Change> decoded = new ArrayList<>();
     try (Packer.Pages pages = packer.pages(Instant.EPOCH)) {
-      for (int offset = 0; offset < 1500; offset++) {
+      for (int offset = 0; offset < (seed == 1 ? 100_000 : 1500); offset++) {
         GenericRecord record = Awkward.record(random, masked);
         record.put(
             "city",
@@ -91,6 +92,8 @@ class PackerTest {
             partitionBy.equals("day")
                 ? Awkward.pick(random, Arrays.asList(-1, 20_000, null))
                 : record.get("day"));
+        // Late in the long run, so that a column outgrows its dictionary and fills several pages.
+        record.put("note", offset > 9000 && offset % 7 > 0 ? "n" + offset : record.get("note"));
         byte[] whole = Awkward.framed(schemaId, record);
         Packed packed =
             new Packed(
@@ -115,9 +118,10 @@ class PackerTest {
     Append plain = TableWriter.append(definition, before, decoded);
     TableScan.files(before).forEach(plain::remove);
     plain.commit(Map.of());
-    assertThat(packed)
-        .hasSizeBetween(200, 1200)
-        .containsExactlyInAnyOrderElementsOf(TableScan.rows(definition.table().require()));
+    assertThat(packed).hasSize(decoded.size()).hasSizeGreaterThan(seed == 1 ? 20_000 : 200);
+    assertThat(Set.copyOf(packed).equals(Set.copyOf(TableScan.rows(definition.table().require()))))
+        .as("the rows are equal")
+        .isTrue();
     assertThat(statistics(definition.table(), before.getVersion()))
         .isEqualTo(statistics(definition.table(), before.getVersion() + 1));
   }

@@ -1,0 +1,225 @@
+package dev.lethe.benchmark;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lethe.erasure.Suppressions;
+import dev.lethe.fault.StopSignal;
+import dev.lethe.keys.Hmac;
+import dev.lethe.lake.TableScan;
+import dev.lethe.subject.Estate;
+import dev.lethe.subject.SubjectRef;
+import dev.lethe.subject.Terms;
+import dev.lethe.suppression.Suppression;
+import dev.lethe.topics.Clients;
+import dev.lethe.topics.TopicAdmin;
+import io.delta.kernel.Snapshot;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.apache.kafka.clients.admin.Admin;
+
+/** Raw topic to Delta. Each process works off the backlog, and then follows a steady feed. */
+final class Ingest {
+  private static final int RECORDS = Integer.getInteger("records", 5_000_000);
+  private static final int WARM_UP = RECORDS / 10;
+  private static final int TICK_MILLIS = 10;
+  private static final int PER_TICK = 50;
+  private static final int TICKS = 1600;
+
+  /** The feed's first seconds, in which each side settles into small commits. */
+  private static final int TICKS_LEFT_OUT = 400;
+
+  private record Run(
+      double perSecond,
+      double megabytes,
+      double p99Millis,
+      double tenthSeconds,
+      double seconds,
+      double tenthMegabytes) {}
+
+  private final Rig rig;
+  private final Results results;
+  private long summed;
+  private long checksum;
+
+  Ingest(Rig rig, Results results) {
+    this.rig = rig;
+    this.results = results;
+  }
+
+  /** How many raw records Lethe's masker has committed. */
+  static long masked(Estate estate) {
+    try (TopicAdmin topics = new TopicAdmin(estate.settings())) {
+      return topics.committed(topics.names().client("mask-rides")).values().stream()
+          .mapToLong(Long::longValue)
+          .sum();
+    }
+  }
+
+  void compare() throws IOException {
+    try (RideFeed feed = new RideFeed(deploy("input"), 2)) {
+      feed.send(RECORDS);
+      for (int round = 0; round < Comparison.ROUNDS; round++) {
+        Estate lethe = deploy("ours" + round);
+        suppressSomeone(lethe);
+        Run ours =
+            run(
+                lethe,
+                rig.start(lethe, "stream", "stream", System.getProperty("streamOptions", "")),
+                feed);
+        Estate plain = deploy("spark" + round);
+        Run spark = run(plain, startSpark(plain), feed);
+        results.add("ingest", ours.perSecond(), spark.perSecond(), "records/s");
+        results.add("ingest-memory", ours.megabytes(), spark.megabytes(), "MB");
+        results.add("freshness", ours.p99Millis(), spark.p99Millis(), "ms");
+        results.addGrowth("records-time", ours.seconds(), ours.tenthSeconds(), "s");
+        results.addGrowth("records-memory", ours.megabytes(), ours.tenthMegabytes(), "MB");
+      }
+    }
+  }
+
+  private Estate deploy(String name) throws IOException {
+    return rig.deploy(
+        name,
+        "topics: {prefix: "
+            + name
+            + "., partitions: 2}\nstreams: {rides: rides}\nsubjects: {rider: {id: [rider_id]}}\n",
+        List.of(Rides.contract("rides")));
+  }
+
+  // With nobody suppressed, no record would be looked up.
+  private static void suppressSomeone(Estate estate) {
+    try (TopicAdmin topics = new TopicAdmin(estate.settings());
+        Suppressions suppressions = new Suppressions(estate, Clock.systemUTC())) {
+      topics.ensureSuppressions();
+      suppressions.publish(
+          IntStream.range(0, 1000)
+              .mapToObj(
+                  gone ->
+                      Suppression.of(
+                          estate.keys().suppression(),
+                          new SubjectRef(gone),
+                          Instant.now(),
+                          new Terms(estate)
+                              .ofId(estate.settings().subject("rider"), "gone-" + gone)))
+              .toList());
+    }
+  }
+
+  // Spark's default heap, and the JVM tuning that Lethe's launcher gives its own apps.
+  private Process startSpark(Estate estate) throws IOException {
+    return rig.start(
+        new ProcessBuilder(
+            ProcessHandle.current().info().command().orElseThrow(),
+            "@" + Rig.ROOT.resolve("config/jvm.args"),
+            "-Xmx1g",
+            "-XX:+UseParallelGC",
+            "-XX:FreqInlineSize=150",
+            "-XX:MaxInlineLevel=8",
+            "-XX:InlineSmallCode=1000",
+            "-XX:+UseTransparentHugePages",
+            "-cp",
+            System.getProperty("java.class.path"),
+            SparkIngest.class.getName(),
+            estate.settings().file().toString()),
+        "spark");
+  }
+
+  private Run run(Estate estate, Process writer, RideFeed feed) throws IOException {
+    long started = System.nanoTime();
+    Landed landed = new Landed(estate, writer);
+    landed.await(WARM_UP);
+    long warm = System.nanoTime();
+    double warmMegabytes = Rig.peakMegabytes(writer);
+    // What the masker has done ahead of the sink is not counted as work of the timed part.
+    long before = Math.max(landed.rows(), masked(estate));
+    landed.await(feed.sent());
+    long ended = System.nanoTime();
+    double perSecond = (feed.sent() - before) * 1e9 / (ended - warm);
+    double megabytes = Rig.peakMegabytes(writer);
+    double p99 = freshness(landed, feed);
+    writer.destroyForcibly().onExit().join();
+    check(estate, landed, feed.sent());
+    FileUtils.deleteDirectory(estate.settings().lake().path().toFile());
+    Clients clients = new Clients(estate.settings());
+    try (Admin admin = clients.admin();
+        TopicAdmin topics = new TopicAdmin(estate.settings())) {
+      clients.await(
+          admin
+              .deleteTopics(
+                  Stream.of(topics.names().masked("rides")).filter(topics::exists).toList())
+              .all());
+    }
+    return new Run(
+        perSecond, megabytes, p99, (warm - started) / 1e9, (ended - started) / 1e9, warmMegabytes);
+  }
+
+  /** From the time at which a record was due to be sent, to when its commit was seen. */
+  private static double freshness(Landed landed, RideFeed feed) {
+    long first = feed.sent();
+    long began = System.nanoTime();
+    LongUnaryOperator dueAt = tick -> began + TimeUnit.MILLISECONDS.toNanos(tick * TICK_MILLIS);
+    CompletableFuture<Void> feeding =
+        CompletableFuture.runAsync(
+            () -> {
+              for (int tick = 0; tick < TICKS; ) {
+                new StopSignal()
+                    .pause(
+                        Duration.ofNanos(dueAt.applyAsLong(tick) - System.nanoTime())
+                            .plusMillis(1));
+                int due =
+                    (int)
+                        Math.min(
+                            TICKS,
+                            1
+                                + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began)
+                                    / TICK_MILLIS);
+                feed.send((due - tick) * PER_TICK);
+                tick = due;
+              }
+            });
+    landed.await(first + (long) TICKS * PER_TICK);
+    feeding.join();
+    Snapshot snapshot = landed.table().require();
+    TableScan scan = new TableScan(snapshot, List.of("n"));
+    LongStream.Builder waits = LongStream.builder();
+    for (TableScan.DataFile file : TableScan.filesAbove(snapshot, "n", first - 1)) {
+      scan.read(
+          file,
+          row -> {
+            long tick = ((Long) requireNonNull(row.get("n")) - first) / PER_TICK;
+            if (tick >= TICKS_LEFT_OUT) {
+              waits.add(landed.readableAt(file.path().name()) - dueAt.applyAsLong(tick));
+            }
+          });
+    }
+    long[] sorted = waits.build().sorted().toArray();
+    Rig.require(sorted.length == (TICKS - TICKS_LEFT_OUT) * PER_TICK, "the steady feed's rows");
+    return sorted[sorted.length * 99 / 100] / 1e6;
+  }
+
+  private void check(Estate estate, Landed landed, long sent) {
+    Hmac token = estate.keys().token();
+    checksum +=
+        LongStream.range(summed, sent)
+            .parallel()
+            .map(number -> Rides.checksum(Rides.masked(number, token)))
+            .sum();
+    summed = sent;
+    Rig.require(
+        landed.rows() == sent
+            && PlainSpark.checksum(
+                    PlainSpark.session(rig.home.resolve("spark")), landed.table().folder())
+                == checksum,
+        "the table of " + estate.settings().file());
+  }
+}

@@ -1,0 +1,55 @@
+package dev.lethe.benchmark;
+
+import dev.lethe.registry.RestSchemaRegistry;
+import dev.lethe.subject.Estate;
+import dev.lethe.topics.Clients;
+import dev.lethe.topics.TopicAdmin;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Sends rides to the raw topic, numbered from zero. */
+final class RideFeed implements AutoCloseable {
+  private static final String TOPIC = "rides";
+
+  private final Clients clients;
+  private final KafkaProducer<byte[], byte[]> producer;
+  private final int partitions;
+  private final int schemaId;
+  private long sent;
+
+  RideFeed(Estate estate, int partitions) {
+    this.clients = new Clients(estate.settings());
+    this.producer = clients.producer(Map.of());
+    this.partitions = partitions;
+    this.schemaId =
+        new RestSchemaRegistry(estate.settings().registry()).register(TOPIC, Rides.SCHEMA);
+    try (TopicAdmin topics = new TopicAdmin(estate.settings())) {
+      topics.ensureRaw(TOPIC);
+    }
+  }
+
+  long sent() {
+    return sent;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback has the outcome.
+  void send(int records) {
+    AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
+    for (int i = 0; i < records; i++, sent++) {
+      producer.send(
+          new ProducerRecord<>(
+              TOPIC, (int) (sent % partitions), null, Rides.framed(schemaId, sent)),
+          (done, failed) -> failure.compareAndSet(null, failed));
+    }
+    producer.flush();
+    Rig.require(failure.get() == null, "a record was not sent");
+  }
+
+  @Override
+  public void close() {
+    producer.close();
+  }
+}
