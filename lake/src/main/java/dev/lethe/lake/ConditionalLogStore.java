@@ -5,6 +5,7 @@ import io.delta.storage.HadoopFileSystemLogStore;
 import java.io.IOException;
 import java.util.Iterator;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 
 /**
@@ -23,7 +24,13 @@ public final class ConditionalLogStore extends HadoopFileSystemLogStore {
     Publishing.write(HadoopSettings.place(path, configuration), actions, overwrite);
   }
 
-  WriteVisible(Path path, Configuration configuration) {
+  @Override
+  public Iterator<FileStatus> listFrom(Path path, Configuration configuration) throws IOException {
+    return Publishing.listFrom(HadoopSettings.place(path, configuration));
+  }
+
+  @Override
+  public Boolean isPartialWriteVisible(Path path, Configuration configuration) {
     return false;
   }
 }
