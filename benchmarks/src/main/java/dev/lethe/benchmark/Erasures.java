@@ -25,6 +25,9 @@ final class Erasures {
   private static final int FILE_ROWS = 50_000;
   private static final int BATCH = 1000;
 
+  /** The name was redacted on its way in, so neither side has anything to erase there. */
+  private static final List<String> ERASED = List.of("rider_id", "email", "phone");
+
   private record Figures(double seconds, double megabytes) {}
 
   private final Rig rig;
@@ -188,8 +191,7 @@ final class Erasures {
   }
 
   private long update(Place table, String condition) {
-    String nulls =
-        Rides.MASKS.keySet().stream().map(column -> column + " = NULL").collect(joining(", "));
+    String nulls = ERASED.stream().map(column -> column + " = NULL").collect(joining(", "));
     return spark
         .sql(
             "UPDATE delta.`"
@@ -205,7 +207,7 @@ final class Erasures {
   private static Object[] erased(long number, Hmac token, boolean gone) {
     Object[] values = Rides.masked(number, token);
     return IntStream.range(0, values.length)
-        .filter(i -> !gone || !Rides.MASKS.containsKey(Rides.FIELDS.get(i)))
+        .filter(i -> !gone || !ERASED.contains(Rides.FIELDS.get(i)))
         .mapToObj(i -> values[i])
         .toArray();
   }
