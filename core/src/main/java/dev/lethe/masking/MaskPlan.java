@@ -128,7 +128,7 @@ public final class MaskPlan {
     }
     shaper.finish(
         layout.size(), layout.size() - undeclared, partition == null ? Map.of() : partition);
-    out.number(1);
+    out.present();
     out.number(producedAtMillis * 1000);
     return out.toBytes();
   }
@@ -147,7 +147,7 @@ public final class MaskPlan {
       return phone(
           PartialMask.ofPhone(cells.bytes(), cells.start(field), cells.length(field)), out);
     }
-    out.number(1);
+    out.present();
     switch (step.way()) {
       case TEXT -> out.text(cells.bytes(), cells.start(field), cells.length(field));
       case NUMBER -> out.number(cells.number(field));
@@ -165,7 +165,7 @@ public final class MaskPlan {
 
   private static boolean phone(byte @Nullable [] masked, AvroBuffer out) {
     if (masked != null) {
-      out.number(1);
+      out.present();
       out.text(masked, 0, masked.length);
     }
     return masked != null;

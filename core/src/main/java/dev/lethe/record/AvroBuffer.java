@@ -7,7 +7,6 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
-import org.apache.avro.io.BinaryData;
 
 /** A record in Confluent framing, as it is being written. */
 public final class AvroBuffer extends OutputStream {
@@ -25,7 +24,18 @@ public final class AvroBuffer extends OutputStream {
 
   public void number(long number) {
     reserve(LONGEST_NUMBER);
-    size += BinaryData.encodeLong(number, bytes, size);
+    long rest = (number << 1) ^ (number >> 63);
+    int end = size;
+    for (; (rest & ~0x7FL) != 0; rest >>>= 7) {
+      bytes[end++] = (byte) (rest | 0x80);
+    }
+    bytes[end] = (byte) rest;
+    size = end + 1;
+  }
+
+  /** Says that an optional field has a value. */
+  public void present() {
+    write(2);
   }
 
   public void littleEndian(long bits, int length) {

@@ -175,6 +175,15 @@ public final class AvroRecords {
   }
 
   long number() {
+    // Most lengths and all branches take one byte.
+    if (position < bytes.length && bytes[position] >= 0) {
+      int zigzag = bytes[position++];
+      return (zigzag >>> 1) ^ -(zigzag & 1);
+    }
+    return longNumber();
+  }
+
+  private long longNumber() {
     long zigzag = 0;
     for (int shift = 0; ; shift += 7) {
       byte next = bytes[take(1)];

@@ -24,11 +24,19 @@ final class Batch {
   private final Map<TopicPartition, Optional<Long>> stored;
   private final Map<TopicPartition, Long> from;
   private final List<Change> items = new ArrayList<>();
-  private final List<Packed> packed = new ArrayList<>();
+  private final PackedRecords packed;
   private final long began = System.nanoTime();
   private long bytes;
 
   Batch(Map<TopicPartition, Optional<Long>> stored, Map<TopicPartition, Long> from) {
+    this(stored, from, new PackedRecords());
+  }
+
+  private Batch(
+      Map<TopicPartition, Optional<Long>> stored,
+      Map<TopicPartition, Long> from,
+      PackedRecords packed) {
+    this.packed = packed;
     this.stored = stored;
     this.from = from;
   }
@@ -43,7 +51,7 @@ final class Batch {
     bytes += record.value().length + BYTES_PER_RECORD;
   }
 
-  List<Packed> packed() {
+  PackedRecords packed() {
     return packed;
   }
 
@@ -69,8 +77,9 @@ final class Batch {
     return inTable.equals(stored.get(partition));
   }
 
+  /** This batch is of no more use afterwards. */
   Batch next(Map<TopicPartition, Long> committed) {
-    Batch next = new Batch(new HashMap<>(stored), new HashMap<>(from));
+    Batch next = new Batch(new HashMap<>(stored), new HashMap<>(from), packed.recycle());
     committed.forEach((partition, offset) -> next.stored.put(partition, Optional.of(offset)));
     next.from.putAll(committed);
     return next;

@@ -135,11 +135,14 @@ final class Landing {
   private List<Change> filter(Batch batch, Packer.@Nullable Pages pages, Instant now) {
     List<Change> changes = new ArrayList<>();
     batch.items().forEach(change -> suppressor.filter(change).ifPresent(changes::add));
-    for (Packed record : batch.packed()) {
-      if (!requireNonNull(pages).add(record)) {
-        suppressor.filter(unpacker.unpack(record, false)).ifPresent(changes::add);
-      }
-    }
+    batch
+        .packed()
+        .forEach(
+            record -> {
+              if (!requireNonNull(pages).add(record)) {
+                suppressor.filter(unpacker.unpack(record, false)).ifPresent(changes::add);
+              }
+            });
     changes.forEach(change -> change.row().put(TableDefinition.INGESTED_AT, now));
     return changes;
   }
