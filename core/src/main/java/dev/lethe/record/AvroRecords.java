@@ -177,7 +177,7 @@ public final class AvroRecords {
   long number() {
     // Most lengths and all branches take one byte.
     if (position < bytes.length && bytes[position] >= 0) {
-      int zigzag = bytes[position++];
+      long zigzag = bytes[position++];
       return (zigzag >>> 1) ^ -(zigzag & 1);
     }
     return longNumber();
