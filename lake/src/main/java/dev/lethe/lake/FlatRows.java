@@ -46,7 +46,6 @@ public final class FlatRows implements AutoCloseable {
         fields.stream().map(field -> FlatColumn.of(field).orElseThrow()).toArray(FlatColumn[]::new);
     this.schema =
         new MessageType("lethe", Arrays.stream(columns).<Type>map(FlatColumn::parquet).toList());
-
     this.codecs = new CodecFactory(Kernel.of(table.folder()).hadoop(), COMPRESSOR_BYTES);
     this.pages =
         new ColumnChunkPageWriteStore(
@@ -89,7 +88,6 @@ public final class FlatRows implements AutoCloseable {
   }
 
   public void endRow() {
-
     size++;
   }
 
@@ -133,7 +131,6 @@ public final class FlatRows implements AutoCloseable {
 
   @Override
   public void close() {
-
     pages.close();
     codecs.release();
   }
