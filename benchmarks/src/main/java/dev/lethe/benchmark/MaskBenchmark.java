@@ -48,8 +48,8 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 
 /** Masks one record from bytes to bytes, on one thread. */
 @State(Scope.Thread)
-@Fork(1)
-@Warmup(iterations = 3, time = 1)
+@Fork(3)
+@Warmup(iterations = 4, time = 1)
 @Measurement(iterations = 3, time = 1)
 public class MaskBenchmark {
   private static final String SETTINGS = "lethe.settings";
