@@ -54,7 +54,8 @@ public final class Variables {
                     name.startsWith(FILE)
                         ? "the file "
                             + name.substring(FILE.length())
-                            + " cannot be read as text. Check its path and permissions."
+                            + " cannot be read as text, or is empty. Check its path and"
+                            + " permissions."
                         : "the environment variable " + name + " is not set. Export it.");
               }
               return Matcher.quoteReplacement(value);
@@ -67,8 +68,9 @@ public final class Variables {
       return environment.apply(name);
     }
     try (Reader reader = TextFiles.open(at.file().resolveSibling(name.substring(FILE.length())))) {
-      // Editors and 'echo' add a line break that is no part of the secret.
-      return IOUtils.toString(reader).replaceFirst("[\\r\\n]+\\z", "");
+      // Editors and 'echo' add line breaks that are no part of the secret; a space may be.
+      String secret = IOUtils.toString(reader).replaceFirst("[\\r\\n]\\s*\\z", "");
+      return secret.isBlank() ? null : secret;
     } catch (IOException | Refusal | InvalidPathException unreadable) {
       return null;
     }

@@ -46,6 +46,20 @@ class SettingsTest {
   }
 
   @Test
+  void secretKeepsItsSpacesAndLosesTheBlankLinesAfterIt() {
+    Setups.write(folder.resolve("secret"), "hunter2 \n  \n\n");
+    assertThat(read("schema_registry: {user: u, password: '${file:secret}'}").registry().login())
+        .contains("u:hunter2 ");
+  }
+
+  @Test
+  void emptySecretFileIsRefused() {
+    Setups.write(folder.resolve("secret"), " \n");
+    assertThatThrownBy(() -> read("schema_registry: {user: u, password: '${file:secret}'}"))
+        .hasMessageContaining("the file secret cannot be read as text, or is empty");
+  }
+
+  @Test
   void referencePageListsEveryKey() throws IOException {
     String page = Files.readString(Setups.root().resolve("docs/settings.md"));
     SettingsReader.KEYS.forEach(
