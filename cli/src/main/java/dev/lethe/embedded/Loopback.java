@@ -5,15 +5,20 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Addresses that only this machine can reach. */
 public final class Loopback {
+  private static final Set<Integer> GIVEN = ConcurrentHashMap.newKeySet();
+
   private Loopback() {}
 
+  /** Never the same one twice, since a caller may draw several before it binds any. */
   public static int freePort() {
     try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
+      return GIVEN.add(socket.getLocalPort()) ? socket.getLocalPort() : freePort();
     } catch (IOException failure) {
       throw new Refusal("No port is free on this machine", failure);
     }

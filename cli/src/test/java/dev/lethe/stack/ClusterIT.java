@@ -7,7 +7,6 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.lethe.embedded.Loopback;
 import dev.lethe.fixture.Setups;
 import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Status;
@@ -34,7 +33,7 @@ class ClusterIT extends Scenario {
   void upsertErasureAndPurgeRunOnWorkersAndSparkShowsNoKeyOrId(@TempDir Path home)
       throws Exception {
     Path events = Files.createDirectory(home.resolve("events"));
-    int ui = Loopback.freePort();
+    int ui = Ports.next();
     try (SparkCluster cluster = new SparkCluster(home)) {
       lake.configure(
           RIDER

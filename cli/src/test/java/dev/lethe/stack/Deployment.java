@@ -283,6 +283,21 @@ public final class Deployment implements AutoCloseable {
     return records;
   }
 
+  /** Returns once the broker, and not just the controller, has lost the topic. */
+  public void deleteTopic(String topic) {
+    Clients clients = new Clients(estate.settings());
+    try (Admin admin = clients.admin();
+        TopicAdmin topics = new TopicAdmin(estate.settings())) {
+      clients.await(admin.deleteTopics(List.of(prefix + topic)).all());
+      eventually(() -> !topics.exists(prefix + topic), () -> topic + " is still there");
+    }
+  }
+
+  /** A new eraser rechecks once by itself. Call this before putting a person back on purpose. */
+  public void awaitFirstRecheck() {
+    lethe("recheck").exits(0);
+  }
+
   /** Makes a topic forget all that it holds, as its retention would. */
   public void expire(String topic) {
     Clients clients = new Clients(estate.settings());

@@ -1,7 +1,6 @@
 package dev.lethe.stack;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -9,29 +8,30 @@ import java.util.concurrent.atomic.AtomicBoolean;
 /** Stops the first thread that passes, until the test opens it. */
 public final class Gate {
   private final CountDownLatch reached = new CountDownLatch(1);
-  private final CountDownLatch open = new CountDownLatch(1);
+  private final CompletableFuture<Void> opened = new CompletableFuture<>();
   private final AtomicBoolean armed = new AtomicBoolean(true);
 
   public void pass() {
     if (armed.getAndSet(false)) {
       reached.countDown();
-      await(open);
+      // No limit: a failure on an app's thread would halt all the tests. Tests open in a finally.
+      opened.join();
     }
   }
 
   public void awaitArrival() {
-    await(reached);
+    try {
+      if (!reached.await(5, TimeUnit.MINUTES)) {
+        open();
+        throw new AssertionError("Nothing reached the gate");
+      }
+    } catch (InterruptedException interrupted) {
+      open();
+      throw new IllegalStateException(interrupted);
+    }
   }
 
   public void open() {
-    open.countDown();
-  }
-
-  private static void await(CountDownLatch latch) {
-    try {
-      assertThat(latch.await(2, TimeUnit.MINUTES)).as("the gate was reached and opened").isTrue();
-    } catch (InterruptedException interrupted) {
-      throw new IllegalStateException(interrupted);
-    }
+    opened.complete(null);
   }
 }

@@ -2,7 +2,6 @@ package dev.lethe.stack;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lethe.embedded.Loopback;
 import dev.lethe.fixture.Setups;
 import dev.lethe.ledger.Status;
 import dev.lethe.monitor.Monitor;
@@ -17,7 +16,7 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 class MonitorIT extends Scenario {
-  private final int port = Loopback.freePort();
+  private final int port = Ports.next();
 
   private HttpResponse<String> get(String page) {
     return Programs.get("http://127.0.0.1:" + port + page);

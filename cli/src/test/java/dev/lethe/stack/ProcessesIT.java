@@ -22,12 +22,12 @@ class ProcessesIT extends Scenario {
   void devKeepsItsStateAcrossARestartAndEndsCleanlyOnSigterm() throws Exception {
     String settings =
         "kafka: {bootstrap.servers: '127.0.0.1:%d'}\nschema_registry: {url: 'http://127.0.0.1:%d'}\nstreams: {riders: raw}"
-            .formatted(Loopback.freePort(), Loopback.freePort());
+            .formatted(Ports.next(), Loopback.freePort());
     Estate estate =
         Setups.estate(lake.folder, settings + "\nmonitoring: {json_logs: true}", RIDERS);
     Path file = Setups.write(lake.folder.resolve("riders.csv"), "rider_id,name\n007,Ann\n");
     for (int run = 1; run <= 2; run++) {
-      int port = Loopback.freePort();
+      int port = Ports.next();
       Process dev = Programs.start(lake.folder, "dev", "--monitoring-port", String.valueOf(port));
       try {
         assertThat(Programs.get("http://127.0.0.1:" + port + "/ready").statusCode()).isEqualTo(200);

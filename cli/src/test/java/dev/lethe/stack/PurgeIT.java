@@ -164,6 +164,7 @@ class PurgeIT extends Scenario {
     writeOwnRiders("riders", "A " + SECRET, "B Bob");
     writeOwnRiders("undone", "A " + SECRET, "B Bob");
     String request = lake.await(lake.apply("A"), Status.APPLIED).id();
+    lake.awaitFirstRecheck();
     lake.sql(
         "RESTORE TABLE @riders TO VERSION AS OF 1",
         "RESTORE TABLE @undone TO VERSION AS OF 1",

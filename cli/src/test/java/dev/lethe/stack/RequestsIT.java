@@ -136,8 +136,8 @@ class RequestsIT extends Scenario {
   @Test
   void holdsKeepWhatTheyCoverAndTheRestResumesOnRelease() {
     lake.configure(STREAMED, RIDERS, contract("archive", ID, NAME)).stream();
-    writeOwnRiders("archive", "RA Ann", "RB Bob");
-    lake.land("riders", "{'rider_id':'RA','name':'Ann'}", "{'rider_id':'RB','name':'Bob'}");
+    writeOwnRiders("archive", "RA Ann", "RB Bob_");
+    lake.land("riders", "{'rider_id':'RA','name':'Ann'}", "{'rider_id':'RB','name':'Bob_'}");
     String onBob =
         lake.lethe("hold", "place", "--subject", "rider", "--id", "RB", "--case", "SUIT", "--json")
             .exits(0)
@@ -154,8 +154,8 @@ class RequestsIT extends Scenario {
     String request = lake.apply("RA", "RB");
     assertThat(summary(lake.await(request, Status.HELD)))
         .containsExactly("archive held 2 0", "riders held 2 1");
-    lake.land("riders", "{'rider_id':'RA','name':'Ann'}", "{'rider_id':'RB','name':'Bob'}");
-    assertThat(riders()).containsExactlyInAnyOrder("RA null", "RA null", "RB Bob", "RB Bob");
+    lake.land("riders", "{'rider_id':'RA','name':'Ann'}", "{'rider_id':'RB','name':'Bob_'}");
+    assertThat(riders()).containsExactlyInAnyOrder("RA null", "RA null", "RB Bob_", "RB Bob_");
 
     lake.lethe("hold", "release", onBob, "--case", "about RB").exits(2);
     lake.lethe("hold", "release", onBob, "--case", "SETTLED").exits(0);
@@ -163,8 +163,9 @@ class RequestsIT extends Scenario {
     assertThat(summary(lake.await(request, Status.APPLIED)))
         .containsExactly("archive applied 2 2", "riders applied 4 3");
     assertThat(lake.lethe("hold", "list", "--json").json().get("holds")).isEmpty();
+    // The underscore keeps a signature in base64 from spelling the name.
     assertThat(lake.lethe("evidence", "export").out())
         .contains("hold_placed", "SUIT")
-        .doesNotContain("\"RB\"", "Bob");
+        .doesNotContain("\"RB\"", "Bob_");
   }
 }

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -21,13 +22,27 @@ public final class Residue {
 
   /** The files and folders that hold one of the values. */
   public static List<String> find(Path folder, String... values) {
-    try (Stream<Path> files = Files.walk(folder)) {
-      return files
+    List<Path> files = new ArrayList<>();
+    try {
+      collect(folder, files);
+      return files.stream()
           .filter(file -> Arrays.stream(values).anyMatch(text(folder, file)::contains))
           .map(file -> folder.relativize(file).toString())
           .toList();
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
+    }
+  }
+
+  // Files.walk fails when a running app removes a file that it has just listed.
+  private static void collect(Path path, List<Path> files) throws IOException {
+    files.add(path);
+    try (Stream<Path> children = Files.isDirectory(path) ? Files.list(path) : Stream.empty()) {
+      for (Path child : children.toList()) {
+        collect(child, files);
+      }
+    } catch (NoSuchFileException removedMeanwhile) {
+      files.remove(path);
     }
   }
 

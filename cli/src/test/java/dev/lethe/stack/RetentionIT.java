@@ -67,7 +67,7 @@ class RetentionIT extends Scenario {
     lake.land(
         "riders",
         "{'rider_id':'A','name':'Expired','seen':'2020-01-01'}",
-        "{'rider_id':'H','name':'Held','seen':'2020-01-01T10:00:00Z'}",
+        "{'rider_id':'H','name':'Held Planted','seen':'2020-01-01T10:00:00Z'}",
         "{'name':'Anon','seen':'2020-01-01'}",
         "{'rider_id':'B','name':'Recent'}");
     String hold =
@@ -85,7 +85,7 @@ class RetentionIT extends Scenario {
                 .exits(1)
                 .out())
         .contains("held: 2 rows deleted");
-    assertThat(lake.rows("riders", "name")).containsExactlyInAnyOrder("Held", "Recent");
+    assertThat(lake.rows("riders", "name")).containsExactlyInAnyOrder("Held Planted", "Recent");
     lake.lethe("hold", "release", hold, "--case", "SETTLED").exits(0);
     assertThat(
             lake.lethe("retention", "enforce", "riders", "--confirm", "DELETE", "--case", "TIDY")
@@ -93,7 +93,8 @@ class RetentionIT extends Scenario {
                 .out())
         .contains("applied: 1 row deleted");
     lake.lethe("purge", "--confirm", "PURGE").exits(0);
-    assertThat(Residue.find(lake.table("riders").folder().path(), "Expired", "Held")).isEmpty();
+    assertThat(Residue.find(lake.table("riders").folder().path(), "Expired", "Held Planted"))
+        .isEmpty();
     lake.lethe("retention", "check").exits(0);
   }
 }

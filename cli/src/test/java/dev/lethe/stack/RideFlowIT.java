@@ -90,7 +90,7 @@ class RideFlowIT extends Scenario {
     assertThat(Fence.of(lake.table(PROFILES).require())).isEmpty();
     assertThat(lake.read("erasure-suppressions")).isEmpty();
 
-    String request = lake.await(lake.apply(ann), Status.APPLIED).id();
+    String request = lake.await(lake.applyWith("'request_id':'flow'", ann), Status.APPLIED).id();
     assertThat(lake.rows(PROFILES, "rider_id", "name", "email", "city_code"))
         .contains(ann + " null null LDS");
     assertThat(lake.rows(TRIPS, "rider_id", "driver_id", "notes")).contains(ann + " drv-1 null");
@@ -112,6 +112,8 @@ class RideFlowIT extends Scenario {
                     .containsAllEntriesOf(
                         Setups.json(
                             "{'status':'applied','strategy':'nullify','rows_matched':1,'rows_changed':1,'rows_remaining':0,'case_ref':'CASE'}")));
+    // The relay logs after it has published.
+    lake.stopApps();
     assertThat(events + Servers.log())
         .contains("Request " + request + " is applied")
         .doesNotContain(ann, "ann@example.com");
@@ -144,6 +146,7 @@ class RideFlowIT extends Scenario {
     // The first request finds its scope changed and is searched again, so only this one is awaited.
     lake.lethe("purge", "--confirm", "PURGE");
     lake.await(request, Status.PURGED);
+    lake.stopApps();
     assertThat(Residue.find(lake.folder.resolve("lake"), estate.personalValues(2))).isEmpty();
     assertThat(estate.judge(2)).isEmpty();
     Path scanner = Setups.root().resolveSibling("shared/tools/residue_scan.py");

@@ -2,7 +2,6 @@ package dev.lethe.stack;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lethe.embedded.Loopback;
 import dev.lethe.fixture.Setups;
 import dev.lethe.text.Json;
 import java.io.IOException;
@@ -25,7 +24,7 @@ final class Seaweed implements AutoCloseable {
   private static final String USER = "dummy";
 
   final S3Client client;
-  private final URI endpoint = URI.create("http://127.0.0.1:" + Loopback.freePort());
+  private final URI endpoint = URI.create("http://127.0.0.1:" + Ports.next());
   private final Process process;
 
   Seaweed(Path folder) throws IOException {
@@ -61,7 +60,7 @@ final class Seaweed implements AutoCloseable {
             "filer.port",
             "filer.port.grpc",
             "s3.port.grpc")
-        .forEach(port -> command.add("-" + port + "=" + Loopback.freePort()));
+        .forEach(port -> command.add("-" + port + "=" + Ports.next()));
     process =
         new ProcessBuilder(command)
             .directory(folder.toFile())

@@ -8,6 +8,7 @@ import dev.lethe.eraser.EraserApp;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.fixture.Setups;
 import dev.lethe.keeper.KeeperApp;
+import dev.lethe.lake.TableMarks;
 import dev.lethe.ledger.Reason;
 import dev.lethe.stream.StreamsApp;
 import dev.lethe.subject.Estate;
@@ -77,6 +78,15 @@ class SecuredIT extends Scenario {
                   toMap(user -> user, user -> Estate.load(settings(user, servers.settings(user)))));
       StreamsApp stream = new StreamsApp(estates.get("stream"), Clock.systemUTC()).start();
       lake.onClose(stream::close);
+      // The keeper may not create topics.
+      Deployment.eventually(
+          () ->
+              lake.table("keyed")
+                  .latest()
+                  .flatMap(TableMarks::of)
+                  .filter(TableMarks::streamed)
+                  .isPresent(),
+          () -> stream.problems("keyed").toString());
       stream.awaitRunning(new StopSignal());
       KeeperApp keeper =
           new KeeperApp(estates.get("keeper"), Clock.systemUTC(), Servers.SPARK).start();

@@ -8,7 +8,6 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import dev.lethe.embedded.EmbeddedBroker;
-import dev.lethe.embedded.Loopback;
 import dev.lethe.fixture.Setups;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -31,9 +30,9 @@ final class SecuredServers implements AutoCloseable {
   static final String PASSWORD = "dummy-password";
 
   /** With no login, for the test's own use as the broker's administrator. */
-  final String plainKafka = "127.0.0.1:" + Loopback.freePort();
+  final String plainKafka = "127.0.0.1:" + Ports.next();
 
-  private final String kafka = "127.0.0.1:" + Loopback.freePort();
+  private final String kafka = "127.0.0.1:" + Ports.next();
   private final Path folder;
   private final EmbeddedBroker broker;
   private final HttpsServer registry;

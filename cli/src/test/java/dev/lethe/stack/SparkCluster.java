@@ -1,6 +1,5 @@
 package dev.lethe.stack;
 
-import dev.lethe.embedded.Loopback;
 import dev.lethe.fixture.Setups;
 import java.io.File;
 import java.io.IOException;
@@ -15,7 +14,7 @@ import java.util.stream.Stream;
  * A standalone master and a worker in processes of their own, with Spark's jars and none of ours.
  */
 final class SparkCluster implements AutoCloseable {
-  private final int port = Loopback.freePort();
+  private final int port = Ports.next();
   private final Path home;
   private final List<Process> processes = new ArrayList<>();
 
@@ -51,7 +50,7 @@ final class SparkCluster implements AutoCloseable {
                 "--host",
                 "127.0.0.1",
                 "--webui-port",
-                String.valueOf(Loopback.freePort())));
+                String.valueOf(Ports.next())));
     command.addAll(List.of(arguments));
     ProcessBuilder builder =
         new ProcessBuilder(command)

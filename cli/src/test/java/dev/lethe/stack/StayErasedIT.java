@@ -12,10 +12,10 @@ import dev.lethe.erasure.Workshop;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.fixture.Setups;
 import dev.lethe.journal.Interruption;
+import dev.lethe.journal.Outdated;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.RequestState;
 import dev.lethe.stream.StreamsApp;
-import dev.lethe.topics.Clients;
 import java.io.File;
 import java.io.IOException;
 import java.time.Duration;
@@ -23,11 +23,11 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
-import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.Test;
 
 class StayErasedIT extends Scenario {
@@ -36,7 +36,7 @@ class StayErasedIT extends Scenario {
     Gate gate = new Gate();
     lake.configure(STREAMED, RIDERS).stream(gate::pass, () -> {});
     lake.eraser();
-    lake.send("riders", "{'rider_id':'A','name':'Ann'}", "{'rider_id':'B','name':'Bob'}");
+    lake.send("riders", "{'rider_id':'A','name':'Ann Planted'}", "{'rider_id':'B','name':'Bob'}");
     gate.awaitArrival();
     try {
       assertThat(summary(lake.await(lake.apply("A"), Status.APPLIED)))
@@ -46,7 +46,7 @@ class StayErasedIT extends Scenario {
     }
     lake.land("riders");
     assertThat(riders()).containsExactlyInAnyOrder("A null", "B Bob");
-    assertThat(Residue.find(lake.folder.resolve("lake"), "Ann")).isEmpty();
+    assertThat(Residue.find(lake.folder.resolve("lake"), "Ann Planted")).isEmpty();
   }
 
   @Test
@@ -173,10 +173,7 @@ class StayErasedIT extends Scenario {
     lake.land("riders", "{'rider_id':'A','name':'Ann'}");
     String old = lake.await(lake.apply("A"), Status.APPLIED).id();
     lake.stopApps();
-    Clients clients = new Clients(lake.estate().settings());
-    try (Admin admin = clients.admin()) {
-      clients.await(admin.deleteTopics(List.of(lake.prefix + "erasure-suppressions")).all());
-    }
+    lake.deleteTopic("erasure-suppressions");
     StreamsApp app = lake.stream();
     lake.eraser();
     lake.send("riders", "{'rider_id':'A','name':'Late'}");
@@ -252,11 +249,22 @@ class StayErasedIT extends Scenario {
             });
     String first = lake.apply("A");
     gate.awaitArrival();
-    EraserHooks.leaveGroup(zombie);
-    lake.eraser();
     long version;
     try {
-      lake.await(lake.apply("B"), Status.APPLIED);
+      EraserHooks.leaveGroup(zombie);
+      // The successor starts its first pass only once it has both requests.
+      AtomicBoolean hasSecond = new AtomicBoolean();
+      String second = lake.apply("B");
+      lake.eraser(
+          step -> {
+            if (step == Workshop.Step.ACCEPTED) {
+              hasSecond.set(true);
+            } else if (step == Workshop.Step.LINKS_SEALED && !hasSecond.get()) {
+              throw new Outdated();
+            }
+          });
+      lake.await(second, Status.APPLIED);
+      lake.awaitFirstRecheck();
       // Work that the zombie's rewrite would do, were it let through.
       writeRiders("riders", "A Again");
       version = lake.version("riders");

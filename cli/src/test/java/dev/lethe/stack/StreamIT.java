@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.embedded.EmbeddedRegistry;
-import dev.lethe.embedded.Loopback;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.fixture.MemoryRegistry;
 import dev.lethe.fixture.Setups;
@@ -31,7 +30,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
-import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
@@ -129,7 +127,7 @@ class StreamIT extends Scenario {
 
   @Test
   void registryOutageDelaysRecordsAndRejectsNone() throws IOException {
-    URI url = URI.create("http://127.0.0.1:" + Loopback.freePort());
+    URI url = URI.create("http://127.0.0.1:" + Ports.next());
     Path settings = lake.configure(STREAMED, RIDERS).estate().settings().file();
     Files.writeString(
         settings, Files.readString(settings).replace(Servers.REGISTRY.toString(), url.toString()));
@@ -163,10 +161,7 @@ class StreamIT extends Scenario {
     lake.stopApps();
     lake.send("riders", "{'rider_id':'expired'}");
     lake.expire("raw");
-    Clients clients = new Clients(lake.estate().settings());
-    try (Admin admin = clients.admin()) {
-      clients.await(admin.deleteTopics(List.of(lake.prefix + "remade")).all());
-    }
+    lake.deleteTopic("remade");
 
     StreamsApp app = lake.stream();
     lake.land("other", "{'rider_id':'goes on'}");

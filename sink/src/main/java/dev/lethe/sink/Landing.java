@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
@@ -112,7 +113,8 @@ final class Landing {
     ends.forEach(
         (partition, end) -> progress.put(StreamedTable.progressName(topicId, partition), end));
     try (Packer.Pages pages = packer == null ? null : packer.pages(now)) {
-      List<Change> changes = filter(batch, pages, now);
+      LongAdder suppressed = new LongAdder();
+      List<Change> changes = filter(batch, pages, now, suppressed);
       observer.accept(Sink.Step.FILTERED);
       if (pages == null) {
         writer.commit(definition, snapshot, changes, progress);
@@ -121,6 +123,7 @@ final class Landing {
         pages.addTo(append);
         append.commit(progress);
       }
+      streamed.suppressed.add(suppressed.sum());
       streamed.landed.add(changes.size() + (pages == null ? 0 : pages.rows()));
     } catch (CommitConflict conflict) {
       return false;
@@ -132,15 +135,18 @@ final class Landing {
   }
 
   /** Puts into the pages what can go there, and answers the rest as it may be written. */
-  private List<Change> filter(Batch batch, Packer.@Nullable Pages pages, Instant now) {
+  private List<Change> filter(
+      Batch batch, Packer.@Nullable Pages pages, Instant now, LongAdder suppressed) {
     List<Change> changes = new ArrayList<>();
-    batch.items().forEach(change -> suppressor.filter(change).ifPresent(changes::add));
+    batch.items().forEach(change -> suppressor.filter(change, suppressed).ifPresent(changes::add));
     batch
         .packed()
         .forEach(
             record -> {
               if (!requireNonNull(pages).add(record)) {
-                suppressor.filter(unpacker.unpack(record, false)).ifPresent(changes::add);
+                suppressor
+                    .filter(unpacker.unpack(record, false), suppressed)
+                    .ifPresent(changes::add);
               }
             });
     changes.forEach(change -> change.row().put(TableDefinition.INGESTED_AT, now));

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a masked row of an erased person its table's erasure strategy. */
@@ -56,11 +57,17 @@ public final class Suppressor {
 
   /** The change as it may be written; empty where nothing may be. */
   public Optional<Change> filter(Change change) {
+    return filter(change, table.suppressed);
+  }
+
+  /** For a batch that may be filtered again, and is counted only once it has landed. */
+  Optional<Change> filter(Change change, LongAdder suppressed) {
     // A delete can bring nobody back.
     if (change.deleted()) {
       return Optional.of(change);
     }
-    Optional<Map<String, @Nullable Object>> row = filter(change.row(), change.producedAt());
+    Optional<Map<String, @Nullable Object>> row =
+        filter(change.row(), change.producedAt(), suppressed);
     RowKey key = table.key();
     if (row.isPresent() && key.of(row.get()).equals(key.of(change.row()))) {
       return Optional.of(new Change(row.get(), change.producedAt(), change.deleted()));
@@ -75,7 +82,7 @@ public final class Suppressor {
   }
 
   private Optional<Map<String, @Nullable Object>> filter(
-      Map<String, @Nullable Object> row, @Nullable Instant producedAt) {
+      Map<String, @Nullable Object> row, @Nullable Instant producedAt, LongAdder suppressed) {
     if (!applies || index.isEmpty()) {
       return Optional.of(row);
     }
@@ -87,7 +94,7 @@ public final class Suppressor {
     }
     Optional<Map<String, @Nullable Object>> erased = eraser.erase(row, verdict);
     if (!erased.equals(Optional.of(row))) {
-      table.suppressed.increment();
+      suppressed.increment();
     }
     return erased;
   }
