@@ -131,7 +131,9 @@
             <configuration>
               <includes>
                 <include>dev/lethe/lake/Race.class</include>
+                <include>**/Forgery.class</include>
                 <include>dev/lethe/lake/Race$*</include>
+                <include>**/Forgery.class</include>
               </includes>
             </configuration>
           </execution>

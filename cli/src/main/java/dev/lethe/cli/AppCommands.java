@@ -145,7 +145,7 @@ final class AppCommands {
       try (Spark spark = new Spark(estate.settings());
           EraserApp app = new EraserApp(estate, Clock.systemUTC(), spark).start()) {
         monitor.watch(app);
-        app.awaitStarted(stop);
+        app.awaitReady(stop);
         serve(stop, monitor);
       }
     }

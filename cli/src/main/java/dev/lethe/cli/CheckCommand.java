@@ -6,12 +6,21 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.lethe.check.Finding;
 import dev.lethe.check.Review;
 import dev.lethe.check.Rule;
+import dev.lethe.contract.Contract;
 import dev.lethe.contract.ContractFolder;
+import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
+import dev.lethe.lake.LakeTable;
+import dev.lethe.lake.internal.ContractDrift;
+import dev.lethe.lake.internal.LakeFolders;
 import dev.lethe.settings.Settings;
+import dev.lethe.subject.Estate;
 import dev.lethe.text.Json;
 import dev.lethe.text.Words;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -60,7 +69,7 @@ final class CheckCommand extends ReportingCommand {
         && contracts.skipped().isEmpty()) {
       throw new Refusal(root + " holds no contract. Put .yaml files there, or check the path.");
     }
-    Review review = Review.of(contracts, settings);
+    Review review = Review.of(contracts, settings, CheckCommand::inTables);
     if (sarif) {
       out().println(Json.pretty(review.sarif()));
     } else {
@@ -75,6 +84,63 @@ final class CheckCommand extends ReportingCommand {
     return review.findings().stream().anyMatch(finding -> finding.severity().compareTo(failOn) >= 0)
         ? Lethe.NO
         : Lethe.FINE;
+  }
+
+  // Only on this machine's disk: a reviewer has no secrets for a bucket, and 'doctor' looks there.
+  private static List<Finding> inTables(Estate estate) {
+    return estate.tables().parallelStream()
+        .filter(
+            table ->
+                LakeFolders.of(estate, table)
+                    .filter(
+                        folder ->
+                            folder.isLocal()
+                                && Files.isDirectory(folder.resolve("_delta_log").path()))
+                    .isPresent())
+        .flatMap(table -> inTable(estate, table.contract()).stream())
+        .toList();
+  }
+
+  private static List<Finding> inTable(Estate estate, Contract contract) {
+    List<Finding> findings = new ArrayList<>();
+    try {
+      LakeTable.of(estate, contract)
+          .latest()
+          .ifPresent(
+              snapshot -> {
+                ContractDrift.undeclared(contract, snapshot)
+                    .forEach(
+                        column ->
+                            findings.add(
+                                Finding.of(
+                                    Rule.UNDECLARED_COLUMN,
+                                    contract.table(),
+                                    column,
+                                    "The table has this column and the contract does not, so no"
+                                        + " erasure searches or clears it. Declare it, with 'pii:"
+                                        + " true' if it is personal.",
+                                    contract.location())));
+                ContractDrift.unmasked(contract, snapshot, ContractDrift.SAMPLE_ROWS)
+                    .forEach(
+                        field ->
+                            findings.add(
+                                Finding.of(
+                                    Rule.UNMASKED_ROWS,
+                                    contract.table(),
+                                    field.path(),
+                                    ContractDrift.unmaskedNote(field),
+                                    field.location())));
+              });
+    } catch (Refusal unreadable) {
+      findings.add(
+          Finding.of(
+              Rule.UNREADABLE_TABLE,
+              contract.table(),
+              null,
+              Faults.describe(unreadable),
+              contract.location()));
+    }
+    return findings;
   }
 
   private void print(Review review) {

@@ -1,7 +1,5 @@
 package dev.lethe.cli;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.lethe.doctor.Doctor;
 import java.util.List;
 import java.util.Map;
@@ -10,8 +8,8 @@ import picocli.CommandLine.Command;
 @Command(
     name = "doctor",
     description =
-        "Check the keys, the lake, the tables, the registry and Kafka, and say how to mend what is"
-            + " wrong.")
+        "Check the keys, the lake, the ledger, the tables, the streams, the registry and Kafka, and"
+            + " say how to mend what is wrong.")
 final class DoctorCommand extends ReportingCommand {
   @Override
   public Integer call() {
@@ -23,7 +21,11 @@ final class DoctorCommand extends ReportingCommand {
           checks.forEach(
               check ->
                   listing.row(
-                      check.check(), check.subject(), requireNonNullElse(check.problem(), "ok")));
+                      check.check(),
+                      check.subject(),
+                      check.problem() == null
+                          ? "ok"
+                          : (check.ok() ? "ok. " : "") + check.problem()));
           listing.print(out());
         });
     return checks.stream().allMatch(Doctor.Check::ok) ? Lethe.FINE : Lethe.NO;

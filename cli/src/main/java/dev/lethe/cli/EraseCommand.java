@@ -35,8 +35,8 @@ import picocli.CommandLine.Option;
       "Without --case and --confirm it only plans, and changes nothing."
     })
 final class EraseCommand extends ReportingCommand {
-  /** Room for the rest of a request within the limit of a record. */
-  private static final int IDS_BYTES = Limits.RECORD_BYTES / 2;
+  /** Room for the rest of a request within 1 MiB, which is all that some brokers allow. */
+  private static final int IDS_BYTES = 900_000;
 
   @Mixin private SubjectOptions subjects;
 

@@ -8,6 +8,8 @@ import dev.lethe.fault.Limits;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Keys;
 import dev.lethe.keys.VerifyingKey;
+import dev.lethe.request.RequestBook;
+import dev.lethe.request.RequestState;
 import dev.lethe.settings.Settings;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.text.TextFiles;
@@ -16,6 +18,7 @@ import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +33,8 @@ import picocli.CommandLine.Parameters;
     subcommands = {
       EvidenceCommands.ExportAll.class,
       EvidenceCommands.Verify.class,
-      EvidenceCommands.Find.class
+      EvidenceCommands.Find.class,
+      AcceptCommand.class
     })
 final class EvidenceCommands {
   @Command(
@@ -151,37 +155,55 @@ final class EvidenceCommands {
     @Mixin private SubjectOptions subjects;
 
     private record Found(
-        boolean erased, boolean held, @Nullable Instant liftedAt, List<RequestView> requests) {}
+        boolean nobodyMatched,
+        boolean erased,
+        boolean held,
+        @Nullable Instant liftedAt,
+        List<RequestView> requests) {}
 
     @Override
     public Integer call() {
       Settings settings = settings();
-      List<SubjectRef> people = subjects.refs(settings, "");
-      if (people.size() > 1) {
+      if (subjects.refs(settings, "").size() > 1) {
         throw new Refusal(
             "Give one id. The answer does not repeat ids, so it could not tell several apart.");
       }
-      SubjectRef person = people.get(0);
+      List<SubjectRef> person =
+          subjects.allRefs(settings, "").stream().flatMap(List::stream).toList();
       OpenLedger ledger = new OpenLedger(settings);
       ledger.requireSameKey();
-      List<RequestView> requests =
-          ledger.book().all().stream()
+      RequestBook book = ledger.book();
+      List<RequestState> requests =
+          book.all().stream()
               .filter(
                   state ->
                       state
                           .accepted()
-                          .filter(request -> request.subjects().contains(person))
+                          .filter(request -> !Collections.disjoint(request.subjects(), person))
                           .isPresent())
-              .map(state -> RequestView.of(state, settings))
               .toList();
+      List<RequestState> erasures =
+          person.stream().flatMap(ref -> book.lastErasure(ref).stream()).toList();
       boolean erased =
-          ledger.book().lastErasure(person).filter(state -> state.status().isErased()).isPresent();
+          !erasures.isEmpty() && erasures.stream().allMatch(state -> state.status().isErased());
+      boolean matched =
+          requests.stream()
+              .filter(state -> !state.request().dryRun())
+              .anyMatch(
+                  state ->
+                      person.stream()
+                          .filter(state.request().subjects()::contains)
+                          .anyMatch(state::hasMatched));
       Found found =
           new Found(
+              erased && !matched,
               erased,
-              ledger.book().holds().covers(person),
-              ledger.book().liftedFrom(person).orElse(null),
-              requests);
+              person.stream().anyMatch(book.holds()::covers),
+              person.stream()
+                  .flatMap(ref -> book.liftedFrom(ref).stream())
+                  .findFirst()
+                  .orElse(null),
+              requests.stream().map(state -> RequestView.of(state, settings)).toList());
       answer(found, () -> print(found));
       return erased ? Lethe.FINE : Lethe.NO;
     }
@@ -189,11 +211,14 @@ final class EvidenceCommands {
     private void print(Found found) {
       out()
           .println(
-              (found.erased()
-                      ? "Yes, an erasure of this person has been applied."
-                      : found.requests().isEmpty()
-                          ? "No request has named this person."
-                          : "No erasure of this person has been applied in full.")
+              (found.nobodyMatched()
+                      ? "Nobody matched this id, so nothing was erased under it. Its later records"
+                          + " are suppressed."
+                      : found.erased()
+                          ? "Yes, an erasure of this person has been applied."
+                          : found.requests().isEmpty()
+                              ? "No request has named this person."
+                              : "No erasure of this person has been applied in full.")
                   + (found.held() ? " They are under a legal hold." : "")
                   + (found.liftedAt() == null
                       ? ""
@@ -206,7 +231,7 @@ final class EvidenceCommands {
           .forEach(
               view ->
                   listing.row(
-                      view.requestId(), view.status(), view.caseRef(), view.subjectCount()));
+                      view.requestId(), view.standing(), view.caseRef(), view.subjectCount()));
       if (!found.requests().isEmpty()) {
         listing.print(out());
       }

@@ -7,17 +7,23 @@ import dev.lethe.keys.Hmac;
 import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Holds;
+import dev.lethe.ledger.internal.HeldPeople;
+import dev.lethe.ledger.internal.HeldTables;
+import dev.lethe.search.internal.IdColumns;
 import dev.lethe.settings.Settings;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.SubjectRef;
+import dev.lethe.subject.Term;
 import dev.lethe.subject.Terms;
+import java.nio.file.Files;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -35,8 +41,13 @@ final class HoldCommands {
       @Nullable String table,
       @Nullable String subjectType,
       int subjectCount,
-      Instant placedAt) {
+      Instant placedAt,
+      @Nullable String problem) {
     static HoldView of(Holds.Hold hold) {
+      return of(hold, null);
+    }
+
+    static HoldView of(Holds.Hold hold, @Nullable String problem) {
       Event.HoldPlaced placed = hold.placed();
       return new HoldView(
           placed.holdId(),
@@ -44,7 +55,8 @@ final class HoldCommands {
           placed.table(),
           placed.subjectType(),
           placed.subjects().size(),
-          hold.since());
+          hold.since(),
+          problem);
     }
   }
 
@@ -81,8 +93,10 @@ final class HoldCommands {
       Estate estate = estate();
       Event.HoldPlaced hold =
           table != null
-              ? new Event.HoldPlaced(
-                  id, caseRef, estate.table(table).name(), null, List.of(), List.of(), "")
+              ? new HeldTables(estate, new Holds())
+                  .pinned(
+                      new Event.HoldPlaced(
+                          id, caseRef, estate.table(table).name(), null, List.of(), List.of(), ""))
               : onSubjects(estate, id);
       OpenLedger ledger = new OpenLedger(settings);
       ledger.append(() -> List.of(hold));
@@ -106,20 +120,28 @@ final class HoldCommands {
     private Event.HoldPlaced onSubjects(Estate estate, String id) {
       SubjectType type = subjects.type(estate.settings());
       Terms terms = new Terms(estate);
-      List<String> forms =
-          subjects.ids(estate.settings()).stream()
-              .flatMap(one -> terms.ofId(type, one).stream())
-              .map(term -> Holds.form(estate.keys(), term))
-              .sorted()
-              .toList();
+      List<String> ids = subjects.ids(estate.settings());
+      IdColumns columns = new IdColumns(estate, type);
+      columns
+          .objection(ids)
+          .ifPresent(
+              why -> {
+                throw new Refusal(why + " No hold was placed.");
+              });
+      List<String> spellings =
+          ids.stream().flatMap(one -> columns.possibleForms(one).stream()).toList();
+      List<Term> forms =
+          spellings.stream().flatMap(one -> terms.ofId(type, one).stream()).distinct().toList();
       return new Event.HoldPlaced(
-          id,
-          caseRef,
-          null,
-          type.name(),
-          subjects.refs(estate.settings(), caseRef),
-          forms,
-          estate.saltFingerprint());
+              id,
+              caseRef,
+              null,
+              type.name(),
+              subjects.refs(estate.settings(), caseRef),
+              forms.stream().map(term -> Holds.form(estate.keys(), term)).sorted().toList(),
+              estate.saltFingerprint())
+          .withDigests(
+              forms.stream().map(term -> HeldPeople.digest(estate.keys(), term)).sorted().toList());
     }
   }
 
@@ -127,8 +149,22 @@ final class HoldCommands {
   static final class Show extends ReportingCommand {
     @Override
     public Integer call() {
+      Holds active = new OpenLedger(settings()).book().holds();
+      // The contracts are read only where they are needed, so a host without them can list the
+      // others.
+      List<Event.HoldPlaced> lost =
+          active.active().stream().anyMatch(hold -> hold.placed().table() != null)
+                  && Files.exists(settings().contracts())
+              ? new HeldTables(estate(), active).lost()
+              : List.of();
       List<HoldView> holds =
-          new OpenLedger(settings()).book().holds().active().stream().map(HoldView::of).toList();
+          active.active().stream()
+              .map(
+                  hold ->
+                      HoldView.of(
+                          hold,
+                          lost.contains(hold.placed()) ? HeldTables.lostNote(hold.placed()) : null))
+              .toList();
       answer(
           Map.of("holds", holds),
           () -> {
@@ -147,8 +183,11 @@ final class HoldCommands {
             } else {
               listing.print(out());
             }
+            holds.stream()
+                .flatMap(hold -> Stream.ofNullable(hold.problem()))
+                .forEach(out()::println);
           });
-      return Lethe.FINE;
+      return lost.isEmpty() ? Lethe.FINE : Lethe.NO;
     }
   }
 

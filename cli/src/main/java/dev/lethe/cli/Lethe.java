@@ -45,6 +45,7 @@ import picocli.CommandLine.Option;
       AppCommands.Eraser.class,
       AppCommands.Keeper.class,
       ProduceCommand.class,
+      RejectedCommand.class,
       RedriveCommand.class,
       EraseCommand.class,
       StatusCommand.class,

@@ -18,6 +18,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -46,9 +47,19 @@ final class LiftCommand extends ReportingCommand {
     isConfirmed(confirm, "LIFT");
     Estate estate = estate();
     Settings settings = estate.settings();
-    List<SubjectRef> people = subjects.refs(settings, SubjectOptions.requireCase(caseRef));
+    List<List<SubjectRef>> named = subjects.allRefs(settings, SubjectOptions.requireCase(caseRef));
     OpenLedger ledger = new OpenLedger(settings);
     RequestBook book = ledger.book();
+    List<SubjectRef> people =
+        named.stream()
+            .flatMap(
+                refs ->
+                    refs.stream().anyMatch(ref -> book.lastErasure(ref).isPresent())
+                        ? refs.stream().filter(ref -> book.lastErasure(ref).isPresent())
+                        : Stream.of(refs.get(0)))
+            .distinct()
+            .toList();
+    long count = named.stream().map(refs -> refs.get(0)).distinct().count();
     try (TopicAdmin topics = new TopicAdmin(settings);
         Suppressions suppressions = new Suppressions(estate, Clock.systemUTC())) {
       topics.ensureSuppressions();
@@ -62,7 +73,7 @@ final class LiftCommand extends ReportingCommand {
                 ? List.of()
                 : List.of(new Event.Lifted(caseRef, subjects.type(settings).name(), fresh, now));
           });
-      // From the ledger, so that running this again finishes what a crash left half done.
+      // Only apps of the first release read lifts there. Later ones believe the ledger alone.
       suppressions.publish(
           people.stream()
               .map(
@@ -74,12 +85,12 @@ final class LiftCommand extends ReportingCommand {
               .toList());
     }
     answer(
-        Map.of("lifted", people.size()),
+        Map.of("lifted", count),
         () ->
             out()
                 .println(
                     "Lifted the suppression of "
-                        + Words.count(people.size(), "subject")
+                        + Words.count(count, "subject")
                         + ", for new records only."));
     return Lethe.FINE;
   }

@@ -110,6 +110,17 @@ final class PurgeCommand extends ReportingCommand {
                     table.otherFiles(),
                     table.problem()));
     tables.print(out());
+    TextTable unknown =
+        new TextTable(
+            "TABLE",
+            "FILE THAT IS NOT THE TABLE'S, AND BLOCKS THE PURGE IF IT MAY HOLD THE PERSON");
+    preview
+        .tables()
+        .forEach(table -> table.unknownFiles().forEach(file -> unknown.row(table.table(), file)));
+    if (preview.tables().stream().anyMatch(table -> !table.unknownFiles().isEmpty())) {
+      out().println();
+      unknown.print(out());
+    }
     out()
         .println(
             "\n"

@@ -7,6 +7,7 @@ import dev.lethe.request.RequestState;
 import dev.lethe.subject.Estate;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -28,16 +29,18 @@ final class ReportCommand extends Subcommand {
   @Override
   public Integer call() {
     Estate estate = estate();
-    RequestState request = new OpenLedger(estate.settings()).request(requestId);
+
     Verifier verifier = new Verifier(estate.keys().signer().publicKeys(), null);
-    Export.lines(estate.settings()).forEach(verifier::read);
-    if (!verifier.result().valid()) {
+    List<String> lines = Export.lines(estate.settings());
+    lines.forEach(verifier::read);
+    if (!verifier.result().valid() && !lines.isEmpty()) {
       err()
           .println(
               "No report was written, because the ledger does not verify. "
                   + verifier.result().problem());
       return Lethe.NO;
     }
+    RequestState request = new OpenLedger(estate.settings()).request(requestId);
     write(file, new Report(estate, request, verifier.result(), Instant.now()).html());
     out().println("Wrote " + file);
     return Lethe.FINE;

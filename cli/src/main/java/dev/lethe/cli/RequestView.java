@@ -3,6 +3,7 @@ package dev.lethe.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Reason;
@@ -35,7 +36,11 @@ record RequestView(
     List<String> notes,
     List<Outcome> tables,
     List<Outcome.Gap> notCovered,
-    List<String> parts) {
+    List<String> parts,
+    boolean nobodyMatched,
+    @Nullable Instant requestedAt,
+    @Nullable Instant appliedAt,
+    boolean late) {
 
   static RequestView of(RequestState state, Settings settings) {
     Evidence whole = state.evidence();
@@ -57,10 +62,14 @@ record RequestView(
         outcome.rowsChanged(),
         outcome.rowsRemaining(),
         outcome.reason(),
-        outcome.notes(),
+        state.notes(),
         state.tables(),
         outcome.notCovered(),
-        List.of());
+        List.of(),
+        outcome.matchedNobody(),
+        state.accepted().map(Event.Accepted::requestedAt).orElse(null),
+        state.firstAppliedAt().orElse(null),
+        state.wasLate());
   }
 
   /** A long list's requests as one: the worst status, and the sums. */
@@ -75,6 +84,7 @@ record RequestView(
         part ->
             part.tables.forEach(
                 table -> tables.merge(requireNonNull(table.table()), table, RequestView::plus)));
+    boolean nobody = parts.stream().allMatch(RequestView::nobodyMatched);
     Outcome sums = Outcome.ofRequest(worst.status, tables.values(), null, List.of(), List.of());
     return new RequestView(
         parts.get(0).requestId,
@@ -89,10 +99,18 @@ record RequestView(
         sums.rowsChanged(),
         sums.rowsRemaining(),
         worst.reason,
-        parts.stream().flatMap(part -> part.notes.stream()).distinct().toList(),
+        parts.stream()
+            .flatMap(part -> part.notes.stream())
+            .filter(note -> nobody || !note.equals(RequestState.NOBODY_MATCHED))
+            .distinct()
+            .toList(),
         List.copyOf(tables.values()),
         parts.stream().flatMap(part -> part.notCovered.stream()).distinct().toList(),
-        parts.stream().map(RequestView::requestId).toList());
+        parts.stream().map(RequestView::requestId).toList(),
+        nobody,
+        worst.requestedAt,
+        worst.appliedAt,
+        parts.stream().anyMatch(RequestView::late));
   }
 
   private static Outcome plus(Outcome first, Outcome second) {
@@ -123,7 +141,15 @@ record RequestView(
     };
   }
 
+  /** Its status for a list, where no note can say that it found nothing. */
+  String standing() {
+    return (nobodyMatched ? "nobody matched; " : "") + Words.of(status);
+  }
+
   void print(PrintWriter out) {
+    if (nobodyMatched) {
+      out.println(RequestState.NOBODY_MATCHED);
+    }
     out.println(
         "Request "
             + requestId
@@ -136,10 +162,18 @@ record RequestView(
                 : " Subjects: " + subjectCount + " of the type " + subjectType + ".")
             + (caseRef == null ? "" : " Case: " + caseRef + ".")
             + (dueAt == null || !status.isPending() ? "" : " Due: " + TextTable.time(dueAt) + "."));
+    if (late) {
+      out.println(
+          "It was applied late, at "
+              + TextTable.time(requireNonNull(appliedAt))
+              + ". It was due at "
+              + TextTable.time(requireNonNull(dueAt))
+              + ".");
+    }
     if (!parts.isEmpty()) {
       out.println("It was sent as " + String.join(", ", parts) + ".");
     }
-    notes.forEach(out::println);
+    notes.stream().skip(nobodyMatched ? 1 : 0).forEach(out::println);
     if (!tables.isEmpty()) {
       TextTable listing =
           new TextTable(
@@ -174,7 +208,9 @@ record RequestView(
     }
     if (purgeAt != null && reason == null) {
       out.println(
-          "Old files still hold the values until the purge, due at "
+          "Old files "
+              + (nobodyMatched ? "may " : "")
+              + "still hold the values until the purge, due at "
               + TextTable.time(purgeAt)
               + ".");
     }

@@ -1,12 +1,15 @@
 package dev.lethe.cli;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lethe.request.RequestState;
 import dev.lethe.settings.Settings;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -34,9 +37,12 @@ final class StatusCommand extends ReportingCommand {
       answer(view, () -> view.print(out()));
       return view.status().isNo() || view.overdue() ? Lethe.NO : Lethe.FINE;
     }
+    // Nobody else waits for these: their senders do not know their ids.
+    Set<RequestState> unread =
+        Set.copyOf(ledger.book().unreadSince(Instant.now().minus(settings.erasure().due())));
     List<RequestView> views =
         ledger.book().all().stream()
-            .filter(state -> all || state.isOpen())
+            .filter(state -> all || state.isOpen() || unread.contains(state))
             .map(state -> RequestView.of(state, settings))
             .sorted(
                 Comparator.comparing((RequestView view) -> !view.status().isPending())
@@ -56,13 +62,18 @@ final class StatusCommand extends ReportingCommand {
       String due =
           view.dueAt() == null
               ? null
-              : TextTable.time(view.dueAt()) + (view.overdue() ? " OVERDUE" : "");
+              : TextTable.time(view.dueAt())
+                  + (view.overdue()
+                      ? " OVERDUE"
+                      : view.late()
+                          ? " LATE, applied " + TextTable.time(requireNonNull(view.appliedAt()))
+                          : "");
       Object waitsFor =
           view.reason() == null && view.purgeAt() != null
               ? "purge at " + TextTable.time(view.purgeAt())
               : view.reason();
       listing.row(
-          view.requestId(), view.status(), view.caseRef(), view.subjectCount(), due, waitsFor);
+          view.requestId(), view.standing(), view.caseRef(), view.subjectCount(), due, waitsFor);
     }
     listing.print(out());
   }

@@ -10,6 +10,7 @@ import dev.lethe.request.SubjectIds;
 import dev.lethe.settings.Settings;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.SubjectRef;
+import dev.lethe.subject.internal.SubjectRefs;
 import dev.lethe.text.Words;
 import java.nio.file.Path;
 import java.util.List;
@@ -85,6 +86,11 @@ final class SubjectOptions {
 
   /** The people as the ledger knows them. Refuses a case reference that would name one of them. */
   List<SubjectRef> refs(Settings settings, String caseRef) {
+    return allRefs(settings, caseRef).stream().map(refs -> refs.get(0)).distinct().toList();
+  }
+
+  /** The same, each followed by those under which an earlier entry may know that person. */
+  List<List<SubjectRef>> allRefs(Settings settings, String caseRef) {
     List<String> given = ids(settings);
     if (SubjectIds.occurIn(caseRef, given)) {
       throw new Refusal(
@@ -92,7 +98,7 @@ final class SubjectOptions {
     }
     Keys keys = new Keys(settings.keys());
     return given.stream()
-        .map(id -> SubjectRef.of(keys, type(settings).name(), id))
+        .map(id -> SubjectRefs.all(keys, type(settings).name(), id))
         .distinct()
         .toList();
   }

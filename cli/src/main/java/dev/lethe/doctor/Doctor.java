@@ -4,22 +4,31 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
+import dev.lethe.eraser.internal.PublishedEntries;
 import dev.lethe.fault.Faults;
+import dev.lethe.fault.Limits;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Keys;
 import dev.lethe.lake.DeltaTypes;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableMarks;
+import dev.lethe.lake.internal.ContractDrift;
 import dev.lethe.ledger.Ledger;
+import dev.lethe.ledger.internal.HeldTables;
 import dev.lethe.registry.RestSchemaRegistry;
+import dev.lethe.request.RequestBook;
 import dev.lethe.settings.Settings;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.store.Store;
+import dev.lethe.stream.internal.Rejections;
+import dev.lethe.stream.internal.StreamPosition;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
 import dev.lethe.text.Words;
+import dev.lethe.topics.Clients;
 import dev.lethe.topics.SuppressionFeed;
 import dev.lethe.topics.TopicAdmin;
+import dev.lethe.topics.TopicReader;
 import dev.lethe.topics.Topics;
 import io.delta.kernel.Snapshot;
 import java.io.IOException;
@@ -28,22 +37,28 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.TopicConfig;
 import org.jspecify.annotations.Nullable;
 
 /** Runs every check, whatever the others find. It creates no topic, table or key. */
 public final class Doctor {
-  /** One thing that was checked. With no problem, it is fine. */
+  /** One thing that was checked. One that is ok can still have a problem that needs no action. */
   public record Check(String check, String subject, boolean ok, @Nullable String problem) {}
 
   private final Estate estate;
   private final Settings settings;
   private final List<Check> checks = new ArrayList<>();
+
+  private final List<StreamedTable> streams = new ArrayList<>();
+  private boolean ledgerIsSound;
+  private long suppressionsEnd;
 
   private Doctor(Estate estate) {
     this.estate = estate;
@@ -67,10 +82,39 @@ public final class Doctor {
   }
 
   private void check(String kind, String subject, Runnable check) {
+    remark(
+        kind,
+        subject,
+        () -> {
+          check.run();
+          return Optional.empty();
+        });
+  }
+
+  /** The eraser's login may not read the streams' topics and groups, and that is no fault. */
+  private void checkIfAllowed(String kind, String subject, Runnable check) {
+    remark(
+        kind,
+        subject,
+        () -> {
+          try {
+            check.run();
+            return Optional.empty();
+          } catch (RuntimeException failure) {
+            if (!Clients.isForbidden(failure)) {
+              throw failure;
+            }
+            return Optional.of(
+                "Not checked, because Kafka's access rules do not let this login read its topics"
+                    + " and groups.");
+          }
+        });
+  }
+
+  private void remark(String kind, String subject, Supplier<Optional<String>> check) {
     int place = checks.size();
     try {
-      check.run();
-      checks.add(place, new Check(kind, subject, true, null));
+      checks.add(place, new Check(kind, subject, true, check.get().orElse(null)));
     } catch (RuntimeException failure) {
       checks.add(place, new Check(kind, subject, false, Faults.describe(failure)));
     }
@@ -120,29 +164,69 @@ public final class Doctor {
   }
 
   private void ledger() {
-    Ledger ledger = new Ledger(settings, Clock.systemUTC(), entry -> {});
+    RequestBook book = new RequestBook();
+    Ledger ledger = new Ledger(settings, Clock.systemUTC(), book::read);
     ledger.refresh();
     ledger.requireSameKey();
+    ledgerIsSound = true;
+    suppressionsEnd = book.suppressionsEnd();
+    check(
+        "requests",
+        "due dates",
+        () ->
+            refuse(
+                book.all().stream()
+                    .filter(state -> state.isOverdue(Instant.now()))
+                    .limit(10)
+                    .map(
+                        state ->
+                            state.id()
+                                + " was due at "
+                                + state.evidence().dueAt()
+                                + ", and is still "
+                                + Words.of(state.status())
+                                + ". See 'lethe status "
+                                + state.id()
+                                + "'.")));
+    check(
+        "holds",
+        "their tables",
+        () ->
+            refuse(new HeldTables(estate, book.holds()).lost().stream().map(HeldTables::lostNote)));
+  }
+
+  private static void refuse(Stream<String> problems) {
+    String all = problems.collect(joining(" "));
+    if (!all.isEmpty()) {
+      throw new Refusal(all);
+    }
   }
 
   private void table(TableScope table) {
     Contract contract = table.contract();
     boolean streamed = settings.streams().containsKey(table.name());
     if (streamed) {
-      new StreamedTable(estate, table.name());
-      return;
+      streams.add(new StreamedTable(estate, table.name()));
     }
     Optional<Snapshot> snapshot = LakeTable.of(estate, contract).latest();
-    if (snapshot.isEmpty() && contract.enabled()) {
+    if (snapshot.isEmpty() && contract.enabled() && !streamed) {
       throw new Refusal(
           "It does not exist. Run 'lethe table create "
               + table.name()
               + "', or disable its contract.");
     }
+    List<String> problems = new ArrayList<>();
+    contract
+        .unreadMarks()
+        .forEach(
+            mark ->
+                problems.add(
+                    mark.location()
+                        + " mentions personal data, and marks no field. See 'lethe check'."));
     snapshot.ifPresent(
         found -> {
           if (TableMarks.hasOtherTokens(found, estate.keys())) {
-            throw new Refusal(
+            problems.add(
                 "It was written under another token key. Restore token.key from your backup.");
           }
           String absent =
@@ -151,38 +235,88 @@ public final class Doctor {
                   .filter(field -> DeltaTypes.find(found.getSchema(), field.steps()).isEmpty())
                   .map(Field::path)
                   .collect(joining(", "));
-          if (!absent.isEmpty()) {
-            throw new Refusal(
+          // The sink adds those by itself.
+          if (!absent.isEmpty() && !streamed) {
+            problems.add(
                 "It lacks these fields of its contract: "
                     + absent
                     + ". Bring the contract in line with the table.");
           }
+          Optional.of(ContractDrift.undeclared(contract, found))
+              .filter(columns -> !columns.isEmpty())
+              .map(ContractDrift::undeclaredNote)
+              .ifPresent(problems::add);
+          ContractDrift.unmasked(contract, found, Long.MAX_VALUE)
+              .forEach(field -> problems.add(ContractDrift.unmaskedNote(field)));
         });
+    refuse(problems.stream());
   }
 
   private void kafka() {
     try (TopicAdmin topics = new TopicAdmin(settings)) {
       Topics names = topics.names();
-      if (topics.exists(names.suppressions())) {
-        check(
+      if (topics.exists(names.suppressions()) || suppressionsEnd > 0) {
+        remark(
             "topic",
             names.suppressions(),
             () -> {
+              if (!topics.exists(names.suppressions())) {
+                throw new Refusal(
+                    "It is gone, so erased people could return. Restore it; see 'A table has"
+                        + " stopped' in docs/operations.md.");
+              }
               topics.ensureSuppressions();
               try (SuppressionFeed feed = new SuppressionFeed(estate, Clock.systemUTC())) {
                 feed.readToEnd();
+                feed.readTo(suppressionsEnd);
+                return feed.passedOver();
               }
             });
       }
-      Stream<String> streams =
+      Stream<String> streamed =
           settings.streams().entrySet().stream()
               .flatMap(
                   stream -> Stream.of(stream.getValue().topic(), names.masked(stream.getKey())));
-      Stream.concat(Stream.of(names.requests()), streams)
+      Stream.concat(Stream.of(names.requests()), streamed)
           .distinct()
           .filter(topics::exists)
-          .forEach(topic -> check("topic", topic, () -> requireBounded(topics.config(topic))));
+          .forEach(topic -> remark("topic", topic, () -> limits(topics.config(topic))));
+      if (ledgerIsSound
+          && estate.keys().has(Keys.Purpose.SIGNING)
+          && estate.keys().has(Keys.Purpose.EVIDENCE)) {
+        check(
+            "ledger",
+            "against what was published",
+            () -> {
+              PublishedEntries published = new PublishedEntries(estate, topics);
+              new Ledger(settings, Clock.systemUTC(), published).refresh();
+              published.requireAll();
+            });
+      }
+      try (TopicReader reader = new TopicReader(settings)) {
+        streams.forEach(
+            table ->
+                checkIfAllowed(
+                    "stream",
+                    table.name(),
+                    () -> {
+                      StreamPosition.requireMoving(table, topics, reader);
+                      new Rejections(estate, table.name(), topics, reader).requireFew();
+                    }));
+      }
     }
+  }
+
+  private static Optional<String> limits(Map<String, String> config) {
+    requireBounded(config);
+    return Optional.ofNullable(config.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG))
+        .map(Long::parseLong)
+        .filter(limit -> limit < Limits.RECORD_BYTES)
+        .map(
+            limit ->
+                "It takes records of up to "
+                    + Words.count(limit, "byte")
+                    + ", which is under Lethe's own limit of 16 MiB.");
   }
 
   private static void requireBounded(Map<String, String> config) {

@@ -48,7 +48,7 @@ public final class DevStack implements AutoCloseable {
       monitor.watch(eraser);
       monitor.watch(keeper);
       streams.awaitStarted(cancel);
-      eraser.awaitStarted(cancel);
+      eraser.awaitReady(cancel);
 
     } catch (RuntimeException failure) {
       close();

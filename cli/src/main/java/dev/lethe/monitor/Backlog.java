@@ -20,6 +20,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the ledger says is still owed: requests, and tables past their retention. */
@@ -55,6 +56,13 @@ final class Backlog {
   private Gauge.Builder<Supplier<Number>> gauge(String name, ToDoubleFunction<Figures> figure) {
     return Gauge.builder(
         name, () -> Optional.ofNullable(figures).map(figure::applyAsDouble).orElse(Double.NaN));
+  }
+
+  List<String> lateRequests() {
+    return Stream.ofNullable(figures)
+        .filter(now -> now.overdue() > 0)
+        .map(now -> "Overdue: " + Words.count(now.overdue(), "request") + ". See 'lethe status'.")
+        .toList();
   }
 
   void follow(BooleanSupplier goOn) {

@@ -23,12 +23,13 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +45,8 @@ public final class Monitor implements AutoCloseable {
   private final StopSignal stop = new StopSignal();
   private final Estate estate;
   private final @Nullable HttpServer server;
+  private final List<Supplier<List<String>>> stoppages = new CopyOnWriteArrayList<>();
+  private volatile Supplier<List<String>> warnings = List::of;
   private volatile boolean ready;
 
   public Monitor(Estate estate, Optional<Integer> port) {
@@ -86,6 +89,7 @@ public final class Monitor implements AutoCloseable {
       watchLanding(table, "stream");
     }
     watch(app.jobs());
+    stoppages.add(app::rejecting);
     Lag lag = new Lag(estate, app.tables(), true, meters);
     poll("lag of the stream", () -> lag.follow(this::pause));
   }
@@ -101,6 +105,8 @@ public final class Monitor implements AutoCloseable {
     Gauge.builder("lethe.eraser.active", () -> app.isActive() ? 1 : 0).register(meters);
     watch(app.jobs());
     Backlog backlog = new Backlog(estate.settings(), meters);
+    stoppages.add(() -> app.inboxProblem().stream().toList());
+    warnings = backlog::lateRequests;
     poll("metrics of the ledger", () -> backlog.follow(this::pause));
   }
 
@@ -152,17 +158,33 @@ public final class Monitor implements AutoCloseable {
       switch (exchange.getRequestURI().getPath()) {
         case "/metrics" ->
             send(exchange, 200, "text/plain; version=0.0.4; charset=utf-8", meters.scrape());
-        case "/ready" ->
-            send(
-                exchange,
-                ready ? 200 : 503,
-                "application/json",
-                Json.write(Map.of("ready", ready)));
+        case "/ready" -> readiness(exchange);
         // Always 200: a restart mends no stopped table, and would interrupt the others.
         case "/health" -> send(exchange, 200, "application/json", health());
         default -> send(exchange, 404, "text/plain", "Ask for /metrics, /health or /ready.\n");
       }
     }
+  }
+
+  // A late request is told, and is no reason to hold back the rollout that may mend it.
+  private void readiness(HttpExchange exchange) throws IOException {
+    List<String> problems =
+        Stream.concat(
+                jobs.stream()
+                    .filter(Supervisor::isStuck)
+                    .map(job -> job.name() + " has stopped: " + job.problem().orElse("")),
+                stoppages.stream().flatMap(some -> some.get().stream()))
+            .toList();
+    boolean working = ready && problems.isEmpty();
+    send(
+        exchange,
+        working ? 200 : 503,
+        "application/json",
+        Json.write(
+            Json.object()
+                .put("ready", working)
+                .putPOJO("problems", problems)
+                .putPOJO("warnings", warnings.get())));
   }
 
   private String health() {

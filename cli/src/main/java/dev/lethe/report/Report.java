@@ -59,10 +59,16 @@ public final class Report {
             : whole.subjectCount() + " of the type " + whole.subjectType());
     page.put("digest", requireNonNullElse(whole.subjectsDigest(), "none"));
     page.put("status", Words.of(request.status()));
-    page.put("tone", tone(request.status()));
-    page.put("verdict", verdict());
+    page.put("tone", request.outcome().matchedNobody() ? "warn" : tone(request.status()));
+    page.put(
+        "verdict",
+        (request.outcome().matchedNobody() ? RequestState.NOBODY_MATCHED + " " : "") + verdict());
     page.put("deadline", deadline());
-    page.put("notes", whole.outcome().notes());
+    page.put(
+        "notes",
+        request.notes().stream()
+            .filter(note -> !note.equals(RequestState.NOBODY_MATCHED))
+            .toList());
     page.put(
         "timeline",
         timeline().stream()
@@ -137,7 +143,8 @@ public final class Report {
     if (due == null || request.status() == Status.REJECTED) {
       return "It has no due date.";
     }
-    Instant reached = request.appliedAt().filter(at -> request.status().isErased()).orElse(now);
+    Instant reached =
+        request.firstAppliedAt().filter(at -> request.status().isErased()).orElse(now);
     Duration margin = Duration.between(reached, due);
     String span =
         margin.abs().toDays() == 0 ? "less than a day" : Words.count(margin.abs().toDays(), "day");

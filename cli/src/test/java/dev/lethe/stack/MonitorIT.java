@@ -50,6 +50,8 @@ class MonitorIT extends Scenario {
           "lethe_retention_breached_tables 0.0",
           "lethe_eraser_active 1.0");
       assertThat(get("/ready").statusCode()).isEqualTo(200);
+      assertThat(get("/ready").body()).contains("Overdue: 1 request");
+      assertThat(lake.lethe("doctor").exits(1).out()).contains("q1 was due at");
       assertThat(get("/health").body()).contains("\"status\"");
       String metrics = get("/metrics").body();
       assertThat(metrics).contains("lethe_commit_seconds_sum").doesNotContain("rdr-77", "Annika");

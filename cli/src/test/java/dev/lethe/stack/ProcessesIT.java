@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.cli.Run;
-import dev.lethe.embedded.Loopback;
 import dev.lethe.fixture.Setups;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableScan;
@@ -22,7 +21,7 @@ class ProcessesIT extends Scenario {
   void devKeepsItsStateAcrossARestartAndEndsCleanlyOnSigterm() throws Exception {
     String settings =
         "kafka: {bootstrap.servers: '127.0.0.1:%d'}\nschema_registry: {url: 'http://127.0.0.1:%d'}\nstreams: {riders: raw}"
-            .formatted(Ports.next(), Loopback.freePort());
+            .formatted(Ports.next(), Ports.next());
     Estate estate =
         Setups.estate(lake.folder, settings + "\nmonitoring: {json_logs: true}", RIDERS);
     Path file = Setups.write(lake.folder.resolve("riders.csv"), "rider_id,name\n007,Ann\n");

@@ -14,6 +14,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** Runs other programs. */
@@ -49,8 +50,12 @@ public final class Programs {
    * Starts an app in a folder, and waits until it is ready. Its log goes to the file {@code log}.
    */
   public static Process start(Path folder, String... args) throws IOException {
+    return start(folder, "1g", List.of(args));
+  }
+
+  public static Process start(Path folder, String heap, List<String> args) throws IOException {
     Process app =
-        new ProcessBuilder(lethe("1g", args))
+        new ProcessBuilder(lethe(heap, args.toArray(String[]::new)))
             .directory(folder.toFile())
             .redirectError(folder.resolve("log").toFile())
             .start();

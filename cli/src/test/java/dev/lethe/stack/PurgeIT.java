@@ -29,16 +29,6 @@ import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
 
 class PurgeIT extends Scenario {
-  private static final String SECRET = "Aaplanted";
-  private static final String REPAIR = "purge: {repair_log: true, repair_wait: PT0S}\n";
-
-  private List<String> residue() {
-    return Residue.find(lake.folder.resolve("lake"), SECRET);
-  }
-
-  private void purge() {
-    lake.lethe("purge", "--confirm", "PURGE").exits(0);
-  }
 
   @Test
   void ourOwnTableIsPurgedByItselfAndCompletesWhenTheTopicsForget() {
@@ -94,6 +84,7 @@ class PurgeIT extends Scenario {
       FileUtils.copyFile(original.toFile(), changes.resolve(orphan).toFile());
     }
     Path usersOwn = Setups.write(changes.resolve("_backup/mine.parquet"), "mine");
+    Path marker = Setups.write(changes.resolve("_SUCCESS"), "");
 
     String request = lake.await(lake.apply("A"), Status.APPLIED).id();
     assertThat(String.join("\n", residue()))
@@ -113,12 +104,14 @@ class PurgeIT extends Scenario {
     assertThat(residue()).isNotEmpty().allMatch(file -> file.contains("_delta_log"));
 
     lake.stopApps();
-    lake.configure(RIDER + REPAIR);
-    purge();
+    lake.configure(RIDER + REPAIR).eraser();
+    assertThat(lake.lethe("purge", "--confirm", "PURGE").exits(1).out())
+        .contains("changes: The table's folder has 1 file", "_backup/*.parquet");
+    Files.move(usersOwn, lake.folder.resolve("mine.parquet"));
+    purge(0);
     assertThat(residue()).isEmpty();
-    assertThat(lake.await(request, Status.PURGED).table("changes").orElseThrow().notes().get(0))
-        .contains("1 other file");
-    assertThat(usersOwn).exists();
+    lake.await(request, Status.PURGED);
+    assertThat(marker).exists();
     for (String table : List.of("logged", "vectors", "changes", "folders")) {
       assertThat(
               lake.sql(
@@ -146,7 +139,7 @@ class PurgeIT extends Scenario {
     lake.send("riders", "{'rider_id':'B','name':'Bob'}");
     gate.awaitArrival();
     try {
-      purge();
+      purge(0);
     } finally {
       gate.open();
     }
@@ -173,7 +166,7 @@ class PurgeIT extends Scenario {
     assertThat(lake.await(request, Status.APPLIED).timeline())
         .extracting(RequestState.Step::status)
         .containsExactly(Status.ACCEPTED, Status.APPLIED, Status.INCOMPLETE, Status.APPLIED);
-    purge();
+    purge(0);
     assertThat(residue()).isEmpty();
     assertThat(riders()).containsExactlyInAnyOrder("A null", "B Bob");
   }
@@ -195,16 +188,12 @@ class PurgeIT extends Scenario {
     String request = lake.await(lake.apply("A"), Status.APPLIED).id();
     lake.await(lake.apply("nobody"), Status.APPLIED);
     for (String hold : List.of("--table riders", "--subject rider --id A")) {
-      String id =
-          lake.lethe(("hold place --json --case SUIT " + hold).split(" "))
-              .json()
-              .get("hold_id")
-              .asText();
+      String id = hold(hold);
       assertThat(lake.lethe("purge", "--confirm", "PURGE").exits(1).out()).contains("legal hold");
       assertThat(residue()).hasSize(2);
       lake.lethe("hold", "release", id, "--case", "SETTLED").exits(0);
     }
-    purge();
+    purge(0);
     assertThat(crashed).isTrue();
     assertThat(summary(lake.await(request, Status.PURGED))).containsExactly("riders purged 2 2");
     Files.write(lake.table("riders").folder().path().resolve("late.parquet"), oldFile);

@@ -4,7 +4,11 @@ import static dev.lethe.fixture.Setups.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.lake.TableScan;
 import dev.lethe.ledger.Status;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
 
@@ -96,5 +100,16 @@ class RetentionIT extends Scenario {
     assertThat(Residue.find(lake.table("riders").folder().path(), "Expired", "Held Planted"))
         .isEmpty();
     lake.lethe("retention", "check").exits(0);
+  }
+
+  @Test
+  void orphanWithExpiredRowsGoesWithTheDeletion() throws IOException {
+    lake.configure(RIDER, RIDERS + "compliance: {retention: P1D}").eraser();
+    writeOwnRiders("riders", "A " + SECRET);
+    Path file = TableScan.files(lake.table("riders").require()).get(0).path().path();
+    Files.copy(file, file.resolveSibling("orphan.parquet"));
+    lake.lethe("retention", "enforce", "riders", "--case", "OLD", "--confirm", "DELETE").exits(0);
+    purge(0);
+    assertThat(residue()).isEmpty();
   }
 }

@@ -1,5 +1,6 @@
 package dev.lethe.stack;
 
+import dev.lethe.cli.Run;
 import dev.lethe.fixture.Setups;
 import dev.lethe.lake.Append;
 import dev.lethe.lake.TableDefinition;
@@ -22,6 +23,11 @@ public abstract class Scenario {
   protected static final String NAME = "name: name, type: string, pii: true";
   protected static final String STREAMED = "streams: {riders: ~raw}\n" + RIDER;
   protected static final String RIDERS = Setups.contract("riders", ID, NAME);
+
+  protected static final String REPAIR = "purge: {repair_log: true, repair_wait: PT0S}\n";
+
+  /** A name that no signature, digest or compressed page spells by chance. */
+  protected static final String SECRET = "Aaplanted";
 
   protected Deployment lake;
 
@@ -66,5 +72,26 @@ public abstract class Scenario {
 
   protected List<String> riders() {
     return lake.rows("riders", "rider_id", "name");
+  }
+
+  protected List<String> residue() {
+    return Residue.find(lake.folder.resolve("lake"), SECRET);
+  }
+
+  protected Run purge(int status) {
+    return lake.lethe("purge", "--confirm", "PURGE").exits(status);
+  }
+
+  /** Places a hold with these flags, and answers its id. */
+  protected String hold(String flags) {
+    return lake.lethe(("hold place --json --case SUIT " + flags).split(" "))
+        .exits(0)
+        .json()
+        .get("hold_id")
+        .asText();
+  }
+
+  protected void release(String hold) {
+    lake.lethe("hold", "release", hold, "--case", "SETTLED").exits(0);
   }
 }

@@ -94,6 +94,16 @@ final class ContractRules {
               "The table has personal fields and no retention window. Set 'retention' for its layer"
                   + " in _domain.yaml."));
     }
+    for (Contract.UnreadMark mark : contract.unreadMarks()) {
+      findings.add(
+          Finding.of(
+              Rule.UNREAD_MARK,
+              contract.table(),
+              mark.field(),
+              "This mentions personal data, but marks no field as personal, so no erasure acts on"
+                  + " it. Give each personal field 'pii: true' or, in ODCS, 'classification: pii'.",
+              mark.location()));
+    }
     for (Field field : contract.unmaskedPersonalFields()) {
       findings.add(
           Finding.of(
@@ -118,7 +128,7 @@ final class ContractRules {
                   + unknown.text()
                   + "'. Check its spelling."));
     }
-    if (personal && contract.partitionBy().stream().anyMatch(field.path()::equalsIgnoreCase)) {
+    if (personal && contract.partitionBy().stream().anyMatch(field::isCalled)) {
       findings.add(
           Finding.of(
               Rule.PERSONAL_PARTITION,

@@ -18,7 +18,7 @@ public record Finding(
     String message,
     String file,
     int line) {
-  static Finding of(
+  public static Finding of(
       Rule rule, @Nullable String table, @Nullable String field, String message, Location at) {
     return new Finding(
         rule, rule.severity(), table, field, message, at.shownFile().toString(), at.line());

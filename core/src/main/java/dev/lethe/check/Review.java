@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,14 @@ public record Review(
   public record Suggestion(String table, List<String> lines) {}
 
   public static Review of(ContractFolder folder, @Nullable Settings settings) {
+    return of(folder, settings, estate -> List.of());
+  }
+
+  /** With more findings, from someone who can look at the tables themselves. */
+  public static Review of(
+      ContractFolder folder,
+      @Nullable Settings settings,
+      Function<Estate, List<Finding>> inTables) {
     List<Finding> findings = new ArrayList<>(ContractRules.check(folder));
     // With a contract unread, the settings would be blamed for naming its table.
     Optional<Estate> estate =
@@ -42,6 +51,7 @@ public record Review(
             .filter(given -> folder.unreadable().isEmpty())
             .map(given -> new Estate(given, folder.contracts()));
     estate.map(SubjectRules::check).ifPresent(findings::addAll);
+    estate.map(inTables).ifPresent(findings::addAll);
     findings.sort(
         Comparator.comparing(Finding::severity)
             .reversed()

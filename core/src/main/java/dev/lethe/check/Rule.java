@@ -31,7 +31,15 @@ public enum Rule {
       Severity.WARNING, "In a table of several subject types, none owns a personal column."),
   UNUSED_SUBJECT_COLUMN(
       Severity.WARNING, "The settings name a subject's column that no contract has."),
-  NOT_A_CONTRACT(Severity.INFO, "A YAML file was skipped, because it describes no table.");
+  NOT_A_CONTRACT(Severity.INFO, "A YAML file was skipped, because it describes no table."),
+  UNREAD_MARK(Severity.WARNING, "A contract mentions personal data in a way that marks no field."),
+  HASHED_PHONE(
+      Severity.WARNING, "A phone link is hashed, so unusual spellings of a number are missed."),
+  UNDECLARED_COLUMN(Severity.WARNING, "A table has a column that its contract does not know."),
+  UNMASKED_ROWS(
+      Severity.WARNING, "A masked column has rows that were written without that masking."),
+  UNREADABLE_TABLE(
+      Severity.WARNING, "A table cannot be read, so it was not compared with its contract.");
 
   /** How much a finding matters, least first. */
   public enum Severity {

@@ -22,7 +22,21 @@ final class SubjectRules {
 
   static List<Finding> check(Estate estate) {
     List<Finding> findings = new ArrayList<>();
-    estate.tables().forEach(table -> check(table, findings));
+    for (TableScope table : estate.tables()) {
+      check(table, findings);
+      table.keyColumns().stream()
+          .filter(key -> key.isHashedPhone(estate))
+          .forEach(
+              key ->
+                  findings.add(
+                      Finding.of(
+                          Rule.HASHED_PHONE,
+                          table.contract(),
+                          key.field(),
+                          "A hash covers one spelling of a number. Lethe tries the usual ones, and"
+                              + " misses any other. Have producers send + and the country code, or"
+                              + " encrypt in place of hashing.")));
+    }
     for (SubjectType type : estate.settings().subjects().values()) {
       Stream.concat(
               type.id().stream(), type.links().stream().flatMap(link -> link.columns().stream()))
@@ -63,7 +77,7 @@ final class SubjectRules {
                 why -> findings.add(Finding.of(Rule.UNSEARCHABLE_KEY, contract, key.field(), why)));
       }
       if (!key.field().personal()
-          && contract.partitionBy().stream().anyMatch(key.field().path()::equalsIgnoreCase)) {
+          && contract.partitionBy().stream().anyMatch(key.field()::isCalled)) {
         findings.add(
             Finding.of(
                 Rule.PERSONAL_PARTITION,

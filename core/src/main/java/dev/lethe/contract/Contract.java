@@ -6,6 +6,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One table, as its contract and the defaults above it describe it.
@@ -29,7 +30,44 @@ public record Contract(
     Optional<String> retention,
     Optional<String> ageColumn,
     Optional<String> orderColumn,
-    Location location) {
+    Location location,
+    List<UnreadMark> unreadMarks) {
+
+  public Contract(
+      String table,
+      String domain,
+      String version,
+      boolean enabled,
+      List<Field> fields,
+      List<String> primaryKey,
+      String materialization,
+      List<String> partitionBy,
+      Optional<Address> address,
+      ErasureStrategy erasure,
+      Optional<String> retention,
+      Optional<String> ageColumn,
+      Optional<String> orderColumn,
+      Location location) {
+    this(
+        table,
+        domain,
+        version,
+        enabled,
+        fields,
+        primaryKey,
+        materialization,
+        partitionBy,
+        address,
+        erasure,
+        retention,
+        ageColumn,
+        orderColumn,
+        location,
+        List.of());
+  }
+
+  /** A mention of personal data that made no field personal. With no field, it is the table's. */
+  public record UnreadMark(@Nullable String field, Location location) {}
 
   /** A table's own path. Its variables are read only when the table is needed. */
   public record Address(String text, Location location) {}
@@ -50,7 +88,7 @@ public record Contract(
   }
 
   public Optional<Field> field(String path) {
-    return allFields().filter(field -> field.path().equalsIgnoreCase(path)).findFirst();
+    return allFields().filter(field -> field.isCalled(path)).findFirst();
   }
 
   /** The fields whose erasure leaves nothing personal in a row. */
@@ -88,7 +126,7 @@ public record Contract(
   }
 
   public boolean isPrimaryKey(Field field) {
-    return primaryKey.stream().anyMatch(field.path()::equalsIgnoreCase);
+    return primaryKey.stream().anyMatch(field::isCalled);
   }
 
   /** Whether a record replaces the row with its key, where it would otherwise add one. */

@@ -63,6 +63,11 @@ public record Field(
     return withNested().anyMatch(nested -> nested.path.equals(other.path));
   }
 
+  /** Whether this is the field's path or, at the top, its name without backticks. */
+  public boolean isCalled(String text) {
+    return path.equalsIgnoreCase(text) || path.equalsIgnoreCase(FieldPath.join("", text));
+  }
+
   public FieldPath steps() {
     return FieldPath.parse(path, location);
   }

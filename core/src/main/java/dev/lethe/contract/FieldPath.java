@@ -2,12 +2,15 @@ package dev.lethe.contract;
 
 import dev.lethe.fault.Limits;
 import dev.lethe.fault.Location;
+import dev.lethe.fault.Mistake;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,22 +19,30 @@ public record FieldPath(List<String> steps) {
   public static final String ELEMENT = "[]";
   public static final String VALUE = "{}";
 
-  static FieldPath parse(String path, Location at) {
+  private static final Pattern NAME =
+      Pattern.compile("`((?:[^`]++|``)++)`|((?:[^.\\[{]++|\\[(?!])|\\{(?!}))++)");
+
+  /** Reads a path as users write it. Backticks go around a name that has a dot in it. */
+  public static FieldPath parse(String path, Location at) {
     List<String> steps = new ArrayList<>();
-    for (String part : path.split("\\.", -1)) {
-      int end = part.length();
-      while (part.startsWith(ELEMENT, end - 2) || part.startsWith(VALUE, end - 2)) {
-        end -= 2;
+    Matcher name = NAME.matcher(path);
+    int next = -1;
+    do {
+      if (!name.region(next + 1, path.length()).lookingAt() || name.group().isBlank()) {
+        throw misspelt(at);
       }
-      String name = part.substring(0, end);
-      if (name.isBlank() || name.contains(ELEMENT) || name.contains(VALUE)) {
-        throw at.mistake(
-            "a field's name must look like email, address.street or contacts[].email.");
+      steps.add(name.group(1) == null ? name.group() : name.group(1).replace("``", "`"));
+      if (isRepeat(steps.get(steps.size() - 1))) {
+        throw misspelt(at);
       }
-      steps.add(name);
-      for (; end < part.length(); end += 2) {
-        steps.add(part.substring(end, end + 2));
+      for (next = name.end();
+          path.startsWith(ELEMENT, next) || path.startsWith(VALUE, next);
+          next += 2) {
+        steps.add(path.substring(next, next + 2));
       }
+    } while (path.startsWith(".", next));
+    if (next < path.length()) {
+      throw misspelt(at);
     }
     if (steps.size() > Limits.DEPTH) {
       throw at.mistake("the field is nested past the limit of 64 levels. Flatten it.");
@@ -39,8 +50,20 @@ public record FieldPath(List<String> steps) {
     return new FieldPath(List.copyOf(steps));
   }
 
-  static String join(String parent, String step) {
-    return parent.isEmpty() || isRepeat(step) ? parent + step : parent + "." + step;
+  private static Mistake misspelt(Location at) {
+    return at.mistake(
+        "a field's name must look like email, address.street, contacts[].email or `a.b`.");
+  }
+
+  /** The path of a member, an element or a map's value, as {@link #parse} reads it. */
+  public static String join(String parent, String step) {
+    if (isRepeat(step)) {
+      return parent + step;
+    }
+    boolean plain =
+        Stream.of(".", ELEMENT, VALUE).noneMatch(step::contains) && !step.startsWith("`");
+    return (parent.isEmpty() ? "" : parent + ".")
+        + (plain ? step : "`" + step.replace("`", "``") + "`");
   }
 
   static boolean isRepeat(String step) {

@@ -122,7 +122,7 @@ final class FieldTree {
           if (parts.length < 2 || FieldPath.parse(parts[0], at).steps().size() != 1) {
             throw at.mistake("write a struct's type as struct<name:type, name:type>.");
           }
-          child(parts[0], at).inherit(parts[1], at);
+          child(FieldPath.parse(parts[0], at).first(), at).inherit(parts[1], at);
         }
       }
     }

@@ -6,24 +6,26 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Reads an Open Data Contract Standard v3 file: one table for each object of its schema. */
 final class OdcsReader {
-  private static final Set<String> PERSONAL = Set.of("pii", "phi", "personal");
+
   private static final List<String> PROPERTY_MARKS =
       List.of("pii", "phi", "masking", "masking_format");
 
   private final Yaml root;
   private final Defaults defaults;
   private final List<Defect> defects;
+  private final boolean marksAnyProperty;
 
   private OdcsReader(Yaml root, Defaults defaults, List<Defect> defects) {
     this.root = root;
     this.defaults = defaults;
     this.defects = defects;
+    this.marksAnyProperty =
+        root.get("schema").items().stream().anyMatch(OdcsReader::hasPersonalProperty);
   }
 
   static boolean recognises(Yaml root) {
@@ -45,7 +47,10 @@ final class OdcsReader {
     String table = defaults.name(physicalName(object), Map.of(), object.location());
     Strategies strategies = new Strategies(table, defects);
     FieldTree tree = new FieldTree(object.location());
-    declareProperties(tree, "", object, strategies);
+    PersonalMarks marks = new PersonalMarks();
+    declareProperties(tree, "", object, strategies, marks);
+    // What the file says of itself may be meant for any one of its tables.
+    List<Yaml> aboutTable = marksAnyProperty ? List.of(object) : List.of(object, root);
     Yaml domain = defaults.find(root.get("domain"), "domain");
     Yaml erasure = defaults.find(setting(object, "erasure"), "compliance", "erasure", "strategy");
     Yaml path = setting(object, "location");
@@ -63,25 +68,34 @@ final class OdcsReader {
         retention(),
         setting(object, "age_column").optionalText(),
         setting(object, "order_column").optionalText(),
-        object.location());
+        object.location(),
+        marks.unread(tree.fields(), aboutTable));
   }
 
-  private void declareProperties(FieldTree tree, String path, Yaml parent, Strategies strategies) {
+  private void declareProperties(
+      FieldTree tree, String path, Yaml parent, Strategies strategies, PersonalMarks marks) {
     for (Yaml property : parent.get("properties").items()) {
-      declare(tree, FieldPath.join(path, physicalName(property)), property, strategies);
+      declare(
+          tree,
+          (path.isEmpty() ? "" : path + ".") + physicalName(property),
+          property,
+          strategies,
+          marks);
     }
   }
 
-  private void declare(FieldTree tree, String path, Yaml property, Strategies strategies) {
+  private void declare(
+      FieldTree tree, String path, Yaml property, Strategies strategies, PersonalMarks marks) {
     refuseNearMisses(property);
     Optional<Masking> masking =
         strategies.masking(path, custom(property, "masking"), custom(property, "masking_format"));
     FieldTree.Traits traits =
-        new FieldTree.Traits(property.get("required").flag(false), isPersonal(property), masking);
+        new FieldTree.Traits(
+            property.get("required").flag(false), marks.isPersonal(path, property, false), masking);
     tree.declare(path, type(property), traits, property.location());
-    declareProperties(tree, path, property, strategies);
+    declareProperties(tree, path, property, strategies, marks);
     if (property.get("items").isPresent()) {
-      declare(tree, path + FieldPath.ELEMENT, property.get("items"), strategies);
+      declare(tree, path + FieldPath.ELEMENT, property.get("items"), strategies, marks);
     }
   }
 
@@ -96,14 +110,14 @@ final class OdcsReader {
     }
   }
 
-  private static boolean isPersonal(Yaml property) {
-    Stream<String> labels =
-        Stream.concat(
-            property.get("tags").texts().stream(),
-            property.get("classification").optionalText().stream());
-    return labels.map(OdcsReader::plain).anyMatch(PERSONAL::contains)
-        || custom(property, "pii").flag(false)
-        || custom(property, "phi").flag(false);
+  private static boolean hasPersonalProperty(Yaml parent) {
+    return Stream.concat(
+            parent.get("properties").items().stream(),
+            Stream.of(parent.get("items")).filter(Yaml::isPresent))
+        .anyMatch(
+            property ->
+                new PersonalMarks().isPersonal("", property, false)
+                    || hasPersonalProperty(property));
   }
 
   private static String type(Yaml property) {

@@ -40,12 +40,14 @@ final class OlcReader {
     Yaml domain = defaults.find(root.find("info", "domain"), "domain");
     Yaml ours = root.find("extensions", "dev.lethe");
     Strategies strategies = new Strategies(table, defects);
+    PersonalMarks marks = new PersonalMarks();
+    List<Field> fields = fields(strategies, marks);
     return new Contract(
         table,
         defaults.name(domain.optionalText().orElse("default"), placeholders, domain.location()),
         root.get("version").text(),
         ours.get("enabled").or(listing.find("enabled")).flag(true),
-        fields(strategies),
+        fields,
         root.get("primary_key").texts(),
         materialization("strategy").optionalText().orElse("append").toLowerCase(Locale.ROOT),
         materialization("partition_by").texts(),
@@ -54,10 +56,13 @@ final class OlcReader {
         retention(),
         ours.get("age_column").optionalText(),
         ours.get("order_column").optionalText(),
-        name.location());
+        name.location(),
+        marks.unread(
+            fields,
+            Stream.of("info", "metadata", "compliance", "extensions").map(root::get).toList()));
   }
 
-  private List<Field> fields(Strategies strategies) {
+  private List<Field> fields(Strategies strategies, PersonalMarks marks) {
     FieldTree tree = new FieldTree(root.location());
     for (Yaml field : root.find("model", "fields").items()) {
       String path = field.get("name").text().strip();
@@ -66,7 +71,8 @@ final class OlcReader {
       boolean phi = field.get("phi").flag(false);
       Optional<Masking> masking =
           strategies.masking(path, field.get("masking"), field.get("masking_format"));
-      FieldTree.Traits traits = new FieldTree.Traits(required, pii || phi, masking);
+      boolean personal = pii || phi || marks.isPersonal(path, field, field.get("pii").isPresent());
+      FieldTree.Traits traits = new FieldTree.Traits(required, personal, masking);
       tree.declare(path, field.get("type").text(), traits, field.location());
     }
     return tree.fields();

@@ -10,6 +10,6 @@ public class Refusal extends RuntimeException {
   }
 
   public Refusal(String message, Throwable cause) {
-    super(message + " (" + Faults.describe(cause) + ")");
+    super(message + " (" + Faults.asCause(cause) + ")");
   }
 }

@@ -18,6 +18,7 @@ public final class Supervisor {
   private volatile @Nullable String problem;
   private final AtomicLong failures = new AtomicLong();
   private volatile long failedAt;
+  private volatile boolean failedAgain;
 
   public Supervisor(String name, StopSignal stop, Runnable job) {
     this.name = name;
@@ -54,6 +55,11 @@ public final class Supervisor {
     return failures.get() > 0 && System.nanoTime() - failedAt < HEALTHY_RUN.toNanos();
   }
 
+  /** Whether it is failing, and starting it again has not helped. */
+  public boolean isStuck() {
+    return failedAgain && isFailing();
+  }
+
   /** Waits for the job to end, once its signal has been stopped. */
   public void join() {
     try {
@@ -75,6 +81,7 @@ public final class Supervisor {
         if (!stop.isStopped() && (ranWell || !description.equals(problem))) {
           LOG.warn("{} has stopped, and tries again until this is mended: {}", name, description);
         }
+        failedAgain = problem != null && !ranWell;
         problem = description;
         failedAt = System.nanoTime();
         failures.incrementAndGet();

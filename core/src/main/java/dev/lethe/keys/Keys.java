@@ -90,6 +90,11 @@ public final class Keys {
     }
   }
 
+  /** Whether this host was given the key. */
+  public boolean has(Purpose purpose) {
+    return Files.isReadable(file(purpose));
+  }
+
   /** Writes the keys that are missing, and answers their files. */
   public List<Path> createMissing() {
     List<Path> created = new ArrayList<>();

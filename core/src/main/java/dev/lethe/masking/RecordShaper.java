@@ -198,7 +198,12 @@ public final class RecordShaper {
         type == FieldType.Primitive.STRING
             || type instanceof FieldType.Unknown
             || (type instanceof FieldType.Struct struct && struct.fields().isEmpty());
-    if (!anyValue) {
+    // The token of an object's text is nobody's, so no erasure would find its row.
+    boolean passesForOneValue =
+        Values.isNested(value)
+            && (type == FieldType.Primitive.STRING
+                || (type instanceof FieldType.Unknown && field.isMaskedBy(Masking.Strategy.HASH)));
+    if (!anyValue || passesForOneValue) {
       return converted(field, value);
     }
     return value instanceof byte[] bytes

@@ -16,14 +16,13 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
-import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
-/** Converts one value to a contract's type, where nothing is lost. */
+/** Converts one value to a contract's type, where nothing is lost but a time's nanoseconds. */
 public final class Conversions {
   // No leading zeros: "007" would come back as 7.
   private static final Pattern NUMBER =
@@ -78,8 +77,7 @@ public final class Conversions {
               ? Optional.of(text.getBytes(UTF_8))
               : Optional.of(value).filter(byte[].class::isInstance);
       case DATE -> instant(value).flatMap(Conversions::date);
-      case TIMESTAMP ->
-          instant(value).filter(time -> time.getLong(ChronoField.NANO_OF_SECOND) % 1000 == 0);
+      case TIMESTAMP -> instant(value).map(time -> time.truncatedTo(ChronoUnit.MICROS));
     };
   }
 

@@ -12,10 +12,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Decodes a Kafka value that is Avro in Confluent framing, or a JSON object. */
 public final class RecordDecoder {
-  private final SchemaRegistry registry;
+  private final SchemaRegistry values;
+  private final SchemaRegistry keys;
 
   public RecordDecoder(SchemaRegistry registry) {
-    this.registry = registry;
+    this.values = registry;
+    this.keys = registry;
+  }
+
+  /** For the records of one topic, whose subjects say which context their ids belong to. */
+  public RecordDecoder(SchemaRegistry registry, String topic) {
+    this.values = registry.forSubject(topic + "-value");
+    this.keys = registry.forSubject(topic + "-key");
   }
 
   /** Throws {@link Rejection} for a bad record, and {@link SchemaRegistry.Unavailable} to wait. */
@@ -38,14 +46,14 @@ public final class RecordDecoder {
   public Map<String, @Nullable Object> decodeKey(byte[] key, List<Field> fields) {
     Object value;
     if (key.length >= Framing.HEADER_BYTES && key[0] == 0) {
-      value = AvroRecords.readValue(schema(key), key, Framing.HEADER_BYTES);
+      value = AvroRecords.readValue(schema(keys, key), key, Framing.HEADER_BYTES);
     } else {
       String text =
           Values.utf8(key, 0, key.length).orElseThrow(() -> new Rejection(Rejection.Code.BAD_KEY));
       value =
           text.matches("(?s)\\s*\\{\\s*\".*") || (fields.size() > 1 && text.contains("{"))
               ? JsonRecords.read(key)
-              : text;
+              : bare(text);
     }
     Map<String, @Nullable Object> named = new HashMap<>();
     for (Field field : fields) {
@@ -61,9 +69,29 @@ public final class RecordDecoder {
     return named;
   }
 
-  private Schema schema(byte[] framed) {
-    return registry
-        .schema(Framing.schemaId(framed))
-        .orElseThrow(() -> new Rejection(Rejection.Code.UNKNOWN_SCHEMA));
+  // A key that is taken for what it is not would delete nothing, and nobody would know.
+  private static @Nullable Object bare(String key) {
+    if (key.matches("(?s)\\s*\".*\"\\s*")) {
+      return JsonRecords.read("{\"key\":" + key + "}").get("key");
+    }
+    boolean serialized =
+        key.matches("(?s)Struct\\{.*}|\\[\\s*\".*]")
+            || key.chars().anyMatch(Character::isISOControl);
+    return serialized || key.isEmpty() ? null : key;
+  }
+
+  /** The schema that a framed value names. It throws as {@link #decode} does. */
+  public Schema schema(byte[] framed) {
+    return schema(values, framed);
+  }
+
+  private static Schema schema(SchemaRegistry registry, byte[] framed) {
+    try {
+      return registry
+          .schema(Framing.schemaId(framed))
+          .orElseThrow(() -> new Rejection(Rejection.Code.UNKNOWN_SCHEMA));
+    } catch (SchemaRegistry.Unusable broken) {
+      throw new Rejection(Rejection.Code.UNUSABLE_SCHEMA);
+    }
   }
 }

@@ -19,12 +19,19 @@ public final class Rejection extends RuntimeException {
     BAD_PARTITION(
         "is a partition column, and its value is too long for a folder's name or holds a NUL"),
     MISSING_REQUIRED("is required, and has no value"),
-    TYPE_MISMATCH("does not convert to the contract's type without loss");
+    TYPE_MISMATCH("does not convert to the contract's type without loss"),
+    UNUSABLE_SCHEMA(
+        "names a schema that is not valid, or whose references define one type in two ways");
 
     private final String meaning;
 
     Code(String meaning) {
       this.meaning = meaning;
+    }
+
+    /** What is wrong, to follow the name of a field or "the record". */
+    public String meaning() {
+      return meaning;
     }
   }
 

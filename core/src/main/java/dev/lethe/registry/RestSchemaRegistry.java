@@ -21,6 +21,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.NameValidator;
@@ -30,7 +32,9 @@ import org.apache.avro.Schema;
 public final class RestSchemaRegistry implements SchemaRegistry {
   private static final Duration TIMEOUT = Duration.ofSeconds(8);
   private static final String MEDIA_TYPE = "application/vnd.schemaregistry.v1+json";
-  private static final int SCHEMA_NOT_FOUND = 40403;
+  private static final Set<Integer> NOT_FOUND = Set.of(40401, 40402, 40403);
+  private static final int MOST_REFERENCES = 1000;
+  private static final Pattern CONTEXT = Pattern.compile(":\\.[^:]*:");
 
   private record Answer(int status, JsonNode body) {}
 
@@ -38,6 +42,7 @@ public final class RestSchemaRegistry implements SchemaRegistry {
   private final Optional<String> authorization;
   private final HttpClient http;
   private final Map<Integer, Schema> schemas = new ConcurrentHashMap<>();
+  private final Map<String, SchemaRegistry> subjects = new ConcurrentHashMap<>();
 
   public RestSchemaRegistry(RegistryAccess access) {
     HttpClient.Builder client =
@@ -54,35 +59,75 @@ public final class RestSchemaRegistry implements SchemaRegistry {
     if (known != null) {
       return Optional.of(known);
     }
-    Answer answer = send(request("/schemas/ids/" + id));
-    // A bare 404 may come from a proxy or a wrong URL, and must not cost a record.
-    if (answer.body().path("error_code").asInt() == SCHEMA_NOT_FOUND) {
-      return Optional.empty();
+    if (lookUp(id, "") instanceof Lookup.Found found) {
+      schemas.put(id, found.schema());
+      return Optional.of(found.schema());
     }
-    JsonNode found = bodyWith(answer, "schema");
-    if (!found.path("schemaType").asText("AVRO").equals("AVRO")) {
-      return Optional.empty();
+    return Optional.empty();
+  }
+
+  @Override
+  public SchemaRegistry forSubject(String subject) {
+    return subjects.computeIfAbsent(subject, name -> new SubjectSchemas(this, name));
+  }
+
+  Lookup lookUp(int id, String subject) {
+    Optional<JsonNode> found =
+        fetch("/schemas/ids/" + id + (subject.isEmpty() ? "" : "?subject=" + encoded(subject)));
+    if (found.isEmpty()) {
+      return Lookup.Absent.NOT_YET;
+    }
+    if (!found.get().path("schemaType").asText("AVRO").equals("AVRO")) {
+      return Lookup.Absent.NOT_AVRO;
     }
     try {
       Schema.Parser parser =
           new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false);
-      Schema schema = parse(found, parser, new HashSet<>());
-      schemas.put(id, schema);
-      return Optional.of(schema);
-    } catch (AvroRuntimeException notAvro) {
-      return Optional.empty();
+      return parse(found.get(), "", parser, new HashSet<>())
+          .<Lookup>map(Lookup.Found::new)
+          .orElse(Lookup.Absent.NOT_YET);
+    } catch (AvroRuntimeException invalid) {
+      // Confluent's own clients disagree on which of two definitions counts, so neither is guessed.
+      return new Lookup.Broken(
+          "The schema "
+              + id
+              + " of "
+              + subject
+              + " cannot be used, and its records are rejected: it is not valid Avro, defines one"
+              + " type in two ways among its references, or has over 1,000 of those. Register it"
+              + " with one definition of each type.");
     }
   }
 
-  private Schema parse(JsonNode found, Schema.Parser parser, Set<String> seen) {
+  private Optional<JsonNode> fetch(String path) {
+    Answer answer = send(request(path));
+    // A bare 404 may come from a proxy or a wrong URL, and must not cost a record.
+    return NOT_FOUND.contains(answer.body().path("error_code").asInt())
+        ? Optional.empty()
+        : Optional.of(bodyWith(answer, "schema"));
+  }
+
+  private Optional<Schema> parse(
+      JsonNode found, String parentContext, Schema.Parser parser, Set<String> seen) {
+    Matcher own = CONTEXT.matcher(found.path("subject").asText());
+    String context = own.lookingAt() ? own.group() : parentContext;
     for (JsonNode reference : found.path("references")) {
+      String subject = reference.path("subject").asText();
       String path =
-          versions(reference.path("subject").asText()) + "/" + reference.path("version").asInt();
+          versions((CONTEXT.matcher(subject).lookingAt() ? "" : context) + subject)
+              + "/"
+              + reference.path("version").asInt();
+      if (seen.size() > MOST_REFERENCES) {
+        throw new AvroRuntimeException("Too many references");
+      }
       if (seen.add(path)) {
-        parse(bodyWith(send(request(path + "?deleted=true")), "schema"), parser, seen);
+        Optional<JsonNode> referred = fetch(path + "?deleted=true");
+        if (referred.isEmpty() || parse(referred.get(), context, parser, seen).isEmpty()) {
+          return Optional.empty();
+        }
       }
     }
-    return parser.parse(found.path("schema").asText());
+    return Optional.of(parser.parse(found.path("schema").asText()));
   }
 
   @Override
@@ -106,7 +151,11 @@ public final class RestSchemaRegistry implements SchemaRegistry {
   }
 
   private static String versions(String subject) {
-    return "/subjects/" + URLEncoder.encode(subject, UTF_8).replace("+", "%20") + "/versions";
+    return "/subjects/" + encoded(subject) + "/versions";
+  }
+
+  private static String encoded(String subject) {
+    return URLEncoder.encode(subject, UTF_8).replace("+", "%20");
   }
 
   private HttpRequest.Builder request(String path) {

@@ -12,6 +12,21 @@ public interface SchemaRegistry {
   /** Registers the schema of a topic's values, and answers its id. */
   int register(String topic, Schema schema);
 
+  /**
+   * The registry as the readers of one subject must ask it: an id means something only in a
+   * context, which the subject picks. Its {@link #schema} also throws {@link Unusable}.
+   */
+  default SchemaRegistry forSubject(String subject) {
+    return this;
+  }
+
+  /** The registry has the schema, but it cannot be put together. Asking again will not help. */
+  final class Unusable extends Refusal {
+    public Unusable(String message) {
+      super(message);
+    }
+  }
+
   /** The registry gave no answer about the schema. It says nothing of the record: wait. */
   final class Unavailable extends Refusal {
     public Unavailable(String message) {

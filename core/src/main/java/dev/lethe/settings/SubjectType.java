@@ -2,6 +2,7 @@ package dev.lethe.settings;
 
 import dev.lethe.fault.Location;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A kind of person, and the columns by which tables know one.
@@ -15,7 +16,9 @@ public record SubjectType(
   /** A column as the settings name it: a path, or {@code table.path}. */
   public record ColumnName(String text, Location location) {
     public boolean names(String table, String path) {
-      return text.equalsIgnoreCase(path) || text.equalsIgnoreCase(table + "." + path);
+      return Stream.of(path, path.replace("`", ""))
+          .anyMatch(
+              spelt -> text.equalsIgnoreCase(spelt) || text.equalsIgnoreCase(table + "." + spelt));
     }
   }
 

@@ -22,6 +22,14 @@ public record KeyColumn(SubjectType type, SubjectType.@Nullable Link link, Field
             .allMatch(column -> ids.stream().anyMatch(id -> id.type.equals(column.type)));
   }
 
+  /** Whether numbers are compared by their hashes here, which tell spellings apart. */
+  public boolean isHashedPhone(Estate estate) {
+    return link != null
+        && link.match() == SubjectType.Match.PHONE
+        && (field.isMaskedBy(Masking.Strategy.HASH)
+            || estate.origin(link).field().isMaskedBy(Masking.Strategy.HASH));
+  }
+
   /** The link's name, or nothing for the id. */
   public String kind() {
     return link == null ? "" : link.name();

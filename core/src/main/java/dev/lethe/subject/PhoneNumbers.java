@@ -3,9 +3,11 @@ package dev.lethe.subject;
 import com.google.i18n.phonenumbers.NumberParseException;
 import com.google.i18n.phonenumbers.PhoneNumberUtil;
 import com.google.i18n.phonenumbers.Phonenumber;
-import dev.lethe.masking.CanonicalText;
+import dev.lethe.subject.internal.SearchForms;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -15,6 +17,8 @@ import java.util.stream.Stream;
 final class PhoneNumbers {
   private static final int LEAST_DIGITS = 7;
   private static final int MOST_CHARACTERS = 64;
+
+  private static final Pattern GROUP = Pattern.compile("\\d+");
 
   private PhoneNumbers() {}
 
@@ -42,16 +46,50 @@ final class PhoneNumbers {
 
   /** The usual ways to write a number, for columns that hold a hash of its spelling. */
   static List<String> spellings(String text) {
-    PhoneNumberUtil phones = PhoneNumberUtil.getInstance();
-    return international(text).stream()
-        .flatMap(
-            number -> {
-              String national = phones.format(number, PhoneNumberUtil.PhoneNumberFormat.NATIONAL);
-              String spaced =
-                  phones.format(number, PhoneNumberUtil.PhoneNumberFormat.INTERNATIONAL);
-              return Stream.of(full(number), spaced, national, CanonicalText.digits(national));
-            })
+    String shown = SearchForms.forLedger(text);
+    // Of all countries, only North America's numbers are usually written with no sign of it.
+    Optional<Phonenumber.PhoneNumber> number = international(shown).or(() -> northAmerican(shown));
+    return Stream.concat(regrouped(shown), number.stream().flatMap(PhoneNumbers::spellings))
+        .distinct()
         .toList();
+  }
+
+  private static Stream<String> spellings(Phonenumber.PhoneNumber number) {
+    PhoneNumberUtil phones = PhoneNumberUtil.getInstance();
+    String national = phones.format(number, PhoneNumberUtil.PhoneNumberFormat.NATIONAL);
+    String spaced = phones.format(number, PhoneNumberUtil.PhoneNumberFormat.INTERNATIONAL);
+    String withoutCountry = spaced.substring(spaced.indexOf(' ') + 1);
+    return Stream.of(
+            Stream.of(
+                full(number),
+                spaced,
+                national,
+                national.replace(") ", ")"),
+                national.replace('-', ' ')),
+            Stream.of(
+                "00" + full(number).substring(1),
+                "00" + spaced.substring(1),
+                number.getCountryCode() + " " + national,
+                "tel:" + full(number)),
+            regrouped(national),
+            regrouped(withoutCountry),
+            regrouped(spaced))
+        .flatMap(some -> some);
+  }
+
+  private static Stream<String> regrouped(String text) {
+    List<String> groups = GROUP.matcher(text).results().map(MatchResult::group).toList();
+    return national(text).isEmpty()
+        ? Stream.empty()
+        : Stream.of("", " ", "-", ".").map(between -> String.join(between, groups));
+  }
+
+  private static Optional<Phonenumber.PhoneNumber> northAmerican(String text) {
+    return national(text)
+        .map(digits -> digits.replaceFirst("^1", ""))
+        .filter(digits -> digits.length() == 10)
+        .flatMap(digits -> international("+1" + digits))
+        .filter(PhoneNumberUtil.getInstance()::isValidNumber);
   }
 
   private static String full(Phonenumber.PhoneNumber number) {
@@ -74,7 +112,9 @@ final class PhoneNumbers {
 
   private static Optional<String> national(String text) {
     String digits =
-        text.length() > MOST_CHARACTERS ? "" : CanonicalText.digits(text).replaceFirst("^0+", "");
+        text.length() > MOST_CHARACTERS
+            ? ""
+            : PhoneNumberUtil.normalizeDigitsOnly(text).replaceFirst("^0+", "");
     return digits.length() < LEAST_DIGITS ? Optional.empty() : Optional.of(digits);
   }
 }

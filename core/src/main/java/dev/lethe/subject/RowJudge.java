@@ -27,11 +27,13 @@ public final class RowJudge {
       List<Integer> ids,
       List<Integer> links,
       List<Field> erasable,
-      boolean hasUnreadableId) {}
+      boolean hasUnreadableId,
+      Set<String> samePerson) {}
 
   private final TableScope table;
   private final Terms terms;
   private final List<KeyColumn> columns;
+  private final List<Reach> everyType;
   private final List<Reach> reaches;
 
   /** Judges by the given key columns of the table: those that can be read. */
@@ -39,8 +41,9 @@ public final class RowJudge {
     this.table = table;
     this.terms = terms;
     this.columns = columns;
-    this.reaches =
-        table.subjectTypes().stream()
+    List<SubjectType> types = table.keyColumns().stream().map(KeyColumn::type).distinct().toList();
+    this.everyType =
+        types.stream()
             .map(
                 type ->
                     new Reach(
@@ -49,8 +52,13 @@ public final class RowJudge {
                         positions(type, false),
                         table.erasableBy(type),
                         table.keyColumns(type).stream()
-                            .anyMatch(key -> key.isId() && !columns.contains(key))))
+                            .anyMatch(key -> key.isId() && !columns.contains(key)),
+                        types.stream()
+                            .filter(other -> table.isSamePerson(type, other))
+                            .map(SubjectType::name)
+                            .collect(toSet())))
             .toList();
+    this.reaches = everyType.stream().filter(reach -> table.isInScopeOf(reach.type())).toList();
   }
 
   private List<Integer> positions(SubjectType type, boolean ids) {
@@ -68,14 +76,25 @@ public final class RowJudge {
   /** Null for a row that is nobody's business. {@code cells} follow {@link #columns}. */
   public @Nullable Verdict judge(
       List<@Nullable Object> cells, @Nullable Instant rowTime, Wanted wanted) {
+    Map<Integer, List<SubjectRef>> matches = matches(reaches, cells, rowTime, wanted);
+    return matches.isEmpty() ? null : verdict(cells, matches, wanted);
+  }
+
+  /** Whether the row is about one of these people, of whichever type. A hold asks this. */
+  public boolean names(List<@Nullable Object> cells, Wanted people) {
+    return !matches(everyType, cells, null, people).isEmpty();
+  }
+
+  private Map<Integer, List<SubjectRef>> matches(
+      List<Reach> types, List<@Nullable Object> cells, @Nullable Instant rowTime, Wanted wanted) {
     Map<Integer, List<SubjectRef>> matches = new HashMap<>(0);
-    for (Reach reach : reaches) {
+    for (Reach reach : types) {
       // A row with an id belongs to that id, whoever else has used its address or number.
       if (!match(reach.ids(), cells, rowTime, wanted, matches) && !hidesId(reach, cells)) {
         match(reach.links(), cells, rowTime, wanted, matches);
       }
     }
-    return matches.isEmpty() ? null : verdict(cells, matches);
+    return matches;
   }
 
   private boolean hidesId(Reach reach, List<@Nullable Object> cells) {
@@ -103,7 +122,8 @@ public final class RowJudge {
     return identifies;
   }
 
-  private Verdict verdict(List<@Nullable Object> cells, Map<Integer, List<SubjectRef>> matches) {
+  private Verdict verdict(
+      List<@Nullable Object> cells, Map<Integer, List<SubjectRef>> matches, Wanted wanted) {
     Set<SubjectRef> subjects = matches.values().stream().flatMap(List::stream).collect(toSet());
     List<Reach> matched =
         reaches.stream()
@@ -128,6 +148,9 @@ public final class RowJudge {
       if (owners != null && column.isId() && column.type().unlink()) {
         unlink.put(column.field(), owners.get(0));
       } else if (!matchedFields.contains(column.field())
+          && (ofMatchedType
+              || matched.stream()
+                  .noneMatch(reach -> reach.samePerson().contains(column.type().name())))
           && (column.isId() || !ofMatchedType || isTwinOfMatch(column, matches))
           && !terms.inCell(column, cells.get(i)).isEmpty()
           && (column.isId() || ofMatchedType || !isAlsoLinkOf(matched, column.field()))) {
@@ -145,11 +168,22 @@ public final class RowJudge {
             && !shared
             && !blind;
     Set<SubjectRef> stillFound = new HashSet<>();
-    matches.forEach(
+    // Once its id is erased, a row is matched by its links.
+    Map<Integer, List<SubjectRef>> later = new HashMap<>(matches);
+    for (Reach reach : matched) {
+      List<Integer> staying =
+          reach.links().stream()
+              .filter(
+                  i ->
+                      !matches.containsKey(i) && !reach.erasable().contains(columns.get(i).field()))
+              .toList();
+      match(staying, cells, null, wanted, later);
+    }
+    later.forEach(
         (position, owners) -> {
           Field field = columns.get(position).field();
           if (!delete && !erase.contains(field) && !unlink.containsKey(field)) {
-            stillFound.addAll(owners);
+            owners.stream().filter(subjects::contains).forEach(stillFound::add);
           }
         });
     return new Verdict(subjects, erase, unlink, delete, stillFound);

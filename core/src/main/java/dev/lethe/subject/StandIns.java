@@ -43,8 +43,10 @@ public final class StandIns {
   /** Whether a value is one that an erasure or redaction wrote. Null is not asked about. */
   public static boolean isErased(Object value) {
     if (value instanceof String text) {
-      return text.equals(RecordShaper.REDACTED)
-          || (text.startsWith(PREFIX) && TEXT.matcher(text).matches());
+      // A CHAR column pads what it is given.
+      return (text.startsWith(RecordShaper.REDACTED)
+              && text.stripTrailing().equals(RecordShaper.REDACTED))
+          || (text.startsWith(PREFIX) && TEXT.matcher(text.stripTrailing()).matches());
     }
     if (value instanceof byte[] bytes) {
       return bytes.length <= 80 && isErased(new String(bytes, UTF_8));

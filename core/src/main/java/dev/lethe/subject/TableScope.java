@@ -62,20 +62,46 @@ public final class TableScope {
     return types.stream().filter(this::isInScopeOf).toList();
   }
 
+  /** Whether the settings show that two types are two ways to name one person in these rows. */
+  public boolean isSamePerson(SubjectType one, SubjectType other) {
+    return one.name().equals(other.name()) || takesTheIdOf(one, other) || takesTheIdOf(other, one);
+  }
+
+  // With two ids of either type in a row, nothing says which of them is this person's.
+  private boolean takesTheIdOf(SubjectType type, SubjectType other) {
+    List<Field> ids = ids(other);
+    return ids.size() == 1
+        && ids(type).size() == 1
+        && Stream.concat(
+                named(type.owns()),
+                named(type.links().stream().map(SubjectType.Link::from).toList()))
+            .anyMatch(ids::contains);
+  }
+
+  private List<Field> ids(SubjectType type) {
+    return keyColumns(type).stream().filter(KeyColumn::isId).map(KeyColumn::field).toList();
+  }
+
+  // It stays unless it is personal, as it does when its own type is erased.
+  private boolean isAnotherTypesId(KeyColumn key) {
+    return key.link() != null
+        && key.link().match() == SubjectType.Match.EXACT
+        && keyColumns.stream().anyMatch(other -> other.isId() && other.field().equals(key.field()));
+  }
+
   /** The personal columns that an erasure of this type acts on. */
   public List<Field> erasableBy(SubjectType type) {
     List<Field> others =
         types.stream()
-            .filter(other -> !other.name().equals(type.name()))
+            .filter(other -> !isSamePerson(type, other))
             .flatMap(this::claimedBy)
             .filter(field -> claimedBy(type).noneMatch(field::equals))
             .toList();
     // The type's own ids stand apart too: one of them may be another person's.
-    List<Field> ids =
-        keyColumns(type).stream().filter(KeyColumn::isId).map(KeyColumn::field).toList();
+    List<Field> ids = ids(type);
     Stream<Field> links =
         keyColumns(type).stream()
-            .filter(key -> !key.isId() && hasPersonalFields())
+            .filter(key -> !key.isId() && hasPersonalFields() && !isAnotherTypesId(key))
             .map(KeyColumn::field);
     List<Field> personal =
         personalFields.stream().flatMap(field -> split(field, others, ids)).toList();
@@ -99,7 +125,7 @@ public final class TableScope {
 
   /** Where several subject types share rows: the personal columns that none of them claims. */
   public List<Field> unownedFields() {
-    if (subjectTypes().size() < 2) {
+    if (subjectTypes().stream().allMatch(type -> isSamePerson(type, subjectTypes().get(0)))) {
       return List.of();
     }
     List<Field> claimed = types.stream().flatMap(this::claimedBy).toList();

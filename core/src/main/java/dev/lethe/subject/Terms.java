@@ -12,6 +12,7 @@ import dev.lethe.masking.CanonicalText;
 import dev.lethe.record.Values;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.settings.SubjectType.Link;
+import dev.lethe.subject.internal.SearchForms;
 import dev.lethe.text.Ascii;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -30,6 +31,7 @@ public final class Terms {
   private final Set<String> hashesOfNothing;
   private final byte[][] placeholders;
   private final Set<String> linksLearntHashed = new HashSet<>();
+  private final Set<String> typesWithHashedIds;
 
   public Terms(Estate estate) {
     this.keys = estate.keys();
@@ -39,6 +41,15 @@ public final class Terms {
         Stream.concat(Stream.of(StandIns.PREFIX), hashesOfNothing.stream())
             .map(text -> text.getBytes(UTF_8))
             .toArray(byte[][]::new);
+    this.typesWithHashedIds =
+        estate.tables().stream()
+            .flatMap(table -> table.keyColumns().stream())
+            .filter(
+                key ->
+                    key.isId()
+                        && (salt.isPresent() || key.field().isMaskedBy(Masking.Strategy.HASH)))
+            .map(key -> key.type().name())
+            .collect(toSet());
     for (SubjectType type : estate.settings().subjects().values()) {
       type.links().stream()
           .filter(link -> estate.origin(link).field().isMaskedBy(Masking.Strategy.HASH))
@@ -75,6 +86,12 @@ public final class Terms {
         return false;
       }
     }
+    if (SearchForms.mayHaveAnother(text, start, length)) {
+      byte[] plain = SearchForms.plain(new String(text, start, length, UTF_8)).getBytes(UTF_8);
+      if (wanted.mayOwn(plain, 0, plain.length)) {
+        return false;
+      }
+    }
     return !wanted.mayOwn(text, start, length);
   }
 
@@ -88,9 +105,15 @@ public final class Terms {
   }
 
   public Set<Term> ofId(SubjectType type, String id) {
-    String canonical = CanonicalText.of(id);
-    Stream<String> spellings = spellings(id, canonical);
-    return terms(type, "", Stream.concat(Stream.of(canonical), spellings.flatMap(this::hashes)));
+    List<String> clear = SearchForms.of(id);
+    // Each form is kept for ever, so those that only a hash hides are left out where there is none.
+    Stream<String> spellings =
+        Stream.concat(
+            spellings(id, clear),
+            typesWithHashedIds.contains(type.name())
+                ? SearchForms.beforeHashing(id)
+                : Stream.empty());
+    return terms(type, "", Stream.concat(clear.stream(), spellings.flatMap(this::hashes)));
   }
 
   /** The terms of a link's value, as {@link #identifying} read it from its table. */
@@ -99,14 +122,15 @@ public final class Terms {
       return terms(type, link.name(), Stream.of(value));
     }
     boolean phone = link.match() == SubjectType.Match.PHONE;
-    List<String> clear = phone ? PhoneNumbers.wantedKeys(value) : clearKeys(link, value);
+    List<String> clear =
+        phone ? PhoneNumbers.wantedKeys(SearchForms.forLedger(value)) : clearKeys(link, value);
     if (clear.isEmpty()) {
       return Set.of();
     }
     Stream<String> spellings =
         phone
             ? Stream.concat(Stream.of(value, value.strip()), PhoneNumbers.spellings(value).stream())
-            : spellings(value, clear.get(0));
+            : spellings(value, clear);
     return terms(type, link.name(), Stream.concat(clear.stream(), spellings.flatMap(this::hashes)));
   }
 
@@ -124,7 +148,11 @@ public final class Terms {
       return List.of(new Term(type, column.kind(), (String) value));
     }
     if (link == null) {
-      return List.of(new Term(type, "", CanonicalText.of(value)));
+      List<String> forms = SearchForms.of(value);
+      Term canonical = new Term(type, "", forms.get(0));
+      return forms.size() == 1
+          ? List.of(canonical)
+          : List.of(canonical, new Term(type, "", forms.get(1)));
     }
     List<String> texts = new ArrayList<>(clearKeys(link, value));
     if (!texts.isEmpty() && linksLearntHashed.contains(link.from().text())) {
@@ -132,7 +160,7 @@ public final class Terms {
       Stream<String> spellings =
           link.match() == SubjectType.Match.PHONE
               ? PhoneNumbers.spellings(Values.text(value)).stream()
-              : Stream.of(texts.get(0));
+              : List.copyOf(texts).stream();
       Stream.concat(Stream.of(Values.text(value)), spellings)
           .flatMap(this::hashes)
           .distinct()
@@ -151,7 +179,12 @@ public final class Terms {
     }
     String clear = isEncrypted(field, text) ? keys.encryption().decrypt(text).orElse("") : text;
     boolean partlyMasked = field.isMaskedBy(Masking.Strategy.PARTIAL) && clear.contains("***");
-    return clear.isBlank() || partlyMasked || hashesOfNothing.contains(clear) ? null : clear;
+    return isBlank(clear) || partlyMasked || hashesOfNothing.contains(clear) ? null : clear;
+  }
+
+  private static boolean isBlank(String text) {
+    return text.isEmpty()
+        || (!Character.isLetterOrDigit(text.charAt(0)) && SearchForms.visible(text).isEmpty());
   }
 
   /** Whether a stored value is a ciphertext that our key does not open. */
@@ -166,22 +199,36 @@ public final class Terms {
   }
 
   private static List<String> clearKeys(Link link, Object value) {
-    String text = CanonicalText.of(value);
-    if (text.contains("***")) {
+    List<String> forms = SearchForms.of(value);
+    if (forms.get(0).contains("***")) {
       return List.of();
     }
     return switch (link.match()) {
-      case EXACT -> List.of(text);
-      case EMAIL -> text.indexOf('@') > 0 ? List.of(text.toLowerCase(Locale.ROOT)) : List.of();
-      case PHONE -> PhoneNumbers.keys(value instanceof String spelt ? spelt : text);
+      case EXACT -> forms;
+      case EMAIL ->
+          forms.stream()
+              .filter(text -> text.indexOf('@') > 0)
+              .map(text -> text.toLowerCase(Locale.ROOT))
+              .toList();
+      // The number as it is spelt comes first: released suppressions have those keys.
+      case PHONE ->
+          (value instanceof String spelt
+                  ? Stream.of(spelt, SearchForms.forLedger(spelt)).distinct()
+                  : forms.stream())
+              .flatMap(text -> PhoneNumbers.keys(text).stream())
+              .distinct()
+              .toList();
     };
   }
 
   // Another program hashed the exact spelling, so each one that we can think of is tried.
-  private static Stream<String> spellings(String given, String canonical) {
-    String upper = canonical.toUpperCase(Locale.ROOT);
-    return Stream.of(given, given.strip(), canonical, upper)
-        .filter(spelling -> !spelling.equals(upper) || CanonicalText.of(upper).equals(canonical))
+  private static Stream<String> spellings(String given, List<String> forms) {
+    Stream<String> capitals =
+        forms.stream()
+            .map(form -> form.toUpperCase(Locale.ROOT))
+            .filter(upper -> forms.contains(CanonicalText.of(upper)));
+    return Stream.of(Stream.of(given, given.strip()), forms.stream(), capitals)
+        .flatMap(some -> some)
         .distinct();
   }
 

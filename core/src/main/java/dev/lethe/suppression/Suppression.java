@@ -2,6 +2,8 @@ package dev.lethe.suppression;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Hmac;
 import dev.lethe.keys.SipHash;
 import dev.lethe.subject.SubjectRef;
@@ -11,6 +13,9 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +54,11 @@ public record Suppression(
     return new Suppression(FORMAT, key.fingerprint(), subject, at, true, List.of(), List.of());
   }
 
+  /** Whether a lift from this time on spares a row. One of unknown age may be new, so it does. */
+  public static boolean spares(@Nullable Instant lifted, @Nullable Instant rowTime) {
+    return lifted != null && (rowTime == null || !rowTime.isBefore(lifted));
+  }
+
   /** Its key is the digest of bytes that are not UTF-8, and so of no term. */
   static SipHash hinter(Hmac key) {
     return new SipHash(key.digest(new byte[] {(byte) 0xFF, 'h', 'i', 'n', 't'}));
@@ -65,5 +75,37 @@ public record Suppression(
   public static Suppression decode(byte[] bytes) {
     return Json.read(
         new String(bytes, UTF_8), Suppression.class, "A record on the suppressions topic");
+  }
+
+  /** Empty for anything but a whole record of this format. */
+  public static Optional<Suppression> tryDecode(byte[] bytes) {
+    try {
+      return Optional.of(decode(bytes)).filter(Suppression::isWhole);
+    } catch (Refusal garbage) {
+      return Optional.empty();
+    }
+  }
+
+  private boolean isWhole() {
+    return format == FORMAT
+        && Stream.of(key, subject, at, digests).allMatch(Objects::nonNull)
+        && digests.stream()
+            .allMatch(
+                digest ->
+                    digest != null
+                        && digest.length() == 2 * DIGEST_BYTES
+                        && digest.chars().allMatch(HexFormat::isHexDigit))
+        && (hints == null || hints.stream().allMatch(Objects::nonNull));
+  }
+
+  public static boolean isOfANewerFormat(byte[] bytes) {
+    try {
+      return Json.read(new String(bytes, UTF_8), JsonNode.class, "The record")
+              .path("format")
+              .asLong()
+          > FORMAT;
+    } catch (Refusal notJson) {
+      return false;
+    }
   }
 }

@@ -13,12 +13,15 @@ import java.nio.ByteBuffer;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Everyone who is suppressed, in memory. Safe to share between threads. */
@@ -30,6 +33,10 @@ public final class SuppressionIndex implements Wanted {
   private final String fingerprint;
   private final Clock clock;
   private final DigestTable records = new DigestTable();
+
+  /** The further records of a digest that several people have, as they do a shared address. */
+  private final Map<String, List<Integer>> sharers = new HashMap<>();
+
   private final Map<SubjectRef, Instant> lifts = new HashMap<>();
   private long[] subjects = new long[16];
   private long[] times = new long[16];
@@ -67,12 +74,7 @@ public final class SuppressionIndex implements Wanted {
     }
     subjects[record] = suppression.subject().bits();
     times[record] = suppression.at().getEpochSecond();
-    for (String digest : suppression.digests()) {
-      records.put(
-          HexFormat.fromHexDigitsToLong(digest, 0, 16),
-          HexFormat.fromHexDigits(digest, 16, 24),
-          record);
-    }
+    suppression.digests().forEach(digest -> enter(digest.toLowerCase(Locale.ROOT), record));
     List<Integer> given = suppression.hints();
     if (given == null || given.size() != suppression.digests().size()) {
       lacksHints = true;
@@ -80,6 +82,19 @@ public final class SuppressionIndex implements Wanted {
       given.forEach(hints::add);
     }
     size = record + 1;
+  }
+
+  // Anyone who can write to the topic can copy a digest, so no record takes one from another.
+  private void enter(String digest, int record) {
+    long high = HexFormat.fromHexDigitsToLong(digest, 0, 16);
+    int low = HexFormat.fromHexDigits(digest, 16, 24);
+    int first = records.get(high, low);
+    if (first == DigestTable.ABSENT
+        || (subjects[first] == subjects[record] && times[first] <= times[record])) {
+      records.put(high, low, record);
+    } else if (subjects[first] != subjects[record]) {
+      sharers.computeIfAbsent(digest, key -> new ArrayList<>()).add(record);
+    }
   }
 
   public boolean isEmpty() {
@@ -112,14 +127,21 @@ public final class SuppressionIndex implements Wanted {
       if (record == DigestTable.ABSENT) {
         return List.of();
       }
-      SubjectRef subject = new SubjectRef(subjects[record]);
-      Instant lifted = lifts.get(subject);
-      // A row of unknown age may be the returned person's new one, so it is spared too.
-      boolean spared = lifted != null && (rowTime == null || !rowTime.isBefore(lifted));
-      boolean expired =
-          !term.kind().isEmpty()
-              && Instant.ofEpochSecond(times[record]).plus(LINK_LIFE).isBefore(clock.instant());
-      return spared || expired ? List.of() : List.of(subject);
+      List<Integer> others =
+          sharers.getOrDefault(
+              HexFormat.of().formatHex(digest.array(), 0, Suppression.DIGEST_BYTES), List.of());
+      return Stream.concat(Stream.of(record), others.stream())
+          .filter(one -> applies(one, term, rowTime))
+          .map(one -> new SubjectRef(subjects[one]))
+          .distinct()
+          .toList();
     }
+  }
+
+  private boolean applies(int record, Term term, @Nullable Instant rowTime) {
+    boolean expired =
+        !term.kind().isEmpty()
+            && Instant.ofEpochSecond(times[record]).isBefore(clock.instant().minus(LINK_LIFE));
+    return !expired && !Suppression.spares(lifts.get(new SubjectRef(subjects[record])), rowTime);
   }
 }

@@ -112,6 +112,9 @@ class RowJudgeTest {
     "0044 20 7946 0018,true",
     "(020) 7946-0018,true",
     "+44 (0)20 7946 0018,true",
+    "020 7946 0018 ext. 12,false",
+    "442079460018.0,true",
+    "\u0660\u0662\u0660\u0667\u0669\u0664\u0666\u0660\u0660\u0661\u0668,true",
     "+1 207 946 0018,false",
     "***-***-0018,false"
   })
@@ -128,5 +131,29 @@ class RowJudgeTest {
     assertThat(new Terms(estate).inCell(id, Integer.MIN_VALUE + 5))
         .extracting(Term::text)
         .containsExactly("-2147483643");
+  }
+
+  @Test
+  void secondIdInARowKeepsTwoTypesApart() {
+    Estate referrals =
+        Setups.estate(
+            folder,
+            "subjects: {rider: {id: [rider_id, referred_by], owns: [t.email]}, by_email: {id:"
+                + " [email]}}",
+            contract(
+                "t",
+                "name: rider_id, type: string",
+                "name: referred_by, type: string",
+                "name: email, type: string, pii: true"));
+    assertThat(referrals.table("t").erasableBy(referrals.settings().subject("by_email")))
+        .extracting(Field::path)
+        .containsExactly("email");
+    assertThat(
+            referrals
+                .table("t")
+                .isSamePerson(
+                    referrals.settings().subject("rider"),
+                    referrals.settings().subject("by_email")))
+        .isFalse();
   }
 }

@@ -89,4 +89,13 @@ class SuppressionIndexTest {
         .isTrue();
     assertThat(table.get(1, 2)).isEqualTo(DigestTable.ABSENT);
   }
+
+  @Test
+  void copyOfARecordTakesNothingFromTheFirst() {
+    SuppressionIndex index = index(AT);
+    index.add(Suppression.of(KEY, ANN, Instant.EPOCH, List.of(LINK)));
+    index.add(Suppression.of(KEY, new SubjectRef(9), AT, List.of(ID)));
+    assertThat(index.owners(LINK, null)).containsExactly(ANN);
+    assertThat(index.owners(ID, null)).contains(ANN);
+  }
 }

@@ -1,6 +1,7 @@
 package dev.lethe.eraser;
 
 import dev.lethe.contract.Masking;
+import dev.lethe.eraser.internal.PublishedEntries;
 import dev.lethe.erasure.Suppressions;
 import dev.lethe.erasure.Workshop;
 import dev.lethe.fault.StopSignal;
@@ -8,6 +9,7 @@ import dev.lethe.fault.Supervisor;
 import dev.lethe.journal.Deposed;
 import dev.lethe.journal.Journal;
 import dev.lethe.keys.Keys;
+import dev.lethe.ledger.Ledger;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.registry.SchemaRegistry;
 import dev.lethe.rewrite.Rewriter;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,7 +41,8 @@ public final class EraserApp implements AutoCloseable {
   private final Leadership leadership;
   private final Supervisor worker;
   private final List<Supervisor> rest;
-  private volatile boolean working;
+  private volatile @Nullable Worker term;
+  private volatile boolean ledgerIsSound;
 
   public EraserApp(Estate estate, Clock clock, Spark spark) {
     this(estate, clock, spark, step -> {});
@@ -59,7 +63,7 @@ public final class EraserApp implements AutoCloseable {
     this.observer = observer;
     this.registry = new RestSchemaRegistry(estate.settings().registry());
     this.leadership = new Leadership(estate.settings(), stopRest);
-    this.worker = new Supervisor("eraser", stopWork, () -> whenLeading(stopWork, this::work));
+    this.worker = new Supervisor("eraser", stopWork, this::standByOrWork);
     EvidenceRelay relay = new EvidenceRelay(estate.settings(), clock, registry);
     this.rest =
         List.of(
@@ -90,16 +94,30 @@ public final class EraserApp implements AutoCloseable {
   /** Waits until this eraser works or stands by, or has said why it cannot. */
   public void awaitStarted(StopSignal cancel) {
     boolean waiting = true;
-    while (waiting
-        && !working
-        && !(leadership.isDecided() && !leadership.isLeading())
-        && problem().isEmpty()) {
+    while (waiting && !isReady() && problem().isEmpty()) {
       waiting = cancel.pause(Duration.ofMillis(50));
     }
   }
 
+  /** Waits until this eraser works or stands by, however long its log says why it cannot. */
+  public void awaitReady(StopSignal cancel) {
+    boolean waiting = true;
+    while (waiting && !isReady()) {
+      waiting = cancel.pause(Duration.ofMillis(50));
+    }
+  }
+
+  private boolean isReady() {
+    return isActive() || (ledgerIsSound && !leadership.isLeading());
+  }
+
   public boolean isActive() {
-    return working && leadership.isLeading();
+    return term != null && leadership.isLeading();
+  }
+
+  /** Why the active eraser takes no new requests while its other work goes on, if that is so. */
+  public Optional<String> inboxProblem() {
+    return Optional.ofNullable(term).flatMap(Worker::inboxProblem);
   }
 
   public List<Supervisor> jobs() {
@@ -109,6 +127,21 @@ public final class EraserApp implements AutoCloseable {
   /** What last stopped the work, if anything has. */
   public Optional<String> problem() {
     return worker.problem();
+  }
+
+  private void standByOrWork() {
+    ledgerIsSound = false;
+    while (!leadership.isLeading()) {
+      if (leadership.isDecided() && !ledgerIsSound) {
+        // A standby that could not take over is not ready either.
+        new Ledger(estate.settings(), clock, entry -> {}).refresh();
+        ledgerIsSound = true;
+      }
+      if (!stopWork.pause(POLL)) {
+        return;
+      }
+    }
+    work();
   }
 
   private void whenLeading(StopSignal stop, Runnable job) {
@@ -126,22 +159,27 @@ public final class EraserApp implements AutoCloseable {
       // Kafka first, so that an outage does not fill the ledger with takeovers.
       topics.ensureSuppressions();
       topics.ensureEvidence();
+      topics.ensureRequests();
       suppressions.index();
+      PublishedEntries published = new PublishedEntries(estate, topics);
       Workshop shop =
           new Workshop(
               estate,
               clock,
-              new Journal(estate.settings(), clock),
+              new Journal(estate.settings(), clock, published, published::requireAll),
               new Rewriter(spark),
               suppressions,
               observer);
       LOG.info("This eraser is the active one (epoch {}).", shop.journal().epoch());
       try (Inbox inbox = new Inbox(shop, topics, registry)) {
-        Worker term = new Worker(shop, topics, inbox);
-        working = true;
+        Worker worker = new Worker(shop, topics, inbox);
+        term = worker;
         while (!stopWork.isStopped() && leadership.isLeading()) {
-          term.step();
+          worker.step();
+          published.noteHead();
         }
+      } finally {
+        term = null;
       }
     } catch (Deposed deposed) {
       LOG.info("Another eraser has taken over. This one stands by.");

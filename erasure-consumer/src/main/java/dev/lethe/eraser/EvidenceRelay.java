@@ -68,6 +68,11 @@ final class EvidenceRelay {
       for (boolean more = true; more; ) {
         more = goOn.getAsBoolean();
         ledger.refresh();
+        if (ledger.size() < sent) {
+          // An older ledger was restored, and will use those numbers again.
+          Store.of(cursor).replace(cursor, ledger.size() + "\n");
+          return;
+        }
         if (!unsent.isEmpty()) {
           unsent.stream()
               .map(entry -> producer.send(records.of(entry)))

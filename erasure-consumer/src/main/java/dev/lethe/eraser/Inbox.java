@@ -1,12 +1,13 @@
 package dev.lethe.eraser;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.lethe.erasure.Workshop;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.keys.Hmac;
+import dev.lethe.journal.Retries;
 import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
@@ -20,13 +21,11 @@ import dev.lethe.request.RequestState;
 import dev.lethe.request.SealedIds;
 import dev.lethe.settings.Settings;
 import dev.lethe.subject.SubjectRef;
-import dev.lethe.topics.Clients;
+import dev.lethe.subject.internal.SubjectRefs;
 import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.Topics;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
@@ -34,13 +33,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.kafka.clients.consumer.CloseOptions;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,93 +44,93 @@ import org.slf4j.LoggerFactory;
 final class Inbox implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Inbox.class);
 
-  private static final int MOST_AT_ONCE = 2000;
+  /** How long a request that the registry does not answer for may keep others waiting. */
+  private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+  /** A date with no zone can lie this far ahead of UTC and still be today. */
+  private static final Duration CLOCK_SKEW = Duration.ofDays(1);
+
+  private static final int MOST_RETAKEN_AT_ONCE = 10;
 
   private final Workshop shop;
   private final Settings settings;
-  private final TopicAdmin topics;
   private final RecordDecoder decoder;
-  private final KafkaConsumer<byte[], byte[]> consumer;
-  private final Deque<ConsumerRecord<byte[], byte[]>> waiting = new ArrayDeque<>();
-  private String topicId = "";
-  private Instant nextLook = Instant.MIN;
-  private boolean registryIsDown;
+  private final RequestFeed feed;
+  private final Retries retries = new Retries(Duration.ofSeconds(5));
+  private @Nullable Instant waitingSince;
 
   Inbox(Workshop shop, TopicAdmin topics, SchemaRegistry registry) {
     this.shop = shop;
     this.settings = shop.estate().settings();
-    this.topics = topics;
-    this.decoder = new RecordDecoder(registry);
-    // Reading a request twice is harmless, so where the offsets are gone it starts over.
-    this.consumer =
-        new Clients(settings)
-            .consumer(
-                Map.of(
-                    ConsumerConfig.GROUP_ID_CONFIG,
-                    Topics.of(settings).client("eraser-requests"),
-                    ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
-                    "earliest"));
+    this.decoder = new RecordDecoder(registry, topics.names().requests());
+    this.feed = new RequestFeed(settings, topics);
   }
 
   void take(Duration patience) {
-    followTopic();
-    for (Duration wait = patience; waiting.size() < MOST_AT_ONCE; wait = Duration.ofMillis(20)) {
-      ConsumerRecords<byte[], byte[]> records = consumer.poll(wait);
-      records.forEach(waiting::add);
-      if (records.isEmpty()) {
-        break;
-      }
-    }
+    Deque<ConsumerRecord<byte[], byte[]>> waiting = feed.poll(patience);
     Map<String, Event> events = new LinkedHashMap<>();
     Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-    try {
-      for (ConsumerRecord<byte[], byte[]> next = waiting.peek();
-          next != null;
-          next = waiting.peek()) {
-        admit(next, events);
-        offsets.put(
-            new TopicPartition(next.topic(), next.partition()),
-            new OffsetAndMetadata(next.offset() + 1));
-        waiting.remove();
-        registryIsDown = false;
+    for (ConsumerRecord<byte[], byte[]> next = waiting.peek();
+        next != null;
+        next = waiting.peek()) {
+      Optional<Incoming> incoming = readOrWait(next, waiting.size() > 1);
+      if (incoming.isEmpty()) {
+        new StopSignal().pause(patience);
+        break;
       }
-    } catch (SchemaRegistry.Unavailable down) {
-      if (!registryIsDown) {
-        LOG.warn("A request waits: {}", Faults.describe(down));
-      }
-      registryIsDown = true;
-      new StopSignal().pause(patience);
+      admit(next, incoming.get(), events);
+      offsets.put(
+          new TopicPartition(next.topic(), next.partition()),
+          new OffsetAndMetadata(next.offset() + 1));
+      waiting.remove();
     }
-    if (!offsets.isEmpty()) {
+    retake(events);
+    if (!offsets.isEmpty() || !events.isEmpty()) {
       shop.reached(Workshop.Step.SEALED);
       shop.journal().record(List.copyOf(events.values()));
       shop.reached(Workshop.Step.ACCEPTED);
-      consumer.commitSync(offsets);
+      feed.commit(offsets);
     }
   }
 
-  private void followTopic() {
-    if (Instant.now().isBefore(nextLook)) {
-      return;
-    }
-    topics.ensureRequests();
-    String id = topics.id(Topics.of(settings).requests());
-    List<TopicPartition> partitions = topics.partitions(Topics.of(settings).requests());
-    consumer.assign(partitions);
-    if (!topicId.isEmpty() && !topicId.equals(id)) {
-      consumer.seekToBeginning(partitions);
-    }
-    topicId = id;
-    nextLook = Instant.now().plusSeconds(5);
+  void retryNow() {
+    retries.forgetAll();
   }
 
-  private void admit(ConsumerRecord<byte[], byte[]> record, Map<String, Event> events) {
-    // One word, so that it cannot hold an id such as 0 as a word.
-    String madeUpId =
-        "x"
-            + Hmac.sha256(topicId + "/" + record.partition() + "/" + record.offset())
-                .substring(0, 24);
-    Incoming incoming = RequestParser.parse(settings, decoder, record.value(), madeUpId);
+  Optional<String> problem() {
+    return feed.problem();
+  }
+
+  private Incoming read(ConsumerRecord<byte[], byte[]> record) {
+    return RequestParser.parse(
+        settings, decoder, record.value(), feed.madeUpId(record.partition(), record.offset()));
+  }
+
+  private Optional<Incoming> readOrWait(ConsumerRecord<byte[], byte[]> record, boolean othersWait) {
+    try {
+      Incoming incoming = read(record);
+      waitingSince = null;
+      return Optional.of(incoming);
+    } catch (SchemaRegistry.Unavailable down) {
+      Instant now = shop.clock().instant();
+      if (waitingSince == null) {
+        LOG.warn("A request waits: {}", Faults.describe(down));
+        waitingSince = now;
+      }
+      return othersWait && now.isAfter(waitingSince.plus(PATIENCE))
+          ? Optional.of(
+              new Incoming.Refused(
+                  feed.madeUpId(record.partition(), record.offset()),
+                  null,
+                  null,
+                  Reason.UNKNOWN_SCHEMA,
+                  "The request cannot be read. " + Faults.describe(down)))
+          : Optional.empty();
+    }
+  }
+
+  private void admit(
+      ConsumerRecord<byte[], byte[]> record, Incoming incoming, Map<String, Event> events) {
     if (shop.book().find(incoming.requestId()).isPresent()
         || events.containsKey(incoming.requestId())) {
       LOG.info(
@@ -143,7 +139,68 @@ final class Inbox implements AutoCloseable {
     } else if (incoming instanceof Incoming.Request request) {
       events.put(request.requestId(), accept(request, events));
     } else {
-      events.put(incoming.requestId(), ((Incoming.Refused) incoming).evidence());
+      events.put(incoming.requestId(), rejection(record, (Incoming.Refused) incoming));
+    }
+  }
+
+  private Evidence rejection(ConsumerRecord<byte[], byte[]> record, Incoming.Refused refused) {
+    if (!refused.requestId().equals(feed.madeUpId(record.partition(), record.offset()))) {
+      return refused.evidence();
+    }
+    String note =
+        refused.note()
+            + " It lies at offset "
+            + record.offset()
+            + " of partition "
+            + record.partition()
+            + ", and its sender does not know this id. "
+            + (refused.reason() == Reason.UNKNOWN_SCHEMA
+                ? "It is taken up by itself once the registry has its schema."
+                : "Ask them to send it again.");
+    return new Incoming.Refused(
+            refused.requestId(), refused.caseRef(), refused.subjectType(), refused.reason(), note)
+        .evidence()
+        .at(new Evidence.Position(record.partition(), record.offset()));
+  }
+
+  /** Reads again the requests whose schema the registry did not have. */
+  private void retake(Map<String, Event> events) {
+    Instant now = shop.clock().instant();
+    for (RequestState unread :
+        shop.book().unreadSince(now.minus(settings.erasure().due())).stream()
+            .filter(
+                state ->
+                    state.outcome().reason() == Reason.UNKNOWN_SCHEMA
+                        && retries.isDue(state.id(), now))
+            .limit(MOST_RETAKEN_AT_ONCE)
+            .toList()) {
+      retries.later(unread.id(), now);
+      try {
+        feed.again(unread.id(), requireNonNull(unread.evidence().position()))
+            .ifPresent(record -> retake(unread.id(), record, events));
+      } catch (SchemaRegistry.Unavailable down) {
+        return;
+      }
+    }
+  }
+
+  private void retake(
+      String madeUpId, ConsumerRecord<byte[], byte[]> record, Map<String, Event> events) {
+    Incoming incoming = read(record);
+    if (!incoming.requestId().equals(madeUpId)) {
+      admit(record, incoming, events);
+      events.put(
+          madeUpId,
+          new Incoming.Refused(
+                  madeUpId,
+                  null,
+                  null,
+                  Reason.UNKNOWN_SCHEMA,
+                  "It could be read later, and was taken up as " + incoming.requestId() + ".")
+              .evidence());
+    } else if (incoming instanceof Incoming.Refused refused
+        && refused.reason() != Reason.UNKNOWN_SCHEMA) {
+      events.put(madeUpId, rejection(record, refused));
     }
   }
 
@@ -152,7 +209,7 @@ final class Inbox implements AutoCloseable {
     String type = request.type().name();
     List<SubjectRef> subjects =
         request.ids().stream()
-            .map(id -> SubjectRef.of(keys, type, id))
+            .map(id -> SubjectRefs.of(keys, type, id))
             .distinct()
             .sorted(Comparator.comparing(SubjectRef::hex))
             .toList();
@@ -182,7 +239,13 @@ final class Inbox implements AutoCloseable {
             requestedAt,
             request.dryRun() ? null : requestedAt.plus(settings.erasure().due()));
     Optional<Outcome> refusal =
-        Optional.ofNullable(planId).flatMap(id -> differs(accepted, plan(id, arrivedWithIt)));
+        requestedAt.isAfter(shop.clock().instant().plus(CLOCK_SKEW))
+            ? Optional.of(
+                Outcome.rejected(
+                    Reason.MALFORMED,
+                    "requested_at lies in the future, which would put off the due date. Give the"
+                        + " time when the person asked."))
+            : Optional.ofNullable(planId).flatMap(id -> differs(accepted, plan(id, arrivedWithIt)));
     if (refusal.isPresent()) {
       return new Evidence(
           request.requestId(),
@@ -226,6 +289,6 @@ final class Inbox implements AutoCloseable {
 
   @Override
   public void close() {
-    consumer.close(CloseOptions.timeout(Duration.ofSeconds(2)));
+    feed.close();
   }
 }

@@ -3,6 +3,7 @@ package dev.lethe.eraser;
 import dev.lethe.erasure.Pass;
 import dev.lethe.erasure.Recheck;
 import dev.lethe.erasure.Workshop;
+import dev.lethe.erasure.internal.Protection;
 import dev.lethe.journal.Outdated;
 import dev.lethe.journal.Retries;
 import dev.lethe.ledger.Event;
@@ -32,6 +33,7 @@ final class Worker {
   private final RetentionWork retention;
   private final Completion completion;
   private final Retries retries = new Retries(Duration.ofSeconds(2));
+  private boolean holdsAreNew = true;
   private Instant nextRecheck;
   private Instant nextSweep = Instant.MIN;
 
@@ -56,8 +58,16 @@ final class Worker {
       retries.forgetAll();
       purger.retryNow();
       nextRecheck = Instant.MIN;
+      holdsAreNew = true;
     }
     try {
+      if (holdsAreNew) {
+        // Not only before an erasure: the streams need a held person's links too.
+        new Protection(shop.estate(), shop.journal())
+            .warnings()
+            .forEach(LoggerFactory.getLogger(Worker.class)::warn);
+        holdsAreNew = false;
+      }
       inbox.take(POLL);
       erase();
       recheck();
@@ -74,6 +84,10 @@ final class Worker {
       LoggerFactory.getLogger(Worker.class)
           .debug("Holds or links changed during a pass, which starts again");
     }
+  }
+
+  Optional<String> inboxProblem() {
+    return inbox.problem();
   }
 
   private void erase() {
@@ -103,6 +117,7 @@ final class Worker {
     Event.Rechecked result = new Recheck(shop).run(asked);
     if (!asked.isEmpty()) {
       retries.forgetAll();
+      inbox.retryNow();
     }
     erase();
     purger.sweep(!asked.isEmpty());

@@ -1,16 +1,17 @@
 package dev.lethe.erasure;
 
 import dev.lethe.fault.Refusal;
-import dev.lethe.ledger.Ledger;
+import dev.lethe.lake.LakeTable;
+import dev.lethe.lake.internal.ContractDrift;
+import dev.lethe.lake.internal.LakeFolders;
 import dev.lethe.ledger.Outcome;
+import dev.lethe.search.Findings;
+import dev.lethe.search.Survey;
 import dev.lethe.settings.Place;
-import dev.lethe.store.Store;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -23,54 +24,75 @@ final class Gaps {
     return new Outcome.Gap("link_unknown", table);
   }
 
+  static Outcome.Gap idForm(String table) {
+    return new Outcome.Gap("id_form", table);
+  }
+
+  static Stream<Outcome.Gap> of(Estate estate, Job job) {
+    List<TableScope> tables =
+        estate.tables().stream().filter(table -> table.isInScopeOf(job.type())).toList();
+    return Stream.concat(
+        tables.stream().filter(job::lacksLinksFor).map(table -> linkUnknown(table.name())),
+        tables.stream().filter(job::isAmbiguousIn).map(table -> idForm(table.name())));
+  }
+
   /** Those that are the same for every request. */
-  static List<Outcome.Gap> of(Estate estate) {
+  static List<Outcome.Gap> of(Estate estate, Survey survey) {
     List<Outcome.Gap> gaps = new ArrayList<>();
     estate.tables().stream()
         .filter(table -> table.hasPersonalFields() && table.subjectTypes().isEmpty())
         .forEach(table -> gaps.add(new Outcome.Gap("no_subject", table.name())));
+    gaps.addAll(
+        estate.tables().parallelStream()
+            .filter(table -> hasUndeclaredColumns(estate, table, survey))
+            .map(table -> new Outcome.Gap("undeclared_columns", table.name()))
+            .toList());
+    estate
+        .tables()
+        .forEach(
+            table ->
+                table
+                    .contract()
+                    .unreadMarks()
+                    .forEach(
+                        mark ->
+                            gaps.add(
+                                new Outcome.Gap(
+                                    "unread_mark",
+                                    table.name()
+                                        + (mark.field() == null ? "" : "." + mark.field())))));
     gaps.addAll(withoutContract(estate));
     Stream.of("quarantine", "landing", "exports", "backups")
         .forEach(kind -> gaps.add(new Outcome.Gap(kind, null)));
     return gaps;
   }
 
-  private static List<Outcome.Gap> withoutContract(Estate estate) {
-    Set<Place> known = new HashSet<>(Set.of(Ledger.home(estate.settings())));
-    for (TableScope table : estate.tables()) {
-      try {
-        known.add(estate.folder(table.contract()));
-      } catch (Refusal noPath) {
-        // Its own outcome says so, if it is in scope.
-
-      }
+  // Also out of scope: a table is there when its contract knows of no personal column.
+  private static boolean hasUndeclaredColumns(Estate estate, TableScope table, Survey survey) {
+    try {
+      return survey
+          .findings(table)
+          .map(Findings::snapshot)
+          .or(() -> LakeTable.of(estate, table.contract()).latest())
+          .filter(snapshot -> !ContractDrift.undeclared(table.contract(), snapshot).isEmpty())
+          .isPresent();
+    } catch (Refusal unreadable) {
+      // Its own outcome says so if it is in scope, and 'lethe doctor' does in any case.
+      return false;
     }
-    List<Outcome.Gap> found = new ArrayList<>();
-    collect(estate.settings().lake(), estate.settings().lake(), known, found);
-    return found.stream().sorted(Comparator.comparing(Outcome.Gap::name)).toList();
   }
 
-  // Partition folders are not entered: there are many, and their names hold data.
-  private static void collect(Place lake, Place folder, Set<Place> known, List<Outcome.Gap> found) {
-    List<Store.Item> children;
-    try {
-      children = Store.of(folder).list(folder);
-    } catch (UncheckedIOException failure) {
-      found.add(new Outcome.Gap("unlisted", lake.wayTo(folder) + "/"));
-      return;
-    }
-    for (Store.Item item : children) {
-      Place child = item.place();
-      if (child.name().equals("_delta_log")) {
-        if (!known.contains(folder)) {
-          found.add(new Outcome.Gap("no_contract", lake.wayTo(folder)));
-        }
-      } else if (item.kind() != Store.Kind.FILE
-          && !child.name().contains("=")
-          && !child.equals(lake.resolve("_lethe"))
-          && child.path().getNameCount() - lake.path().getNameCount() <= 12) {
-        collect(lake, child, known, found);
-      }
-    }
+  private static List<Outcome.Gap> withoutContract(Estate estate) {
+    Place lake = estate.settings().lake();
+    LakeFolders found = LakeFolders.under(lake);
+    Set<Place> known = LakeFolders.ofContracts(estate);
+    return Stream.concat(
+            found.tables().stream()
+                .filter(table -> !known.contains(table))
+                .map(table -> new Outcome.Gap("no_contract", lake.wayTo(table))),
+            found.unlisted().stream()
+                .map(folder -> new Outcome.Gap("unlisted", lake.wayTo(folder) + "/")))
+        .sorted(Comparator.comparing(Outcome.Gap::name))
+        .toList();
   }
 }

@@ -1,12 +1,14 @@
 package dev.lethe.erasure;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.keys.Hmac;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.SealedIds;
 import dev.lethe.search.Reach;
+import dev.lethe.search.internal.IdColumns;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.KeyColumn;
@@ -15,6 +17,7 @@ import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Term;
 import dev.lethe.subject.Terms;
 import dev.lethe.subject.Wanted;
+import dev.lethe.subject.internal.SubjectRefs;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -41,6 +44,8 @@ final class Job implements Wanted {
   private final Hmac standIns;
   private final @Nullable Wanted digests;
   private Reach.@Nullable Knowledge knownByDigests;
+  private Set<String> ambiguousIn = Set.of();
+  private Set<SubjectRef> unmatched = Set.of();
 
   private Job(
       RequestState state, SubjectType type, Terms terms, String seed, @Nullable Wanted digests) {
@@ -52,7 +57,12 @@ final class Job implements Wanted {
     this.digests = digests;
   }
 
-  static Job ofIds(Estate estate, Terms terms, RequestState state, SealedIds.Contents sealed) {
+  static Job ofIds(
+      Estate estate,
+      Terms terms,
+      RequestState state,
+      SealedIds.Contents sealed,
+      IdColumns columns) {
     Job job =
         new Job(
             state,
@@ -61,8 +71,13 @@ final class Job implements Wanted {
             sealed.seed(),
             null);
     for (String id : sealed.ids()) {
-      job.add(SubjectRef.of(estate.keys(), job.type.name(), id), terms.ofId(job.type, id));
+      SubjectRefs.all(estate.keys(), job.type.name(), id).stream()
+          .filter(job.subjects::contains)
+          .forEach(
+              subject ->
+                  columns.forms(id).forEach(form -> job.add(subject, terms.ofId(job.type, form))));
     }
+    job.ambiguousIn = columns.ambiguousIn(sealed.ids());
     job.learn(sealed.links());
     return job;
   }
@@ -75,7 +90,7 @@ final class Job implements Wanted {
             shop.estate().settings().subject(state.request().subjectType()),
             terms,
             Hmac.randomHex(),
-            shop.suppressions().index());
+            shop.suppressed());
     job.knownByDigests = shop.knownByDigests(job.type, job.subjects);
     return job;
   }
@@ -150,6 +165,28 @@ final class Job implements Wanted {
         .map(SealedIds.Link::subject)
         .collect(toSet())
         .containsAll(subjects);
+  }
+
+  /** Whether an id such as 007 could only be there as a number, which may be someone else's. */
+  boolean isAmbiguousIn(TableScope table) {
+    return hasIds()
+        ? ambiguousIn.contains(table.name())
+        : state.outcome().notCovered().contains(Gaps.idForm(table.name()));
+  }
+
+  /** Takes note of everyone whom this pass has found. An earlier one may have erased the others. */
+  void found(Set<SubjectRef> people) {
+    Collection<SubjectRef> before =
+        state
+            .suppressed()
+            .<Collection<SubjectRef>>map(
+                earlier -> requireNonNullElse(earlier.unmatched(), List.of()))
+            .orElse(subjects);
+    unmatched = before.stream().filter(subject -> !people.contains(subject)).collect(toSet());
+  }
+
+  List<SubjectRef> unmatched() {
+    return state.request().subjects().stream().filter(unmatched::contains).toList();
   }
 
   Reach.Knowledge knowledge() {

@@ -4,8 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.contract.ErasureStrategy;
-import dev.lethe.contract.Field;
-import dev.lethe.ledger.Holds;
+import dev.lethe.erasure.internal.Protection;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
@@ -14,6 +13,7 @@ import dev.lethe.search.Findings;
 import dev.lethe.search.Obstacle;
 import dev.lethe.search.Reach;
 import dev.lethe.search.Survey;
+import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
 import dev.lethe.text.Words;
 import java.util.ArrayList;
@@ -26,10 +26,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns what was found and done into statuses. Success is what is left when nothing else fits. */
 final class Outcomes {
-  private final Holds holds;
+  private final Estate estate;
+  private final Protection holds;
   private final Survey survey;
 
-  Outcomes(Holds holds, Survey survey) {
+  Outcomes(Estate estate, Protection holds, Survey survey) {
+    this.estate = estate;
     this.holds = holds;
     this.survey = survey;
   }
@@ -65,14 +67,17 @@ final class Outcomes {
             .orElse(Math.min(surveyed, job.state().rewritten(table.name()).firstBase()));
     Outcome counts = counts(job, table, tally).withVersions(before, last.snapshot().getVersion());
     List<String> notes = new ArrayList<>(reach.notes());
-    notes.addAll(warnings(job, table));
+    notes.addAll(Caveats.of(estate, job, last));
+    if (job.isPlan() && table.contract().erasure() != ErasureStrategy.NOT_APPLICABLE) {
+      Caveats.changes(job, last).ifPresent(notes::add);
+    }
     BiFunction<Status, Obstacle, Outcome> because =
         (status, why) ->
             counts.as(
                 status,
                 why.reason(),
                 Stream.concat(Stream.of(why.note()), notes.stream()).distinct().toList());
-    if (holds.coversTable(table.name())) {
+    if (holds.covers(table)) {
       return because.apply(
           Status.HELD, new Obstacle(Reason.LEGAL_HOLD, "The table is under a legal hold."));
     }
@@ -93,6 +98,9 @@ final class Outcomes {
                       + " another."))
           : counts.as(Status.NOT_APPLICABLE, null, notes).withRemaining(0);
     }
+    if (failure != null && failure.reason() == Reason.LEGAL_HOLD) {
+      return because.apply(Status.HELD, failure);
+    }
     if (failure != null || (!job.isPlan() && tally.changeable() > 0)) {
       return because.apply(
           Status.INCOMPLETE,
@@ -107,7 +115,8 @@ final class Outcomes {
       return because.apply(
           Status.HELD,
           new Obstacle(
-              Reason.LEGAL_HOLD, "Rows of a subject under a legal hold are left as they are."));
+              Reason.LEGAL_HOLD,
+              "Rows that name someone under a legal hold are left as they are."));
     }
     if (job.lacksLinksFor(table)) {
       notes.add(
@@ -141,6 +150,16 @@ final class Outcomes {
       notes.add(
           "A legal hold covers some of this request. That part resumes when the hold is released.");
     }
+    int unmatched = job.unmatched().size();
+    if (unmatched > 0 && unmatched < job.subjects().size()) {
+      notes.add(
+          unmatched
+              + " of the "
+              + job.subjects().size()
+              + " subjects matched no row. After an apply, 'lethe evidence find' tells for each"
+              + " id.");
+    }
+    notes.addAll(holds.warnings());
     if (job.isPlan()) {
       return Outcome.ofRequest(Status.PLANNED, tables, null, notes, gaps);
     }
@@ -187,27 +206,5 @@ final class Outcomes {
         null,
         List.of(),
         List.of());
-  }
-
-  private static List<String> warnings(Job job, TableScope table) {
-    List<String> notes = new ArrayList<>();
-    if (table.contract().erasure() == ErasureStrategy.REBUILD_FROM_SOURCE) {
-      notes.add(
-          "The contract says rebuild_from_source. Lethe nullifies, and leaves the rebuild to the"
-              + " table's owner.");
-    }
-    if (table.contract().erasure() == ErasureStrategy.DELETE && table.keyColumns().size() > 1) {
-      notes.add("A row that also names another subject is nullified, not deleted.");
-    }
-    List<String> unowned = table.unownedFields().stream().map(Field::path).toList();
-    if (!unowned.isEmpty()) {
-      notes.add(
-          "No subject type owns "
-              + String.join(", ", unowned)
-              + ", so a request for a "
-              + job.type().name()
-              + " erases that too. See 'owns' in the settings.");
-    }
-    return notes;
   }
 }

@@ -1,16 +1,17 @@
 package dev.lethe.erasure;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.contract.ErasureStrategy;
+import dev.lethe.erasure.internal.Protection;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Hmac;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
-import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
@@ -19,9 +20,13 @@ import dev.lethe.request.SealedIds;
 import dev.lethe.search.Findings;
 import dev.lethe.search.Obstacle;
 import dev.lethe.search.Survey;
+import dev.lethe.search.internal.IdColumns;
+import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Estate;
+import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Terms;
+import dev.lethe.subject.Wanted;
 import dev.lethe.suppression.Suppression;
 import dev.lethe.text.Json;
 import dev.lethe.text.Words;
@@ -32,6 +37,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
 
@@ -42,13 +48,14 @@ public final class Pass {
   private final Workshop shop;
   private final Estate estate;
   private final SealedIds sealed;
-  private final Holds holds;
+  private final Protection holds;
+  private final Map<SubjectType, IdColumns> idColumns = new HashMap<>();
 
   public Pass(Workshop shop) {
     this.shop = shop;
     this.estate = shop.estate();
     this.sealed = new SealedIds(estate);
-    this.holds = shop.book().holds();
+    this.holds = new Protection(estate, shop.journal());
   }
 
   /** Safe to start again after a failure at any point. */
@@ -61,16 +68,29 @@ public final class Pass {
     }
     new Links(shop, jobs).learn();
     shop.reached(Workshop.Step.LINKS_SEALED);
-    boolean byAge = !jobs.stream().allMatch(Job::hasIds) && shop.suppressions().index().hasLifts();
+    boolean byAge = !jobs.stream().allMatch(Job::hasIds) && shop.hasLifts();
     Survey survey =
         new Survey(
             estate, jobs.stream().map(Job::type).collect(toSet()), Job.together(jobs), byAge);
+    Set<SubjectRef> found = found(survey, Job.together(jobs));
+    jobs.forEach(job -> job.found(found));
     conclude(jobs.stream().filter(Job::isPlan).toList(), survey);
 
     List<Job> applies = rejectBulk(jobs.stream().filter(job -> !job.isPlan()).toList(), survey);
     suppress(applies);
     new Links(shop, applies).learnLateArrivals(survey);
     conclude(applies, survey);
+  }
+
+  private static Set<SubjectRef> found(Survey survey, Wanted everyone) {
+    return survey.allFindings().values().stream()
+        .flatMap(
+            table ->
+                table.matches().stream()
+                    .flatMap(
+                        match -> Stream.ofNullable(table.layout().verdict(match.key(), everyone))))
+        .flatMap(verdict -> verdict.subjects().stream())
+        .collect(toSet());
   }
 
   private Optional<Job> job(RequestState state, Terms terms) {
@@ -81,13 +101,14 @@ public final class Pass {
           Reason.UNKNOWN_SUBJECT_TYPE,
           "The request's subject type is no longer in the settings. Put it back.");
     }
+    Optional<SealedIds.Contents> contents;
     try {
-      Optional<SealedIds.Contents> contents = sealed.open(request);
-      if (contents.isPresent()) {
-        return Optional.of(Job.ofIds(estate, terms, state, contents.get()));
-      }
+      contents = sealed.open(request);
     } catch (Refusal unreadable) {
       return stall(state, Reason.IDS_LOST, Faults.describe(unreadable));
+    }
+    if (contents.isPresent()) {
+      return job(state, terms, contents.get());
     }
     // Also where the ids were lost, and another request has since erased the same people.
     if (state.appliedAt().isPresent()
@@ -106,6 +127,25 @@ public final class Pass {
         Reason.IDS_LOST,
         "The request's sealed ids are gone. Restore _lethe/sealed, or send it again under a new"
             + " request_id.");
+  }
+
+  private Optional<Job> job(RequestState state, Terms terms, SealedIds.Contents contents) {
+    IdColumns columns =
+        idColumns.computeIfAbsent(
+            estate.settings().subject(state.request().subjectType()),
+            type -> new IdColumns(estate, type));
+    Optional<String> objection =
+        state.suppressed().isEmpty() ? columns.objection(contents.ids()) : Optional.empty();
+    if (objection.isEmpty()) {
+      return Optional.of(Job.ofIds(estate, terms, state, contents, columns));
+    }
+    shop.journal()
+        .decide(
+            List.of(
+                Evidence.of(
+                    state.request(), Outcome.rejected(Reason.IMPOSSIBLE_ID, objection.get()))));
+    sealed.remove(state.request());
+    return Optional.empty();
   }
 
   private Optional<Job> stall(RequestState state, Reason reason, String note) {
@@ -178,12 +218,23 @@ public final class Pass {
           .forEach((subject, terms) -> own.add(Suppression.of(key, subject, now, terms)));
       own.removeIf(suppression -> holds.covers(suppression.subject()));
       String digest = Hmac.sha256(Json.write(own.stream().map(Suppression::digests).toList()));
-      if (job.state().suppressed().filter(earlier -> earlier.digest().equals(digest)).isEmpty()) {
+      if (job.state()
+          .suppressed()
+          .filter(
+              earlier ->
+                  earlier.digest().equals(digest)
+                      && requireNonNullElse(earlier.unmatched(), List.of()).equals(job.unmatched()))
+          .isEmpty()) {
         records.addAll(own);
         events.add(
             offset ->
                 new Event.Suppressed(
-                    job.state().id(), own.size(), digest, estate.saltFingerprint(), offset));
+                    job.state().id(),
+                    own.size(),
+                    digest,
+                    estate.saltFingerprint(),
+                    offset,
+                    job.unmatched()));
       }
     }
     if (!events.isEmpty()) {
@@ -198,27 +249,26 @@ public final class Pass {
     if (jobs.isEmpty()) {
       return;
     }
-    Outcomes outcomes = new Outcomes(holds, survey);
+    Outcomes outcomes = new Outcomes(estate, holds, survey);
     Map<Job, List<Outcome>> tables = new LinkedHashMap<>();
     jobs.forEach(job -> tables.put(job, new ArrayList<>()));
     for (TableScope table : estate.tables()) {
       work(table, inScope(jobs, table), survey, outcomes)
           .forEach((job, outcome) -> requireNonNull(tables.get(job)).add(outcome));
     }
-    List<Outcome.Gap> common = Gaps.of(estate);
+    List<Outcome.Gap> common = Gaps.of(estate, survey);
     List<Evidence> evidence = new ArrayList<>();
     tables.forEach(
         (job, own) -> {
-          Stream<Outcome.Gap> unlinked =
-              estate.tables().stream()
-                  .filter(table -> table.isInScopeOf(job.type()) && job.lacksLinksFor(table))
-                  .map(table -> Gaps.linkUnknown(table.name()));
           own.addAll(Outcomes.leftScope(job, own));
           evidence.addAll(
               job.state()
                   .news(
                       own,
-                      outcomes.whole(job, own, Stream.concat(unlinked, common.stream()).toList())));
+                      outcomes.whole(
+                          job,
+                          own,
+                          Stream.concat(Gaps.of(estate, job), common.stream()).toList())));
         });
     shop.journal().decide(evidence);
     shop.reached(Workshop.Step.RECORDED);
@@ -237,14 +287,18 @@ public final class Pass {
     Findings last = surveyed.get();
     Map<Job, Obstacle> failures = new HashMap<>();
     if (!jobs.get(0).isPlan()
-        && !holds.coversTable(table.name())
+        && !holds.covers(table)
         && table.contract().erasure() != ErasureStrategy.NOT_APPLICABLE) {
+      Optional<Obstacle> blind =
+          holds.blindSpot(last, survey.reach()).map(why -> new Obstacle(Reason.LEGAL_HOLD, why));
       Tally.of(last, jobs, holds)
           .forEach(
               (job, tally) ->
-                  whyNotNow(job, surveyed.get(), tally).ifPresent(why -> failures.put(job, why)));
+                  whyNotNow(job, surveyed.get(), tally)
+                      .or(() -> blind.filter(why -> tally.changeable() > 0))
+                      .ifPresent(why -> failures.put(job, why)));
       TableErasure.Result result =
-          new TableErasure(shop, survey.search(table), last)
+          new TableErasure(shop, holds, survey.search(table), last)
               .run(jobs.stream().filter(job -> !failures.containsKey(job)).toList());
       last = result.verified();
       failures.putAll(result.failures());

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.contract.ErasureStrategy;
+import dev.lethe.fault.Refusal;
 import dev.lethe.lake.Commit;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableScan;
@@ -55,9 +56,7 @@ public final class Recheck {
     List<Event.Checked> tables = new ArrayList<>();
     boolean anyone = !shop.book().suppressedSubjects().isEmpty();
     for (TableScope table : shop.estate().tables()) {
-      if (anyone
-          && !table.subjectTypes().isEmpty()
-          && !shop.book().holds().coversTable(table.name())) {
+      if (anyone && !table.subjectTypes().isEmpty() && !shop.isHeld(table.name())) {
         check(table).ifPresent(tables::add);
       }
     }
@@ -146,7 +145,7 @@ public final class Recheck {
     Set<String> clean = cleanFiles(scope, table, basis);
     Wanted suppressed = shop.suppressedIn(scope);
     Findings found =
-        new TableSearch(estate, scope, suppressed, shop.suppressions().index().hasLifts())
+        new TableSearch(estate, scope, suppressed, shop.hasLifts())
             .in(
                 snapshot,
                 TableScan.files(snapshot).stream()
@@ -213,7 +212,7 @@ public final class Recheck {
                       .map(TableScan.DataFile::identity)
                       .collect(toSet()))
           .orElse(Set.of());
-    } catch (KernelException logHasMovedOn) {
+    } catch (KernelException | Refusal logHasMovedOn) {
       return Set.of();
     }
   }

@@ -3,6 +3,7 @@ package dev.lethe.erasure;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.contract.ErasureStrategy;
+import dev.lethe.erasure.internal.Protection;
 import dev.lethe.fault.Faults;
 import dev.lethe.journal.Journal;
 import dev.lethe.keys.Hmac;
@@ -37,6 +38,7 @@ final class TableErasure {
   private static final int ATTEMPTS = 5;
 
   private final Workshop shop;
+  private final Protection holds;
   private final TableScope scope;
   private final TableSearch search;
   private final LakeTable table;
@@ -48,7 +50,8 @@ final class TableErasure {
   /** The last query, and why some jobs' rows could not be changed. */
   record Result(Findings verified, Map<Job, Obstacle> failures) {}
 
-  TableErasure(Workshop shop, TableSearch search, Findings found) {
+  TableErasure(Workshop shop, Protection holds, TableSearch search, Findings found) {
+    this.holds = holds;
     this.shop = shop;
     this.scope = found.layout().scope();
     this.search = search;
@@ -81,7 +84,7 @@ final class TableErasure {
   }
 
   private List<Job> withWork(List<Job> jobs) {
-    Map<Job, Tally> tallies = Tally.of(found, jobs, shop.book().holds());
+    Map<Job, Tally> tallies = Tally.of(found, jobs, holds);
     return jobs.stream()
         .filter(job -> tallies.getOrDefault(job, Tally.NONE).changeable() > 0)
         .toList();
@@ -157,7 +160,7 @@ final class TableErasure {
     }
     Rewrite rewrite = plan(jobs, standInsForChecks);
     List<Event.Share> shares = new ArrayList<>();
-    Tally.of(found, jobs, shop.book().holds())
+    Tally.of(found, jobs, holds)
         .forEach(
             (job, tally) ->
                 shares.add(
@@ -194,10 +197,10 @@ final class TableErasure {
 
   private Rewrite plan(List<Job> jobs, boolean standInsForChecks) {
     TableLayout layout = found.layout();
-    Wanted wanted = Tally.notHeld(Job.together(jobs), layout, shop.book().holds());
+    Wanted wanted = Job.together(jobs);
     Map<List<@Nullable Object>, Rewrite.Rows> rows = new LinkedHashMap<>();
     for (Match match : found.matches()) {
-      Verdict verdict = layout.verdict(match.key(), wanted);
+      Verdict verdict = holds.allowed(layout, match.key(), wanted);
       if (verdict != null && match.needs(verdict)) {
         rows.put(match.key(), new Rewrite.Rows(match.key(), verdict));
       }

@@ -1,6 +1,6 @@
 package dev.lethe.erasure;
 
-import dev.lethe.ledger.Holds;
+import dev.lethe.erasure.internal.Protection;
 import dev.lethe.search.Findings;
 import dev.lethe.search.Match;
 import dev.lethe.search.TableLayout;
@@ -27,7 +27,7 @@ record Tally(long matched, long remaining, long changeable, long unfindable, lon
   static final Tally NONE = new Tally(0, 0, 0, 0, 0);
 
   /** Counts for all the jobs at once, in time that grows with the matches and not with the jobs. */
-  static Map<Job, Tally> of(Findings found, List<Job> jobs, Holds holds) {
+  static Map<Job, Tally> of(Findings found, List<Job> jobs, Protection holds) {
     TableLayout layout = found.layout();
     Map<SubjectRef, List<Job>> bySubject = new HashMap<>();
     jobs.forEach(
@@ -41,7 +41,7 @@ record Tally(long matched, long remaining, long changeable, long unfindable, lon
     jobs.forEach(job -> tallies.put(job, NONE));
     for (Match match : found.matches()) {
       Verdict whole = layout.verdict(match.key(), everyone);
-      Verdict carriedOut = layout.verdict(match.key(), notHeld(everyone, layout, holds));
+      Verdict carriedOut = holds.allowed(layout, match.key(), everyone);
       Stream.ofNullable(whole)
           .flatMap(verdict -> verdict.subjects().stream())
           .flatMap(subject -> bySubject.getOrDefault(subject, List.of()).stream())
@@ -52,23 +52,22 @@ record Tally(long matched, long remaining, long changeable, long unfindable, lon
     return tallies;
   }
 
-  static Wanted notHeld(Wanted wanted, TableLayout layout, Holds holds) {
-    return (term, time) -> holds.notHeld(layout.scope().name(), wanted.owners(term, time));
-  }
-
   private static Tally of(
-      Match match, TableLayout layout, Job job, @Nullable Verdict carriedOut, Holds holds) {
+      Match match, TableLayout layout, Job job, @Nullable Verdict carriedOut, Protection holds) {
     Verdict own = layout.verdict(match.key(), job);
     if (own == null) {
       return NONE;
     }
-    Verdict free = layout.verdict(match.key(), notHeld(job, layout, holds));
+    Verdict free = holds.allowed(layout, match.key(), job);
     boolean changeable = free != null && match.needs(free);
     boolean unfindable =
         changeable
             && carriedOut != null
             && Collections.disjoint(carriedOut.stillFound(), own.subjects());
-    boolean held = free == null || !free.subjects().equals(own.subjects());
+    // Someone else's hold is no obstacle in a row that has nothing left to erase.
+    boolean held =
+        (free == null || !free.subjects().equals(own.subjects()))
+            && (match.needs(own) || own.subjects().stream().anyMatch(holds::covers));
     long rows = match.rows();
     return new Tally(
         rows,

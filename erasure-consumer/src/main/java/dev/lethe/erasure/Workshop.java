@@ -4,6 +4,7 @@ import dev.lethe.journal.Fences;
 import dev.lethe.journal.Journal;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableMarks;
+import dev.lethe.ledger.internal.HeldTables;
 import dev.lethe.request.RequestBook;
 import dev.lethe.request.RequestState;
 import dev.lethe.rewrite.Rewriter;
@@ -94,10 +95,24 @@ public record Workshop(
         Map.of());
   }
 
-  /** Everyone who is suppressed now, less those whom a hold keeps in this table. */
+  /** Everyone who is suppressed now, but not in the rows that a lift spares. */
+  public Wanted suppressed() {
+    return book().lifts().applyTo(suppressions.index());
+  }
+
+  /** The same, less those whom a hold keeps in this table. */
   public Wanted suppressedIn(TableScope table) {
-    return suppressions
-        .index()
-        .only(person -> !book().holds().notHeld(table.name(), List.of(person)).isEmpty());
+    return isHeld(table.name())
+        ? Wanted.NOBODY
+        : suppressed().only(person -> !book().holds().covers(person));
+  }
+
+  /** Whether a search by digests must tell rows apart by their age. */
+  public boolean hasLifts() {
+    return !book().lifts().isEmpty();
+  }
+
+  public boolean isHeld(String table) {
+    return new HeldTables(estate, book().holds()).covers(table);
   }
 }

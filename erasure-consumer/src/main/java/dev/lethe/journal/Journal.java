@@ -1,11 +1,13 @@
 package dev.lethe.journal;
 
+import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.request.RequestBook;
 import dev.lethe.settings.Settings;
 import java.time.Clock;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Appends to the ledger for one term of one eraser, and refuses once that term is over. */
 public final class Journal {
@@ -16,7 +18,16 @@ public final class Journal {
 
   /** Takes over from whichever eraser came before. */
   public Journal(Settings settings, Clock clock) {
-    this.ledger = new Ledger(settings, clock, book::read);
+    this(settings, clock, entry -> {}, () -> {});
+  }
+
+  /**
+   * The same, with another reader of the entries, and a check of them before anything is written.
+   */
+  public Journal(Settings settings, Clock clock, Consumer<Entry> reader, Runnable check) {
+    this.ledger = new Ledger(settings, clock, reader.andThen(book::read));
+    ledger.refresh();
+    check.run();
     ledger.append(() -> List.of(new Event.Takeover(book.epoch() + 1)));
     this.epoch = book.epoch();
     this.holdsSeen = book.holds().changes();
@@ -60,6 +71,12 @@ public final class Journal {
           requireCurrent();
           return events;
         });
+  }
+
+  /** Adds to what holds are known to cover. The work at hand knows that already, and goes on. */
+  public void extendHolds(List<Event.HoldPlaced> holds) {
+    decide(holds);
+    holdsSeen += holds.size();
   }
 
   /** Appends what has happened, which no change of holds can undo. */

@@ -3,26 +3,34 @@ package dev.lethe.purge;
 import dev.lethe.erasure.Workshop;
 import dev.lethe.fault.Refusal;
 import dev.lethe.lake.LakeTable;
-import dev.lethe.lake.Listing;
 import dev.lethe.lake.TableScan;
+import dev.lethe.lake.internal.Clones;
+import dev.lethe.lake.internal.StoredColumns;
+import dev.lethe.ledger.Event;
+import dev.lethe.ledger.Reason;
+import dev.lethe.ledger.internal.HeldPeople;
 import dev.lethe.search.Findings;
 import dev.lethe.search.TableSearch;
+import dev.lethe.search.internal.ErasedWords;
 import dev.lethe.settings.Place;
+import dev.lethe.store.Store;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Wanted;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.exceptions.KernelEngineException;
 import io.delta.kernel.exceptions.KernelException;
 import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Removes a table's dead files beside live writers: list, fence, snapshot, delete. A listed file
- * that is in no version after the fence never will be, since the fence failed its write.
+ * Removes a table's dead files beside live writers: list, fence, snapshot, delete. The fence fails
+ * every write in flight but a compaction, and {@link Leftovers} never picks a compaction's files.
  */
 final class FilePurge {
-  /** The first version that can still be read, and how many unknown files were left. */
-  record Done(long version, int otherFiles) {}
-
   /** A wanted person is in the table's live rows. */
   static final class Returned extends RuntimeException {
     final transient Findings found;
@@ -32,88 +40,153 @@ final class FilePurge {
     }
   }
 
+  /** The purge waits for something that a person must see to. */
+  static final class Blocked extends Refusal {
+    final Reason reason;
+
+    Blocked(Reason reason, String note) {
+      super(note);
+      this.reason = reason;
+    }
+  }
+
+  static final String KEEPS_HELD_ROWS =
+      "The old files also hold a subject who is under a legal hold, so the purge waits.";
+
   private final Workshop shop;
+  private final TableScope scope;
   private final LakeTable table;
+  private final Clones clones;
 
-  FilePurge(Workshop shop, TableScope scope) {
+  FilePurge(Workshop shop, TableScope scope, Clones clones) {
     this.shop = shop;
+    this.scope = scope;
     this.table = shop.table(scope);
+    this.clones = clones;
   }
 
-  /** Keeps the versions from {@code verified} on, unless one of their files may hold the people. */
-  Done purge(long verified, TableSearch search, Wanted people) {
-    Snapshot now = requireClean(search, people, table.require());
-    long from = verified;
-    if (dropsColumns(now) || !isClean(from, now, search, people)) {
-      from = dropHiddenData(now, search, people, from);
-    }
-    Listing listing = Listing.of(table.folder());
-    shop.reached(Workshop.Step.FILES_LISTED);
-    Snapshot fenced = requireClean(search, people, shop.fences().fence(table));
-    History history = new History(table, from, fenced);
-    if (history.mayHold(search, people)) {
-      throw new Refusal("The table changed during the purge, which is tried again.");
-    }
-    remove(listing, history, fenced);
-    return new Done(from, listing.others().size());
+  /**
+   * Keeps the versions from {@code verified} on, unless one of their files may hold the people.
+   * Answers the first version that can still be read.
+   */
+  long purge(long verified, TableSearch search, Wanted people) {
+    return purge(verified, search, people, null);
   }
 
-  /** For rows that were deleted by their age: no person is looked for. */
-  Done purgeFrom(long version, TableScope scope) {
+  /** For rows that were deleted by their age. */
+  long purgeExpired(long version, @Nullable Instant cutoff) {
     return purge(
-        version, new TableSearch(shop.estate(), scope, Wanted.NOBODY, false), Wanted.NOBODY);
+        version,
+        new TableSearch(shop.estate(), scope, Wanted.NOBODY, false),
+        Wanted.NOBODY,
+        cutoff);
   }
 
-  /** Removes what a writer that was stalled across a purge has left since. */
-  void sweep(long purged) {
-    Listing listing = Listing.of(table.folder());
-    Snapshot now = table.require();
-    if (purged <= now.getVersion()
-        && !listing.dead(new History(table, purged, now)::keeps).isEmpty()) {
+  private long purge(long verified, TableSearch search, Wanted people, @Nullable Instant cutoff) {
+    Snapshot now = requireClean(search, people, table.require());
+    long from = isClean(verified, now, search, people) ? verified : dropHiddenData(now);
+    clear(
+        cutoff,
+        snapshot -> {
+          History history = new History(table, from, requireClean(search, people, snapshot));
+          if (history.mayHold(search, people)) {
+            throw new Refusal("The table changed during the purge, which is tried again.");
+          }
+          return history;
+        });
+    return from;
+  }
+
+  /** Deals with what has come since a purge, such as the orphan of a writer that was stalled. */
+  void sweep(long purged, @Nullable Instant cutoff) {
+    if (purged <= table.require().getVersion()) {
+      clear(cutoff, snapshot -> new History(table, purged, snapshot));
+    }
+  }
+
+  private void clear(@Nullable Instant cutoff, Function<Snapshot, History> kept) {
+    Wanted suppressed = shop.suppressions().index();
+    OldRows rows = new OldRows(shop.estate(), scope, shop.book(), suppressed, cutoff);
+    Leftovers leftovers =
+        new Leftovers(
+            scope, table, rows, new ErasedWords(shop.estate(), suppressed, scope.keyColumns()));
+    shop.reached(Workshop.Step.FILES_LISTED);
+    Snapshot seen = table.require();
+    History before = kept.apply(seen);
+    before.requireCovers(seen, leftovers.listing().folder());
+    Leftovers.Sorted sorted = leftovers.sort(before, seen);
+    // Only with something to remove: a fence fails other programs' writes, and a purge that waits
+    // is tried again and again.
+    if (!sorted.going().isEmpty()) {
+      requireNobodyNeeds(sorted, rows, seen);
       Snapshot fenced = shop.fences().fence(table);
-      remove(listing, new History(table, purged, fenced), fenced);
+      History history = kept.apply(fenced);
+      history.requireCovers(fenced, leftovers.listing().folder());
+      Set<Store.Item> checked = Set.copyOf(sorted.going());
+      sorted = leftovers.sort(history, fenced);
+      if (!checked.containsAll(sorted.going())) {
+        requireNobodyNeeds(sorted, rows, fenced);
+      }
+      shop.journal().confirm();
+      for (Place dead : sorted.goingPlaces()) {
+        table.store().delete(dead);
+        shop.reached(Workshop.Step.FILE_REMOVED);
+      }
+    }
+    leftovers.listing().removeEmptyFolders();
+    if (!sorted.blocking().isEmpty()) {
+      throw new Blocked(Reason.UNKNOWN_FILES, leftovers.note(sorted.blocking()));
     }
   }
 
-  private void remove(Listing listing, History history, Snapshot fenced) {
-    history.requireCovers(fenced, listing.folder());
-    shop.journal().confirm();
-    for (Place dead : listing.dead(history::keeps)) {
-      table.store().delete(dead);
-      shop.reached(Workshop.Step.FILE_REMOVED);
+  private void requireNobodyNeeds(Leftovers.Sorted sorted, OldRows rows, Snapshot snapshot) {
+    List<String> users = clones.using(sorted.goingPlaces());
+    if (!users.isEmpty()) {
+      throw new Blocked(Reason.CLONED, Clones.note(users));
     }
-    listing.removeEmptyFolders();
+    List<Event.HoldPlaced> holds = HeldPeople.onSubjects(shop.book().holds().active());
+    if (!holds.isEmpty()
+        && rows.keepHeldRows(
+            snapshot, sorted.going(), new HeldPeople(shop.estate().keys(), holds))) {
+      throw new Blocked(Reason.LEGAL_HOLD, KEEPS_HELD_ROWS);
+    }
   }
 
   private boolean isClean(long from, Snapshot now, TableSearch search, Wanted people) {
     try {
-      return from <= now.getVersion() && !new History(table, from, now).mayHold(search, people);
+      if (from > now.getVersion()) {
+        return false;
+      }
+      History history = new History(table, from, now);
+      return !history.mayHold(search, people) && !hasDroppedColumns(now, history.first());
     } catch (KernelException | KernelEngineException | UncheckedIOException | Refusal gone) {
       // A vacuum, or a purge that crashed, has already ended those versions.
       return false;
     }
   }
 
-  private long dropHiddenData(Snapshot now, TableSearch search, Wanted people, long verified) {
-    if (dropsColumns(now)
-        || TableScan.files(now).stream().anyMatch(TableScan.DataFile::hasDeletionVector)) {
-      shop.rewriter().prepare();
-      Snapshot fenced = shop.fences().fence(table);
-      shop.rewriter().dropHiddenData(table.folder(), fenced.getVersion() + 1);
-      Snapshot after = table.require();
-      return after.getVersion() == fenced.getVersion() && isClean(verified, after, search, people)
-          ? verified
-          : after.getVersion();
+  /** Answers a version whose files have nothing that a query does not show. */
+  private long dropHiddenData(Snapshot now) {
+    if (TableScan.files(now).stream().noneMatch(TableScan.DataFile::hasDeletionVector)
+        && !hasDroppedColumns(now, now)) {
+      return now.getVersion();
     }
-    return now.getVersion();
+    shop.rewriter().prepare();
+    shop.rewriter().dropHiddenData(table.folder(), shop.fences().fence(table).getVersion() + 1);
+    Snapshot after = table.require();
+    if (hasDroppedColumns(after, after)) {
+      throw new Refusal(
+          "The table's files still have a column that was dropped, and REORG does not remove it."
+              + " Rewrite the table, as with INSERT OVERWRITE.");
+    }
+    return after.getVersion();
   }
 
-  // With column mapping, a column that was dropped stays in the live files.
-  private static boolean dropsColumns(Snapshot snapshot) {
-    return !snapshot
-        .getTableProperties()
-        .getOrDefault("delta.columnMapping.mode", "none")
-        .equals("none");
+  // With column mapping, a column that was dropped stays in the files.
+  private static boolean hasDroppedColumns(Snapshot now, Snapshot version) {
+    return !now.getTableProperties().getOrDefault("delta.columnMapping.mode", "none").equals("none")
+        && TableScan.files(version).parallelStream()
+            .anyMatch(file -> new StoredColumns(now, file.path()).hasOthers());
   }
 
   private static Snapshot requireClean(TableSearch search, Wanted people, Snapshot snapshot) {

@@ -71,6 +71,10 @@ final class History {
     }
   }
 
+  Snapshot first() {
+    return first;
+  }
+
   boolean keeps(Place file) {
     return kept.contains(file);
   }

@@ -1,14 +1,25 @@
 package dev.lethe.purge;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.erasure.Workshop;
 import dev.lethe.fault.Refusal;
+import dev.lethe.lake.Commit;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableLog;
 import dev.lethe.lake.TableMarks;
+import dev.lethe.lake.internal.LogActions;
+import dev.lethe.lake.internal.LogFolder;
 import dev.lethe.ledger.Event;
+import dev.lethe.ledger.Status;
 import dev.lethe.request.RequestBook;
+import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
+import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
+import dev.lethe.text.Json;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.internal.TableConfig;
 import java.time.Duration;
@@ -16,9 +27,14 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Tells whether a table's log may still hold a person, and cuts it where the settings allow. */
 final class LogPurge {
@@ -48,8 +64,9 @@ final class LogPurge {
         .or(() -> OldVersions.obstacle(table, version, appliedAt, logLife()));
   }
 
-  private Optional<String> logObstacle(long version, Instant appliedAt) {
-    if (isClear(version)) {
+  private Optional<String> logObstacle(long erased, Instant appliedAt) {
+    OptionalLong unclear = unclearUpTo(erased);
+    if (unclear.isEmpty()) {
       return Optional.empty();
     }
     String why =
@@ -59,9 +76,16 @@ final class LogPurge {
       return Optional.of(
           why
               + "Delta's own clean-up passes version "
-              + version
+              + unclear.getAsLong()
               + " at the first checkpoint after about "
-              + LocalDate.ofInstant(appliedAt.plus(logLife()), ZoneOffset.UTC).plusDays(1)
+              + LocalDate.ofInstant(
+                      Commit.read(table, unclear.getAsLong())
+                          .map(Commit::time)
+                          .filter(appliedAt::isBefore)
+                          .orElse(appliedAt)
+                          .plus(logLife()),
+                      ZoneOffset.UTC)
+                  .plusDays(1)
               + ". Set purge.repair_log to cut the log sooner.");
     }
     RequestBook.Checkpoint checkpoint = pendingCheckpoint().orElseGet(this::checkpoint);
@@ -75,27 +99,71 @@ final class LogPurge {
     }
     shop.journal().confirm();
     log.cutBelow(checkpoint.event().version());
-    return isClear(version)
+    return unclearUpTo(erased).isEmpty()
         ? Optional.empty()
         : Optional.of(why + "It has been cut once, and needs another cut.");
+  }
+
+  /**
+   * The version that the log must lose, if any. Later commits are read only once the rest is clear.
+   */
+  private OptionalLong unclearUpTo(long erased) {
+    if (!isClear(erased)) {
+      return OptionalLong.of(erased);
+    }
+    Set<SubjectRef> waiting =
+        shop.book().unfinished(Status.APPLIED::equals).stream()
+            .flatMap(state -> state.request().subjects().stream())
+            .filter(person -> shop.book().liftedFrom(person).isEmpty())
+            .collect(toSet());
+    return waiting.isEmpty()
+        ? OptionalLong.empty()
+        : new LaterPredicates(
+                shop.estate(), scope, table, shop.suppressed().only(waiting::contains))
+            .lastAfter(erased);
   }
 
   private boolean isClear(long version) {
     Snapshot snapshot = table.require();
     boolean namesInPaths = isPartitionedByPerson(snapshot);
-    boolean writtenWithCare =
-        TableMarks.of(snapshot)
-            .filter(
-                marks ->
-                    !marks.adopted() && marks.statistics().stream().noneMatch(this::isSensitive))
-            .isPresent();
+    LogFolder folder = new LogFolder(table.folder());
+    if (folder.sidecarsOutside(folder.checkpoints()).stream().anyMatch(folder::isStale)) {
+      return false;
+    }
     if (log.lowestVersion() <= version) {
+      boolean writtenWithCare =
+          TableMarks.of(snapshot)
+              .filter(
+                  marks ->
+                      !marks.adopted() && marks.statistics().stream().noneMatch(this::isSensitive))
+              .isPresent();
       return writtenWithCare && !namesInPaths && log.isAllOursUpTo(version);
     }
-    return (writtenWithCare && !namesInPaths)
-        || log.tombstones().stream()
-            .noneMatch(
-                old -> (namesInPaths || old.hasStatistics()) && !table.store().has(old.file()));
+    List<Place> telling = new ArrayList<>();
+    folder.readOldestCheckpoint(
+        action -> {
+          if (action.kind() == LogActions.Kind.REMOVE
+              && (namesInPaths || hasValues(action.statistics()))) {
+            telling.add(action.file());
+          }
+        });
+    return telling.stream().allMatch(table.store()::has);
+  }
+
+  private boolean hasValues(@Nullable String statistics) {
+    JsonNode stats =
+        Json.read(requireNonNullElse(statistics, "{}"), JsonNode.class, "A file's statistics");
+    return Stream.of("minValues", "maxValues")
+        .flatMap(end -> stats.path(end).propertyStream())
+        .map(Map.Entry::getKey)
+        .anyMatch(
+            column ->
+                !column.startsWith("_lethe_")
+                    && scope
+                        .contract()
+                        .field(column)
+                        .filter(field -> !scope.isSensitive(field))
+                        .isEmpty());
   }
 
   private Optional<RequestBook.Checkpoint> pendingCheckpoint() {

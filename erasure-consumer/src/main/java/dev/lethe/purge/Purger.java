@@ -10,6 +10,7 @@ import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.journal.Journal;
 import dev.lethe.journal.Retries;
+import dev.lethe.lake.internal.Clones;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.Outcome;
@@ -27,8 +28,6 @@ import dev.lethe.subject.Estate;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Wanted;
-import dev.lethe.suppression.SuppressionIndex;
-import dev.lethe.text.Words;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -65,17 +64,15 @@ public final class Purger {
     long version = requireNonNull(run.version());
     if (!run.filesPurged()) {
       if (keepsHeldSubject(shop.book(), scope)) {
-        return run.as(
-            run.status(),
-            false,
-            version,
-            List.of(
-                "The old files also hold a subject who is under a legal hold, so the purge"
-                    + " waits."));
+        return run.as(run.status(), false, version, List.of(FilePurge.KEEPS_HELD_ROWS));
       }
-      version = new FilePurge(shop, scope).purgeFrom(version, scope).version();
+      version =
+          new FilePurge(shop, scope, new Clones(shop.estate())).purgeExpired(version, run.cutoff());
     }
     Optional<String> log = new LogPurge(shop, scope).obstacle(version, deletedAt);
+    if (log.isEmpty() && run.filesPurged()) {
+      new FilePurge(shop, scope, new Clones(shop.estate())).sweep(version, run.cutoff());
+    }
     return run.as(
         log.isEmpty() ? Retention.Result.PURGED : run.status(),
         true,
@@ -160,16 +157,21 @@ public final class Purger {
         requests.stream()
             .filter(state -> state.tables().stream().anyMatch(Purger::hasOldFiles))
             .toList();
+    Clones clones = new Clones(estate);
     if (!withFiles.isEmpty()) {
-      purgeFiles(withFiles, outcomes);
+      purgeFiles(withFiles, outcomes, clones);
     }
-    Map<String, Outcome> logs = new HashMap<>();
+    Map<String, Optional<Obstacle>> logs = new HashMap<>();
     outcomes.forEach(
         (state, tables) ->
             tables.replaceAll(
                 table ->
                     table.reason() == Reason.LOG_HOLDS_VALUES
-                        ? purgeLog(state, table, logs)
+                        ? logs.computeIfAbsent(
+                                table.table() + "@" + table.versionAfter(),
+                                key -> purgeLog(state, table, clones))
+                            .map(why -> waiting(table, why.reason(), why.note()))
+                            .orElseGet(() -> table.as(Status.PURGED, null, lastingNotes(table)))
                         : table));
     List<Evidence> evidence = new ArrayList<>();
     outcomes.forEach(
@@ -198,16 +200,16 @@ public final class Purger {
     shop.journal().decide(evidence);
   }
 
-  private void purgeFiles(List<RequestState> requests, Map<RequestState, List<Outcome>> outcomes) {
-    SuppressionIndex index = shop.suppressions().index();
+  private void purgeFiles(
+      List<RequestState> requests, Map<RequestState, List<Outcome>> outcomes, Clones clones) {
     Set<SubjectType> types =
         requests.stream()
             .map(state -> estate.settings().subject(state.request().subjectType()))
             .collect(toSet());
     Set<SubjectRef> subjects =
         requests.stream().flatMap(state -> state.request().subjects().stream()).collect(toSet());
-    Wanted people = index.only(subjects::contains);
-    Survey survey = new Survey(estate, types, people, index.hasLifts());
+    Wanted people = shop.suppressed().only(subjects::contains);
+    Survey survey = new Survey(estate, types, people, shop.hasLifts());
     List<Reach.Knowledge> known =
         types.stream().map(type -> shop.knownByDigests(type, subjects)).toList();
     Recheck recheck = new Recheck(shop);
@@ -225,7 +227,8 @@ public final class Purger {
                             state.table(table.name()).orElseThrow().versionAfter(), 0L))
                 .max()
                 .orElseThrow();
-        UnaryOperator<Outcome> result = purgeFiles(table, verified, survey, people, known, recheck);
+        UnaryOperator<Outcome> result =
+            purgeFiles(table, verified, survey, people, known, recheck, clones);
         here.forEach(
             state ->
                 requireNonNull(outcomes.get(state))
@@ -241,15 +244,12 @@ public final class Purger {
       Survey survey,
       Wanted people,
       List<Reach.Knowledge> known,
-      Recheck recheck) {
+      Recheck recheck,
+      Clones clones) {
     if (keepsHeldSubject(book, table)) {
-      return old ->
-          waiting(
-              old,
-              Reason.LEGAL_HOLD,
-              "The old files also hold a subject who is under a legal hold, so the purge waits.");
+      return old -> waiting(old, Reason.LEGAL_HOLD, FilePurge.KEEPS_HELD_ROWS);
     }
-    if (book.holds().coversTable(table.name())) {
+    if (shop.isHeld(table.name())) {
       return old ->
           waiting(old, Reason.LEGAL_HOLD, "The table is under a legal hold, so the purge waits.");
     }
@@ -272,24 +272,10 @@ public final class Purger {
               problem -> {
                 throw new Refusal(problem);
               });
-      FilePurge.Done done =
-          new FilePurge(shop, table).purge(verified, survey.search(table), people);
-      List<String> others =
-          done.otherFiles() == 0
-              ? List.of()
-              : List.of(
-                  "The folder has "
-                      + Words.count(done.otherFiles(), "other file")
-                      + " that Delta did not write, which Lethe neither searched nor removed.");
+      long kept = new FilePurge(shop, table, clones).purge(verified, survey.search(table), people);
       return old ->
-          waiting(
-                  old.as(
-                      old.status(),
-                      old.reason(),
-                      Stream.concat(old.notes().stream(), others.stream()).toList()),
-                  Reason.LOG_HOLDS_VALUES,
-                  "The log is not checked yet.")
-              .withVersions(old.versionBefore(), done.version());
+          waiting(old, Reason.LOG_HOLDS_VALUES, "The log is not checked yet.")
+              .withVersions(old.versionBefore(), kept);
     } catch (FilePurge.Returned returned) {
       recheck.note(returned.found, people);
       return old ->
@@ -300,7 +286,8 @@ public final class Purger {
 
     } catch (RuntimeException failure) {
       Journal.rethrowIfGeneral(failure);
-      return old -> failed(old, Reason.PURGE_FAILED, failure);
+      Obstacle why = failed(Reason.PURGE_FAILED, failure);
+      return old -> waiting(old, why.reason(), why.note());
     }
   }
 
@@ -319,32 +306,25 @@ public final class Purger {
         .anyMatch(state -> isHeld(state, book.holds()));
   }
 
-  private Outcome purgeLog(RequestState state, Outcome table, Map<String, Outcome> known) {
+  /** Empty once nothing is left to wait for. */
+  private Optional<Obstacle> purgeLog(RequestState state, Outcome table, Clones clones) {
     String name = requireNonNull(table.table());
     long version = requireNonNull(table.versionAfter());
-    Outcome verdict =
-        known.computeIfAbsent(
-            name + "@" + version,
-            key -> {
-              try {
-                Optional<String> obstacle =
-                    book.holds().coversTable(name)
-                        ? Optional.of(
-                            "The table is under a legal hold, so its log is left as it is.")
-                        : new LogPurge(shop, estate.table(name))
-                            .obstacle(version, state.appliedAt().orElseThrow());
-                return obstacle
-                    .map(why -> waiting(table, Reason.LOG_HOLDS_VALUES, why))
-                    .orElseGet(() -> table.as(Status.PURGED, null, List.of()));
-
-              } catch (RuntimeException failure) {
-                Journal.rethrowIfGeneral(failure);
-                return failed(table, Reason.LOG_HOLDS_VALUES, failure);
-              }
-            });
-    return verdict.status() == Status.PURGED
-        ? table.as(Status.PURGED, null, lastingNotes(table))
-        : waiting(table, Reason.LOG_HOLDS_VALUES, verdict.notes().get(0));
+    try {
+      Optional<String> obstacle =
+          shop.isHeld(name)
+              ? Optional.of("The table is under a legal hold, so its log is left as it is.")
+              : new LogPurge(shop, estate.table(name))
+                  .obstacle(version, state.appliedAt().orElseThrow());
+      // The wait for a log can take weeks, in which other files may have come.
+      if (obstacle.isEmpty() && state.table(name).filter(Purger::hasOldFiles).isEmpty()) {
+        new FilePurge(shop, estate.table(name), clones).sweep(version, null);
+      }
+      return obstacle.map(why -> new Obstacle(Reason.LOG_HOLDS_VALUES, why));
+    } catch (RuntimeException failure) {
+      Journal.rethrowIfGeneral(failure);
+      return Optional.of(failed(Reason.LOG_HOLDS_VALUES, failure));
+    }
   }
 
   /** Looks for orphans in purged tables: once after each purge or, when asked, in all of them. */
@@ -359,13 +339,14 @@ public final class Purger {
                     requireNonNull(table.table()),
                     requireNonNull(table.versionAfter()),
                     Math::max));
+    Clones clones = new Clones(estate);
     purged.forEach(
         (name, version) -> {
           try {
             if ((all || !version.equals(swept.get(name)))
-                && !book.holds().coversTable(name)
+                && !shop.isHeld(name)
                 && estate.findTable(name).isPresent()) {
-              new FilePurge(shop, estate.table(name)).sweep(version);
+              new FilePurge(shop, estate.table(name), clones).sweep(version, null);
               swept.put(name, version);
             }
           } catch (RuntimeException failure) {
@@ -380,9 +361,11 @@ public final class Purger {
     shop.journal().decide(state.news(tables, state.outcome().as(status, reason, notes)));
   }
 
-  private static Outcome failed(Outcome table, Reason reason, Exception failure) {
-    return waiting(
-        table, reason, "The purge failed, and is tried again: " + Faults.describe(failure));
+  private static Obstacle failed(Reason otherwise, Exception failure) {
+    return failure instanceof FilePurge.Blocked blocked
+        ? new Obstacle(blocked.reason, Faults.describe(blocked))
+        : new Obstacle(
+            otherwise, "The purge failed, and is tried again: " + Faults.describe(failure));
   }
 
   private static Outcome waiting(Outcome table, Reason reason, String why) {

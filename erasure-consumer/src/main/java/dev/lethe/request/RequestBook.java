@@ -5,6 +5,7 @@ import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.Status;
+import dev.lethe.ledger.internal.Lifts;
 import dev.lethe.subject.SubjectRef;
 import java.time.Instant;
 import java.util.Collections;
@@ -28,12 +29,13 @@ public final class RequestBook {
   private final Map<String, Event.RewriteBegun> openRewrites = new LinkedHashMap<>();
   private final Map<String, Event.Checked> checked = new HashMap<>();
   private final Map<String, Checkpoint> checkpoints = new HashMap<>();
-  private final Map<SubjectRef, Instant> lifts = new HashMap<>();
+  private final Set<RequestState> unread = new LinkedHashSet<>();
   private final Set<String> rechecksAsked = new LinkedHashSet<>();
   private final Set<String> purgesAsked = new LinkedHashSet<>();
 
   private final RetentionBook retention = new RetentionBook();
   private final Holds holds = new Holds();
+  private final Lifts lifts = new Lifts(holds);
   private Instant lastRecheck = Instant.EPOCH;
   private long epoch;
   private long suppressionsEnd;
@@ -42,6 +44,7 @@ public final class RequestBook {
     Event event = entry.event();
     Instant at = entry.header().occurredAt();
     holds.read(entry);
+    lifts.read(entry);
     retention.read(entry);
     if (event instanceof Event.Takeover takeover) {
       epoch = takeover.epoch();
@@ -69,6 +72,11 @@ public final class RequestBook {
   private void read(Evidence evidence, Instant at) {
     RequestState state = state(evidence.requestId());
     state.note(evidence, at);
+    if (evidence.position() != null) {
+      unread.add(state);
+    } else {
+      unread.remove(state);
+    }
     if (state.isOpen() || state.status().isPending()) {
       unfinished.add(state);
     } else {
@@ -83,15 +91,12 @@ public final class RequestBook {
     for (SubjectRef subject : state.request().subjects()) {
       if (!holds.covers(subject)) {
         lastErasure.put(subject, state);
-        lifts.remove(subject);
       }
     }
   }
 
   private void readUpkeep(Event event, Instant at) {
-    if (event instanceof Event.Lifted lifted) {
-      lifted.subjects().forEach(subject -> lifts.put(subject, lifted.from()));
-    } else if (event instanceof Event.RecheckAsked asked) {
+    if (event instanceof Event.RecheckAsked asked) {
       rechecksAsked.add(asked.runId());
     } else if (event instanceof Event.Rechecked done) {
       done.runIds().forEach(rechecksAsked::remove);
@@ -131,7 +136,16 @@ public final class RequestBook {
   }
 
   public Optional<Instant> liftedFrom(SubjectRef subject) {
-    return Optional.ofNullable(lifts.get(subject));
+    return lifts.from(subject);
+  }
+
+  public Lifts lifts() {
+    return lifts;
+  }
+
+  /** The records since then that were rejected under an id which their sender does not know. */
+  public List<RequestState> unreadSince(Instant time) {
+    return unread.stream().filter(state -> state.timeline().get(0).at().isAfter(time)).toList();
   }
 
   /** The offset that the suppressions topic is known to have reached. */

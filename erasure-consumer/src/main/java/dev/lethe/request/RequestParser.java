@@ -63,7 +63,9 @@ public final class RequestParser {
           madeUpId,
           null,
           null,
-          Reason.MALFORMED,
+          unreadable.code() == Rejection.Code.UNKNOWN_SCHEMA
+              ? Reason.UNKNOWN_SCHEMA
+              : Reason.MALFORMED,
           "The request cannot be read: " + unreadable.getMessage() + ".");
     }
   }

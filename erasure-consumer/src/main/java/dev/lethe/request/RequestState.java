@@ -6,6 +6,7 @@ import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Status;
+import dev.lethe.subject.SubjectRef;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -14,10 +15,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All that the ledger says of one request. */
 public final class RequestState {
+  /** The first note of a request that found no row, whatever becomes of it afterwards. */
+  public static final String NOBODY_MATCHED =
+      "Nobody matched: no table that was searched has a row for this request. Check the ids and"
+          + " their type.";
+
   /** When a request reached a status. */
   public record Step(Status status, Instant at) {}
 
@@ -103,6 +110,41 @@ public final class RequestState {
         .reduce((first, second) -> second);
   }
 
+  /** When it was first applied, which is what its due date is for. */
+  public Optional<Instant> firstAppliedAt() {
+    return timeline.stream()
+        .filter(step -> step.status() == Status.APPLIED)
+        .map(Step::at)
+        .findFirst();
+  }
+
+  /** Whether it was applied after its due date. That stays true. */
+  public boolean wasLate() {
+    Instant due = evidence().dueAt();
+    return due != null && firstAppliedAt().filter(due::isBefore).isPresent();
+  }
+
+  /** Whether a search has found this one of its subjects in some row. */
+  public boolean hasMatched(SubjectRef subject) {
+    List<SubjectRef> unmatched = suppressed == null ? null : suppressed.unmatched();
+    return outcome().rowsMatched() > 0
+        && (unmatched == null || request().subjects().size() == 1 || !unmatched.contains(subject));
+  }
+
+  /** The outcome's notes. An earlier Lethe did not say when nobody matched, so this adds it. */
+  public List<String> notes() {
+    return withVerdict(outcome()).notes();
+  }
+
+  private static Outcome withVerdict(Outcome whole) {
+    Stream<String> others = whole.notes().stream().filter(note -> !note.equals(NOBODY_MATCHED));
+    return whole.as(
+        whole.status(),
+        whole.reason(),
+        (whole.matchedNobody() ? Stream.concat(Stream.of(NOBODY_MATCHED), others) : others)
+            .toList());
+  }
+
   public Optional<Ends> ends() {
     return Optional.ofNullable(ends);
   }
@@ -125,8 +167,8 @@ public final class RequestState {
   public List<Evidence> news(Collection<Outcome> newTables, Outcome whole) {
     List<Outcome> news = new ArrayList<>(newTables);
     news.removeIf(table -> !table.saysMoreThan(tables.get(table.table())));
-    if (!news.isEmpty() || whole.saysMoreThan(outcome())) {
-      news.add(whole);
+    if (!news.isEmpty() || withVerdict(whole).saysMoreThan(outcome())) {
+      news.add(withVerdict(whole));
     }
     return news.stream().map(outcome -> Evidence.of(request(), outcome)).toList();
   }

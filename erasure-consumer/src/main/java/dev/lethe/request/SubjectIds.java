@@ -2,10 +2,12 @@ package dev.lethe.request;
 
 import dev.lethe.fault.Limits;
 import dev.lethe.subject.StandIns;
+import dev.lethe.subject.internal.SearchForms;
 import java.text.Normalizer;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The rules for ids, and for free text that must not hold one. */
 public final class SubjectIds {
@@ -13,7 +15,7 @@ public final class SubjectIds {
 
   /** Why an id cannot be looked for, if that is so. */
   public static Optional<String> fault(String id) {
-    if (id.isBlank()) {
+    if (SearchForms.visible(id).isBlank()) {
       return Optional.of("is empty");
     }
     if (id.length() > Limits.ID_LENGTH) {
@@ -28,6 +30,7 @@ public final class SubjectIds {
   public static boolean occurIn(String text, Collection<String> ids) {
     String folded = fold(text);
     return ids.stream()
+        .flatMap(id -> Stream.of(id, SearchForms.plain(id)))
         .map(SubjectIds::fold)
         .filter(id -> !id.isEmpty())
         .anyMatch(id -> hasWord(folded, id));

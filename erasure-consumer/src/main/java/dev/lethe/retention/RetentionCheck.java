@@ -6,6 +6,9 @@ import dev.lethe.keys.Hmac;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.Retention;
+import dev.lethe.ledger.internal.HeldTables;
+import dev.lethe.search.internal.Ages;
+import dev.lethe.search.internal.HeldRows;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
 import io.delta.kernel.Snapshot;
@@ -43,7 +46,7 @@ public final class RetentionCheck {
         measure(table, holds.active())
             .orElseGet(
                 () -> Retention.error(runId, table.name(), null, "The table does not exist."));
-    if (holds.coversTable(table.name())) {
+    if (new HeldTables(estate, holds).covers(table.name())) {
       return found.as(
           Retention.Result.HELD,
           false,

@@ -14,6 +14,8 @@ import dev.lethe.ledger.Retention;
 import dev.lethe.purge.Purger;
 import dev.lethe.request.RetentionBook;
 import dev.lethe.rewrite.Expiry;
+import dev.lethe.search.internal.Ages;
+import dev.lethe.search.internal.HeldRows;
 import dev.lethe.subject.TableScope;
 import io.delta.kernel.Snapshot;
 import java.time.Duration;
@@ -57,7 +59,7 @@ public final class RetentionWork {
       boolean due =
           !now.isBefore(run.at().plus(shop.estate().settings().purge().after()))
               && retries.isDue(before.runId(), now);
-      if ((due || purgeAll) && !shop.book().holds().coversTable(before.table())) {
+      if ((due || purgeAll) && !shop.isHeld(before.table())) {
         shop.journal()
             .decide(
                 Stream.of(purge(before, run.at())).filter(after -> !after.equals(before)).toList());
@@ -70,7 +72,7 @@ public final class RetentionWork {
     try {
       new Rewrites(shop).settleAll();
       TableScope scope = shop.estate().table(asked.table());
-      if (shop.book().holds().coversTable(scope.name())) {
+      if (shop.isHeld(scope.name())) {
         return Retention.error(asked.runId(), scope.name(), asked.window(), "")
             .as(Retention.Result.HELD, false, null, List.of("The table is under a legal hold."));
       }

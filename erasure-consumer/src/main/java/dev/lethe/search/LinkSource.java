@@ -125,9 +125,10 @@ public final class LinkSource {
   private List<List<SubjectRef>> owners(Map<String, @Nullable Object> row, Wanted people) {
     List<List<SubjectRef>> owners = new ArrayList<>(ids.size());
     for (int i = 0; i < ids.size(); i++) {
-      terms
-          .inCell(ids.get(i), idPaths.get(i).valueIn(row))
-          .forEach(term -> owners.add(people.owners(term, null)));
+      List<Term> forms = terms.inCell(ids.get(i), idPaths.get(i).valueIn(row));
+      if (!forms.isEmpty()) {
+        owners.add(forms.stream().flatMap(term -> people.owners(term, null).stream()).toList());
+      }
     }
     return owners;
   }

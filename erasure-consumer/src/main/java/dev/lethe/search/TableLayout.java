@@ -24,6 +24,7 @@ import io.delta.kernel.types.BinaryType;
 import io.delta.kernel.types.DataType;
 import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
+import io.delta.kernel.types.VariantType;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -111,7 +112,13 @@ public final class TableLayout {
     return judge.judge(key, time, wanted);
   }
 
-  List<KeyColumn> usableColumns() {
+  /** Whether the rows with this key are about one of these people, of whichever type. */
+  public boolean names(List<@Nullable Object> key, Wanted people) {
+    return judge.names(key, people);
+  }
+
+  /** The key columns that the table has, in a form that can be searched. */
+  public List<KeyColumn> usableColumns() {
     return judge.columns();
   }
 
@@ -158,9 +165,16 @@ public final class TableLayout {
     Optional<DataType> type = column(key.field()).map(StructField::getDataType);
     String column = "The column " + key.field().path();
     if (type.isEmpty()) {
-      return Optional.of(column + " is in the contract and not in the table. Mend the contract.");
+      return Optional.of(
+          column
+              + " is in the contract and not in the table. Mend the contract"
+              + (schema.fieldNames().stream().anyMatch(key.field().path()::equalsIgnoreCase)
+                  ? ": a name with a dot goes in backticks."
+                  : "."));
     }
-    if (type.get() instanceof BinaryType || !DeltaTypes.children(type.get()).isEmpty()) {
+    if (type.get() instanceof BinaryType
+        || type.get() instanceof VariantType
+        || !DeltaTypes.children(type.get()).isEmpty()) {
       return Optional.of(column + " is binary or nested in the table, so Lethe cannot search it.");
     }
     return key.obstacle();

@@ -182,6 +182,7 @@ final class ErasedValues {
           case "date", "timestamp", "timestamp_ntz" -> day;
           case "array" -> functions.array();
           case "map" -> functions.map();
+          case "variant" -> functions.parse_json(lit("null"));
           default -> lit(null);
         };
     return value.cast(type);

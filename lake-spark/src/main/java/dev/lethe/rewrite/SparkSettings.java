@@ -73,6 +73,9 @@ final class SparkSettings {
     // A rewrite would drop the rows that it had skipped.
     settings.put("spark.sql.files.ignoreCorruptFiles", "false");
     settings.put("spark.sql.files.ignoreMissingFiles", "false");
+    // Text in a CHAR column must be matched, and kept, as it is stored.
+    settings.put("spark.sql.readSideCharPadding", "false");
+
     // Other people's times must come through a rewrite as they were.
     settings.put("spark.sql.session.timeZone", "UTC");
     settings.put("spark.sql.datetime.java8API.enabled", "true");

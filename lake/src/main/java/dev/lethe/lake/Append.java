@@ -3,6 +3,8 @@ package dev.lethe.lake;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.lethe.fault.Faults;
+import dev.lethe.lake.internal.Kernel;
+import dev.lethe.lake.internal.Vectors;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
 import io.delta.kernel.DataWriteContext;
@@ -147,8 +149,9 @@ public final class Append {
   }
 
   static Row progressAction(String application, long number) {
+    // Where a table sets delta.setTransactionRetentionDuration, one with no time expires at once.
     return SingleAction.createTxnSingleAction(
-        new SetTransaction(application, number, Optional.empty()).toRow());
+        new SetTransaction(application, number, Optional.of(System.currentTimeMillis())).toRow());
   }
 
   private DataWriteContext context(Map<String, @Nullable Object> row) {
@@ -161,9 +164,9 @@ public final class Append {
     return Transaction.getWriteContext(table.engine(), state, partition);
   }
 
-  // Kernel gives the folder as an encoded URI, and its own writer takes that for a plain path: with
-  // a
-  // space in the lake's name, the files would land in a sibling folder, outside the table.
+  // Kernel gives the folder as an encoded URI, and its own writer takes that for a plain path. With
+  // a space in the lake's name, the files would land in a sibling folder, outside the table.
+
   private Place folder(DataWriteContext context) {
     return table.folder().resolve(URI.create(context.getTargetDirectory()));
   }

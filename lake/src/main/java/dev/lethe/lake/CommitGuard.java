@@ -90,7 +90,15 @@ public final class CommitGuard {
             .map(
                 one ->
                     Json.write(
-                            Map.of("txn", Map.of("appId", one.getKey(), "version", one.getValue())))
+                            Map.of(
+                                "txn",
+                                Map.of(
+                                    "appId",
+                                    one.getKey(),
+                                    "version",
+                                    one.getValue(),
+                                    "lastUpdated",
+                                    System.currentTimeMillis())))
                         + "\n")
             .collect(joining());
   }

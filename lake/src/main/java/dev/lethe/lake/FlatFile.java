@@ -2,6 +2,8 @@ package dev.lethe.lake;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.lake.internal.Kernel;
+import dev.lethe.lake.internal.TableFaults;
 import dev.lethe.settings.Place;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.StructField;
@@ -72,7 +74,11 @@ public final class FlatFile implements AutoCloseable {
   }
 
   public static FlatFile open(Snapshot snapshot, TableScan.DataFile file) {
-    return Uncheck.get(() -> new FlatFile(snapshot, file.path()));
+    try {
+      return Uncheck.get(() -> new FlatFile(snapshot, file.path()));
+    } catch (RuntimeException failure) {
+      throw TableFaults.ofFile(Kernel.folder(snapshot), file.path(), failure);
+    }
   }
 
   public int rows() {

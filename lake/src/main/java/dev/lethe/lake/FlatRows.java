@@ -1,5 +1,6 @@
 package dev.lethe.lake;
 
+import dev.lethe.lake.internal.Kernel;
 import dev.lethe.settings.Place;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.StructField;

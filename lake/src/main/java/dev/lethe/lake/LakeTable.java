@@ -4,12 +4,17 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.contract.Contract;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
+import dev.lethe.lake.internal.Kernel;
+import dev.lethe.lake.internal.TableFaults;
+import dev.lethe.lake.internal.UnreadTypes;
+import dev.lethe.lake.internal.Vectors;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
 import dev.lethe.subject.Estate;
 import dev.lethe.text.Json;
 import io.delta.kernel.Operation;
 import io.delta.kernel.Snapshot;
+import io.delta.kernel.SnapshotBuilder;
 import io.delta.kernel.TableManager;
 import io.delta.kernel.Transaction;
 import io.delta.kernel.TransactionCommitResult;
@@ -86,10 +91,19 @@ public final class LakeTable {
       return Optional.of(known);
     }
     try {
-      return Optional.of(remember(TableManager.loadSnapshot(folder.toString()).build(engine())));
+      return Optional.of(remember(load(TableManager.loadSnapshot(folder.toString()))));
     } catch (TableNotFoundException absent) {
       return Optional.empty();
+    } catch (RuntimeException failure) {
+      throw TableFaults.ofLog(folder, failure);
     }
+  }
+
+  private Snapshot load(SnapshotBuilder builder) {
+    Snapshot found = builder.build(engine());
+    return UnreadTypes.withoutVoid(found.getMetadata())
+        .map(readable -> Kernel.reinterpret(found, readable))
+        .orElse(found);
   }
 
   public Snapshot require() {
@@ -97,7 +111,7 @@ public final class LakeTable {
   }
 
   public Snapshot at(long version) {
-    return TableManager.loadSnapshot(folder.toString()).atVersion(version).build(engine());
+    return load(TableManager.loadSnapshot(folder.toString()).atVersion(version));
   }
 
   /** Creates the table, unless another process has just done so. */
@@ -120,9 +134,10 @@ public final class LakeTable {
 
   /** Commits new properties directly on a snapshot. Every other write in flight then fails. */
   public void setProperties(Snapshot on, Map<String, String> properties) {
-    commit(
-        update(on, Operation.MANUAL_UPDATE).withTablePropertiesAdded(properties).build(engine()),
-        List.of());
+    Transaction change =
+        update(on, Operation.MANUAL_UPDATE).withTablePropertiesAdded(properties).build(engine());
+    // Another program's checkpoints are its own: ours would leave out what Kernel does not know.
+    commit(change, List.of(), TableMarks.of(on).isPresent());
   }
 
   /** Like {@link #setProperties}, with a schema that has only gained columns. */
@@ -177,10 +192,17 @@ public final class LakeTable {
 
   // Kernel's retry must be off: it would commit a stale batch after a rival's.
   static UpdateTableTransactionBuilder update(Snapshot on, Operation operation) {
+    if (UnreadTypes.hidesVoid(on)) {
+      throw new UnsupportedOperationException("Kernel cannot write a table with a void column");
+    }
     return on.buildUpdateTableTransaction(ENGINE_INFO, operation).withMaxRetries(0);
   }
 
   void commit(Transaction transaction, List<Row> actions) {
+    commit(transaction, actions, true);
+  }
+
+  private void commit(Transaction transaction, List<Row> actions, boolean mayCheckpoint) {
     TransactionCommitResult result;
     try {
       result =
@@ -194,7 +216,8 @@ public final class LakeTable {
     }
     result.getPostCommitSnapshot().ifPresent(this::remember);
     result.getPostCommitHooks().stream()
-        .filter(hook -> hook.getType() == PostCommitHook.PostCommitHookType.CHECKPOINT)
+        .filter(
+            hook -> mayCheckpoint && hook.getType() == PostCommitHook.PostCommitHookType.CHECKPOINT)
         .forEach(this::checkpoint);
   }
 

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** What lies in a table's folder, apart from its log. Paths can hold partition values. */
 public final class Listing {
@@ -29,7 +30,7 @@ public final class Listing {
   /** Data, change and vector files, with their checksums and unfinished drafts. */
   private final Map<Place, Store.Item> tableFiles = new LinkedHashMap<>();
 
-  private final List<Place> others = new ArrayList<>();
+  private final List<Store.Item> others = new ArrayList<>();
   private final List<Place> folders = new ArrayList<>();
 
   private Listing(Place tableFolder) {
@@ -51,9 +52,19 @@ public final class Listing {
     return folder;
   }
 
-  /** The files that Delta did not write, which are reported and left. */
+  /** The files that Delta did not write, which are never removed. */
   public List<Place> others() {
-    return others;
+    return others.stream().map(Store.Item::place).toList();
+  }
+
+  /** Every file, whoever wrote it. */
+  public List<Store.Item> items() {
+    return Stream.concat(tableFiles.values().stream(), others.stream()).toList();
+  }
+
+  /** Whether a file's name and place are such as Delta's writers give. */
+  public boolean isDeltas(Place file) {
+    return tableFiles.containsKey(file);
   }
 
   private void collect(Place from) {
@@ -73,7 +84,7 @@ public final class Listing {
       } else if (isTableFile(child)) {
         tableFiles.put(child, item);
       } else {
-        others.add(child);
+        others.add(item);
       }
     }
   }

@@ -7,6 +7,7 @@ import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldType;
 import dev.lethe.fault.Refusal;
+import dev.lethe.lake.internal.Vectors;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
 import dev.lethe.text.Words;

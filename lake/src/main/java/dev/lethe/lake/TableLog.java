@@ -5,28 +5,23 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.fault.Refusal;
+import dev.lethe.lake.internal.LogActions;
+import dev.lethe.lake.internal.LogFolder;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
 import dev.lethe.text.Json;
-import io.delta.kernel.engine.FileReadResult;
-import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
-import io.delta.kernel.types.LongType;
-import io.delta.kernel.types.StringType;
-import io.delta.kernel.types.StructType;
-import io.delta.kernel.utils.CloseableIterator;
-import io.delta.kernel.utils.FileStatus;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.net.URI;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -117,96 +112,86 @@ public final class TableLog {
 
   /** The file of an action's {@code deletionVector}; none for one that stands in the log itself. */
   public Optional<Place> vectorFile(JsonNode vector) {
-    return vectorFile(
-        table,
-        new DeletionVectorDescriptor(
-            vector.path("storageType").asText(),
-            vector.path("pathOrInlineDv").asText(),
-            Optional.empty(),
-            0,
-            0));
+    return LogActions.vectorFile(
+        table.folder(),
+        vector.path("storageType").asText(),
+        vector.path("pathOrInlineDv").asText());
   }
 
-  static Optional<Place> vectorFile(LakeTable table, DeletionVectorDescriptor vector) {
-    return vector.isInline()
-        ? Optional.empty()
-        : Optional.of(
-            Kernel.place(table.folder(), vector.getAbsolutePath(table.folder().toString())));
-  }
-
-  /** The tombstones in every checkpoint and sidecar that the log has. */
+  /** The tombstones in every checkpoint that the log has. */
   public List<Tombstone> tombstones() {
-    StructType schema =
-        new StructType()
-            .add(
-                "remove",
-                new StructType()
-                    .add("path", StringType.STRING)
-                    .add("deletionTimestamp", LongType.LONG)
-                    .add("stats", StringType.STRING));
-    List<Tombstone> found = new ArrayList<>();
-    for (Store.Item file :
-        Stream.concat(list(table.log()), list(table.log().resolve("_sidecars"))).toList()) {
-      String name = file.place().name();
-      if (name.endsWith(".parquet") && !name.startsWith(".")) {
-        FileStatus status = FileStatus.of(file.place().toString(), file.bytes(), 0);
-        try (CloseableIterator<FileReadResult> batches =
-            table
-                .engine()
-                .getParquetHandler()
-                .readParquetFiles(Vectors.iterator(List.of(status)), schema, Optional.empty())) {
-          batches.forEachRemaining(
-              batch -> {
-                for (int row = 0; row < batch.getData().getSize(); row++) {
-                  if (Vectors.read(batch.getData().getColumnVector(0), row)
-                          instanceof Map<?, ?> remove
-                      && remove.get("path") instanceof String path) {
-                    found.add(
-                        new Tombstone(
-                            resolve(path),
-                            remove.get("deletiontimestamp") instanceof Long time ? time : 0,
-                            remove.get("stats") != null));
-                  }
-                }
-              });
-        } catch (IOException failure) {
-          throw new UncheckedIOException(failure);
-        }
-      }
+    LogFolder log = new LogFolder(table.folder());
+    Set<Tombstone> found = new LinkedHashSet<>();
+    for (Store.Item checkpoint : log.checkpoints()) {
+      log.read(
+          checkpoint,
+          action -> {
+            if (action.kind() == LogActions.Kind.REMOVE) {
+              Stream.concat(Stream.of(action.file()), action.vector().stream())
+                  .forEach(
+                      file ->
+                          found.add(
+                              new Tombstone(
+                                  file, action.removedAtMillis(), action.statistics() != null)));
+            }
+          });
     }
-    return found;
+    return List.copyOf(found);
   }
 
   /**
-   * Removes all that describes versions below a checkpoint, oldest first, and the drafts and
-   * sidecars from before it. Every write that began before the checkpoint must have ended.
+   * Removes all that describes versions below a checkpoint, oldest first, and then the sidecars
+   * that only those had. Every write that began before the checkpoint must have ended.
    */
   public void cutBelow(long checkpoint) {
-    if (files().stream()
-            .noneMatch(
-                file ->
-                    file.version() == checkpoint && file.name().matches("\\d+\\.checkpoint\\..*"))
-        || lastCheckpoint().orElse(-1L) < checkpoint) {
-      throw new Refusal(
-          "The log has no checkpoint at version " + checkpoint + ", so it is not cut.");
-    }
-    Instant committedAt =
-        table
-            .store()
-            .file(table.log().resolve(LakeTable.commitName(checkpoint)))
-            .map(Store.Item::written)
-            .orElse(Instant.EPOCH);
-    Stream<Store.Item> drafts =
-        list(table.log()).filter(file -> file.place().name().matches("(?s).*\\.tmp(\\.crc)?"));
-    Stream.concat(drafts, list(table.log().resolve("_sidecars")))
-        .filter(old -> old.written().isBefore(committedAt))
-        .forEach(old -> table.store().delete(old.place()));
+    LogFolder log = new LogFolder(table.folder());
+    List<Store.Item> staying =
+        log.checkpoints().stream().filter(file -> LogFolder.version(file) >= checkpoint).toList();
+    requireWhole(
+        log,
+        staying.stream().filter(file -> LogFolder.version(file) == checkpoint).toList(),
+        checkpoint);
+    // One that no checkpoint names may belong to a checkpoint that is being written.
+    List<Store.Item> unnamed = log.sidecarsOutside(log.checkpoints());
+    List<Store.Item> sidecars =
+        log.sidecarsOutside(staying).stream()
+            .filter(sidecar -> !unnamed.contains(sidecar) || log.isStale(sidecar))
+            .toList();
     for (LogFile file : files()) {
       // A compacted log that starts at the checkpoint repeats that commit's removals.
       if (file.version() < checkpoint
           || (file.version() == checkpoint && file.name().contains(".compacted."))) {
         table.store().delete(file.path());
       }
+    }
+    for (Store.Item sidecar : sidecars) {
+      table.store().delete(sidecar.place());
+      table.store().delete(sidecar.place().sibling("." + sidecar.place().name() + ".crc"));
+    }
+  }
+
+  // After the cut, the table opens from this checkpoint or not at all.
+  private void requireWhole(LogFolder log, List<Store.Item> parts, long version) {
+    Matcher several =
+        Pattern.compile(".*\\.\\d{10}\\.(\\d{10})\\.parquet")
+            .matcher(parts.isEmpty() ? "" : parts.get(0).place().name());
+    if (parts.size() < (several.matches() ? Long.parseLong(several.group(1)) : 1)
+        || lastCheckpoint().orElse(-1L) < version) {
+      throw new Refusal(
+          "The log has no whole checkpoint at version " + version + ", so it is not cut.");
+    }
+    parts.forEach(part -> log.read(part, action -> {}));
+    long protectedBelow =
+        Long.parseLong(
+            table
+                .require()
+                .getTableProperties()
+                .getOrDefault("delta.requireCheckpointProtectionBeforeVersion", "0"));
+    if (version < protectedBelow) {
+      throw new Refusal(
+          "The feature checkpointProtection forbids a cut below version "
+              + protectedBelow
+              + ". Drop that feature.");
     }
   }
 

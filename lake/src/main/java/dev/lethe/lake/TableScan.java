@@ -2,7 +2,13 @@ package dev.lethe.lake;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.lethe.lake.internal.Kernel;
+import dev.lethe.lake.internal.LogActions;
+import dev.lethe.lake.internal.TableFaults;
+import dev.lethe.lake.internal.UnreadTypes;
+import dev.lethe.lake.internal.Vectors;
 import dev.lethe.settings.Place;
+import dev.lethe.store.Store;
 import io.delta.kernel.Scan;
 import io.delta.kernel.ScanBuilder;
 import io.delta.kernel.Snapshot;
@@ -18,7 +24,11 @@ import io.delta.kernel.expressions.Predicate;
 import io.delta.kernel.internal.InternalScanFileUtils;
 import io.delta.kernel.internal.actions.AddFile;
 import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
+import io.delta.kernel.internal.data.GenericRow;
 import io.delta.kernel.internal.data.ScanStateRow;
+import io.delta.kernel.internal.util.ColumnMapping;
+import io.delta.kernel.internal.util.VectorUtils;
+import io.delta.kernel.types.DataType;
 import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
 import io.delta.kernel.utils.CloseableIterator;
@@ -27,6 +37,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -63,6 +74,11 @@ public final class TableScan {
       return Kernel.place(table, status.getPath());
     }
 
+    /** As the log has it. */
+    public long addedAtMillis() {
+      return status.getModificationTime();
+    }
+
     public long bytes() {
       return status.getSize();
     }
@@ -72,7 +88,11 @@ public final class TableScan {
     }
 
     public Optional<Place> vectorFile(LakeTable table) {
-      return vector().flatMap(found -> TableLog.vectorFile(table, found));
+      return vector()
+          .flatMap(
+              found ->
+                  LogActions.vectorFile(
+                      table.folder(), found.getStorageType(), found.getPathOrInlineDv()));
     }
 
     Row removal() {
@@ -92,6 +112,7 @@ public final class TableScan {
   private final Engine engine;
   private final Row state;
   private final List<String> names;
+  private final List<DataType> types;
 
   /** Reads the named top-level columns, whatever their letter case. */
   public TableScan(Snapshot snapshot, Collection<String> columns) {
@@ -107,6 +128,7 @@ public final class TableScan {
           .ifPresent(fields::add);
     }
     this.names = fields.stream().map(field -> fold(field.getName())).toList();
+    this.types = fields.stream().map(StructField::getDataType).toList();
     this.engine = Kernel.engine(snapshot);
     this.state =
         snapshot
@@ -137,6 +159,36 @@ public final class TableScan {
             .withFilter(new Predicate(">", new Column(column), Literal.ofLong(number))));
   }
 
+  /**
+   * A Parquet file in the table's folder, to be read as if the snapshot had it, with all its rows.
+   * A partition column with no value, or an empty one, is null.
+   */
+  public static DataFile unlisted(
+      Snapshot snapshot, Store.Item file, Map<String, String> partitionValues) {
+    Place table = Kernel.folder(snapshot);
+    Map<String, @Nullable String> physical = new HashMap<>();
+    for (String column : snapshot.getPartitionColumnNames()) {
+      physical.put(
+          ColumnMapping.getPhysicalName(snapshot.getSchema().get(column)),
+          Optional.ofNullable(partitionValues.get(column))
+              .filter(value -> !value.isEmpty())
+              .orElse(null));
+    }
+    StructType add = AddFile.SCHEMA_WITHOUT_STATS;
+    Row action =
+        new GenericRow(
+            add,
+            Map.of(
+                add.indexOf("path"), Kernel.uri(file.place()),
+                add.indexOf("partitionValues"), VectorUtils.stringStringMapValue(physical),
+                add.indexOf("size"), file.bytes(),
+                add.indexOf("modificationTime"), file.written().toEpochMilli()));
+    return new DataFile(
+        table,
+        new GenericRow(
+            InternalScanFileUtils.SCAN_FILE_SCHEMA, Map.of(0, action, 1, Kernel.uri(table))));
+  }
+
   private static List<DataFile> files(Snapshot snapshot, ScanBuilder scan) {
     Place table = Kernel.folder(snapshot);
     List<DataFile> files = new ArrayList<>();
@@ -145,14 +197,28 @@ public final class TableScan {
       batches.forEachRemaining(
           batch -> batch.getRows().forEachRemaining(row -> files.add(new DataFile(table, row))));
     } catch (IOException failure) {
-      throw new UncheckedIOException(failure);
+      throw TableFaults.ofLog(table, new UncheckedIOException(failure));
+    } catch (RuntimeException failure) {
+      throw TableFaults.ofLog(table, failure);
     }
     return files;
   }
 
   /** Passes on each live row of a file, as a map of lower-case names. */
   public void read(DataFile file, Consumer<Map<String, @Nullable Object>> action) {
-    StructType physical = ScanStateRow.getPhysicalDataReadSchema(state);
+    readWhile(
+        file,
+        row -> {
+          action.accept(row);
+          return true;
+        });
+  }
+
+  /** The same, for as long as the action answers true. */
+  public void readWhile(
+      DataFile file, java.util.function.Predicate<Map<String, @Nullable Object>> action) {
+    StructType physical =
+        (StructType) UnreadTypes.readable(ScanStateRow.getPhysicalDataReadSchema(state));
     try (CloseableIterator<FileReadResult> stored =
             engine
                 .getParquetHandler()
@@ -161,24 +227,43 @@ public final class TableScan {
         CloseableIterator<FilteredColumnarBatch> batches =
             Scan.transformPhysicalData(
                 engine, state, file.entry, stored.map(FileReadResult::getData))) {
-      batches.forEachRemaining(batch -> read(batch, action));
+      FilteredColumnarBatch batch = next(batches, file);
+      while (batch != null && read(batch, action)) {
+        batch = next(batches, file);
+      }
     } catch (IOException failure) {
-      throw new UncheckedIOException(failure);
+      throw TableFaults.ofFile(file.table, file.path(), new UncheckedIOException(failure));
     }
   }
 
-  private void read(FilteredColumnarBatch batch, Consumer<Map<String, @Nullable Object>> action) {
+  private static @Nullable FilteredColumnarBatch next(
+      CloseableIterator<FilteredColumnarBatch> batches, DataFile file) {
+    try {
+      return batches.hasNext() ? batches.next() : null;
+    } catch (RuntimeException failure) {
+      throw TableFaults.ofFile(file.table, file.path(), failure);
+    }
+  }
+
+  private boolean read(
+      FilteredColumnarBatch batch,
+      java.util.function.Predicate<Map<String, @Nullable Object>> action) {
     ColumnarBatch data = batch.getData();
     ColumnVector live = batch.getSelectionVector().orElse(null);
     for (int row = 0; row < data.getSize(); row++) {
       if (live == null || (!live.isNullAt(row) && live.getBoolean(row))) {
         Map<String, @Nullable Object> values = new LinkedHashMap<>();
         for (int column = 0; column < names.size(); column++) {
-          values.put(names.get(column), Vectors.read(data.getColumnVector(column), row));
+          values.put(
+              names.get(column),
+              Vectors.read(data.getColumnVector(column), row, types.get(column)));
         }
-        action.accept(values);
+        if (!action.test(values)) {
+          return false;
+        }
       }
     }
+    return true;
   }
 
   private static String fold(String name) {

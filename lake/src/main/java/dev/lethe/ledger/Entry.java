@@ -24,6 +24,7 @@ public record Entry(Header header, Event event, String signed, String hash, Stri
    * An entry's place in the chain.
    *
    * @param evidenceKey the fingerprint of the key behind the entry's digests
+   * @param checked whether its signer had verified all the entries before it
    */
   public record Header(
       int format,
@@ -32,7 +33,19 @@ public record Entry(Header header, Event event, String signed, String hash, Stri
       String eventId,
       Instant occurredAt,
       String keyId,
-      String evidenceKey) {}
+      String evidenceKey,
+      boolean checked) {
+    public Header(
+        int format,
+        long sequence,
+        String previous,
+        String eventId,
+        Instant occurredAt,
+        String keyId,
+        String evidenceKey) {
+      this(format, sequence, previous, eventId, occurredAt, keyId, evidenceKey, false);
+    }
+  }
 
   static Entry sign(Header header, Event event, Signer signer) {
     String signed = canonical(Json.tree(event).setAll(Json.tree(header)));

@@ -1,5 +1,6 @@
 package dev.lethe.ledger;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.lethe.subject.SubjectRef;
@@ -47,8 +48,19 @@ public sealed interface Event
         Event.RetentionAsked,
         Retention {
 
-  /** An eraser became the active one. Any with a lower epoch must stop. */
-  record Takeover(long epoch) implements Event {}
+  /**
+   * An eraser became the active one. Any with a lower epoch must stop.
+   *
+   * @param caseRef where it was an operator, who accepted the ledger as it stood
+   * @param lost the hashes of published entries that this operator knew it to lack
+   */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record Takeover(long epoch, @Nullable String caseRef, @Nullable List<String> lost)
+      implements Event {
+    public Takeover(long epoch) {
+      this(epoch, null, null);
+    }
+  }
 
   /** A well-formed request, whose ids are sealed elsewhere. */
   record Accepted(
@@ -66,9 +78,23 @@ public sealed interface Event
       @Nullable Instant dueAt)
       implements Event {}
 
-  /** A request passed its guards, and these subjects are suppressed from this offset on. */
-  record Suppressed(String requestId, int subjectCount, String digest, String salt, long offset)
-      implements Event {}
+  /**
+   * A request passed its guards, and these subjects are suppressed from this offset on.
+   *
+   * @param unmatched those of its subjects whom no search has found in any row
+   */
+  record Suppressed(
+      String requestId,
+      int subjectCount,
+      String digest,
+      String salt,
+      long offset,
+      @Nullable List<SubjectRef> unmatched)
+      implements Event {
+    public Suppressed(String requestId, int subjectCount, String digest, String salt, long offset) {
+      this(requestId, subjectCount, digest, salt, offset, null);
+    }
+  }
 
   /**
    * A rewrite is about to commit as exactly this version of a table. With it the log can settle,
@@ -91,10 +117,14 @@ public sealed interface Event
   record RewriteEnded(String rewriteId, boolean committed) implements Event {}
 
   /**
-   * A legal hold on a table, or on subjects.
+   * A legal hold on a table, or on subjects. The eraser repeats the entry when it has learnt more
+   * about what the hold covers.
    *
    * @param forms keyed digests of the ids in every form that tables store them
    * @param salt the fingerprint of the salt that went into those
+   * @param digests of the ids and links under the suppression key, which the streams have too
+   * @param folder where the table lay, from the lake on
+   * @param tableId Delta's id of that table
    */
   record HoldPlaced(
       String holdId,
@@ -103,8 +133,32 @@ public sealed interface Event
       @Nullable String subjectType,
       List<SubjectRef> subjects,
       List<String> forms,
-      String salt)
-      implements Event {}
+      String salt,
+      @Nullable List<String> digests,
+      @Nullable String folder,
+      @Nullable String tableId)
+      implements Event {
+    public HoldPlaced(
+        String holdId,
+        String caseRef,
+        @Nullable String table,
+        @Nullable String subjectType,
+        List<SubjectRef> subjects,
+        List<String> forms,
+        String salt) {
+      this(holdId, caseRef, table, subjectType, subjects, forms, salt, null, null, null);
+    }
+
+    public HoldPlaced withDigests(List<String> all) {
+      return new HoldPlaced(
+          holdId, caseRef, table, subjectType, subjects, forms, salt, all, folder, tableId);
+    }
+
+    public HoldPlaced withTable(String at, @Nullable String id) {
+      return new HoldPlaced(
+          holdId, caseRef, table, subjectType, subjects, forms, salt, digests, at, id);
+    }
+  }
 
   /** The end of a hold. */
   record HoldReleased(String holdId, String caseRef) implements Event {}

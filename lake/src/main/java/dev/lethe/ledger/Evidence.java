@@ -1,5 +1,6 @@
 package dev.lethe.ledger;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -12,8 +13,28 @@ public record Evidence(
     int subjectCount,
     @Nullable String subjectsDigest,
     @Nullable Instant dueAt,
-    @JsonUnwrapped Outcome outcome)
+    @JsonUnwrapped Outcome outcome,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Position position)
     implements Event {
+
+  /** Where a request lies on its topic, if its sender cannot know the id that it was given. */
+  public record Position(int partition, long offset) {}
+
+  public Evidence(
+      String requestId,
+      @Nullable String caseRef,
+      @Nullable String subjectType,
+      int subjectCount,
+      @Nullable String subjectsDigest,
+      @Nullable Instant dueAt,
+      Outcome outcome) {
+    this(requestId, caseRef, subjectType, subjectCount, subjectsDigest, dueAt, outcome, null);
+  }
+
+  public Evidence at(@Nullable Position place) {
+    return new Evidence(
+        requestId, caseRef, subjectType, subjectCount, subjectsDigest, dueAt, outcome, place);
+  }
 
   public static Evidence of(Event.Accepted request, Outcome outcome) {
     return new Evidence(

@@ -22,7 +22,10 @@ public final class Holds {
 
   public synchronized void read(Entry entry) {
     if (entry.event() instanceof Event.HoldPlaced hold) {
-      active.put(hold.holdId(), new Hold(hold, entry.header().occurredAt()));
+      active.merge(
+          hold.holdId(),
+          new Hold(hold, entry.header().occurredAt()),
+          (first, again) -> new Hold(hold, first.since()));
     } else if (entry.event() instanceof Event.HoldReleased release) {
       active.remove(release.holdId());
     } else {
@@ -55,6 +58,9 @@ public final class Holds {
     return subjects.contains(subject);
   }
 
+  /**
+   * By the name that the table had when the hold was placed. {@link HeldTables} follows renames.
+   */
   public synchronized boolean coversTable(String table) {
     return active.values().stream().anyMatch(hold -> table.equals(hold.placed().table()));
   }

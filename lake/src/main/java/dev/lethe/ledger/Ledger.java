@@ -46,19 +46,37 @@ public final class Ledger {
   private final LakeTable table;
   private final Keys keys;
   private final Clock clock;
-  private final Consumer<Entry> reader;
+  private Consumer<Entry> reader;
+  private final TrustedKeys trusted;
+  private boolean checksSignatures = true;
+  private boolean verified = true;
   private @Nullable Signer signer;
   private long version = -1;
   private long sequence;
   private String head = Entry.START;
   private @Nullable String evidenceKey;
 
-  /** The reader gets every entry once, in order. */
+  /** The reader gets every entry once, in order, and only after its signature has been checked. */
   public Ledger(Settings settings, Clock clock, Consumer<Entry> reader) {
     this.table = new LakeTable(folder(settings));
     this.keys = new Keys(settings.keys());
     this.clock = clock;
     this.reader = reader;
+    this.trusted = new TrustedKeys(keys, table.folder());
+  }
+
+  /** Checks only the chain. What is appended through this vouches for all that comes before. */
+  public static Ledger asItStands(Settings settings, Clock clock, Consumer<Entry> reader) {
+    Ledger ledger = new Ledger(settings, clock, reader);
+    ledger.checksSignatures = false;
+    return ledger;
+  }
+
+  /**
+   * False where this host had no public key for what it has read. Such entries may only be shown.
+   */
+  public synchronized boolean isVerified() {
+    return verified;
   }
 
   /** Where Lethe keeps its own files in the lake. */
@@ -77,10 +95,30 @@ public final class Ledger {
 
   /** Every row as it now stands, in order, for checking. */
   public static List<Stored> stored(Settings settings) {
-    return new LakeTable(folder(settings))
+    return stored(new LakeTable(folder(settings)));
+  }
+
+  private static List<Stored> stored(LakeTable table) {
+    return table
         .latest()
         .map(snapshot -> rows(snapshot, TableScan.files(snapshot)))
         .orElse(List.of());
+  }
+
+  /** Adds a reader, who first gets the entries that have been read already. */
+  public synchronized void alsoTell(Consumer<Entry> another) {
+    if (sequence > 0) {
+      long read = sequence;
+      stored(table).stream()
+          .limit(read)
+          .forEach(row -> another.accept(Entry.parse(row.entry(), row.hash(), row.signature())));
+    }
+    reader = reader.andThen(another);
+  }
+
+  /** How many entries have been read. */
+  public synchronized long size() {
+    return sequence;
   }
 
   /** Reads what others have appended. */
@@ -133,6 +171,7 @@ public final class Ledger {
 
   private List<Entry> chain(List<? extends Event> events) {
     if (signer == null) {
+      trusted.publish(keys.signer());
       signer = keys.signer();
     }
     Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
@@ -147,7 +186,8 @@ public final class Ledger {
               Hmac.randomHex(),
               now,
               signer.keyId(),
-              keys.evidence().fingerprint());
+              keys.evidence().fingerprint(),
+              true);
       Entry entry = Entry.sign(header, event, signer);
       entries.add(entry);
       previous = entry.hash();
@@ -162,22 +202,61 @@ public final class Ledger {
       throw damaged("has lost entries");
     }
     if (found > version) {
-      for (Stored row :
-          rows(latest.orElseThrow(), TableScan.filesAbove(latest.get(), SEQUENCE, sequence))) {
-        if (row.sequence() > sequence) {
-          take(Entry.parse(row.entry(), row.hash(), row.signature()));
-        }
-      }
+      List<Entry> entries =
+          following(
+              rows(latest.orElseThrow(), TableScan.filesAbove(latest.get(), SEQUENCE, sequence)));
+      verify(entries);
+      entries.forEach(this::take);
       version = found;
     }
     return latest;
   }
 
-  private void take(Entry entry) {
-    if (!entry.header().previous().equals(head)
-        || !Hmac.sha256(entry.signed()).equals(entry.hash())) {
-      throw damaged("breaks at entry " + (sequence + 1));
+  private List<Entry> following(List<Stored> rows) {
+    List<Entry> entries = new ArrayList<>();
+    String previous = head;
+    for (Stored row : rows) {
+      if (row.sequence() > sequence) {
+        Entry entry = Entry.parse(row.entry(), row.hash(), row.signature());
+        if (!previous.equals(entry.header().previous())
+            || !Hmac.sha256(entry.signed()).equals(entry.hash())) {
+          throw damaged("breaks at entry " + (sequence + entries.size() + 1));
+        }
+        entries.add(entry);
+        previous = entry.hash();
+      }
     }
+    return entries;
+  }
+
+  // Newest first: an entry signs the hash before it, so a checked one answers for all the rest.
+  private void verify(List<Entry> entries) {
+    if (entries.isEmpty() || !checksSignatures || !trusted.canVerify()) {
+      verified &= entries.isEmpty();
+      return;
+    }
+    String firstFault = null;
+    for (int i = entries.size() - 1; i >= 0; i--) {
+      Optional<String> fault = trusted.fault(entries.get(i));
+      if (fault.isPresent()) {
+        firstFault = "cannot be trusted: entry " + (sequence + i + 1) + " " + fault.get();
+      } else if (entries.get(i).header().checked()) {
+        verified |= firstFault == null;
+        break;
+      }
+    }
+    if (firstFault != null) {
+      throw new Refusal(
+          "The ledger at "
+              + table.folder()
+              + " "
+              + firstFault
+              + ". Restore the ledger or signing.key from your backup, or see 'lethe evidence"
+              + " accept'.");
+    }
+  }
+
+  private void take(Entry entry) {
     sequence = entry.header().sequence();
     head = entry.hash();
     evidenceKey = entry.header().evidenceKey();

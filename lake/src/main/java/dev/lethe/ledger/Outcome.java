@@ -28,11 +28,23 @@ public record Outcome(
         case "no_subject" -> name + " (has personal fields, and no subject type reaches it)";
         case "no_contract" -> name + " (a Delta table with no contract)";
         case "unlisted" -> name + " (a folder of the lake that could not be listed)";
+        case "undeclared_columns" -> name + " (has columns that its contract does not know)";
+        case "unread_mark" ->
+            name + " (its contract mentions personal data here, and marks no field)";
+        case "id_form" -> name + " (holds ids as numbers, and an id was not written as one)";
         case "quarantine" -> "quarantine tables";
         case "landing" -> "landing files";
         default -> kind;
       };
     }
+  }
+
+  /** Whether this outcome of a request says that a search was made, and found no row at all. */
+  public boolean matchedNobody() {
+    return table == null
+        && rowsMatched == 0
+        && rowsChanged == 0
+        && (status == Status.PLANNED || status == Status.HELD || status.isErased());
   }
 
   public static Outcome rejected(Reason reason, String note) {

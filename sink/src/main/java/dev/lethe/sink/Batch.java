@@ -64,11 +64,13 @@ final class Batch {
         || System.nanoTime() - began >= (behind ? LONGEST_WAIT_BEHIND : LONGEST_WAIT).toNanos();
   }
 
-  /** The partitions that have moved, and where to. */
-  Map<TopicPartition, Long> ends(ToLongFunction<TopicPartition> position) {
+  /** The partitions that have moved, and where to; with {@code idleToo}, all if any has moved. */
+  Map<TopicPartition, Long> ends(ToLongFunction<TopicPartition> position, boolean idleToo) {
     Map<TopicPartition, Long> ends = new HashMap<>();
     from.keySet().forEach(partition -> ends.put(partition, position.applyAsLong(partition)));
-    ends.entrySet().removeAll(from.entrySet());
+    if (!idleToo || ends.equals(from)) {
+      ends.entrySet().removeAll(from.entrySet());
+    }
     return ends;
   }
 

@@ -9,6 +9,7 @@ import dev.lethe.lake.CommitConflict;
 import dev.lethe.lake.Fence;
 import dev.lethe.lake.TableDefinition;
 import dev.lethe.lake.TableMarks;
+import dev.lethe.sink.internal.VanishedOffsets;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.StructType;
 import java.time.Duration;
@@ -75,6 +76,7 @@ final class Landing {
 
   Map<TopicPartition, Optional<Long>> offsets(Set<TopicPartition> partitions) {
     Snapshot snapshot = definition.table().require();
+    VanishedOffsets.requireNone(streamed, services.topics(), topicId, snapshot, partitions);
     return partitions.stream()
         .collect(
             Collectors.toMap(partition -> partition, partition -> offset(snapshot, partition)));

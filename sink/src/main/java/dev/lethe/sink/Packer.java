@@ -59,7 +59,7 @@ final class Packer {
     Contract contract = streamed.scope().contract();
     List<String> partitionBy = snapshot.getPartitionColumnNames();
     this.table = streamed.definition().table();
-    this.registry = registry;
+    this.registry = registry.forSubject(streamed.maskedTopic() + "-value");
     this.suppressor = suppressor;
     this.shaper = RecordShaper.storing(contract, streamed.estate().keys());
     this.masked = new MaskedFormat(contract).schema();

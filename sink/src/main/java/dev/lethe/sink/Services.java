@@ -2,6 +2,7 @@ package dev.lethe.sink;
 
 import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.Ledger;
+import dev.lethe.ledger.internal.Lifts;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.registry.SchemaRegistry;
 import dev.lethe.subject.Estate;
@@ -9,8 +10,6 @@ import dev.lethe.topics.Clients;
 import dev.lethe.topics.SuppressionFeed;
 import dev.lethe.topics.TopicAdmin;
 import java.time.Clock;
-import java.util.List;
-import java.util.Optional;
 
 /** What all the tables of one process share. */
 public record Services(
@@ -20,8 +19,21 @@ public record Services(
     SuppressionFeed suppressions,
     Ledger ledger,
     Holds holds,
-    TopicAdmin topics)
+    TopicAdmin topics,
+    Lifts lifts)
     implements AutoCloseable {
+
+  public Services(
+      Estate estate,
+      Clock clock,
+      SchemaRegistry registry,
+      SuppressionFeed suppressions,
+      Ledger ledger,
+      Holds holds,
+      TopicAdmin topics) {
+    this(estate, clock, registry, suppressions, ledger, holds, topics, new Lifts(holds));
+    ledger.alsoTell(lifts::read);
+  }
 
   public Services(Estate estate, Clock clock) {
     this(estate, clock, new Holds());
@@ -43,18 +55,8 @@ public record Services(
   }
 
   public Suppressor suppressor(StreamedTable table) {
-    return new Suppressor(
-        table,
-        suppressions.index(),
-        (term, produced) -> {
-          if (suppressions.index().owners(term, produced).isEmpty()) {
-            return List.of();
-          }
-          // Matches are rare, so each one can afford to ask afresh about lifts and holds.
-          Optional.ofNullable(produced).ifPresent(suppressions::readLiftsBefore);
-          ledger.refresh();
-          return holds.notHeld(table.name(), suppressions.index().owners(term, produced));
-        });
+    Exemptions exemptions = new Exemptions(table, suppressions.index(), ledger, holds, lifts);
+    return new Suppressor(table, suppressions.index(), exemptions, exemptions::isHeld);
   }
 
   @Override

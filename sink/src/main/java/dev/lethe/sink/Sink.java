@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.topics.Clients;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -34,6 +35,9 @@ public final class Sink implements ConsumerRebalanceListener {
   /** A poll that brings this many records shows that more are waiting. */
   private static final int BACKLOG = Clients.RECORDS_PER_POLL;
 
+  /** An idle partition's offset is stored again this often, so that no table lets it expire. */
+  private static final Duration REFRESH_EVERY = Duration.ofHours(1);
+
   private final StreamedTable table;
   private final Services services;
   private final StopSignal stop;
@@ -42,6 +46,8 @@ public final class Sink implements ConsumerRebalanceListener {
 
   private @Nullable Session session;
   private Batch batch = new Batch(Map.of(), Map.of());
+
+  private Instant nextRefresh = Instant.MIN;
 
   private record Session(KafkaConsumer<byte[], byte[]> consumer, Landing landing) {}
 
@@ -90,11 +96,13 @@ public final class Sink implements ConsumerRebalanceListener {
   }
 
   private void flush(KafkaConsumer<byte[], byte[]> consumer, Landing landing) {
-    Map<TopicPartition, Long> ends = batch.ends(consumer::position);
+    boolean refresh = Instant.now().isAfter(nextRefresh);
+    Map<TopicPartition, Long> ends = batch.ends(consumer::position, refresh);
     if (ends.isEmpty()) {
       batch = batch.next(ends);
     } else if (landing.land(batch, ends)) {
       batch = batch.next(ends);
+      nextRefresh = refresh ? Instant.now().plus(REFRESH_EVERY) : nextRefresh;
       publishLag(consumer, ends);
     } else {
       rewind();
@@ -118,6 +126,7 @@ public final class Sink implements ConsumerRebalanceListener {
     stored.forEach((partition, offset) -> from.put(partition, offset.orElse(0L)));
     from.forEach(current.consumer()::seek);
     batch = new Batch(stored, from);
+    nextRefresh = Instant.MIN;
   }
 
   @Override

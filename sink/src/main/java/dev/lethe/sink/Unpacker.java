@@ -19,7 +19,7 @@ final class Unpacker {
 
   Unpacker(StreamedTable table, SchemaRegistry registry) {
     this.table = table;
-    this.decoder = new RecordDecoder(registry);
+    this.decoder = new RecordDecoder(registry, table.maskedTopic());
     this.shaper = RecordShaper.storing(table.scope().contract(), table.estate().keys());
   }
 

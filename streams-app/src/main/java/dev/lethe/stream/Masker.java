@@ -1,17 +1,20 @@
 package dev.lethe.stream;
 
+import dev.lethe.fault.Faults;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.lake.TableDefinition;
 import dev.lethe.lake.TableMarks;
 import dev.lethe.sink.Services;
 import dev.lethe.sink.StreamedTable;
+import dev.lethe.stream.internal.StreamPosition;
 import dev.lethe.topics.Clients;
-import dev.lethe.topics.TopicAdmin;
+import dev.lethe.topics.internal.BoundedConsumer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.TopicPartition;
@@ -20,6 +23,7 @@ import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.apache.kafka.streams.processor.internals.DefaultKafkaClientSupplier;
 
 /**
  * Runs one table's Kafka Streams application, exactly once, from a position that it has checked.
@@ -42,11 +46,25 @@ final class Masker {
 
   void run() {
     TableMarks marks = table.prepare(services.topics());
-    checkPosition();
+    Map<TopicPartition, Long> fresh = StreamPosition.newPartitions(table, services.topics());
+    // Kafka's own reset would skip a gap, or start over, in silence. It is off, so a partition that
+    // is really new gets its first offset here.
+    if (!fresh.isEmpty()) {
+      services.topics().moveGroup(table.maskerGroup(), fresh);
+    }
     Topology topology =
         MaskingTopology.build(table, RecordMasking.connect(table, services), services.clock());
     CompletableFuture<Throwable> failure = new CompletableFuture<>();
-    KafkaStreams streams = new KafkaStreams(topology, new StreamsConfig(config()));
+    KafkaStreams streams =
+        new KafkaStreams(
+            topology,
+            new StreamsConfig(config()),
+            new DefaultKafkaClientSupplier() {
+              @Override
+              public Consumer<byte[], byte[]> getConsumer(Map<String, Object> config) {
+                return new BoundedConsumer(config);
+              }
+            });
     try {
       streams.setUncaughtExceptionHandler(
           cause -> {
@@ -67,6 +85,12 @@ final class Masker {
     TableDefinition definition = table.definition();
     while (stop.pause(Duration.ofMillis(100))) {
       if (failure.isDone()) {
+        // Streams catches Errors too, and those must end the process.
+        Faults.find(failure.join(), VirtualMachineError.class)
+            .ifPresent(
+                error -> {
+                  throw error;
+                });
         throw new IllegalStateException(failure.join());
       }
       if (!hasRun && streams.state() == KafkaStreams.State.RUNNING) {
@@ -79,43 +103,6 @@ final class Masker {
         definition.checkFit();
         checked = System.nanoTime();
       }
-    }
-  }
-
-  // Kafka's own reset would skip a gap, or start over, in silence. It is off, so a partition that
-  // is really new gets its first offset here.
-  private void checkPosition() {
-    TopicAdmin topics = services.topics();
-    String group = table.maskerGroup();
-    boolean hasOutput =
-        topics.endOffsets(table.maskedTopic()).values().stream().anyMatch(end -> end > 0);
-    Map<TopicPartition, Long> committed = topics.committed(group);
-    Map<TopicPartition, Long> ends = topics.endOffsets(table.rawTopic());
-    Map<TopicPartition, Long> fresh = new HashMap<>();
-    topics
-        .startOffsets(table.rawTopic())
-        .forEach(
-            (partition, start) -> {
-              Long offset = committed.get(partition);
-              if (offset == null) {
-                fresh.put(partition, start);
-              } else if (offset < start) {
-                throw table.gap(
-                    "The retention of "
-                        + partition
-                        + " has passed offset "
-                        + offset
-                        + ", which was not yet masked");
-              } else if (offset > ends.getOrDefault(partition, offset)) {
-                throw table.gap(
-                    partition + " now ends before offset " + offset + ", which was already masked");
-              }
-            });
-    if (hasOutput && fresh.size() == ends.size()) {
-      throw table.gap("Kafka no longer has the offsets of the group " + group);
-    }
-    if (!fresh.isEmpty()) {
-      topics.moveGroup(group, fresh);
     }
   }
 

@@ -44,7 +44,7 @@ final class RecordMasking {
   private final RecordDecoder decoder;
   private final Suppressor suppressor;
   private final MaskedFormat format;
-  private final SchemaRegistry registry;
+
   private final Map<Integer, Optional<MaskPlan>> plans = new ConcurrentHashMap<>();
   private final int schemaId;
   private final int sizeLimit;
@@ -52,9 +52,9 @@ final class RecordMasking {
   RecordMasking(
       StreamedTable table, SchemaRegistry registry, Suppressor suppressor, int topicLimit) {
     this.table = table;
-    this.decoder = new RecordDecoder(registry);
+    this.decoder = new RecordDecoder(registry, table.rawTopic());
     this.suppressor = suppressor;
-    this.registry = registry;
+
     this.format = new MaskedFormat(table.scope().contract());
     this.schemaId = registry.register(table.maskedTopic(), format.schema());
     this.sizeLimit = Math.min(Limits.RECORD_BYTES, topicLimit - OVERHEAD);
@@ -77,6 +77,9 @@ final class RecordMasking {
 
   /** Empty for a record that an erasure deletes. Throws {@link Rejection} for a bad one. */
   Optional<Masked> mask(RawRecord raw) {
+    if (raw.key() != null && raw.key().length > Limits.RECORD_BYTES) {
+      throw new Rejection(Rejection.Code.TOO_LARGE);
+    }
     byte[] key = raw.key() == null ? null : table.masking().keyToken(raw.key());
     Headers headers = new RecordHeaders();
     long headerBytes = 0;
@@ -120,7 +123,7 @@ final class RecordMasking {
         || table.isKeyed()) {
       return null;
     }
-    Optional<MaskPlan> plan = plan(Framing.schemaId(raw));
+    Optional<MaskPlan> plan = plan(raw);
     byte[] masked = plan.isEmpty() ? null : plan.get().mask(raw, producedMillis);
     // A huge one may be more than can be read back, which the long way round reports.
     return masked != null && masked.length <= Limits.VALUES_PER_RECORD && suppressor.isClear(masked)
@@ -128,15 +131,13 @@ final class RecordMasking {
         : null;
   }
 
-  private Optional<MaskPlan> plan(int rawSchemaId) {
+  private Optional<MaskPlan> plan(byte[] raw) {
+    int rawSchemaId = Framing.schemaId(raw);
     Optional<MaskPlan> known = plans.get(rawSchemaId);
     if (known != null) {
       return known;
     }
-    Schema schema =
-        registry
-            .schema(rawSchemaId)
-            .orElseThrow(() -> new Rejection(Rejection.Code.UNKNOWN_SCHEMA));
+    Schema schema = decoder.schema(raw);
     return plans.computeIfAbsent(
         rawSchemaId,
         id ->

@@ -6,6 +6,7 @@ import dev.lethe.fault.Limits;
 import dev.lethe.record.Rejection;
 import dev.lethe.sink.Services;
 import dev.lethe.sink.StreamedTable;
+import dev.lethe.stream.internal.Rejections;
 import dev.lethe.subject.Estate;
 import dev.lethe.topics.TopicAdmin;
 import dev.lethe.topics.TopicReader;
@@ -76,27 +77,22 @@ public final class Redrive {
   }
 
   private Report run(TopicAdmin topics, TopicReader reader) {
-    Set<String> done = new HashSet<>();
-    reader.readAll(
-        topics,
-        table.names().redriven(table.name()),
-        mark -> done.add(new String(mark.key(), UTF_8)));
+    Set<String> seen = new HashSet<>();
     Map<TopicPartition, TreeMap<Long, RejectedRecord>> pending = new HashMap<>();
-    reader.readAll(
-        topics,
-        table.names().rejected(table.name()),
-        record -> {
-          RejectedRecord rejected = RejectedRecord.decode(record.value());
-          if (done.add(rejected.key())) {
-            TopicPartition partition = new TopicPartition(rejected.topic(), rejected.partition());
-            // An earlier one at the same offset was on a topic that has been made again.
-            Optional.ofNullable(
-                    pending
-                        .computeIfAbsent(partition, key -> new TreeMap<>())
-                        .put(rejected.offset(), rejected))
-                .ifPresent(gone::add);
-          }
-        });
+    new Rejections(table.estate(), table.name(), topics, reader)
+        .forEachOpen(
+            rejected -> {
+              if (seen.add(rejected.key())) {
+                TopicPartition partition =
+                    new TopicPartition(rejected.topic(), rejected.partition());
+                // An earlier one at the same offset was on a topic that has been made again.
+                Optional.ofNullable(
+                        pending
+                            .computeIfAbsent(partition, key -> new TreeMap<>())
+                            .put(rejected.offset(), rejected))
+                    .ifPresent(gone::add);
+              }
+            });
     Map<TopicPartition, Long> starts = topics.startOffsets(table.rawTopic());
     Map<TopicPartition, Long> ends = topics.endOffsets(table.rawTopic());
     pending.forEach(

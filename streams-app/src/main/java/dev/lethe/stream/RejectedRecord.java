@@ -31,16 +31,12 @@ public record RejectedRecord(
         rejection.field());
   }
 
-  String key() {
+  /** Its key on the rejected topic, and on the redriven one. */
+  public String key() {
     return topic + "/" + partition + "/" + offset + "/" + timestamp;
   }
 
   byte[] encode() {
     return Json.write(this).getBytes(UTF_8);
-  }
-
-  static RejectedRecord decode(byte[] bytes) {
-    return Json.read(
-        new String(bytes, UTF_8), RejectedRecord.class, "A record on the rejected topic");
   }
 }

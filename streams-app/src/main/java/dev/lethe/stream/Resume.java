@@ -1,11 +1,14 @@
 package dev.lethe.stream;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.lethe.fault.Refusal;
 import dev.lethe.lake.Append;
 import dev.lethe.lake.Fence;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableMarks;
 import dev.lethe.sink.StreamedTable;
+import dev.lethe.sink.internal.VanishedOffsets;
 import dev.lethe.subject.Estate;
 import dev.lethe.topics.TopicAdmin;
 import io.delta.kernel.Snapshot;
@@ -121,21 +124,30 @@ public final class Resume implements AutoCloseable {
 
   private void planMaskedGaps(String topicId) {
     Map<TopicPartition, Long> ends = topics.endOffsets(table.maskedTopic());
+    Map<TopicPartition, Long> vanished =
+        VanishedOffsets.find(table, topics, topicId, lakeTable.require(), ends.keySet());
     topics
         .startOffsets(table.maskedTopic())
         .forEach(
             (partition, start) -> {
               String name = StreamedTable.progressName(topicId, partition);
-              long offset = Append.progress(lakeTable.require(), name).orElse(0L);
-              long inRange =
-                  Math.min(Math.max(offset, start), ends.getOrDefault(partition, offset));
-              if (inRange != offset) {
+              long end = ends.getOrDefault(partition, start);
+              long offset =
+                  Append.progress(lakeTable.require(), name)
+                      .orElse(vanished.getOrDefault(partition, 0L));
+              long inRange = Math.min(Math.max(offset, start), end);
+              if (inRange != offset || vanished.containsKey(partition)) {
                 steps.add(
                     new Step(
-                        skip(partition, offset, inRange),
-                        () ->
-                            new Append(lakeTable, lakeTable.require(), List.of(), List.of())
-                                .commit(Map.of(name, inRange))));
+                        inRange != offset
+                            ? skip(partition, offset, inRange)
+                            : "Go on from offset "
+                                + offset
+                                + " of "
+                                + partition
+                                + ", where the table's newest row and the sink's group say it"
+                                + " stood.",
+                        () -> store(Map.of(name, inRange))));
               }
             });
   }
@@ -154,14 +166,23 @@ public final class Resume implements AutoCloseable {
     steps.add(new Step(description, () -> topics.moveGroup(table.maskerGroup(), offsets.get())));
   }
 
+  private void store(Map<String, Long> offsets) {
+    new Append(lakeTable, lakeTable.require(), List.of(), List.of()).commit(offsets);
+  }
+
   private void claim() {
+    String topicId = topics.id(table.maskedTopic());
+    // Or the old topic's rows would pass for a sign that this one's offsets have vanished.
+    store(
+        topics.partitions(table.maskedTopic()).stream()
+            .map(partition -> StreamedTable.progressName(topicId, partition))
+            .collect(
+                toMap(
+                    name -> name, name -> Append.progress(lakeTable.require(), name).orElse(0L))));
     Snapshot snapshot = lakeTable.require();
     TableMarks marks = TableMarks.of(snapshot).orElseThrow();
     lakeTable.setProperties(
-        snapshot,
-        marks
-            .claimedBy(topics.id(table.rawTopic()), topics.id(table.maskedTopic()), false)
-            .asProperties());
+        snapshot, marks.claimedBy(topics.id(table.rawTopic()), topicId, false).asProperties());
   }
 
   private boolean isSame(String topic, @Nullable String id) {

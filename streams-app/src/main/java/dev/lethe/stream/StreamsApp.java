@@ -3,8 +3,10 @@ package dev.lethe.stream;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lethe.fault.Faults;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.fault.Supervisor;
+import dev.lethe.lake.internal.ContractDrift;
 import dev.lethe.sink.Counts;
 import dev.lethe.sink.Services;
 import dev.lethe.sink.Sink;
@@ -21,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,6 +38,7 @@ public final class StreamsApp implements AutoCloseable {
   private final StopSignal stop = new StopSignal();
   private final Map<String, StreamedTable> tables = new LinkedHashMap<>();
   private final Map<String, List<Supervisor>> supervisors = new LinkedHashMap<>();
+  private final List<RecentRecords> recent;
   private final CountDownLatch starting;
   private final Services services;
   private final Supervisor housekeeping;
@@ -51,6 +55,7 @@ public final class StreamsApp implements AutoCloseable {
         .keySet()
         .forEach(name -> tables.put(name, new StreamedTable(estate, name)));
     this.services = new Services(estate, clock);
+    this.recent = tables.values().stream().map(RecentRecords::new).toList();
     this.starting = new CountDownLatch(tables.size());
     this.housekeeping = new Supervisor("suppression reader", stop, this::keepHouse);
     tables.forEach(
@@ -93,10 +98,37 @@ public final class StreamsApp implements AutoCloseable {
                       "{}.{} is personal and has no masking, so it is written as it is.",
                       table.name(),
                       field.path()));
+      warnOfUnmaskedRows(table);
     }
     housekeeping.start();
     supervisors.values().forEach(pair -> pair.forEach(Supervisor::start));
     return this;
+  }
+
+  private static void warnOfUnmaskedRows(StreamedTable table) {
+    try {
+      table
+          .definition()
+          .table()
+          .latest()
+          .ifPresent(
+              snapshot ->
+                  ContractDrift.unmasked(
+                          table.scope().contract(), snapshot, ContractDrift.SAMPLE_ROWS)
+                      .forEach(
+                          field ->
+                              LOG.warn("{}.{}", table.name(), ContractDrift.unmaskedNote(field))));
+    } catch (RuntimeException failure) {
+      LOG.warn(
+          "{} could not be checked for rows that are not masked: {}",
+          table.name(),
+          Faults.describe(failure));
+    }
+  }
+
+  /** A sentence for each table that is rejecting most of its records. */
+  public List<String> rejecting() {
+    return recent.stream().flatMap(table -> table.alarm().stream()).toList();
   }
 
   /** Waits until each table's masker has been running, or has said why it is not. */
@@ -145,11 +177,17 @@ public final class StreamsApp implements AutoCloseable {
   private void keepHouse() {
     services.topics().ensureSuppressions();
     Map<String, Counts> reported = new HashMap<>();
+    List<String> warned = List.of();
     Instant due = Instant.MIN;
     while (stop.pause(Duration.ofSeconds(1))) {
+      List<String> alarms = rejecting();
       services.suppressions().readToEnd();
       if (services.clock().instant().isAfter(due)) {
         report(reported);
+        alarms.stream()
+            .filter(Predicate.not(warned::contains))
+            .forEach(alarm -> LOG.warn("{}", alarm));
+        warned = alarms;
         due = services.clock().instant().plus(REPORT_EVERY);
       }
     }

@@ -9,8 +9,10 @@ import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.Listing;
 import dev.lethe.lake.TableLog;
 import dev.lethe.lake.TableScan;
+import dev.lethe.lake.internal.Clones;
 import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.Ledger;
+import dev.lethe.ledger.internal.HeldTables;
 import dev.lethe.rewrite.Rewriter;
 import dev.lethe.settings.Place;
 import dev.lethe.subject.Estate;
@@ -48,7 +50,7 @@ public final class Vacuum {
   public boolean isHeld() {
     Holds holds = new Holds();
     new Ledger(estate.settings(), Clock.systemUTC(), holds::read).refresh();
-    return holds.coversTable(scope.name());
+    return new HeldTables(estate, holds).covers(scope.name());
   }
 
   public Report preview() {
@@ -70,6 +72,10 @@ public final class Vacuum {
     }
     if (isHeld()) {
       throw new Refusal(scope.name() + " is under a legal hold, so nothing was removed.");
+    }
+    List<String> clones = new Clones(estate).using(dead);
+    if (!clones.isEmpty()) {
+      throw new Refusal(Clones.note(clones) + " Nothing was removed.");
     }
     Report report = report(listing, dead, true);
     dead.forEach(table.store()::delete);

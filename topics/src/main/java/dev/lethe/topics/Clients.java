@@ -6,6 +6,7 @@ import dev.lethe.fault.Faults;
 import dev.lethe.fault.Limits;
 import dev.lethe.fault.Refusal;
 import dev.lethe.settings.Settings;
+import dev.lethe.topics.internal.BoundedConsumer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -20,8 +21,8 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.RetriableException;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** Kafka clients of raw bytes. The user's properties outrank our tuning, but not our guarantees. */
@@ -89,10 +90,7 @@ public final class Clients {
                 ConsumerConfig.GROUP_PROTOCOL_CONFIG, "classic",
                 ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none"));
     properties.putAll(fixed);
-    return create(
-        () ->
-            new KafkaConsumer<>(
-                properties, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+    return create(() -> new BoundedConsumer(properties));
   }
 
   public Map<String, Object> properties(Map<String, Object> tuning, Map<String, Object> fixed) {
@@ -112,8 +110,7 @@ public final class Clients {
       if (failure.getCause() instanceof RetriableException) {
         throw new Unavailable(settings, failure);
       }
-      throw new Refusal(
-          "Kafka refused a request. Check the client properties and its access rules", failure);
+      throw new Denied(failure);
     } catch (InterruptedException interrupted) {
       Thread.currentThread().interrupt();
       throw new Unavailable(settings, interrupted);
@@ -132,6 +129,21 @@ public final class Clients {
       throw new Refusal(
           "Kafka does not accept the 'kafka' settings. Check " + (names.isEmpty() ? "them" : names),
           failure);
+    }
+  }
+
+  /** Whether Kafka's access rules are the cause of a failure. */
+  public static boolean isForbidden(Throwable failure) {
+    return Faults.find(failure, AuthorizationException.class).isPresent()
+        || Faults.find(failure, Denied.class).filter(denied -> denied.byAccessRules).isPresent();
+  }
+
+  private static final class Denied extends Refusal {
+    private final boolean byAccessRules;
+
+    Denied(Throwable cause) {
+      super("Kafka refused a request. Check the client properties and its access rules", cause);
+      this.byAccessRules = Faults.find(cause, AuthorizationException.class).isPresent();
     }
   }
 

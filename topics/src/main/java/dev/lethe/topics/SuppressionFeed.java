@@ -6,17 +6,26 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.subject.Estate;
 import dev.lethe.suppression.Suppression;
 import dev.lethe.suppression.SuppressionIndex;
+import dev.lethe.text.Words;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
+import org.slf4j.LoggerFactory;
 
-/** Keeps one index for the whole process in step with the suppressions topic. */
+/**
+ * Keeps one index for the whole process in step with the suppressions topic. The index gets no
+ * lifts: the topic's records are not signed, so only the ledger says who has come back.
+ */
 public final class SuppressionFeed implements AutoCloseable {
   private final TopicPartition partition;
   private static final Duration CLOCK_SKEW = Duration.ofSeconds(5);
@@ -25,6 +34,10 @@ public final class SuppressionFeed implements AutoCloseable {
   private final SuppressionIndex index;
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final Clock clock;
+  private final String key;
+  private final LongSummaryStatistics passed = new LongSummaryStatistics();
+  private long reported;
+  private long firstUnderAnotherKey = -1;
   private volatile long position;
   private volatile Instant readAt = Instant.EPOCH;
 
@@ -34,6 +47,7 @@ public final class SuppressionFeed implements AutoCloseable {
         new Clients(estate.settings())
             .consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10));
     this.clock = clock;
+    this.key = estate.keys().suppression().fingerprint();
     this.partition = new TopicPartition(Topics.of(estate.settings()).suppressions(), 0);
     consumer.assign(List.of(partition));
   }
@@ -59,8 +73,9 @@ public final class SuppressionFeed implements AutoCloseable {
     }
     long lastProgress = System.nanoTime();
     while (position < end) {
-      for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(100))) {
-        index.add(Suppression.decode(requireNonNullElse(record.value(), new byte[0])));
+      for (ConsumerRecord<byte[], byte[]> record : poll()) {
+        take(record);
+        position = record.offset() + 1;
         lastProgress = System.nanoTime();
       }
       position = consumer.position(partition);
@@ -68,10 +83,71 @@ public final class SuppressionFeed implements AutoCloseable {
         throw new Refusal(partition.topic() + " cannot be read to its end. Check the broker.");
       }
     }
+    if (firstUnderAnotherKey >= 0 && index.isEmpty()) {
+      throw new Refusal(
+          "The suppressions were written under another suppression key, from offset "
+              + firstUnderAnotherKey
+              + " of "
+              + partition.topic()
+              + " on, so nobody would be recognised. Restore suppression.key from your backup. If"
+              + " nobody has been erased yet, delete the topic instead.");
+    }
+    if (passed.getCount() > reported) {
+      reported = passed.getCount();
+      LoggerFactory.getLogger(SuppressionFeed.class).warn("{}", passedOver().orElseThrow());
+    }
     readAt = began;
   }
 
-  /** Makes sure of every lift that was published before a record of this time was produced. */
+  private ConsumerRecords<byte[], byte[]> poll() {
+    try {
+      return consumer.poll(Duration.ofMillis(100));
+    } catch (OffsetOutOfRangeException truncated) {
+      throw new Refusal(
+          partition.topic()
+              + " no longer has offset "
+              + position
+              + ", so erased people could return. Restore the topic; see 'A table has stopped' in"
+              + " docs/operations.md.");
+    }
+  }
+
+  private void take(ConsumerRecord<byte[], byte[]> record) {
+    byte[] value = requireNonNullElse(record.value(), new byte[0]);
+    Optional<Suppression> read = Suppression.tryDecode(value);
+    if (read.isEmpty() && Suppression.isOfANewerFormat(value)) {
+      throw new Refusal(
+          "Offset "
+              + record.offset()
+              + " of "
+              + partition.topic()
+              + " has a format that this Lethe does not know. Upgrade it.");
+    }
+    if (read.isEmpty() || !key.equals(read.get().key())) {
+      passed.accept(record.offset());
+      firstUnderAnotherKey =
+          read.isPresent() && firstUnderAnotherKey < 0 ? record.offset() : firstUnderAnotherKey;
+    } else if (!read.get().lift()) {
+      index.add(read.get());
+    }
+  }
+
+  /** An account of the records that were no suppressions of ours, if there were any. */
+  public synchronized Optional<String> passedOver() {
+    return passed.getCount() == 0
+        ? Optional.empty()
+        : Optional.of(
+            partition.topic()
+                + " has "
+                + Words.count(passed.getCount(), "record")
+                + " that no eraser wrote, from offset "
+                + passed.getMin()
+                + " to "
+                + passed.getMax()
+                + ". They are passed over. Let only the eraser write to that topic.");
+  }
+
+  /** Makes sure of all that was published before a record of this time was produced. */
   public void readLiftsBefore(Instant produced) {
     if (produced.isAfter(readAt.minus(CLOCK_SKEW))) {
       readToEnd();

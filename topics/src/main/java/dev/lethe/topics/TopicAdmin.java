@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -28,6 +29,7 @@ import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.slf4j.LoggerFactory;
 
 /** Creates the topics that are missing, and answers questions about those that exist. */
 public final class TopicAdmin implements AutoCloseable {
@@ -144,6 +146,27 @@ public final class TopicAdmin implements AutoCloseable {
     return offsets;
   }
 
+  /** The text that {@link #note} last left with a group, if Kafka still has it. */
+  public Optional<String> noted(String group) {
+    return clients
+        .await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
+        .values()
+        .stream()
+        .filter(Objects::nonNull)
+        .map(OffsetAndMetadata::metadata)
+        .findFirst();
+  }
+
+  /** Leaves a short text in Kafka, with the offsets of a group that has no members. */
+  public void note(String group, String text) {
+    clients.await(
+        admin
+            .alterConsumerGroupOffsets(
+                group,
+                Map.of(new TopicPartition(names.requests(), 0), new OffsetAndMetadata(0, text)))
+            .all());
+  }
+
   public boolean hasMembers(String group) {
     return clients
         .await(
@@ -187,17 +210,51 @@ public final class TopicAdmin implements AutoCloseable {
     if (exists(topic)) {
       return;
     }
-    NewTopic wanted =
-        new NewTopic(
-            topic, Optional.of(partitions), defaults.replication().map(Integer::shortValue));
-    clients.await(
-        unless(
-            admin.createTopics(List.of(wanted.configs(config))).all(), TopicExistsException.class));
+    Map<String, String> accepted = create(topic, partitions, config);
     // The controller knows of a topic a moment before the brokers do.
     StopSignal waiting = new StopSignal();
     for (int tries = 0; tries < 200 && !exists(topic); tries++) {
       waiting.pause(Duration.ofMillis(50));
     }
+    if (!accepted.equals(config)) {
+      Map<String, String> has = config(topic);
+      LoggerFactory.getLogger(TopicAdmin.class)
+          .warn(
+              "The broker limits its topics, so {} has max.message.bytes={} and segment.ms={}."
+                  + " Larger records are refused.",
+              topic,
+              has.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG),
+              has.get(TopicConfig.SEGMENT_MS_CONFIG));
+    }
+  }
+
+  private Map<String, String> create(String topic, int partitions, Map<String, String> wanted) {
+    String objection = "";
+    for (Map<String, String> config : TopicPolicy.fallbacks(wanted)) {
+      NewTopic fresh =
+          new NewTopic(
+                  topic, Optional.of(partitions), defaults.replication().map(Integer::shortValue))
+              .configs(config);
+      KafkaFuture<Void> created = admin.createTopics(List.of(fresh)).all();
+      Optional<String> refused =
+          created
+              .toCompletionStage()
+              .handle(
+                  (done, failure) -> Optional.ofNullable(failure).flatMap(TopicPolicy::objection))
+              .toCompletableFuture()
+              .join();
+      if (refused.isEmpty()) {
+        clients.await(unless(created, TopicExistsException.class));
+        return config;
+      }
+      objection = refused.get();
+    }
+    throw new Refusal(
+        "The broker does not let Lethe create "
+            + topic
+            + ": "
+            + objection
+            + " Create it yourself, or change the 'topics' settings.");
   }
 
   private TopicDescription existing(String topic) {

@@ -1,4 +1,4 @@
-package dev.lethe.lake;
+package dev.lethe.lake.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

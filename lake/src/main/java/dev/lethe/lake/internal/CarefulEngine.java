@@ -1,4 +1,4 @@
-package dev.lethe.lake;
+package dev.lethe.lake.internal;
 
 import io.delta.kernel.data.FilteredColumnarBatch;
 import io.delta.kernel.defaults.engine.DefaultEngine;
@@ -10,7 +10,8 @@ import java.io.IOException;
 
 /**
  * Reads all of a checkpoint's actions before it writes any. Kernel's own engine publishes what it
- * has when a read fails, and a table whose checkpoint is cut short loses its older files.
+ * has when a read fails, and a table whose checkpoint is cut short loses its older files. It also
+ * mends the checkpoint's {@link Tombstones}.
  */
 final class CarefulEngine extends DefaultEngine {
   private final FileIO files;
@@ -26,7 +27,8 @@ final class CarefulEngine extends DefaultEngine {
       @Override
       public void writeParquetFileAtomically(
           String path, CloseableIterator<FilteredColumnarBatch> data) throws IOException {
-        super.writeParquetFileAtomically(path, Vectors.iterator(data.toInMemoryList()));
+        super.writeParquetFileAtomically(
+            path, Vectors.iterator(Tombstones.reconcile(data.toInMemoryList())));
       }
     };
   }

@@ -1,4 +1,4 @@
-package dev.lethe.lake;
+package dev.lethe.lake.internal;
 
 import static java.util.Objects.requireNonNull;
 
@@ -16,10 +16,12 @@ import io.delta.kernel.types.DecimalType;
 import io.delta.kernel.types.MapType;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructType;
+import io.delta.kernel.types.VariantType;
 import io.delta.kernel.utils.CloseableIterator;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -29,14 +31,14 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Moves between Kernel's column vectors and plain values. */
-final class Vectors {
+public final class Vectors {
   private Vectors() {}
 
-  static <T> CloseableIterator<T> iterator(List<T> items) {
+  public static <T> CloseableIterator<T> iterator(List<T> items) {
     return Utils.toCloseableIterator(items.iterator());
   }
 
-  static ColumnarBatch batch(StructType schema, List<Map<String, @Nullable Object>> rows) {
+  public static ColumnarBatch batch(StructType schema, List<Map<String, @Nullable Object>> rows) {
     ColumnVector whole = new ValueVector(schema, rows);
     ColumnVector[] columns =
         IntStream.range(0, schema.length()).mapToObj(whole::getChild).toArray(ColumnVector[]::new);
@@ -44,30 +46,47 @@ final class Vectors {
   }
 
   /** A struct comes as a map of lower-case names, and a map as a sorted map. */
-  static @Nullable Object read(ColumnVector vector, int row) {
+  public static @Nullable Object read(ColumnVector vector, int row) {
+    return read(vector, row, vector.getDataType());
+  }
+
+  /** The same with the table's own type, since with column mapping a file has other names. */
+  public static @Nullable Object read(ColumnVector vector, int row, DataType type) {
     if (vector.isNullAt(row)) {
       return null;
     }
-    DataType type = vector.getDataType();
     if (type instanceof StructType struct) {
       Map<String, @Nullable Object> fields = new LinkedHashMap<>();
       for (int i = 0; i < struct.length(); i++) {
-        fields.put(struct.at(i).getName().toLowerCase(Locale.ROOT), read(vector.getChild(i), row));
+        fields.put(
+            struct.at(i).getName().toLowerCase(Locale.ROOT),
+            read(vector.getChild(i), row, struct.at(i).getDataType()));
       }
       return fields;
     }
-    if (type instanceof ArrayType) {
+    if (type instanceof ArrayType list) {
       ArrayValue array = vector.getArray(row);
       ColumnVector elements = array.getElements();
-      return IntStream.range(0, array.getSize()).mapToObj(i -> read(elements, i)).toList();
+      return IntStream.range(0, array.getSize())
+          .mapToObj(i -> read(elements, i, list.getElementType()))
+          .toList();
     }
-    if (type instanceof MapType) {
+    if (type instanceof MapType pairs) {
       MapValue map = vector.getMap(row);
       Map<String, @Nullable Object> entries = new TreeMap<>();
       for (int i = 0; i < map.getSize(); i++) {
-        entries.put(Values.text(requireNonNull(read(map.getKeys(), i))), read(map.getValues(), i));
+        entries.put(
+            Values.text(requireNonNull(read(map.getKeys(), i, pairs.getKeyType()))),
+            read(map.getValues(), i, pairs.getValueType()));
       }
       return entries;
+    }
+    if (type instanceof VariantType) {
+      // One zero byte is a variant's own null, which stands in where a column takes no other.
+      boolean isNull =
+          read(vector.getChild(0), row) instanceof byte[] value
+              && Arrays.equals(value, new byte[1]);
+      return isNull ? null : read(vector, row, UnreadTypes.VARIANT);
     }
     return single(vector, row, type);
   }
@@ -92,7 +111,9 @@ final class Vectors {
       case "timestamp" -> Values.ofMicros(vector.getLong(row));
       case "timestamp_ntz" ->
           LocalDateTime.ofInstant(Values.ofMicros(vector.getLong(row)), ZoneOffset.UTC);
-      default -> throw new Refusal("Lethe cannot read a column of the type " + type + ".");
+      default ->
+          throw new Refusal(
+              "Lethe cannot read a column of the type " + type + ". Store it as text or binary.");
     };
   }
 }

@@ -1,4 +1,4 @@
-package dev.lethe.retention;
+package dev.lethe.search.internal;
 
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.FieldPath;
@@ -25,11 +25,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One pass over a snapshot that measures its rows' ages against a cutoff. */
-final class Ages {
+public final class Ages {
   private static final String PROCESSED_AT = "_lakelogic_processed_at";
 
-  final List<FieldPath> columns;
-  final Set<List<@Nullable Object>> heldKeys = new HashSet<>();
+  public final List<FieldPath> columns;
+  public final Set<List<@Nullable Object>> heldKeys = new HashSet<>();
   private final Snapshot snapshot;
   private final Instant cutoff;
   private long rows;
@@ -38,7 +38,16 @@ final class Ages {
   private long withoutAge;
   private @Nullable Instant oldest;
 
-  Ages(Contract contract, Snapshot snapshot, Instant cutoff, HeldRows holds) {
+  public Ages(Contract contract, Snapshot snapshot, Instant cutoff, HeldRows holds) {
+    this(contract, snapshot, TableScan.files(snapshot), cutoff, holds);
+  }
+
+  public Ages(
+      Contract contract,
+      Snapshot snapshot,
+      List<TableScan.DataFile> files,
+      Instant cutoff,
+      HeldRows holds) {
     this.snapshot = snapshot;
     this.cutoff = cutoff;
     this.columns = columns(contract, snapshot);
@@ -48,12 +57,11 @@ final class Ages {
             Stream.concat(columns.stream(), holds.keyPaths().stream())
                 .map(FieldPath::first)
                 .toList());
-    TableScan.files(snapshot).forEach(file -> scan.read(file, row -> see(row, holds)));
+    files.forEach(file -> scan.read(file, row -> see(row, holds)));
   }
 
   private static List<FieldPath> columns(Contract contract, Snapshot snapshot) {
-    Function<String, FieldPath> path =
-        name -> new FieldPath(List.of(name.split("\\.", -1))).folded();
+    Function<String, FieldPath> path = name -> FieldPath.parse(name, contract.location()).folded();
     Predicate<FieldPath> exists = found -> DeltaTypes.find(snapshot.getSchema(), found).isPresent();
     if (contract.ageColumn().map(path).filter(exists.negate()).isPresent()) {
       throw new Refusal(
@@ -94,9 +102,7 @@ final class Ages {
 
   private Instant time(Object value) {
     return (Instant)
-        Conversions.convert(
-                value instanceof String text ? text.replaceFirst("(\\.\\d{6})\\d+", "$1") : value,
-                FieldType.Primitive.TIMESTAMP)
+        Conversions.convert(value, FieldType.Primitive.TIMESTAMP)
             .orElseThrow(
                 () ->
                     new Refusal(
@@ -106,11 +112,11 @@ final class Ages {
                             + " age_column."));
   }
 
-  long deletable() {
+  public long deletable() {
     return expired - held;
   }
 
-  Retention evidence(String runId, TableScope table, String window) {
+  public Retention evidence(String runId, TableScope table, String window) {
     Retention.Result status =
         rows == 0
             ? Retention.Result.NO_DATA

@@ -1,4 +1,4 @@
-package dev.lethe.lake;
+package dev.lethe.lake.internal;
 
 import static java.util.Objects.requireNonNull;
 

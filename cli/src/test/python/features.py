@@ -1,0 +1,47 @@
+"""What DeltaRsFeaturesIT has delta-rs do: features.py FOLDER (list | read | write FEATURE NAME)."""
+
+import sys
+from datetime import datetime
+
+import pyarrow
+from deltalake import DeltaTable, Field, QueryBuilder, Schema, TableFeatures, write_deltalake
+
+folder, action, *more = sys.argv[1:]
+
+
+def write(feature, name):
+    rows = {"rider_id": ["A", "B", "C"], "name": [name, "Bob", "Cy"], "n": [1, 2, 2]}
+    configuration = {
+        "AppendOnly": {"delta.appendOnly": "true"},
+        "ChangeDataFeed": {"delta.enableChangeDataFeed": "true"},
+        "DeletionVectors": {"delta.enableDeletionVectors": "true"},
+    }.get(feature)
+    if feature == "TimestampWithoutTimezone":
+        rows["seen"] = [datetime(2026, 1, 2, 3, 4, 5, 123456)] * 3
+    if feature == "GeneratedColumns":
+        plain = [Field("rider_id", "string"), Field("name", "string"), Field("n", "long")]
+        DeltaTable.create(folder, Schema([*plain, Field("twice", "long", metadata={"delta.generationExpression": "n * 2"})]))
+    write_deltalake(folder, pyarrow.table(rows), mode="append", configuration=configuration,
+                    partition_by=["n"] if feature == "Partitioned" else None)
+    table = DeltaTable(folder)
+    if feature == "CheckConstraints":
+        table.alter.add_constraint({"named": "name IS NOT NULL"})
+    elif feature == "ChangeDataFeed":
+        table.update({"n": "n + 1"})
+    elif feature == "Partitioned":
+        table.create_checkpoint()
+    elif not configuration and feature not in ("TimestampWithoutTimezone", "GeneratedColumns"):
+        table.alter.add_feature(getattr(TableFeatures, feature), allow_protocol_versions_increase=True)
+
+
+def read():
+    query = QueryBuilder().register("t", DeltaTable(folder))
+    for row in pyarrow.table(query.execute("select * from t").read_all()).to_pylist():
+        print(*row.values())
+
+
+def features():
+    print(*(name for name in dir(TableFeatures) if not name.startswith("_")), sep="\n")
+
+
+{"write": write, "read": read, "list": features}[action](*more)

@@ -1,0 +1,144 @@
+package dev.lethe.eraser;
+
+import dev.lethe.fault.Faults;
+import dev.lethe.fault.StopSignal;
+import dev.lethe.keys.Hmac;
+import dev.lethe.ledger.Evidence;
+import dev.lethe.settings.Settings;
+import dev.lethe.topics.Clients;
+import dev.lethe.topics.TopicAdmin;
+import dev.lethe.topics.TopicReader;
+import dev.lethe.topics.internal.BoundedConsumer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Reads the requests topic, a bounded amount at a time, and keeps the eraser's place in it. */
+final class RequestFeed implements AutoCloseable {
+  private static final int MOST_AT_ONCE = 2000;
+  private static final long MOST_BYTES = 32 << 20;
+  private static final Duration LOOK_EVERY = Duration.ofSeconds(5);
+
+  private final Settings settings;
+  private final TopicAdmin topics;
+  private final Deque<ConsumerRecord<byte[], byte[]>> waiting = new ArrayDeque<>();
+  private KafkaConsumer<byte[], byte[]> consumer;
+  private String topicId = "";
+  private Instant nextLook = Instant.MIN;
+  private Instant pausedUntil = Instant.MIN;
+  private volatile @Nullable String problem;
+
+  RequestFeed(Settings settings, TopicAdmin topics) {
+    this.settings = settings;
+    this.topics = topics;
+    this.consumer = connect();
+  }
+
+  // Reading a request twice is harmless, so where the offsets are gone it starts over.
+  private KafkaConsumer<byte[], byte[]> connect() {
+    return new Clients(settings)
+        .consumer(
+            Map.of(
+                ConsumerConfig.GROUP_ID_CONFIG,
+                topics.names().client("eraser-requests"),
+                ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
+                "earliest"));
+  }
+
+  /** The records that wait, oldest first. The caller removes those that it has dealt with. */
+  Deque<ConsumerRecord<byte[], byte[]>> poll(Duration patience) {
+    if (Instant.now().isBefore(pausedUntil)) {
+      new StopSignal().pause(patience);
+      return waiting;
+    }
+    followTopic();
+    try {
+      for (Duration wait = patience; hasRoom(); wait = Duration.ofMillis(20)) {
+        ConsumerRecords<byte[], byte[]> records = consumer.poll(wait);
+        if (records.isEmpty()) {
+          break;
+        }
+        records.forEach(waiting::add);
+        problem = null;
+      }
+    } catch (BoundedConsumer.TooLarge tooLarge) {
+      // The requests that are already in the ledger must go on.
+      problem = Faults.describe(tooLarge);
+      LoggerFactory.getLogger(RequestFeed.class).warn("No new request can be read: {}", problem);
+      close();
+      consumer = connect();
+      nextLook = Instant.MIN;
+      pausedUntil = Instant.now().plusSeconds(30);
+    }
+    return waiting;
+  }
+
+  private boolean hasRoom() {
+    return waiting.size() < MOST_AT_ONCE
+        && waiting.stream()
+                .mapToLong(
+                    record -> (long) record.serializedValueSize() + record.serializedKeySize())
+                .sum()
+            < MOST_BYTES;
+  }
+
+  private void followTopic() {
+    if (Instant.now().isBefore(nextLook)) {
+      return;
+    }
+    topics.ensureRequests();
+    String id = topics.id(topics.names().requests());
+    List<TopicPartition> partitions = topics.partitions(topics.names().requests());
+    consumer.assign(partitions);
+    if (!topicId.isEmpty() && !topicId.equals(id)) {
+      consumer.seekToBeginning(partitions);
+    }
+    topicId = id;
+    nextLook = Instant.now().plus(LOOK_EVERY);
+  }
+
+  /** The id for a record that has none of its own. One word, so that it holds no id as a word. */
+  String madeUpId(int partition, long offset) {
+    return "x" + Hmac.sha256(topicId + "/" + partition + "/" + offset).substring(0, 24);
+  }
+
+  /** The record that was rejected under this id, while the topic still has it. */
+  Optional<ConsumerRecord<byte[], byte[]>> again(String madeUpId, Evidence.Position at) {
+    TopicPartition partition = new TopicPartition(topics.names().requests(), at.partition());
+    if (!madeUpId.equals(madeUpId(at.partition(), at.offset()))
+        || topics.startOffsets(partition.topic()).getOrDefault(partition, 0L) > at.offset()) {
+      return Optional.empty();
+    }
+    try (TopicReader reader = new TopicReader(settings)) {
+      return reader.first(partition, at.offset(), at.offset() + 1);
+    } catch (BoundedConsumer.TooLarge neighbour) {
+      return Optional.empty();
+    }
+  }
+
+  void commit(Map<TopicPartition, OffsetAndMetadata> offsets) {
+    consumer.commitSync(offsets);
+  }
+
+  Optional<String> problem() {
+    return Optional.ofNullable(problem);
+  }
+
+  @Override
+  public void close() {
+    consumer.close(CloseOptions.timeout(Duration.ofSeconds(2)));
+  }
+}

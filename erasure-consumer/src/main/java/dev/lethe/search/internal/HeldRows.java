@@ -1,0 +1,83 @@
+package dev.lethe.search.internal;
+
+import dev.lethe.contract.FieldPath;
+import dev.lethe.fault.Refusal;
+import dev.lethe.lake.DeltaTypes;
+import dev.lethe.ledger.Holds;
+import dev.lethe.search.Findings;
+import dev.lethe.search.Reach;
+import dev.lethe.search.Survey;
+import dev.lethe.search.TableSearch;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.subject.Estate;
+import dev.lethe.subject.KeyColumn;
+import dev.lethe.subject.TableScope;
+import dev.lethe.subject.Terms;
+import dev.lethe.subject.Wanted;
+import io.delta.kernel.Snapshot;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Recognises the rows of people under a legal hold, by any id or link that they carry. */
+public final class HeldRows {
+  private final Terms terms;
+  private final List<KeyColumn> columns = new ArrayList<>();
+  private final List<FieldPath> paths = new ArrayList<>();
+  private final Wanted held;
+
+  /** Refuses a table in which a held person could go unseen. */
+  public HeldRows(Estate estate, TableScope table, Snapshot snapshot, List<Holds.Hold> holds) {
+    HeldSubjects subjects = new HeldSubjects(estate, holds);
+    this.terms = new Terms(estate);
+    this.held = subjects.people();
+    List<SubjectType> types = subjects.typesIn(table);
+    if (!types.isEmpty()) {
+      requireSearchable(estate, table, snapshot, subjects);
+    }
+    types.stream()
+        .flatMap(type -> table.keyColumns(type).stream())
+        .filter(
+            key ->
+                key.obstacle().isEmpty()
+                    && DeltaTypes.find(snapshot.getSchema(), key.field().steps()).isPresent())
+        .forEach(columns::add);
+    columns.forEach(column -> paths.add(column.field().steps().folded()));
+  }
+
+  private static void requireSearchable(
+      Estate estate, TableScope table, Snapshot snapshot, HeldSubjects subjects) {
+    Findings found = new TableSearch(estate, table, Wanted.NOBODY, false).at(snapshot);
+    Map<String, Findings> seen =
+        new HashMap<>(
+            new Survey(estate, Set.copyOf(subjects.typesIn(table)), Wanted.NOBODY, false)
+                .allFindings());
+    seen.put(table.name(), found);
+    subjects
+        .blindSpot(found, new Reach(estate, seen))
+        .ifPresent(
+            why -> {
+              throw new Refusal(why);
+            });
+  }
+
+  public List<FieldPath> keyPaths() {
+    return paths;
+  }
+
+  Optional<List<@Nullable Object>> keyIfHeld(Map<String, @Nullable Object> row) {
+    List<@Nullable Object> key = new ArrayList<>();
+    paths.forEach(path -> key.add(path.valueIn(row)));
+    boolean isHeld =
+        IntStream.range(0, key.size())
+            .boxed()
+            .flatMap(i -> terms.inCell(columns.get(i), key.get(i)).stream())
+            .anyMatch(term -> !held.owners(term, null).isEmpty());
+    return isHeld ? Optional.of(key) : Optional.empty();
+  }
+}

@@ -1,0 +1,200 @@
+package dev.lethe.search.internal;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.lethe.fault.Faults;
+import dev.lethe.lake.LakeTable;
+import dev.lethe.ledger.Event;
+import dev.lethe.ledger.Holds;
+import dev.lethe.ledger.internal.HeldPeople;
+import dev.lethe.request.SealedIds;
+import dev.lethe.search.Findings;
+import dev.lethe.search.LinkSource;
+import dev.lethe.search.Reach;
+import dev.lethe.search.TableSearch;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.subject.Estate;
+import dev.lethe.subject.KeyColumn;
+import dev.lethe.subject.TableScope;
+import dev.lethe.subject.Term;
+import dev.lethe.subject.Terms;
+import dev.lethe.subject.Wanted;
+import io.delta.kernel.Snapshot;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * All that the tables tell of the people under a hold: their links, and their ids of other types.
+ */
+public final class HeldSubjects {
+  private final Estate estate;
+  private final Terms terms;
+  private final List<Event.HoldPlaced> before;
+  private final List<Event.HoldPlaced> holds;
+  private final Set<SubjectType> types = new LinkedHashSet<>();
+
+  /**
+   * Why a held person's values could not be learnt, by the type and kind of the key columns that
+   * have them.
+   */
+  private final Map<List<String>, String> unlearnt = new HashMap<>();
+
+  private HeldPeople people;
+
+  /** With no hold on subjects, it reads nothing. */
+  public HeldSubjects(Estate estate, List<Holds.Hold> active) {
+    this.estate = estate;
+    this.terms = new Terms(estate);
+    this.before = HeldPeople.onSubjects(active);
+    this.holds = new ArrayList<>(before);
+    this.people = new HeldPeople(estate.keys(), holds);
+    Deque<SubjectType> waiting =
+        before.stream()
+            .map(Event.HoldPlaced::subjectType)
+            .distinct()
+            .flatMap(name -> Stream.ofNullable(estate.settings().subjects().get(name)))
+            .collect(Collectors.toCollection(ArrayDeque::new));
+    while (!waiting.isEmpty()) {
+      SubjectType type = waiting.remove();
+      if (types.add(type)) {
+        type.links()
+            .forEach(
+                link ->
+                    learn(type, link, value -> terms.ofLink(type, link, value))
+                        .ifPresent(why -> unlearnt.put(List.of(type.name(), link.name()), why)));
+        waiting.addAll(learnIds(type));
+      }
+    }
+  }
+
+  /** Answers the other types by which these people are known. */
+  private List<SubjectType> learnIds(SubjectType type) {
+    // The streams cannot read the ids of a hold that an earlier Lethe placed.
+    boolean ownToo =
+        before.stream()
+            .anyMatch(hold -> hold.digests() == null && type.name().equals(hold.subjectType()));
+    List<SubjectType> others = new ArrayList<>();
+    for (TableScope table : estate.tables()) {
+      for (KeyColumn id : table.keyColumns()) {
+        boolean wanted =
+            id.type().equals(type)
+                ? ownToo && table.keyColumns(type).stream().filter(KeyColumn::isId).count() == 1
+                : table.isSamePerson(type, id.type());
+        if (wanted && id.isId() && id.obstacle().isEmpty()) {
+          SubjectType.ColumnName column =
+              new SubjectType.ColumnName(
+                  table.name() + "." + id.field().path(), id.field().location());
+          learn(
+                  type,
+                  new SubjectType.Link("id", column, List.of(), SubjectType.Match.EXACT),
+                  value -> terms.ofId(id.type(), value))
+              .filter(why -> !id.type().equals(type))
+              .ifPresent(why -> unlearnt.put(List.of(id.type().name(), ""), why));
+          others.add(id.type());
+        }
+      }
+    }
+    return others;
+  }
+
+  /** Answers why not all could be learnt, if that is so. */
+  private Optional<String> learn(
+      SubjectType type, SubjectType.Link link, Function<String, Set<Term>> forms) {
+    TableScope source = estate.origin(link).table();
+    String cannot = "What " + source.name() + " knows of them cannot be learnt. ";
+    try {
+      new LinkSource(estate, type, link)
+          .learnSharedToo(people).stream()
+              .collect(groupingBy(SealedIds.Link::subject))
+              .forEach(
+                  (place, found) -> {
+                    Event.HoldPlaced hold = holds.get((int) place.bits());
+                    Set<String> digests =
+                        new TreeSet<>(requireNonNullElse(hold.digests(), List.of()));
+                    found.forEach(
+                        value ->
+                            forms
+                                .apply(value.value())
+                                .forEach(
+                                    term -> digests.add(HeldPeople.digest(estate.keys(), term))));
+                    holds.set((int) place.bits(), hold.withDigests(List.copyOf(digests)));
+                  });
+      people = new HeldPeople(estate.keys(), holds);
+      return unsearchable(source, type).map(why -> cannot + why);
+    } catch (RuntimeException failure) {
+      return Optional.of(cannot + Faults.describe(failure));
+    }
+  }
+
+  // Finding no held person in a table is no proof if it is missing, or its ids cannot be compared.
+  private Optional<String> unsearchable(TableScope source, SubjectType type) {
+    Optional<Snapshot> snapshot = LakeTable.of(estate, source.contract()).latest();
+    if (snapshot.isEmpty()) {
+      return Optional.of("That table is missing.").filter(why -> source.contract().enabled());
+    }
+    Findings found = new TableSearch(estate, source, Wanted.NOBODY, false).at(snapshot.get());
+    return new Reach(estate, Map.of(source.name(), found))
+        .keyProblem(found, List.of(knowledge(type)));
+  }
+
+  private Reach.Knowledge knowledge(SubjectType type) {
+    return new Reach.Knowledge(type, false, hasOtherSalt(), false, Set.of(), Map.of());
+  }
+
+  private boolean hasOtherSalt() {
+    return holds.stream().anyMatch(hold -> !hold.salt().equals(estate.saltFingerprint()));
+  }
+
+  public boolean isEmpty() {
+    return holds.isEmpty();
+  }
+
+  public Wanted people() {
+    return people;
+  }
+
+  /** The holds of which more is known now than the ledger says. */
+  public List<Event.HoldPlaced> grown() {
+    return IntStream.range(0, holds.size())
+        .filter(i -> !holds.get(i).equals(before.get(i)))
+        .mapToObj(holds::get)
+        .toList();
+  }
+
+  /** The held people's types that have a key column in a table. */
+  public List<SubjectType> typesIn(TableScope table) {
+    return types.stream().filter(type -> !table.keyColumns(type).isEmpty()).toList();
+  }
+
+  /** Why a held person's row could go unseen in a table, if that is so. */
+  public Optional<String> blindSpot(Findings found, Reach reach) {
+    TableScope table = found.layout().scope();
+    return reach
+        .keyProblem(found, typesIn(table).stream().map(this::knowledge).toList())
+        .or(
+            () ->
+                table.keyColumns().stream()
+                    .flatMap(
+                        key ->
+                            Stream.ofNullable(unlearnt.get(List.of(key.type().name(), key.kind()))))
+                    .findFirst())
+        .map(
+            why ->
+                "Subjects are under a legal hold, and their rows cannot be told from others here. "
+                    + why
+                    + (hasOtherSalt() ? " Place the holds again under today's salt." : ""));
+  }
+}
