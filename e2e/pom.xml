@@ -39,6 +39,13 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <!-- Only so that it is built first. A test runs its jar in a process of its own. -->
+    <dependency>
+      <groupId>dev.lethe</groupId>
+      <artifactId>lethe-spark-decrypt</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.testcontainers</groupId>
       <artifactId>testcontainers-kafka</artifactId>
@@ -141,7 +148,7 @@
         <excluded.interop>none</excluded.interop>
       </properties>
     </profile>
-    <!-- Adds the tests on S3 and on a Spark cluster. Needs LETHE_WEED. -->
+    <!-- Adds the tests on S3, on Vault and on a Spark cluster. Needs LETHE_WEED and LETHE_VAULT. -->
     <profile>
       <id>platform</id>
       <properties>

@@ -27,12 +27,6 @@
       <groupId>io.delta</groupId>
       <artifactId>delta-spark_4.2_2.13</artifactId>
     </dependency>
-    <!-- The eraser uses it. So does Delta, without saying so. -->
-    <dependency>
-      <groupId>com.google.guava</groupId>
-      <artifactId>guava</artifactId>
-      <version>33.4.8-jre</version>
-    </dependency>
     <dependency>
       <groupId>dev.lethe</groupId>
       <artifactId>lethe-testkit</artifactId>

@@ -1,5 +1,9 @@
 package dev.lethe.cli;
 
+import dev.lethe.keys.internal.Opened;
+import dev.lethe.keys.internal.PersonKeys;
+import dev.lethe.settings.Settings;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -26,7 +30,8 @@ final class DecryptCommand extends ReportingCommand {
 
   @Override
   public Integer call() {
-    Encryption encryption = new Keys(settings().keys()).encryption();
+    Settings settings = settings();
+    PersonKeys keys = new PersonKeys(settings, Keys.of(settings));
     List<String> given =
         ciphertexts != null
             ? ciphertexts
@@ -35,20 +40,18 @@ final class DecryptCommand extends ReportingCommand {
                 .filter(line -> !line.isBlank())
                 .toList();
     List<@Nullable String> values = new ArrayList<>();
+    List<Integer> erased = new ArrayList<>();
     for (String ciphertext : given) {
-      Optional<String> clear = encryption.decrypt(ciphertext.strip());
-      values.add(clear.orElse(null));
-      if (clear.isEmpty()) {
-        err()
-            .println(
-                "Value "
-                    + values.size()
-                    + " does not open: it is no ciphertext of Lethe's, was changed, or was made"
-                    + " under another key.");
+      Opened opened = keys.decrypt(ciphertext.strip());
+      values.add(opened.value());
+      if (opened.erased()) {
+        erased.add(values.size());
+        err().println("Value " + values.size() + " is an erased person's.");
+      } else if (opened.value() == null) {
+        err().println("Value " + values.size() + " does not open: " + Opened.WHY_NOT + ".");
       }
     }
-    answer(
-        Map.of("values", values),
+    answer(Map.of("values", values, "erased", erased),
         () -> values.forEach(value -> out().println(requireNonNullElse(value, ""))));
     return values.contains(null) ? Lethe.NO : Lethe.FINE;
   }

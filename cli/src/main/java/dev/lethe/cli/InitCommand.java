@@ -25,7 +25,7 @@ final class InitCommand extends ReportingCommand {
       created.add(settingsFile().toAbsolutePath());
     }
     Settings settings = settings();
-    Keys keys = new Keys(settings.keys());
+    Keys keys = Keys.of(settings);
     boolean inUse = Ledger.mayExist(settings);
     created.addAll(keys.createMissing());
     DurableFiles.create(settings.keys().resolve(".gitignore"), "*\n");

@@ -24,28 +24,9 @@ final class RecheckCommand extends ReportingCommand {
 
   @Override
   public Integer call() {
-    Estate estate = estate();
-    String runId = Hmac.randomHex();
-    List<Event.Rechecked> done = new ArrayList<>();
-    List<RequestView> requests = new ArrayList<>();
-    OpenLedger ledger =
-        new OpenLedger(
-            estate.settings(),
-            (entry, book) -> {
-              if (entry.event() instanceof Event.Rechecked result
-                  && result.runIds().contains(runId)) {
-                done.add(result);
-                result
-                    .reopened()
-                    .forEach(
-                        id ->
-                            requests.add(
-                                RequestView.of(book.find(id).orElseThrow(), estate.settings())));
-              }
-            });
-    ActiveEraser.ask(estate, ledger, new Event.RecheckAsked(runId), () -> !done.isEmpty(), err());
-    List<Table> tables =
-        done.get(0).tables().stream()
+    RecheckRun run = RecheckRun.of(estate(), err());
+    List<RequestView> requests = run.requests();
+    List<Table> tables = run.tables().stream()
             .map(
                 table ->
                     new Table(table.table(), table.version(), table.rowsFound(), table.problem()))
@@ -60,18 +41,10 @@ final class RecheckCommand extends ReportingCommand {
                       + ", and found "
                       + Words.count(tables.stream().mapToLong(Table::rowsFound).sum(), "row")
                       + " of erased people.");
-          tables.stream()
-              .filter(table -> table.problem() != null)
-              .forEach(
-                  table ->
-                      out()
-                          .println(
-                              table.table()
-                                  + " could not be searched in full. "
-                                  + table.problem()));
+          run.problems().forEach(out()::println);
           requests.forEach(request -> RequestText.print(request, out()));
         });
-    return tables.stream().anyMatch(table -> table.problem() != null)
+    return !run.problems().isEmpty()
             || requests.stream().anyMatch(request -> request.status().isNo())
         ? Lethe.NO
         : Lethe.FINE;

@@ -1,5 +1,10 @@
 package dev.lethe.doctor;
 
+import dev.lethe.keys.internal.Envelope;
+import dev.lethe.keys.Hmac;
+import dev.lethe.settings.KeySettings;
+import dev.lethe.keys.internal.PersonKeyStore;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.lethe.client.internal.PublishedEntries;
@@ -69,6 +74,7 @@ public final class Doctor {
   public static List<Check> examine(Estate estate) {
     Doctor doctor = new Doctor(estate);
     doctor.keys();
+    doctor.personKeys();
     doctor.check("lake", doctor.settings.lake().toString(), doctor::commitsAreSafe);
     doctor.check("ledger", "chain and evidence key", doctor::ledger);
     estate
@@ -130,6 +136,9 @@ public final class Doctor {
               throw new Refusal(
                   "It is missing. Restore it from your backup; in a new set-up, run 'lethe init'.");
             }
+            if (!settings.custody().kms().uris().isEmpty() && !estate.keys().isWrapped(purpose)) {
+              throw new Refusal("It lies in clear, although the settings name a KMS. Run 'lethe keys wrap'.");
+            }
             if (isReadableByOthers(settings.keys())
                 && isReadableByOthers(settings.keys().resolve(Words.of(purpose) + ".key"))) {
               throw new Refusal(
@@ -137,6 +146,16 @@ public final class Doctor {
                       + " folder.");
             }
           });
+    }
+  }
+
+  private void personKeys() {
+    KeySettings.Kms kms = settings.custody().kms();
+    kms.uris().stream().findFirst().ifPresent(uri -> check("kms", uri, () -> new Envelope(kms.uris(), kms).wrap(Hmac.randomSecret(), "token")));
+    if (settings.usesPersonKeys()) {
+      try (PersonKeyStore store = new PersonKeyStore(settings.custody())) {
+        remark("key store", store.name(), () -> KeyStoreCheck.run(estate, store));
+      }
     }
   }
 

@@ -27,12 +27,10 @@ public final class DevStack implements AutoCloseable {
       EraserApp eraser = new EraserApp(estate, Clock.systemUTC(), spark);
       StreamsApp.check(estate);
       closers.push(
-          new EmbeddedRegistry(settings.registry().url(), settings.state().resolve("registry.json"))
+          registry(settings)
               ::close);
       closers.push(
-          new EmbeddedBroker(
-                  settings.kafka().getOrDefault("bootstrap.servers", ""),
-                  settings.state().resolve("kafka"))
+          broker(settings)
               ::close);
       try (TopicAdmin topics = new TopicAdmin(settings)) {
         topics.ensureRequests();
@@ -54,6 +52,14 @@ public final class DevStack implements AutoCloseable {
       close();
       throw failure;
     }
+  }
+
+  public static EmbeddedRegistry registry(Settings settings) {
+    return new EmbeddedRegistry(settings.registry().url(), settings.state().resolve("registry.json"));
+  }
+
+  public static EmbeddedBroker broker(Settings settings) {
+    return new EmbeddedBroker(settings.kafka().getOrDefault("bootstrap.servers", ""), settings.state().resolve("kafka"));
   }
 
   @Override

@@ -105,7 +105,7 @@ public final class Monitor implements AutoCloseable {
     Gauge.builder("lethe.eraser.active", () -> app.isActive() ? 1 : 0).register(meters);
     watch(app.jobs());
     Backlog backlog = new Backlog(estate.settings(), meters);
-    stoppages.add(() -> app.inboxProblem().stream().toList());
+    stoppages.add(app::stoppages);
     warnings = backlog::lateRequests;
     poll("metrics of the ledger", () -> backlog.follow(this::pause));
   }

@@ -81,7 +81,7 @@ public final class Approvals {
                     ? "The eraser has not planned this request yet. Try again once it has."
                     : "This request does not wait for an approval.");
           }
-          if (Waivers.isSomeonesAddress(Estate.load(settings), request, by)) {
+          if (Waivers.isSomeonesAddress(by, Waivers.known(Estate.load(settings), request))) {
             throw new Denied(
                 Denied.Ground.NOT_ALLOWED,
                 "Your name is the subject's own id or address, and the ledger must name no subject."
@@ -110,13 +110,13 @@ public final class Approvals {
                     ? "It is too late to cancel: the erasure has begun."
                     : "This is a plan or was rejected, so there is nothing to cancel.");
           }
-          Waivers.requireFit(estate, request, reason);
+          List<String> known = Waivers.knownIfReadable(estate, request);
+          Waivers.requireFit(reason, known);
           return Stream.<Event>concat(
                   Stream.of(
                       new Decision.Cancelled(
                           requestId,
-                          Waivers.unlessSubject(
-                              estate, request, by == null ? null : OpenLedger.requireName(by)),
+                          Waivers.unlessSubject(by == null ? null : OpenLedger.requireName(by), known),
                           reason)),
                   Lifecycle.of(request).cancel().stream())
               .toList();

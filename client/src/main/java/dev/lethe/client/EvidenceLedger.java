@@ -77,7 +77,7 @@ public final class EvidenceLedger {
 
   /** The public halves of the signing keys, for a host that has those. */
   public List<VerifyingKey> publicKeys() {
-    return new Keys(settings.keys()).signer().publicKeys();
+    return Keys.of(settings).signer().publicKeys();
   }
 
   /**

@@ -187,7 +187,7 @@ public final class LegalHolds {
 
   // The ids are not known here, so each run of words is tried against their digests.
   private boolean namesASubject(Event.HoldPlaced hold, String caseRef) {
-    Keys keys = new Keys(settings.keys());
+    Keys keys = Keys.of(settings);
     List<MatchResult> words =
         Pattern.compile("[\\p{L}\\p{N}]+").matcher(caseRef).results().toList();
     Set<SubjectRef> held = Set.copyOf(hold.subjects());

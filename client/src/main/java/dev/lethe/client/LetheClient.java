@@ -75,7 +75,7 @@ public final class LetheClient {
    */
   public List<String> submit(Request request, String by, @Nullable String account) {
     request.people().requireNotSentBy(by);
-    String content = request.digest(new Keys(settings.keys()));
+    String content = request.digest(Keys.of(settings));
     return send(
         request,
         () ->

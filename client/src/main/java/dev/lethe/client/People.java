@@ -75,7 +75,7 @@ public record People(String subjectType, List<String> ids, @Nullable String link
           "The ledger knows people by their ids, and not by a link. Give the ids, or look the"
               + " request up by its case.");
     }
-    Keys keys = new Keys(settings.keys());
+    Keys keys = Keys.of(settings);
     return ids.stream()
         .map(id -> SubjectRefs.all(keys, settings.subject(subjectType).name(), id))
         .distinct()

@@ -1,5 +1,8 @@
 package dev.lethe.client;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.lethe.request.internal.Shredded;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.ledger.Decision;
@@ -45,7 +48,8 @@ public record RequestView(
     @Nullable Instant startsAt,
     List<String> requesters,
     @Nullable String approvedBy,
-    boolean cancellable) {
+    boolean cancellable,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<String> shredded) {
 
   public static RequestView of(RequestState state, Settings settings) {
     Evidence whole = state.evidence();
@@ -77,7 +81,7 @@ public record RequestView(
         plan.map(Decision.Planned::startsAt).orElse(null),
         state.decisions().requesters(),
         state.decisions().approver().orElse(null),
-        state.canBeCancelled());
+        state.canBeCancelled(), state.shredded().map(Shredded::columns).orElse(null));
   }
 
   /** A long list's requests as one: the worst status, and the sums. */
@@ -125,7 +129,7 @@ public record RequestView(
         worst.startsAt,
         worst.requesters,
         null,
-        parts.stream().allMatch(RequestView::cancellable));
+        parts.stream().allMatch(RequestView::cancellable), null);
   }
 
   private static Outcome plus(Outcome first, Outcome second) {

@@ -48,23 +48,24 @@ final class Waivers {
                   + String.join(", ", open)
                   + ".");
     }
-    requireFit(estate, request, reason);
+    List<String> known = known(estate, request);
+    requireFit(reason, known);
     int dot = meant.get(0).length() - column.length() - 1;
     return new Event.Waived(
         request.id(),
         meant.get(0).substring(0, dot),
         meant.get(0).substring(dot + 1),
         reason,
-        unlessSubject(estate, request, by));
+        unlessSubject(by, known));
   }
 
   /** Refuses a reason that the ledger cannot take. */
-  static void requireFit(Estate estate, RequestState request, String reason) {
+  static void requireFit(String reason, List<String> known) {
     if (reason.isBlank() || !RequestParser.isPrintable(reason)) {
       throw new Refusal("The reason must be text of up to 200 characters, on one line.");
     }
     // Any address or number counts, since a request that was reopened has no links to compare.
-    if (SubjectIds.occurIn(reason, known(estate, request))
+    if (SubjectIds.occurIn(reason, known)
         || reason.matches(".*(\\S@\\S|(\\d[ ()./-]{0,2}){9}).*")) {
       throw new Refusal(
           "The reason contains an id or an address, and the ledger must name no one. Use other"
@@ -73,24 +74,25 @@ final class Waivers {
   }
 
   /** A member of staff who is the request's own subject is not recorded. */
-  static @Nullable String unlessSubject(Estate estate, RequestState request, @Nullable String by) {
-    return by == null || isSomeonesAddress(estate, request, by) ? null : by;
+  static @Nullable String unlessSubject(@Nullable String by, List<String> known) {
+    return by == null || isSomeonesAddress(by, known) ? null : by;
   }
 
-  static boolean isSomeonesAddress(Estate estate, RequestState request, String name) {
-    return known(estate, request).stream().anyMatch(name.strip()::equalsIgnoreCase);
+  static boolean isSomeonesAddress(String name, List<String> known) {
+    return known.stream().anyMatch(name.strip()::equalsIgnoreCase);
   }
 
-  // A request whose type or ids are gone must still be open to a cancellation.
-  private static List<String> known(Estate estate, RequestState request) {
+  /** A request whose type or ids cannot be read must still be open to a cancellation. */
+  static List<String> knownIfReadable(Estate estate, RequestState request) {
     try {
-      return sealed(estate, request);
+      return known(estate, request);
     } catch (Refusal gone) {
       return List.of();
     }
   }
 
-  private static List<String> sealed(Estate estate, RequestState request) {
+  /** The ids and addresses of a request's people. */
+  static List<String> known(Estate estate, RequestState request) {
     SubjectType type = estate.settings().subject(request.request().subjectType());
     return new SealedIds(estate)
         .open(request.request()).stream()

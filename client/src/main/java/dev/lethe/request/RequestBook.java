@@ -54,13 +54,14 @@ public final class RequestBook {
       long epoch,
       long suppressionsEnd,
       @Nullable Map<String, Remask> remasks,
-      @Nullable List<Decision.Requested> announced) {}
+      @Nullable List<Decision.Requested> announced, @Nullable List<String> unrolled) {}
 
   /** The newest entry of a table's remasking, and when its last row was masked. */
   public record Remask(Event.Remasked event, Instant at) {}
 
   private final RequestPages requests = new RequestPages();
   private final Set<String> unfinished = new LinkedHashSet<>();
+  private final Set<String> unrolled = new LinkedHashSet<>();
   private final Erasures erasures = new Erasures();
   private final Map<String, Long> purged = new HashMap<>();
   private final List<Entry> standing = new ArrayList<>();
@@ -93,6 +94,7 @@ public final class RequestBook {
     retention.restore(saved.retention());
     unfinished.addAll(saved.unfinished());
     unread.addAll(saved.unread());
+    unrolled.addAll(requireNonNullElse(saved.unrolled(), List.of()));
     saved.openRewrites().forEach(begun -> openRewrites.put(begun.rewriteId(), begun));
     checked.putAll(saved.checked());
     checkpoints.putAll(saved.checkpoints());
@@ -128,7 +130,7 @@ public final class RequestBook {
                 epoch,
                 suppressionsEnd,
                 remasks,
-                List.copyOf(announced))));
+                List.copyOf(announced), List.copyOf(unrolled))));
   }
 
   private void readHoldsAndLifts(Entry entry) {
@@ -190,6 +192,9 @@ public final class RequestBook {
     } else if (outcome.table() != null && outcome.reason() == Reason.VALUES_RETURNED) {
       purged.remove(outcome.table());
     }
+    if (evidence.shredded() != null) {
+      unrolled.remove(state.id());
+    }
     if (evidence.position() != null) {
       unread.add(state.id());
     } else {
@@ -230,6 +235,9 @@ public final class RequestBook {
       done.runIds().forEach(purgesAsked::remove);
     } else if (event instanceof Event.LogCheckpointed checkpoint) {
       checkpoints.put(checkpoint.table(), new Checkpoint(checkpoint, at));
+    } else if (event instanceof Event.KeysDeleted deleted) {
+      state(deleted.requestId()).note(deleted);
+      unrolled.add(deleted.requestId());
     } else if (event instanceof Event.Waived waiver) {
       state(waiver.requestId()).note(waiver);
     } else if (event instanceof Event.Remasked run) {
@@ -314,6 +322,11 @@ public final class RequestBook {
         .flatMap(id -> find(id).stream())
         .filter(state -> status.test(state.status()))
         .toList();
+  }
+
+  /** The applied requests whose person keys are deleted, and wait for a roll. */
+  public List<RequestState> awaitingRoll() {
+    return unrolled.stream().flatMap(id -> find(id).stream()).filter(state -> state.status().isErased()).toList();
   }
 
   /** The request under which a person was last suppressed. */

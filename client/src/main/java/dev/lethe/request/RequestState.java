@@ -1,5 +1,7 @@
 package dev.lethe.request;
 
+import dev.lethe.request.internal.Shredded;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -57,6 +59,7 @@ public final class RequestState {
   private @Nullable Evidence latest;
   private @Nullable Ends ends;
   private Decisions decisions = Decisions.NONE;
+  private @Nullable Shredded shredded;
 
   /** All of it, as a snapshot of the ledger stores it. */
   record Saved(
@@ -70,7 +73,7 @@ public final class RequestState {
       Map<String, List<String>> rewriters,
       List<Step> timeline,
       @Nullable List<Event.Waived> waivers,
-      @Nullable Decisions decisions) {}
+      @Nullable Decisions decisions, @Nullable Shredded shredded) {}
 
   RequestState(String id) {
     this.id = id;
@@ -82,6 +85,7 @@ public final class RequestState {
     suppressed = saved.suppressed();
     latest = saved.latest();
     ends = saved.ends();
+    shredded = saved.shredded();
     tables.putAll(saved.tables());
     rewritten.putAll(saved.rewritten());
     saved.rewriters().forEach((table, names) -> rewriters.put(table, new TreeSet<>(names)));
@@ -102,8 +106,7 @@ public final class RequestState {
         rewriters.entrySet().stream()
             .collect(Collectors.toMap(Map.Entry::getKey, names -> List.copyOf(names.getValue()))),
         timeline,
-        waivers,
-        decisions);
+        waivers, decisions, shredded);
   }
 
   public String id() {
@@ -190,16 +193,29 @@ public final class RequestState {
 
   /** The outcome's notes. An earlier Lethe did not say when nobody matched, so this adds it. */
   public List<String> notes() {
-    return withVerdict(outcome()).notes();
+    return withVerdict(outcome(), shredded).notes();
   }
 
-  private static Outcome withVerdict(Outcome whole) {
-    Stream<String> others = whole.notes().stream().filter(note -> !note.equals(NOBODY_MATCHED));
-    return whole.as(
-        whole.status(),
-        whole.reason(),
-        (whole.matchedNobody() ? Stream.concat(Stream.of(NOBODY_MATCHED), others) : others)
-            .toList());
+  private static Outcome withVerdict(Outcome whole, @Nullable Shredded keys) {
+    return whole.as(whole.status(), whole.reason(), Stream.of(
+        Stream.of(NOBODY_MATCHED).filter(note -> whole.matchedNobody()),
+        whole.notes().stream().filter(note -> !note.equals(NOBODY_MATCHED) && !Shredded.isNote(note)),
+        Stream.ofNullable(keys).map(Shredded::note)).flatMap(notes -> notes).toList());
+  }
+
+  /** Empty unless person keys have been deleted for it. */
+  public Optional<Shredded> shredded() {
+    return Optional.ofNullable(shredded);
+  }
+
+  /** The evidence that a roll has followed the deletion of its keys. */
+  public Evidence afterRoll() {
+    Shredded rolled = new Shredded(requireNonNull(shredded).deleted(), true);
+    return Evidence.of(request(), withVerdict(outcome(), rolled)).shredding(rolled.columns());
+  }
+
+  void note(Event.KeysDeleted deleted) {
+    shredded = new Shredded(deleted, false);
   }
 
   public Optional<Ends> ends() {
@@ -225,10 +241,11 @@ public final class RequestState {
   public List<Evidence> news(Collection<Outcome> newTables, Outcome whole) {
     List<Outcome> news = new ArrayList<>(newTables);
     news.removeIf(table -> !table.saysMoreThan(tables.get(table.table())));
-    if (!news.isEmpty() || withVerdict(whole).saysMoreThan(outcome())) {
-      news.add(withVerdict(whole));
+    List<Evidence> evidence = new ArrayList<>(news.stream().map(table -> Evidence.of(request(), table)).toList());
+    if (!news.isEmpty() || withVerdict(whole, shredded).saysMoreThan(outcome())) {
+      evidence.add(Evidence.of(request(), withVerdict(whole, shredded)).shredding(shredded == null ? null : shredded.columns()));
     }
-    return news.stream().map(outcome -> Evidence.of(request(), outcome)).toList();
+    return evidence;
   }
 
   void accept(Event.Accepted request, Instant at) {
@@ -302,5 +319,8 @@ public final class RequestState {
       ends = null;
     }
     latest = evidence;
+    if (shredded != null && evidence.shredded() != null) {
+      shredded = new Shredded(shredded.deleted(), true);
+    }
   }
 }

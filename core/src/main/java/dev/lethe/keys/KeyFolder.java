@@ -1,5 +1,14 @@
 package dev.lethe.keys;
 
+import java.util.concurrent.ConcurrentHashMap;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.lethe.settings.KeySettings;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+import dev.lethe.keys.internal.Envelope;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -19,12 +28,18 @@ import java.util.function.Supplier;
 
 /**
  * A folder with one file for each purpose. A file is JSON with {@code format}, {@code purpose} and
- * {@code secret}: 32 bytes or a Tink keyset, in base64.
+ * {@code secret}: 32 bytes or a Tink keyset, in base64. Under a KMS the secret is encrypted, by the wrapped
+ * key in {@code data_key}.
  */
-record KeyFolder(Path folder) implements KeySource {
-  private static final int FORMAT = 1;
+record KeyFolder(Path folder, KeySettings.Kms kms) implements KeySource {
+  private static final int PLAIN_FORMAT = 1;
+  private static final int FORMAT = 2;
 
-  private record KeyFile(int format, Keys.Purpose purpose, String secret) {}
+  /** The desk opens its keys for each call, and must not ask the KMS each time. */
+  private static final Map<List<Object>, byte[]> UNWRAPPED = new ConcurrentHashMap<>();
+
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  private record KeyFile(int format, Keys.Purpose purpose, @Nullable String dataKey, String secret) {}
 
   @Override
   public Path location(Keys.Purpose purpose) {
@@ -42,24 +57,42 @@ record KeyFolder(Path folder) implements KeySource {
   }
 
   @Override
+  public boolean isWrapped(Keys.Purpose purpose) {
+    return parse(purpose).dataKey() != null;
+  }
+
+  @Override
   public byte[] read(Keys.Purpose purpose) {
+    KeyFile key = parse(purpose);
+    Supplier<byte[]> unwrap = () -> new Envelope(kms.uris(), kms).unwrap(new Envelope.Stored(key.dataKey(), key.secret()), Words.of(purpose), location(purpose));
+    try {
+      byte[] secret = key.dataKey() == null ? unwrap.get() : UNWRAPPED.computeIfAbsent(List.of(kms, key), same -> unwrap.get());
+      if (secret.length < 32) {
+        throw damaged(purpose);
+      }
+      return secret;
+    } catch (IllegalArgumentException notBase64) {
+      throw damaged(purpose);
+    }
+  }
+
+  private KeyFile parse(Keys.Purpose purpose) {
     Path file = location(purpose);
     try {
       KeyFile key = Json.read(Files.readString(file), KeyFile.class, "The key " + file);
       if (key.format() > FORMAT) {
         throw new Refusal("The key " + file + " was written by a newer Lethe. Upgrade this one.");
       }
-      byte[] secret = Base64.getDecoder().decode(requireNonNullElse(key.secret(), ""));
-      if (key.purpose() != purpose || secret.length < 32) {
+      if (key.purpose() != purpose || key.secret() == null) {
         throw damaged(purpose);
       }
-      return secret;
+      return key;
     } catch (NoSuchFileException missing) {
       throw new Refusal(
           "The key "
               + file
               + " is missing. Restore it from your backup; in a new set-up, run 'lethe init'.");
-    } catch (IOException | IllegalArgumentException failure) {
+    } catch (IOException failure) {
       throw new Refusal("The key " + file + " cannot be read", failure);
     }
   }
@@ -87,12 +120,12 @@ record KeyFolder(Path folder) implements KeySource {
       DurableFiles.replace(
           location(purpose), encode(purpose, next.get()), DurableFiles.permissions("rw-------"));
     } catch (IOException failure) {
-      throw new Refusal("The key " + location(purpose) + " cannot be rotated", failure);
+      throw new Refusal("The key " + location(purpose) + " cannot be replaced", failure);
     }
   }
 
-  private static String encode(Keys.Purpose purpose, byte[] secret) {
-    return Json.write(new KeyFile(FORMAT, purpose, Base64.getEncoder().encodeToString(secret)))
-        + "\n";
+  private String encode(Keys.Purpose purpose, byte[] secret) {
+    Envelope.Stored stored = new Envelope(kms.uris(), kms).wrap(secret, Words.of(purpose));
+    return Json.write(new KeyFile(stored.dataKey() == null ? PLAIN_FORMAT : FORMAT, purpose, stored.dataKey(), stored.secret())) + "\n";
   }
 }

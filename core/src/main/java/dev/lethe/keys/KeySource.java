@@ -14,6 +14,9 @@ interface KeySource {
   /** Whether this host was given the secret, and may read it. */
   boolean isReadable(Keys.Purpose purpose);
 
+  /** Whether the secret lies under a KMS, and not in clear. */
+  boolean isWrapped(Keys.Purpose purpose);
+
   /** Refuses a secret that is missing or damaged, and says how to mend that. */
   byte[] read(Keys.Purpose purpose);
 

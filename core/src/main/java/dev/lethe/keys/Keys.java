@@ -1,5 +1,8 @@
 package dev.lethe.keys;
 
+import dev.lethe.settings.KeySettings;
+import dev.lethe.settings.Settings;
+
 import com.google.crypto.tink.Aead;
 import com.google.crypto.tink.InsecureSecretKeyAccess;
 import com.google.crypto.tink.KeysetHandle;
@@ -41,8 +44,32 @@ public final class Keys {
   private final Map<Purpose, Hmac> hmacs = new ConcurrentHashMap<>();
   private final Map<Purpose, Encryption> ciphers = new ConcurrentHashMap<>();
 
+  /** For a folder whose keys are in clear. */
   public Keys(Path folder) {
-    this.source = new KeyFolder(folder);
+    this(new KeyFolder(folder, KeySettings.Kms.NONE));
+  }
+
+  private Keys(KeySource source) {
+    this.source = source;
+  }
+
+  /** The keys that the settings name, under their KMS if they have one. */
+  public static Keys of(Settings settings) {
+    return in(settings.keys(), settings);
+  }
+
+  /** The same for a copy of those keys. */
+  public static Keys in(Path folder, Settings settings) {
+    return new Keys(new KeyFolder(folder, settings.custody().kms()));
+  }
+
+  public boolean isWrapped(Purpose purpose) {
+    return source.isWrapped(purpose);
+  }
+
+  /** Stores a key again, under the KMS of the settings. The key itself stays the same. */
+  public void wrap(Purpose purpose) {
+    source.replace(purpose, () -> source.read(purpose));
   }
 
   public Hmac token() {

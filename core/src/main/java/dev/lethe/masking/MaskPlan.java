@@ -1,5 +1,8 @@
 package dev.lethe.masking;
 
+import dev.lethe.masking.internal.RowSealer;
+import dev.lethe.masking.internal.Unsealed;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -122,12 +125,28 @@ public final class MaskPlan {
 
   /** The same for a record of any format, whose fields have been found. */
   public byte[] mask(AvroCells cells, long producedAtMillis) {
+    return mask(cells, producedAtMillis, null);
+  }
+
+  /** The masked value of a top-level field, by its place in the contract. */
+  public @Nullable Object value(AvroCells cells, int place) {
+    return value(steps[place], cells);
+  }
+
+  private @Nullable Object value(Step step, AvroCells cells) {
+    return shaper.value(step.field(), step.source() == ABSENT ? null : cells.value(step.source()));
+  }
+
+  /** The same where the shaper leaves top-level fields unsealed. */
+  public byte[] mask(AvroCells cells, long producedAtMillis, @Nullable RowSealer sealer) {
     AvroBuffer out = new AvroBuffer(schemaId, cells.bytes().length + growth);
     Map<String, @Nullable Object> partition = null;
     for (Step step : steps) {
       if (!copy(step, cells, out)) {
-        Object value =
-            shaper.value(step.field(), step.source() == ABSENT ? null : cells.value(step.source()));
+        Object value = value(step, cells);
+        if (value instanceof Unsealed clear) {
+          value = requireNonNull(sealer).seal(step.field(), clear);
+        }
         MaskedFormat.write(step.stored(), value, out);
         if (step.partitions()) {
           partition = partition == null ? new HashMap<>() : partition;

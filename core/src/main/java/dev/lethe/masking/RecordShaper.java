@@ -1,5 +1,8 @@
 package dev.lethe.masking;
 
+import java.util.Set;
+import dev.lethe.masking.internal.Unsealed;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.contract.Contract;
@@ -32,14 +35,19 @@ public final class RecordShaper {
   private final List<Field> fields;
   private final Keys keys;
   private final boolean masks;
+  private final Set<String> unsealed;
   private final Consumer<Map<String, @Nullable Object>> rowCheck;
   private final LongAdder dropped = new LongAdder();
 
   private RecordShaper(
       List<Field> fields,
       Keys keys,
-      boolean masks,
-      Consumer<Map<String, @Nullable Object>> rowCheck) {
+      boolean masks, Consumer<Map<String, @Nullable Object>> rowCheck) {
+    this(fields, keys, masks, rowCheck, Set.of());
+  }
+
+  private RecordShaper(List<Field> fields, Keys keys, boolean masks, Consumer<Map<String, @Nullable Object>> rowCheck, Set<String> unsealed) {
+    this.unsealed = unsealed;
     this.rowCheck = rowCheck;
     this.fields = fields;
     this.keys = keys;
@@ -67,7 +75,12 @@ public final class RecordShaper {
 
   /** The same for some of the fields alone. */
   public RecordShaper only(List<Field> some) {
-    return new RecordShaper(some, keys, masks, rowCheck);
+    return new RecordShaper(some, keys, masks, rowCheck, unsealed);
+  }
+
+  /** The same, but the encrypted fields with these paths come as {@link Unsealed}. */
+  public RecordShaper leavingUnsealed(Set<String> paths) {
+    return new RecordShaper(fields, keys, masks, rowCheck, paths);
   }
 
   /** Throws {@link Rejection} where the record does not fit. */
@@ -182,8 +195,7 @@ public final class RecordShaper {
       case REDACT -> REDACTED;
       case HASH -> secret(CanonicalText.of(toMask(field, value)), text -> keys.token().hex(text));
       case PARTIAL -> PartialMask.apply(Values.text(toMask(field, value)), masking.format());
-      case ENCRYPT ->
-          secret(Values.text(toMask(field, value)), text -> keys.encryption().encrypt(text));
+      case ENCRYPT -> unsealed.contains(field.path()) ? new Unsealed(Values.text(toMask(field, value))) : secret(Values.text(toMask(field, value)), text -> keys.encryption().encrypt(text));
     };
   }
 

@@ -1,5 +1,7 @@
 package dev.lethe.registry;
 
+import dev.lethe.text.internal.Certificates;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.fault.Refusal;
@@ -33,25 +35,7 @@ public record RegistryAccess(URI url, Optional<String> login, Optional<Path> aut
   }
 
   Optional<SSLContext> tls() {
-    return authorities.map(RegistryAccess::trusting);
-  }
-
-  private static SSLContext trusting(Path file) {
-    try (InputStream pem = Files.newInputStream(file)) {
-      KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
-      trusted.load(null, null);
-      for (Certificate one : CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
-        trusted.setCertificateEntry("authority" + trusted.size(), one);
-      }
-      TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
-      trust.init(trusted);
-      SSLContext context = SSLContext.getInstance("TLS");
-      context.init(null, trust.getTrustManagers(), null);
-      return context;
-    } catch (IOException | GeneralSecurityException failure) {
-      throw new Refusal(
-          file + " cannot be read as certificates in PEM. Check schema_registry.ca", failure);
-    }
+    return authorities.map(file -> Certificates.trusting(file, "schema_registry.ca"));
   }
 
   @Override

@@ -81,10 +81,14 @@ public record DeskSettings(
   private static URI secure(Yaml value) {
     URI url = address(value);
     if (!url.getScheme().equals("https")
-        && !url.getHost().matches("localhost|127(\\.\\d+){3}|\\[::1]")) {
+        && !isLoopback(url.getHost())) {
       throw value.mistake("the issuer must use https, unless it is on this machine.");
     }
     return url;
+  }
+
+  static boolean isLoopback(String host) {
+    return host.matches("localhost|127(\\.\\d+){3}|\\[::1]");
   }
 
   private static URI address(Yaml value) {

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param salt the salt of hashes that another program wrote
  * @param scale when tables share threads, and when work goes to a Spark cluster
  * @param otherContracts files and folders of Data Contract Specification and dbt files
+ * @param custody where person keys are kept, and the KMS
+ * @param backup where {@code lethe backup} and each roll save to
  */
 public record Settings(
     Path file,
@@ -43,7 +45,7 @@ public record Settings(
     Scale scale,
     List<Copy> copies,
     List<Path> otherContracts,
-    DeskSettings desk) {
+    DeskSettings desk, KeySettings custody, Optional<Place> backup) {
   public Settings(
       Path file,
       Path contracts,
@@ -83,7 +85,7 @@ public record Settings(
         Scale.DEFAULT,
         List.of(),
         List.of(),
-        DeskSettings.DEFAULT);
+        DeskSettings.DEFAULT, KeySettings.defaults(file, keys), Optional.empty());
   }
 
   /**
@@ -169,6 +171,10 @@ public record Settings(
   /** For a reviewer, who has no secrets: a value whose variable is not set counts as absent. */
   public static Settings readForReview(Path file, Function<String, @Nullable String> environment) {
     return SettingsReader.read(file, value -> Variables.expandIfSet(value, environment), true);
+  }
+
+  public boolean usesPersonKeys() {
+    return subjects.values().stream().anyMatch(SubjectType::personKeys);
   }
 
   public SubjectType subject(String name) {

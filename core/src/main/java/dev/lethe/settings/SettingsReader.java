@@ -53,8 +53,9 @@ final class SettingsReader {
                   "monitoring",
                   "scale",
                   "copies",
-                  "other_contracts",
-                  "desk")),
+                  "other_contracts", "desk", "person_keys", "kms", "backup")),
+Map.entry("person_keys", List.of("store", "user", "password", "wrapping_keys")),
+Map.entry("kms", List.of("uri", "wrapping_uri", "token", "ca")),
           Map.entry("desk", List.of("host", "port", "url", "keep_exports", "oidc", "webhooks")),
           Map.entry("desk.oidc", List.of("issuer", "client_id", "client_secret", "roles_claim")),
           Map.entry("desk.webhooks[]", List.of("url", "secret")),
@@ -64,7 +65,7 @@ final class SettingsReader {
           Map.entry("upkeep", List.of("every", "retain")),
           Map.entry("scale", List.of("share_from_tables", "cluster_from_files")),
           Map.entry("schema_registry", List.of("url", "user", "password", "ca")),
-          Map.entry("subjects.TYPE", List.of("id", "links", "owns", "unlink", "mentions")),
+          Map.entry("subjects.TYPE", List.of("id", "links", "owns", "unlink", "mentions", "person_keys")),
           Map.entry("subjects.TYPE.links.NAME", List.of("from", "columns", "match", "keep")),
           Map.entry("existing_hashes", List.of("salt")),
           Map.entry("topics", List.of("prefix", "partitions", "replication", "retention")),
@@ -103,6 +104,12 @@ final class SettingsReader {
       throw root.get("keys")
           .mistake("the keys are under the lake, where its readers would get them. Move them out.");
     }
+    Optional<Place> backup = Optional.of(root.get("backup")).filter(Yaml::isPresent).map(given -> place(given, ""));
+    if (backup.filter(place -> place.startsWith(lake) || place.startsWith(Place.of(keys))).isPresent()) {
+      throw root.get("backup").mistake("a backup holds the keys, and must outlive the lake. Name a place outside both.");
+    }
+    Map<String, Place> copied = new HashMap<>(Map.of("the lake", lake, "the keys' folder", Place.of(keys)));
+    backup.ifPresent(place -> copied.put("the backup", place));
     Yaml topics = section("topics");
     Yaml erasure = section("erasure");
     Yaml purge = section("purge");
@@ -151,7 +158,7 @@ final class SettingsReader {
         root.get("other_contracts").texts().stream()
             .map(path -> file.resolveSibling(path).normalize())
             .toList(),
-        DeskSettings.read(section("desk"), forReview));
+        DeskSettings.read(section("desk"), forReview), KeySettings.read(root, KeySettings.defaults(file, keys), given -> folder(given, ""), copied, file), backup);
   }
 
   private static boolean approval(Yaml value) {
@@ -215,17 +222,23 @@ final class SettingsReader {
   }
 
   private Place place(String key, String fallback) {
+    return place(root.get(key), fallback);
+  }
+
+  private Place place(Yaml value, String fallback) {
     Map<String, String> s3 = new HashMap<>();
     properties("s3", "fs.s3a.")
-        .forEach((name, value) -> s3.put(name.substring("fs.s3a.".length()), value));
+        .forEach((name, text) -> s3.put(name.substring("fs.s3a.".length()), text));
     return new Place(null, requireNonNull(file.getParent()), Map.copyOf(s3))
-        .parse(root.get(key).optionalText().orElse(fallback), root.get(key).location());
+        .parse(value.optionalText().orElse(fallback), value.location());
   }
 
   private Path folder(String key, String fallback) {
-    Place place = place(key, fallback);
-    if (!place.isLocal()) {
-      throw root.get(key).mistake("only the lake can be in a bucket. Name a local folder.");
+    return folder(root.get(key), fallback);
+  }
+
+  private Path folder(Yaml value, String fallback) {
+    Place place = place(value, fallback); if (!place.isLocal()) { throw value.mistake("only the lake can be in a bucket. Name a local folder.");
     }
     return place.path();
   }
@@ -329,7 +342,7 @@ final class SettingsReader {
         List.copyOf(each(subject.get("links"), SettingsReader::link).values()),
         columns(subject.get("owns")),
         subject.get("unlink").flag(false),
-        columns(subject.get("mentions")));
+        columns(subject.get("mentions")), subject.get("person_keys").flag(false));
   }
 
   private static SubjectType.Link link(String name, Yaml link) {

@@ -11,6 +11,7 @@ import java.util.stream.Stream;
  * @param owns columns, as {@code table.column}, that are this subject's in a shared row
  * @param unlink whether an erasure also replaces the id itself
  * @param mentions columns of free text, from which the person's identifiers are cut on any row
+ * @param personKeys whether its encrypted columns get one key for each person
  */
 public record SubjectType(
     String name,
@@ -18,10 +19,10 @@ public record SubjectType(
     List<Link> links,
     List<ColumnName> owns,
     boolean unlink,
-    List<ColumnName> mentions) {
+    List<ColumnName> mentions, boolean personKeys) {
   public SubjectType(
       String name, List<ColumnName> id, List<Link> links, List<ColumnName> owns, boolean unlink) {
-    this(name, id, links, owns, unlink, List.of());
+    this(name, id, links, owns, unlink, List.of(), false);
   }
 
   public Optional<Link> link(String linkName) {

@@ -1,5 +1,7 @@
 package dev.lethe.subject;
 
+import dev.lethe.keys.internal.PersonKeys;
+
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.ContractFolder;
 import dev.lethe.contract.ErasureStrategy;
@@ -33,13 +35,15 @@ import java.util.stream.Stream;
 public final class Estate {
   private final Settings settings;
   private final Keys keys;
+  private final PersonKeys personKeys;
   private final Map<String, TableScope> tables = new LinkedHashMap<>();
 
   private final Map<String, TableScope> folders = new LinkedHashMap<>();
 
   public Estate(Settings settings, List<Contract> contracts) {
     this.settings = settings;
-    this.keys = new Keys(settings.keys());
+    this.keys = Keys.of(settings);
+    this.personKeys = new PersonKeys(settings, keys);
     contracts.stream()
         .sorted(Comparator.comparing(Contract::table))
         .forEach(
@@ -72,6 +76,11 @@ public final class Estate {
 
   public Keys keys() {
     return keys;
+  }
+
+  /** For Lethe's own modules. */
+  public PersonKeys personKeys() {
+    return personKeys;
   }
 
   /** The copies that are folders of files. */

@@ -64,7 +64,8 @@ public record Suppression(
     return new SipHash(key.digest(new byte[] {(byte) 0xFF, 'h', 'i', 'n', 't'}));
   }
 
-  static byte[] digest(Hmac key, Term term) {
+  /** All 32 bytes of a term's digest. */
+  public static byte[] digest(Hmac key, Term term) {
     return key.digest((term.type() + '\0' + term.kind() + '\0' + term.text()).getBytes(UTF_8));
   }
 

@@ -121,21 +121,25 @@ public final class SuppressionIndex implements Wanted {
     if (!mayOwn(text, 0, text.length)) {
       return List.of();
     }
-    ByteBuffer digest = ByteBuffer.wrap(Suppression.digest(key, term));
+    byte[] digest = Suppression.digest(key, term);
     synchronized (this) {
-      int record = records.get(digest.getLong(), digest.getInt());
-      if (record == DigestTable.ABSENT) {
-        return List.of();
-      }
-      List<Integer> others =
-          sharers.getOrDefault(
-              HexFormat.of().formatHex(digest.array(), 0, Suppression.DIGEST_BYTES), List.of());
-      return Stream.concat(Stream.of(record), others.stream())
+      return recordsOf(digest)
           .filter(one -> applies(one, term, rowTime))
           .map(one -> new SubjectRef(subjects[one]))
           .distinct()
           .toList();
     }
+  }
+
+  /** Everyone who was ever suppressed under the digest that begins with these bytes. */
+  public synchronized List<SubjectRef> everOwning(byte[] digest) {
+    return recordsOf(digest).map(record -> new SubjectRef(subjects[record])).distinct().toList();
+  }
+
+  private Stream<Integer> recordsOf(byte[] digest) {
+    ByteBuffer bits = ByteBuffer.wrap(digest);
+    int first = records.get(bits.getLong(), bits.getInt());
+    return first == DigestTable.ABSENT ? Stream.empty() : Stream.concat(Stream.of(first), sharers.getOrDefault(HexFormat.of().formatHex(digest, 0, Suppression.DIGEST_BYTES), List.of()).stream());
   }
 
   private boolean applies(int record, Term term, @Nullable Instant rowTime) {

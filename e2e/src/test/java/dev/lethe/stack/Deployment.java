@@ -62,7 +62,7 @@ public final class Deployment implements AutoCloseable {
   private static final AtomicInteger COUNT = new AtomicInteger();
 
   public final Path folder;
-  public final String prefix = "d" + COUNT.incrementAndGet() + ".";
+  public final String prefix;
   private final Deque<Runnable> closers = new ArrayDeque<>();
   private final RequestBook book = new RequestBook();
   private Estate estate;
@@ -71,7 +71,17 @@ public final class Deployment implements AutoCloseable {
   private int requests;
 
   public Deployment(Path folder) {
+    this(folder, "d" + COUNT.incrementAndGet() + ".");
+  }
+
+  private Deployment(Path folder, String prefix) {
     this.folder = folder;
+    this.prefix = prefix;
+  }
+
+  /** The same deployment, with no memory of its ledger. */
+  Deployment reopened() {
+    return new Deployment(folder, prefix);
   }
 
   /** Writes the settings, in which {@code ~} stands for the prefix, and any contracts. */

@@ -30,8 +30,11 @@ final class Postgres implements AutoCloseable {
         "-E",
         "UTF8",
         "--locale=C");
-    run(
-        "pg_ctl",
+    start();
+  }
+
+  void start() throws IOException, InterruptedException {
+    run("pg_ctl",
         "-D",
         "data",
         "-l",
@@ -47,6 +50,10 @@ final class Postgres implements AutoCloseable {
 
   static boolean isInstalled() {
     return BIN != null;
+  }
+
+  void crash() throws IOException, InterruptedException {
+    run("pg_ctl", "-D", "data", "-m", "immediate", "-w", "stop");
   }
 
   int port() {
@@ -91,7 +98,7 @@ final class Postgres implements AutoCloseable {
 
   @Override
   public void close() throws IOException, InterruptedException {
-    run("pg_ctl", "-D", "data", "-m", "immediate", "-w", "stop");
+    crash();
     FileUtils.deleteDirectory(home.toFile());
   }
 }

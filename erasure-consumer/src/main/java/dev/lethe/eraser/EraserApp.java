@@ -103,7 +103,7 @@ public final class EraserApp implements AutoCloseable {
   }
 
   private boolean isReady() {
-    return isActive() || (ledgerIsSound && !leadership.isLeading());
+    return (leadership.isLeading() && Optional.ofNullable(term).filter(Worker::hasCaughtUp).isPresent()) || (ledgerIsSound && !leadership.isLeading());
   }
 
   public boolean isActive() {
@@ -113,6 +113,11 @@ public final class EraserApp implements AutoCloseable {
   /** Why the active eraser takes no new requests while its other work goes on, if that is so. */
   public Optional<String> inboxProblem() {
     return Optional.ofNullable(term).flatMap(Worker::inboxProblem);
+  }
+
+  /** All that the active eraser cannot do while its other work goes on. */
+  public List<String> stoppages() {
+    return Optional.ofNullable(term).map(Worker::problems).orElse(List.of());
   }
 
   public List<Supervisor> jobs() {

@@ -1,5 +1,11 @@
 package dev.lethe.eraser;
 
+import org.jspecify.annotations.Nullable;
+import dev.lethe.ledger.Reason;
+import dev.lethe.eraser.internal.flow.Rolls;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
+
 import dev.lethe.eraser.internal.Wiring;
 import dev.lethe.eraser.internal.delta.RemaskPurges;
 import dev.lethe.eraser.internal.delta.RetentionDeletions;
@@ -47,6 +53,7 @@ final class Worker {
   private final RequestBook book;
   private final Inbox inbox;
   private final Purges purges;
+  private final Rolls rolls;
   private final RetentionDeletions retention;
   private final RemaskPurges remasks;
   private final TargetKind targets;
@@ -59,7 +66,11 @@ final class Worker {
   private final Set<String> planned = new HashSet<>();
 
   private boolean holdsAreNew = true;
-  private Instant nextRecheck;
+  private Instant nextRecheck = Instant.MIN;
+
+  /** The requests whose people were back when this term began. Null until that has been checked. */
+  private volatile @Nullable List<String> returned;
+
   private Instant nextSweep = Instant.MIN;
 
   Worker(
@@ -83,7 +94,7 @@ final class Worker {
     this.remasks = parts.remasks();
     this.targets = parts.targets();
     this.topicWatch = new TopicWatch(estate.settings(), clock, ledger, topics);
-    this.nextRecheck = book.lastRecheck().plus(estate.settings().erasure().recheck());
+    this.rolls = parts.rolls();
     // A predecessor may have died between its last entry and the removal of the ids.
     SealedIds sealed = new SealedIds(estate);
     book.recent().stream()
@@ -107,14 +118,20 @@ final class Worker {
             .forEach(LoggerFactory.getLogger(Worker.class)::warn);
         holdsAreNew = false;
       }
+      if (returned == null) {
+        // Tables may have been restored while no eraser ran.
+        recheck();
+      }
       inbox.take(POLL);
       erase();
       recheck();
+      returned = stillReturned(requireNonNull(returned));
       topicWatch.markTopics();
       List<String> purgesAsked = book.purgesAsked();
       retention.run(!purgesAsked.isEmpty());
       purges.run(!purgesAsked.isEmpty());
       remasks.run(!purgesAsked.isEmpty());
+      rolls.run(!purgesAsked.isEmpty());
       targets.tend();
       if (!purgesAsked.isEmpty()) {
         ledger.record(List.of(new Event.PurgeRan(purgesAsked)));
@@ -129,6 +146,20 @@ final class Worker {
 
   Optional<String> inboxProblem() {
     return inbox.problem();
+  }
+
+  /** Whether everyone who had come back before this term is known to be erased again. */
+  boolean hasCaughtUp() {
+    return List.of().equals(returned);
+  }
+
+  List<String> problems() {
+    return Stream.of(inbox.problem(), rolls.problem(), Optional.ofNullable(returned).filter(ids -> !ids.isEmpty())
+        .map(ids -> "Erased people are back, and not yet erased again. See 'lethe status'.")).flatMap(Optional::stream).toList();
+  }
+
+  private List<String> stillReturned(List<String> ids) {
+    return ids.stream().filter(id -> book.find(id).orElseThrow().status() == Status.INCOMPLETE).toList();
   }
 
   private void erase() {
@@ -179,6 +210,10 @@ final class Worker {
       return;
     }
     Event.Rechecked result = rechecks.run(asked);
+    rolls.recheck();
+    if (returned == null) {
+      returned = book.unfinished(Status.INCOMPLETE::equals).stream().filter(state -> state.outcome().reason() == Reason.VALUES_RETURNED).map(RequestState::id).toList();
+    }
     planned.clear();
     if (!asked.isEmpty()) {
       retries.forgetAll();

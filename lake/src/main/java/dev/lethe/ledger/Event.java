@@ -34,7 +34,9 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = Decision.Planned.class, name = "planned"),
   @JsonSubTypes.Type(value = Decision.Approved.class, name = "approved"),
   @JsonSubTypes.Type(value = Decision.Cancelled.class, name = "cancelled"),
-  @JsonSubTypes.Type(value = Event.Exported.class, name = "exported")
+  @JsonSubTypes.Type(value = Event.Exported.class, name = "exported"),
+  @JsonSubTypes.Type(value = Event.KeysDeleted.class, name = "keys_deleted"),
+  @JsonSubTypes.Type(value = Event.KeysRolled.class, name = "keys_rolled")
 })
 public sealed interface Event
     permits Event.Takeover,
@@ -55,8 +57,7 @@ public sealed interface Event
         Event.RetentionAsked,
         Event.Waived,
         Event.Remasked,
-        Event.Exported,
-        Decision,
+        Event.Exported, Event.KeysDeleted, Event.KeysRolled, Decision,
         Retention {
 
   /**
@@ -266,6 +267,17 @@ public sealed interface Event
           holdId, caseRef, table, subjectType, subjects, forms, salt, digests, at, id);
     }
   }
+
+  /**
+   * Person keys are deleted for a request. Old copies of their store have them until a roll.
+   *
+   * @param keys how many so far
+   * @param columns those that were written under such keys, as {@code table.column}
+   */
+  record KeysDeleted(String requestId, long keys, List<String> columns) implements Event {}
+
+  /** The wrapping keys below this generation are destroyed. {@code keys} were wrapped again. */
+  record KeysRolled(int generation, long keys) implements Event {}
 
   /** The end of a hold. */
   record HoldReleased(String holdId, String caseRef) implements Event {}

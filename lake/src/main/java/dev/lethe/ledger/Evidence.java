@@ -1,5 +1,7 @@
 package dev.lethe.ledger;
 
+import java.util.List;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import java.time.Instant;
@@ -14,8 +16,8 @@ public record Evidence(
     @Nullable String subjectsDigest,
     @Nullable Instant dueAt,
     @JsonUnwrapped Outcome outcome,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Position position)
-    implements Event {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Position position,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<String> shredded) implements Event {
 
   /** Where a request lies on its topic, if its sender cannot know the id that it was given. */
   public record Position(int partition, long offset) {}
@@ -28,12 +30,17 @@ public record Evidence(
       @Nullable String subjectsDigest,
       @Nullable Instant dueAt,
       Outcome outcome) {
-    this(requestId, caseRef, subjectType, subjectCount, subjectsDigest, dueAt, outcome, null);
+    this(requestId, caseRef, subjectType, subjectCount, subjectsDigest, dueAt, outcome, null, null);
   }
 
   public Evidence at(@Nullable Position place) {
     return new Evidence(
-        requestId, caseRef, subjectType, subjectCount, subjectsDigest, dueAt, outcome, place);
+        requestId, caseRef, subjectType, subjectCount, subjectsDigest, dueAt, outcome, place, shredded);
+  }
+
+  /** With the columns in which no copy of the subjects' values under person keys opens any more. */
+  public Evidence shredding(@Nullable List<String> columns) {
+    return new Evidence(requestId, caseRef, subjectType, subjectCount, subjectsDigest, dueAt, outcome, position, columns);
   }
 
   public static Evidence of(Event.Accepted request, Outcome outcome) {

@@ -28,7 +28,12 @@ import org.jspecify.annotations.Nullable;
 public final class Ledger {
 
   /** A row of the table, not yet believed. */
-  public record Stored(long sequence, String entry, String hash, String signature) {}
+  public record Stored(long sequence, String entry, String hash, String signature) {
+    /** What it says, still unchecked. */
+    public Entry parsed() {
+      return Entry.parse(entry, hash, signature);
+    }
+  }
 
   private final LedgerTable table;
   private final Keys keys;
@@ -48,7 +53,7 @@ public final class Ledger {
   /** The reader gets every entry once, in order, and only after its signature has been checked. */
   public Ledger(Settings settings, Clock clock, Consumer<Entry> reader) {
     this.table = new LedgerTable(folder(settings));
-    this.keys = new Keys(settings.keys());
+    this.keys = Keys.of(settings);
     this.clock = clock;
     this.reader = reader;
     this.trusted = new TrustedKeys(keys, table.folder());
@@ -179,6 +184,24 @@ public final class Ledger {
         entries.forEach(this::take);
         version++;
         return;
+      }
+    }
+  }
+
+  /** Appends those of a backup's rows that follow the last entry, once they are verified. */
+  public synchronized void extend(List<Stored> rows) {
+    while (true) {
+      latest();
+      List<Entry> entries = following(rows);
+      verify(entries);
+      if (entries.isEmpty()) {
+        return;
+      }
+      trusted.publish(keys.signer());
+      if (version < 0) {
+        table.create();
+      } else {
+        table.append(version + 1, entries);
       }
     }
   }

@@ -103,6 +103,7 @@ public record Outcome(
         case "unsearched" -> name + " (could not be searched)";
         case "waived" -> name + " (left as it is under a waiver)";
         case "source_database" -> "the database that " + name + " is streamed from";
+        case "person_keys" -> "the person keys (they could not be deleted)";
         case "quarantine" -> "quarantine tables";
         case "landing" -> "landing files";
         default -> kind;

@@ -1,5 +1,7 @@
 package dev.lethe.sink;
 
+import dev.lethe.personkeys.internal.PersonColumns;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.change.internal.ChangeColumns;
@@ -34,6 +36,7 @@ public final class StreamedTable {
   private final RowKey key;
   private final boolean changeData;
   private final RecordShaper masking;
+  private final PersonColumns personColumns;
 
   /** Refuses a table that must not be streamed into, and writes nothing. */
   public StreamedTable(Estate estate, String name) {
@@ -53,7 +56,8 @@ public final class StreamedTable {
                   + ", and a stream only adds rows. Take it out of"
                   + " 'streams' (erasure still covers it), or make it an append table.");
     }
-    this.masking = RecordShaper.masking(scope.contract(), estate.keys());
+    this.personColumns = new PersonColumns(estate, scope);
+    this.masking = RecordShaper.masking(scope.contract(), estate.keys()).leavingUnsealed(personColumns.paths());
     definition().checkFit();
   }
 
@@ -98,6 +102,12 @@ public final class StreamedTable {
     return names().masked(name());
   }
 
+  /** For Lethe's own modules. */
+  public PersonColumns personColumns() {
+    return personColumns;
+  }
+
+  /** It leaves the {@link #personColumns} unsealed. */
   public RecordShaper masking() {
     return masking;
   }

@@ -1,5 +1,7 @@
 package dev.lethe.stream;
 
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+
 import dev.lethe.fault.StopSignal;
 import dev.lethe.lake.TableDefinition;
 import dev.lethe.lake.TableMarks;
@@ -57,16 +59,24 @@ final class Masker {
     if (!fresh.isEmpty()) {
       topics.moveGroup(table.maskerGroup(), fresh);
     }
+    RecordMasking connected = masking.get();
     try (MaskingApplication application =
         new MaskingApplication(
             table.estate().settings(),
             table.maskerGroup(),
-            MaskingTopology.build(table, masking.get(), clock),
+            MaskingTopology.build(table, connected, clock),
             Map.of(),
             new DefaultKafkaClientSupplier() {
               @Override
               public Consumer<byte[], byte[]> getConsumer(Map<String, Object> config) {
-                return new MaskerConsumer(config, rivals);
+                return new MaskerConsumer(config, rivals) {
+  @Override
+  public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+    ConsumerRecords<byte[], byte[]> polled = super.poll(timeout);
+    polled.partitions().forEach(partition -> connected.expect(polled.records(partition)));
+    return polled;
+  }
+};
               }
             })) {
       application.start();

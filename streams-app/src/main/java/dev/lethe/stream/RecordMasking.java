@@ -1,5 +1,9 @@
 package dev.lethe.stream;
 
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import dev.lethe.keys.internal.KeyErased;
+import dev.lethe.sink.internal.Sealing;
+
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.change.internal.ChangeColumns;
@@ -55,6 +59,8 @@ final class RecordMasking {
   private final MaskedFormat format;
 
   private final MaskPlans plans;
+  private final RowPeople people;
+  private final Runnable catchUp;
   private final @Nullable ChangeMasking changes;
   private final AvroLayout maskedLayout;
   private final RecordShaper stored;
@@ -64,7 +70,8 @@ final class RecordMasking {
   private final int sizeLimit;
 
   RecordMasking(
-      StreamedTable table, SchemaRegistry registry, Suppressor suppressor, int topicLimit) {
+      StreamedTable table, SchemaRegistry registry, Suppressor suppressor, Runnable catchUp, int topicLimit) {
+    this.catchUp = catchUp;
     this.table = table;
     this.decoder = new RecordDecoder(registry, table.rawTopic());
     this.suppressor = suppressor;
@@ -79,6 +86,7 @@ final class RecordMasking {
             table.masking(),
             table.estate().keys().token(),
             schemaId);
+    this.people = new RowPeople(table, decoder, plans);
     this.changes = table.isChangeData() ? new ChangeMasking(table, decoder) : null;
     this.maskedLayout = new AvroLayout(format.schema());
     this.stored = RecordShaper.storing(table.scope().contract(), table.estate().keys());
@@ -111,7 +119,13 @@ final class RecordMasking {
             .min()
             .orElse(Clients.MESSAGE_BYTES);
     suppressors.feed().readToEnd();
-    return new RecordMasking(table, registry, suppressors.forTable(table), limit);
+    Sealing.claim(table);
+    return new RecordMasking(table, registry, suppressors.forTable(table), suppressors.feed()::readToEnd, limit);
+  }
+
+  /** Call it for each poll, before any of its records is masked. */
+  void expect(List<ConsumerRecord<byte[], byte[]>> records) {
+    people.prepare(records);
   }
 
   /** Empty for a record that an erasure deletes. Throws {@link Rejection} for a bad one. */
@@ -158,7 +172,7 @@ final class RecordMasking {
 
   private Optional<Masked> encoded(
       RawRecord raw, Optional<Change> given, Headers headers, long headerBytes) {
-    Change change = given.flatMap(suppressor::filter).orElse(null);
+    Change change = given.flatMap(suppressor::filter).flatMap(kept -> Sealing.seal(table, kept, suppressor, catchUp)).orElse(null);
     if (change == null) {
       return Optional.empty();
     }
@@ -189,10 +203,13 @@ final class RecordMasking {
 
   /** Null for a record that has to be decoded, such as change data or a suppressed person's. */
   private byte @Nullable [] planned(RawRecord raw, long producedMillis) {
-    byte[] masked =
-        raw.value() == null || changes != null
-            ? null
-            : plans.mask(raw.value(), raw.valueSchema(), producedMillis);
+    MaskPlans.Found found = raw.value() == null || changes != null || !people.areFlat() ? null : plans.find(raw.value(), raw.valueSchema());
+    byte[] masked;
+    try {
+      masked = found == null ? null : found.plan().mask(found.cells(), producedMillis, people.of(found));
+    } catch (KeyErased erased) {
+      return null;
+    }
     // A huge one may be more than can be read back, which the long way round reports.
     return masked != null && masked.length <= Limits.VALUES_PER_RECORD && suppressor.isClear(masked)
         ? masked

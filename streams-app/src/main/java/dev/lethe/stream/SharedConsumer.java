@@ -183,6 +183,7 @@ final class SharedConsumer extends MaskerConsumer {
       int ready = positions.tableOf(partition).lookups().countReady(records);
       if (ready > 0) {
         kept.put(partition, records.subList(0, ready));
+        positions.tableOf(partition).expect(records.subList(0, ready));
       }
       if (ready < records.size()) {
         ConsumerRecord<byte[], byte[]> first = records.get(ready);

@@ -1,5 +1,8 @@
 package dev.lethe.stream;
 
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import java.util.List;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.fault.Backoff;
@@ -152,6 +155,15 @@ final class SharedTable {
   /** Streams cannot give records back, so a table that it has taken leaves only by a restart. */
   boolean needsRestart() {
     return admitted && !isReady();
+  }
+
+  void expect(List<ConsumerRecord<byte[], byte[]>> records) {
+    try {
+      requireNonNull(masking).expect(records);
+    } catch (RuntimeException failure) {
+      blame(failure);
+      throw failure;
+    }
   }
 
   Optional<RecordMasking.Masked> mask(RawRecord raw) {

@@ -1,5 +1,8 @@
 package dev.lethe.keeper;
 
+import com.google.common.collect.Lists;
+import dev.lethe.sink.internal.Sealing;
+
 import dev.lethe.contract.Contract;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
@@ -33,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 public final class BatchUpsert implements AutoCloseable {
   private static final int ROWS_PER_COMMIT = 200_000;
   private static final long BYTES_PER_COMMIT = 64 << 20;
+  
   private static final int ATTEMPTS = 20;
 
   /** A key that the file has several times counts once in each commit. */
@@ -80,11 +84,11 @@ public final class BatchUpsert implements AutoCloseable {
 
   /** The masked row. Throws {@link Rejection} for a record that does not fit. */
   public Map<String, @Nullable Object> mask(Map<String, @Nullable Object> record) {
-    return table.masking().shape(record);
+    return table.personColumns().seal(table.masking().shape(record), false);
   }
 
   public void add(Map<String, @Nullable Object> record, int bytes) {
-    waiting.add(new Change(mask(record), null, false));
+    waiting.add(new Change(table.masking().shape(record), null, false));
     waitingBytes += bytes;
     if (waiting.size() == ROWS_PER_COMMIT || waitingBytes > BYTES_PER_COMMIT) {
       flush();
@@ -99,6 +103,7 @@ public final class BatchUpsert implements AutoCloseable {
   private void flush() {
     if (!fitted) {
       definition.fit();
+      Sealing.claim(table);
       fitted = true;
     }
     for (int attempt = 1; !waiting.isEmpty(); attempt++) {
@@ -135,8 +140,11 @@ public final class BatchUpsert implements AutoCloseable {
     }
     Suppressor suppressor = suppressors.forTable(table);
     long before = table.counts().suppressed();
-    List<Change> changes =
-        waiting.stream().flatMap(change -> suppressor.filter(change).stream()).toList();
+    List<Change> kept = waiting.stream().flatMap(change -> suppressor.filter(change).stream()).toList();
+    if (!table.personColumns().isEmpty()) {
+      table.personColumns().prepare(kept.stream().map(change -> table.personColumns().ownersOf(change.row())));
+    }
+    List<Change> changes = kept.stream().flatMap(change -> Sealing.seal(table, change, suppressor, suppressors.feed()::readToEnd).stream()).toList();
     Instant now = Instant.now().truncatedTo(ChronoUnit.MICROS);
     changes.forEach(change -> change.row().put(TableDefinition.INGESTED_AT, now));
     merger.commit(definition, on, changes, Map.of());

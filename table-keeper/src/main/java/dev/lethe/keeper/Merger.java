@@ -57,7 +57,7 @@ final class Merger implements TableWriter {
     try {
       if (table.isChangeData() && !changes.isEmpty()) {
         Deletions deletions = new Deletions(table.estate(), definition.table(), on);
-        Mirror mirror = new Mirror(rows, on, deletions, suppressor.get());
+        Mirror mirror = new Mirror(rows, on, deletions, suppressor.get(), table.personColumns());
         RowEdits edits = mirror.edits(changes);
         Map<String, Long> all = new HashMap<>(progress);
         all.putAll(deletions.write(Instant.now()));

@@ -1,5 +1,7 @@
 package dev.lethe.keeper;
 
+import dev.lethe.personkeys.internal.PersonColumns;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.change.internal.ChangeColumns;
@@ -36,11 +38,13 @@ final class Mirror {
   private final Snapshot on;
   private final Deletions deletions;
   private final Suppressor suppressor;
+  private final PersonColumns personColumns;
   private final Map<List<@Nullable Object>, Slot> slots = new LinkedHashMap<>();
   private final RowEdits edits = new RowEdits();
   private int stale;
 
-  Mirror(KeyedRows rows, Snapshot on, Deletions deletions, Suppressor suppressor) {
+  Mirror(KeyedRows rows, Snapshot on, Deletions deletions, Suppressor suppressor, PersonColumns personColumns) {
+    this.personColumns = personColumns;
     this.rows = rows;
     this.on = on;
     this.deletions = deletions;
@@ -147,8 +151,8 @@ final class Mirror {
       delete(slot, change, position);
     } else {
       Map<String, @Nullable Object> row = new HashMap<>(change.row());
-      boolean filled = slot.row != null && fill(row, slot.row);
-      put(slot, filled ? permitted(row, change) : row, position);
+      Map<String, @Nullable Object> old = slot.row;
+      put(slot, old != null && fill(row, old) ? permitted(row, old, change) : row, position);
     }
   }
 
@@ -181,11 +185,11 @@ final class Mirror {
     if (slot.row == null || isBefore(slot.position, position)) {
       Map<String, @Nullable Object> row = new HashMap<>(old);
       row.putAll(key);
-      put(slot, permitted(row, change), position);
+      put(slot, permitted(row, old, change), position);
     } else {
       Map<String, @Nullable Object> row = new HashMap<>(slot.row);
       if (fill(row, old)) {
-        put(slot, permitted(row, change), null);
+        put(slot, permitted(row, old, change), null);
       }
     }
   }
@@ -203,13 +207,16 @@ final class Mirror {
     return true;
   }
 
-  /** A row that was put together here has passed no filter as a whole. */
+  /** A row that was put together here has passed no filter as a whole. If it has changed hands, the values
+   * that it took over lie under the keys of its earlier people, whose erasure would destroy them.
+   */
   private @Nullable Map<String, @Nullable Object> permitted(
-      Map<String, @Nullable Object> row, Change cause) {
+      Map<String, @Nullable Object> row, Map<String, @Nullable Object> older, Change cause) {
     return suppressor
         .filter(new Change(row, cause.producedAt(), false))
         .filter(change -> !change.deleted())
         .map(Change::row)
+        .map(kept -> personColumns.isEmpty() || personColumns.ownersOf(kept).isSameAs(personColumns.ownersOf(older)) ? kept : personColumns.sealAgain(kept))
         .orElse(null);
   }
 

@@ -141,7 +141,7 @@ public final class OwnData {
 
   private void learnLinks() {
     List<SubjectType.Link> links = type.links();
-    for (int round = 0; round < Limits.LINK_CHAIN && !links.isEmpty(); round++) {
+    for (int round = 0; round <= Limits.LINK_CHAIN && !links.isEmpty(); round++) {
       int known = owners.size();
       List<SubjectType.Link> again = new ArrayList<>();
       for (SubjectType.Link link : links) {
@@ -161,6 +161,7 @@ public final class OwnData {
       }
       links = owners.size() > known ? again : List.of();
     }
+    links.forEach(link -> failedLinks.put(link.name(), "The links keep leading to further rows, past the limit of 8 steps. Remove a column that closes a circle."));
   }
 
   public List<SubjectRef> subjects() {

@@ -1,5 +1,7 @@
 package dev.lethe.export.internal;
 
+import dev.lethe.keys.internal.Opened;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
@@ -122,7 +124,7 @@ final class OwnRows {
                     field,
                     value ->
                         value instanceof String text
-                            ? estate.keys().encryption().decrypt(text).orElse(text)
+                            ? opened(text)
                             : value));
     for (Field field : hidden(theirs, others)) {
       raw.replace(
@@ -142,6 +144,11 @@ final class OwnRows {
       record.keySet().removeIf(name -> !raw.declares(name));
     }
     return Optional.of(record);
+  }
+
+  private @Nullable String opened(String text) {
+    Opened opened = estate.personKeys().decrypt(text);
+    return opened.value() != null || opened.erased() ? opened.value() : text;
   }
 
   /** An id that cannot be compared may be anyone's, unless it is the row's only one of our type. */

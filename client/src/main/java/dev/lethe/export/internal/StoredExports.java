@@ -46,7 +46,7 @@ public final class StoredExports {
 
   public StoredExports(Settings settings) {
     this.home = Ledger.home(settings).resolve("exports");
-    this.keys = new Keys(settings.keys());
+    this.keys = Keys.of(settings);
   }
 
   /** The description goes first, so that a crash leaves no content that a sweep cannot judge. */

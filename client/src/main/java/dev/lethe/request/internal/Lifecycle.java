@@ -182,6 +182,9 @@ public final class Lifecycle {
     if (tables.stream().anyMatch(Outcome::blocks)) {
       return to.apply(Status.INCOMPLETE, Reason.TABLES_UNFINISHED);
     }
+    if (gaps.stream().anyMatch(gap -> gap.kind().equals("person_keys"))) {
+      return to.apply(Status.INCOMPLETE, Reason.KEY_STORE);
+    }
     if (gaps.stream().anyMatch(gap -> gap.kind().equals("found_undeclared"))) {
       return to.apply(Status.INCOMPLETE, Reason.FOUND_UNDECLARED);
     }

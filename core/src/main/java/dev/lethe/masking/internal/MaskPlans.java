@@ -42,10 +42,17 @@ public final class MaskPlans {
     return new Planned(layout, planning.apply(layout.asAvro()));
   }
 
-  /**
-   * Null for a record that has to be decoded. Throws {@link Rejection} for one that does not fit.
-   */
+  /** A record whose fields have been found, and the plan for them. */
+  public record Found(MaskPlan plan, AvroCells cells) {}
+
+  /** Null for a record that has to be decoded. Throws {@link Rejection} for one that does not fit. */
   public byte @Nullable [] mask(byte[] value, byte @Nullable [] header, long producedAtMillis) {
+    Found found = find(value, header);
+    return found == null ? null : found.plan().mask(found.cells(), producedAtMillis);
+  }
+
+  /** The first half of {@link #mask}. */
+  public @Nullable Found find(byte[] value, byte @Nullable [] header) {
     if (value.length > Limits.RECORD_BYTES) {
       return null;
     }
@@ -57,6 +64,6 @@ public final class MaskPlans {
       byId.put(requireNonNull(id), planned);
     }
     AvroCells cells = planned.isEmpty() ? null : planned.get().layout().read(whole);
-    return cells == null ? null : planned.get().plan().mask(cells, producedAtMillis);
+    return cells == null ? null : new Found(planned.get().plan(), cells);
   }
 }

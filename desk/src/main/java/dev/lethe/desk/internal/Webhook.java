@@ -68,7 +68,7 @@ final class Webhook {
     this.cursor =
         Ledger.home(settings)
             .resolve("webhooks")
-            .resolve(new Keys(settings.keys()).evidence().hex("webhook\0" + url));
+            .resolve(Keys.of(settings).evidence().hex("webhook\0" + url));
     if (!Store.of(cursor).has(cursor)) {
       Ledger ledger = new Ledger(settings, Clock.systemUTC(), entry -> {}).forHoldsAndLifts();
       ledger.refresh();

@@ -1,5 +1,7 @@
 package dev.lethe.eraser.internal;
 
+import dev.lethe.eraser.internal.flow.Rolls;
+
 import dev.lethe.eraser.internal.delta.Commits;
 import dev.lethe.eraser.internal.delta.DeltaPurges;
 import dev.lethe.eraser.internal.delta.DeltaTables;
@@ -91,6 +93,10 @@ public final class Wiring {
 
   public Purges purges() {
     return new Purges(estate, clock, ledger, erased, targets);
+  }
+
+  public Rolls rolls() {
+    return new Rolls(estate, clock, ledger, erased);
   }
 
   public RetentionDeletions retention() {

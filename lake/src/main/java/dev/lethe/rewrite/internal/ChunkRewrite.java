@@ -109,7 +109,7 @@ final class ChunkRewrite {
         } else if (edit == null || in.getCurrentDefinitionLevel() < edit.node().present()) {
           keep();
         } else {
-          change(edit);
+          change(edit, row);
         }
         in.consume();
       } while (--left > 0 && in.getCurrentRepetitionLevel() > 0);
@@ -146,7 +146,7 @@ final class ChunkRewrite {
     }
   }
 
-  private void change(LeafEdit edit) {
+  private void change(LeafEdit edit, int row) {
     int repetition = in.getCurrentRepetitionLevel();
     if (repetition > edit.node().repeats()) {
       // A further item of a list or a map inside the field, which its first item has replaced.
@@ -157,7 +157,7 @@ final class ChunkRewrite {
       skip();
       out.writeNull(repetition, edit.level());
     } else {
-      write(edit.value().apply(oldBytes()), repetition);
+      write(edit.value().apply(oldBytes(), row), repetition);
     }
   }
 

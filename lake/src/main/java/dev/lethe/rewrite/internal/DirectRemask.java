@@ -1,5 +1,7 @@
 package dev.lethe.rewrite.internal;
 
+import java.util.function.Function;
+
 import static java.util.stream.Collectors.toMap;
 
 import dev.lethe.contract.Field;
@@ -27,14 +29,14 @@ public final class DirectRemask {
 
   private final LakeTable table;
   private final TableScope scope;
-  private final Map<Field, UnaryOperator<String>> masks;
+  private final Set<Field> columns;
+  private final Function<TableScan.DataFile, FileMask> masks;
 
-  /**
-   * A mask must leave a value that it has written as it is. That of {@code nullify} is not called.
-   */
-  public DirectRemask(LakeTable table, TableScope scope, Map<Field, UnaryOperator<String>> masks) {
+  /** No mask is called for a column that is masked by {@code nullify}. */
+  public DirectRemask(LakeTable table, TableScope scope, Set<Field> columns, Function<TableScan.DataFile, FileMask> masks) {
     this.table = table;
     this.scope = scope;
+    this.columns = columns;
     this.masks = masks;
   }
 
@@ -45,15 +47,9 @@ public final class DirectRemask {
       String label,
       Map<String, String> properties,
       Runnable beforeCommit) {
-    NewValues values =
-        new NewValues(
-            new NewValues.Rules(scope.contract(), Set.of(), Map.of(), Hmac.randomHex()),
-            on.getSchema(),
-            masks.entrySet().stream()
-                .collect(
-                    toMap(mask -> mask.getKey().steps().folded().steps(), Map.Entry::getValue)));
+    NewValues.Rules rules = new NewValues.Rules(scope.contract(), Set.of(), Map.of(), Hmac.randomHex());
     Map<List<@Nullable Object>, Verdict> verdict =
-        Map.of(ONE_KEY, new Verdict(Set.of(), masks.keySet(), Map.of(), false, Set.of()));
+        Map.of(ONE_KEY, new Verdict(Set.of(), columns, Map.of(), false, Set.of()));
     List<FileErasure> work =
         rows.entrySet().stream()
             .map(
@@ -63,11 +59,10 @@ public final class DirectRemask {
                         scope,
                         file.getKey(),
                         Map.of(ONE_KEY, file.getValue().stream().toArray()),
-                        verdict,
-                        values))
+                        verdict, new NewValues(rules, on.getSchema(), columns, masks.apply(file.getKey()))))
             .toList();
     List<StructField> changed =
-        masks.keySet().stream()
+        columns.stream()
             .map(
                 field ->
                     DeltaTypes.find(on.getSchema(), new FieldPath(List.of(field.steps().first())))

@@ -230,7 +230,7 @@ final class FileErasure {
                       change.kind() == NewValues.Kind.NULL
                           ? null
                           : partitionText(
-                              values.of(change, column, old.getBytes(UTF_8)),
+                              values.of(change, column, old.getBytes(UTF_8), FileMask.NO_ROW),
                               column.getDataType())));
     }
     return after;

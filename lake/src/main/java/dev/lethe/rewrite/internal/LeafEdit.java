@@ -36,8 +36,12 @@ import org.jspecify.annotations.Nullable;
 record LeafEdit(
     FileColumns.Node node,
     int level,
-    @Nullable Function<byte[], Object> value,
-    boolean sparesStandIns) {
+    @Nullable NewValue value, boolean sparesStandIns) {
+  /** What replaces a value, in the row with this number. */
+  interface NewValue {
+    Object apply(byte[] old, int row);
+  }
+
   private static final long JULIAN_DAY_OF_1970 = 2_440_588;
 
   /** Empty where none of the changes reaches this column. */
@@ -80,14 +84,13 @@ record LeafEdit(
             .anyMatch(NewValues::limitsInnerText)) {
       throw new NeedsSpark();
     }
-    Function<byte[], Object> value =
-        old ->
+    NewValue value = (old, row) ->
             stored(
-                values.of(change, column, old),
+                values.of(change, column, old, row),
                 column.getDataType(),
                 leaf.column().getPrimitiveType());
     // Once now, so that a value which the file cannot store is known before anything is written.
-    requireNonNull(value.apply(new byte[0]));
+    requireNonNull(value.apply(new byte[0], FileMask.NO_ROW));
     return new LeafEdit(changed, node.present(), value, spares);
   }
 

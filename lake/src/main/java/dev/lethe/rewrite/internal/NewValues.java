@@ -1,5 +1,7 @@
 package dev.lethe.rewrite.internal;
 
+import java.util.Collection;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
@@ -85,15 +87,17 @@ final class NewValues {
   private final StructType schema;
   private final Hmac thrownAway;
 
-  private final Map<List<String>, UnaryOperator<String>> masks;
+  private final Map<List<String>, Field> masks;
+  private final FileMask mask;
 
   NewValues(Rules rules, StructType schema) {
-    this(rules, schema, Map.of());
+    this(rules, schema, List.of(), (field, value, row) -> value);
   }
 
-  /** With {@code masks}, by their folded paths, those fields are masked and not erased. */
-  NewValues(Rules rules, StructType schema, Map<List<String>, UnaryOperator<String>> masks) {
-    this.masks = masks;
+  /** Those fields are masked and not erased. */
+  NewValues(Rules rules, StructType schema, Collection<Field> masked, FileMask mask) {
+    this.masks = masked.stream().collect(toMap(field -> field.steps().folded().steps(), field -> field));
+    this.mask = mask;
     this.rules = rules;
     this.schema = schema;
     this.thrownAway = new Hmac(HexFormat.of().parseHex(rules.secret()));
@@ -151,12 +155,12 @@ final class NewValues {
   }
 
   /** For a column of one value. Dates and times of every type come as a {@link LocalDate}. */
-  Object of(Change change, StructField column, byte[] old) {
+  Object of(Change change, StructField column, byte[] old, int row) {
     if (change.kind() == Kind.TEXT) {
       return requireNonNull(change.givenBits());
     }
     if (change.kind() == Kind.MASKED) {
-      return requireNonNull(masks.get(change.steps())).apply(new String(old, UTF_8));
+      return mask.apply(requireNonNull(masks.get(change.steps())), new String(old, UTF_8), row);
     }
     if (change.kind() == Kind.REDACTED) {
       return fitted(RecordShaper.REDACTED, column);

@@ -1,5 +1,10 @@
 package dev.lethe.eraser.internal.delta;
 
+import java.util.HashMap;
+import dev.lethe.keys.internal.KeyErased;
+import dev.lethe.lake.internal.PersonKeyMarks;
+import static java.util.stream.Collectors.toSet;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
@@ -39,6 +44,9 @@ import java.util.function.Consumer;
  */
 public final class Remasking {
   private static final int FILES_PER_COMMIT = 32;
+  /** Whose each of these files' rows is stays in memory until their commit. */
+  private static final int FILES_WITH_OWNERS = 2;
+
   private static final int ATTEMPTS = 10;
 
   /**
@@ -113,20 +121,8 @@ public final class Remasking {
   }
 
   private void mask(UnmaskedRows found, String runId, LongAdder masked) {
-    RecordShaper shaper = RecordShaper.masking(scope.contract(), estate.keys());
-    DirectRemask remask =
-        new DirectRemask(
-            table,
-            scope,
-            found.columns.stream()
-                .collect(
-                    toMap(
-                        field -> field,
-                        field ->
-                            text ->
-                                UnmaskedRows.isMasked(field, text)
-                                    ? text
-                                    : (String) requireNonNull(shaper.value(field, text)))));
+    Masks masks = new Masks(estate, scope);
+    Set<String> underPersonKeys = found.columns.stream().map(Field::path).filter(masks.underPersonKeys()::contains).collect(toSet());
     List<String> tokens =
         found.columns.stream()
             .filter(
@@ -136,7 +132,7 @@ public final class Remasking {
             .toList();
 
     List<List<TableScan.DataFile>> batches =
-        Lists.partition(List.copyOf(found.rows.keySet()), FILES_PER_COMMIT);
+        Lists.partition(List.copyOf(found.rows.keySet()), masks.underPersonKeys().isEmpty() ? FILES_PER_COMMIT : FILES_WITH_OWNERS);
     Progress written = new Progress("Masking " + scope.name(), batches.size(), "commit", progress);
     try {
       for (List<TableScan.DataFile> batch : batches) {
@@ -144,11 +140,11 @@ public final class Remasking {
         Set<TableScan.DataFile> live = Set.copyOf(TableScan.files(now));
         Map<TableScan.DataFile, BitSet> rows =
             batch.stream().filter(live::contains).collect(toMap(file -> file, found.rows::get));
-        remask.commit(
-            now,
-            rows,
-            "lethe remask " + runId,
-            RemaskMarks.adding(now, estate.keys(), tokens),
+        Map<String, String> marks = new HashMap<>(RemaskMarks.adding(now, estate.keys(), tokens));
+        marks.putAll(PersonKeyMarks.adding(estate, now, scope.name(), underPersonKeys));
+        // Without a lift, a row of someone whose key is deleted has come back, and must be erased.
+        boolean revive = !ledger.book().lifts().isEmpty();
+        new DirectRemask(table, scope, found.columns, file -> masks.of(now, file, requireNonNull(rows.get(file)), revive)).commit(now, rows, "lethe remask " + runId, marks,
             () ->
                 ledger.append(
                     () -> {
@@ -160,6 +156,8 @@ public final class Remasking {
         rows.values().forEach(some -> masked.add(some.cardinality()));
         written.step();
       }
+    } catch (KeyErased erased) {
+      throw new Refusal(scope.name() + " has values of an erased person. Run 'lethe recheck', and then this again.");
     } catch (CommitConflict conflict) {
       progress.accept("The table or the holds have changed, so the table is read again.");
     }

@@ -1,5 +1,7 @@
 package dev.lethe.eraser.internal.delta;
 
+import dev.lethe.lake.internal.PersonKeyMarks;
+
 import dev.lethe.eraser.internal.targets.Job;
 import dev.lethe.eraser.internal.targets.Matches;
 import dev.lethe.eraser.internal.targets.Protection;
@@ -63,5 +65,15 @@ record TableFindings(Findings found, Reach reach) implements Search.Found {
   @Override
   public Optional<String> changes(Job job) {
     return Matches.changes(found.layout(), found.matches(), job);
+  }
+
+  @Override
+  public Set<SubjectRef> keptByHolds(Job job, Protection holds) {
+    return Matches.keptByHolds(found.layout(), found.matches(), job, holds);
+  }
+
+  @Override
+  public Optional<Search.KeyUse> personKeys() {
+    return PersonKeyMarks.of(found.snapshot()).map(marks -> new Search.KeyUse(marks.store(), marks.columns()));
   }
 }

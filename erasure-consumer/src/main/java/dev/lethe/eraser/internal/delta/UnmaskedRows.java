@@ -44,6 +44,7 @@ final class UnmaskedRows {
   UnmaskedRows(
       Estate estate, TableScope scope, Snapshot snapshot, Holds holds, Consumer<String> progress) {
     this.holdsSeen = holds.changes();
+    Masks masks = new Masks(estate, scope);
     Map<Field, FieldPath> masked =
         scope
             .contract()
@@ -57,9 +58,7 @@ final class UnmaskedRows {
     TableScan scan =
         new TableScan(
             snapshot,
-            Stream.concat(masked.values().stream(), heldRows.keyPaths().stream())
-                .map(FieldPath::first)
-                .toList());
+            Stream.concat(Stream.concat(masked.values().stream(), heldRows.keyPaths().stream()).map(FieldPath::first), masks.idColumns(snapshot).stream()).toList());
     List<TableScan.DataFile> files = masked.isEmpty() ? List.of() : TableScan.files(snapshot);
     Progress read = new Progress("Reading " + scope.name(), files.size(), "file", progress);
     files.parallelStream()
@@ -74,7 +73,7 @@ final class UnmaskedRows {
                             path.valuesIn(row)
                                 .forEach(
                                     value ->
-                                        (isMasked(field, value) ? partlyDone : clear).add(field)));
+                                        (masks.isDone(field, value, () -> masks.ownersOf(row)) ? partlyDone : clear).add(field)));
                     boolean isHeld = heldRows.keyIfHeld(row).isPresent();
                     allHeld.add(isHeld ? 1 : 0);
                     columns.addAll(clear);
@@ -92,11 +91,5 @@ final class UnmaskedRows {
     return rows.values().stream().mapToLong(BitSet::cardinality).sum();
   }
 
-  /** A shorter run of hex digits may well be an id in clear, so only a token's length counts. */
-  static boolean isMasked(Field field, Object value) {
-    if (field.isMaskedBy(Masking.Strategy.HASH) && value instanceof String text) {
-      return StandIns.isErased(text) || Terms.isHash(text.toLowerCase(Locale.ROOT));
-    }
-    return ContractDrift.isMasked(field, value);
-  }
+  
 }

@@ -113,4 +113,9 @@ record FolderFindings(
   public Optional<String> changes(Job job) {
     return Matches.changes(raw, matches(), job);
   }
+
+  @Override
+  public Set<SubjectRef> keptByHolds(Job job, Protection holds) {
+    return Matches.keptByHolds(raw, matches(), job, holds);
+  }
 }

@@ -1,5 +1,8 @@
 package dev.lethe.eraser.internal.flow;
 
+import java.util.LinkedHashMap;
+import dev.lethe.subject.TableScope;
+
 import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.eraser.internal.targets.Blocked;
 import dev.lethe.eraser.internal.targets.DeepSearch;
@@ -121,6 +124,9 @@ public final class ErasurePass {
     kinds.settle();
     Outcomes outcomes = new Outcomes(estate, holds, jobs);
     turns.forEach(turn -> turn.report(outcomes));
+    try (KeyDeletions keys = new KeyDeletions(estate, ledger, erased)) {
+      jobs.stream().filter(job -> job.type().personKeys()).forEach(job -> outcomes.keysLeft(job, keys.run(job, searches(job, turns), holds)));
+    }
     ledger.decide(outcomes.evidence(Gaps.of(estate, targets, kinds), deepSearch.search(jobs)));
     reached.accept(Step.RECORDED);
     SealedIds sealed = new SealedIds(estate);
@@ -128,6 +134,12 @@ public final class ErasurePass {
         .map(Job::state)
         .filter(state -> !state.status().isPending())
         .forEach(state -> sealed.remove(state.request()));
+  }
+
+  private static Map<TableScope, Search> searches(Job job, List<Turn> turns) {
+    Map<TableScope, Search> searches = new LinkedHashMap<>();
+    turns.stream().filter(turn -> turn.target.scope().isInScopeOf(job.type())).forEach(turn -> searches.put(turn.target.scope(), turn.last));
+    return searches;
   }
 
   /** One target's part in the pass. */

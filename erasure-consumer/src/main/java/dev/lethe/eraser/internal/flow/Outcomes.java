@@ -1,5 +1,7 @@
 package dev.lethe.eraser.internal.flow;
 
+import java.util.HashMap;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
@@ -42,6 +44,8 @@ final class Outcomes {
   private final Supplier<String> contracts;
   private final Map<Job, List<Outcome>> byJob = new LinkedHashMap<>();
 
+  private final Map<Job, KeyDeletions.Left> keysLeft = new HashMap<>();
+
   Outcomes(Estate estate, Protection holds, List<Job> jobs) {
     this.estate = estate;
     this.holds = holds;
@@ -59,6 +63,10 @@ final class Outcomes {
    */
   void seen(Job job, Target target, Search.Found last, Tally tally, @Nullable Obstacle failure) {
     requireNonNull(byJob.get(job)).add(ofSeen(job, target, last, tally, failure));
+  }
+
+  void keysLeft(Job job, KeyDeletions.Left left) {
+    keysLeft.put(job, left);
   }
 
   /** What the ledger must add for all the jobs, once every target has had its turn. */
@@ -183,10 +191,12 @@ final class Outcomes {
   }
 
   private List<? extends Event> whole(
-      Job job, List<Outcome> tables, List<Outcome.Gap> gaps, List<String> deepNotes) {
+      Job job, List<Outcome> tables, List<Outcome.Gap> known, List<String> deepNotes) {
+    KeyDeletions.Left keys = keysLeft.getOrDefault(job, KeyDeletions.Left.NOTHING);
+    List<Outcome.Gap> gaps = new ArrayList<>(known);
     List<String> blocked = tables.stream().filter(Outcome::blocks).map(Outcome::table).toList();
     boolean held =
-        job.subjects().stream().anyMatch(holds::covers)
+        keys.held() || job.subjects().stream().anyMatch(holds::covers)
             || tables.stream().anyMatch(table -> table.status() == Status.HELD);
     List<String> notes = new ArrayList<>();
     if (tables.isEmpty()) {
@@ -203,6 +213,10 @@ final class Outcomes {
     if (held) {
       notes.add(
           "A legal hold covers some of this request. That part resumes when the hold is released.");
+    }
+    if (keys.problem() != null) {
+      gaps.add(new Outcome.Gap("person_keys", null));
+      notes.add(keys.problem());
     }
     int unmatched = job.unmatched().size();
     if (unmatched > 0 && unmatched < job.subjects().size()) {

@@ -1,5 +1,7 @@
 package dev.lethe.eraser.internal.targets;
 
+import java.util.HashSet;
+
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.search.Match;
@@ -61,5 +63,17 @@ public final class Matches {
                         ? "deletes whole rows"
                         : "deletes some rows, and in others " + changed)
                 + ".");
+  }
+
+  public static Set<SubjectRef> keptByHolds(KeyJudge judge, List<Match> matches, Job job, Protection holds) {
+    Set<SubjectRef> kept = new HashSet<>();
+    for (Match match : holds.isOnSubjects() ? matches : List.<Match>of()) {
+      Verdict own = judge.verdict(match.key(), job);
+      if (own != null && match.needs(own)) {
+        Verdict free = holds.allowed(judge, match.key(), job);
+        own.subjects().stream().filter(person -> free == null || !free.subjects().contains(person)).forEach(kept::add);
+      }
+    }
+    return kept;
   }
 }

@@ -50,6 +50,10 @@ public final class Protection {
     return heldTables.computeIfAbsent(table.name(), tables::covers);
   }
 
+  public boolean isOnSubjects() {
+    return !subjects.isEmpty();
+  }
+
   public boolean covers(SubjectRef subject) {
     return holds.covers(subject);
   }

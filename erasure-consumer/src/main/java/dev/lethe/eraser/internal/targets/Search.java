@@ -14,6 +14,9 @@ public sealed interface Search {
   /** There is nothing where the target should be. The note says how to mend that. */
   record Missing(String note) implements Search {}
 
+  /** The id of a store of person keys, and the columns that have values under its keys. */
+  record KeyUse(String store, List<String> columns) {}
+
   record Unreadable(Obstacle why) implements Search {}
 
   /** The target was read, whether or not anyone matched. */
@@ -40,6 +43,14 @@ public sealed interface Search {
 
     /** A note on the columns that the contract does not know, if there are any. */
     Optional<String> undeclared();
+
+    /** Those of a job's people who have a row here that a hold keeps. */
+    Set<SubjectRef> keptByHolds(Job job, Protection holds);
+
+    /** What the target records of the person keys that it was written with, if any. */
+    default Optional<KeyUse> personKeys() {
+      return Optional.empty();
+    }
 
     /** For a plan, a note on what an apply would change, if anything. */
     Optional<String> changes(Job job);

@@ -1,5 +1,7 @@
 package dev.lethe.eraser.internal.term;
 
+import java.util.function.Function;
+
 import dev.lethe.ledger.internal.HeldTables;
 import dev.lethe.request.RequestBook;
 import dev.lethe.request.internal.Erasures;
@@ -32,6 +34,11 @@ public final class ErasedPeople {
   /** Everyone who was ever suppressed, whatever has been lifted since. */
   public Wanted everSuppressed() {
     return suppressions.index();
+  }
+
+  /** The same people, by the digest of one of their terms. */
+  public Function<byte[], List<SubjectRef>> byDigest() {
+    return suppressions.index()::everOwning;
   }
 
   /** Everyone who is suppressed now, but not in the rows that a lift spares. */

@@ -1,0 +1,34 @@
+package dev.lethe.doctor;
+
+import dev.lethe.subject.Estate;
+import dev.lethe.keys.internal.KeyTables;
+import dev.lethe.lake.LakeTable;
+import java.util.Optional;
+import dev.lethe.lake.internal.PersonKeyMarks;
+import dev.lethe.keys.internal.PersonKeyStore;
+import dev.lethe.fault.Refusal;
+import dev.lethe.subject.TableScope;
+
+/** Checks the store of person keys and its wrapping key, and makes neither. */
+final class KeyStoreCheck {
+  private KeyStoreCheck() {}
+
+  /** Throws for a fault, and answers a remark that needs no action now. */
+  static Optional<String> run(Estate estate, PersonKeyStore store) {
+    Optional<KeyTables.Head> head = store.wrapping().generations().isEmpty() && !store.exists() ? Optional.empty() : Optional.of(store.read(KeyTables::head));
+    for (TableScope table : estate.tables()) {
+      if (LakeTable.of(estate, table.contract()).latest().flatMap(PersonKeyMarks::of).filter(marks -> head.filter(ours -> ours.id().equals(marks.store())).isEmpty()).isPresent()) {
+        throw new Refusal(PersonKeyMarks.otherStore(table.name()));
+      }
+    }
+    int generation = head.map(KeyTables.Head::generation).orElse(0);
+    if (generation == 0) {
+      return Optional.of("It is made on first use.");
+    }
+    store.wrapping().get(head.orElseThrow().id(), generation);
+    if (!estate.settings().custody().kms().uris().isEmpty() && !store.wrapping().isWrapped(generation)) {
+      throw new Refusal("Its wrapping key lies in clear, although the settings name a KMS. Run 'lethe keys shred'.");
+    }
+    return Optional.of("The settings name no 'backup', so each roll leaves it with no copy that opens.").filter(any -> estate.settings().backup().isEmpty());
+  }
+}

@@ -1,0 +1,182 @@
+package dev.lethe.keys.internal;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.crypto.tink.Aead;
+import java.nio.ByteBuffer;
+import java.util.concurrent.ConcurrentHashMap;
+import dev.lethe.text.DurableFiles;
+import java.nio.file.Files;
+import java.security.GeneralSecurityException;
+import dev.lethe.keys.Hmac;
+import java.io.IOException;
+import dev.lethe.text.Json;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.lethe.settings.KeySettings;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.nio.file.NoSuchFileException;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import dev.lethe.fault.Refusal;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
+
+import com.google.crypto.tink.subtle.AesGcmJce;
+
+/**
+ * The keys that wrap person keys, one file for each generation. Destroying a generation makes every
+ * copy of the store from its time useless, so this folder must be in no backup.
+ */
+public final class WrappingKeys {
+  private static final int FORMAT = 1;
+  private static final String CONTEXT = "wrapping";
+
+  /** Also the draft that a crash can leave, which has the same secret. */
+  private static final Pattern FILE = Pattern.compile("(\\.)?(\\d{1,9})\\.key.*");
+
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  private record KeyFile(int format, String store, @Nullable Integer kmsVersion, @Nullable String dataKey, String secret) {}
+
+  /** A roll has destroyed the generation, or this is another store's folder. */
+  static final class Gone extends Refusal {
+    private static final long serialVersionUID = 1;
+
+    private Gone(Path file) {
+      super("The wrapping key " + file + " is missing. If a roll has destroyed it, this store of person keys is an old copy: use the current one, or 'lethe restore'. Otherwise check person_keys.wrapping_keys.");
+    }
+  }
+
+  private final Path folder;
+  private final Envelope envelope;
+  private final Optional<VaultTransit> ownKey;
+  private final Map<Map.Entry<String, Integer>, Aead> opened = new ConcurrentHashMap<>();
+
+  WrappingKeys(KeySettings settings) {
+    KeySettings.Kms kms = settings.kms();
+    this.folder = settings.wrapping();
+    this.envelope = new Envelope(Stream.concat(kms.wrappingUris().stream(), kms.uris().stream()).toList(), kms);
+    this.ownKey = kms.wrappingUris().stream().findFirst().filter(uri -> uri.startsWith("hcvault")).map(uri -> new VaultTransit(uri, kms));
+  }
+
+  public Path folder() {
+    return folder;
+  }
+
+  /** Those that have not been destroyed. */
+  public List<Integer> generations() {
+    return files().filter(name -> name.group(1) == null).map(name -> Integer.valueOf(name.group(2))).sorted().toList();
+  }
+
+  private Stream<Matcher> files() {
+    try (Stream<Path> files = Files.list(folder)) {
+      return files.map(file -> FILE.matcher(String.valueOf(file.getFileName()))).filter(Matcher::matches).toList().stream();
+    } catch (NoSuchFileException notYet) {
+      return Stream.empty();
+    } catch (IOException failure) {
+      throw new Refusal("The wrapping keys in " + folder + " cannot be listed", failure);
+    }
+  }
+
+  /** Makes a generation's key, unless another process has. */
+  void create(String store, int generation) {
+    try {
+      Files.createDirectories(requireNonNull(folder.getParent()));
+      Files.createDirectories(folder, DurableFiles.permissions("rwx------"));
+      DurableFiles.sync(folder.getParent());
+      DurableFiles.create(folder.resolve(".gitignore"), "*\n");
+      if (Files.notExists(file(generation))) {
+        // A stream makes the first one, and needs no right to rotate.
+        Integer version = generation == 1 ? null : ownKey.map(VaultTransit::rotate).orElse(null);
+        DurableFiles.createSecret(file(generation), encode(store, version, Hmac.randomSecret()));
+      }
+    } catch (IOException failure) {
+      throw new Refusal("No wrapping key can be written to " + folder, failure);
+    }
+  }
+
+  private String encode(String store, @Nullable Integer kmsVersion, byte[] secret) {
+    Envelope.Stored stored = envelope.wrap(secret, CONTEXT);
+    return Json.write(new KeyFile(FORMAT, store, kmsVersion, stored.dataKey(), stored.secret())) + "\n";
+  }
+
+  public Aead get(String store, int generation) {
+    return opened.computeIfAbsent(Map.entry(store, generation), same -> {
+      KeyFile key = read(generation);
+      if (!store.equals(key.store())) {
+        throw new Refusal("The wrapping keys in " + folder + " are those of another store of person keys. Check the 'person_keys' settings.");
+      }
+      try {
+        return new AesGcmJce(envelope.unwrap(new Envelope.Stored(key.dataKey(), key.secret()), CONTEXT, file(generation)));
+      } catch (GeneralSecurityException | IllegalArgumentException damaged) {
+        throw new Refusal("The wrapping key " + file(generation) + " is damaged. Take it from the folder's mirror.");
+      }
+    });
+  }
+
+  public boolean isWrapped(int generation) {
+    return read(generation).dataKey() != null;
+  }
+
+  private KeyFile read(int generation) {
+    Path file = file(generation);
+    try {
+      KeyFile key = Json.read(Files.readString(file), KeyFile.class, "The wrapping key " + file);
+      if (key.format() > FORMAT) {
+        throw new Refusal("The wrapping key " + file + " was written by a newer Lethe. Upgrade this one.");
+      }
+      return key;
+    } catch (NoSuchFileException missing) {
+      throw new Gone(file);
+    } catch (IOException failure) {
+      throw new Refusal("The wrapping key " + file + " cannot be read", failure);
+    }
+  }
+
+  /** Destroys all that is older than a generation: the files, and the versions of their own key in Vault. */
+  void destroyBefore(int generation) {
+    try {
+      for (Matcher name : files().filter(name -> Integer.parseInt(name.group(2)) < generation).toList()) {
+        Files.deleteIfExists(folder.resolve(name.group()));
+      }
+      DurableFiles.sync(folder);
+    } catch (IOException failure) {
+      throw new Refusal("An old wrapping key in " + folder + " cannot be removed", failure);
+    }
+    forget();
+    // Never past what a file still needs: other rolls may be under way.
+    ownKey.ifPresent(vault -> vault.trim(generations().stream().mapToInt(kept -> requireNonNullElse(read(kept).kmsVersion(), 0)).min().orElse(0)));
+  }
+
+  void forget() {
+    opened.clear();
+  }
+
+  private Path file(int generation) {
+    return folder.resolve(generation + ".key");
+  }
+
+  WrappedKey wrap(KeyTables.Head head, PersonDigest digest, long id, byte[] key) {
+    try {
+      return new WrappedKey(digest, id, head.generation(), get(head.id(), head.generation()).encrypt(key, binding(digest, id)));
+    } catch (GeneralSecurityException failure) {
+      throw new Refusal("A person's key cannot be wrapped", failure);
+    }
+  }
+
+  byte[] unwrap(String store, WrappedKey key) {
+    try {
+      return get(store, key.generation()).decrypt(key.wrapped(), binding(key.digest(), key.id()));
+    } catch (GeneralSecurityException damaged) {
+      throw new Refusal("A key in the store of person keys is damaged, or lies under another wrapping key. Move the store away, and run 'lethe restore'.");
+    }
+  }
+
+  // Nobody who can write the store can give one person's key to another.
+  private static byte[] binding(PersonDigest digest, long id) {
+    return ByteBuffer.allocate(20).put(digest.bytes()).putLong(id).array();
+  }
+}

@@ -1,0 +1,26 @@
+package dev.lethe.stack;
+
+import org.apache.commons.io.FileUtils;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.nio.file.Path;
+
+class FolderKeyStoreIT extends KeyStoreSuite {
+  @Override
+  String emptyStore(String name) {
+    return name + " keys%20";
+  }
+
+  @Override
+  String copy(String from, String to) throws IOException {
+    FileUtils.copyDirectory(folder.resolve(emptyStore(from)).toFile(), folder.resolve(emptyStore(to)).toFile());
+    return emptyStore(to);
+  }
+
+  @Override
+  AutoCloseable outage() throws IOException {
+    Path store = folder.resolve(emptyStore("live"));
+    Path away = Files.move(store, folder.resolve("away"));
+    return () -> Files.move(away, store);
+  }
+}
