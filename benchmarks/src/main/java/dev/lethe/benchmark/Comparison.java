@@ -21,6 +21,7 @@ public final class Comparison {
           "freshness",
           "ingest-json",
           "ingest-protobuf",
+          "ingest-person-keys",
           "upsert",
           "upsert-freshness",
           "erase-estate",
@@ -39,7 +40,13 @@ public final class Comparison {
 
   /** With these, a run with no names would take over 25 minutes. */
   private static final List<String> ONLY_BY_NAME =
-      List.of("ingest-json", "ingest-protobuf", "adopted-batch", "deep-search", "desk");
+      List.of(
+          "ingest-json",
+          "ingest-protobuf",
+          "ingest-person-keys",
+          "adopted-batch",
+          "deep-search",
+          "desk");
 
   private Comparison() {}
 
@@ -89,6 +96,9 @@ public final class Comparison {
               : "ingest-" + Words.of(format))) {
         new Ingest(rig, results, format).compare();
       }
+    }
+    if (wants.test("ingest-person-keys")) {
+      new PersonKeyIngest(rig, results).compare();
     }
     if (wants.test("upsert.*")) {
       new Upserts(rig, results).compare();

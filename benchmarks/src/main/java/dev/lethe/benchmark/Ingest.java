@@ -142,6 +142,12 @@ final class Ingest {
     double p99 = format == RideFormat.AVRO ? freshness(landed, feed) : 0;
     writer.destroyForcibly().onExit().join();
     check(estate, landed, feed.sent());
+    discard(estate);
+    return new Run(
+        perSecond, megabytes, p99, (warm - started) / 1e9, (ended - started) / 1e9, warmMegabytes);
+  }
+
+  static void discard(Estate estate) throws IOException {
     FileUtils.deleteDirectory(estate.settings().lake().path().toFile());
     Clients clients = new Clients(estate.settings());
     try (Admin admin = clients.admin();
@@ -152,8 +158,6 @@ final class Ingest {
                   Stream.of(topics.names().masked("rides")).filter(topics::exists).toList())
               .all());
     }
-    return new Run(
-        perSecond, megabytes, p99, (warm - started) / 1e9, (ended - started) / 1e9, warmMegabytes);
   }
 
   /** From the time at which a record was due to be sent, to when its commit was seen. */

@@ -14,25 +14,34 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.jspecify.annotations.Nullable;
 
 /** A broker and a registry in this process, and a folder for the deployments that use them. */
 final class Rig implements AutoCloseable {
   static final Path ROOT = Path.of(System.getProperty("lethe.root", "."));
 
   final Path home;
-  private final String kafka = "127.0.0.1:" + Loopback.freePort();
+  private final String kafka;
   private final URI registryUrl = URI.create("http://127.0.0.1:" + Loopback.freePort());
-  private EmbeddedBroker broker;
+  private final @Nullable EmbeddedBroker broker;
   private EmbeddedRegistry registry;
   private final List<Process> started = new CopyOnWriteArrayList<>();
 
   Rig(String name) throws IOException {
+    this(name, null);
+  }
+
+  /** With {@code brokers}, their addresses, the caller starts those. */
+  Rig(String name, @Nullable String brokers) throws IOException {
+    this.kafka = brokers == null ? "127.0.0.1:" + Loopback.freePort() : brokers;
     this.home = ROOT.resolve("benchmarks/target").resolve(name);
     FileUtils.deleteDirectory(home.toFile());
-    this.broker = new EmbeddedBroker(kafka, home.resolve("kafka"));
+    Files.createDirectories(home);
+    this.broker = brokers == null ? new EmbeddedBroker(kafka, home.resolve("kafka")) : null;
     this.registry = new EmbeddedRegistry(registryUrl, home.resolve("registry.json"));
     Runtime.getRuntime().addShutdownHook(new Thread(this::killAll));
   }
@@ -115,12 +124,10 @@ final class Rig implements AutoCloseable {
     }
   }
 
-  /** Takes the broker and the registry away for a while. */
+  /** Takes the registry away for a while. */
   void outage(Duration length) {
     registry.close();
-    broker.close();
     new StopSignal().pause(length);
-    broker = new EmbeddedBroker(kafka, home.resolve("kafka"));
     registry = new EmbeddedRegistry(registryUrl, home.resolve("registry.json"));
   }
 
@@ -132,6 +139,6 @@ final class Rig implements AutoCloseable {
   public void close() {
     killAll();
     registry.close();
-    broker.close();
+    Optional.ofNullable(broker).ifPresent(EmbeddedBroker::close);
   }
 }

@@ -1,11 +1,10 @@
 package dev.lethe.benchmark;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lethe.fault.Faults;
-import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
+import dev.lethe.lake.LakeTable;
 import dev.lethe.ledger.Entry;
+import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.ledger.Reason;
@@ -13,62 +12,62 @@ import dev.lethe.ledger.Status;
 import dev.lethe.request.RequestBook;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.internal.Lifecycle;
+import dev.lethe.request.internal.Shredded;
 import dev.lethe.stream.StreamProgress;
 import dev.lethe.subject.Estate;
+import dev.lethe.topics.Clients;
 import dev.lethe.topics.TopicAdmin;
+import io.delta.kernel.Snapshot;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
-/** Kills or pauses one app at a time under load, with erasures arriving, and then counts. */
+/**
+ * Kills or pauses an app, a broker or the key store under load, with erasures arriving, and then
+ * counts.
+ */
 public final class Soak {
   private static final String SETTINGS =
       """
       topics: {partitions: 3}
       streams: {events: events, profiles: profiles}
-      subjects: {rider: {id: [rider_id]}}
+      subjects: {rider: {id: [rider_id], person_keys: true}}
+      backup: saved
       erasure: {pause: PT15S, recheck: PT30S}
       purge: {after: PT20S}
       upkeep: {every: PT90S, retain: PT5M}
       """;
-  private static final List<String> APPS =
-      List.of("stream", "stream", "eraser", "eraser", "keeper");
-
-  /** Spark is slow to start, so the keeper is hit less often, or it would never commit. */
-  private static final int[] VICTIMS = {0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3, 4};
-
-  /** Longer than a consumer's session, so that the others take over and this one wakes a zombie. */
-  private static final Duration PAUSE = Duration.ofSeconds(13);
 
   private static final Duration PATIENCE = Duration.ofMinutes(8);
 
   private final Rig rig;
   private final Estate estate;
-  private final Map<Integer, Process> running = new HashMap<>();
+  private final SoakFaults faults;
   private final RequestBook book = new RequestBook();
   private final Ledger ledger;
   private final StopSignal clock = new StopSignal();
   private final @Nullable OutsideWriters outside;
   private long returned;
-  private int kills;
+  private long rolls;
 
-  private Soak(Rig rig, boolean shared) throws IOException {
+  private Soak(Rig rig, @Nullable SoakStore store, boolean shared) throws IOException {
     String[] fields = {"n, type: long", "rider_id, type: string", "name, type: string, pii: true"};
+    String[] encrypted = {fields[0], fields[1], fields[2] + ", masking: encrypt"};
     this.rig = rig;
     List<String> contracts =
         new ArrayList<>(
             List.of(
-                Rig.contract("events", fields),
-                Rig.contract("profiles", fields)
+                Rig.contract("events", encrypted),
+                Rig.contract("profiles", encrypted)
                     + "primary_key: [rider_id]\nmaterialization: {strategy: merge}"));
     boolean hasDeltaRs = DeltaRs.isInstalled();
     if (hasDeltaRs) {
@@ -78,12 +77,17 @@ public final class Soak {
     }
     this.estate =
         rig.deploy(
-            "estate", SETTINGS + (shared ? "scale: {share_from_tables: 1}\n" : ""), contracts);
+            "estate",
+            SETTINGS
+                + (store == null ? "" : SoakStore.settings())
+                + (shared ? "scale: {share_from_tables: 1}\n" : ""),
+            contracts);
+    this.faults = new SoakFaults(rig, estate, store);
     this.outside = hasDeltaRs ? new OutsideWriters(rig, estate) : null;
     this.ledger = new Ledger(estate.settings(), Clock.systemUTC(), this::read);
   }
 
-  public static void main(String[] args) throws IOException, InterruptedException {
+  public static void main(String[] args) throws IOException {
     int faults = args.length > 0 ? Integer.parseInt(args[0]) : 100;
     long seed = args.length > 1 ? Long.parseLong(args[1]) : 1;
     // The load has threads that would keep a failed run alive.
@@ -94,8 +98,14 @@ public final class Soak {
               System.exit(1);
             });
     boolean passed;
-    try (Rig rig = new Rig("soak")) {
-      passed = new Soak(rig, List.of(args).contains("shared")).run(faults, seed);
+    String postgres = System.getenv("LETHE_POSTGRES");
+    if (postgres == null) {
+      System.out.println(
+          "LETHE_POSTGRES is not set, so the person keys lie in a folder, which is never killed.");
+    }
+    try (SoakStore store = postgres == null ? null : new SoakStore(Path.of(postgres));
+        Rig rig = new Rig("soak", SoakBroker.addresses())) {
+      passed = new Soak(rig, store, List.of(args).contains("shared")).run(faults, seed);
     }
     System.exit(passed ? 0 : 1);
   }
@@ -103,6 +113,7 @@ public final class Soak {
   // A value that came back counts even if a recheck has since erased it again.
   private void read(Entry entry) {
     book.read(entry);
+    rolls += entry.event() instanceof Event.KeysRolled ? 1 : 0;
     if (entry.event() instanceof Evidence evidence
         && evidence.outcome().table() == null
         && evidence.outcome().reason() == Reason.VALUES_RETURNED) {
@@ -110,14 +121,14 @@ public final class Soak {
     }
   }
 
-  private boolean run(int faults, long seed) throws IOException, InterruptedException {
+  private boolean run(int faultCount, long seed) throws IOException {
+    faults.startAll("broker");
+    awaitBrokers();
     try (TopicAdmin topics = new TopicAdmin(estate.settings())) {
       estate.settings().streams().keySet().forEach(topics::ensureRaw);
       topics.ensureRequests();
     }
-    for (int app = 0; app < APPS.size(); app++) {
-      start(app);
-    }
+    faults.startAll("stream|eraser|keeper");
     SoakLoad load = new SoakLoad();
     StopSignal stopLoad = new StopSignal();
     CompletableFuture<Void> loading =
@@ -126,65 +137,85 @@ public final class Soak {
         CompletableFuture.runAsync(
             () -> Optional.ofNullable(outside).ifPresent(writers -> writers.run(stopLoad)));
     clock.pause(Duration.ofSeconds(30));
-    disturb(faults, new Random(seed));
+    disturb(faultCount, new Random(seed));
     stopLoad.stop();
     loading.join();
     writing.join();
     long unfinished = drain(load);
-    rig.killAll();
-
     SoakCount count = new SoakCount(estate, load, outside);
+    rig.killAll();
     if (outside != null) {
       System.out.printf(
           "outside: %d appends landed, %d failed on a fence, %d compactions%n",
           outside.rows.size() - SoakLoad.RIDERS, outside.failedAppends, outside.compactions);
     }
     System.out.printf(
-        "seed %d: %d kills, %d pauses, %d eraser terms; %d events, %d profiles, %d requests%n",
+        "seed %d: %s; %d eraser terms, %d rolls; %d events, %d profiles, %d requests%n",
         seed,
-        kills,
-        faults - kills,
+        faults.counts,
         book.epoch(),
+        rolls,
         load.events.size(),
         load.profiles.size(),
         load.requests.size());
     System.out.printf(
-        "lost %d, doubled %d, erased values back %d, other people changed %d, requests not purged"
-            + " %d%n",
-        count.lost, count.doubled, count.back + returned, count.othersChanged, unfinished);
-    return count.lost + count.doubled + count.back + returned + count.othersChanged + unfinished
+        "lost %d, doubled %d, erased values back %d, erased ciphertexts that open %d, other people"
+            + " changed or unreadable %d, requests not purged and shredded %d%n",
+        count.lost,
+        count.doubled,
+        count.back + returned,
+        count.stillOpen,
+        count.othersChanged,
+        unfinished);
+    return count.lost
+            + count.doubled
+            + count.back
+            + returned
+            + count.stillOpen
+            + count.othersChanged
+            + unfinished
         == 0;
   }
 
-  private void disturb(int faults, Random random) throws IOException, InterruptedException {
-    Map<Integer, Instant> paused = new HashMap<>();
-    for (int fault = 1; fault <= faults || !paused.isEmpty(); fault++) {
-      for (int app : List.copyOf(paused.keySet())) {
-        if (Instant.now().isAfter(paused.get(app))) {
-          paused.remove(app);
-          signal("CONT", app);
-        }
-      }
-      int victim = VICTIMS[random.nextInt(VICTIMS.length)];
-      if (fault <= faults && random.nextBoolean()) {
-        requireNonNull(running.get(victim)).destroyForcibly().waitFor();
-        start(victim);
-        kills++;
-      } else if (fault <= faults) {
-        signal("STOP", victim);
-        paused.put(victim, Instant.now().plus(PAUSE));
-      }
-      clock.pause(Duration.ofMillis(3000 + random.nextInt(4000)));
-      if (fault == faults / 2) {
-        rig.outage(Duration.ofSeconds(20));
-      }
-      if (fault % 10 == 0 && fault <= faults) {
-        ledger.refresh();
-        System.out.printf(
-            "%d faults; %d requests erased so far%n",
-            fault, book.all().stream().filter(state -> state.status().isErased()).count());
+  private void awaitBrokers() {
+    Clients clients = new Clients(estate.settings());
+    Instant deadline = Instant.now().plus(PATIENCE);
+    try (Admin admin = clients.admin()) {
+      while (admin
+              .describeCluster()
+              .nodes()
+              .toCompletionStage()
+              .handle((nodes, starting) -> nodes == null ? 0 : nodes.size())
+              .toCompletableFuture()
+              .join()
+          < SoakBroker.COUNT) {
+        Rig.require(
+            Instant.now().isBefore(deadline) && clock.pause(Duration.ofSeconds(1)),
+            "the brokers do not start");
       }
     }
+  }
+
+  private void disturb(int count, Random random) throws IOException {
+    for (int fault = 1; fault <= count; fault++) {
+      faults.inflictOne(random);
+      if (fault == count / 2) {
+        faults.outage(Duration.ofSeconds(20));
+      }
+      if (fault % 10 == 0) {
+        ledger.refresh();
+        System.out.printf(
+            "%d faults; %d requests erased, %d rolls and %d commits of events so far%n",
+            fault,
+            book.all().stream().filter(state -> state.status().isErased()).count(),
+            rolls,
+            LakeTable.of(estate, estate.table("events").contract())
+                .latest()
+                .map(Snapshot::getVersion)
+                .orElse(0L));
+      }
+    }
+    faults.endPauses();
   }
 
   /** Answers how many requests have not been purged when the time is up. */
@@ -211,39 +242,12 @@ public final class Soak {
   // The outside table's log has statistics on names, and keeps its request applied for 30 days.
   private static boolean isPurged(RequestState state) {
     return state.status().isErased()
+        && state.shredded().map(Shredded::rolled).orElse(true)
         && state.tables().stream()
             .allMatch(
                 table ->
                     OutsideWriters.TABLE.equals(table.table())
                         ? Lifecycle.areFilesGone(table)
                         : table.status() == Status.PURGED);
-  }
-
-  private void start(int app) throws IOException {
-    running.put(
-        app,
-        rig.start(
-            estate,
-            APPS.get(app),
-            APPS.get(app) + app,
-            "-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m"));
-  }
-
-  private void signal(String name, int app) throws IOException, InterruptedException {
-    if (new ProcessBuilder(
-                "bash", "-c", "kill -" + name + " " + requireNonNull(running.get(app)).pid())
-            .start()
-            .waitFor()
-        != 0) {
-      Process process = requireNonNull(running.get(app));
-      throw new Refusal(
-          APPS.get(app)
-              + app
-              + (process.isAlive()
-                  ? " could not be sent a signal"
-                  : " has ended with the status " + process.exitValue())
-              + ". See its log in "
-              + rig.home);
-    }
   }
 }

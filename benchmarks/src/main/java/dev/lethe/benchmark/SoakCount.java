@@ -1,7 +1,12 @@
 package dev.lethe.benchmark;
 
+import dev.lethe.keys.internal.PersonKeys;
+import dev.lethe.record.RecordDecoder;
+import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.rewrite.Spark;
 import dev.lethe.subject.Estate;
+import dev.lethe.topics.TopicAdmin;
+import dev.lethe.topics.TopicReader;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,10 +20,14 @@ final class SoakCount {
   long doubled;
   long back;
   long othersChanged;
+  long stillOpen;
+  private final PersonKeys keys;
   private final Set<Integer> erased;
 
   SoakCount(Estate estate, SoakLoad load, @Nullable OutsideWriters outside) {
     this.erased = Set.copyOf(load.requests.values());
+    this.keys = estate.personKeys();
+    readMaskedTopic(estate);
     Map<Long, Integer> events = new HashMap<>();
     load.events.forEach(rider -> events.put((long) events.size(), rider));
     Map<Long, Integer> profiles = new HashMap<>();
@@ -39,18 +48,40 @@ final class SoakCount {
                       .load(estate.folder(estate.table(table).contract()).toString())
                       .select("n", "rider_id", "name")
                       .collectAsList(),
-                  expected));
+                  expected,
+                  !table.equals(OutsideWriters.TABLE)));
     }
   }
 
-  private void compare(List<Row> rows, Map<Long, Integer> expected) {
+  /** It stands for every old copy: no erasure has changed it. */
+  private void readMaskedTopic(Estate estate) {
+    RecordDecoder decoder = new RecordDecoder(new RestSchemaRegistry(estate.settings().registry()));
+    try (TopicAdmin topics = new TopicAdmin(estate.settings());
+        TopicReader reader = new TopicReader(estate.settings())) {
+      reader.readAll(
+          topics,
+          topics.names().masked("events"),
+          record -> {
+            Map<String, @Nullable Object> event = decoder.decode(record.value());
+            if (erased.contains(Integer.valueOf(String.valueOf(event.get("rider_id")).substring(1)))
+                && event.get("name") instanceof String name
+                && !keys.decrypt(name).erased()) {
+              stillOpen++;
+            }
+          });
+    }
+  }
+
+  private void compare(List<Row> rows, Map<Long, Integer> expected, boolean encrypted) {
     for (Row row : rows) {
       Integer rider = expected.remove(row.getLong(0));
       if (rider == null) {
         doubled++;
       } else if (erased.contains(rider)) {
         back += row.isNullAt(2) ? 0 : 1;
-      } else if (!("r" + rider).equals(row.get(1)) || !("name" + rider).equals(row.get(2))) {
+      } else if (!("r" + rider).equals(row.get(1))
+          || !("name" + rider)
+              .equals(encrypted ? keys.decrypt(String.valueOf(row.get(2))).value() : row.get(2))) {
         othersChanged++;
       }
     }

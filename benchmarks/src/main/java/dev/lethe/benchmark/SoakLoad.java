@@ -22,7 +22,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends records and erasure requests at a steady rate, and remembers what it sent. */
 final class SoakLoad {
-  static final int RIDERS = 1000;
+  /** How many riders are active at a time. New ones keep coming, so keys are made all along. */
+  private static final int ACTIVE = 1000;
+
+  static final int RIDERS = 30_000;
   private static final int TICKS_PER_ERASURE = 30;
 
   /** The rider of each event, by the event's number. */
@@ -39,7 +42,7 @@ final class SoakLoad {
     try (KafkaProducer<byte[], byte[]> producer = clients.producer(Map.of())) {
       for (long tick = 1; stop.pause(Duration.ofMillis(100)); tick++) {
         for (int i = 0; i < 20; i++) {
-          int rider = random.nextInt(RIDERS);
+          int rider = rider(random, tick);
           send(
               producer,
               "events",
@@ -47,7 +50,7 @@ final class SoakLoad {
               Map.of("n", events.size(), "rider_id", "r" + rider, "name", "name" + rider));
           events.add(rider);
         }
-        int rider = random.nextInt(RIDERS);
+        int rider = rider(random, tick);
         boolean tombstone = random.nextInt(10) == 0;
         send(
             producer,
@@ -62,6 +65,10 @@ final class SoakLoad {
       }
       answers.forEach(clients::await);
     }
+  }
+
+  private static int rider(Random random, long tick) {
+    return (int) ((tick / 2 + random.nextInt(ACTIVE)) % RIDERS);
   }
 
   // The rider of the newest event, so that the erasure races with a record in flight.

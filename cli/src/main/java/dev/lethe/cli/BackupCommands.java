@@ -1,51 +1,66 @@
 package dev.lethe.cli;
 
-import java.util.ArrayList;
 import dev.lethe.backup.internal.Backup;
-import picocli.CommandLine.Command;
+import dev.lethe.backup.internal.Manifest;
+import dev.lethe.backup.internal.Restore;
+import dev.lethe.backup.internal.Shredding;
+import dev.lethe.client.RequestView;
+import dev.lethe.client.internal.OpenLedger;
 import dev.lethe.embedded.DevStack;
 import dev.lethe.embedded.EmbeddedBroker;
 import dev.lethe.embedded.EmbeddedRegistry;
+import dev.lethe.fault.Location;
+import dev.lethe.fault.Refusal;
+import dev.lethe.keys.internal.PersonKeyStore;
+import dev.lethe.lake.LakeTable;
+import dev.lethe.ledger.Status;
+import dev.lethe.request.RequestBook;
+import dev.lethe.request.internal.Lifecycle;
+import dev.lethe.settings.Place;
+import dev.lethe.settings.Settings;
 import dev.lethe.subject.Estate;
 import dev.lethe.text.Json;
-import dev.lethe.lake.LakeTable;
-import dev.lethe.request.internal.Lifecycle;
-import java.util.List;
-import dev.lethe.fault.Location;
-import dev.lethe.backup.internal.Manifest;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.lethe.client.internal.OpenLedger;
-import picocli.CommandLine.Option;
-import java.util.Optional;
-import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
-import dev.lethe.keys.internal.PersonKeyStore;
-import dev.lethe.settings.Place;
-import dev.lethe.fault.Refusal;
-import dev.lethe.request.RequestBook;
-import dev.lethe.client.RequestView;
-import dev.lethe.backup.internal.Restore;
-import dev.lethe.settings.Settings;
-import dev.lethe.backup.internal.Shredding;
-import dev.lethe.ledger.Status;
 import dev.lethe.text.Words;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** Saving and restoring what cannot be made again. */
 final class BackupCommands {
   private BackupCommands() {}
 
   private abstract static class OnBackup extends ReportingCommand {
-    @Parameters(paramLabel = "PLACE", arity = "0..1", description = "A folder, or one in a bucket (default: the setting 'backup').")
+    @Parameters(
+        paramLabel = "PLACE",
+        arity = "0..1",
+        description = "A folder, or one in a bucket (default: the setting 'backup').")
     private @Nullable String given;
 
     Place place(Settings settings) {
-      return Optional.ofNullable(given).map(text -> new Place(null, Path.of("").toAbsolutePath(), settings.lake().s3()).parse(text, new Location(Path.of("PLACE"), 1)))
-          .or(settings::backup).orElseThrow(() -> new Refusal("Name the backup's folder, or set 'backup' in the settings."));
+      return Optional.ofNullable(given)
+          .map(
+              text ->
+                  new Place(null, Path.of("").toAbsolutePath(), settings.lake().s3())
+                      .parse(text, new Location(Path.of("PLACE"), 1)))
+          .or(settings::backup)
+          .orElseThrow(
+              () -> new Refusal("Name the backup's folder, or set 'backup' in the settings."));
     }
   }
 
-  @Command(name = "backup", description = {"Save the keys, the ledger, the sealed ids, the suppressions and the person keys.", "It runs beside the apps, and replaces the backup that is there. Tables and wrapping keys are not in it."})
+  @Command(
+      name = "backup",
+      description = {
+        "Save the keys, the ledger, the sealed ids, the suppressions and the person keys.",
+        "It runs beside the apps, and replaces the backup that is there. Tables and wrapping keys"
+            + " are not in it."
+      })
   static final class Save extends OnBackup {
     @Override
     public Integer call() {
@@ -53,23 +68,54 @@ final class BackupCommands {
       Place place = place(estate.settings());
       Manifest saved = Backup.save(estate, place);
       if (saved.keyStore() != null && !estate.settings().backup().equals(Optional.of(place))) {
-        err().println("The person keys in this backup open only until the next roll. Name this place as 'backup' in the settings, and each roll saves there.");
+        err()
+            .println(
+                "The person keys in this backup open only until the next roll. Name this place as"
+                    + " 'backup' in the settings, and each roll saves there.");
       }
-      answer(Json.tree(saved).without(List.of("parts", "keys", "key_store")), () -> out().println("Saved the keys, " + saved.ledgerEntries() + " of the ledger's entries, " + Words.count(saved.suppressions(), "suppression") + " and "
-          + Words.count(saved.personKeys(), "person key") + " to " + place.shown() + ".\nThe ledger's head is " + saved.ledgerHead() + "."));
+      answer(
+          Json.tree(saved).without(List.of("parts", "keys", "key_store")),
+          () ->
+              out()
+                  .println(
+                      "Saved the keys, "
+                          + saved.ledgerEntries()
+                          + " of the ledger's entries, "
+                          + Words.count(saved.suppressions(), "suppression")
+                          + " and "
+                          + Words.count(saved.personKeys(), "person key")
+                          + " to "
+                          + place.shown()
+                          + ".\nThe ledger's head is "
+                          + saved.ledgerHead()
+                          + "."));
       return Lethe.FINE;
     }
   }
 
-  @Command(name = "restore", description = {"Bring back what a backup has and this deployment lacks, and erase again whoever is back.", "Put the tables back first, and start no app before it has said that all is ready."})
+  @Command(
+      name = "restore",
+      description = {
+        "Bring back what a backup has and this deployment lacks, and erase again whoever is back.",
+        "Put the tables back first, and start no app before it has said that all is ready."
+      })
   static final class Load extends OnBackup {
-    @Option(names = "--head", paramLabel = "HASH", description = "Refuse a ledger that does not reach this entry, from the newest evidence that you have.")
+    @Option(
+        names = "--head",
+        paramLabel = "HASH",
+        description =
+            "Refuse a ledger that does not reach this entry, from the newest evidence that you"
+                + " have.")
     private @Nullable String head;
 
-    @Option(names = "--accept-older", description = "Restore a ledger that is behind the published evidence.")
+    @Option(
+        names = "--accept-older",
+        description = "Restore a ledger that is behind the published evidence.")
     private boolean acceptOlder;
 
-    @Option(names = "--dev", description = "Run the broker and the registry of 'lethe dev' meanwhile.")
+    @Option(
+        names = "--dev",
+        description = "Run the broker and the registry of 'lethe dev' meanwhile.")
     private boolean dev;
 
     @Override
@@ -77,34 +123,99 @@ final class BackupCommands {
       Estate estate = estate();
       Settings settings = estate.settings();
       Restore restore = new Restore(estate, place(settings));
-      try (EmbeddedRegistry registry = dev ? DevStack.registry(settings) : null; EmbeddedBroker broker = dev ? DevStack.broker(settings) : null) {
+      try (EmbeddedRegistry registry = dev ? DevStack.registry(settings) : null;
+          EmbeddedBroker broker = dev ? DevStack.broker(settings) : null) {
         Restore.Result restored = restore.run(head, acceptOlder);
         if (restored.behind()) {
-          return report(restored, List.of(), List.of("The ledger lacks published entries. Run 'lethe evidence accept', place the lost holds again, and run this once more."));
+          return report(
+              restored,
+              List.of(),
+              List.of(
+                  "The ledger lacks published entries. Run 'lethe evidence accept', place the lost"
+                      + " holds again, and run this once more."));
         }
         RecheckRun recheck = RecheckRun.of(estate, err());
         List<String> problems = new ArrayList<>(recheck.problems());
         RequestBook book = new OpenLedger(settings).book();
-        estate.tables().stream().filter(table -> book.lastChecked(table.name()).isPresent() && LakeTable.of(estate, table.contract()).latest().isEmpty())
-            .forEach(table -> problems.add(table.name() + " is missing. Put it back or create it, and run this again."));
-        book.unfinished(Status.INCOMPLETE::equals).stream().filter(state -> state.appliedAt().isPresent())
-            .forEach(state -> problems.add("Request " + state.id() + " is not erased again. See 'lethe status " + state.id() + "'."));
+        estate.tables().stream()
+            .filter(
+                table ->
+                    book.lastChecked(table.name()).isPresent()
+                        && LakeTable.of(estate, table.contract()).latest().isEmpty())
+            .forEach(
+                table ->
+                    problems.add(
+                        table.name()
+                            + " is missing. Put it back or create it, and run this again."));
+        book.unfinished(Status.INCOMPLETE::equals).stream()
+            .filter(state -> state.appliedAt().isPresent())
+            .forEach(
+                state ->
+                    problems.add(
+                        "Request "
+                            + state.id()
+                            + " is not erased again. See 'lethe status "
+                            + state.id()
+                            + "'."));
         try (PersonKeyStore store = new PersonKeyStore(settings.custody())) {
-          book.awaitingRoll().stream().filter(state -> !Shredding.isDeleted(store, state) && !Lifecycle.of(state).isHeldBy(book.holds()))
-              .forEach(state -> problems.add("The person keys of request " + state.id() + " are not deleted again. See the eraser's log."));
+          book.awaitingRoll().stream()
+              .filter(
+                  state ->
+                      !Shredding.isDeleted(store, state)
+                          && !Lifecycle.of(state).isHeldBy(book.holds()))
+              .forEach(
+                  state ->
+                      problems.add(
+                          "The person keys of request "
+                              + state.id()
+                              + " are not deleted again. See the eraser's log."));
         }
         return report(restored, recheck.requests(), problems);
       }
     }
 
     private int report(Restore.Result restored, List<RequestView> requests, List<String> problems) {
-      answer(Map.of("restored", restored, "requests", requests, "problems", problems, "ready", problems.isEmpty()), () -> {
-        out().println("From the backup of " + TextTable.time(restored.takenAt()) + ", brought back " + Words.count(restored.keys().size(), "key") + ", " + restored.ledgerEntries() + " of the ledger's entries, "
-            + Words.count(restored.suppressions(), "suppression") + " and " + Words.count(restored.personKeys(), "person key") + ".");
-        requests.forEach(request -> out().println("The people of request " + request.requestId() + " were back in the tables. It is now " + Words.of(request.status()) + "."));
-        problems.forEach(out()::println);
-        out().println(problems.isEmpty() ? "Ready. If Kafka's topics were lost, run 'lethe table resume' for each streamed table. Then start the apps." : "Not ready. Keep readers and streams away.");
-      });
+      answer(
+          Map.of(
+              "restored",
+              restored,
+              "requests",
+              requests,
+              "problems",
+              problems,
+              "ready",
+              problems.isEmpty()),
+          () -> {
+            out()
+                .println(
+                    "From the backup of "
+                        + TextTable.time(restored.takenAt())
+                        + ", brought back "
+                        + Words.count(restored.keys().size(), "key")
+                        + ", "
+                        + restored.ledgerEntries()
+                        + " of the ledger's entries, "
+                        + Words.count(restored.suppressions(), "suppression")
+                        + " and "
+                        + Words.count(restored.personKeys(), "person key")
+                        + ".");
+            requests.forEach(
+                request ->
+                    out()
+                        .println(
+                            "The people of request "
+                                + request.requestId()
+                                + " were back in the tables. It is now "
+                                + Words.of(request.status())
+                                + "."));
+            problems.forEach(out()::println);
+            out()
+                .println(
+                    problems.isEmpty()
+                        ? "Ready. If Kafka's topics were lost, run 'lethe table resume' for each"
+                            + " streamed table. Then start the apps."
+                        : "Not ready. Keep readers and streams away.");
+          });
       return problems.isEmpty() ? Lethe.FINE : Lethe.NO;
     }
   }

@@ -1,20 +1,17 @@
 package dev.lethe.cli;
 
-import dev.lethe.keys.internal.Opened;
-import dev.lethe.keys.internal.PersonKeys;
-import dev.lethe.settings.Settings;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lethe.keys.Encryption;
 import dev.lethe.keys.Keys;
+import dev.lethe.keys.internal.Opened;
+import dev.lethe.keys.internal.PersonKeys;
+import dev.lethe.settings.Settings;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -51,7 +48,8 @@ final class DecryptCommand extends ReportingCommand {
         err().println("Value " + values.size() + " does not open: " + Opened.WHY_NOT + ".");
       }
     }
-    answer(Map.of("values", values, "erased", erased),
+    answer(
+        Map.of("values", values, "erased", erased),
         () -> values.forEach(value -> out().println(requireNonNullElse(value, ""))));
     return values.contains(null) ? Lethe.NO : Lethe.FINE;
   }

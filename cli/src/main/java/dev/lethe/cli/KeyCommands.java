@@ -1,17 +1,16 @@
 package dev.lethe.cli;
 
-import dev.lethe.subject.Estate;
-import dev.lethe.text.Json;
-import dev.lethe.client.internal.OpenLedger;
-import dev.lethe.fault.Refusal;
-import dev.lethe.request.RequestState;
-import dev.lethe.settings.Settings;
-import dev.lethe.backup.internal.Shredding;
-
 import static java.util.stream.Collectors.joining;
 
+import dev.lethe.backup.internal.Shredding;
+import dev.lethe.client.internal.OpenLedger;
+import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Keys;
 import dev.lethe.keys.VerifyingKey;
+import dev.lethe.request.RequestState;
+import dev.lethe.settings.Settings;
+import dev.lethe.subject.Estate;
+import dev.lethe.text.Json;
 import dev.lethe.text.Words;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -27,7 +26,9 @@ import picocli.CommandLine.Parameters;
     description = "List, rotate, wrap and shred keys, and export the public one.",
     subcommands = {
       KeyCommands.Show.class,
-      KeyCommands.Rotate.class, KeyCommands.Wrap.class, KeyCommands.Shred.class,
+      KeyCommands.Rotate.class,
+      KeyCommands.Wrap.class,
+      KeyCommands.Shred.class,
       KeyCommands.ExportPublic.class
     })
 final class KeyCommands {
@@ -95,8 +96,9 @@ final class KeyCommands {
     @Override
     public Integer call() {
       String pem =
-          Keys.of(settings())
-              .signer().publicKeys().stream().map(VerifyingKey::pem).collect(joining());
+          Keys.of(settings()).signer().publicKeys().stream()
+              .map(VerifyingKey::pem)
+              .collect(joining());
       if (file == null) {
         out().print(pem);
       } else {
@@ -106,7 +108,12 @@ final class KeyCommands {
     }
   }
 
-  @Command(name = "wrap", description = {"Move this host's keys under the KMS that kms.uri names.", "The keys stay the same, so every token, ciphertext and signature stays valid."})
+  @Command(
+      name = "wrap",
+      description = {
+        "Move this host's keys under the KMS that kms.uri names.",
+        "The keys stay the same, so every token, ciphertext and signature stays valid."
+      })
   static final class Wrap extends ReportingCommand {
     @Override
     public Integer call() {
@@ -117,20 +124,43 @@ final class KeyCommands {
       Keys keys = Keys.of(settings);
       List<Keys.Purpose> present = Arrays.stream(Keys.Purpose.values()).filter(keys::has).toList();
       if (present.isEmpty()) {
-        throw new Refusal("There are no keys in " + settings.keys() + ". In a new set-up, 'lethe init' makes them under the KMS.");
+        throw new Refusal(
+            "There are no keys in "
+                + settings.keys()
+                + ". In a new set-up, 'lethe init' makes them under the KMS.");
       }
       present.forEach(keys::wrap);
-      answer(Map.of("wrapped", present), () -> out().println("Wrapped " + Words.count(present.size(), "key") + ". Earlier copies of the folder still have them in clear: back up again, and destroy those."
-          + (settings.usesPersonKeys() ? " 'lethe keys shred' moves the wrapping key under the KMS too." : "")));
+      answer(
+          Map.of("wrapped", present),
+          () ->
+              out()
+                  .println(
+                      "Wrapped "
+                          + Words.count(present.size(), "key")
+                          + ". Earlier copies of the folder still have them in clear: back up"
+                          + " again, and destroy those."
+                          + (settings.usesPersonKeys()
+                              ? " 'lethe keys shred' moves the wrapping key under the KMS too."
+                              : "")));
       return Lethe.FINE;
     }
   }
 
-  @Command(name = "shred", description = {"Roll the wrapping key now, so that no old copy of the store opens a deleted person key.", "It runs beside the apps. Without --confirm it only says what waits."})
+  @Command(
+      name = "shred",
+      description = {
+        "Roll the wrapping key now, so that no old copy of the store opens a deleted person key.",
+        "It runs beside the apps. Without --confirm it only says what waits."
+      })
   static final class Shred extends ReportingCommand {
-    private static final String NO_BACKUP = "A roll makes every earlier copy of the store useless, and the settings name no 'backup' to save a new one to.";
+    private static final String NO_BACKUP =
+        "A roll makes every earlier copy of the store useless, and the settings name no 'backup' to"
+            + " save a new one to.";
 
-    @Option(names = "--confirm", paramLabel = "SHRED", description = "Destroy the old wrapping key.")
+    @Option(
+        names = "--confirm",
+        paramLabel = "SHRED",
+        description = "Destroy the old wrapping key.")
     private @Nullable String confirm;
 
     @Override
@@ -146,15 +176,39 @@ final class KeyCommands {
         err().println(NO_BACKUP);
       }
       if (!confirmed) {
-        answer(Map.of("waiting", waiting), () -> out().println("A roll would shred the deleted keys of " + Words.count(waiting.size(), "request") + ". To roll, add --confirm SHRED"));
+        answer(
+            Map.of("waiting", waiting),
+            () ->
+                out()
+                    .println(
+                        "A roll would shred the deleted keys of "
+                            + Words.count(waiting.size(), "request")
+                            + ". To roll, add --confirm SHRED"));
         return Lethe.FINE;
       }
       Shredding.Result result = Shredding.run(estate);
       List<String> left = waiting(settings).stream().filter(waiting::contains).toList();
-      answer(Json.tree(result).putPOJO("waiting", left), () -> {
-        out().println("Wrapped " + Words.count(result.keys(), "person key") + " under wrapping key " + result.generation() + ", and destroyed the older ones. That has shredded the keys of " + Words.count(result.requests().size(), "request") + ".");
-        left.forEach(id -> out().println("The keys of request " + id + " are back, from an older copy of the store. Run 'lethe recheck', and then this again."));
-      });
+      answer(
+          Json.tree(result).putPOJO("waiting", left),
+          () -> {
+            out()
+                .println(
+                    "Wrapped "
+                        + Words.count(result.keys(), "person key")
+                        + " under wrapping key "
+                        + result.generation()
+                        + ", and destroyed the older ones. That has shredded the keys of "
+                        + Words.count(result.requests().size(), "request")
+                        + ".");
+            left.forEach(
+                id ->
+                    out()
+                        .println(
+                            "The keys of request "
+                                + id
+                                + " are back, from an older copy of the store. Run 'lethe recheck',"
+                                + " and then this again."));
+          });
       return left.isEmpty() ? Lethe.FINE : Lethe.NO;
     }
 

@@ -64,7 +64,9 @@ import picocli.CommandLine.Option;
       RetentionCommands.class,
       TableCommands.class,
       KeyCommands.class,
-      DecryptCommand.class, BackupCommands.Save.class, BackupCommands.Load.class,
+      DecryptCommand.class,
+      BackupCommands.Save.class,
+      BackupCommands.Load.class,
       DoctorCommand.class
     })
 public final class Lethe {

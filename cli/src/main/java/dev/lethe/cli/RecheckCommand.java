@@ -1,12 +1,7 @@
 package dev.lethe.cli;
 
 import dev.lethe.client.RequestView;
-import dev.lethe.client.internal.OpenLedger;
-import dev.lethe.keys.Hmac;
-import dev.lethe.ledger.Event;
-import dev.lethe.subject.Estate;
 import dev.lethe.text.Words;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +21,8 @@ final class RecheckCommand extends ReportingCommand {
   public Integer call() {
     RecheckRun run = RecheckRun.of(estate(), err());
     List<RequestView> requests = run.requests();
-    List<Table> tables = run.tables().stream()
+    List<Table> tables =
+        run.tables().stream()
             .map(
                 table ->
                     new Table(table.table(), table.version(), table.rowsFound(), table.problem()))

@@ -1,29 +1,43 @@
 package dev.lethe.cli;
 
-import java.util.ArrayList;
-import dev.lethe.subject.Estate;
-import dev.lethe.ledger.Event;
-import dev.lethe.keys.Hmac;
-import java.util.List;
-import dev.lethe.client.internal.OpenLedger;
-import java.io.PrintWriter;
 import dev.lethe.client.RequestView;
+import dev.lethe.client.internal.OpenLedger;
+import dev.lethe.keys.Hmac;
+import dev.lethe.ledger.Event;
+import dev.lethe.subject.Estate;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A recheck that a command has asked for, and the requests that it reopened. */
 record RecheckRun(List<Event.Checked> tables, List<RequestView> requests) {
   static RecheckRun of(Estate estate, PrintWriter err) {
     String runId = Hmac.randomHex();
     List<RecheckRun> done = new ArrayList<>();
-    OpenLedger ledger = new OpenLedger(estate.settings(), (entry, book) -> {
-      if (entry.event() instanceof Event.Rechecked result && result.runIds().contains(runId)) {
-        done.add(new RecheckRun(result.tables(), result.reopened().stream().map(id -> RequestView.of(book.find(id).orElseThrow(), estate.settings())).toList()));
-      }
-    });
+    OpenLedger ledger =
+        new OpenLedger(
+            estate.settings(),
+            (entry, book) -> {
+              if (entry.event() instanceof Event.Rechecked result
+                  && result.runIds().contains(runId)) {
+                done.add(
+                    new RecheckRun(
+                        result.tables(),
+                        result.reopened().stream()
+                            .map(
+                                id ->
+                                    RequestView.of(book.find(id).orElseThrow(), estate.settings()))
+                            .toList()));
+              }
+            });
     ActiveEraser.ask(estate, ledger, new Event.RecheckAsked(runId), () -> !done.isEmpty(), err);
     return done.get(0);
   }
 
   List<String> problems() {
-    return tables.stream().filter(table -> table.problem() != null).map(table -> table.table() + " could not be searched in full. " + table.problem()).toList();
+    return tables.stream()
+        .filter(table -> table.problem() != null)
+        .map(table -> table.table() + " could not be searched in full. " + table.problem())
+        .toList();
   }
 }

@@ -1,10 +1,5 @@
 package dev.lethe.doctor;
 
-import dev.lethe.keys.internal.Envelope;
-import dev.lethe.keys.Hmac;
-import dev.lethe.settings.KeySettings;
-import dev.lethe.keys.internal.PersonKeyStore;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.lethe.client.internal.PublishedEntries;
@@ -13,7 +8,10 @@ import dev.lethe.contract.Field;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Limits;
 import dev.lethe.fault.Refusal;
+import dev.lethe.keys.Hmac;
 import dev.lethe.keys.Keys;
+import dev.lethe.keys.internal.Envelope;
+import dev.lethe.keys.internal.PersonKeyStore;
 import dev.lethe.lake.DeltaTypes;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableMarks;
@@ -22,6 +20,7 @@ import dev.lethe.ledger.Ledger;
 import dev.lethe.ledger.internal.HeldTables;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.request.RequestBook;
+import dev.lethe.settings.KeySettings;
 import dev.lethe.settings.Settings;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.store.Store;
@@ -137,7 +136,8 @@ public final class Doctor {
                   "It is missing. Restore it from your backup; in a new set-up, run 'lethe init'.");
             }
             if (!settings.custody().kms().uris().isEmpty() && !estate.keys().isWrapped(purpose)) {
-              throw new Refusal("It lies in clear, although the settings name a KMS. Run 'lethe keys wrap'.");
+              throw new Refusal(
+                  "It lies in clear, although the settings name a KMS. Run 'lethe keys wrap'.");
             }
             if (isReadableByOthers(settings.keys())
                 && isReadableByOthers(settings.keys().resolve(Words.of(purpose) + ".key"))) {
@@ -151,7 +151,14 @@ public final class Doctor {
 
   private void personKeys() {
     KeySettings.Kms kms = settings.custody().kms();
-    kms.uris().stream().findFirst().ifPresent(uri -> check("kms", uri, () -> new Envelope(kms.uris(), kms).wrap(Hmac.randomSecret(), "token")));
+    kms.uris().stream()
+        .findFirst()
+        .ifPresent(
+            uri ->
+                check(
+                    "kms",
+                    uri,
+                    () -> new Envelope(kms.uris(), kms).wrap(Hmac.randomSecret(), "token")));
     if (settings.usesPersonKeys()) {
       try (PersonKeyStore store = new PersonKeyStore(settings.custody())) {
         remark("key store", store.name(), () -> KeyStoreCheck.run(estate, store));

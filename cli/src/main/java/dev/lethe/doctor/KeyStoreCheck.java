@@ -1,13 +1,13 @@
 package dev.lethe.doctor;
 
-import dev.lethe.subject.Estate;
-import dev.lethe.keys.internal.KeyTables;
-import dev.lethe.lake.LakeTable;
-import java.util.Optional;
-import dev.lethe.lake.internal.PersonKeyMarks;
-import dev.lethe.keys.internal.PersonKeyStore;
 import dev.lethe.fault.Refusal;
+import dev.lethe.keys.internal.KeyTables;
+import dev.lethe.keys.internal.PersonKeyStore;
+import dev.lethe.lake.LakeTable;
+import dev.lethe.lake.internal.PersonKeyMarks;
+import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
+import java.util.Optional;
 
 /** Checks the store of person keys and its wrapping key, and makes neither. */
 final class KeyStoreCheck {
@@ -15,9 +15,16 @@ final class KeyStoreCheck {
 
   /** Throws for a fault, and answers a remark that needs no action now. */
   static Optional<String> run(Estate estate, PersonKeyStore store) {
-    Optional<KeyTables.Head> head = store.wrapping().generations().isEmpty() && !store.exists() ? Optional.empty() : Optional.of(store.read(KeyTables::head));
+    Optional<KeyTables.Head> head =
+        store.wrapping().generations().isEmpty() && !store.exists()
+            ? Optional.empty()
+            : Optional.of(store.read(KeyTables::head));
     for (TableScope table : estate.tables()) {
-      if (LakeTable.of(estate, table.contract()).latest().flatMap(PersonKeyMarks::of).filter(marks -> head.filter(ours -> ours.id().equals(marks.store())).isEmpty()).isPresent()) {
+      if (LakeTable.of(estate, table.contract())
+          .latest()
+          .flatMap(PersonKeyMarks::of)
+          .filter(marks -> head.filter(ours -> ours.id().equals(marks.store())).isEmpty())
+          .isPresent()) {
         throw new Refusal(PersonKeyMarks.otherStore(table.name()));
       }
     }
@@ -26,9 +33,14 @@ final class KeyStoreCheck {
       return Optional.of("It is made on first use.");
     }
     store.wrapping().get(head.orElseThrow().id(), generation);
-    if (!estate.settings().custody().kms().uris().isEmpty() && !store.wrapping().isWrapped(generation)) {
-      throw new Refusal("Its wrapping key lies in clear, although the settings name a KMS. Run 'lethe keys shred'.");
+    if (!estate.settings().custody().kms().uris().isEmpty()
+        && !store.wrapping().isWrapped(generation)) {
+      throw new Refusal(
+          "Its wrapping key lies in clear, although the settings name a KMS. Run 'lethe keys"
+              + " shred'.");
     }
-    return Optional.of("The settings name no 'backup', so each roll leaves it with no copy that opens.").filter(any -> estate.settings().backup().isEmpty());
+    return Optional.of(
+            "The settings name no 'backup', so each roll leaves it with no copy that opens.")
+        .filter(any -> estate.settings().backup().isEmpty());
   }
 }

@@ -26,12 +26,8 @@ public final class DevStack implements AutoCloseable {
       closers.push(spark::close);
       EraserApp eraser = new EraserApp(estate, Clock.systemUTC(), spark);
       StreamsApp.check(estate);
-      closers.push(
-          registry(settings)
-              ::close);
-      closers.push(
-          broker(settings)
-              ::close);
+      closers.push(registry(settings)::close);
+      closers.push(broker(settings)::close);
       try (TopicAdmin topics = new TopicAdmin(settings)) {
         topics.ensureRequests();
         topics.ensureEvidence();
@@ -55,11 +51,13 @@ public final class DevStack implements AutoCloseable {
   }
 
   public static EmbeddedRegistry registry(Settings settings) {
-    return new EmbeddedRegistry(settings.registry().url(), settings.state().resolve("registry.json"));
+    return new EmbeddedRegistry(
+        settings.registry().url(), settings.state().resolve("registry.json"));
   }
 
   public static EmbeddedBroker broker(Settings settings) {
-    return new EmbeddedBroker(settings.kafka().getOrDefault("bootstrap.servers", ""), settings.state().resolve("kafka"));
+    return new EmbeddedBroker(
+        settings.kafka().getOrDefault("bootstrap.servers", ""), settings.state().resolve("kafka"));
   }
 
   @Override

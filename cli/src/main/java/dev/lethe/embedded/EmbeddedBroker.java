@@ -43,9 +43,9 @@ public final class EmbeddedBroker implements AutoCloseable {
           "Kafka cannot keep its data under a path with a comma. Set 'state' to another folder.");
     }
     try {
-      format(folder);
       Properties properties = properties(parts.group(1) + ":" + parts.group(2), folder);
       adjust.accept(properties);
+      format(folder, Integer.parseInt(properties.getProperty("node.id")));
       this.server = new KafkaRaftServer(KafkaConfig.fromProps(properties, false), Time.SYSTEM);
       server.startup();
     } catch (Exception failure) {
@@ -57,11 +57,11 @@ public final class EmbeddedBroker implements AutoCloseable {
     }
   }
 
-  private static void format(Path folder) throws Exception {
+  private static void format(Path folder, int node) throws Exception {
     Files.createDirectories(folder, DurableFiles.permissions("rwx------"));
     new Formatter()
         .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8))
-        .setNodeId(1)
+        .setNodeId(node)
         .setClusterId(CLUSTER_ID)
         .addDirectory(folder.toString())
         .setMetadataLogDirectory(folder.toString())

@@ -116,7 +116,8 @@ public final class Approvals {
                   Stream.of(
                       new Decision.Cancelled(
                           requestId,
-                          Waivers.unlessSubject(by == null ? null : OpenLedger.requireName(by), known),
+                          Waivers.unlessSubject(
+                              by == null ? null : OpenLedger.requireName(by), known),
                           reason)),
                   Lifecycle.of(request).cancel().stream())
               .toList();

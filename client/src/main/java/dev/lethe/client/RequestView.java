@@ -1,10 +1,8 @@
 package dev.lethe.client;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.lethe.request.internal.Shredded;
-
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.lethe.ledger.Decision;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
@@ -13,6 +11,7 @@ import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.internal.Lifecycle;
+import dev.lethe.request.internal.Shredded;
 import dev.lethe.settings.Settings;
 import java.time.Instant;
 import java.util.Comparator;
@@ -81,7 +80,8 @@ public record RequestView(
         plan.map(Decision.Planned::startsAt).orElse(null),
         state.decisions().requesters(),
         state.decisions().approver().orElse(null),
-        state.canBeCancelled(), state.shredded().map(Shredded::columns).orElse(null));
+        state.canBeCancelled(),
+        state.shredded().map(Shredded::columns).orElse(null));
   }
 
   /** A long list's requests as one: the worst status, and the sums. */
@@ -129,7 +129,8 @@ public record RequestView(
         worst.startsAt,
         worst.requesters,
         null,
-        parts.stream().allMatch(RequestView::cancellable), null);
+        parts.stream().allMatch(RequestView::cancellable),
+        null);
   }
 
   private static Outcome plus(Outcome first, Outcome second) {

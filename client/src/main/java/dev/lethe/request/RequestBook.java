@@ -54,7 +54,8 @@ public final class RequestBook {
       long epoch,
       long suppressionsEnd,
       @Nullable Map<String, Remask> remasks,
-      @Nullable List<Decision.Requested> announced, @Nullable List<String> unrolled) {}
+      @Nullable List<Decision.Requested> announced,
+      @Nullable List<String> unrolled) {}
 
   /** The newest entry of a table's remasking, and when its last row was masked. */
   public record Remask(Event.Remasked event, Instant at) {}
@@ -130,7 +131,8 @@ public final class RequestBook {
                 epoch,
                 suppressionsEnd,
                 remasks,
-                List.copyOf(announced), List.copyOf(unrolled))));
+                List.copyOf(announced),
+                List.copyOf(unrolled))));
   }
 
   private void readHoldsAndLifts(Entry entry) {
@@ -326,7 +328,10 @@ public final class RequestBook {
 
   /** The applied requests whose person keys are deleted, and wait for a roll. */
   public List<RequestState> awaitingRoll() {
-    return unrolled.stream().flatMap(id -> find(id).stream()).filter(state -> state.status().isErased()).toList();
+    return unrolled.stream()
+        .flatMap(id -> find(id).stream())
+        .filter(state -> state.status().isErased())
+        .toList();
   }
 
   /** The request under which a person was last suppressed. */

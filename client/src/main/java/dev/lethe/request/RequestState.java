@@ -1,7 +1,5 @@
 package dev.lethe.request;
 
-import dev.lethe.request.internal.Shredded;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -10,6 +8,7 @@ import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Status;
+import dev.lethe.request.internal.Shredded;
 import dev.lethe.subject.SubjectRef;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -73,7 +72,8 @@ public final class RequestState {
       Map<String, List<String>> rewriters,
       List<Step> timeline,
       @Nullable List<Event.Waived> waivers,
-      @Nullable Decisions decisions, @Nullable Shredded shredded) {}
+      @Nullable Decisions decisions,
+      @Nullable Shredded shredded) {}
 
   RequestState(String id) {
     this.id = id;
@@ -106,7 +106,9 @@ public final class RequestState {
         rewriters.entrySet().stream()
             .collect(Collectors.toMap(Map.Entry::getKey, names -> List.copyOf(names.getValue()))),
         timeline,
-        waivers, decisions, shredded);
+        waivers,
+        decisions,
+        shredded);
   }
 
   public String id() {
@@ -197,10 +199,16 @@ public final class RequestState {
   }
 
   private static Outcome withVerdict(Outcome whole, @Nullable Shredded keys) {
-    return whole.as(whole.status(), whole.reason(), Stream.of(
-        Stream.of(NOBODY_MATCHED).filter(note -> whole.matchedNobody()),
-        whole.notes().stream().filter(note -> !note.equals(NOBODY_MATCHED) && !Shredded.isNote(note)),
-        Stream.ofNullable(keys).map(Shredded::note)).flatMap(notes -> notes).toList());
+    return whole.as(
+        whole.status(),
+        whole.reason(),
+        Stream.of(
+                Stream.of(NOBODY_MATCHED).filter(note -> whole.matchedNobody()),
+                whole.notes().stream()
+                    .filter(note -> !note.equals(NOBODY_MATCHED) && !Shredded.isNote(note)),
+                Stream.ofNullable(keys).map(Shredded::note))
+            .flatMap(notes -> notes)
+            .toList());
   }
 
   /** Empty unless person keys have been deleted for it. */
@@ -241,9 +249,12 @@ public final class RequestState {
   public List<Evidence> news(Collection<Outcome> newTables, Outcome whole) {
     List<Outcome> news = new ArrayList<>(newTables);
     news.removeIf(table -> !table.saysMoreThan(tables.get(table.table())));
-    List<Evidence> evidence = new ArrayList<>(news.stream().map(table -> Evidence.of(request(), table)).toList());
+    List<Evidence> evidence =
+        new ArrayList<>(news.stream().map(table -> Evidence.of(request(), table)).toList());
     if (!news.isEmpty() || withVerdict(whole, shredded).saysMoreThan(outcome())) {
-      evidence.add(Evidence.of(request(), withVerdict(whole, shredded)).shredding(shredded == null ? null : shredded.columns()));
+      evidence.add(
+          Evidence.of(request(), withVerdict(whole, shredded))
+              .shredding(shredded == null ? null : shredded.columns()));
     }
     return evidence;
   }

@@ -1,8 +1,5 @@
 package dev.lethe.request;
 
-import java.util.Map;
-import java.util.TreeMap;
-
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.fault.Refusal;
@@ -18,8 +15,10 @@ import dev.lethe.text.Json;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -93,18 +92,24 @@ public final class SealedIds {
   /** A request's files as they are stored, by their paths under {@code _lethe/sealed}. */
   public Map<String, String> stored(Event.Accepted request) {
     Map<String, String> files = new TreeMap<>();
-    store.list(folder(request)).stream().map(Store.Item::place).filter(file -> !file.name().startsWith(".")).forEach(file -> store.read(file).ifPresent(text -> files.put(home.wayTo(file), text)));
+    store.list(folder(request)).stream()
+        .map(Store.Item::place)
+        .filter(file -> !file.name().startsWith("."))
+        .forEach(file -> store.read(file).ifPresent(text -> files.put(home.wayTo(file), text)));
     return files;
   }
 
   /** Puts back those of such files that are missing. */
   public void restore(Map<String, String> files) {
-    files.forEach((path, text) -> {
-      if (!path.matches("\\p{XDigit}{32}/[a-z0-9-]+")) {
-        throw new Refusal("The backup names a file of sealed ids that Lethe cannot have written. Use another backup.");
-      }
-      store.create(home.resolve(path), text);
-    });
+    files.forEach(
+        (path, text) -> {
+          if (!path.matches("\\p{XDigit}{32}/[a-z0-9-]+")) {
+            throw new Refusal(
+                "The backup names a file of sealed ids that Lethe cannot have written. Use another"
+                    + " backup.");
+          }
+          store.create(home.resolve(path), text);
+        });
   }
 
   public void remove(Event.Accepted request) {

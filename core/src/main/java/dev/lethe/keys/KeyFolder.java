@@ -1,18 +1,11 @@
 package dev.lethe.keys;
 
-import java.util.concurrent.ConcurrentHashMap;
-import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.lethe.settings.KeySettings;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-
-import dev.lethe.keys.internal.Envelope;
-
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.lethe.fault.Refusal;
+import dev.lethe.keys.internal.Envelope;
+import dev.lethe.settings.KeySettings;
 import dev.lethe.text.DurableFiles;
 import dev.lethe.text.Json;
 import dev.lethe.text.Words;
@@ -22,14 +15,17 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.Base64;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A folder with one file for each purpose. A file is JSON with {@code format}, {@code purpose} and
- * {@code secret}: 32 bytes or a Tink keyset, in base64. Under a KMS the secret is encrypted, by the wrapped
- * key in {@code data_key}.
+ * {@code secret}: 32 bytes or a Tink keyset, in base64. Under a KMS the secret is encrypted, by the
+ * wrapped key in {@code data_key}.
  */
 record KeyFolder(Path folder, KeySettings.Kms kms) implements KeySource {
   private static final int PLAIN_FORMAT = 1;
@@ -39,7 +35,8 @@ record KeyFolder(Path folder, KeySettings.Kms kms) implements KeySource {
   private static final Map<List<Object>, byte[]> UNWRAPPED = new ConcurrentHashMap<>();
 
   @JsonInclude(JsonInclude.Include.NON_NULL)
-  private record KeyFile(int format, Keys.Purpose purpose, @Nullable String dataKey, String secret) {}
+  private record KeyFile(
+      int format, Keys.Purpose purpose, @Nullable String dataKey, String secret) {}
 
   @Override
   public Path location(Keys.Purpose purpose) {
@@ -64,9 +61,18 @@ record KeyFolder(Path folder, KeySettings.Kms kms) implements KeySource {
   @Override
   public byte[] read(Keys.Purpose purpose) {
     KeyFile key = parse(purpose);
-    Supplier<byte[]> unwrap = () -> new Envelope(kms.uris(), kms).unwrap(new Envelope.Stored(key.dataKey(), key.secret()), Words.of(purpose), location(purpose));
+    Supplier<byte[]> unwrap =
+        () ->
+            new Envelope(kms.uris(), kms)
+                .unwrap(
+                    new Envelope.Stored(key.dataKey(), key.secret()),
+                    Words.of(purpose),
+                    location(purpose));
     try {
-      byte[] secret = key.dataKey() == null ? unwrap.get() : UNWRAPPED.computeIfAbsent(List.of(kms, key), same -> unwrap.get());
+      byte[] secret =
+          key.dataKey() == null
+              ? unwrap.get()
+              : UNWRAPPED.computeIfAbsent(List.of(kms, key), same -> unwrap.get());
       if (secret.length < 32) {
         throw damaged(purpose);
       }
@@ -126,6 +132,12 @@ record KeyFolder(Path folder, KeySettings.Kms kms) implements KeySource {
 
   private String encode(Keys.Purpose purpose, byte[] secret) {
     Envelope.Stored stored = new Envelope(kms.uris(), kms).wrap(secret, Words.of(purpose));
-    return Json.write(new KeyFile(stored.dataKey() == null ? PLAIN_FORMAT : FORMAT, purpose, stored.dataKey(), stored.secret())) + "\n";
+    return Json.write(
+            new KeyFile(
+                stored.dataKey() == null ? PLAIN_FORMAT : FORMAT,
+                purpose,
+                stored.dataKey(),
+                stored.secret()))
+        + "\n";
   }
 }

@@ -1,8 +1,5 @@
 package dev.lethe.keys;
 
-import dev.lethe.settings.KeySettings;
-import dev.lethe.settings.Settings;
-
 import com.google.crypto.tink.Aead;
 import com.google.crypto.tink.InsecureSecretKeyAccess;
 import com.google.crypto.tink.KeysetHandle;
@@ -14,6 +11,8 @@ import com.google.crypto.tink.aead.XChaCha20Poly1305Parameters;
 import com.google.crypto.tink.signature.Ed25519Parameters;
 import com.google.crypto.tink.signature.SignatureConfig;
 import dev.lethe.fault.Refusal;
+import dev.lethe.settings.KeySettings;
+import dev.lethe.settings.Settings;
 import dev.lethe.text.Words;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;

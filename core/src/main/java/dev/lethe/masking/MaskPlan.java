@@ -1,8 +1,5 @@
 package dev.lethe.masking;
 
-import dev.lethe.masking.internal.RowSealer;
-import dev.lethe.masking.internal.Unsealed;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -12,6 +9,8 @@ import dev.lethe.contract.FieldType;
 import dev.lethe.contract.FieldType.Primitive;
 import dev.lethe.contract.Masking;
 import dev.lethe.keys.Hmac;
+import dev.lethe.masking.internal.RowSealer;
+import dev.lethe.masking.internal.Unsealed;
 import dev.lethe.record.AvroBuffer;
 import dev.lethe.record.AvroCells;
 import dev.lethe.record.AvroLayout;

@@ -1,8 +1,5 @@
 package dev.lethe.masking;
 
-import java.util.Set;
-import dev.lethe.masking.internal.Unsealed;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.contract.Contract;
@@ -10,6 +7,7 @@ import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldType;
 import dev.lethe.contract.Masking;
 import dev.lethe.keys.Keys;
+import dev.lethe.masking.internal.Unsealed;
 import dev.lethe.record.AvroRecord;
 import dev.lethe.record.Conversions;
 import dev.lethe.record.Rejection;
@@ -18,6 +16,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
@@ -42,11 +41,17 @@ public final class RecordShaper {
   private RecordShaper(
       List<Field> fields,
       Keys keys,
-      boolean masks, Consumer<Map<String, @Nullable Object>> rowCheck) {
+      boolean masks,
+      Consumer<Map<String, @Nullable Object>> rowCheck) {
     this(fields, keys, masks, rowCheck, Set.of());
   }
 
-  private RecordShaper(List<Field> fields, Keys keys, boolean masks, Consumer<Map<String, @Nullable Object>> rowCheck, Set<String> unsealed) {
+  private RecordShaper(
+      List<Field> fields,
+      Keys keys,
+      boolean masks,
+      Consumer<Map<String, @Nullable Object>> rowCheck,
+      Set<String> unsealed) {
     this.unsealed = unsealed;
     this.rowCheck = rowCheck;
     this.fields = fields;
@@ -195,7 +200,10 @@ public final class RecordShaper {
       case REDACT -> REDACTED;
       case HASH -> secret(CanonicalText.of(toMask(field, value)), text -> keys.token().hex(text));
       case PARTIAL -> PartialMask.apply(Values.text(toMask(field, value)), masking.format());
-      case ENCRYPT -> unsealed.contains(field.path()) ? new Unsealed(Values.text(toMask(field, value))) : secret(Values.text(toMask(field, value)), text -> keys.encryption().encrypt(text));
+      case ENCRYPT ->
+          unsealed.contains(field.path())
+              ? new Unsealed(Values.text(toMask(field, value)))
+              : secret(Values.text(toMask(field, value)), text -> keys.encryption().encrypt(text));
     };
   }
 

@@ -1,23 +1,13 @@
 package dev.lethe.registry;
 
-import dev.lethe.text.internal.Certificates;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lethe.fault.Refusal;
-import java.io.IOException;
-import java.io.InputStream;
+import dev.lethe.text.internal.Certificates;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.Certificate;
-import java.security.cert.CertificateFactory;
 import java.util.Base64;
 import java.util.Optional;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManagerFactory;
 
 /**
  * Where a schema registry is, and how to be let in.

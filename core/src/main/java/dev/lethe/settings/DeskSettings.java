@@ -80,8 +80,7 @@ public record DeskSettings(
   // Without TLS, anyone on the way could hand out keys of their own.
   private static URI secure(Yaml value) {
     URI url = address(value);
-    if (!url.getScheme().equals("https")
-        && !isLoopback(url.getHost())) {
+    if (!url.getScheme().equals("https") && !isLoopback(url.getHost())) {
       throw value.mistake("the issuer must use https, unless it is on this machine.");
     }
     return url;

@@ -1,15 +1,15 @@
 package dev.lethe.settings;
 
-import java.util.function.Function;
+import dev.lethe.yaml.Yaml;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Optional;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import java.util.TreeMap;
-import dev.lethe.yaml.Yaml;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * The sections {@code person_keys} and {@code kms}. It holds secrets, so it never prints.
@@ -18,9 +18,13 @@ import dev.lethe.yaml.Yaml;
  * @param wrapping the folder of the keys that wrap person keys
  */
 public record KeySettings(Path folder, Optional<Database> database, Path wrapping, Kms kms) {
-  private static final Pattern POSTGRES = Pattern.compile("jdbc:postgresql://[^/@?\\s]+/[^/?\\s]+(\\?\\S*)?");
-  private static final Pattern AWS = Pattern.compile("aws-kms://arn:aws[a-z-]*:kms:[a-z0-9-]+:\\d{12}:key/[A-Za-z0-9-]+");
-  private static final Pattern VAULT = Pattern.compile("hcvault(\\+http)?://([\\w.-]+|\\[[0-9a-fA-F:]+])(:\\d{1,5})?(/[\\w.-]+)+/keys/[\\w.-]+");
+  private static final Pattern POSTGRES =
+      Pattern.compile("jdbc:postgresql://[^/@?\\s]+/[^/?\\s]+(\\?\\S*)?");
+  private static final Pattern AWS =
+      Pattern.compile("aws-kms://arn:aws[a-z-]*:kms:[a-z0-9-]+:\\d{12}:key/[A-Za-z0-9-]+");
+  private static final Pattern VAULT =
+      Pattern.compile(
+          "hcvault(\\+http)?://([\\w.-]+|\\[[0-9a-fA-F:]+])(:\\d{1,5})?(/[\\w.-]+)+/keys/[\\w.-]+");
 
   /** A PostgreSQL database. Its URL can hold a password. */
   public record Database(String url, Optional<String> user, Optional<String> password) {
@@ -36,8 +40,13 @@ public record KeySettings(Path folder, Optional<Database> database, Path wrappin
    * @param uris those for the key files; none without a KMS
    * @param wrappingUris those that only the wrapping key lies under, if it has any of its own
    */
-  public record Kms(List<String> uris, List<String> wrappingUris, Optional<String> token, Optional<Path> authorities) {
-    public static final Kms NONE = new Kms(List.of(), List.of(), Optional.empty(), Optional.empty());
+  public record Kms(
+      List<String> uris,
+      List<String> wrappingUris,
+      Optional<String> token,
+      Optional<Path> authorities) {
+    public static final Kms NONE =
+        new Kms(List.of(), List.of(), Optional.empty(), Optional.empty());
 
     @Override
     public String toString() {
@@ -46,23 +55,49 @@ public record KeySettings(Path folder, Optional<Database> database, Path wrappin
   }
 
   static KeySettings defaults(Path file, Path keys) {
-    return new KeySettings(file.resolveSibling("person-keys"), Optional.empty(), keys.resolveSibling("wrapping-keys"), Kms.NONE);
+    return new KeySettings(
+        file.resolveSibling("person-keys"),
+        Optional.empty(),
+        keys.resolveSibling("wrapping-keys"),
+        Kms.NONE);
   }
 
   /** {@code copied} are the places that get into backups, by what they are called. */
-  static KeySettings read(Yaml root, KeySettings defaults, Function<Yaml, Path> folders, Map<String, Place> copied, Path file) {
+  static KeySettings read(
+      Yaml root,
+      KeySettings defaults,
+      Function<Yaml, Path> folders,
+      Map<String, Place> copied,
+      Path file) {
     Yaml section = SettingsReader.known(root.get("person_keys"), "person_keys");
     Yaml store = section.get("store");
     Yaml wrapping = section.get("wrapping_keys");
-    Optional<Database> database = store.optionalText().map(String::strip).filter(text -> text.matches("(?is)(jdbc|postgres(ql)?):.*"))
-        .map(url -> new Database(url, section.get("user").optionalText(), section.get("password").optionalText()));
+    Optional<Database> database =
+        store
+            .optionalText()
+            .map(String::strip)
+            .filter(text -> text.matches("(?is)(jdbc|postgres(ql)?):.*"))
+            .map(
+                url ->
+                    new Database(
+                        url,
+                        section.get("user").optionalText(),
+                        section.get("password").optionalText()));
     if (database.filter(given -> !POSTGRES.matcher(given.url()).matches()).isPresent()) {
-      throw store.mistake("a database must look like jdbc:postgresql://HOST:PORT/NAME. Give its login as 'user' and 'password'.");
+      throw store.mistake(
+          "a database must look like jdbc:postgresql://HOST:PORT/NAME. Give its login as 'user' and"
+              + " 'password'.");
     }
-    KeySettings read = new KeySettings(store.isPresent() && database.isEmpty() ? folders.apply(store) : defaults.folder, database,
-        wrapping.isPresent() ? folders.apply(wrapping) : defaults.wrapping, kms(root.get("kms"), file));
+    KeySettings read =
+        new KeySettings(
+            store.isPresent() && database.isEmpty() ? folders.apply(store) : defaults.folder,
+            database,
+            wrapping.isPresent() ? folders.apply(wrapping) : defaults.wrapping,
+            kms(root.get("kms"), file));
     // A released set-up may have its lake or keys where these defaults point, and uses neither.
-    if (section.isPresent() || root.get("subjects").entries().values().stream().anyMatch(type -> type.get("person_keys").flag(false))) {
+    if (section.isPresent()
+        || root.get("subjects").entries().values().stream()
+            .anyMatch(type -> type.get("person_keys").flag(false))) {
       Map<String, Place> others = new TreeMap<>(copied);
       if (database.isEmpty()) {
         requireOutside(read.folder, "the store of person keys", others, store);
@@ -74,20 +109,36 @@ public record KeySettings(Path folder, Optional<Database> database, Path wrappin
   }
 
   private static void requireOutside(Path folder, String name, Map<String, Place> others, Yaml at) {
-    others.forEach((other, place) -> {
-      if (Place.of(folder).startsWith(place)) {
-        throw at.mistake(name + " is under " + other + ", whose copies would keep an erased person's key. Name another folder under 'person_keys'.");
-      }
-    });
+    others.forEach(
+        (other, place) -> {
+          if (Place.of(folder).startsWith(place)) {
+            throw at.mistake(
+                name
+                    + " is under "
+                    + other
+                    + ", whose copies would keep an erased person's key. Name another folder under"
+                    + " 'person_keys'.");
+          }
+        });
   }
 
   private static Kms kms(Yaml section, Path file) {
     List<String> uris = uris(SettingsReader.known(section, "kms").get("uri"));
     List<String> own = uris(section.get("wrapping_uri"));
-    if (own.stream().map(KeySettings::keyName).anyMatch(uris.stream().map(KeySettings::keyName).toList()::contains)) {
-      throw section.get("wrapping_uri").mistake("a roll destroys this key's old versions, and with them the key files. Name a key that is not under 'uri'.");
+    if (own.stream()
+        .map(KeySettings::keyName)
+        .anyMatch(uris.stream().map(KeySettings::keyName).toList()::contains)) {
+      throw section
+          .get("wrapping_uri")
+          .mistake(
+              "a roll destroys this key's old versions, and with them the key files. Name a key"
+                  + " that is not under 'uri'.");
     }
-    return new Kms(uris, own, section.get("token").optionalText().map(String::strip), section.get("ca").optionalText().map(file::resolveSibling));
+    return new Kms(
+        uris,
+        own,
+        section.get("token").optionalText().map(String::strip),
+        section.get("ca").optionalText().map(file::resolveSibling));
   }
 
   // One server can have several addresses, and Vault folds the case of names.
@@ -96,17 +147,26 @@ public record KeySettings(Path folder, Optional<Database> database, Path wrappin
   }
 
   private static List<String> uris(Yaml list) {
-    return list.oneOrMore().stream().map(value -> {
-      String uri = value.text().strip();
-      Matcher vault = VAULT.matcher(uri);
-      if (!vault.matches() && !AWS.matcher(uri).matches()) {
-        throw value.mistake("this must look like hcvault://HOST:PORT/transit/keys/NAME, or aws-kms://arn:aws:kms:REGION:ACCOUNT:key/ID.");
-      }
-      if (vault.matches() && vault.group(1) != null && !DeskSettings.isLoopback(vault.group(2))) {
-        throw value.mistake("keys must not cross a network in clear. Use hcvault://, unless Vault is on this machine.");
-      }
-      return uri;
-    }).toList();
+    return list.oneOrMore().stream()
+        .map(
+            value -> {
+              String uri = value.text().strip();
+              Matcher vault = VAULT.matcher(uri);
+              if (!vault.matches() && !AWS.matcher(uri).matches()) {
+                throw value.mistake(
+                    "this must look like hcvault://HOST:PORT/transit/keys/NAME, or"
+                        + " aws-kms://arn:aws:kms:REGION:ACCOUNT:key/ID.");
+              }
+              if (vault.matches()
+                  && vault.group(1) != null
+                  && !DeskSettings.isLoopback(vault.group(2))) {
+                throw value.mistake(
+                    "keys must not cross a network in clear. Use hcvault://, unless Vault is on"
+                        + " this machine.");
+              }
+              return uri;
+            })
+        .toList();
   }
 
   @Override

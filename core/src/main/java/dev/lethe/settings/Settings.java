@@ -45,7 +45,9 @@ public record Settings(
     Scale scale,
     List<Copy> copies,
     List<Path> otherContracts,
-    DeskSettings desk, KeySettings custody, Optional<Place> backup) {
+    DeskSettings desk,
+    KeySettings custody,
+    Optional<Place> backup) {
   public Settings(
       Path file,
       Path contracts,
@@ -85,7 +87,9 @@ public record Settings(
         Scale.DEFAULT,
         List.of(),
         List.of(),
-        DeskSettings.DEFAULT, KeySettings.defaults(file, keys), Optional.empty());
+        DeskSettings.DEFAULT,
+        KeySettings.defaults(file, keys),
+        Optional.empty());
   }
 
   /**

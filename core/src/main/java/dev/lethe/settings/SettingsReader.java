@@ -53,9 +53,13 @@ final class SettingsReader {
                   "monitoring",
                   "scale",
                   "copies",
-                  "other_contracts", "desk", "person_keys", "kms", "backup")),
-Map.entry("person_keys", List.of("store", "user", "password", "wrapping_keys")),
-Map.entry("kms", List.of("uri", "wrapping_uri", "token", "ca")),
+                  "other_contracts",
+                  "desk",
+                  "person_keys",
+                  "kms",
+                  "backup")),
+          Map.entry("person_keys", List.of("store", "user", "password", "wrapping_keys")),
+          Map.entry("kms", List.of("uri", "wrapping_uri", "token", "ca")),
           Map.entry("desk", List.of("host", "port", "url", "keep_exports", "oidc", "webhooks")),
           Map.entry("desk.oidc", List.of("issuer", "client_id", "client_secret", "roles_claim")),
           Map.entry("desk.webhooks[]", List.of("url", "secret")),
@@ -65,7 +69,8 @@ Map.entry("kms", List.of("uri", "wrapping_uri", "token", "ca")),
           Map.entry("upkeep", List.of("every", "retain")),
           Map.entry("scale", List.of("share_from_tables", "cluster_from_files")),
           Map.entry("schema_registry", List.of("url", "user", "password", "ca")),
-          Map.entry("subjects.TYPE", List.of("id", "links", "owns", "unlink", "mentions", "person_keys")),
+          Map.entry(
+              "subjects.TYPE", List.of("id", "links", "owns", "unlink", "mentions", "person_keys")),
           Map.entry("subjects.TYPE.links.NAME", List.of("from", "columns", "match", "keep")),
           Map.entry("existing_hashes", List.of("salt")),
           Map.entry("topics", List.of("prefix", "partitions", "replication", "retention")),
@@ -104,11 +109,17 @@ Map.entry("kms", List.of("uri", "wrapping_uri", "token", "ca")),
       throw root.get("keys")
           .mistake("the keys are under the lake, where its readers would get them. Move them out.");
     }
-    Optional<Place> backup = Optional.of(root.get("backup")).filter(Yaml::isPresent).map(given -> place(given, ""));
-    if (backup.filter(place -> place.startsWith(lake) || place.startsWith(Place.of(keys))).isPresent()) {
-      throw root.get("backup").mistake("a backup holds the keys, and must outlive the lake. Name a place outside both.");
+    Optional<Place> backup =
+        Optional.of(root.get("backup")).filter(Yaml::isPresent).map(given -> place(given, ""));
+    if (backup
+        .filter(place -> place.startsWith(lake) || place.startsWith(Place.of(keys)))
+        .isPresent()) {
+      throw root.get("backup")
+          .mistake(
+              "a backup holds the keys, and must outlive the lake. Name a place outside both.");
     }
-    Map<String, Place> copied = new HashMap<>(Map.of("the lake", lake, "the keys' folder", Place.of(keys)));
+    Map<String, Place> copied =
+        new HashMap<>(Map.of("the lake", lake, "the keys' folder", Place.of(keys)));
     backup.ifPresent(place -> copied.put("the backup", place));
     Yaml topics = section("topics");
     Yaml erasure = section("erasure");
@@ -158,7 +169,10 @@ Map.entry("kms", List.of("uri", "wrapping_uri", "token", "ca")),
         root.get("other_contracts").texts().stream()
             .map(path -> file.resolveSibling(path).normalize())
             .toList(),
-        DeskSettings.read(section("desk"), forReview), KeySettings.read(root, KeySettings.defaults(file, keys), given -> folder(given, ""), copied, file), backup);
+        DeskSettings.read(section("desk"), forReview),
+        KeySettings.read(
+            root, KeySettings.defaults(file, keys), given -> folder(given, ""), copied, file),
+        backup);
   }
 
   private static boolean approval(Yaml value) {
@@ -238,7 +252,9 @@ Map.entry("kms", List.of("uri", "wrapping_uri", "token", "ca")),
   }
 
   private Path folder(Yaml value, String fallback) {
-    Place place = place(value, fallback); if (!place.isLocal()) { throw value.mistake("only the lake can be in a bucket. Name a local folder.");
+    Place place = place(value, fallback);
+    if (!place.isLocal()) {
+      throw value.mistake("only the lake can be in a bucket. Name a local folder.");
     }
     return place.path();
   }
@@ -342,7 +358,8 @@ Map.entry("kms", List.of("uri", "wrapping_uri", "token", "ca")),
         List.copyOf(each(subject.get("links"), SettingsReader::link).values()),
         columns(subject.get("owns")),
         subject.get("unlink").flag(false),
-        columns(subject.get("mentions")), subject.get("person_keys").flag(false));
+        columns(subject.get("mentions")),
+        subject.get("person_keys").flag(false));
   }
 
   private static SubjectType.Link link(String name, Yaml link) {

@@ -19,7 +19,8 @@ public record SubjectType(
     List<Link> links,
     List<ColumnName> owns,
     boolean unlink,
-    List<ColumnName> mentions, boolean personKeys) {
+    List<ColumnName> mentions,
+    boolean personKeys) {
   public SubjectType(
       String name, List<ColumnName> id, List<Link> links, List<ColumnName> owns, boolean unlink) {
     this(name, id, links, owns, unlink, List.of(), false);

@@ -1,7 +1,5 @@
 package dev.lethe.subject;
 
-import dev.lethe.keys.internal.PersonKeys;
-
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.ContractFolder;
 import dev.lethe.contract.ErasureStrategy;
@@ -13,6 +11,7 @@ import dev.lethe.fault.Mistake;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Hmac;
 import dev.lethe.keys.Keys;
+import dev.lethe.keys.internal.PersonKeys;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
 import dev.lethe.settings.SubjectType;

@@ -139,7 +139,14 @@ public final class SuppressionIndex implements Wanted {
   private Stream<Integer> recordsOf(byte[] digest) {
     ByteBuffer bits = ByteBuffer.wrap(digest);
     int first = records.get(bits.getLong(), bits.getInt());
-    return first == DigestTable.ABSENT ? Stream.empty() : Stream.concat(Stream.of(first), sharers.getOrDefault(HexFormat.of().formatHex(digest, 0, Suppression.DIGEST_BYTES), List.of()).stream());
+    return first == DigestTable.ABSENT
+        ? Stream.empty()
+        : Stream.concat(
+            Stream.of(first),
+            sharers
+                .getOrDefault(
+                    HexFormat.of().formatHex(digest, 0, Suppression.DIGEST_BYTES), List.of())
+                .stream());
   }
 
   private boolean applies(int record, Term term, @Nullable Instant rowTime) {

@@ -87,8 +87,10 @@ class SettingsTest {
         "person_keys: {wrapping_keys: lake/w} | the folder of the wrapping keys is under the lake",
         "person_keys: {store: 'postgres://u:p@h/d'} | a database must look like jdbc:postgresql://",
         "backup: lake/saved | a backup holds the keys",
-        "kms: {uri: 'hcvault+http://vault/transit/keys/a'} | keys must not cross a network in clear",
-        "kms: {uri: 'hcvault://a/t/keys/k', wrapping_uri: 'hcvault://b/t/keys/K'} | a roll destroys",
+        "kms: {uri: 'hcvault+http://vault/transit/keys/a'} | keys must not cross a network in"
+            + " clear",
+        "kms: {uri: 'hcvault://a/t/keys/k', wrapping_uri: 'hcvault://b/t/keys/K'} | a roll"
+            + " destroys",
         "lake: ${NOPE} | the environment variable NOPE is not set"
       })
   void mistakeNamesLineAndWayOut(String text, String message) {

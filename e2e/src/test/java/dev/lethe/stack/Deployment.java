@@ -22,6 +22,7 @@ import dev.lethe.registry.RegistryAccess;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.request.RequestBook;
 import dev.lethe.request.RequestState;
+import dev.lethe.settings.KeySettings;
 import dev.lethe.stream.StreamHooks;
 import dev.lethe.stream.StreamProgress;
 import dev.lethe.stream.StreamsApp;
@@ -64,7 +65,7 @@ public final class Deployment implements AutoCloseable {
   public final Path folder;
   public final String prefix;
   private final Deque<Runnable> closers = new ArrayDeque<>();
-  private final RequestBook book = new RequestBook();
+  private RequestBook book = new RequestBook();
   private Estate estate;
   private Ledger ledger;
   private KafkaProducer<byte[], byte[]> producer;
@@ -89,14 +90,18 @@ public final class Deployment implements AutoCloseable {
     String servers =
         "kafka: {bootstrap.servers: '%s'}\nschema_registry: {url: '%s'}\n"
             .formatted(Servers.KAFKA, Servers.REGISTRY);
+    KeySettings.Kms kms = estate == null ? null : estate.settings().custody().kms();
     String topics = settings.contains("topics:") ? "" : "topics: {prefix: ~}\n";
     estate =
         Setups.estate(
             folder,
             (settings.contains("kafka:") ? "" : servers) + (topics + settings).replace("~", prefix),
             contracts);
-    if (ledger == null) {
+    if (!estate.settings().custody().kms().equals(kms)) {
+      book = new RequestBook();
       ledger = new Ledger(estate.settings(), Clock.systemUTC(), book::read);
+    }
+    if (producer == null) {
       producer = new Clients(estate.settings()).producer(Map.of());
     }
     return this;

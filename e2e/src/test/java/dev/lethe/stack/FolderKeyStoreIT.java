@@ -1,9 +1,9 @@
 package dev.lethe.stack;
 
-import org.apache.commons.io.FileUtils;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import org.apache.commons.io.FileUtils;
 
 class FolderKeyStoreIT extends KeyStoreSuite {
   @Override
@@ -13,7 +13,8 @@ class FolderKeyStoreIT extends KeyStoreSuite {
 
   @Override
   String copy(String from, String to) throws IOException {
-    FileUtils.copyDirectory(folder.resolve(emptyStore(from)).toFile(), folder.resolve(emptyStore(to)).toFile());
+    FileUtils.copyDirectory(
+        folder.resolve(emptyStore(from)).toFile(), folder.resolve(emptyStore(to)).toFile());
     return emptyStore(to);
   }
 

@@ -1,40 +1,41 @@
 package dev.lethe.stack;
 
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.function.Consumer;
-import dev.lethe.subject.Estate;
-import org.apache.commons.io.FileUtils;
-import java.nio.file.Files;
-import java.util.HashMap;
-import dev.lethe.keys.Hmac;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.lethe.fault.Interrupted;
-import dev.lethe.keys.internal.KeyErased;
-import java.util.List;
-import java.util.Map;
-import dev.lethe.keys.internal.Opened;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.lethe.keys.internal.PersonDigest;
-import dev.lethe.keys.internal.PersonKeyStore;
-import dev.lethe.keys.internal.PersonKeys;
-import dev.lethe.settings.Place;
-import dev.lethe.fault.Refusal;
-import dev.lethe.backup.internal.Restore;
-import dev.lethe.keys.internal.Roll;
-import java.util.Set;
-import dev.lethe.fixture.Setups;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lethe.backup.internal.Restore;
+import dev.lethe.fault.Interrupted;
+import dev.lethe.fault.Refusal;
+import dev.lethe.fixture.Setups;
+import dev.lethe.keys.Hmac;
+import dev.lethe.keys.internal.KeyErased;
+import dev.lethe.keys.internal.Opened;
+import dev.lethe.keys.internal.PersonDigest;
+import dev.lethe.keys.internal.PersonKeyStore;
+import dev.lethe.keys.internal.PersonKeys;
+import dev.lethe.keys.internal.Roll;
+import dev.lethe.settings.Place;
+import dev.lethe.subject.Estate;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+
 /** What both stores of person keys must do. */
 abstract class KeyStoreSuite {
   private static final List<PersonDigest> ANN = List.of(person(1));
@@ -59,7 +60,12 @@ abstract class KeyStoreSuite {
   }
 
   private Estate with(String store) {
-    return Setups.estate(folder, "subjects: {rider: {id: [rider_id], person_keys: true}}\nperson_keys: {store: '" + store + "', user: postgres}\n", Setups.contract("riders", "name: rider_id, type: string"));
+    return Setups.estate(
+        folder,
+        "subjects: {rider: {id: [rider_id], person_keys: true}}\nperson_keys: {store: '"
+            + store
+            + "', user: postgres}\n",
+        Setups.contract("riders", "name: rider_id, type: string"));
   }
 
   private static PersonDigest person(int number) {
@@ -89,7 +95,10 @@ abstract class KeyStoreSuite {
     System.out.println("ready");
     System.in.read();
     keys.open();
-    IntStream.range(0, 100).forEach(number -> System.out.println(keys.encrypt("v" + number, List.of(person(number)), false)));
+    IntStream.range(0, 100)
+        .forEach(
+            number ->
+                System.out.println(keys.encrypt("v" + number, List.of(person(number)), false)));
   }
 
   @Test
@@ -98,7 +107,16 @@ abstract class KeyStoreSuite {
     estate = with(emptyStore("raced"));
     List<Process> racers = new ArrayList<>();
     for (int i = 0; i < 2; i++) {
-      racers.add(new ProcessBuilder(Programs.java(), "-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path"), KeyStoreSuite.class.getName(), estate.settings().file().toString()).redirectError(ProcessBuilder.Redirect.INHERIT).start());
+      racers.add(
+          new ProcessBuilder(
+                  Programs.java(),
+                  "-XX:TieredStopAtLevel=1",
+                  "-cp",
+                  System.getProperty("java.class.path"),
+                  KeyStoreSuite.class.getName(),
+                  estate.settings().file().toString())
+              .redirectError(ProcessBuilder.Redirect.INHERIT)
+              .start());
     }
     try {
       for (Process racer : racers) {
@@ -110,8 +128,10 @@ abstract class KeyStoreSuite {
       List<String> written = racers.stream().flatMap(racer -> racer.inputReader().lines()).toList();
 
       PersonKeys reader = fresh();
-      assertThat(written.stream().map(text -> reader.decrypt(text).value())).containsExactlyElementsOf(IntStream.range(0, 200).mapToObj(i -> "v" + i % 100).toList());
-      assertThat(delete(IntStream.range(0, 100).mapToObj(KeyStoreSuite::person).toList(), () -> {})).isEqualTo(100);
+      assertThat(written.stream().map(text -> reader.decrypt(text).value()))
+          .containsExactlyElementsOf(IntStream.range(0, 200).mapToObj(i -> "v" + i % 100).toList());
+      assertThat(delete(IntStream.range(0, 100).mapToObj(KeyStoreSuite::person).toList(), () -> {}))
+          .isEqualTo(100);
       assertThat(written.stream().map(fresh()::decrypt)).allMatch(Opened::erased);
     } finally {
       racers.forEach(Process::destroyForcibly);
@@ -124,15 +144,22 @@ abstract class KeyStoreSuite {
     String ann = masker.encrypt("Zoë", ANN, false);
     String both = masker.encrypt("shared", List.of(ANN.get(0), BOB.get(0)), false);
     String bob = masker.encrypt("Bob", BOB, false);
-    assertThat(Stream.of(ann, both).map(text -> fresh().decrypt(text).value())).containsExactly("Zoë", "shared");
+    assertThat(Stream.of(ann, both).map(text -> fresh().decrypt(text).value()))
+        .containsExactly("Zoë", "shared");
 
     assertThat(delete(List.of(ANN.get(0), person(3)), () -> {})).isEqualTo(1);
 
     masker.prepare(ANN);
     assertThatThrownBy(() -> masker.encrypt("late", ANN, false)).isInstanceOf(KeyErased.class);
-    assertThatThrownBy(() -> masker.encrypt("first", List.of(person(3)), false)).isInstanceOf(KeyErased.class);
+    assertThatThrownBy(() -> masker.encrypt("first", List.of(person(3)), false))
+        .isInstanceOf(KeyErased.class);
     String back = masker.encrypt("back", ANN, true);
-    assertThat(Stream.of(ann, both, bob, back).map(fresh()::decrypt)).containsExactly(new Opened(null, true), new Opened(null, true), new Opened("Bob", false), new Opened("back", false));
+    assertThat(Stream.of(ann, both, bob, back).map(fresh()::decrypt))
+        .containsExactly(
+            new Opened(null, true),
+            new Opened(null, true),
+            new Opened("Bob", false),
+            new Opened("back", false));
   }
 
   @Test
@@ -140,13 +167,18 @@ abstract class KeyStoreSuite {
     fresh().encrypt("old", ANN, false);
     List<String> back = new ArrayList<>();
 
-    assertThatThrownBy(() -> delete(ANN, () -> {
-      if (!back.isEmpty()) {
-        throw new Interrupted.Deposed();
-      }
-      delete(ANN, () -> {});
-      back.add(fresh().encrypt("back", ANN, true));
-    })).isInstanceOf(Interrupted.Deposed.class);
+    assertThatThrownBy(
+            () ->
+                delete(
+                    ANN,
+                    () -> {
+                      if (!back.isEmpty()) {
+                        throw new Interrupted.Deposed();
+                      }
+                      delete(ANN, () -> {});
+                      back.add(fresh().encrypt("back", ANN, true));
+                    }))
+        .isInstanceOf(Interrupted.Deposed.class);
 
     assertThat(fresh().decrypt(back.get(0)).value()).isEqualTo("back");
   }
@@ -157,7 +189,12 @@ abstract class KeyStoreSuite {
     PersonKeys reader = fresh();
 
     for (int at = 6; at < text.length() - 1; at++) {
-      assertThat(reader.decrypt(text.substring(0, at) + (text.charAt(at) == 'A' ? 'z' : 'A') + text.substring(at + 1))).isEqualTo(new Opened(null, false));
+      assertThat(
+              reader.decrypt(
+                  text.substring(0, at)
+                      + (text.charAt(at) == 'A' ? 'z' : 'A')
+                      + text.substring(at + 1)))
+          .isEqualTo(new Opened(null, false));
       assertThat(reader.decrypt(text.substring(0, at))).isEqualTo(new Opened(null, false));
     }
   }
@@ -169,17 +206,27 @@ abstract class KeyStoreSuite {
     masker.prepare(IntStream.range(0, 5100).mapToObj(KeyStoreSuite::person).toList());
     String ann = masker.encrypt("Ann", ANN, false);
     Map<String, String> others = new HashMap<>();
-    IntStream.range(2, 200).forEach(number -> others.put(masker.encrypt("v" + number, List.of(person(number)), false), "v" + number));
-    Consumer<Roll.Step> stream = step -> {
-      int number = 10_000 + others.size();
-      others.put(masker.encrypt("v" + number, List.of(person(number)), false), "v" + number);
-    };
+    IntStream.range(2, 200)
+        .forEach(
+            number ->
+                others.put(
+                    masker.encrypt("v" + number, List.of(person(number)), false), "v" + number));
+    Consumer<Roll.Step> stream =
+        step -> {
+          int number = 10_000 + others.size();
+          others.put(masker.encrypt("v" + number, List.of(person(number)), false), "v" + number);
+        };
 
-    assertThatThrownBy(() -> roll(stream.andThen(step -> {
-      if (step == crash) {
-        throw new IllegalStateException("crash");
-      }
-    }))).hasMessage("crash");
+    assertThatThrownBy(
+            () ->
+                roll(
+                    stream.andThen(
+                        step -> {
+                          if (step == crash) {
+                            throw new IllegalStateException("crash");
+                          }
+                        })))
+        .hasMessage("crash");
     PersonKeys afterCrash = fresh();
     others.forEach((text, value) -> assertThat(afterCrash.decrypt(text).value()).isEqualTo(value));
     String old = copy("live", "old");
@@ -192,7 +239,8 @@ abstract class KeyStoreSuite {
     try (Stream<Path> left = Files.list(folder.resolve("wrapping-keys"))) {
       assertThat(left.filter(file -> file.toString().contains(".key"))).hasSize(1);
     }
-    assertThatThrownBy(() -> with(old).personKeys().decrypt(ann)).hasMessageContaining("is an old copy");
+    assertThatThrownBy(() -> with(old).personKeys().decrypt(ann))
+        .hasMessageContaining("is an old copy");
     assertThatThrownBy(() -> with(old).personKeys().open()).hasMessageContaining("is an old copy");
   }
 
@@ -200,7 +248,11 @@ abstract class KeyStoreSuite {
   void rollThatAnotherOvertakesDestroysNothingThatIsNeeded() {
     String bob = fresh().encrypt("Bob", BOB, false);
 
-    roll(step -> Optional.of(step).filter(Roll.Step.KEY_IN_USE::equals).ifPresent(any -> roll(other -> {})));
+    roll(
+        step ->
+            Optional.of(step)
+                .filter(Roll.Step.KEY_IN_USE::equals)
+                .ifPresent(any -> roll(other -> {})));
 
     assertThat(fresh().decrypt(bob).value()).isEqualTo("Bob");
   }
@@ -211,14 +263,17 @@ abstract class KeyStoreSuite {
     String ann = masker.encrypt("Ann", ANN, false);
 
     try (AutoCloseable down = outage()) {
-      assertThatThrownBy(() -> fresh().decrypt(ann)).isInstanceOf(Refusal.class).hasMessageContaining("store of person keys");
+      assertThatThrownBy(() -> fresh().decrypt(ann))
+          .isInstanceOf(Refusal.class)
+          .hasMessageContaining("store of person keys");
       assertThatThrownBy(() -> masker.prepare(BOB)).isInstanceOf(Refusal.class);
       assertThatThrownBy(() -> fresh().open()).isInstanceOf(Refusal.class);
     }
 
     assertThat(fresh().decrypt(masker.encrypt("Bob", BOB, false)).value()).isEqualTo("Bob");
     assertThat(fresh().decrypt(ann).value()).isEqualTo("Ann");
-    assertThatThrownBy(() -> with(emptyStore("lost")).personKeys().open()).hasMessageContaining("run 'lethe restore'");
+    assertThatThrownBy(() -> with(emptyStore("lost")).personKeys().open())
+        .hasMessageContaining("run 'lethe restore'");
   }
 
   @Test
@@ -230,11 +285,13 @@ abstract class KeyStoreSuite {
       String settings = Files.readString(estate.settings().file());
       lake.configure(settings).lethe("backup", folder.resolve("saved").toString()).exits(0);
 
-      lake.configure(settings.replaceFirst("store: '.*',", "store: '" + emptyStore("restored") + "',"));
+      lake.configure(
+          settings.replaceFirst("store: '.*',", "store: '" + emptyStore("restored") + "',"));
       new Restore(lake.estate(), Place.of(folder.resolve("saved"))).run(null, false);
 
       PersonKeys restored = lake.estate().personKeys();
-      assertThat(Stream.of(ann, bob).map(restored::decrypt)).containsExactly(new Opened(null, true), new Opened("Bob", false));
+      assertThat(Stream.of(ann, bob).map(restored::decrypt))
+          .containsExactly(new Opened(null, true), new Opened("Bob", false));
       assertThatThrownBy(() -> restored.encrypt("late", ANN, false)).isInstanceOf(KeyErased.class);
     }
   }

@@ -1,13 +1,13 @@
 package dev.lethe.stack;
 
-import java.util.ArrayList;
-import org.apache.commons.io.FileUtils;
-import java.io.IOException;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
 import dev.lethe.cli.Run;
 import dev.lethe.fixture.Setups;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 
 /** A deployment whose riders' names lie under person keys. */
 abstract class Keyed extends Reaching {
@@ -20,7 +20,11 @@ abstract class Keyed extends Reaching {
 
   /** The ciphertexts of a column, in the order of another column. */
   List<String> ciphertexts(String table, String order, String column) {
-    return lake.rows(table, order, column).stream().sorted().map(row -> row.substring(row.lastIndexOf(' ') + 1)).filter(text -> !text.equals("null")).toList();
+    return lake.rows(table, order, column).stream()
+        .sorted()
+        .map(row -> row.substring(row.lastIndexOf(' ') + 1))
+        .filter(text -> !text.equals("null"))
+        .toList();
   }
 
   List<String> names() {
@@ -29,8 +33,13 @@ abstract class Keyed extends Reaching {
 
   /** What 'lethe decrypt' gives, with "erased" for an erased person. */
   List<String> opened(List<String> ciphertexts) {
-    JsonNode answer = lake.lethe(Stream.concat(Stream.of("decrypt", "--json"), ciphertexts.stream()).toArray(String[]::new)).json();
-    List<String> values = new ArrayList<>(answer.get("values").valueStream().map(JsonNode::asText).toList());
+    JsonNode answer =
+        lake.lethe(
+                Stream.concat(Stream.of("decrypt", "--json"), ciphertexts.stream())
+                    .toArray(String[]::new))
+            .json();
+    List<String> values =
+        new ArrayList<>(answer.get("values").valueStream().map(JsonNode::asText).toList());
     answer.get("erased").forEach(place -> values.set(place.asInt() - 1, "erased"));
     return values;
   }
@@ -41,6 +50,7 @@ abstract class Keyed extends Reaching {
 
   void replace(String folder, String with) throws IOException {
     FileUtils.deleteDirectory(lake.folder.resolve(folder).toFile());
-    FileUtils.copyDirectory(lake.folder.resolve(with).toFile(), lake.folder.resolve(folder).toFile());
+    FileUtils.copyDirectory(
+        lake.folder.resolve(with).toFile(), lake.folder.resolve(folder).toFile());
   }
 }

@@ -1,22 +1,23 @@
 package dev.lethe.stack;
 
-import dev.lethe.keys.Encryption;
-import dev.lethe.ledger.Event;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import dev.lethe.ledger.Reason;
-import dev.lethe.request.RequestState;
-import dev.lethe.fixture.Setups;
-import dev.lethe.request.internal.Shredded;
-import dev.lethe.ledger.Status;
-import java.util.stream.Stream;
-import dev.lethe.stream.StreamsApp;
-import org.junit.jupiter.api.Test;
-import java.util.zip.ZipFile;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lethe.fixture.Setups;
+import dev.lethe.keys.Encryption;
+import dev.lethe.ledger.Event;
+import dev.lethe.ledger.Reason;
+import dev.lethe.ledger.Status;
+import dev.lethe.request.RequestState;
+import dev.lethe.request.internal.Shredded;
+import dev.lethe.stream.StreamsApp;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import java.util.zip.ZipFile;
+import org.junit.jupiter.api.Test;
 
 class PersonKeysIT extends Keyed {
   private void landAnnAndBob(String more) {
@@ -35,13 +36,30 @@ class PersonKeysIT extends Keyed {
 
     String id = lake.await(lake.apply("A"), Status.APPLIED).id();
     assertThat(opened(names)).containsExactly("erased", "Bob");
-    assertThat(lake.lethe("status", id, "--json").out() + lake.lethe("evidence", "export").out()).contains("keys are deleted").doesNotContain("shredded");
+    assertThat(lake.lethe("status", id, "--json").out() + lake.lethe("evidence", "export").out())
+        .contains("keys are deleted")
+        .doesNotContain("shredded");
 
     assertThat(shred(0).json().get("requests").toString()).contains(id);
-    assertThat(lake.lethe("status", id, "--json").json().get("shredded")).hasToString("[\"riders.name\"]");
+    assertThat(lake.lethe("status", id, "--json").json().get("shredded"))
+        .hasToString("[\"riders.name\"]");
     purge(0);
-    Deployment.eventually(() -> lake.read("erasure-evidence").stream().anyMatch(event -> event.get("status").equals("purged") && event.get("table") == null
-        && event.get("signed").toString().contains("\"shredded\":[\"riders.name\"]") && event.get("notes").toString().contains("opens in no copy of riders.name")), () -> "no evidence");
+    Deployment.eventually(
+        () ->
+            lake.read("erasure-evidence").stream()
+                .anyMatch(
+                    event ->
+                        event.get("status").equals("purged")
+                            && event.get("table") == null
+                            && event
+                                .get("signed")
+                                .toString()
+                                .contains("\"shredded\":[\"riders.name\"]")
+                            && event
+                                .get("notes")
+                                .toString()
+                                .contains("opens in no copy of riders.name")),
+        () -> "no evidence");
     lake.land("riders", "{'rider_id':'A','name':'Late'}", "{'rider_id':'C','name':'Cy'}");
     assertThat(opened(names())).containsExactly("Bob", "Cy");
     lake.lethe("evidence", "verify").exits(0);
@@ -57,7 +75,8 @@ class PersonKeysIT extends Keyed {
     lake.eraser();
 
     lake.await(lake.apply("A"), state -> state.shredded().filter(Shredded::rolled).isPresent());
-    lake.lethe("lift", "--subject", "rider", "--id", "A", "--case", "BACK", "--confirm", "LIFT").exits(0);
+    lake.lethe("lift", "--subject", "rider", "--id", "A", "--case", "BACK", "--confirm", "LIFT")
+        .exits(0);
     lake.land("riders", "{'rider_id':'A','name':'Again'}");
     lake.lethe("recheck").exits(0);
 
@@ -71,24 +90,53 @@ class PersonKeysIT extends Keyed {
   @Test
   void valueLiesUnderTheKeyOfEveryoneWhoseErasureClearsIt() {
     String encrypt = ", type: string, pii: true, masking: encrypt";
-    lake.configure("streams: {riders: ~raw, trips: ~trips}\nsubjects:\n  rider: {id: [rider_id], owns: [trips.pickup], person_keys: true,"
-        + " links: {email: {from: riders.email, columns: [email], match: email}}}\n  driver: {id: [driver_id], owns: [trips.plate], person_keys: true}\n",
+    lake.configure(
+        "streams: {riders: ~raw, trips: ~trips}\n"
+            + "subjects:\n"
+            + "  rider: {id: [rider_id], owns: [trips.pickup], person_keys: true, links: {email:"
+            + " {from: riders.email, columns: [email], match: email}}}\n"
+            + "  driver: {id: [driver_id], owns: [trips.plate], person_keys: true}\n",
         Setups.contract("riders", ID, SEALED_NAME, "name: email" + encrypt),
-        Setups.contract("trips", "name: n, type: long", ID + ", masking: hash", "name: driver_id, type: long", "name: pickup" + encrypt, "name: plate" + encrypt, "name: 'chat[]'" + encrypt));
+        Setups.contract(
+            "trips",
+            "name: n, type: long",
+            ID + ", masking: hash",
+            "name: driver_id, type: long",
+            "name: pickup" + encrypt,
+            "name: plate" + encrypt,
+            "name: 'chat[]'" + encrypt));
     lake.stream();
     lake.land("riders", "{'rider_id':'A','name':'Ann','email':'ann@example.com'}");
-    lake.land("trips", "{'n':1,'rider_id':'A','driver_id':7,'pickup':'home','plate':'X1','chat':['hi']}", "{'n':2,'rider_id':'B','driver_id':7,'pickup':'work','plate':'X1','chat':['ho']}", "{'n':3,'pickup':'street'}");
-    List<String> values = Stream.of(names(), ciphertexts("trips", "n", "pickup"), ciphertexts("trips", "n", "plate"), ciphertexts("trips", "n", "chat")).flatMap(List::stream).map(text -> text.replaceAll("[\\[\\]\"]", "")).toList();
+    lake.land(
+        "trips",
+        "{'n':1,'rider_id':'A','driver_id':7,'pickup':'home','plate':'X1','chat':['hi']}",
+        "{'n':2,'rider_id':'B','driver_id':7,'pickup':'work','plate':'X1','chat':['ho']}",
+        "{'n':3,'pickup':'street'}");
+    List<String> values =
+        Stream.of(
+                names(),
+                ciphertexts("trips", "n", "pickup"),
+                ciphertexts("trips", "n", "plate"),
+                ciphertexts("trips", "n", "chat"))
+            .flatMap(List::stream)
+            .map(text -> text.replaceAll("[\\[\\]\"]", ""))
+            .toList();
     assertThat(values.get(3)).as("a row with nobody").startsWith("enc:1:");
     assertThat(ciphertexts("riders", "rider_id", "email").get(0)).as("a link").startsWith("enc:1:");
     lake.eraser();
 
     RequestState erased = lake.await(lake.apply("A"), Status.APPLIED);
 
-    assertThat(opened(values)).containsExactly("erased", "erased", "work", "street", "X1", "X1", "erased", "ho");
-    assertThat(erased.shredded().orElseThrow().deleted()).isEqualTo(new Event.KeysDeleted(erased.id(), 1, List.of("riders.name", "trips.chat[]", "trips.pickup")));
+    assertThat(opened(values))
+        .containsExactly("erased", "erased", "work", "street", "X1", "X1", "erased", "ho");
+    assertThat(erased.shredded().orElseThrow().deleted())
+        .isEqualTo(
+            new Event.KeysDeleted(
+                erased.id(), 1, List.of("riders.name", "trips.chat[]", "trips.pickup")));
     lake.await(lake.applyWith("'subject_type':'driver'", "7"), Status.APPLIED);
-    assertThat(opened(values)).containsExactly("erased", "erased", "work", "street", "erased", "erased", "erased", "erased");
+    assertThat(opened(values))
+        .containsExactly(
+            "erased", "erased", "work", "street", "erased", "erased", "erased", "erased");
   }
 
   @Test
@@ -125,7 +173,11 @@ class PersonKeysIT extends Keyed {
 
     release(hold);
 
-    lake.await(id, state -> state.status() == Status.APPLIED && state.shredded().orElseThrow().deleted().keys() == 2);
+    lake.await(
+        id,
+        state ->
+            state.status() == Status.APPLIED
+                && state.shredded().orElseThrow().deleted().keys() == 2);
     assertThat(opened(names)).containsExactly("erased", "Bob");
   }
 
@@ -138,7 +190,9 @@ class PersonKeysIT extends Keyed {
     Path away = Files.move(lake.folder.resolve("person-keys"), lake.folder.resolve("away"));
 
     lake.send("riders", "{'rider_id':'B','name':'" + SECRET + "'}");
-    Deployment.eventually(() -> stream.problems("riders").toString().contains("store of person keys"), () -> "the stream goes on");
+    Deployment.eventually(
+        () -> stream.problems("riders").toString().contains("store of person keys"),
+        () -> "the stream goes on");
     lake.eraser();
     String id = lake.apply("A");
     assertThat(lake.await(id, Status.INCOMPLETE).outcome().reason()).isEqualTo(Reason.KEY_STORE);
@@ -150,21 +204,25 @@ class PersonKeysIT extends Keyed {
     lake.land("riders");
     lake.await(id, Status.APPLIED);
     assertThat(opened(List.of(ann.get(0), names().get(0)))).containsExactly("erased", SECRET);
-    assertThat(lake.bytesOf("riders.masked") + lake.bytesOf("riders.rejected") + Servers.log()).doesNotContain(SECRET);
+    assertThat(lake.bytesOf("riders.masked") + lake.bytesOf("riders.rejected") + Servers.log())
+        .doesNotContain(SECRET);
   }
 
   @Test
   void eraserWithAnotherStoreClaimsNothing() {
     landAnnAndBob("");
     lake.stopApps();
-    lake.configure(STREAM + OWN_KEYS + "person_keys: {store: other, wrapping_keys: other-wrapping}\n");
+    lake.configure(
+        STREAM + OWN_KEYS + "person_keys: {store: other, wrapping_keys: other-wrapping}\n");
     lake.eraser();
 
     RequestState request = lake.await(lake.apply("A"), Status.INCOMPLETE);
 
-    assertThat(request.notes().toString()).contains("riders was written with another store of person keys");
+    assertThat(request.notes().toString())
+        .contains("riders was written with another store of person keys");
     assertThat(request.shredded()).isEmpty();
-    assertThat(lake.stream().problems("riders").toString()).contains("another store of person keys");
+    assertThat(lake.stream().problems("riders").toString())
+        .contains("another store of person keys");
   }
 
   @Test
@@ -195,15 +253,32 @@ class PersonKeysIT extends Keyed {
     assertThat(opened(names().subList(0, 1))).containsExactly("Ann");
 
     for (int rows : List.of(2, 0)) {
-      assertThat(lake.lethe("table", "remask", "riders", "--case", "M", "--confirm", "REMASK", "--json").exits(0).json().get("rows_masked").asInt()).isEqualTo(rows);
+      assertThat(
+              lake.lethe(
+                      "table", "remask", "riders", "--case", "M", "--confirm", "REMASK", "--json")
+                  .exits(0)
+                  .json()
+                  .get("rows_masked")
+                  .asInt())
+          .isEqualTo(rows);
     }
-    lake.lethe("table", "upsert", "riders", Setups.write(lake.folder.resolve("cy.csv"), "rider_id,name\nC,Cy\n").toString()).exits(0);
+    lake.lethe(
+            "table",
+            "upsert",
+            "riders",
+            Setups.write(lake.folder.resolve("cy.csv"), "rider_id,name\nC,Cy\n").toString())
+        .exits(0);
     List<String> names = names();
     assertThat(names).allMatch(text -> text.startsWith("enc:2:"));
     Path zip = lake.folder.resolve("cy.zip");
-    lake.lethe("export", "--subject", "rider", "--id", "C", "--case", "COPY", "--out", zip.toString()).exits(0);
+    lake.lethe(
+            "export", "--subject", "rider", "--id", "C", "--case", "COPY", "--out", zip.toString())
+        .exits(0);
     try (ZipFile export = new ZipFile(zip.toFile())) {
-      assertThat(new String(export.getInputStream(export.getEntry("riders.json")).readAllBytes(), UTF_8)).contains("\"Cy\"");
+      assertThat(
+              new String(
+                  export.getInputStream(export.getEntry("riders.json")).readAllBytes(), UTF_8))
+          .contains("\"Cy\"");
     }
 
     lake.eraser();
@@ -213,9 +288,12 @@ class PersonKeysIT extends Keyed {
 
   @Test
   void unchangedValueOfARowThatChangesHandsMovesToItsNewOwnersKey() {
-    lake.configure("streams: {riders: {topic: ~raw, envelope: debezium}}\n" + OWN_KEYS,
-        Setups.contract("riders", "name: n, type: long", ID, SEALED_NAME) + "primary_key: [n]\nmaterialization: {strategy: merge}\n");
-    String change = "{'op':'u','before':null,'after':{'n':1,'rider_id':'%s','name':'%s'},'source':{'connector':'postgresql','lsn':%d,'sequence':'[null,\\'%3$d\\']'}}";
+    lake.configure(
+        "streams: {riders: {topic: ~raw, envelope: debezium}}\n" + OWN_KEYS,
+        Setups.contract("riders", "name: n, type: long", ID, SEALED_NAME)
+            + "primary_key: [n]\nmaterialization: {strategy: merge}\n");
+    String change =
+        "{'op':'u','before':null,'after':{'n':1,'rider_id':'%s','name':'%s'},'source':{'connector':'postgresql','lsn':%d,'sequence':'[null,\\'%3$d\\']'}}";
     lake.stream();
     lake.keeper();
     lake.land("riders", change.formatted("A", "long text", 10));

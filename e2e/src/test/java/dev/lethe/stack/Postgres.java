@@ -34,7 +34,8 @@ final class Postgres implements AutoCloseable {
   }
 
   void start() throws IOException, InterruptedException {
-    run("pg_ctl",
+    run(
+        "pg_ctl",
         "-D",
         "data",
         "-l",

@@ -1,14 +1,14 @@
 package dev.lethe.stack;
 
-import org.junit.jupiter.api.AfterAll;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Tag;
-
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+
 @Tag("interop")
 @Execution(ExecutionMode.SAME_THREAD)
 class PostgresKeyStoreIT extends KeyStoreSuite {
@@ -42,7 +42,9 @@ class PostgresKeyStoreIT extends KeyStoreSuite {
 
   @Override
   String copy(String from, String to) throws Exception {
-    server.sql("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '%s'; CREATE DATABASE %s TEMPLATE %1$s".formatted(prefix + from, prefix + to));
+    server.sql(
+        "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '%s'; CREATE DATABASE %s TEMPLATE %1$s"
+            .formatted(prefix + from, prefix + to));
     return url(to);
   }
 

@@ -1,18 +1,21 @@
 package dev.lethe.stack;
 
-import dev.lethe.text.internal.Certificates;
-import java.nio.file.Files;
-import java.io.IOException;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.text.internal.Certificates;
 import dev.lethe.text.internal.JsonService;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
 import org.apache.commons.io.function.Uncheck;
-import static org.assertj.core.api.Assertions.assertThat;
 
-/** Vault in development mode on loopback, from the program that LETHE_VAULT names. It serves TLS. */
+/**
+ * Vault in development mode on loopback, from the program that LETHE_VAULT names. It serves TLS.
+ */
 final class Vault implements AutoCloseable {
   static final String ROOT = "dummy-root-token";
 
@@ -27,16 +30,34 @@ final class Vault implements AutoCloseable {
     Ports.next();
     Path log = folder.resolve("log");
     authority = folder.resolve("vault-ca.pem");
-    process = new ProcessBuilder(System.getenv("LETHE_VAULT"), "server", "-dev-tls", "-dev-tls-cert-dir=" + folder, "-dev-no-store-token", "-dev-root-token-id=" + ROOT, "-dev-listen-address=" + address)
-        .directory(folder.toFile()).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+    process =
+        new ProcessBuilder(
+                System.getenv("LETHE_VAULT"),
+                "server",
+                "-dev-tls",
+                "-dev-tls-cert-dir=" + folder,
+                "-dev-no-store-token",
+                "-dev-root-token-id=" + ROOT,
+                "-dev-listen-address=" + address)
+            .directory(folder.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile())
+            .start();
     try {
-      Deployment.eventually(() -> Uncheck.get(() -> Files.readString(log)).contains("Root Token") || !process.isAlive(), () -> "Vault does not start");
+      Deployment.eventually(
+          () ->
+              Uncheck.get(() -> Files.readString(log)).contains("Root Token") || !process.isAlive(),
+          () -> "Vault does not start");
       assertThat(process.isAlive()).as(Files.readString(log)).isTrue();
     } catch (AssertionError failure) {
       close();
       throw failure;
     }
-    api = new JsonService(Optional.of(Certificates.trusting(authority, "the test")), Map.of("X-Vault-Token", ROOT), "Vault is down");
+    api =
+        new JsonService(
+            Optional.of(Certificates.trusting(authority, "the test")),
+            Map.of("X-Vault-Token", ROOT),
+            "Vault is down");
     post("sys/mounts/transit", Map.of("type", "transit"));
   }
 
@@ -55,7 +76,9 @@ final class Vault implements AutoCloseable {
   /** A token with this policy alone. */
   String token(String name, String policy) {
     post("sys/policies/acl/" + name, Map.of("policy", policy));
-    return post("auth/token/create", Map.of("policies", List.of(name))).at("/auth/client_token").asText();
+    return post("auth/token/create", Map.of("policies", List.of(name)))
+        .at("/auth/client_token")
+        .asText();
   }
 
   @Override

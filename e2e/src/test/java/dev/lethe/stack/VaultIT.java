@@ -1,24 +1,25 @@
 package dev.lethe.stack;
 
-import org.junit.jupiter.api.AfterAll;
-import java.util.Base64;
-import org.junit.jupiter.api.BeforeAll;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.lethe.text.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.lethe.ledger.Status;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.ledger.Status;
+import dev.lethe.text.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 @Tag("platform")
 class VaultIT extends Keyed {
@@ -43,9 +44,16 @@ class VaultIT extends Keyed {
   void releasedKeysMoveUnderVaultAndAllThatTheyWroteStaysValid(String commit) throws Exception {
     try (AutoCloseable servers = ReleasedInstallation.open(commit, lake)) {
       String listed = lake.lethe("keys", "list").out();
-      String secret = Json.read(Files.readString(lake.folder.resolve("keys/token.key")), JsonNode.class, "The key").get("secret").asText();
+      String secret =
+          Json.read(
+                  Files.readString(lake.folder.resolve("keys/token.key")),
+                  JsonNode.class,
+                  "The key")
+              .get("secret")
+              .asText();
       String plain = Files.readString(lake.estate().settings().file());
-      lake.configure(plain + "\n" + kms("uri: '" + vault.key("released" + commit) + "'", Vault.ROOT));
+      lake.configure(
+          plain + "\n" + kms("uri: '" + vault.key("released" + commit) + "'", Vault.ROOT));
       assertThat(lake.lethe("doctor").exits(1).out()).contains("lethe keys wrap");
 
       lake.lethe("keys", "wrap").exits(0);
@@ -53,7 +61,8 @@ class VaultIT extends Keyed {
       lake.configure(Files.readString(lake.estate().settings().file()));
       assertThat(Files.readString(lake.folder.resolve("keys/token.key"))).doesNotContain(secret);
       assertThat(lake.lethe("keys", "list").out()).isEqualTo(listed);
-      assertThat(opened(ciphertexts("riders", "rider_id", "email"))).contains("stanislaus@example.com");
+      assertThat(opened(ciphertexts("riders", "rider_id", "email")))
+          .contains("stanislaus@example.com");
       lake.lethe("keys", "rotate", "signing").exits(0);
       lake.stream();
       lake.land("riders", "{'rider_id':'erased','name':'Back'}");
@@ -69,7 +78,13 @@ class VaultIT extends Keyed {
 
   @Test
   void rollDestroysTheOldVersionInVaultSoThatACopyOfTheWrappingKeyIsUseless() throws IOException {
-    String settings = STREAM + OWN_KEYS + kms("uri: '%s', wrapping_uri: '%s'".formatted(vault.key("files"), vault.key("wrapping")), Vault.ROOT);
+    String settings =
+        STREAM
+            + OWN_KEYS
+            + kms(
+                "uri: '%s', wrapping_uri: '%s'"
+                    .formatted(vault.key("files"), vault.key("wrapping")),
+                Vault.ROOT);
     lake.configure(settings, ENCRYPTED).lethe("keys", "wrap").exits(0);
     lake.stream();
     lake.land("riders", ANN, BOB);
@@ -89,19 +104,38 @@ class VaultIT extends Keyed {
 
     assertThat(opened(names)).containsExactly("erased", "Bob");
     lake.lethe("doctor").exits(0);
-    assertThat(lake.configure(copies).lethe("decrypt", names.get(0)).exits(2).err()).contains("The KMS does not unwrap", "HTTP 400");
+    assertThat(lake.configure(copies).lethe("decrypt", names.get(0)).exits(2).err())
+        .contains("The KMS does not unwrap", "HTTP 400");
   }
 
   @Test
   void streamsPolicyOpensItsOwnKeysAndNotTheSigningKey() {
     String uri = "uri: '" + vault.key("split") + "'";
-    lake.configure(STREAM + OWN_KEYS + kms(uri, Vault.ROOT), ENCRYPTED).lethe("keys", "wrap").exits(0);
-    String contexts = Stream.of("token", "suppression", "encryption", "wrapping").map(purpose -> '"' + Base64.getEncoder().encodeToString(("lethe/" + purpose).getBytes(UTF_8)) + '"').collect(joining(", "));
+    lake.configure(STREAM + OWN_KEYS + kms(uri, Vault.ROOT), ENCRYPTED)
+        .lethe("keys", "wrap")
+        .exits(0);
+    String contexts =
+        Stream.of("token", "suppression", "encryption", "wrapping")
+            .map(
+                purpose ->
+                    '"'
+                        + Base64.getEncoder().encodeToString(("lethe/" + purpose).getBytes(UTF_8))
+                        + '"')
+            .collect(joining(", "));
     lake.estate().personKeys().open();
-    String token = vault.token("stream", "path \"transit/decrypt/split\" {\n capabilities = [\"update\"]\n allowed_parameters = {\"ciphertext\" = [], \"associated_data\" = [" + contexts + "]}\n}");
+    String token =
+        vault.token(
+            "stream",
+            "path \"transit/decrypt/split\" {\n"
+                + " capabilities = [\"update\"]\n"
+                + " allowed_parameters = {\"ciphertext\" = [], \"associated_data\" = ["
+                + contexts
+                + "]}\n}");
     lake.configure(STREAM + OWN_KEYS + kms(uri, token));
 
-    assertThat(lake.lethe("keys", "export-public").exits(2).err()).contains("HTTP 403", "kms.token").doesNotContain(token);
+    assertThat(lake.lethe("keys", "export-public").exits(2).err())
+        .contains("HTTP 403", "kms.token")
+        .doesNotContain(token);
     lake.stream();
     lake.land("riders", ANN);
     assertThat(opened(names())).containsExactly("Ann");

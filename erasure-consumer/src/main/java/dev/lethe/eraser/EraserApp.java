@@ -103,7 +103,9 @@ public final class EraserApp implements AutoCloseable {
   }
 
   private boolean isReady() {
-    return (leadership.isLeading() && Optional.ofNullable(term).filter(Worker::hasCaughtUp).isPresent()) || (ledgerIsSound && !leadership.isLeading());
+    return (leadership.isLeading()
+            && Optional.ofNullable(term).filter(Worker::hasCaughtUp).isPresent())
+        || (ledgerIsSound && !leadership.isLeading());
   }
 
   public boolean isActive() {

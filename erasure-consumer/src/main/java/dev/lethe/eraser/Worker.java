@@ -1,9 +1,5 @@
 package dev.lethe.eraser;
 
-import org.jspecify.annotations.Nullable;
-import dev.lethe.ledger.Reason;
-import dev.lethe.eraser.internal.flow.Rolls;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.eraser.internal.Wiring;
@@ -12,6 +8,7 @@ import dev.lethe.eraser.internal.delta.RetentionDeletions;
 import dev.lethe.eraser.internal.flow.ErasurePass;
 import dev.lethe.eraser.internal.flow.Purges;
 import dev.lethe.eraser.internal.flow.Rechecks;
+import dev.lethe.eraser.internal.flow.Rolls;
 import dev.lethe.eraser.internal.flow.TopicWatch;
 import dev.lethe.eraser.internal.targets.Protection;
 import dev.lethe.eraser.internal.targets.TargetKind;
@@ -20,6 +17,7 @@ import dev.lethe.eraser.internal.term.Retries;
 import dev.lethe.export.internal.StoredExports;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.ledger.Event;
+import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.RequestBook;
 import dev.lethe.request.RequestState;
@@ -35,6 +33,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -154,12 +154,21 @@ final class Worker {
   }
 
   List<String> problems() {
-    return Stream.of(inbox.problem(), rolls.problem(), Optional.ofNullable(returned).filter(ids -> !ids.isEmpty())
-        .map(ids -> "Erased people are back, and not yet erased again. See 'lethe status'.")).flatMap(Optional::stream).toList();
+    return Stream.of(
+            inbox.problem(),
+            rolls.problem(),
+            Optional.ofNullable(returned)
+                .filter(ids -> !ids.isEmpty())
+                .map(
+                    ids -> "Erased people are back, and not yet erased again. See 'lethe status'."))
+        .flatMap(Optional::stream)
+        .toList();
   }
 
   private List<String> stillReturned(List<String> ids) {
-    return ids.stream().filter(id -> book.find(id).orElseThrow().status() == Status.INCOMPLETE).toList();
+    return ids.stream()
+        .filter(id -> book.find(id).orElseThrow().status() == Status.INCOMPLETE)
+        .toList();
   }
 
   private void erase() {
@@ -212,7 +221,11 @@ final class Worker {
     Event.Rechecked result = rechecks.run(asked);
     rolls.recheck();
     if (returned == null) {
-      returned = book.unfinished(Status.INCOMPLETE::equals).stream().filter(state -> state.outcome().reason() == Reason.VALUES_RETURNED).map(RequestState::id).toList();
+      returned =
+          book.unfinished(Status.INCOMPLETE::equals).stream()
+              .filter(state -> state.outcome().reason() == Reason.VALUES_RETURNED)
+              .map(RequestState::id)
+              .toList();
     }
     planned.clear();
     if (!asked.isEmpty()) {

@@ -57,7 +57,10 @@ public sealed interface Event
         Event.RetentionAsked,
         Event.Waived,
         Event.Remasked,
-        Event.Exported, Event.KeysDeleted, Event.KeysRolled, Decision,
+        Event.Exported,
+        Event.KeysDeleted,
+        Event.KeysRolled,
+        Decision,
         Retention {
 
   /**

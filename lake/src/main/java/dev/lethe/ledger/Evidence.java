@@ -1,10 +1,9 @@
 package dev.lethe.ledger;
 
-import java.util.List;
-
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An outcome for a request or one of its tables. ErasureEvidence.avsc documents the fields. */
@@ -17,7 +16,8 @@ public record Evidence(
     @Nullable Instant dueAt,
     @JsonUnwrapped Outcome outcome,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Position position,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<String> shredded) implements Event {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<String> shredded)
+    implements Event {
 
   /** Where a request lies on its topic, if its sender cannot know the id that it was given. */
   public record Position(int partition, long offset) {}
@@ -35,12 +35,29 @@ public record Evidence(
 
   public Evidence at(@Nullable Position place) {
     return new Evidence(
-        requestId, caseRef, subjectType, subjectCount, subjectsDigest, dueAt, outcome, place, shredded);
+        requestId,
+        caseRef,
+        subjectType,
+        subjectCount,
+        subjectsDigest,
+        dueAt,
+        outcome,
+        place,
+        shredded);
   }
 
   /** With the columns in which no copy of the subjects' values under person keys opens any more. */
   public Evidence shredding(@Nullable List<String> columns) {
-    return new Evidence(requestId, caseRef, subjectType, subjectCount, subjectsDigest, dueAt, outcome, position, columns);
+    return new Evidence(
+        requestId,
+        caseRef,
+        subjectType,
+        subjectCount,
+        subjectsDigest,
+        dueAt,
+        outcome,
+        position,
+        columns);
   }
 
   public static Evidence of(Event.Accepted request, Outcome outcome) {

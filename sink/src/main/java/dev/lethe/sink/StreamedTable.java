@@ -1,7 +1,5 @@
 package dev.lethe.sink;
 
-import dev.lethe.personkeys.internal.PersonColumns;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.change.internal.ChangeColumns;
@@ -12,6 +10,7 @@ import dev.lethe.lake.TableDefinition;
 import dev.lethe.lake.TableMarks;
 import dev.lethe.lake.TableScan;
 import dev.lethe.masking.RecordShaper;
+import dev.lethe.personkeys.internal.PersonColumns;
 import dev.lethe.settings.Settings;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
@@ -57,7 +56,9 @@ public final class StreamedTable {
                   + " 'streams' (erasure still covers it), or make it an append table.");
     }
     this.personColumns = new PersonColumns(estate, scope);
-    this.masking = RecordShaper.masking(scope.contract(), estate.keys()).leavingUnsealed(personColumns.paths());
+    this.masking =
+        RecordShaper.masking(scope.contract(), estate.keys())
+            .leavingUnsealed(personColumns.paths());
     definition().checkFit();
   }
 

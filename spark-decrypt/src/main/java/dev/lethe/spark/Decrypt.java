@@ -1,16 +1,14 @@
 package dev.lethe.spark;
 
-import java.util.concurrent.ConcurrentHashMap;
-import dev.lethe.keys.Keys;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import dev.lethe.fault.Refusal;
-import dev.lethe.settings.Settings;
-import dev.lethe.subject.StandIns;
-
+import dev.lethe.keys.Keys;
 import dev.lethe.keys.internal.Opened;
 import dev.lethe.keys.internal.PersonKeys;
+import dev.lethe.settings.Settings;
+import dev.lethe.subject.StandIns;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.catalog.functions.BoundFunction;
 import org.apache.spark.sql.connector.catalog.functions.ScalarFunction;
@@ -19,6 +17,7 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
 
 /** Gives a ciphertext's value, or null for an erased person. All else fails the query. */
 final class Decrypt implements UnboundFunction, ScalarFunction<UTF8String> {

@@ -1,8 +1,7 @@
 package dev.lethe.spark;
 
-import java.nio.file.Path;
 import dev.lethe.fault.Refusal;
-
+import java.nio.file.Path;
 import org.apache.spark.sql.catalyst.analysis.NoSuchFunctionException;
 import org.apache.spark.sql.connector.catalog.FunctionCatalog;
 import org.apache.spark.sql.connector.catalog.Identifier;
@@ -20,7 +19,8 @@ public final class LetheFunctions implements FunctionCatalog {
   @Override
   public void initialize(String name, CaseInsensitiveStringMap options) {
     if (!options.containsKey("settings")) {
-      throw new Refusal("Set spark.sql.catalog." + name + ".settings to the path of Lethe's settings file.");
+      throw new Refusal(
+          "Set spark.sql.catalog." + name + ".settings to the path of Lethe's settings file.");
     }
     this.name = name;
     this.settings = Path.of(options.get("settings")).toAbsolutePath().toString();
@@ -33,7 +33,9 @@ public final class LetheFunctions implements FunctionCatalog {
 
   @Override
   public Identifier[] listFunctions(String[] namespace) {
-    return namespace.length == 0 ? new Identifier[] {Identifier.of(namespace, Decrypt.NAME)} : new Identifier[0];
+    return namespace.length == 0
+        ? new Identifier[] {Identifier.of(namespace, Decrypt.NAME)}
+        : new Identifier[0];
   }
 
   @Override

@@ -1,7 +1,5 @@
 package dev.lethe.stream;
 
-import org.apache.kafka.clients.consumer.ConsumerRecords;
-
 import dev.lethe.fault.StopSignal;
 import dev.lethe.lake.TableDefinition;
 import dev.lethe.lake.TableMarks;
@@ -15,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.processor.internals.DefaultKafkaClientSupplier;
 
@@ -70,13 +69,15 @@ final class Masker {
               @Override
               public Consumer<byte[], byte[]> getConsumer(Map<String, Object> config) {
                 return new MaskerConsumer(config, rivals) {
-  @Override
-  public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
-    ConsumerRecords<byte[], byte[]> polled = super.poll(timeout);
-    polled.partitions().forEach(partition -> connected.expect(polled.records(partition)));
-    return polled;
-  }
-};
+                  @Override
+                  public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+                    ConsumerRecords<byte[], byte[]> polled = super.poll(timeout);
+                    polled
+                        .partitions()
+                        .forEach(partition -> connected.expect(polled.records(partition)));
+                    return polled;
+                  }
+                };
               }
             })) {
       application.start();

@@ -1,15 +1,12 @@
 package dev.lethe.stream;
 
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import dev.lethe.keys.internal.KeyErased;
-import dev.lethe.sink.internal.Sealing;
-
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.change.internal.ChangeColumns;
 import dev.lethe.change.internal.DebeziumRecord;
 import dev.lethe.contract.Field;
 import dev.lethe.fault.Limits;
+import dev.lethe.keys.internal.KeyErased;
 import dev.lethe.masking.RecordShaper;
 import dev.lethe.masking.internal.MaskPlans;
 import dev.lethe.record.AvroCells;
@@ -25,6 +22,7 @@ import dev.lethe.sink.Change;
 import dev.lethe.sink.RowKey;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.sink.Suppressor;
+import dev.lethe.sink.internal.Sealing;
 import dev.lethe.sink.internal.Suppressors;
 import dev.lethe.subject.StandIns;
 import dev.lethe.topics.Clients;
@@ -37,6 +35,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.header.Header;
@@ -70,7 +69,11 @@ final class RecordMasking {
   private final int sizeLimit;
 
   RecordMasking(
-      StreamedTable table, SchemaRegistry registry, Suppressor suppressor, Runnable catchUp, int topicLimit) {
+      StreamedTable table,
+      SchemaRegistry registry,
+      Suppressor suppressor,
+      Runnable catchUp,
+      int topicLimit) {
     this.catchUp = catchUp;
     this.table = table;
     this.decoder = new RecordDecoder(registry, table.rawTopic());
@@ -120,7 +123,8 @@ final class RecordMasking {
             .orElse(Clients.MESSAGE_BYTES);
     suppressors.feed().readToEnd();
     Sealing.claim(table);
-    return new RecordMasking(table, registry, suppressors.forTable(table), suppressors.feed()::readToEnd, limit);
+    return new RecordMasking(
+        table, registry, suppressors.forTable(table), suppressors.feed()::readToEnd, limit);
   }
 
   /** Call it for each poll, before any of its records is masked. */
@@ -172,7 +176,11 @@ final class RecordMasking {
 
   private Optional<Masked> encoded(
       RawRecord raw, Optional<Change> given, Headers headers, long headerBytes) {
-    Change change = given.flatMap(suppressor::filter).flatMap(kept -> Sealing.seal(table, kept, suppressor, catchUp)).orElse(null);
+    Change change =
+        given
+            .flatMap(suppressor::filter)
+            .flatMap(kept -> Sealing.seal(table, kept, suppressor, catchUp))
+            .orElse(null);
     if (change == null) {
       return Optional.empty();
     }
@@ -203,10 +211,14 @@ final class RecordMasking {
 
   /** Null for a record that has to be decoded, such as change data or a suppressed person's. */
   private byte @Nullable [] planned(RawRecord raw, long producedMillis) {
-    MaskPlans.Found found = raw.value() == null || changes != null || !people.areFlat() ? null : plans.find(raw.value(), raw.valueSchema());
+    MaskPlans.Found found =
+        raw.value() == null || changes != null || !people.areFlat()
+            ? null
+            : plans.find(raw.value(), raw.valueSchema());
     byte[] masked;
     try {
-      masked = found == null ? null : found.plan().mask(found.cells(), producedMillis, people.of(found));
+      masked =
+          found == null ? null : found.plan().mask(found.cells(), producedMillis, people.of(found));
     } catch (KeyErased erased) {
       return null;
     }

@@ -1,24 +1,21 @@
 package dev.lethe.stream;
 
-import java.util.stream.Stream;
-
-import java.util.ArrayList;
-import java.util.Arrays;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import dev.lethe.change.internal.DebeziumRecord;
+import dev.lethe.change.internal.SourceChange;
 import dev.lethe.contract.Field;
+import dev.lethe.masking.RecordShaper;
+import dev.lethe.masking.internal.MaskPlans;
+import dev.lethe.personkeys.internal.PersonColumns;
+import dev.lethe.record.RecordDecoder;
+import dev.lethe.record.Rejection;
+import dev.lethe.sink.StreamedTable;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import dev.lethe.masking.internal.MaskPlans;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.lethe.personkeys.internal.PersonColumns;
-import dev.lethe.keys.internal.PersonDigest;
-import dev.lethe.record.RecordDecoder;
-import dev.lethe.masking.RecordShaper;
-import dev.lethe.record.Rejection;
-import dev.lethe.change.internal.SourceChange;
-import dev.lethe.sink.StreamedTable;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Finds whose keys a table's raw records need. */
 final class RowPeople {
@@ -37,8 +34,17 @@ final class RowPeople {
     this.decoder = decoder;
     this.plans = plans;
     this.idPlaces = columns.idFields().stream().mapToInt(fields::indexOf).toArray();
-    this.flat = columns.isEmpty() || (Arrays.stream(idPlaces).allMatch(place -> place >= 0) && fields.stream().map(Field::path).toList().containsAll(columns.paths()));
-    this.ids = table.masking().only(fields.stream().filter(field -> columns.idFields().stream().anyMatch(field::contains)).toList());
+    this.flat =
+        columns.isEmpty()
+            || (Arrays.stream(idPlaces).allMatch(place -> place >= 0)
+                && fields.stream().map(Field::path).toList().containsAll(columns.paths()));
+    this.ids =
+        table
+            .masking()
+            .only(
+                fields.stream()
+                    .filter(field -> columns.idFields().stream().anyMatch(field::contains))
+                    .toList());
   }
 
   /** Whether a {@link MaskPlan} can seal: it does so only at a record's top level. */
@@ -47,19 +53,26 @@ final class RowPeople {
   }
 
   PersonColumns.@Nullable Owners of(MaskPlans.Found record) {
-    return columns.isEmpty() ? null : columns.owners(id -> record.plan().value(record.cells(), idPlaces[id]));
+    return columns.isEmpty()
+        ? null
+        : columns.owners(id -> record.plan().value(record.cells(), idPlaces[id]));
   }
 
-  /** Has the keys of all these records made in one write, where each record would wait for its own. */
+  /**
+   * Has the keys of all these records made in one write, where each record would wait for its own.
+   */
   void prepare(List<ConsumerRecord<byte[], byte[]>> records) {
     if (!columns.isEmpty()) {
-      columns.prepare(records.stream().flatMap(record -> {
-        try {
-          return of(RawRecord.of(record)).stream();
-        } catch (Rejection whenItIsMasked) {
-          return Stream.empty();
-        }
-      }));
+      columns.prepare(
+          records.stream()
+              .flatMap(
+                  record -> {
+                    try {
+                      return of(RawRecord.of(record)).stream();
+                    } catch (Rejection whenItIsMasked) {
+                      return Stream.empty();
+                    }
+                  }));
     }
   }
 
@@ -67,14 +80,20 @@ final class RowPeople {
     if (raw.value() == null) {
       return Optional.empty();
     }
-    MaskPlans.Found found = flat && !table.isChangeData() ? plans.find(raw.value(), raw.valueSchema()) : null;
+    MaskPlans.Found found =
+        flat && !table.isChangeData() ? plans.find(raw.value(), raw.valueSchema()) : null;
     if (found != null) {
       return Optional.ofNullable(of(found));
     }
     Map<String, @Nullable Object> record = decoder.decode(raw.value(), raw.valueSchema());
-    Optional<Map<String, @Nullable Object>> row = table.isChangeData()
-        ? DebeziumRecord.of(record).flatMap(value -> value.change(table.scope().contract().fields(), table.source().epoch())).map(SourceChange::row)
-        : Optional.of(record);
+    Optional<Map<String, @Nullable Object>> row =
+        table.isChangeData()
+            ? DebeziumRecord.of(record)
+                .flatMap(
+                    value ->
+                        value.change(table.scope().contract().fields(), table.source().epoch()))
+                .map(SourceChange::row)
+            : Optional.of(record);
     return row.map(ids::shape).map(columns::ownersOf);
   }
 }

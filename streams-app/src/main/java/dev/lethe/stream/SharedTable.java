@@ -1,8 +1,5 @@
 package dev.lethe.stream;
 
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.util.List;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.fault.Backoff;
@@ -14,9 +11,11 @@ import dev.lethe.stream.internal.StreamPosition;
 import dev.lethe.topics.TopicAdmin;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;

@@ -45,7 +45,11 @@ final class Bench implements AutoCloseable {
     SuppressionIndex nobody = new SuppressionIndex(estate.keys().suppression(), Clock.systemUTC());
     RecordMasking masking =
         new RecordMasking(
-            table, registry, new Suppressor(table, nobody, nobody), () -> {}, Clients.MESSAGE_BYTES);
+            table,
+            registry,
+            new Suppressor(table, nobody, nobody),
+            () -> {},
+            Clients.MESSAGE_BYTES);
     Properties config = new Properties();
     config.put(StreamsConfig.STATE_DIR_CONFIG, folder.resolve("state").toString());
     driver =

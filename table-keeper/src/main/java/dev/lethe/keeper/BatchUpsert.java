@@ -1,8 +1,5 @@
 package dev.lethe.keeper;
 
-import com.google.common.collect.Lists;
-import dev.lethe.sink.internal.Sealing;
-
 import dev.lethe.contract.Contract;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
@@ -19,6 +16,7 @@ import dev.lethe.rewrite.Upsert;
 import dev.lethe.sink.Change;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.sink.Suppressor;
+import dev.lethe.sink.internal.Sealing;
 import dev.lethe.sink.internal.Suppressors;
 import dev.lethe.subject.Estate;
 import dev.lethe.topics.TopicAdmin;
@@ -36,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 public final class BatchUpsert implements AutoCloseable {
   private static final int ROWS_PER_COMMIT = 200_000;
   private static final long BYTES_PER_COMMIT = 64 << 20;
-  
+
   private static final int ATTEMPTS = 20;
 
   /** A key that the file has several times counts once in each commit. */
@@ -140,11 +138,19 @@ public final class BatchUpsert implements AutoCloseable {
     }
     Suppressor suppressor = suppressors.forTable(table);
     long before = table.counts().suppressed();
-    List<Change> kept = waiting.stream().flatMap(change -> suppressor.filter(change).stream()).toList();
+    List<Change> kept =
+        waiting.stream().flatMap(change -> suppressor.filter(change).stream()).toList();
     if (!table.personColumns().isEmpty()) {
-      table.personColumns().prepare(kept.stream().map(change -> table.personColumns().ownersOf(change.row())));
+      table
+          .personColumns()
+          .prepare(kept.stream().map(change -> table.personColumns().ownersOf(change.row())));
     }
-    List<Change> changes = kept.stream().flatMap(change -> Sealing.seal(table, change, suppressor, suppressors.feed()::readToEnd).stream()).toList();
+    List<Change> changes =
+        kept.stream()
+            .flatMap(
+                change ->
+                    Sealing.seal(table, change, suppressor, suppressors.feed()::readToEnd).stream())
+            .toList();
     Instant now = Instant.now().truncatedTo(ChronoUnit.MICROS);
     changes.forEach(change -> change.row().put(TableDefinition.INGESTED_AT, now));
     merger.commit(definition, on, changes, Map.of());

@@ -1,12 +1,11 @@
 package dev.lethe.keeper;
 
-import dev.lethe.personkeys.internal.PersonColumns;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.change.internal.ChangeColumns;
 import dev.lethe.change.internal.SourcePosition;
 import dev.lethe.lake.TableScan;
+import dev.lethe.personkeys.internal.PersonColumns;
 import dev.lethe.rewrite.internal.KeyedRows;
 import dev.lethe.rewrite.internal.RowEdits;
 import dev.lethe.sink.Change;
@@ -43,7 +42,12 @@ final class Mirror {
   private final RowEdits edits = new RowEdits();
   private int stale;
 
-  Mirror(KeyedRows rows, Snapshot on, Deletions deletions, Suppressor suppressor, PersonColumns personColumns) {
+  Mirror(
+      KeyedRows rows,
+      Snapshot on,
+      Deletions deletions,
+      Suppressor suppressor,
+      PersonColumns personColumns) {
     this.personColumns = personColumns;
     this.rows = rows;
     this.on = on;
@@ -207,8 +211,10 @@ final class Mirror {
     return true;
   }
 
-  /** A row that was put together here has passed no filter as a whole. If it has changed hands, the values
-   * that it took over lie under the keys of its earlier people, whose erasure would destroy them.
+  /**
+   * A row that was put together here has passed no filter as a whole. If it has changed hands, the
+   * values that it took over lie under the keys of its earlier people, whose erasure would destroy
+   * them.
    */
   private @Nullable Map<String, @Nullable Object> permitted(
       Map<String, @Nullable Object> row, Map<String, @Nullable Object> older, Change cause) {
@@ -216,7 +222,12 @@ final class Mirror {
         .filter(new Change(row, cause.producedAt(), false))
         .filter(change -> !change.deleted())
         .map(Change::row)
-        .map(kept -> personColumns.isEmpty() || personColumns.ownersOf(kept).isSameAs(personColumns.ownersOf(older)) ? kept : personColumns.sealAgain(kept))
+        .map(
+            kept ->
+                personColumns.isEmpty()
+                        || personColumns.ownersOf(kept).isSameAs(personColumns.ownersOf(older))
+                    ? kept
+                    : personColumns.sealAgain(kept))
         .orElse(null);
   }
 

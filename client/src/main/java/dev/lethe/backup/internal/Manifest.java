@@ -1,7 +1,7 @@
 package dev.lethe.backup.internal;
 
-import java.time.Instant;
 import dev.lethe.keys.internal.KeyTables;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +15,17 @@ import org.jspecify.annotations.Nullable;
  * @param wrappedUnder the generations of the wrapping key that the person keys need
  * @param parts the SHA-256 of each of a part's files, in order
  */
-public record Manifest(int format, Instant takenAt, Map<String, List<String>> keys, long ledgerEntries, String ledgerHead, long suppressions, long suppressionsEnd,
-    KeyTables.@Nullable Head keyStore, long personKeys, List<Integer> wrappedUnder, Map<String, List<String>> parts) {
+public record Manifest(
+    int format,
+    Instant takenAt,
+    Map<String, List<String>> keys,
+    long ledgerEntries,
+    String ledgerHead,
+    long suppressions,
+    long suppressionsEnd,
+    KeyTables.@Nullable Head keyStore,
+    long personKeys,
+    List<Integer> wrappedUnder,
+    Map<String, List<String>> parts) {
   static final int FORMAT = 1;
 }

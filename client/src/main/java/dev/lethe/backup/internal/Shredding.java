@@ -1,16 +1,16 @@
 package dev.lethe.backup.internal;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import dev.lethe.subject.Estate;
-import dev.lethe.ledger.Event;
-import java.util.List;
 import dev.lethe.client.internal.OpenLedger;
 import dev.lethe.keys.internal.PersonKeyStore;
-import dev.lethe.request.RequestState;
 import dev.lethe.keys.internal.Roll;
-import java.util.Set;
+import dev.lethe.ledger.Event;
+import dev.lethe.request.RequestState;
 import dev.lethe.request.internal.Shredded;
+import dev.lethe.subject.Estate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Rolls the wrapping key, and then records which requests' keys that has shredded. */
@@ -31,23 +31,38 @@ public final class Shredding {
     ledger.requireSameKey();
     try (PersonKeyStore store = new PersonKeyStore(estate.settings().custody())) {
       // Only what was deleted before the new wrapping key came is in no copy under that one.
-      List<Event.KeysDeleted> before = ledger.book().awaitingRoll().stream().filter(state -> isDeleted(store, state)).map(Shredding::deleted).toList();
-      Roll.Result rolled = new Roll(store, reached).run(() -> estate.settings().backup().ifPresent(home -> Backup.save(estate, home)));
+      List<Event.KeysDeleted> before =
+          ledger.book().awaitingRoll().stream()
+              .filter(state -> isDeleted(store, state))
+              .map(Shredding::deleted)
+              .toList();
+      Roll.Result rolled =
+          new Roll(store, reached)
+              .run(() -> estate.settings().backup().ifPresent(home -> Backup.save(estate, home)));
       List<String> shredded = new ArrayList<>();
       Set<Event.KeysDeleted> covered = Set.copyOf(before);
-      ledger.append(() -> {
-        List<RequestState> done = ledger.book().awaitingRoll().stream().filter(state -> covered.contains(deleted(state)) && isDeleted(store, state)).toList();
-        shredded.clear();
-        done.forEach(state -> shredded.add(state.id()));
-        return Stream.<Event>concat(Stream.of(new Event.KeysRolled(rolled.generation(), rolled.keys())), done.stream().map(RequestState::afterRoll)).toList();
-      });
-      return new Result(rolled.generation(), rolled.keys(), shredded, estate.settings().backup().isPresent());
+      ledger.append(
+          () -> {
+            List<RequestState> done =
+                ledger.book().awaitingRoll().stream()
+                    .filter(state -> covered.contains(deleted(state)) && isDeleted(store, state))
+                    .toList();
+            shredded.clear();
+            done.forEach(state -> shredded.add(state.id()));
+            return Stream.<Event>concat(
+                    Stream.of(new Event.KeysRolled(rolled.generation(), rolled.keys())),
+                    done.stream().map(RequestState::afterRoll))
+                .toList();
+          });
+      return new Result(
+          rolled.generation(), rolled.keys(), shredded, estate.settings().backup().isPresent());
     }
   }
 
   /** False if the store has gone back to a copy from before the request's keys were deleted. */
   public static boolean isDeleted(PersonKeyStore store, RequestState state) {
-    return store.read(tables -> tables.receipt(Shredded.receipt(state.request()))) >= deleted(state).keys();
+    return store.read(tables -> tables.receipt(Shredded.receipt(state.request())))
+        >= deleted(state).keys();
   }
 
   private static Event.KeysDeleted deleted(RequestState state) {

@@ -1,4 +1,7 @@
-/** Saving and restoring what cannot be made again, and the roll that keeps a backup from undoing shredding. */
+/**
+ * Saving and restoring what cannot be made again, and the roll that keeps a backup from undoing
+ * shredding.
+ */
 @NullMarked
 package dev.lethe.backup.internal;
 

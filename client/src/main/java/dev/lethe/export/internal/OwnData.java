@@ -161,7 +161,12 @@ public final class OwnData {
       }
       links = owners.size() > known ? again : List.of();
     }
-    links.forEach(link -> failedLinks.put(link.name(), "The links keep leading to further rows, past the limit of 8 steps. Remove a column that closes a circle."));
+    links.forEach(
+        link ->
+            failedLinks.put(
+                link.name(),
+                "The links keep leading to further rows, past the limit of 8 steps. Remove a column"
+                    + " that closes a circle."));
   }
 
   public List<SubjectRef> subjects() {

@@ -1,13 +1,12 @@
 package dev.lethe.export.internal;
 
-import dev.lethe.keys.internal.Opened;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.Masking;
+import dev.lethe.keys.internal.Opened;
 import dev.lethe.record.JsonRecords;
 import dev.lethe.record.Rejection;
 import dev.lethe.record.Values;
@@ -120,12 +119,7 @@ final class OwnRows {
         .forEach(
             field ->
                 raw.replace(
-                    record,
-                    field,
-                    value ->
-                        value instanceof String text
-                            ? opened(text)
-                            : value));
+                    record, field, value -> value instanceof String text ? opened(text) : value));
     for (Field field : hidden(theirs, others)) {
       raw.replace(
           record,

@@ -1,7 +1,7 @@
 package dev.lethe.request.internal;
 
-import dev.lethe.ledger.Event;
 import dev.lethe.keys.Hmac;
+import dev.lethe.ledger.Event;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,9 +21,14 @@ public record Shredded(Event.KeysDeleted deleted, boolean rolled) {
 
   public String note() {
     return rolled
-        ? SHREDDED + "What was encrypted under them opens in no copy" + (deleted.columns().isEmpty() ? "" : " of " + String.join(", ", deleted.columns()))
-            + ". That does not cover hashed or clear columns, or values under the shared key, such as older rows that were not remasked."
-        : DELETED + "Old copies of their store still have them, until the roll that comes with the purge.";
+        ? SHREDDED
+            + "What was encrypted under them opens in no copy"
+            + (deleted.columns().isEmpty() ? "" : " of " + String.join(", ", deleted.columns()))
+            + ". That does not cover hashed or clear columns, or values under the shared key, such"
+            + " as older rows that were not remasked."
+        : DELETED
+            + "Old copies of their store still have them, until the roll that comes with the"
+            + " purge.";
   }
 
   /** Null until the roll. */

@@ -1,11 +1,10 @@
 package dev.lethe.keys.internal;
 
-import java.io.IOException;
 import dev.lethe.settings.KeySettings;
-import java.util.Optional;
-
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Optional;
 
 /** Where the store's tables lie. Both kinds take the same SQL. */
 sealed interface Database permits FolderDatabase, PostgresDatabase {
@@ -15,7 +14,10 @@ sealed interface Database permits FolderDatabase, PostgresDatabase {
   }
 
   static Database of(KeySettings settings) {
-    return settings.database().<Database>map(PostgresDatabase::new).orElseGet(() -> new FolderDatabase(settings.folder()));
+    return settings
+        .database()
+        .<Database>map(PostgresDatabase::new)
+        .orElseGet(() -> new FolderDatabase(settings.folder()));
   }
 
   /** For messages. It holds no secret. */

@@ -1,25 +1,25 @@
 package dev.lethe.keys.internal;
 
-import com.google.crypto.tink.Aead;
-import com.google.crypto.tink.aead.AeadConfig;
-import java.util.ArrayList;
-import java.util.Base64;
-import java.util.concurrent.ConcurrentHashMap;
-import java.security.GeneralSecurityException;
-import dev.lethe.settings.KeySettings;
-import com.google.crypto.tink.KeysetHandle;
-import java.util.List;
-import java.util.Map;
-import java.security.MessageDigest;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import dev.lethe.fault.Refusal;
-import com.google.crypto.tink.RegistryConfiguration;
-import com.google.crypto.tink.TinkProtoKeysetFormat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.crypto.tink.Aead;
+import com.google.crypto.tink.KeysetHandle;
+import com.google.crypto.tink.RegistryConfiguration;
+import com.google.crypto.tink.TinkProtoKeysetFormat;
+import com.google.crypto.tink.aead.AeadConfig;
 import com.google.crypto.tink.aead.PredefinedAeadParameters;
 import com.google.crypto.tink.integration.awskms.AwsKmsClient;
+import dev.lethe.fault.Refusal;
+import dev.lethe.settings.KeySettings;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Wraps secrets under a key in a KMS. Each gets a Tink keyset of its own, which the KMS encrypts
@@ -52,16 +52,26 @@ public final class Envelope {
     try {
       AeadConfig.register();
       KeysetHandle dataKey = KeysetHandle.generateNew(PredefinedAeadParameters.AES256_GCM);
-      Stored wrapped = new Stored(
-          base64.encodeToString(TinkProtoKeysetFormat.serializeEncryptedKeyset(dataKey, remote(uris.get(0)), bytes(context))),
-          base64.encodeToString(dataKey.getPrimitive(RegistryConfiguration.get(), Aead.class).encrypt(secret, bytes(context))));
+      Stored wrapped =
+          new Stored(
+              base64.encodeToString(
+                  TinkProtoKeysetFormat.serializeEncryptedKeyset(
+                      dataKey, remote(uris.get(0)), bytes(context))),
+              base64.encodeToString(
+                  dataKey
+                      .getPrimitive(RegistryConfiguration.get(), Aead.class)
+                      .encrypt(secret, bytes(context))));
       // What cannot be opened again must not replace what can.
       if (!MessageDigest.isEqual(unwrap(wrapped, context, uris.get(0)), secret)) {
         throw new GeneralSecurityException();
       }
       return wrapped;
     } catch (GeneralSecurityException failure) {
-      throw new Refusal("A key cannot be wrapped under " + uris.get(0) + ". Check the KMS and this host's access to it", failure);
+      throw new Refusal(
+          "A key cannot be wrapped under "
+              + uris.get(0)
+              + ". Check the KMS and this host's access to it",
+          failure);
     }
   }
 
@@ -78,18 +88,23 @@ public final class Envelope {
         failures.add(failure);
       }
     }
-    throw failures.isEmpty() ? new Refusal("The key " + file + " is wrapped by a KMS. Name that under 'kms' in the settings.")
+    throw failures.isEmpty()
+        ? new Refusal(
+            "The key " + file + " is wrapped by a KMS. Name that under 'kms' in the settings.")
         : new Refusal("The KMS does not unwrap the key " + file, failures.get(0));
   }
 
   private byte[] unwrap(Stored stored, String context, String uri) throws GeneralSecurityException {
     AeadConfig.register();
-    return TinkProtoKeysetFormat.parseEncryptedKeyset(Base64.getDecoder().decode(stored.dataKey()), remote(uri), bytes(context))
-        .getPrimitive(RegistryConfiguration.get(), Aead.class).decrypt(Base64.getDecoder().decode(stored.secret()), bytes(context));
+    return TinkProtoKeysetFormat.parseEncryptedKeyset(
+            Base64.getDecoder().decode(stored.dataKey()), remote(uri), bytes(context))
+        .getPrimitive(RegistryConfiguration.get(), Aead.class)
+        .decrypt(Base64.getDecoder().decode(stored.secret()), bytes(context));
   }
 
   private Aead remote(String uri) {
-    return remotes.computeIfAbsent(uri, same -> uri.startsWith("hcvault") ? new VaultTransit(uri, settings) : aws(uri));
+    return remotes.computeIfAbsent(
+        uri, same -> uri.startsWith("hcvault") ? new VaultTransit(uri, settings) : aws(uri));
   }
 
   static Aead aws(String uri) {
@@ -98,7 +113,8 @@ public final class Envelope {
       System.setProperty("aws.java.v1.disableDeprecationAnnouncement", "true");
       return new AwsKmsClient().withDefaultCredentials().getAead(uri);
     } catch (GeneralSecurityException failure) {
-      throw new Refusal(uri + " cannot be used. Check it, and this host's AWS credentials", failure);
+      throw new Refusal(
+          uri + " cannot be used. Check it, and this host's AWS credentials", failure);
     }
   }
 

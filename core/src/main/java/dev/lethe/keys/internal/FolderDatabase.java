@@ -1,19 +1,19 @@
 package dev.lethe.keys.internal;
 
-import java.nio.file.attribute.BasicFileAttributes;
-import dev.lethe.text.DurableFiles;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.Files;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import java.nio.file.Path;
-import dev.lethe.fault.Refusal;
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.fault.Refusal;
+import dev.lethe.text.DurableFiles;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteOpenMode;
 
@@ -68,14 +68,16 @@ final class FolderDatabase implements Database {
   @Override
   public void create(Work<Boolean> fill) throws SQLException, IOException {
     if (Files.exists(folder.resolve("keys.db-wal")) && Files.notExists(file)) {
-      throw new Refusal(folder + " has the journal of a store, and not the store. Move the folder away.");
+      throw new Refusal(
+          folder + " has the journal of a store, and not the store. Move the folder away.");
     }
     Files.createDirectories(requireNonNull(folder.getParent()));
     Files.createDirectories(folder, DurableFiles.permissions("rwx------"));
     DurableFiles.create(folder.resolve(".gitignore"), "*\n");
     Path draft = Files.createTempFile(folder, ".keys", ".tmp");
     try {
-      try (Connection connection = config().createConnection("jdbc:sqlite:" + draft.toUri()); java.sql.Statement pragmas = connection.createStatement()) {
+      try (Connection connection = config().createConnection("jdbc:sqlite:" + draft.toUri());
+          java.sql.Statement pragmas = connection.createStatement()) {
         // Each new key changes a page at a random place, so small pages mean less to write.
         pragmas.execute("PRAGMA page_size = 1024");
         connection.setAutoCommit(false);

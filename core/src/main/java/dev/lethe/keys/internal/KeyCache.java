@@ -1,8 +1,8 @@
 package dev.lethe.keys.internal;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -64,7 +64,11 @@ final class KeyCache {
     }
     int entry = slots[slot] - 1;
     int at = offset(entry);
-    chunk(entry).putLong(at, high).putInt(at + 8, low).putLong(at + 12, key.id()).put(at + 20, key.secret());
+    chunk(entry)
+        .putLong(at, high)
+        .putInt(at + 8, low)
+        .putLong(at + 12, key.id())
+        .put(at + 20, key.secret());
   }
 
   void clear() {
@@ -77,7 +81,8 @@ final class KeyCache {
   private void grow() {
     slots = new int[slots.length * 2];
     for (int entry = 0; entry < size; entry++) {
-      slots[slot(chunk(entry).getLong(offset(entry)), chunk(entry).getInt(offset(entry) + 8))] = entry + 1;
+      slots[slot(chunk(entry).getLong(offset(entry)), chunk(entry).getInt(offset(entry) + 8))] =
+          entry + 1;
     }
   }
 
@@ -90,7 +95,8 @@ final class KeyCache {
   }
 
   private boolean matches(int entry, long high, int low) {
-    return chunk(entry).getLong(offset(entry)) == high && chunk(entry).getInt(offset(entry) + 8) == low;
+    return chunk(entry).getLong(offset(entry)) == high
+        && chunk(entry).getInt(offset(entry) + 8) == low;
   }
 
   private ByteBuffer chunk(int entry) {

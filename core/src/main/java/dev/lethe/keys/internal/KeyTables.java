@@ -1,5 +1,13 @@
 package dev.lethe.keys.internal;
 
+import static java.util.stream.Collectors.toMap;
+
+import com.google.common.collect.Lists;
+import dev.lethe.fault.Refusal;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -7,21 +15,14 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.lethe.fault.Refusal;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.toMap;
-
-import com.google.common.collect.Lists;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 
 /** The SQL of the store, on one connection. */
 public final class KeyTables {
   public static final int FORMAT = 1;
   private static final int PER_STATEMENT = 500;
-  private static final String KEYS = "SELECT digest, id, generation, wrapped FROM lethe_person_keys";
+  private static final String KEYS =
+      "SELECT digest, id, generation, wrapped FROM lethe_person_keys";
 
   /**
    * The store's one row about itself.
@@ -51,17 +52,30 @@ public final class KeyTables {
     try {
       change.run();
     } catch (SQLException failure) {
-      throw new Refusal("The store of person keys cannot be written. Check it, and its free space", failure);
+      throw new Refusal(
+          "The store of person keys cannot be written. Check it, and its free space", failure);
     }
   }
 
   void create(Head head, String clustered) throws SQLException {
-    update("CREATE TABLE lethe_key_store (format integer NOT NULL, id text NOT NULL, generation integer NOT NULL, deletions bigint NOT NULL)");
-    update("CREATE TABLE lethe_person_keys (digest bytea PRIMARY KEY, id bigint UNIQUE, generation integer NOT NULL, wrapped bytea NOT NULL)" + clustered);
+    update(
+        "CREATE TABLE lethe_key_store (format integer NOT NULL, id text NOT NULL, generation"
+            + " integer NOT NULL, deletions bigint NOT NULL)");
+    update(
+        "CREATE TABLE lethe_person_keys (digest bytea PRIMARY KEY, id bigint UNIQUE, generation"
+            + " integer NOT NULL, wrapped bytea NOT NULL)"
+            + clustered);
     // Apart from the markers, so that nothing ties an erased person's digest to their ciphertexts.
     update("CREATE TABLE lethe_erased_keys (id bigint PRIMARY KEY)" + clustered);
-    update("CREATE TABLE lethe_key_receipts (receipt text PRIMARY KEY, keys bigint NOT NULL)" + clustered);
-    update("INSERT INTO lethe_key_store VALUES (?, ?, ?, ?)", head.format(), head.id(), head.generation(), head.deletions());
+    update(
+        "CREATE TABLE lethe_key_receipts (receipt text PRIMARY KEY, keys bigint NOT NULL)"
+            + clustered);
+    update(
+        "INSERT INTO lethe_key_store VALUES (?, ?, ?, ?)",
+        head.format(),
+        head.id(),
+        head.generation(),
+        head.deletions());
   }
 
   /** Keeps every other writer out until this transaction ends. */
@@ -70,7 +84,12 @@ public final class KeyTables {
   }
 
   public Head head() throws SQLException {
-    Head head = query("SELECT format, id, generation, deletions FROM lethe_key_store", List.of(), row -> new Head(row.getInt(1), row.getString(2), row.getInt(3), row.getLong(4))).get(0);
+    Head head =
+        query(
+                "SELECT format, id, generation, deletions FROM lethe_key_store",
+                List.of(),
+                row -> new Head(row.getInt(1), row.getString(2), row.getInt(3), row.getLong(4)))
+            .get(0);
     if (head.format() > FORMAT) {
       throw new Refusal("The store of person keys was written by a newer Lethe. Upgrade this one.");
     }
@@ -78,13 +97,19 @@ public final class KeyTables {
   }
 
   void advanceTo(int generation) throws SQLException {
-    update("UPDATE lethe_key_store SET generation = ? WHERE generation < ?", generation, generation);
+    update(
+        "UPDATE lethe_key_store SET generation = ? WHERE generation < ?", generation, generation);
   }
 
   List<WrappedKey> find(Collection<PersonDigest> people) throws SQLException {
     List<WrappedKey> found = new ArrayList<>();
-    for (List<byte[]> some : Lists.partition(people.stream().map(PersonDigest::bytes).toList(), PER_STATEMENT)) {
-      found.addAll(query(KEYS + " WHERE digest IN (?" + ",?".repeat(some.size() - 1) + ")", some, KeyTables::key));
+    for (List<byte[]> some :
+        Lists.partition(people.stream().map(PersonDigest::bytes).toList(), PER_STATEMENT)) {
+      found.addAll(
+          query(
+              KEYS + " WHERE digest IN (?" + ",?".repeat(some.size() - 1) + ")",
+              some,
+              KeyTables::key));
     }
     return found;
   }
@@ -94,12 +119,14 @@ public final class KeyTables {
   }
 
   boolean isErased(long id) throws SQLException {
-    return !query("SELECT 1 FROM lethe_erased_keys WHERE id = ?", List.of(id), row -> true).isEmpty();
+    return !query("SELECT 1 FROM lethe_erased_keys WHERE id = ?", List.of(id), row -> true)
+        .isEmpty();
   }
 
   /** The next keys and markers, in the order of their digests. */
   public List<WrappedKey> after(byte[] digest, int most) throws SQLException {
-    return query(KEYS + " WHERE digest > ? ORDER BY digest LIMIT ?", List.of(digest, most), KeyTables::key);
+    return query(
+        KEYS + " WHERE digest > ? ORDER BY digest LIMIT ?", List.of(digest, most), KeyTables::key);
   }
 
   public List<Long> erasedIds() throws SQLException {
@@ -109,15 +136,23 @@ public final class KeyTables {
   /** Adds the rows, each in place of any that has its digest. */
   public void put(List<WrappedKey> keys) throws SQLException {
     for (List<WrappedKey> some : Lists.partition(keys, PER_STATEMENT)) {
-      update("INSERT INTO lethe_person_keys VALUES " + String.join(",", Collections.nCopies(some.size(), "(?, NULLIF(?, 0), ?, ?)"))
-          + " ON CONFLICT (digest) DO UPDATE SET id = excluded.id, generation = excluded.generation, wrapped = excluded.wrapped",
-          some.stream().flatMap(key -> Stream.of(key.digest().bytes(), key.id(), key.generation(), key.wrapped())).toArray());
+      update(
+          "INSERT INTO lethe_person_keys VALUES "
+              + String.join(",", Collections.nCopies(some.size(), "(?, NULLIF(?, 0), ?, ?)"))
+              + " ON CONFLICT (digest) DO UPDATE SET id = excluded.id, generation ="
+              + " excluded.generation, wrapped = excluded.wrapped",
+          some.stream()
+              .flatMap(
+                  key -> Stream.of(key.digest().bytes(), key.id(), key.generation(), key.wrapped()))
+              .toArray());
     }
   }
 
   /** Unlike {@link #put}, it leaves the index of ids alone. */
   void rewrap(List<WrappedKey> keys) throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement("UPDATE lethe_person_keys SET generation = ?, wrapped = ? WHERE digest = ?")) {
+    try (PreparedStatement statement =
+        connection.prepareStatement(
+            "UPDATE lethe_person_keys SET generation = ?, wrapped = ? WHERE digest = ?")) {
       for (WrappedKey key : keys) {
         bind(statement, List.of(key.generation(), key.wrapped(), key.digest().bytes()));
         statement.addBatch();
@@ -128,26 +163,46 @@ public final class KeyTables {
 
   public void noteErased(List<Long> ids) throws SQLException {
     for (List<Long> some : Lists.partition(ids, PER_STATEMENT)) {
-      update("INSERT INTO lethe_erased_keys VALUES (?)" + ",(?)".repeat(some.size() - 1) + " ON CONFLICT DO NOTHING", some.toArray());
+      update(
+          "INSERT INTO lethe_erased_keys VALUES (?)"
+              + ",(?)".repeat(some.size() - 1)
+              + " ON CONFLICT DO NOTHING",
+          some.toArray());
       update("UPDATE lethe_key_store SET deletions = deletions + 1");
     }
   }
 
   /** How many keys have been deleted under a receipt. */
   public long receipt(String receipt) throws SQLException {
-    return query("SELECT keys FROM lethe_key_receipts WHERE receipt = ?", List.of(receipt), row -> row.getLong(1)).stream().findFirst().orElse(0L);
+    return query(
+            "SELECT keys FROM lethe_key_receipts WHERE receipt = ?",
+            List.of(receipt),
+            row -> row.getLong(1))
+        .stream()
+        .findFirst()
+        .orElse(0L);
   }
 
   public Map<String, Long> receipts() throws SQLException {
-    return query("SELECT receipt, keys FROM lethe_key_receipts", List.of(), row -> Map.entry(row.getString(1), row.getLong(2))).stream().collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+    return query(
+            "SELECT receipt, keys FROM lethe_key_receipts",
+            List.of(),
+            row -> Map.entry(row.getString(1), row.getLong(2)))
+        .stream()
+        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
   public void putReceipt(String receipt, long keys) throws SQLException {
-    update("INSERT INTO lethe_key_receipts VALUES (?, ?) ON CONFLICT (receipt) DO UPDATE SET keys = excluded.keys", receipt, keys);
+    update(
+        "INSERT INTO lethe_key_receipts VALUES (?, ?) ON CONFLICT (receipt) DO UPDATE SET keys ="
+            + " excluded.keys",
+        receipt,
+        keys);
   }
 
   private static WrappedKey key(ResultSet row) throws SQLException {
-    return new WrappedKey(PersonDigest.of(row.getBytes(1)), row.getLong(2), row.getInt(3), row.getBytes(4));
+    return new WrappedKey(
+        PersonDigest.of(row.getBytes(1)), row.getLong(2), row.getInt(3), row.getBytes(4));
   }
 
   private <T> List<T> query(String sql, List<?> values, Reader<T> reader) throws SQLException {

@@ -1,17 +1,17 @@
 package dev.lethe.keys.internal;
 
-import java.util.Arrays;
-import java.util.Base64;
-import java.nio.ByteBuffer;
-import dev.lethe.keys.Encryption;
-import java.security.GeneralSecurityException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Optional;
-import dev.lethe.fault.Refusal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.crypto.tink.subtle.AesGcmJce;
+import dev.lethe.fault.Refusal;
+import dev.lethe.keys.Encryption;
+import java.nio.ByteBuffer;
+import java.security.GeneralSecurityException;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * The layout {@code enc:2:}. In unpadded base64url follow a byte that counts the keys, their ids of
@@ -41,21 +41,30 @@ public final class PersonCiphertext {
     } catch (GeneralSecurityException failure) {
       throw new Refusal("Encryption failed", failure);
     }
-    return PREFIX + Base64.getUrlEncoder().withoutPadding().encodeToString(com.google.common.primitives.Bytes.concat(header.array(), body));
+    return PREFIX
+        + Base64.getUrlEncoder()
+            .withoutPadding()
+            .encodeToString(com.google.common.primitives.Bytes.concat(header.array(), body));
   }
 
   static Optional<PersonCiphertext> parse(String text) {
     try {
       byte[] all = Base64.getUrlDecoder().decode(text.substring(PREFIX.length()));
       int end = all.length == 0 ? 0 : 1 + Long.BYTES * all[0];
-      return end <= 1 || end >= all.length ? Optional.empty() : Optional.of(new PersonCiphertext(Arrays.copyOf(all, end), Arrays.copyOfRange(all, end, all.length)));
+      return end <= 1 || end >= all.length
+          ? Optional.empty()
+          : Optional.of(
+              new PersonCiphertext(
+                  Arrays.copyOf(all, end), Arrays.copyOfRange(all, end, all.length)));
     } catch (IllegalArgumentException notBase64) {
       return Optional.empty();
     }
   }
 
   List<Long> keyIds() {
-    return IntStream.range(0, header[0]).mapToObj(i -> ByteBuffer.wrap(header).getLong(1 + Long.BYTES * i)).toList();
+    return IntStream.range(0, header[0])
+        .mapToObj(i -> ByteBuffer.wrap(header).getLong(1 + Long.BYTES * i))
+        .toList();
   }
 
   /** The keys are those of {@link #keyIds}, in that order. */

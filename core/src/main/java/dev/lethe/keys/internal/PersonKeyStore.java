@@ -1,20 +1,20 @@
 package dev.lethe.keys.internal;
 
-import java.util.function.Consumer;
-import dev.lethe.keys.Hmac;
-import java.io.IOException;
-import dev.lethe.settings.KeySettings;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.lethe.fault.Refusal;
-import java.util.Set;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
+import dev.lethe.fault.Refusal;
+import dev.lethe.keys.Hmac;
+import dev.lethe.settings.KeySettings;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The store of wrapped person keys. Writers take turns, and a write is durable when it returns. */
 public final class PersonKeyStore implements AutoCloseable {
@@ -56,10 +56,11 @@ public final class PersonKeyStore implements AutoCloseable {
     if (head.generation() == 0) {
       wrapping.create(head.id(), 1);
       wrapping.get(head.id(), 1);
-      write(tables -> {
-        tables.advanceTo(1);
-        return true;
-      });
+      write(
+          tables -> {
+            tables.advanceTo(1);
+            return true;
+          });
     }
     head = read(KeyTables::head);
     // A roll may end between the two.
@@ -72,36 +73,57 @@ public final class PersonKeyStore implements AutoCloseable {
 
   /** Makes the store with these contents, whole or not at all. One that exists is left as it is. */
   public synchronized void create(KeyTables.Head head, Work<Boolean> fill) {
-    attempt(() -> {
-      database.create(fresh -> {
-        KeyTables tables = new KeyTables(fresh);
-        tables.create(head, database.clustered());
-        return fill.run(tables);
-      });
-      return true;
-    });
+    attempt(
+        () -> {
+          database.create(
+              fresh -> {
+                KeyTables tables = new KeyTables(fresh);
+                tables.create(head, database.clustered());
+                return fill.run(tables);
+              });
+          return true;
+        });
   }
 
   public synchronized <T> T read(Work<T> work) {
-    return attempt(() -> work.run(new KeyTables(connected())));
+    return attempt(onALiveConnection(() -> work.run(new KeyTables(connected()))));
   }
 
+  /** The work may run twice, also after its commit. */
   synchronized <T> T write(Work<T> work) {
-    return attempt(() -> {
-      Connection open = connected();
-      open.setAutoCommit(false);
-      KeyTables tables = new KeyTables(open);
-      tables.lock();
-      T result = work.run(tables);
-      open.commit();
-      open.setAutoCommit(true);
-      return result;
-    });
+    return attempt(
+        onALiveConnection(
+            () -> {
+              Connection open = connected();
+              open.setAutoCommit(false);
+              KeyTables tables = new KeyTables(open);
+              tables.lock();
+              T result = work.run(tables);
+              open.commit();
+              open.setAutoCommit(true);
+              return result;
+            }));
+  }
+
+  // A server that has restarted fails the first call on each old connection.
+  private <T> Attempt<T> onALiveConnection(Attempt<T> work) {
+    return connection == null
+        ? work
+        : () -> {
+          try {
+            return work.run();
+          } catch (SQLException ended) {
+            close();
+            return work.run();
+          }
+        };
   }
 
   /** Passes on all keys and markers, a page at a time. */
   public void forEachPage(Consumer<List<WrappedKey>> action) {
-    for (List<WrappedKey> page = pageAfter(new byte[0]); !page.isEmpty(); page = pageAfter(page.get(page.size() - 1).digest().bytes())) {
+    for (List<WrappedKey> page = pageAfter(new byte[0]);
+        !page.isEmpty();
+        page = pageAfter(page.get(page.size() - 1).digest().bytes())) {
       action.accept(page);
     }
   }
@@ -115,32 +137,37 @@ public final class PersonKeyStore implements AutoCloseable {
    *
    * @param counted what the ledger says of the receipt, which an older copy of the store has lost
    * @param confirm throws if the deletion is no longer wanted. Only keys that were there before it
-   *     was asked are deleted, so a caller that stalls cannot delete one that was made after a lift.
+   *     was asked are deleted, so a caller that stalls cannot delete one that was made after a
+   *     lift.
    */
   public long delete(Set<PersonDigest> people, String receipt, long counted, Runnable confirm) {
     while (true) {
       Map<PersonDigest, Long> seen = read(tables -> ids(tables, people));
       confirm.run();
-      Optional<Long> total = write(tables -> {
-        if (!ids(tables, people).equals(seen)) {
-          return Optional.empty();
-        }
-        List<Long> live = seen.values().stream().filter(id -> id != WrappedKey.NO_ID).toList();
-        long keys = Math.max(counted, tables.receipt(receipt) + live.size());
-        tables.put(people.stream().map(WrappedKey::marker).toList());
-        tables.noteErased(live);
-        if (keys > 0) {
-          tables.putReceipt(receipt, keys);
-        }
-        return Optional.of(keys);
-      });
+      Optional<Long> total =
+          write(
+              tables -> {
+                if (!ids(tables, people).equals(seen)) {
+                  return Optional.empty();
+                }
+                List<Long> live =
+                    seen.values().stream().filter(id -> id != WrappedKey.NO_ID).toList();
+                long keys = Math.max(counted, tables.receipt(receipt) + live.size());
+                tables.put(people.stream().map(WrappedKey::marker).toList());
+                tables.noteErased(live);
+                if (keys > 0) {
+                  tables.putReceipt(receipt, keys);
+                }
+                return Optional.of(keys);
+              });
       if (total.isPresent()) {
         return total.get();
       }
     }
   }
 
-  private static Map<PersonDigest, Long> ids(KeyTables tables, Set<PersonDigest> people) throws SQLException {
+  private static Map<PersonDigest, Long> ids(KeyTables tables, Set<PersonDigest> people)
+      throws SQLException {
     return tables.find(people).stream().collect(toMap(WrappedKey::digest, WrappedKey::id));
   }
 
@@ -155,7 +182,14 @@ public final class PersonKeyStore implements AutoCloseable {
   }
 
   private Connection connected() throws SQLException, IOException {
-    return connect().orElseThrow(() -> new Refusal("There is no store of person keys at " + name() + ". Check person_keys.store; if the store was lost, run 'lethe restore'."));
+    return connect()
+        .orElseThrow(
+            () ->
+                new Refusal(
+                    "There is no store of person keys at "
+                        + name()
+                        + ". Check person_keys.store; if the store was lost, run 'lethe"
+                        + " restore'."));
   }
 
   private interface Attempt<T> {
@@ -170,8 +204,17 @@ public final class PersonKeyStore implements AutoCloseable {
       done = true;
       return result;
     } catch (SQLException | IOException failure) {
-      String code = failure instanceof SQLException sql ? ", code " + requireNonNullElse(sql.getSQLState(), sql.getErrorCode()) : "";
-      throw new Refusal("The store of person keys at " + name() + " cannot be reached or written" + code + ". Check it, and the 'person_keys' settings", failure);
+      String code =
+          failure instanceof SQLException sql
+              ? ", code " + requireNonNullElse(sql.getSQLState(), sql.getErrorCode())
+              : "";
+      throw new Refusal(
+          "The store of person keys at "
+              + name()
+              + " cannot be reached or written"
+              + code
+              + ". Check it, and the 'person_keys' settings",
+          failure);
     } finally {
       if (!done) {
         close();

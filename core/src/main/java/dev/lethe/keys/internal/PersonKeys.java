@@ -1,25 +1,24 @@
 package dev.lethe.keys.internal;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.Collection;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import dev.lethe.keys.Encryption;
-import java.util.HashMap;
-import java.util.HashSet;
-import dev.lethe.keys.Keys;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.lethe.fault.Refusal;
-import java.util.Set;
-import dev.lethe.settings.Settings;
-import java.util.concurrent.TimeUnit;
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.keys.Encryption;
+import dev.lethe.keys.Keys;
+import dev.lethe.settings.Settings;
+import java.nio.ByteBuffer;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Encrypts under people's own keys, and opens the ciphertexts of every layout. It reaches the store
@@ -95,12 +94,14 @@ public final class PersonKeys {
 
   /** A new key gets into the cache only once it is durable. */
   private Map<PersonDigest, KeyCache.Key> fetch(Set<PersonDigest> people, boolean revive) {
-    Map<PersonDigest, KeyCache.Key> keys = store.write(tables -> findOrMake(tables, people, revive));
+    Map<PersonDigest, KeyCache.Key> keys =
+        store.write(tables -> findOrMake(tables, people, revive));
     keys.forEach((person, key) -> byDigest.put(person.high(), person.low(), key));
     return keys;
   }
 
-  private Map<PersonDigest, KeyCache.Key> findOrMake(KeyTables tables, Set<PersonDigest> people, boolean revive) throws SQLException {
+  private Map<PersonDigest, KeyCache.Key> findOrMake(
+      KeyTables tables, Set<PersonDigest> people, boolean revive) throws SQLException {
     KeyTables.Head head = tables.head();
     Map<PersonDigest, KeyCache.Key> keys = new HashMap<>();
     for (WrappedKey found : tables.find(people)) {
@@ -108,8 +109,10 @@ public final class PersonKeys {
         keys.put(found.digest(), found.isMarker() ? KeyCache.Key.ERASED : unwrapped(head, found));
       }
     }
-    List<PersonDigest> lacking = people.stream().filter(person -> !keys.containsKey(person)).toList();
-    ByteBuffer random = ByteBuffer.wrap(com.google.crypto.tink.subtle.Random.randBytes(40 * lacking.size()));
+    List<PersonDigest> lacking =
+        people.stream().filter(person -> !keys.containsKey(person)).toList();
+    ByteBuffer random =
+        ByteBuffer.wrap(com.google.crypto.tink.subtle.Random.randBytes(40 * lacking.size()));
     List<WrappedKey> made = new ArrayList<>();
     for (PersonDigest person : lacking) {
       // The top bit is set, so that no id is a marker's.
@@ -129,15 +132,23 @@ public final class PersonKeys {
   /** Throws if the store cannot be reached: that must never pass for an erasure. */
   public Opened decrypt(String text) {
     if (!text.startsWith(PersonCiphertext.PREFIX)) {
-      return new Opened(text.startsWith(Encryption.MARK) ? shared.encryption().decrypt(text).orElse(null) : null, false);
+      return new Opened(
+          text.startsWith(Encryption.MARK) ? shared.encryption().decrypt(text).orElse(null) : null,
+          false);
     }
-    return PersonCiphertext.parse(text).map(ciphertext -> {
-      List<KeyCache.Key> keys = ciphertext.keyIds().stream().flatMap(id -> keyWithId(id).stream()).toList();
-      if (keys.stream().anyMatch(KeyCache.Key::isErased)) {
-        return Opened.ERASED;
-      }
-      return keys.size() == ciphertext.keyIds().size() ? ciphertext.open(keys) : Opened.FOREIGN;
-    }).orElse(Opened.FOREIGN);
+    return PersonCiphertext.parse(text)
+        .map(
+            ciphertext -> {
+              List<KeyCache.Key> keys =
+                  ciphertext.keyIds().stream().flatMap(id -> keyWithId(id).stream()).toList();
+              if (keys.stream().anyMatch(KeyCache.Key::isErased)) {
+                return Opened.ERASED;
+              }
+              return keys.size() == ciphertext.keyIds().size()
+                  ? ciphertext.open(keys)
+                  : Opened.FOREIGN;
+            })
+        .orElse(Opened.FOREIGN);
   }
 
   private synchronized Optional<KeyCache.Key> keyWithId(long id) {
@@ -156,10 +167,13 @@ public final class PersonKeys {
 
   private Optional<KeyCache.Key> lookUp(long id) {
     KeyTables.Head head = requireNonNull(leased);
-    return store.read(tables -> {
-      Optional<WrappedKey> found = tables.find(id);
-      return found.isEmpty() && tables.isErased(id) ? Optional.of(KeyCache.Key.ERASED) : found.map(key -> unwrapped(head, key));
-    });
+    return store.read(
+        tables -> {
+          Optional<WrappedKey> found = tables.find(id);
+          return found.isEmpty() && tables.isErased(id)
+              ? Optional.of(KeyCache.Key.ERASED)
+              : found.map(key -> unwrapped(head, key));
+        });
   }
 
   private void renewIfDue() {
@@ -170,13 +184,7 @@ public final class PersonKeys {
 
   private void renew() {
     long asked = System.nanoTime();
-    KeyTables.Head head;
-    try {
-      head = store.read(KeyTables::head);
-    } catch (Refusal connectionHasEnded) {
-      // A server that has restarted fails the first call on each old connection.
-      head = store.read(KeyTables::head);
-    }
+    KeyTables.Head head = store.read(KeyTables::head);
     if (leased == null) {
       endLeaseLater();
     }
@@ -188,7 +196,8 @@ public final class PersonKeys {
   }
 
   private void endLeaseLater() {
-    CompletableFuture.delayedExecutor(RENEW_NANOS / 2, TimeUnit.NANOSECONDS).execute(this::endLeaseIfIdle);
+    CompletableFuture.delayedExecutor(RENEW_NANOS / 2, TimeUnit.NANOSECONDS)
+        .execute(this::endLeaseIfIdle);
   }
 
   private synchronized void endLeaseIfIdle() {

@@ -1,10 +1,10 @@
 package dev.lethe.keys.internal;
 
-import java.util.function.Consumer;
-import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
 
 /**
  * Replaces the wrapping key, so that copies of the store from before it open no key. It may be cut
@@ -12,7 +12,14 @@ import dev.lethe.fault.StopSignal;
  */
 public final class Roll {
   /** The points at which a test can stall or crash a roll, in their order. */
-  public enum Step { KEY_MADE, KEY_IN_USE, PAGE_REWRAPPED, REWRAPPED, SAVED, DESTROYED }
+  public enum Step {
+    KEY_MADE,
+    KEY_IN_USE,
+    PAGE_REWRAPPED,
+    REWRAPPED,
+    SAVED,
+    DESTROYED
+  }
 
   /** The new wrapping key, and how many person keys the store has. */
   public record Result(int generation, long keys) {}
@@ -27,7 +34,9 @@ public final class Roll {
     this.reached = reached;
   }
 
-  /** {@code save} must put the rewrapped store into the backup, whose copy is about to be useless. */
+  /**
+   * {@code save} must put the rewrapped store into the backup, whose copy is about to be useless.
+   */
   public Result run(Runnable save) {
     wrapping.forget();
     String id = store.open();
@@ -35,17 +44,19 @@ public final class Roll {
     wrapping.create(id, next);
     wrapping.get(id, next);
     reached.accept(Step.KEY_MADE);
-    store.write(tables -> {
-      tables.advanceTo(next);
-      return true;
-    });
+    store.write(
+        tables -> {
+          tables.advanceTo(next);
+          return true;
+        });
     long inUse = System.nanoTime();
     reached.accept(Step.KEY_IN_USE);
     LongAdder keys = new LongAdder();
-    store.forEachPage(page -> {
-      keys.add(rewrap(page, next));
-      reached.accept(Step.PAGE_REWRAPPED);
-    });
+    store.forEachPage(
+        page -> {
+          keys.add(rewrap(page, next));
+          reached.accept(Step.PAGE_REWRAPPED);
+        });
     reached.accept(Step.REWRAPPED);
     save.run();
     reached.accept(Step.SAVED);
@@ -60,14 +71,27 @@ public final class Roll {
 
   /** Read again under the lock, since an erasure may have deleted one of them. */
   private long rewrap(List<WrappedKey> page, int next) {
-    return store.write(tables -> {
-      KeyTables.Head head = tables.head();
-      if (head.generation() < next) {
-        throw new Refusal("The store of person keys went back to an older copy during the roll. Run it again.");
-      }
-      List<WrappedKey> live = tables.find(page.stream().map(WrappedKey::digest).toList()).stream().filter(key -> !key.isMarker()).toList();
-      tables.rewrap(live.stream().filter(key -> key.generation() < next).map(key -> wrapping.wrap(head, key.digest(), key.id(), wrapping.unwrap(head.id(), key))).toList());
-      return (long) live.size();
-    });
+    return store.write(
+        tables -> {
+          KeyTables.Head head = tables.head();
+          if (head.generation() < next) {
+            throw new Refusal(
+                "The store of person keys went back to an older copy during the roll. Run it"
+                    + " again.");
+          }
+          List<WrappedKey> live =
+              tables.find(page.stream().map(WrappedKey::digest).toList()).stream()
+                  .filter(key -> !key.isMarker())
+                  .toList();
+          tables.rewrap(
+              live.stream()
+                  .filter(key -> key.generation() < next)
+                  .map(
+                      key ->
+                          wrapping.wrap(
+                              head, key.digest(), key.id(), wrapping.unwrap(head.id(), key)))
+                  .toList());
+          return (long) live.size();
+        });
   }
 }

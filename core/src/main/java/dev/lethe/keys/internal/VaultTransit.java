@@ -1,14 +1,15 @@
 package dev.lethe.keys.internal;
 
-import com.google.crypto.tink.Aead;
-import java.util.Base64;
-import dev.lethe.text.internal.Certificates;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.lethe.text.internal.JsonService;
-import dev.lethe.settings.KeySettings;
-import java.util.Map;
-import dev.lethe.fault.Refusal;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.crypto.tink.Aead;
+import dev.lethe.fault.Refusal;
+import dev.lethe.settings.KeySettings;
+import dev.lethe.text.internal.Certificates;
+import dev.lethe.text.internal.JsonService;
+import java.util.Base64;
+import java.util.Map;
 
 /** One key of Vault's Transit engine, as Tink sees a remote key. */
 final class VaultTransit implements Aead {
@@ -20,21 +21,42 @@ final class VaultTransit implements Aead {
   VaultTransit(String uri, KeySettings.Kms settings) {
     int keys = uri.lastIndexOf("/keys/");
     this.uri = uri;
-    this.engine = uri.substring(0, keys).replaceFirst("^[^/]+//([^/]+)", (uri.startsWith("hcvault+http:") ? "http" : "https") + "://$1/v1");
+    this.engine =
+        uri.substring(0, keys)
+            .replaceFirst(
+                "^[^/]+//([^/]+)",
+                (uri.startsWith("hcvault+http:") ? "http" : "https") + "://$1/v1");
     this.name = uri.substring(keys + "/keys/".length());
-    this.vault = new JsonService(settings.authorities().map(file -> Certificates.trusting(file, "kms.ca")),
-        settings.token().map(token -> Map.of("X-Vault-Token", token)).orElse(Map.of()),
-        "Vault does not answer for " + uri + ". Check the server and the 'kms' settings");
+    this.vault =
+        new JsonService(
+            settings.authorities().map(file -> Certificates.trusting(file, "kms.ca")),
+            settings.token().map(token -> Map.of("X-Vault-Token", token)).orElse(Map.of()),
+            "Vault does not answer for " + uri + ". Check the server and the 'kms' settings");
   }
 
   @Override
   public byte[] encrypt(byte[] plaintext, byte[] associatedData) {
-    return post("/encrypt/" + name, Map.of("plaintext", base64(plaintext), "associated_data", base64(associatedData))).path("ciphertext").asText().getBytes(UTF_8);
+    return post(
+            "/encrypt/" + name,
+            Map.of("plaintext", base64(plaintext), "associated_data", base64(associatedData)))
+        .path("ciphertext")
+        .asText()
+        .getBytes(UTF_8);
   }
 
   @Override
   public byte[] decrypt(byte[] ciphertext, byte[] associatedData) {
-    return Base64.getDecoder().decode(post("/decrypt/" + name, Map.of("ciphertext", new String(ciphertext, UTF_8), "associated_data", base64(associatedData))).path("plaintext").asText());
+    return Base64.getDecoder()
+        .decode(
+            post(
+                    "/decrypt/" + name,
+                    Map.of(
+                        "ciphertext",
+                        new String(ciphertext, UTF_8),
+                        "associated_data",
+                        base64(associatedData)))
+                .path("plaintext")
+                .asText());
   }
 
   /** Gives the key a new version, and answers the newest. */
@@ -46,7 +68,9 @@ final class VaultTransit implements Aead {
   /** Destroys the versions below one, for good. */
   void trim(int kept) {
     if (describe().path("min_available_version").asInt() < kept) {
-      post("/keys/" + name + "/config", Map.of("min_decryption_version", kept, "min_encryption_version", kept));
+      post(
+          "/keys/" + name + "/config",
+          Map.of("min_decryption_version", kept, "min_encryption_version", kept));
       post("/keys/" + name + "/trim", Map.of("min_available_version", kept));
     }
   }
@@ -63,13 +87,15 @@ final class VaultTransit implements Aead {
     if (answer.isFine()) {
       return answer.body().path("data");
     }
-    String wayOut = switch (answer.status()) {
-      case 403 -> "Check kms.token and its policy.";
-      case 404 -> "Check that the engine and the key exist.";
-      case 400 -> "The key may be missing, or not the one that wrapped this.";
-      default -> "Check that it is unsealed and active.";
-    };
-    throw new Refusal("Vault refuses a request for " + uri + " (HTTP " + answer.status() + "). " + wayOut);
+    String wayOut =
+        switch (answer.status()) {
+          case 403 -> "Check kms.token and its policy.";
+          case 404 -> "Check that the engine and the key exist.";
+          case 400 -> "The key may be missing, or not the one that wrapped this.";
+          default -> "Check that it is unsealed and active.";
+        };
+    throw new Refusal(
+        "Vault refuses a request for " + uri + " (HTTP " + answer.status() + "). " + wayOut);
   }
 
   private static String base64(byte[] bytes) {

@@ -1,31 +1,30 @@
 package dev.lethe.keys.internal;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.crypto.tink.Aead;
-import java.nio.ByteBuffer;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.lethe.text.DurableFiles;
-import java.nio.file.Files;
-import java.security.GeneralSecurityException;
-import dev.lethe.keys.Hmac;
-import java.io.IOException;
-import dev.lethe.text.Json;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.google.crypto.tink.Aead;
+import com.google.crypto.tink.subtle.AesGcmJce;
+import dev.lethe.fault.Refusal;
+import dev.lethe.keys.Hmac;
 import dev.lethe.settings.KeySettings;
+import dev.lethe.text.DurableFiles;
+import dev.lethe.text.Json;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.nio.file.NoSuchFileException;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.nio.file.Path;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import dev.lethe.fault.Refusal;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
-
-import com.google.crypto.tink.subtle.AesGcmJce;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The keys that wrap person keys, one file for each generation. Destroying a generation makes every
@@ -39,14 +38,24 @@ public final class WrappingKeys {
   private static final Pattern FILE = Pattern.compile("(\\.)?(\\d{1,9})\\.key.*");
 
   @JsonInclude(JsonInclude.Include.NON_NULL)
-  private record KeyFile(int format, String store, @Nullable Integer kmsVersion, @Nullable String dataKey, String secret) {}
+  private record KeyFile(
+      int format,
+      String store,
+      @Nullable Integer kmsVersion,
+      @Nullable String dataKey,
+      String secret) {}
 
   /** A roll has destroyed the generation, or this is another store's folder. */
   static final class Gone extends Refusal {
     private static final long serialVersionUID = 1;
 
     private Gone(Path file) {
-      super("The wrapping key " + file + " is missing. If a roll has destroyed it, this store of person keys is an old copy: use the current one, or 'lethe restore'. Otherwise check person_keys.wrapping_keys.");
+      super(
+          "The wrapping key "
+              + file
+              + " is missing. If a roll has destroyed it, this store of person keys is an old copy:"
+              + " use the current one, or 'lethe restore'. Otherwise check"
+              + " person_keys.wrapping_keys.");
     }
   }
 
@@ -58,8 +67,13 @@ public final class WrappingKeys {
   WrappingKeys(KeySettings settings) {
     KeySettings.Kms kms = settings.kms();
     this.folder = settings.wrapping();
-    this.envelope = new Envelope(Stream.concat(kms.wrappingUris().stream(), kms.uris().stream()).toList(), kms);
-    this.ownKey = kms.wrappingUris().stream().findFirst().filter(uri -> uri.startsWith("hcvault")).map(uri -> new VaultTransit(uri, kms));
+    this.envelope =
+        new Envelope(Stream.concat(kms.wrappingUris().stream(), kms.uris().stream()).toList(), kms);
+    this.ownKey =
+        kms.wrappingUris().stream()
+            .findFirst()
+            .filter(uri -> uri.startsWith("hcvault"))
+            .map(uri -> new VaultTransit(uri, kms));
   }
 
   public Path folder() {
@@ -68,12 +82,20 @@ public final class WrappingKeys {
 
   /** Those that have not been destroyed. */
   public List<Integer> generations() {
-    return files().filter(name -> name.group(1) == null).map(name -> Integer.valueOf(name.group(2))).sorted().toList();
+    return files()
+        .filter(name -> name.group(1) == null)
+        .map(name -> Integer.valueOf(name.group(2)))
+        .sorted()
+        .toList();
   }
 
   private Stream<Matcher> files() {
     try (Stream<Path> files = Files.list(folder)) {
-      return files.map(file -> FILE.matcher(String.valueOf(file.getFileName()))).filter(Matcher::matches).toList().stream();
+      return files
+          .map(file -> FILE.matcher(String.valueOf(file.getFileName())))
+          .filter(Matcher::matches)
+          .toList()
+          .stream();
     } catch (NoSuchFileException notYet) {
       return Stream.empty();
     } catch (IOException failure) {
@@ -100,21 +122,33 @@ public final class WrappingKeys {
 
   private String encode(String store, @Nullable Integer kmsVersion, byte[] secret) {
     Envelope.Stored stored = envelope.wrap(secret, CONTEXT);
-    return Json.write(new KeyFile(FORMAT, store, kmsVersion, stored.dataKey(), stored.secret())) + "\n";
+    return Json.write(new KeyFile(FORMAT, store, kmsVersion, stored.dataKey(), stored.secret()))
+        + "\n";
   }
 
   public Aead get(String store, int generation) {
-    return opened.computeIfAbsent(Map.entry(store, generation), same -> {
-      KeyFile key = read(generation);
-      if (!store.equals(key.store())) {
-        throw new Refusal("The wrapping keys in " + folder + " are those of another store of person keys. Check the 'person_keys' settings.");
-      }
-      try {
-        return new AesGcmJce(envelope.unwrap(new Envelope.Stored(key.dataKey(), key.secret()), CONTEXT, file(generation)));
-      } catch (GeneralSecurityException | IllegalArgumentException damaged) {
-        throw new Refusal("The wrapping key " + file(generation) + " is damaged. Take it from the folder's mirror.");
-      }
-    });
+    return opened.computeIfAbsent(
+        Map.entry(store, generation),
+        same -> {
+          KeyFile key = read(generation);
+          if (!store.equals(key.store())) {
+            throw new Refusal(
+                "The wrapping keys in "
+                    + folder
+                    + " are those of another store of person keys. Check the 'person_keys'"
+                    + " settings.");
+          }
+          try {
+            return new AesGcmJce(
+                envelope.unwrap(
+                    new Envelope.Stored(key.dataKey(), key.secret()), CONTEXT, file(generation)));
+          } catch (GeneralSecurityException | IllegalArgumentException damaged) {
+            throw new Refusal(
+                "The wrapping key "
+                    + file(generation)
+                    + " is damaged. Take it from the folder's mirror.");
+          }
+        });
   }
 
   public boolean isWrapped(int generation) {
@@ -126,7 +160,8 @@ public final class WrappingKeys {
     try {
       KeyFile key = Json.read(Files.readString(file), KeyFile.class, "The wrapping key " + file);
       if (key.format() > FORMAT) {
-        throw new Refusal("The wrapping key " + file + " was written by a newer Lethe. Upgrade this one.");
+        throw new Refusal(
+            "The wrapping key " + file + " was written by a newer Lethe. Upgrade this one.");
       }
       return key;
     } catch (NoSuchFileException missing) {
@@ -136,10 +171,14 @@ public final class WrappingKeys {
     }
   }
 
-  /** Destroys all that is older than a generation: the files, and the versions of their own key in Vault. */
+  /**
+   * Destroys all that is older than a generation: the files, and the versions of their own key in
+   * Vault.
+   */
   void destroyBefore(int generation) {
     try {
-      for (Matcher name : files().filter(name -> Integer.parseInt(name.group(2)) < generation).toList()) {
+      for (Matcher name :
+          files().filter(name -> Integer.parseInt(name.group(2)) < generation).toList()) {
         Files.deleteIfExists(folder.resolve(name.group()));
       }
       DurableFiles.sync(folder);
@@ -148,7 +187,13 @@ public final class WrappingKeys {
     }
     forget();
     // Never past what a file still needs: other rolls may be under way.
-    ownKey.ifPresent(vault -> vault.trim(generations().stream().mapToInt(kept -> requireNonNullElse(read(kept).kmsVersion(), 0)).min().orElse(0)));
+    ownKey.ifPresent(
+        vault ->
+            vault.trim(
+                generations().stream()
+                    .mapToInt(kept -> requireNonNullElse(read(kept).kmsVersion(), 0))
+                    .min()
+                    .orElse(0)));
   }
 
   void forget() {
@@ -161,7 +206,11 @@ public final class WrappingKeys {
 
   WrappedKey wrap(KeyTables.Head head, PersonDigest digest, long id, byte[] key) {
     try {
-      return new WrappedKey(digest, id, head.generation(), get(head.id(), head.generation()).encrypt(key, binding(digest, id)));
+      return new WrappedKey(
+          digest,
+          id,
+          head.generation(),
+          get(head.id(), head.generation()).encrypt(key, binding(digest, id)));
     } catch (GeneralSecurityException failure) {
       throw new Refusal("A person's key cannot be wrapped", failure);
     }
@@ -171,7 +220,9 @@ public final class WrappingKeys {
     try {
       return get(store, key.generation()).decrypt(key.wrapped(), binding(key.digest(), key.id()));
     } catch (GeneralSecurityException damaged) {
-      throw new Refusal("A key in the store of person keys is damaged, or lies under another wrapping key. Move the store away, and run 'lethe restore'.");
+      throw new Refusal(
+          "A key in the store of person keys is damaged, or lies under another wrapping key. Move"
+              + " the store away, and run 'lethe restore'.");
     }
   }
 

@@ -45,7 +45,9 @@ public final class MaskPlans {
   /** A record whose fields have been found, and the plan for them. */
   public record Found(MaskPlan plan, AvroCells cells) {}
 
-  /** Null for a record that has to be decoded. Throws {@link Rejection} for one that does not fit. */
+  /**
+   * Null for a record that has to be decoded. Throws {@link Rejection} for one that does not fit.
+   */
   public byte @Nullable [] mask(byte[] value, byte @Nullable [] header, long producedAtMillis) {
     Found found = find(value, header);
     return found == null ? null : found.plan().mask(found.cells(), producedAtMillis);

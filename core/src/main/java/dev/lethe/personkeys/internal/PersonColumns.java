@@ -1,40 +1,39 @@
 package dev.lethe.personkeys.internal;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.function.BiFunction;
-import java.util.Collection;
+import com.google.common.base.Suppliers;
 import dev.lethe.contract.ErasureStrategy;
-import dev.lethe.subject.Estate;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
-import java.util.stream.IntStream;
-import dev.lethe.subject.KeyColumn;
-import dev.lethe.keys.Keys;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import dev.lethe.contract.Masking;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+import dev.lethe.keys.Keys;
+import dev.lethe.keys.internal.KeyErased;
 import dev.lethe.keys.internal.Opened;
 import dev.lethe.keys.internal.PersonCiphertext;
 import dev.lethe.keys.internal.PersonDigest;
 import dev.lethe.masking.internal.RowSealer;
-import java.util.Set;
-import java.util.stream.Stream;
+import dev.lethe.masking.internal.Unsealed;
 import dev.lethe.settings.SubjectType;
-import java.util.function.Supplier;
-import com.google.common.base.Suppliers;
-import dev.lethe.suppression.Suppression;
+import dev.lethe.subject.Estate;
+import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Term;
 import dev.lethe.subject.Terms;
-import dev.lethe.masking.internal.Unsealed;
-
+import dev.lethe.suppression.Suppression;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-import dev.lethe.keys.internal.KeyErased;
 /**
  * The columns of one table that are encrypted under person keys. A value lies under the key of
  * everyone in its row whose erasure would clear it, so that losing a key does what the erasure
@@ -56,25 +55,51 @@ public final class PersonColumns {
     this.estate = estate;
     this.scope = scope;
     this.terms = Suppliers.memoize(() -> new Terms(estate));
-    this.ids = scope.keyColumns().stream().filter(key -> key.isId() && key.type().personKeys() && key.obstacle().isEmpty()).toList();
+    this.ids =
+        scope.keyColumns().stream()
+            .filter(key -> key.isId() && key.type().personKeys() && key.obstacle().isEmpty())
+            .toList();
     this.idPaths = ids.stream().map(id -> id.field().steps()).toList();
     if (ids.size() > PersonCiphertext.MOST_KEYS) {
-      throw scope.contract().location().mistake("a table may have at most 127 id columns of types with person_keys. Name fewer.");
+      throw scope
+          .contract()
+          .location()
+          .mistake(
+              "a table may have at most 127 id columns of types with person_keys. Name fewer.");
     }
-    scope.contract().visibleFields().filter(field -> !ids.isEmpty() && mayLieUnderPersonKeys(field)).forEach(field -> {
-      List<Integer> owners = IntStream.range(0, ids.size()).filter(id -> scope.erasableBy(ids.get(id).type()).stream().anyMatch(erased -> erased.contains(field))).boxed().toList();
-      if (!owners.isEmpty()) {
-        columns.put(field.path(), new Column(field, field.steps(), owners));
-      }
-    });
+    scope
+        .contract()
+        .visibleFields()
+        .filter(field -> !ids.isEmpty() && mayLieUnderPersonKeys(field))
+        .forEach(
+            field -> {
+              List<Integer> owners =
+                  IntStream.range(0, ids.size())
+                      .filter(
+                          id ->
+                              scope.erasableBy(ids.get(id).type()).stream()
+                                  .anyMatch(erased -> erased.contains(field)))
+                      .boxed()
+                      .toList();
+              if (!owners.isEmpty()) {
+                columns.put(field.path(), new Column(field, field.steps(), owners));
+              }
+            });
   }
 
   // Searches must open ids and links, and a table that no erasure changes must not lose values.
   private boolean mayLieUnderPersonKeys(Field field) {
-    Stream<Field> sources = estate.settings().subjects().values().stream().flatMap(type -> type.links().stream()).map(estate::origin)
-        .filter(origin -> origin.table().name().equals(scope.name())).map(Estate.Origin::field);
-    return field.isMaskedBy(Masking.Strategy.ENCRYPT) && scope.copyOf().isEmpty() && scope.contract().erasure() != ErasureStrategy.NOT_APPLICABLE
-        && Stream.concat(scope.keyColumns().stream().map(KeyColumn::field), sources).noneMatch(key -> key.contains(field));
+    Stream<Field> sources =
+        estate.settings().subjects().values().stream()
+            .flatMap(type -> type.links().stream())
+            .map(estate::origin)
+            .filter(origin -> origin.table().name().equals(scope.name()))
+            .map(Estate.Origin::field);
+    return field.isMaskedBy(Masking.Strategy.ENCRYPT)
+        && scope.copyOf().isEmpty()
+        && scope.contract().erasure() != ErasureStrategy.NOT_APPLICABLE
+        && Stream.concat(scope.keyColumns().stream().map(KeyColumn::field), sources)
+            .noneMatch(key -> key.contains(field));
   }
 
   public boolean isEmpty() {
@@ -87,7 +112,10 @@ public final class PersonColumns {
 
   /** Those that lie under the keys of one type's people. */
   public List<String> paths(SubjectType type) {
-    return columns.values().stream().filter(column -> column.owners().stream().anyMatch(id -> ids.get(id).type().equals(type))).map(column -> column.field().path()).toList();
+    return columns.values().stream()
+        .filter(column -> column.owners().stream().anyMatch(id -> ids.get(id).type().equals(type)))
+        .map(column -> column.field().path())
+        .toList();
   }
 
   /** The columns that say whose a row is. */
@@ -97,7 +125,9 @@ public final class PersonColumns {
 
   /** Has the keys of many rows' people made in a few writes, where each would take its own. */
   public void prepare(Stream<Owners> rows) {
-    com.google.common.collect.Iterators.partition(rows.flatMap(row -> row.all().stream()).iterator(), KEYS_PER_WRITE).forEachRemaining(estate.personKeys()::prepare);
+    com.google.common.collect.Iterators.partition(
+            rows.flatMap(row -> row.all().stream()).iterator(), KEYS_PER_WRITE)
+        .forEachRemaining(estate.personKeys()::prepare);
   }
 
   /** The people of a masked row. */
@@ -113,7 +143,12 @@ public final class PersonColumns {
       if (!found.isEmpty()) {
         // By its token, so that a clear id and a hashed one lead to the same key.
         Term plain = found.get(found.size() - 1);
-        people[id] = digest(estate.keys(), Terms.isHash(plain.text()) ? plain : new Term(plain.type(), "", terms.get().token(plain.text())));
+        people[id] =
+            digest(
+                estate.keys(),
+                Terms.isHash(plain.text())
+                    ? plain
+                    : new Term(plain.type(), "", terms.get().token(plain.text())));
       }
     }
     return new Owners(Arrays.asList(people));
@@ -125,27 +160,53 @@ public final class PersonColumns {
 
   /** The digests under which a person with these terms can have a key. */
   public static Stream<PersonDigest> digests(Keys keys, Collection<Term> terms) {
-    return terms.stream().filter(term -> term.kind().isEmpty() && Terms.isHash(term.text())).map(token -> digest(keys, token));
+    return terms.stream()
+        .filter(term -> term.kind().isEmpty() && Terms.isHash(term.text()))
+        .map(token -> digest(keys, token));
   }
 
-  /** A copy of a row whose {@link Unsealed} values are encrypted. Throws {@link KeyErased} unless {@code revive}. */
+  /**
+   * A copy of a row whose {@link Unsealed} values are encrypted. Throws {@link KeyErased} unless
+   * {@code revive}.
+   */
   public Map<String, @Nullable Object> seal(Map<String, @Nullable Object> row, boolean revive) {
     Owners owners = ownersOf(row);
-    return replace(row, (column, value) -> value instanceof Unsealed clear ? owners.encrypt(column, clear.text(), revive) : value);
+    return replace(
+        row,
+        (column, value) ->
+            value instanceof Unsealed clear ? owners.encrypt(column, clear.text(), revive) : value);
   }
 
-  /** A copy of a row that has taken values from one with other people, under its own people's keys. */
+  /**
+   * A copy of a row that has taken values from one with other people, under its own people's keys.
+   */
   public Map<String, @Nullable Object> sealAgain(Map<String, @Nullable Object> row) {
     Owners owners = ownersOf(row);
-    return replace(row, (column, value) -> {
-      Opened opened = value instanceof String text ? estate.personKeys().decrypt(text) : new Opened(null, false);
-      return opened.value() != null ? owners.encrypt(column, opened.value(), true) : value;
-    });
+    return replace(
+        row,
+        (column, value) -> {
+          Opened opened =
+              value instanceof String text
+                  ? estate.personKeys().decrypt(text)
+                  : new Opened(null, false);
+          return opened.value() != null ? owners.encrypt(column, opened.value(), true) : value;
+        });
   }
 
-  private Map<String, @Nullable Object> replace(Map<String, @Nullable Object> row, BiFunction<Field, Object, Object> replacement) {
+  private Map<String, @Nullable Object> replace(
+      Map<String, @Nullable Object> row, BiFunction<Field, Object, Object> replacement) {
     Map<String, @Nullable Object> copy = new LinkedHashMap<>(row);
-    columns.values().forEach(column -> copy.computeIfPresent(column.path().first(), (name, old) -> column.path().rest().replaceIn(old, value -> replacement.apply(column.field(), value))));
+    columns
+        .values()
+        .forEach(
+            column ->
+                copy.computeIfPresent(
+                    column.path().first(),
+                    (name, old) ->
+                        column
+                            .path()
+                            .rest()
+                            .replaceIn(old, value -> replacement.apply(column.field(), value))));
     return copy;
   }
 
@@ -186,7 +247,9 @@ public final class PersonColumns {
 
     public String encrypt(Field field, String text, boolean revive) {
       List<PersonDigest> people = of(field);
-      return people.isEmpty() ? estate.keys().encryption().encrypt(text) : estate.personKeys().encrypt(text, people, revive);
+      return people.isEmpty()
+          ? estate.keys().encryption().encrypt(text)
+          : estate.personKeys().encrypt(text, people, revive);
     }
   }
 }

@@ -1,14 +1,14 @@
 package dev.lethe.text.internal;
 
-import java.security.cert.Certificate;
-import java.security.cert.CertificateFactory;
-import java.nio.file.Files;
-import java.security.GeneralSecurityException;
+import dev.lethe.fault.Refusal;
 import java.io.IOException;
 import java.io.InputStream;
-import java.security.KeyStore;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import dev.lethe.fault.Refusal;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 
@@ -16,7 +16,9 @@ import javax.net.ssl.TrustManagerFactory;
 public final class Certificates {
   private Certificates() {}
 
-  /** Trusts the certificates of a PEM file, and no others. {@code setting} is what names the file. */
+  /**
+   * Trusts the certificates of a PEM file, and no others. {@code setting} is what names the file.
+   */
   public static SSLContext trusting(Path file, String setting) {
     try (InputStream pem = Files.newInputStream(file)) {
       KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());

@@ -1,17 +1,17 @@
 package dev.lethe.text.internal;
 
-import java.time.Duration;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.fault.Refusal;
+import dev.lethe.text.Json;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import dev.lethe.text.Json;
-import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import dev.lethe.fault.Refusal;
-import javax.net.ssl.SSLContext;
 import java.util.concurrent.TimeUnit;
-import java.net.URI;
+import javax.net.ssl.SSLContext;
 
 /** A server that speaks JSON over HTTP. No error quotes what it sent. */
 public final class JsonService {
@@ -35,7 +35,8 @@ public final class JsonService {
 
   /** {@code unreachable} is the message for a server that does not answer. */
   public JsonService(Optional<SSLContext> tls, Map<String, String> headers, String unreachable) {
-    HttpClient.Builder client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT);
+    HttpClient.Builder client =
+        HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT);
     tls.ifPresent(client::sslContext);
     this.http = client.build();
     this.headers = headers;
@@ -47,19 +48,26 @@ public final class JsonService {
   }
 
   public Answer post(String url, Object body) {
-    return send(HttpRequest.newBuilder(URI.create(url)).header("Content-Type", "application/json").POST(HttpRequest.BodyPublishers.ofString(Json.write(body))));
+    return send(
+        HttpRequest.newBuilder(URI.create(url))
+            .header("Content-Type", "application/json")
+            .POST(HttpRequest.BodyPublishers.ofString(Json.write(body))));
   }
 
   private Answer send(HttpRequest.Builder request) {
     HttpResponse<String> response;
     try {
       headers.forEach(request::header);
-      response = http.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString()).orTimeout(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS).join();
+      response =
+          http.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString())
+              .orTimeout(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+              .join();
     } catch (java.util.concurrent.CompletionException | IllegalArgumentException failure) {
       throw new Refusal(unreachable, failure);
     }
     try {
-      return new Answer(response.statusCode(), Json.read(response.body(), JsonNode.class, "The answer"));
+      return new Answer(
+          response.statusCode(), Json.read(response.body(), JsonNode.class, "The answer"));
     } catch (Refusal notJson) {
       return new Answer(response.statusCode(), Json.object());
     }

@@ -131,7 +131,8 @@ final class Wording {
       case AMBIGUOUS_IDENTITY ->
           "Several people share this address or number. Find out who is asking, and send their id.";
       case LEGAL_HOLD -> "It goes on by itself when the hold is released. See Holds.";
-      case KEY_STORE -> "The person's own key could not be deleted. Ask the data team to check its store.";
+      case KEY_STORE ->
+          "The person's own key could not be deleted. Ask the data team to check its store.";
       case FOUND_UNDECLARED ->
           "The person was also found where no contract says they are. Ask your data team to declare"
               + " those columns, or have an approver waive them.";

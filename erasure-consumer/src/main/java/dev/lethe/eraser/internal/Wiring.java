@@ -1,7 +1,5 @@
 package dev.lethe.eraser.internal;
 
-import dev.lethe.eraser.internal.flow.Rolls;
-
 import dev.lethe.eraser.internal.delta.Commits;
 import dev.lethe.eraser.internal.delta.DeltaPurges;
 import dev.lethe.eraser.internal.delta.DeltaTables;
@@ -13,6 +11,7 @@ import dev.lethe.eraser.internal.files.CopyFolders;
 import dev.lethe.eraser.internal.flow.ErasurePass;
 import dev.lethe.eraser.internal.flow.Purges;
 import dev.lethe.eraser.internal.flow.Rechecks;
+import dev.lethe.eraser.internal.flow.Rolls;
 import dev.lethe.eraser.internal.flow.Suppressing;
 import dev.lethe.eraser.internal.targets.DeepSearch;
 import dev.lethe.eraser.internal.targets.TargetKind;

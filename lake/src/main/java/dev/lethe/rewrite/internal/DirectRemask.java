@@ -1,9 +1,5 @@
 package dev.lethe.rewrite.internal;
 
-import java.util.function.Function;
-
-import static java.util.stream.Collectors.toMap;
-
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.fault.Refusal;
@@ -20,7 +16,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Masks some columns of some rows in place, with no Spark. */
@@ -33,7 +29,11 @@ public final class DirectRemask {
   private final Function<TableScan.DataFile, FileMask> masks;
 
   /** No mask is called for a column that is masked by {@code nullify}. */
-  public DirectRemask(LakeTable table, TableScope scope, Set<Field> columns, Function<TableScan.DataFile, FileMask> masks) {
+  public DirectRemask(
+      LakeTable table,
+      TableScope scope,
+      Set<Field> columns,
+      Function<TableScan.DataFile, FileMask> masks) {
     this.table = table;
     this.scope = scope;
     this.columns = columns;
@@ -47,7 +47,8 @@ public final class DirectRemask {
       String label,
       Map<String, String> properties,
       Runnable beforeCommit) {
-    NewValues.Rules rules = new NewValues.Rules(scope.contract(), Set.of(), Map.of(), Hmac.randomHex());
+    NewValues.Rules rules =
+        new NewValues.Rules(scope.contract(), Set.of(), Map.of(), Hmac.randomHex());
     Map<List<@Nullable Object>, Verdict> verdict =
         Map.of(ONE_KEY, new Verdict(Set.of(), columns, Map.of(), false, Set.of()));
     List<FileErasure> work =
@@ -59,7 +60,8 @@ public final class DirectRemask {
                         scope,
                         file.getKey(),
                         Map.of(ONE_KEY, file.getValue().stream().toArray()),
-                        verdict, new NewValues(rules, on.getSchema(), columns, masks.apply(file.getKey()))))
+                        verdict,
+                        new NewValues(rules, on.getSchema(), columns, masks.apply(file.getKey()))))
             .toList();
     List<StructField> changed =
         columns.stream()

@@ -14,7 +14,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import org.apache.commons.lang3.ClassUtils;
 import org.apache.parquet.example.data.simple.NanoTime;
 import org.apache.parquet.io.api.Binary;
@@ -34,9 +33,7 @@ import org.jspecify.annotations.Nullable;
  * @param value from the old value's bytes to the new value, where that level calls for one
  */
 record LeafEdit(
-    FileColumns.Node node,
-    int level,
-    @Nullable NewValue value, boolean sparesStandIns) {
+    FileColumns.Node node, int level, @Nullable NewValue value, boolean sparesStandIns) {
   /** What replaces a value, in the row with this number. */
   interface NewValue {
     Object apply(byte[] old, int row);
@@ -84,7 +81,8 @@ record LeafEdit(
             .anyMatch(NewValues::limitsInnerText)) {
       throw new NeedsSpark();
     }
-    NewValue value = (old, row) ->
+    NewValue value =
+        (old, row) ->
             stored(
                 values.of(change, column, old, row),
                 column.getDataType(),

@@ -1,7 +1,5 @@
 package dev.lethe.rewrite.internal;
 
-import java.util.Collection;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
@@ -24,13 +22,13 @@ import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -96,7 +94,8 @@ final class NewValues {
 
   /** Those fields are masked and not erased. */
   NewValues(Rules rules, StructType schema, Collection<Field> masked, FileMask mask) {
-    this.masks = masked.stream().collect(toMap(field -> field.steps().folded().steps(), field -> field));
+    this.masks =
+        masked.stream().collect(toMap(field -> field.steps().folded().steps(), field -> field));
     this.mask = mask;
     this.rules = rules;
     this.schema = schema;

@@ -1,16 +1,16 @@
 package dev.lethe.sink.internal;
 
-import dev.lethe.sink.Change;
-import dev.lethe.lake.CommitConflict;
 import dev.lethe.keys.internal.KeyErased;
+import dev.lethe.lake.CommitConflict;
 import dev.lethe.lake.LakeTable;
-import java.util.Map;
-import java.util.Optional;
-import dev.lethe.personkeys.internal.PersonColumns;
 import dev.lethe.lake.internal.PersonKeyMarks;
-import io.delta.kernel.Snapshot;
+import dev.lethe.personkeys.internal.PersonColumns;
+import dev.lethe.sink.Change;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.sink.Suppressor;
+import io.delta.kernel.Snapshot;
+import java.util.Map;
+import java.util.Optional;
 
 /** Encrypts what is left of a record under person keys, once its suppressions have been applied. */
 public final class Sealing {
@@ -21,7 +21,9 @@ public final class Sealing {
     LakeTable table = streamed.definition().table();
     while (!streamed.personColumns().isEmpty()) {
       Snapshot snapshot = table.require();
-      Map<String, String> marks = PersonKeyMarks.adding(streamed.estate(), snapshot, streamed.name(), streamed.personColumns().paths());
+      Map<String, String> marks =
+          PersonKeyMarks.adding(
+              streamed.estate(), snapshot, streamed.name(), streamed.personColumns().paths());
       if (marks.isEmpty()) {
         return;
       }
@@ -34,10 +36,12 @@ public final class Sealing {
   }
 
   /**
-   * A key is deleted only after its person's suppression is published. So a value that is still there
-   * once {@code catchUp} has read all suppressions is spared by a lift or a hold, and gets a new key.
+   * A key is deleted only after its person's suppression is published. So a value that is still
+   * there once {@code catchUp} has read all suppressions is spared by a lift or a hold, and gets a
+   * new key.
    */
-  public static Optional<Change> seal(StreamedTable table, Change filtered, Suppressor suppressor, Runnable catchUp) {
+  public static Optional<Change> seal(
+      StreamedTable table, Change filtered, Suppressor suppressor, Runnable catchUp) {
     PersonColumns columns = table.personColumns();
     if (columns.isEmpty()) {
       return Optional.of(filtered);

@@ -1,32 +1,33 @@
 package dev.lethe.eraser.internal.delta;
 
-import java.util.BitSet;
-import dev.lethe.lake.internal.ContractDrift;
-import dev.lethe.lake.DeltaTypes;
-import dev.lethe.subject.Estate;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Suppliers;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
+import dev.lethe.contract.Masking;
+import dev.lethe.keys.internal.PersonCiphertext;
+import dev.lethe.lake.DeltaTypes;
+import dev.lethe.lake.TableScan;
+import dev.lethe.lake.internal.ContractDrift;
+import dev.lethe.masking.RecordShaper;
+import dev.lethe.masking.internal.Unsealed;
+import dev.lethe.personkeys.internal.PersonColumns;
 import dev.lethe.rewrite.internal.FileMask;
+import dev.lethe.subject.Estate;
+import dev.lethe.subject.StandIns;
+import dev.lethe.subject.TableScope;
+import dev.lethe.subject.Terms;
+import io.delta.kernel.Snapshot;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.lethe.contract.Masking;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.lethe.keys.internal.PersonCiphertext;
-import dev.lethe.personkeys.internal.PersonColumns;
-import dev.lethe.masking.RecordShaper;
 import java.util.Set;
-import io.delta.kernel.Snapshot;
-import dev.lethe.subject.StandIns;
 import java.util.function.Supplier;
-import com.google.common.base.Suppliers;
-import dev.lethe.lake.TableScan;
-import dev.lethe.subject.TableScope;
-import dev.lethe.subject.Terms;
-import dev.lethe.masking.internal.Unsealed;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /** A contract's masking, for values that are already in its table. */
 final class Masks {
@@ -38,8 +39,15 @@ final class Masks {
   Masks(Estate estate, TableScope scope) {
     this.estate = estate;
     this.personColumns = new PersonColumns(estate, scope);
-    this.idPaths = personColumns.isEmpty() ? List.of() : personColumns.idFields().stream().map(id -> id.steps().folded()).toList();
-    this.shaper = Suppliers.memoize(() -> RecordShaper.masking(scope.contract(), estate.keys()).leavingUnsealed(personColumns.paths()));
+    this.idPaths =
+        personColumns.isEmpty()
+            ? List.of()
+            : personColumns.idFields().stream().map(id -> id.steps().folded()).toList();
+    this.shaper =
+        Suppliers.memoize(
+            () ->
+                RecordShaper.masking(scope.contract(), estate.keys())
+                    .leavingUnsealed(personColumns.paths()));
   }
 
   Set<String> underPersonKeys() {
@@ -48,7 +56,10 @@ final class Masks {
 
   /** The columns that {@link #ownersOf} reads. */
   List<String> idColumns(Snapshot snapshot) {
-    return idPaths.stream().filter(path -> DeltaTypes.find(snapshot.getSchema(), path).isPresent()).map(FieldPath::first).toList();
+    return idPaths.stream()
+        .filter(path -> DeltaTypes.find(snapshot.getSchema(), path).isPresent())
+        .map(FieldPath::first)
+        .toList();
   }
 
   PersonColumns.Owners ownersOf(Map<String, @Nullable Object> row) {
@@ -60,9 +71,14 @@ final class Masks {
     return isMasked(field, value) && toMove(field, value, owners).isEmpty();
   }
 
-  private Optional<String> toMove(Field field, Object value, Supplier<PersonColumns.Owners> owners) {
-    return value instanceof String text && personColumns.paths().contains(field.path()) && !text.startsWith(PersonCiphertext.PREFIX) && !owners.get().of(field).isEmpty()
-        ? estate.keys().encryption().decrypt(text) : Optional.empty();
+  private Optional<String> toMove(
+      Field field, Object value, Supplier<PersonColumns.Owners> owners) {
+    return value instanceof String text
+            && personColumns.paths().contains(field.path())
+            && !text.startsWith(PersonCiphertext.PREFIX)
+            && !owners.get().of(field).isEmpty()
+        ? estate.keys().encryption().decrypt(text)
+        : Optional.empty();
   }
 
   /** A shorter run of hex digits may well be an id in clear, so only a token's length counts. */
@@ -77,21 +93,28 @@ final class Masks {
   FileMask of(Snapshot snapshot, TableScan.DataFile file, BitSet rows, boolean revive) {
     Map<Integer, PersonColumns.Owners> owners = new HashMap<>();
     if (!idColumns(snapshot).isEmpty()) {
-      new TableScan(snapshot, idColumns(snapshot)).readNumbered(file, (row, number) -> {
-        if (rows.get(number)) {
-          owners.put(number, ownersOf(row));
-        }
-      });
+      new TableScan(snapshot, idColumns(snapshot))
+          .readNumbered(
+              file,
+              (row, number) -> {
+                if (rows.get(number)) {
+                  owners.put(number, ownersOf(row));
+                }
+              });
       personColumns.prepare(owners.values().stream());
     }
     PersonColumns.Owners nobody = ownersOf(Map.of());
     return (field, value, row) -> {
       PersonColumns.Owners people = owners.getOrDefault(row, nobody);
       if (isMasked(field, value)) {
-        return toMove(field, value, () -> people).map(clear -> people.encrypt(field, clear, revive)).orElse(value);
+        return toMove(field, value, () -> people)
+            .map(clear -> people.encrypt(field, clear, revive))
+            .orElse(value);
       }
       Object masked = requireNonNull(shaper.get().value(field, value));
-      return masked instanceof Unsealed clear ? people.encrypt(field, clear.text(), revive) : (String) masked;
+      return masked instanceof Unsealed clear
+          ? people.encrypt(field, clear.text(), revive)
+          : (String) masked;
     };
   }
 }

@@ -1,12 +1,8 @@
 package dev.lethe.eraser.internal.delta;
 
-import java.util.HashMap;
-import dev.lethe.keys.internal.KeyErased;
-import dev.lethe.lake.internal.PersonKeyMarks;
-import static java.util.stream.Collectors.toSet;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
 import dev.lethe.client.internal.OpenLedger;
@@ -14,15 +10,16 @@ import dev.lethe.contract.Field;
 import dev.lethe.contract.Masking;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Hmac;
+import dev.lethe.keys.internal.KeyErased;
 import dev.lethe.lake.CommitConflict;
 import dev.lethe.lake.DeltaTypes;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableMarks;
 import dev.lethe.lake.TableScan;
+import dev.lethe.lake.internal.PersonKeyMarks;
 import dev.lethe.lake.internal.RemaskMarks;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.internal.HeldTables;
-import dev.lethe.masking.RecordShaper;
 import dev.lethe.rewrite.internal.DirectRemask;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
@@ -31,6 +28,7 @@ import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructField;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,6 +42,7 @@ import java.util.function.Consumer;
  */
 public final class Remasking {
   private static final int FILES_PER_COMMIT = 32;
+
   /** Whose each of these files' rows is stays in memory until their commit. */
   private static final int FILES_WITH_OWNERS = 2;
 
@@ -122,7 +121,11 @@ public final class Remasking {
 
   private void mask(UnmaskedRows found, String runId, LongAdder masked) {
     Masks masks = new Masks(estate, scope);
-    Set<String> underPersonKeys = found.columns.stream().map(Field::path).filter(masks.underPersonKeys()::contains).collect(toSet());
+    Set<String> underPersonKeys =
+        found.columns.stream()
+            .map(Field::path)
+            .filter(masks.underPersonKeys()::contains)
+            .collect(toSet());
     List<String> tokens =
         found.columns.stream()
             .filter(
@@ -132,7 +135,9 @@ public final class Remasking {
             .toList();
 
     List<List<TableScan.DataFile>> batches =
-        Lists.partition(List.copyOf(found.rows.keySet()), masks.underPersonKeys().isEmpty() ? FILES_PER_COMMIT : FILES_WITH_OWNERS);
+        Lists.partition(
+            List.copyOf(found.rows.keySet()),
+            masks.underPersonKeys().isEmpty() ? FILES_PER_COMMIT : FILES_WITH_OWNERS);
     Progress written = new Progress("Masking " + scope.name(), batches.size(), "commit", progress);
     try {
       for (List<TableScan.DataFile> batch : batches) {
@@ -144,20 +149,31 @@ public final class Remasking {
         marks.putAll(PersonKeyMarks.adding(estate, now, scope.name(), underPersonKeys));
         // Without a lift, a row of someone whose key is deleted has come back, and must be erased.
         boolean revive = !ledger.book().lifts().isEmpty();
-        new DirectRemask(table, scope, found.columns, file -> masks.of(now, file, requireNonNull(rows.get(file)), revive)).commit(now, rows, "lethe remask " + runId, marks,
-            () ->
-                ledger.append(
-                    () -> {
-                      if (ledger.book().holds().changes() != found.holdsSeen) {
-                        throw new CommitConflict();
-                      }
-                      return List.of();
-                    }));
+        new DirectRemask(
+                table,
+                scope,
+                found.columns,
+                file -> masks.of(now, file, requireNonNull(rows.get(file)), revive))
+            .commit(
+                now,
+                rows,
+                "lethe remask " + runId,
+                marks,
+                () ->
+                    ledger.append(
+                        () -> {
+                          if (ledger.book().holds().changes() != found.holdsSeen) {
+                            throw new CommitConflict();
+                          }
+                          return List.of();
+                        }));
         rows.values().forEach(some -> masked.add(some.cardinality()));
         written.step();
       }
     } catch (KeyErased erased) {
-      throw new Refusal(scope.name() + " has values of an erased person. Run 'lethe recheck', and then this again.");
+      throw new Refusal(
+          scope.name()
+              + " has values of an erased person. Run 'lethe recheck', and then this again.");
     } catch (CommitConflict conflict) {
       progress.accept("The table or the holds have changed, so the table is read again.");
     }

@@ -1,13 +1,12 @@
 package dev.lethe.eraser.internal.delta;
 
-import dev.lethe.lake.internal.PersonKeyMarks;
-
 import dev.lethe.eraser.internal.targets.Job;
 import dev.lethe.eraser.internal.targets.Matches;
 import dev.lethe.eraser.internal.targets.Protection;
 import dev.lethe.eraser.internal.targets.Search;
 import dev.lethe.eraser.internal.targets.Tally;
 import dev.lethe.lake.internal.ContractDrift;
+import dev.lethe.lake.internal.PersonKeyMarks;
 import dev.lethe.search.Findings;
 import dev.lethe.search.Reach;
 import dev.lethe.subject.SubjectRef;
@@ -74,6 +73,7 @@ record TableFindings(Findings found, Reach reach) implements Search.Found {
 
   @Override
   public Optional<Search.KeyUse> personKeys() {
-    return PersonKeyMarks.of(found.snapshot()).map(marks -> new Search.KeyUse(marks.store(), marks.columns()));
+    return PersonKeyMarks.of(found.snapshot())
+        .map(marks -> new Search.KeyUse(marks.store(), marks.columns()));
   }
 }

@@ -4,22 +4,17 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
-import dev.lethe.contract.Masking;
 import dev.lethe.lake.DeltaTypes;
 import dev.lethe.lake.TableScan;
-import dev.lethe.lake.internal.ContractDrift;
 import dev.lethe.ledger.Holds;
 import dev.lethe.search.internal.HeldRows;
 import dev.lethe.subject.Estate;
-import dev.lethe.subject.StandIns;
 import dev.lethe.subject.TableScope;
-import dev.lethe.subject.Terms;
 import dev.lethe.text.internal.Progress;
 import io.delta.kernel.Snapshot;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -58,7 +53,11 @@ final class UnmaskedRows {
     TableScan scan =
         new TableScan(
             snapshot,
-            Stream.concat(Stream.concat(masked.values().stream(), heldRows.keyPaths().stream()).map(FieldPath::first), masks.idColumns(snapshot).stream()).toList());
+            Stream.concat(
+                    Stream.concat(masked.values().stream(), heldRows.keyPaths().stream())
+                        .map(FieldPath::first),
+                    masks.idColumns(snapshot).stream())
+                .toList());
     List<TableScan.DataFile> files = masked.isEmpty() ? List.of() : TableScan.files(snapshot);
     Progress read = new Progress("Reading " + scope.name(), files.size(), "file", progress);
     files.parallelStream()
@@ -73,7 +72,10 @@ final class UnmaskedRows {
                             path.valuesIn(row)
                                 .forEach(
                                     value ->
-                                        (masks.isDone(field, value, () -> masks.ownersOf(row)) ? partlyDone : clear).add(field)));
+                                        (masks.isDone(field, value, () -> masks.ownersOf(row))
+                                                ? partlyDone
+                                                : clear)
+                                            .add(field)));
                     boolean isHeld = heldRows.keyIfHeld(row).isPresent();
                     allHeld.add(isHeld ? 1 : 0);
                     columns.addAll(clear);
@@ -90,6 +92,4 @@ final class UnmaskedRows {
   long count() {
     return rows.values().stream().mapToLong(BitSet::cardinality).sum();
   }
-
-  
 }

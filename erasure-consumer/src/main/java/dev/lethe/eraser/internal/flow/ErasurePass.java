@@ -1,8 +1,5 @@
 package dev.lethe.eraser.internal.flow;
 
-import java.util.LinkedHashMap;
-import dev.lethe.subject.TableScope;
-
 import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.eraser.internal.targets.Blocked;
 import dev.lethe.eraser.internal.targets.DeepSearch;
@@ -22,10 +19,12 @@ import dev.lethe.request.internal.Lifecycle;
 import dev.lethe.search.Obstacle;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.SubjectRef;
+import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Wanted;
 import java.time.Clock;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -125,7 +124,9 @@ public final class ErasurePass {
     Outcomes outcomes = new Outcomes(estate, holds, jobs);
     turns.forEach(turn -> turn.report(outcomes));
     try (KeyDeletions keys = new KeyDeletions(estate, ledger, erased)) {
-      jobs.stream().filter(job -> job.type().personKeys()).forEach(job -> outcomes.keysLeft(job, keys.run(job, searches(job, turns), holds)));
+      jobs.stream()
+          .filter(job -> job.type().personKeys())
+          .forEach(job -> outcomes.keysLeft(job, keys.run(job, searches(job, turns), holds)));
     }
     ledger.decide(outcomes.evidence(Gaps.of(estate, targets, kinds), deepSearch.search(jobs)));
     reached.accept(Step.RECORDED);
@@ -138,7 +139,9 @@ public final class ErasurePass {
 
   private static Map<TableScope, Search> searches(Job job, List<Turn> turns) {
     Map<TableScope, Search> searches = new LinkedHashMap<>();
-    turns.stream().filter(turn -> turn.target.scope().isInScopeOf(job.type())).forEach(turn -> searches.put(turn.target.scope(), turn.last));
+    turns.stream()
+        .filter(turn -> turn.target.scope().isInScopeOf(job.type()))
+        .forEach(turn -> searches.put(turn.target.scope(), turn.last));
     return searches;
   }
 

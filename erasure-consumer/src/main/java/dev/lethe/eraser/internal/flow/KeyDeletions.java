@@ -1,41 +1,44 @@
 package dev.lethe.eraser.internal.flow;
 
-import java.util.stream.Collectors;
-import dev.lethe.eraser.internal.term.ErasedPeople;
-import dev.lethe.eraser.internal.term.EraserLedger;
-import dev.lethe.subject.Estate;
-import dev.lethe.ledger.Event;
-import dev.lethe.fault.Faults;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.util.HashSet;
-import dev.lethe.fault.Interrupted;
-import dev.lethe.eraser.internal.targets.Job;
-import dev.lethe.request.internal.Lifecycle;
-import java.util.List;
-import java.util.Map;
-import dev.lethe.contract.Masking;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.lethe.personkeys.internal.PersonColumns;
-import dev.lethe.keys.internal.PersonDigest;
-import dev.lethe.keys.internal.PersonKeyStore;
-import java.util.function.Predicate;
-import dev.lethe.eraser.internal.targets.Protection;
-import dev.lethe.fault.Refusal;
-import dev.lethe.request.RequestState;
-import dev.lethe.eraser.internal.targets.Search;
-import java.util.Set;
-import dev.lethe.request.internal.Shredded;
-import dev.lethe.backup.internal.Shredding;
-import java.util.stream.Stream;
-import dev.lethe.subject.SubjectRef;
-import java.util.function.Supplier;
-import com.google.common.base.Suppliers;
-import dev.lethe.subject.TableScope;
 import static java.util.stream.Collectors.toSet;
 
-/** Deletes erased people's own keys, for one pass. A hold on any of a person's rows keeps their key. */
+import com.google.common.base.Suppliers;
+import dev.lethe.backup.internal.Shredding;
+import dev.lethe.contract.Masking;
+import dev.lethe.eraser.internal.targets.Job;
+import dev.lethe.eraser.internal.targets.Protection;
+import dev.lethe.eraser.internal.targets.Search;
+import dev.lethe.eraser.internal.term.ErasedPeople;
+import dev.lethe.eraser.internal.term.EraserLedger;
+import dev.lethe.fault.Faults;
+import dev.lethe.fault.Interrupted;
+import dev.lethe.fault.Refusal;
+import dev.lethe.keys.internal.PersonDigest;
+import dev.lethe.keys.internal.PersonKeyStore;
+import dev.lethe.ledger.Event;
+import dev.lethe.personkeys.internal.PersonColumns;
+import dev.lethe.request.RequestState;
+import dev.lethe.request.internal.Lifecycle;
+import dev.lethe.request.internal.Shredded;
+import dev.lethe.subject.Estate;
+import dev.lethe.subject.SubjectRef;
+import dev.lethe.subject.TableScope;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Deletes erased people's own keys, for one pass. A hold on any of a person's rows keeps their key.
+ */
 final class KeyDeletions implements AutoCloseable {
   /** What kept a request's keys from going: a hold, or a fault. */
   record Left(boolean held, @Nullable String problem) {
@@ -55,13 +58,25 @@ final class KeyDeletions implements AutoCloseable {
     this.ledger = ledger;
     this.store = new PersonKeyStore(estate.settings().custody());
     this.storeId = Suppliers.memoize(store::open);
-    this.keysOfSuppressed = Suppliers.memoize(() -> {
-      Function<byte[], List<SubjectRef>> owners = erased.byDigest();
-      Map<SubjectRef, Set<PersonDigest>> keys = new HashMap<>();
-      store.forEachPage(page -> page.stream().filter(key -> !key.isMarker()).forEach(key ->
-          owners.apply(key.digest().bytes()).forEach(person -> keys.computeIfAbsent(person, same -> new HashSet<>()).add(key.digest()))));
-      return keys;
-    });
+    this.keysOfSuppressed =
+        Suppliers.memoize(
+            () -> {
+              Function<byte[], List<SubjectRef>> owners = erased.byDigest();
+              Map<SubjectRef, Set<PersonDigest>> keys = new HashMap<>();
+              store.forEachPage(
+                  page ->
+                      page.stream()
+                          .filter(key -> !key.isMarker())
+                          .forEach(
+                              key ->
+                                  owners
+                                      .apply(key.digest().bytes())
+                                      .forEach(
+                                          person ->
+                                              keys.computeIfAbsent(person, same -> new HashSet<>())
+                                                  .add(key.digest()))));
+              return keys;
+            });
   }
 
   /** {@code searches} has the last search of each target that the job reaches. */
@@ -71,13 +86,18 @@ final class KeyDeletions implements AutoCloseable {
     }
     Set<SubjectRef> kept = kept(job, searches, holds);
     // The key of someone who has come back is a new one.
-    Predicate<SubjectRef> goes = person -> !kept.contains(person) && ledger.book().liftedFrom(person).isEmpty();
+    Predicate<SubjectRef> goes =
+        person -> !kept.contains(person) && ledger.book().liftedFrom(person).isEmpty();
     String problem = outage;
     try {
       if (outage == null && job.subjects().stream().anyMatch(goes)) {
         Set<PersonDigest> digests = new HashSet<>();
         if (job.hasIds()) {
-          job.termsBySubject().forEach((person, terms) -> PersonColumns.digests(estate.keys(), goes.test(person) ? terms : List.of()).forEach(digests::add));
+          job.termsBySubject()
+              .forEach(
+                  (person, terms) ->
+                      PersonColumns.digests(estate.keys(), goes.test(person) ? terms : List.of())
+                          .forEach(digests::add));
         } else {
           digests.addAll(keysOf(job.subjects().stream().filter(goes)));
         }
@@ -93,16 +113,24 @@ final class KeyDeletions implements AutoCloseable {
   }
 
   private static Set<SubjectRef> kept(Job job, Map<TableScope, Search> searches, Protection holds) {
-    Set<SubjectRef> kept = job.subjects().stream().filter(holds::covers).collect(Collectors.toCollection(HashSet::new));
-    searches.forEach((table, search) -> {
-      boolean blind = search instanceof Search.Found found ? found.blindSpot(holds).isPresent() : search instanceof Search.Unreadable && holds.isOnSubjects();
-      boolean mayHaveCiphertexts = table.copyOf().isPresent() || table.contract().masksBy(Masking.Strategy.ENCRYPT);
-      if (holds.covers(table) || blind) {
-        kept.addAll(mayHaveCiphertexts ? job.subjects() : Set.of());
-      } else if (search instanceof Search.Found found) {
-        kept.addAll(found.keptByHolds(job, holds));
-      }
-    });
+    Set<SubjectRef> kept =
+        job.subjects().stream()
+            .filter(holds::covers)
+            .collect(Collectors.toCollection(HashSet::new));
+    searches.forEach(
+        (table, search) -> {
+          boolean blind =
+              search instanceof Search.Found found
+                  ? found.blindSpot(holds).isPresent()
+                  : search instanceof Search.Unreadable && holds.isOnSubjects();
+          boolean mayHaveCiphertexts =
+              table.copyOf().isPresent() || table.contract().masksBy(Masking.Strategy.ENCRYPT);
+          if (holds.covers(table) || blind) {
+            kept.addAll(mayHaveCiphertexts ? job.subjects() : Set.of());
+          } else if (search instanceof Search.Found found) {
+            kept.addAll(found.keptByHolds(job, holds));
+          }
+        });
     return kept;
   }
 
@@ -112,19 +140,39 @@ final class KeyDeletions implements AutoCloseable {
 
   private Optional<String> otherStore(Map<TableScope, Search> searches) {
     String ours = storeId.get();
-    return searches.entrySet().stream().filter(table -> use(table.getValue()).filter(use -> !use.store().equals(ours)).isPresent())
-        .map(table -> table.getKey().name() + " was written with another store of person keys. Give every app the same person_keys.store.").findFirst();
+    return searches.entrySet().stream()
+        .filter(table -> use(table.getValue()).filter(use -> !use.store().equals(ours)).isPresent())
+        .map(
+            table ->
+                table.getKey().name()
+                    + " was written with another store of person keys. Give every app the same"
+                    + " person_keys.store.")
+        .findFirst();
   }
 
   /** Only the columns that a table says were written under person keys. */
   private List<String> covered(Job job, Map<TableScope, Search> searches) {
-    return searches.entrySet().stream().flatMap(table -> use(table.getValue()).filter(use -> use.store().equals(storeId.get())).stream().flatMap(use ->
-        columns.computeIfAbsent(table.getKey(), scope -> new PersonColumns(estate, scope)).paths(job.type()).stream().filter(use.columns()::contains))
-        .map(path -> table.getKey().name() + "." + path)).sorted().toList();
+    return searches.entrySet().stream()
+        .flatMap(
+            table ->
+                use(table.getValue()).filter(use -> use.store().equals(storeId.get())).stream()
+                    .flatMap(
+                        use ->
+                            columns
+                                .computeIfAbsent(
+                                    table.getKey(), scope -> new PersonColumns(estate, scope))
+                                .paths(job.type())
+                                .stream()
+                                .filter(use.columns()::contains))
+                    .map(path -> table.getKey().name() + "." + path))
+        .sorted()
+        .toList();
   }
 
   private Set<PersonDigest> keysOf(Stream<SubjectRef> people) {
-    return people.flatMap(person -> keysOfSuppressed.get().getOrDefault(person, Set.of()).stream()).collect(toSet());
+    return people
+        .flatMap(person -> keysOfSuppressed.get().getOrDefault(person, Set.of()).stream())
+        .collect(toSet());
   }
 
   private void delete(RequestState state, Set<PersonDigest> digests, List<String> covered) {
@@ -132,7 +180,8 @@ final class KeyDeletions implements AutoCloseable {
     long counted = before.map(keys -> keys.deleted().keys()).orElse(0L);
     long keys = store.delete(digests, Shredded.receipt(state.request()), counted, ledger::confirm);
     // A table may have been unreadable when the keys went.
-    boolean coversMore = before.filter(earlier -> !earlier.deleted().columns().containsAll(covered)).isPresent();
+    boolean coversMore =
+        before.filter(earlier -> !earlier.deleted().columns().containsAll(covered)).isPresent();
     if (keys > counted || coversMore) {
       ledger.record(List.of(new Event.KeysDeleted(state.id(), keys, covered)));
     }
@@ -141,8 +190,12 @@ final class KeyDeletions implements AutoCloseable {
   /** Deletes again what an older copy of the store has brought back since the last roll. */
   void catchUp() {
     for (RequestState state : ledger.book().awaitingRoll()) {
-      if (!Shredding.isDeleted(store, state) && !Lifecycle.of(state).isHeldBy(ledger.book().holds())) {
-        delete(state, keysOf(state.request().subjects().stream()), state.shredded().orElseThrow().deleted().columns());
+      if (!Shredding.isDeleted(store, state)
+          && !Lifecycle.of(state).isHeldBy(ledger.book().holds())) {
+        delete(
+            state,
+            keysOf(state.request().subjects().stream()),
+            state.shredded().orElseThrow().deleted().columns());
       }
     }
   }

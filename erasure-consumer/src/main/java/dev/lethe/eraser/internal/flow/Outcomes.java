@@ -1,7 +1,5 @@
 package dev.lethe.eraser.internal.flow;
 
-import java.util.HashMap;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
@@ -28,6 +26,7 @@ import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
 import dev.lethe.text.Words;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -196,7 +195,8 @@ final class Outcomes {
     List<Outcome.Gap> gaps = new ArrayList<>(known);
     List<String> blocked = tables.stream().filter(Outcome::blocks).map(Outcome::table).toList();
     boolean held =
-        keys.held() || job.subjects().stream().anyMatch(holds::covers)
+        keys.held()
+            || job.subjects().stream().anyMatch(holds::covers)
             || tables.stream().anyMatch(table -> table.status() == Status.HELD);
     List<String> notes = new ArrayList<>();
     if (tables.isEmpty()) {

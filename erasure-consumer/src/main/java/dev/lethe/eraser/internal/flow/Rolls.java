@@ -1,23 +1,23 @@
 package dev.lethe.eraser.internal.flow;
 
-import java.time.Clock;
-import java.time.Duration;
+import dev.lethe.backup.internal.Shredding;
 import dev.lethe.eraser.internal.term.ErasedPeople;
 import dev.lethe.eraser.internal.term.EraserLedger;
-import dev.lethe.subject.Estate;
+import dev.lethe.eraser.internal.term.Retries;
 import dev.lethe.fault.Faults;
-import java.time.Instant;
 import dev.lethe.fault.Interrupted;
-import dev.lethe.request.internal.Lifecycle;
-import java.util.List;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.lethe.fault.Refusal;
 import dev.lethe.request.RequestState;
-import dev.lethe.eraser.internal.term.Retries;
-import dev.lethe.backup.internal.Shredding;
+import dev.lethe.request.internal.Lifecycle;
+import dev.lethe.subject.Estate;
 import java.io.UncheckedIOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Rolls the wrapping key when the purge of a request with deleted keys is due. */
 public final class Rolls {
@@ -37,20 +37,34 @@ public final class Rolls {
     this.erased = erased;
   }
 
-  /** With {@code all}, it rolls for requests that are not yet due. One roll serves all that wait. */
+  /**
+   * With {@code all}, it rolls for requests that are not yet due. One roll serves all that wait.
+   */
   public void run(boolean all) {
     Instant now = clock.instant();
     List<RequestState> waiting = ledger.book().awaitingRoll();
-    boolean due = waiting.stream().anyMatch(state -> !Lifecycle.of(state).isHeldBy(ledger.book().holds())
-        && (all || !now.isBefore(state.appliedAt().orElseThrow().plus(estate.settings().purge().after()))));
+    boolean due =
+        waiting.stream()
+            .anyMatch(
+                state ->
+                    !Lifecycle.of(state).isHeldBy(ledger.book().holds())
+                        && (all
+                            || !now.isBefore(
+                                state
+                                    .appliedAt()
+                                    .orElseThrow()
+                                    .plus(estate.settings().purge().after()))));
     if (!due) {
       problem = null;
     } else if (all || retries.isDue(ROLL, now)) {
-      problem = attempt(() -> {
-        deleteAgain();
-        Shredding.run(estate);
-        ledger.confirmActive();
-      }).orElse(null);
+      problem =
+          attempt(
+                  () -> {
+                    deleteAgain();
+                    Shredding.run(estate);
+                    ledger.confirmActive();
+                  })
+              .orElse(null);
       if (problem == null) {
         retries.forget(ROLL);
       } else {

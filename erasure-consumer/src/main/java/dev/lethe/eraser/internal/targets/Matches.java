@@ -1,7 +1,5 @@
 package dev.lethe.eraser.internal.targets;
 
-import java.util.HashSet;
-
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.search.Match;
@@ -9,6 +7,7 @@ import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Verdict;
 import dev.lethe.subject.Wanted;
 import dev.lethe.subject.internal.KeyJudge;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -65,13 +64,16 @@ public final class Matches {
                 + ".");
   }
 
-  public static Set<SubjectRef> keptByHolds(KeyJudge judge, List<Match> matches, Job job, Protection holds) {
+  public static Set<SubjectRef> keptByHolds(
+      KeyJudge judge, List<Match> matches, Job job, Protection holds) {
     Set<SubjectRef> kept = new HashSet<>();
     for (Match match : holds.isOnSubjects() ? matches : List.<Match>of()) {
       Verdict own = judge.verdict(match.key(), job);
       if (own != null && match.needs(own)) {
         Verdict free = holds.allowed(judge, match.key(), job);
-        own.subjects().stream().filter(person -> free == null || !free.subjects().contains(person)).forEach(kept::add);
+        own.subjects().stream()
+            .filter(person -> free == null || !free.subjects().contains(person))
+            .forEach(kept::add);
       }
     }
     return kept;

@@ -1,7 +1,5 @@
 package dev.lethe.eraser.internal.term;
 
-import java.util.function.Function;
-
 import dev.lethe.ledger.internal.HeldTables;
 import dev.lethe.request.RequestBook;
 import dev.lethe.request.internal.Erasures;
@@ -16,6 +14,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * Who has been erased. Their ids are gone, so they are known by the digests in their suppressions.
