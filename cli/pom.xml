@@ -156,6 +156,15 @@
           <name>!quick</name>
         </property>
       </activation>
+      <dependencies>
+        <!-- Only so that its jar is built before the archive takes it. -->
+        <dependency>
+          <groupId>dev.lethe</groupId>
+          <artifactId>lethe-spark-decrypt</artifactId>
+          <version>${project.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
       <build>
         <plugins>
           <plugin>

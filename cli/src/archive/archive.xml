@@ -18,6 +18,11 @@
       <source>target/notices/THIRD-PARTY.txt</source>
     </file>
     <file>
+      <source>../spark-decrypt/target/lethe-spark-decrypt-${project.version}-all.jar</source>
+      <outputDirectory>analysts</outputDirectory>
+      <destName>lethe-spark-decrypt.jar</destName>
+    </file>
+    <file>
       <source>src/archive/NOTICE.txt</source>
     </file>
   </files>

@@ -113,7 +113,7 @@ final class PersonKeyIngest {
       long began = System.nanoTime();
       AtomicLong ended = new AtomicLong();
       Rig.require(
-          new Roll(store, step -> ended.set(System.nanoTime())).run(() -> {}).keys() == people,
+          new Roll(store, step -> ended.set(System.nanoTime())).run(generation -> {}).keys() == people,
           "the number of keys");
       return (ended.get() - began) / 1e9;
     }

@@ -1,5 +1,7 @@
 package dev.lethe.cli;
 
+import dev.lethe.request.RequestState;
+
 import dev.lethe.backup.internal.Backup;
 import dev.lethe.backup.internal.Manifest;
 import dev.lethe.backup.internal.Restore;
@@ -148,7 +150,7 @@ final class BackupCommands {
                         table.name()
                             + " is missing. Put it back or create it, and run this again."));
         book.unfinished(Status.INCOMPLETE::equals).stream()
-            .filter(state -> state.appliedAt().isPresent())
+            .filter(RequestState::hasBegun)
             .forEach(
                 state ->
                     problems.add(
@@ -162,7 +164,7 @@ final class BackupCommands {
               .filter(
                   state ->
                       !Shredding.isDeleted(store, state)
-                          && !Lifecycle.of(state).isHeldBy(book.holds()))
+                          && Shredding.spared(estate, book, state).isEmpty())
               .forEach(
                   state ->
                       problems.add(
@@ -208,6 +210,9 @@ final class BackupCommands {
                                 + " were back in the tables. It is now "
                                 + Words.of(request.status())
                                 + "."));
+            if (restored.personKeys() > 0) {
+              out().println("Person keys that were made after the backup are lost, and their values do not open.");
+            }
             problems.forEach(out()::println);
             out()
                 .println(

@@ -24,4 +24,10 @@ class FolderKeyStoreIT extends KeyStoreSuite {
     Path away = Files.move(store, folder.resolve("away"));
     return () -> Files.move(away, store);
   }
+
+  @Override
+  void goBackTo(String copy) throws IOException {
+    Files.move(folder.resolve(emptyStore("live")), folder.resolve("away"));
+    copy(copy, "live");
+  }
 }

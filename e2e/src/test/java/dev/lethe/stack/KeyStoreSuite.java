@@ -1,5 +1,7 @@
 package dev.lethe.stack;
 
+import static org.assertj.core.api.Assertions.assertThatCode;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -50,6 +52,9 @@ abstract class KeyStoreSuite {
   /** Copies the store that was made under one name to another, and answers the copy's setting. */
   abstract String copy(String from, String to) throws Exception;
 
+  /** Puts a copy in the live store's place. */
+  abstract void goBackTo(String copy) throws Exception;
+
   /** The store is out of reach until the answer is closed. */
   abstract AutoCloseable outage() throws Exception;
 
@@ -85,7 +90,7 @@ abstract class KeyStoreSuite {
 
   private Roll.Result roll(Consumer<Roll.Step> reached) {
     try (PersonKeyStore store = new PersonKeyStore(estate.settings().custody())) {
-      return new Roll(store, reached).run(() -> {});
+      return new Roll(store, reached).run(generation -> {});
     }
   }
 
@@ -255,6 +260,40 @@ abstract class KeyStoreSuite {
                 .ifPresent(any -> roll(other -> {})));
 
     assertThat(fresh().decrypt(bob).value()).isEqualTo("Bob");
+  }
+
+  @Test
+  void rollDestroysNothingOnceTheStoreHasGoneBackAndTheNextTakesAFreshKey() throws Exception {
+    String bob = fresh().encrypt("Bob", BOB, false);
+    String old = copy("live", "old");
+
+    assertThatThrownBy(() -> roll(step -> {
+      if (step == Roll.Step.SAVED) {
+        assertThatCode(() -> goBackTo("old")).doesNotThrowAnyException();
+      }
+    })).hasMessageContaining("went back to an older copy");
+
+    assertThat(with(old).personKeys().decrypt(bob).value()).isEqualTo("Bob");
+    assertThat(roll(step -> {}).generation()).isEqualTo(3);
+  }
+
+  @Test
+  void olderCopyOfTheStoreEndsTheCacheAndNeverReplacesABackup() throws Exception {
+    copy("live", "old");
+    PersonKeys masker = fresh();
+    masker.encrypt("lost", BOB, false);
+    try (Deployment lake = new Deployment(folder)) {
+      String saved = folder.resolve("saved").toString();
+      lake.configure(Files.readString(estate.settings().file())).lethe("backup", saved).exits(0);
+      masker.prepare(BOB);
+
+      goBackTo("old");
+
+      masker.prepare(BOB);
+      assertThat(fresh().decrypt(masker.encrypt("Bob", BOB, false)).value()).isEqualTo("Bob");
+      assertThat(lake.lethe("backup", saved).exits(2).err()).contains("has person keys that this deployment lacks");
+      assertThat(lake.lethe("restore", saved).exits(2).err()).contains("is older than the backup's");
+    }
   }
 
   @Test

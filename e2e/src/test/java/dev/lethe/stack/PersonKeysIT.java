@@ -244,6 +244,25 @@ class PersonKeysIT extends Keyed {
   }
 
   @Test
+  void olderStoreCostsALiftedPersonNoDataAndTheirRequestIsNotCalledShredded() throws IOException {
+    landAnnAndBob("");
+    List<String> names = names();
+    replace("old-store", "person-keys");
+    lake.eraser();
+    String id = lake.await(lake.apply("A", "B"), Status.APPLIED).id();
+    lake.lethe("lift", "--subject", "rider", "--id", "A", "--case", "BACK", "--confirm", "LIFT").exits(0);
+    lake.stopApps();
+    replace("person-keys", "old-store");
+    lake.stream();
+    lake.land("riders", "{'rider_id':'A','name':'Again'}");
+
+    lake.lethe("recheck").exits(0);
+
+    assertThat(opened(List.of(names().get(0), names.get(1)))).containsExactly("Again", "erased");
+    assertThat(shred(1).json().get("waiting").toString()).contains(id);
+  }
+
+  @Test
   void remaskMovesSharedAndClearValuesOverAndUpsertsAndExportsFollow() throws IOException {
     String keyed = ENCRYPTED + "primary_key: [rider_id]\nmaterialization: {strategy: merge}\n";
     lake.configure(RIDER + REPAIR, keyed);
@@ -284,6 +303,8 @@ class PersonKeysIT extends Keyed {
     lake.eraser();
     lake.await(lake.apply("A", "C"), Status.APPLIED);
     assertThat(opened(names)).containsExactly("erased", "Bob", "erased");
+    lake.lethe("table", "upsert", "riders", Setups.write(lake.folder.resolve("late.csv"), "rider_id,name\nC,Late\nD,Di\n").toString()).exits(0);
+    assertThat(opened(names())).containsExactly("Bob", "Di");
   }
 
   @Test

@@ -53,4 +53,10 @@ class PostgresKeyStoreIT extends KeyStoreSuite {
     server.crash();
     return server::start;
   }
+
+  @Override
+  void goBackTo(String copy) throws Exception {
+    server.sql("DROP DATABASE " + prefix + "live WITH (FORCE)");
+    copy(copy, "live");
+  }
 }

@@ -63,21 +63,11 @@ final class Masker {
         new MaskingApplication(
             table.estate().settings(),
             table.maskerGroup(),
-            MaskingTopology.build(table, connected, clock),
-            Map.of(),
+            MaskingTopology.build(table, connected, clock), table.personColumns().isEmpty() ? Map.of() : RowPeople.TUNING,
             new DefaultKafkaClientSupplier() {
               @Override
               public Consumer<byte[], byte[]> getConsumer(Map<String, Object> config) {
-                return new MaskerConsumer(config, rivals) {
-                  @Override
-                  public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
-                    ConsumerRecords<byte[], byte[]> polled = super.poll(timeout);
-                    polled
-                        .partitions()
-                        .forEach(partition -> connected.expect(polled.records(partition)));
-                    return polled;
-                  }
-                };
+                return table.personColumns().isEmpty() ? new MaskerConsumer(config, rivals) : new LookaheadConsumer(config, rivals, connected.people());
               }
             })) {
       application.start();

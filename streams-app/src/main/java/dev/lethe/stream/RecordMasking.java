@@ -1,5 +1,7 @@
 package dev.lethe.stream;
 
+import dev.lethe.personkeys.internal.PersonColumns;
+
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.change.internal.ChangeColumns;
@@ -127,14 +129,17 @@ final class RecordMasking {
         table, registry, suppressors.forTable(table), suppressors.feed()::readToEnd, limit);
   }
 
-  /** Call it for each poll, before any of its records is masked. */
-  void expect(List<ConsumerRecord<byte[], byte[]>> records) {
-    people.prepare(records);
+  RowPeople people() {
+    return people;
   }
 
   /** Empty for a record that an erasure deletes. Throws {@link Rejection} for a bad one. */
   Optional<Masked> mask(RawRecord raw) {
-    return mask(raw, null);
+    try {
+      return mask(raw, null);
+    } finally {
+      people.passed(raw);
+    }
   }
 
   /** The same for a record that may have been rejected before. */
@@ -179,7 +184,7 @@ final class RecordMasking {
     Change change =
         given
             .flatMap(suppressor::filter)
-            .flatMap(kept -> Sealing.seal(table, kept, suppressor, catchUp))
+            .flatMap(this::seal)
             .orElse(null);
     if (change == null) {
       return Optional.empty();
@@ -201,6 +206,13 @@ final class RecordMasking {
             : new Masked(key, value, headers));
   }
 
+  private Optional<Change> seal(Change kept) {
+    if (!table.personColumns().isEmpty()) {
+      people.prepare(table.personColumns().ownersOf(kept.row()));
+    }
+    return Sealing.seal(table, kept, suppressor, catchUp);
+  }
+
   /** By the primary key, so that all changes to one row stay in order in one partition. */
   private byte @Nullable [] key(RawRecord raw, Map<String, @Nullable Object> row) {
     if (table.isKeyed() && !ChangeColumns.TRUNCATE.equals(row.get(ChangeColumns.OPERATION))) {
@@ -215,15 +227,21 @@ final class RecordMasking {
         raw.value() == null || changes != null || !people.areFlat()
             ? null
             : plans.find(raw.value(), raw.valueSchema());
+    if (found == null) {
+      return null;
+    }
+    PersonColumns.Owners owners = people.of(found);
+    if (owners != null) {
+      people.prepare(owners);
+    }
     byte[] masked;
     try {
-      masked =
-          found == null ? null : found.plan().mask(found.cells(), producedMillis, people.of(found));
+      masked = found.plan().mask(found.cells(), producedMillis, owners);
     } catch (KeyErased erased) {
       return null;
     }
     // A huge one may be more than can be read back, which the long way round reports.
-    return masked != null && masked.length <= Limits.VALUES_PER_RECORD && suppressor.isClear(masked)
+    return masked.length <= Limits.VALUES_PER_RECORD && suppressor.isClear(masked)
         ? masked
         : null;
   }

@@ -1,5 +1,14 @@
 package dev.lethe.stream;
 
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.kafka.common.TopicPartition;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Objects;
+
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+
 import dev.lethe.change.internal.DebeziumRecord;
 import dev.lethe.change.internal.SourceChange;
 import dev.lethe.contract.Field;
@@ -19,6 +28,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds whose keys a table's raw records need. */
 final class RowPeople {
+  /** A poll's new keys are one write, which costs nearly the same for many as for few. */
+  static final Map<String, Object> TUNING = Map.of(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 50_000, ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, 4 << 20);
+
+  /** A partition's records in its last poll, and the offset of the last one that has had its turn. */
+  private record Poll(List<ConsumerRecord<byte[], byte[]>> records, AtomicLong passed) {}
+
   private final StreamedTable table;
   private final PersonColumns columns;
   private final RecordDecoder decoder;
@@ -26,6 +41,8 @@ final class RowPeople {
   private final RecordShaper ids;
   private final int[] idPlaces;
   private final boolean flat;
+  private final Map<Integer, Poll> waiting = new ConcurrentHashMap<>();
+  private final AtomicBoolean missed = new AtomicBoolean();
 
   RowPeople(StreamedTable table, RecordDecoder decoder, MaskPlans plans) {
     List<Field> fields = table.scope().contract().fields();
@@ -58,21 +75,45 @@ final class RowPeople {
         : columns.owners(id -> record.plan().value(record.cells(), idPlaces[id]));
   }
 
-  /**
-   * Has the keys of all these records made in one write, where each record would wait for its own.
-   */
-  void prepare(List<ConsumerRecord<byte[], byte[]>> records) {
+  /** Takes note of a partition's records in a poll. The store is asked what it has deleted before them. */
+  void expect(List<ConsumerRecord<byte[], byte[]>> records) {
     if (!columns.isEmpty()) {
-      columns.prepare(
-          records.stream()
-              .flatMap(
-                  record -> {
-                    try {
-                      return of(RawRecord.of(record)).stream();
-                    } catch (Rejection whenItIsMasked) {
-                      return Stream.empty();
-                    }
-                  }));
+      table.estate().personKeys().prepare(List.of());
+      waiting.put(records.get(0).partition(), new Poll(records, new AtomicLong(-1)));
+    }
+  }
+
+  void forget(TopicPartition partition) {
+    waiting.remove(partition.partition());
+  }
+
+  /** Whether a key had to be fetched or made since the last call. */
+  boolean takeMissed() {
+    return missed.getAndSet(false);
+  }
+
+  /** Once one record lacks a key, those of all that wait are made in the same write. */
+  void prepare(PersonColumns.Owners owners) {
+    if (!waiting.isEmpty() && !owners.areInMemory()) {
+      missed.set(true);
+      columns.prepare(waiting.values().stream().flatMap(poll -> poll.records().stream().filter(record -> record.offset() > poll.passed().get())).flatMap(record -> {
+        try {
+          return of(RawRecord.of(record)).stream();
+        } catch (Rejection whenItIsMasked) {
+          return Stream.empty();
+        }
+      }));
+    }
+  }
+
+  /** Lets go of a poll's clear records once its last one has had its turn. */
+  void passed(RawRecord raw) {
+    Poll poll = columns.isEmpty() ? null : waiting.get(raw.partition());
+    if (poll != null) {
+      poll.passed().lazySet(raw.offset());
+      if (poll.records().get(poll.records().size() - 1).offset() == raw.offset()) {
+        waiting.remove(raw.partition());
+      }
     }
   }
 

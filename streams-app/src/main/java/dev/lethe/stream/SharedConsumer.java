@@ -64,6 +64,7 @@ final class SharedConsumer extends MaskerConsumer {
     for (TopicPartition partition : partitions) {
       waiting.remove(partition);
       pausedByStreams.remove(partition);
+      positions.tableOf(partition).forget(partition);
       if (admitted.remove(partition)) {
         positions.sought().remove(partition);
       }

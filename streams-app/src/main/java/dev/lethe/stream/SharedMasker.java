@@ -1,5 +1,7 @@
 package dev.lethe.stream;
 
+import java.util.HashMap;
+
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -110,13 +112,19 @@ final class SharedMasker {
     while (awaitATable() && rivals.awaitNone(stop, () -> reportStarted(true))) {
       try (MaskingApplication running =
           new MaskingApplication(
-              settings, application, MaskingTopology.build(tables, clock), TUNING, clients())) {
+              settings, application, MaskingTopology.build(tables, clock), tuning(), clients())) {
         running.start();
         watch(running);
       } finally {
         tables.forEach(table -> table.setAdmitted(false));
       }
     }
+  }
+
+  private Map<String, Object> tuning() {
+    Map<String, Object> tuning = new HashMap<>(TUNING);
+    tuning.putAll(settings.usesPersonKeys() ? RowPeople.TUNING : Map.of());
+    return tuning;
   }
 
   // Streams fails if none of its topics exists.

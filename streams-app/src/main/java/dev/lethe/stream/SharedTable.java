@@ -156,9 +156,13 @@ final class SharedTable {
     return admitted && !isReady();
   }
 
+  void forget(TopicPartition partition) {
+    Optional.ofNullable(masking).ifPresent(connected -> connected.people().forget(partition));
+  }
+
   void expect(List<ConsumerRecord<byte[], byte[]>> records) {
     try {
-      requireNonNull(masking).expect(records);
+      requireNonNull(masking).people().expect(records);
     } catch (RuntimeException failure) {
       blame(failure);
       throw failure;

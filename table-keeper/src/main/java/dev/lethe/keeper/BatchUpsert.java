@@ -80,13 +80,13 @@ public final class BatchUpsert implements AutoCloseable {
     this.merger = new Merger(table, new Rewriter(spark), () -> suppressors.forTable(table));
   }
 
-  /** The masked row. Throws {@link Rejection} for a record that does not fit. */
+  /** The masked row, but for what waits for person keys. Throws {@link Rejection} for a record that does not fit. */
   public Map<String, @Nullable Object> mask(Map<String, @Nullable Object> record) {
-    return table.personColumns().seal(table.masking().shape(record), false);
+    return table.masking().shape(record);
   }
 
   public void add(Map<String, @Nullable Object> record, int bytes) {
-    waiting.add(new Change(table.masking().shape(record), null, false));
+    waiting.add(new Change(mask(record), null, false));
     waitingBytes += bytes;
     if (waiting.size() == ROWS_PER_COMMIT || waitingBytes > BYTES_PER_COMMIT) {
       flush();

@@ -43,6 +43,7 @@ import org.jspecify.annotations.Nullable;
 public final class Backup {
   private final Estate estate;
   private final Settings settings;
+  private final Optional<BackupFolder> earlierFolder;
   private final Optional<Manifest> earlier;
   private final BackupFolder folder;
   private final RequestBook book = new RequestBook();
@@ -56,7 +57,8 @@ public final class Backup {
   private Backup(Estate estate, Place home) {
     this.estate = estate;
     this.settings = estate.settings();
-    this.earlier = BackupFolder.newest(home).map(BackupFolder::manifest);
+    this.earlierFolder = BackupFolder.newest(home);
+    this.earlier = earlierFolder.map(BackupFolder::manifest);
     this.folder = BackupFolder.begin(home);
   }
 
@@ -216,6 +218,7 @@ public final class Backup {
       if (id.isEmpty()) {
         return null;
       }
+      requireNoLoss(earlierFolder.map(old -> !old.hasKeysBeyond(store)), "person keys");
       store
           .read(KeyTables::receipts)
           .forEach(

@@ -1,5 +1,9 @@
 package dev.lethe.backup.internal;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+import dev.lethe.keys.internal.PersonKeyStore;
+import dev.lethe.keys.internal.WrappedKey;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.fault.Refusal;
@@ -85,11 +89,7 @@ final class BackupFolder {
               .orElse(0);
       Place next = home.resolve(String.format(Locale.ROOT, "%s%09d", PREFIX, last + 1));
       if (next.isLocal()) {
-        Uncheck.get(
-            () ->
-                Files.createDirectories(
-                    Files.createDirectories(home.path()).resolve(next.name()),
-                    DurableFiles.permissions("rwx------")));
+        Uncheck.get(() -> Files.createDirectories(next.path(), DurableFiles.permissions("rwx------")));
       }
       if (Store.of(next).create(next.resolve("claim"), Hmac.randomHex())) {
         return new BackupFolder(next);
@@ -113,6 +113,9 @@ final class BackupFolder {
   }
 
   private void flush(Part part) {
+    if (!store.has(folder.resolve("claim"))) {
+      throw new Refusal("A backup that began later has replaced this one before it was whole. Run it again.");
+    }
     String text = requireNonNull(unwritten.remove(part)).toString();
     List<String> files = hashes.computeIfAbsent(Words.of(part), same -> new ArrayList<>());
     store.create(file(part, files.size()), text);
@@ -154,6 +157,13 @@ final class BackupFolder {
           "The backup in " + folder + " was written by a newer Lethe. Upgrade this one.");
     }
     return manifest;
+  }
+
+  /** Whether it has person keys that a store neither has nor knows to be deleted. */
+  boolean hasKeysBeyond(PersonKeyStore keys) {
+    AtomicBoolean beyond = new AtomicBoolean();
+    read(Part.PERSON_KEYS, WrappedKey.class, saved -> beyond.compareAndSet(false, !keys.read(tables -> tables.accountsFor(saved))));
+    return beyond.get();
   }
 
   void requireWhole() {

@@ -41,7 +41,12 @@ final class FolderDatabase implements Database {
       return Optional.empty();
     }
     opened = identity();
-    return Optional.of(config().createConnection("jdbc:sqlite:" + file.toUri()));
+    Connection connection = config().createConnection("jdbc:sqlite:" + file.toUri());
+    try (java.sql.Statement pragma = connection.createStatement()) {
+      // New keys change the index all over, so it pays to copy the journal back less often.
+      pragma.execute("PRAGMA wal_autocheckpoint = 20000");
+    }
+    return Optional.of(connection);
   }
 
   private static SQLiteConfig config() {
@@ -52,6 +57,8 @@ final class FolderDatabase implements Database {
     config.setCacheSize(-CACHE_KIB);
     config.setPragma(SQLiteConfig.Pragma.SECURE_DELETE, "true");
     config.setGetGeneratedKeys(false);
+    // Or a statement's undo log would be a file, outside the folder, with wrapped keys in it.
+    config.setTempStore(SQLiteConfig.TempStore.MEMORY);
     return config;
   }
 
@@ -78,8 +85,7 @@ final class FolderDatabase implements Database {
     try {
       try (Connection connection = config().createConnection("jdbc:sqlite:" + draft.toUri());
           java.sql.Statement pragmas = connection.createStatement()) {
-        // Each new key changes a page at a random place, so small pages mean less to write.
-        pragmas.execute("PRAGMA page_size = 1024");
+        
         connection.setAutoCommit(false);
         fill.run(connection);
         connection.setAutoCommit(true);

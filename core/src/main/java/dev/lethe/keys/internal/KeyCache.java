@@ -7,17 +7,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Unwrapped keys by 96 random bits, in flat arrays: a million take 64 MB, where objects would take
+ * Unwrapped keys by their digests or ids, in flat arrays: a million take 64 MB, where objects would take
  * three times that. It starts afresh when it is full. One thread at a time may use it.
  */
 final class KeyCache {
   /** With no id, the key has been deleted. It never prints. */
   @SuppressWarnings("ArrayRecordComponent")
   record Key(long id, byte[] secret) {
-    static final Key ERASED = new Key(WrappedKey.NO_ID, new byte[SECRET_BYTES]);
+    static final Key ERASED = new Key(0, new byte[SECRET_BYTES]);
 
     boolean isErased() {
-      return id == WrappedKey.NO_ID;
+      return id == 0;
     }
   }
 
@@ -30,13 +30,16 @@ final class KeyCache {
 
   private final List<ByteBuffer> chunks = new ArrayList<>();
 
-  /** Each entry's number plus one, by open addressing. */
+  private static final int ENTRY_BITS = 22;
+  private static final int ENTRY_MASK = (1 << ENTRY_BITS) - 1;
+
+  /** Each entry's number plus one, by open addressing, under ten more bits of its hash. Those spare most reads of other entries. */
   private int[] slots = new int[16];
 
   private int size;
 
   @Nullable Key get(long high, int low) {
-    int entry = slots[slot(high, low)] - 1;
+    int entry = entryIn(slot(high, low));
     if (entry < 0) {
       return null;
     }
@@ -46,7 +49,7 @@ final class KeyCache {
   }
 
   boolean has(long high, int low) {
-    return slots[slot(high, low)] > 0;
+    return slots[slot(high, low)] != 0;
   }
 
   void put(long high, int low, Key key) {
@@ -60,9 +63,9 @@ final class KeyCache {
       if (size % PER_CHUNK == 0) {
         chunks.add(ByteBuffer.allocate(PER_CHUNK * ENTRY_BYTES));
       }
-      slots[slot] = ++size;
+      slots[slot] = tag(high) | ++size;
     }
-    int entry = slots[slot] - 1;
+    int entry = entryIn(slot);
     int at = offset(entry);
     chunk(entry)
         .putLong(at, high)
@@ -72,7 +75,7 @@ final class KeyCache {
   }
 
   void clear() {
-    chunks.forEach(chunk -> Arrays.fill(chunk.array(), (byte) 0));
+    chunks.forEach(chunk -> chunk.put(0, new byte[chunk.capacity()]));
     chunks.clear();
     slots = new int[16];
     size = 0;
@@ -81,17 +84,30 @@ final class KeyCache {
   private void grow() {
     slots = new int[slots.length * 2];
     for (int entry = 0; entry < size; entry++) {
-      slots[slot(chunk(entry).getLong(offset(entry)), chunk(entry).getInt(offset(entry) + 8))] =
-          entry + 1;
+      long high = chunk(entry).getLong(offset(entry));
+      slots[slot(high, chunk(entry).getInt(offset(entry) + 8))] = tag(high) | (entry + 1);
     }
   }
 
   private int slot(long high, int low) {
-    int slot = (int) high & (slots.length - 1);
-    while (slots[slot] > 0 && !matches(slots[slot] - 1, high, low)) {
+    int slot = hash(high) & (slots.length - 1);
+    while (slots[slot] != 0 && ((slots[slot] & ~ENTRY_MASK) != tag(high) || !matches(entryIn(slot), high, low))) {
       slot = (slot + 1) & (slots.length - 1);
     }
     return slot;
+  }
+
+  // Ids count up, and would fill one long run of slots.
+  private static int hash(long high) {
+    return (int) ((high * 0x9E3779B97F4A7C15L) >>> 32);
+  }
+
+  private static int tag(long high) {
+    return hash(high) & ~ENTRY_MASK;
+  }
+
+  private int entryIn(int slot) {
+    return (slots[slot] & ENTRY_MASK) - 1;
   }
 
   private boolean matches(int entry, long high, int low) {

@@ -1,5 +1,10 @@
 package dev.lethe.keys.internal;
 
+import java.util.LinkedHashMap;
+
+import java.util.Set;
+import static java.util.stream.Collectors.toSet;
+
 import static java.util.stream.Collectors.toMap;
 
 import com.google.common.collect.Lists;
@@ -62,7 +67,7 @@ public final class KeyTables {
         "CREATE TABLE lethe_key_store (format integer NOT NULL, id text NOT NULL, generation"
             + " integer NOT NULL, deletions bigint NOT NULL)");
     update(
-        "CREATE TABLE lethe_person_keys (digest bytea PRIMARY KEY, id bigint UNIQUE, generation"
+        "CREATE TABLE lethe_person_keys (digest bytea NOT NULL UNIQUE, id bigint PRIMARY KEY, generation"
             + " integer NOT NULL, wrapped bytea NOT NULL)"
             + clustered);
     // Apart from the markers, so that nothing ties an erased person's digest to their ciphertexts.
@@ -118,15 +123,33 @@ public final class KeyTables {
     return query(KEYS + " WHERE id = ?", List.of(id), KeyTables::key).stream().findFirst();
   }
 
+  boolean hasKeysBefore(int generation) throws SQLException {
+    return !query("SELECT 1 FROM lethe_person_keys WHERE generation > 0 AND generation < ? LIMIT 1", List.of(generation), row -> true).isEmpty();
+  }
+
+  /** Whether each of these keys is here, or is known to be deleted. */
+  public boolean accountsFor(List<WrappedKey> keys) throws SQLException {
+    Set<Long> here = find(keys.stream().map(WrappedKey::digest).toList()).stream().map(WrappedKey::id).collect(toSet());
+    for (WrappedKey key : keys) {
+      if (!key.isMarker() && !here.contains(key.id()) && !isErased(key.id())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   boolean isErased(long id) throws SQLException {
     return !query("SELECT 1 FROM lethe_erased_keys WHERE id = ?", List.of(id), row -> true)
         .isEmpty();
   }
 
-  /** The next keys and markers, in the order of their digests. */
-  public List<WrappedKey> after(byte[] digest, int most) throws SQLException {
-    return query(
-        KEYS + " WHERE digest > ? ORDER BY digest LIMIT ?", List.of(digest, most), KeyTables::key);
+  /** The next keys and markers, in the order of their ids. */
+  List<WrappedKey> after(long id, int most) throws SQLException {
+    return query(KEYS + " WHERE id > ? ORDER BY id LIMIT ?", List.of(id, most), KeyTables::key);
+  }
+
+  List<WrappedKey> between(long firstId, long lastId) throws SQLException {
+    return query(KEYS + " WHERE id BETWEEN ? AND ?", List.of(firstId, lastId), KeyTables::key);
   }
 
   public List<Long> erasedIds() throws SQLException {
@@ -135,10 +158,13 @@ public final class KeyTables {
 
   /** Adds the rows, each in place of any that has its digest. */
   public void put(List<WrappedKey> keys) throws SQLException {
-    for (List<WrappedKey> some : Lists.partition(keys, PER_STATEMENT)) {
+    // A backup has both a key and its marker if the deletion came while it was read.
+    Map<PersonDigest, WrappedKey> last = new LinkedHashMap<>();
+    keys.forEach(key -> last.put(key.digest(), key));
+    for (List<WrappedKey> some : Lists.partition(List.copyOf(last.values()), PER_STATEMENT)) {
       update(
           "INSERT INTO lethe_person_keys VALUES "
-              + String.join(",", Collections.nCopies(some.size(), "(?, NULLIF(?, 0), ?, ?)"))
+              + String.join(",", Collections.nCopies(some.size(), "(?, ?, ?, ?)"))
               + " ON CONFLICT (digest) DO UPDATE SET id = excluded.id, generation ="
               + " excluded.generation, wrapped = excluded.wrapped",
           some.stream()
@@ -148,13 +174,13 @@ public final class KeyTables {
     }
   }
 
-  /** Unlike {@link #put}, it leaves the index of ids alone. */
+  /** Unlike {@link #put}, it leaves the index of digests alone. */
   void rewrap(List<WrappedKey> keys) throws SQLException {
     try (PreparedStatement statement =
         connection.prepareStatement(
-            "UPDATE lethe_person_keys SET generation = ?, wrapped = ? WHERE digest = ?")) {
+            "UPDATE lethe_person_keys SET generation = ?, wrapped = ? WHERE id = ?")) {
       for (WrappedKey key : keys) {
-        bind(statement, List.of(key.generation(), key.wrapped(), key.digest().bytes()));
+        bind(statement, List.of(key.generation(), key.wrapped(), key.id()));
         statement.addBatch();
       }
       statement.executeBatch();

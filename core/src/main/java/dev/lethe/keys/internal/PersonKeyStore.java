@@ -28,6 +28,7 @@ public final class PersonKeyStore implements AutoCloseable {
   private final Database database;
   private final WrappingKeys wrapping;
   private @Nullable Connection connection;
+  private long connections;
 
   public PersonKeyStore(KeySettings settings) {
     this.database = Database.of(settings);
@@ -40,6 +41,11 @@ public final class PersonKeyStore implements AutoCloseable {
 
   public String name() {
     return database.name();
+  }
+
+  /** Grows with each new connection, which may lead to an older copy of the store. */
+  synchronized long connections() {
+    return connections;
   }
 
   public synchronized boolean exists() {
@@ -121,15 +127,15 @@ public final class PersonKeyStore implements AutoCloseable {
 
   /** Passes on all keys and markers, a page at a time. */
   public void forEachPage(Consumer<List<WrappedKey>> action) {
-    for (List<WrappedKey> page = pageAfter(new byte[0]);
+    for (List<WrappedKey> page = pageAfter(Long.MIN_VALUE);
         !page.isEmpty();
-        page = pageAfter(page.get(page.size() - 1).digest().bytes())) {
+        page = pageAfter(page.get(page.size() - 1).id())) {
       action.accept(page);
     }
   }
 
-  private List<WrappedKey> pageAfter(byte[] digest) {
-    return read(tables -> tables.after(digest, PAGE));
+  private List<WrappedKey> pageAfter(long id) {
+    return read(tables -> tables.after(id, PAGE));
   }
 
   /**
@@ -151,7 +157,7 @@ public final class PersonKeyStore implements AutoCloseable {
                   return Optional.empty();
                 }
                 List<Long> live =
-                    seen.values().stream().filter(id -> id != WrappedKey.NO_ID).toList();
+                    seen.values().stream().filter(id -> id < 0).toList();
                 long keys = Math.max(counted, tables.receipt(receipt) + live.size());
                 tables.put(people.stream().map(WrappedKey::marker).toList());
                 tables.noteErased(live);
@@ -177,6 +183,7 @@ public final class PersonKeyStore implements AutoCloseable {
     }
     if (connection == null) {
       connection = database.connect().orElse(null);
+      connections++;
     }
     return Optional.ofNullable(connection);
   }

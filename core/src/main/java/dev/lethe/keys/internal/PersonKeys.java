@@ -1,5 +1,7 @@
 package dev.lethe.keys.internal;
 
+import java.util.TreeSet;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.keys.Encryption;
@@ -36,6 +38,7 @@ public final class PersonKeys {
   private final KeyCache byId = new KeyCache();
   private KeyTables.@Nullable Head leased;
   private long leasedAt;
+  private long connection;
 
   public PersonKeys(Settings settings, Keys shared) {
     this.shared = shared;
@@ -55,15 +58,20 @@ public final class PersonKeys {
    */
   public synchronized void prepare(Collection<PersonDigest> people) {
     renew();
-    Set<PersonDigest> unknown = new HashSet<>();
+    // In the order of the store's index, which is then read and written in one pass.
+    Set<PersonDigest> unknown = new TreeSet<>();
     for (PersonDigest person : people) {
-      if (!byDigest.has(person.high(), person.low())) {
+      if (!isInMemory(person)) {
         unknown.add(person);
       }
     }
     if (!unknown.isEmpty()) {
       fetch(unknown, false);
     }
+  }
+
+  public synchronized boolean isInMemory(PersonDigest person) {
+    return byDigest.has(person.high(), person.low());
   }
 
   /**
@@ -96,6 +104,7 @@ public final class PersonKeys {
   private Map<PersonDigest, KeyCache.Key> fetch(Set<PersonDigest> people, boolean revive) {
     Map<PersonDigest, KeyCache.Key> keys =
         store.write(tables -> findOrMake(tables, people, revive));
+    forgetIfReconnected();
     keys.forEach((person, key) -> byDigest.put(person.high(), person.low(), key));
     return keys;
   }
@@ -112,11 +121,11 @@ public final class PersonKeys {
     List<PersonDigest> lacking =
         people.stream().filter(person -> !keys.containsKey(person)).toList();
     ByteBuffer random =
-        ByteBuffer.wrap(com.google.crypto.tink.subtle.Random.randBytes(40 * lacking.size()));
+        ByteBuffer.wrap(com.google.crypto.tink.subtle.Random.randBytes(32 * lacking.size()));
+    long firstId = WrappedKey.firstId(lacking.size());
     List<WrappedKey> made = new ArrayList<>();
     for (PersonDigest person : lacking) {
-      // The top bit is set, so that no id is a marker's.
-      KeyCache.Key key = new KeyCache.Key(random.getLong() | Long.MIN_VALUE, new byte[32]);
+      KeyCache.Key key = new KeyCache.Key(firstId + made.size(), new byte[32]);
       random.get(key.secret());
       keys.put(person, key);
       made.add(store.wrapping().wrap(head, person, key.id(), key.secret()));
@@ -169,7 +178,7 @@ public final class PersonKeys {
     KeyTables.Head head = requireNonNull(leased);
     return store.read(
         tables -> {
-          Optional<WrappedKey> found = tables.find(id);
+          Optional<WrappedKey> found = tables.find(id).filter(key -> !key.isMarker());
           return found.isEmpty() && tables.isErased(id)
               ? Optional.of(KeyCache.Key.ERASED)
               : found.map(key -> unwrapped(head, key));
@@ -188,6 +197,7 @@ public final class PersonKeys {
     if (leased == null) {
       endLeaseLater();
     }
+    forgetIfReconnected();
     if (!head.equals(leased)) {
       forget();
     }
@@ -207,6 +217,14 @@ public final class PersonKeys {
       forget();
       leased = null;
       store.close();
+    }
+  }
+
+  // After a failover, the store may lack keys that it had confirmed.
+  private void forgetIfReconnected() {
+    if (connection != store.connections()) {
+      forget();
+      connection = store.connections();
     }
   }
 

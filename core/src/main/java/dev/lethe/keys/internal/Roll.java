@@ -1,5 +1,9 @@
 package dev.lethe.keys.internal;
 
+import java.util.Collections;
+
+import java.util.function.IntConsumer;
+
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
 import java.util.List;
@@ -35,12 +39,14 @@ public final class Roll {
   }
 
   /**
-   * {@code save} must put the rewrapped store into the backup, whose copy is about to be useless.
+   * {@code save} is given the new generation. It must put the rewrapped store into the backup, whose
+   * copy is about to be useless.
    */
-  public Result run(Runnable save) {
+  public Result run(IntConsumer save) {
     wrapping.forget();
     String id = store.open();
-    int next = store.read(KeyTables::head).generation() + 1;
+    // Never the key of a roll that was cut off: some copy may have deleted keys under it.
+    int next = Collections.max(wrapping.generations()) + 1;
     wrapping.create(id, next);
     wrapping.get(id, next);
     reached.accept(Step.KEY_MADE);
@@ -58,8 +64,11 @@ public final class Roll {
           reached.accept(Step.PAGE_REWRAPPED);
         });
     reached.accept(Step.REWRAPPED);
-    save.run();
+    save.accept(next);
     reached.accept(Step.SAVED);
+    if (store.read(tables -> tables.head().generation() < next || tables.hasKeysBefore(next))) {
+      throw wentBack();
+    }
     wrapping.destroyBefore(next);
     reached.accept(Step.DESTROYED);
     // By then no process uses a deleted key, or the old wrapping key, from its memory.
@@ -75,12 +84,10 @@ public final class Roll {
         tables -> {
           KeyTables.Head head = tables.head();
           if (head.generation() < next) {
-            throw new Refusal(
-                "The store of person keys went back to an older copy during the roll. Run it"
-                    + " again.");
+            throw wentBack();
           }
           List<WrappedKey> live =
-              tables.find(page.stream().map(WrappedKey::digest).toList()).stream()
+              tables.between(page.get(0).id(), page.get(page.size() - 1).id()).stream()
                   .filter(key -> !key.isMarker())
                   .toList();
           tables.rewrap(
@@ -93,5 +100,9 @@ public final class Roll {
                   .toList());
           return (long) live.size();
         });
+  }
+
+  public static Refusal wentBack() {
+    return new Refusal("The store of person keys went back to an older copy during the roll. Run it again.");
   }
 }

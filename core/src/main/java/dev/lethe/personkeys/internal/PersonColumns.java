@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  * does. In a row that has nobody's id, it lies under the shared key.
  */
 public final class PersonColumns {
-  private static final int KEYS_PER_WRITE = 5000;
+  private static final int KEYS_PER_WRITE = 100_000;
 
   private record Column(Field field, FieldPath path, List<Integer> owners) {}
 
@@ -233,6 +233,16 @@ public final class PersonColumns {
         }
       }
       return people;
+    }
+
+    /** Whether sealing would need no word from the store. */
+    public boolean areInMemory() {
+      for (PersonDigest person : byId) {
+        if (person != null && !estate.personKeys().isInMemory(person)) {
+          return false;
+        }
+      }
+      return true;
     }
 
     public boolean isSameAs(Owners other) {

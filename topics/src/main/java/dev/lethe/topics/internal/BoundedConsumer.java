@@ -37,8 +37,13 @@ public class BoundedConsumer extends KafkaConsumer<byte[], byte[]> {
   /** A key or value past the limit comes as zeros, one byte past it, so that it is rejected. */
   @Override
   public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
-    keys.spent = 0;
-    values.spent = 0;
+    return poll(timeout, BYTES_PER_POLL);
+  }
+
+  /** The same, ending once the keys or the values have so many bytes. */
+  protected final ConsumerRecords<byte[], byte[]> poll(Duration timeout, long bytes) {
+    keys.left = bytes;
+    values.left = bytes;
     try {
       return super.poll(timeout);
     } catch (OutOfMemoryError failure) {
@@ -70,7 +75,7 @@ public class BoundedConsumer extends KafkaConsumer<byte[], byte[]> {
 
   /** When a deserializer throws, Kafka returns the records before that one, and keeps the rest. */
   private static final class Allowance implements Deserializer<byte[]> {
-    private long spent;
+    private long left;
 
     @Override
     public byte[] deserialize(String topic, byte[] data) {
@@ -79,14 +84,14 @@ public class BoundedConsumer extends KafkaConsumer<byte[], byte[]> {
 
     @Override
     public byte @Nullable [] deserialize(String topic, Headers headers, @Nullable ByteBuffer data) {
-      if (spent >= BYTES_PER_POLL) {
+      if (left <= 0) {
         throw new IllegalStateException("This poll is full");
       }
       if (data == null) {
         return null;
       }
 
-      spent += data.remaining() + (headers.iterator().hasNext() ? headerBytes(headers) : 0);
+      left -= data.remaining() + (headers.iterator().hasNext() ? headerBytes(headers) : 0);
       if (data.remaining() > Limits.RECORD_BYTES) {
         return new byte[Limits.RECORD_BYTES + 1];
       }

@@ -1,5 +1,7 @@
 package dev.lethe.eraser.internal.flow;
 
+import java.util.Collection;
+
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Suppliers;
@@ -47,6 +49,7 @@ final class KeyDeletions implements AutoCloseable {
 
   private final Estate estate;
   private final EraserLedger ledger;
+  private final ErasedPeople erased;
   private final PersonKeyStore store;
   private final Supplier<String> storeId;
   private final Supplier<Map<SubjectRef, Set<PersonDigest>>> keysOfSuppressed;
@@ -56,6 +59,7 @@ final class KeyDeletions implements AutoCloseable {
   KeyDeletions(Estate estate, EraserLedger ledger, ErasedPeople erased) {
     this.estate = estate;
     this.ledger = ledger;
+    this.erased = erased;
     this.store = new PersonKeyStore(estate.settings().custody());
     this.storeId = Suppliers.memoize(store::open);
     this.keysOfSuppressed =
@@ -99,10 +103,10 @@ final class KeyDeletions implements AutoCloseable {
                       PersonColumns.digests(estate.keys(), goes.test(person) ? terms : List.of())
                           .forEach(digests::add));
         } else {
-          digests.addAll(keysOf(job.subjects().stream().filter(goes)));
+          digests.addAll(keysOf(job.subjects().stream().filter(goes).toList()));
         }
         problem = otherStore(searches).orElse(null);
-        delete(job.state(), digests, covered(job, searches));
+        delete(job.state(), digests, covered(job, searches), counted(job.state()));
       }
     } catch (Refusal failure) {
       Interrupted.rethrow(failure);
@@ -169,16 +173,24 @@ final class KeyDeletions implements AutoCloseable {
         .toList();
   }
 
-  private Set<PersonDigest> keysOf(Stream<SubjectRef> people) {
-    return people
+  private Set<PersonDigest> keysOf(Collection<SubjectRef> people) {
+    if (!erased.areSuppressed(people)) {
+      throw new Refusal("Suppressions were lost, so the erased people's keys cannot be found. Send their requests again.");
+    }
+    return people.stream()
         .flatMap(person -> keysOfSuppressed.get().getOrDefault(person, Set.of()).stream())
         .collect(toSet());
   }
 
-  private void delete(RequestState state, Set<PersonDigest> digests, List<String> covered) {
+  private static long counted(RequestState state) {
+    return state.shredded().map(keys -> keys.deleted().keys()).orElse(0L);
+  }
+
+  /** The store's receipt then counts at least {@code settled} keys. */
+  private void delete(RequestState state, Set<PersonDigest> digests, List<String> covered, long settled) {
     Optional<Shredded> before = state.shredded();
-    long counted = before.map(keys -> keys.deleted().keys()).orElse(0L);
-    long keys = store.delete(digests, Shredded.receipt(state.request()), counted, ledger::confirm);
+    long counted = counted(state);
+    long keys = store.delete(digests, Shredded.receipt(state.request()), settled, ledger::confirm);
     // A table may have been unreadable when the keys went.
     boolean coversMore =
         before.filter(earlier -> !earlier.deleted().columns().containsAll(covered)).isPresent();
@@ -187,17 +199,19 @@ final class KeyDeletions implements AutoCloseable {
     }
   }
 
-  /** Deletes again what an older copy of the store has brought back since the last roll. */
-  void catchUp() {
+  /**
+   * Deletes again what an older copy of the store has brought back since the last roll. Answers the
+   * requests whose keys are all gone.
+   */
+  List<RequestState> catchUp() {
     for (RequestState state : ledger.book().awaitingRoll()) {
-      if (!Shredding.isDeleted(store, state)
-          && !Lifecycle.of(state).isHeldBy(ledger.book().holds())) {
-        delete(
-            state,
-            keysOf(state.request().subjects().stream()),
-            state.shredded().orElseThrow().deleted().columns());
+      if (!Shredding.isDeleted(store, state)) {
+        Set<SubjectRef> spared = Shredding.spared(estate, ledger.book(), state);
+        delete(state, keysOf(state.request().subjects().stream().filter(person -> !spared.contains(person)).toList()),
+            state.shredded().orElseThrow().deleted().columns(), keysOf(spared).isEmpty() ? counted(state) : 0);
       }
     }
+    return ledger.book().awaitingRoll().stream().filter(state -> Shredding.isDeleted(store, state)).toList();
   }
 
   @Override

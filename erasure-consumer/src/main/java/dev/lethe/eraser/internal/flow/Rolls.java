@@ -1,5 +1,7 @@
 package dev.lethe.eraser.internal.flow;
 
+import java.util.function.Predicate;
+
 import dev.lethe.backup.internal.Shredding;
 import dev.lethe.eraser.internal.term.ErasedPeople;
 import dev.lethe.eraser.internal.term.EraserLedger;
@@ -42,40 +44,25 @@ public final class Rolls {
    */
   public void run(boolean all) {
     Instant now = clock.instant();
-    List<RequestState> waiting = ledger.book().awaitingRoll();
-    boolean due =
-        waiting.stream()
-            .anyMatch(
-                state ->
-                    !Lifecycle.of(state).isHeldBy(ledger.book().holds())
-                        && (all
-                            || !now.isBefore(
-                                state
-                                    .appliedAt()
-                                    .orElseThrow()
-                                    .plus(estate.settings().purge().after()))));
-    if (!due) {
+    Predicate<RequestState> isDue = state -> !Lifecycle.of(state).isHeldBy(ledger.book().holds())
+        && (all || !now.isBefore(state.appliedAt().orElseThrow().plus(estate.settings().purge().after())));
+    if (ledger.book().awaitingRoll().stream().noneMatch(isDue)) {
       problem = null;
     } else if (all || retries.isDue(ROLL, now)) {
-      problem =
-          attempt(
-                  () -> {
-                    deleteAgain();
-                    Shredding.run(estate);
-                    ledger.confirmActive();
-                  })
-              .orElse(null);
-      if (problem == null) {
-        retries.forget(ROLL);
-      } else {
-        retries.later(ROLL, clock.instant());
-      }
+      retries.later(ROLL, now);
+      problem = attempt(() -> {
+        if (deleteAgain().stream().anyMatch(isDue)) {
+          Shredding.run(estate);
+          ledger.confirmActive();
+          retries.forget(ROLL);
+        }
+      }).orElse(null);
     }
   }
 
   /** For a recheck, which must also find a store that was restored from an older copy. */
   public void recheck() {
-    attempt(this::deleteAgain).ifPresent(why -> problem = why);
+    problem = attempt(this::deleteAgain).orElse(problem);
   }
 
   /** Why a roll that is due has not been made, if that is so. */
@@ -83,9 +70,9 @@ public final class Rolls {
     return Optional.ofNullable(problem);
   }
 
-  private void deleteAgain() {
+  private List<RequestState> deleteAgain() {
     try (KeyDeletions deletions = new KeyDeletions(estate, ledger, erased)) {
-      deletions.catchUp();
+      return deletions.catchUp();
     }
   }
 

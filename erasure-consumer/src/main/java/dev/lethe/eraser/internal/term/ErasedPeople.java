@@ -40,6 +40,10 @@ public final class ErasedPeople {
     return suppressions.index()::everOwning;
   }
 
+  public boolean areSuppressed(Collection<SubjectRef> people) {
+    return suppressions.index().knowsAll(people);
+  }
+
   /** Everyone who is suppressed now, but not in the rows that a lift spares. */
   public Wanted suppressed() {
     return book.lifts().applyTo(suppressions.index());
