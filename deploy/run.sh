@@ -11,9 +11,8 @@ if grep -qs '\[madvise]' /sys/kernel/mm/transparent_hugepage/enabled; then long+
 
 # Short commands start faster without the optimising compiler.
 case ${1:-} in
-  # A young generation of a fixed shape: left to adapt it, the parallel collector takes a third more memory. Told
-  # not to, it never grows the old generation either, and a large cache then makes every collection a full one.
-  stream) tuning=(-XX:+UseSerialGC -XX:InitialRAMPercentage=1 -XX:NewSize=176m -XX:MaxNewSize=176m -XX:SurvivorRatio=4 "${long[@]}") ;;
+  # A young generation of a fixed shape: left to adapt it, the collector takes a third more memory.
+  stream) tuning=(-XX:+UseParallelGC -XX:-UseAdaptiveSizePolicy -XX:InitialRAMPercentage=1 -XX:NewSize=176m -XX:MaxNewSize=176m -XX:SurvivorRatio=4 "${long[@]}") ;;
   eraser) tuning=(-XX:+UseParallelGC -XX:InitialRAMPercentage=1 -XX:NewSize=256m -XX:MaxNewSize=256m "${long[@]}") ;;
   keeper) tuning=(-XX:+UseParallelGC -XX:InitialRAMPercentage=1 -XX:NewSize=640m -XX:MaxNewSize=640m "${long[@]}") ;;
   desk) tuning=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:InitialRAMPercentage=1 -XX:NewSize=48m -XX:MaxNewSize=48m) ;;
@@ -21,6 +20,16 @@ case ${1:-} in
   demo) tuning=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -Xmx1536m -Dlethe.log=error) ;;
   *) tuning=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m) ;;
 esac
+# That collector then hardly grows the old generation, and with a cache of person keys every collection is a full one.
+settings=lethe.yaml flag=
+for word; do
+  case $flag in -c | --config) settings=$word ;; esac
+  case $word in --config=* | -c=*) settings=${word#*=} ;; esac
+  flag=$word
+done
+if [ "${1:-}" = stream ] && grep -qs '^[^#]*person_keys' -- "$settings"; then
+  tuning[0]=-XX:+UseSerialGC
+fi
 case "${LETHE_JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-}" in *-XX:+Use*GC*) tuning[0]=-Dlethe.gc=given ;; esac
 
 # shellcheck disable=SC2086 # LETHE_JAVA_OPTS is a list of words.

@@ -61,10 +61,7 @@ final class PersonKeyIngest {
             + name
             + "., partitions: 2}\n"
             + "streams: {rides: keyed}\n"
-            + "person_keys: {wrapping_keys: wrapping}\n"
-            + "subjects: {rider: {id: [rider_id], person_keys: "
-            + personKeys
-            + "}}\n",
+            + (personKeys ? "person_keys: {wrapping_keys: wrapping}\nsubjects: {rider: {id: [rider_id], person_keys: true}}\n" : "subjects: {rider: {id: [rider_id]}}\n"),
         List.of(Rides.contract("rides").replace("masking: redact", "masking: encrypt")));
   }
 

@@ -19,7 +19,7 @@ import org.sqlite.SQLiteOpenMode;
 
 /** An SQLite file in a folder, which the processes of one machine share. */
 final class FolderDatabase implements Database {
-  private static final int CACHE_KIB = 64 << 10;
+  private static final int CACHE_KIB = 40 << 10;
 
   private final Path folder;
   private final Path file;
