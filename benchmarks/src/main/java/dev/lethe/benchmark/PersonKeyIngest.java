@@ -61,7 +61,10 @@ final class PersonKeyIngest {
             + name
             + "., partitions: 2}\n"
             + "streams: {rides: keyed}\n"
-            + (personKeys ? "person_keys: {wrapping_keys: wrapping}\nsubjects: {rider: {id: [rider_id], person_keys: true}}\n" : "subjects: {rider: {id: [rider_id]}}\n"),
+            + (personKeys
+                ? "person_keys: {wrapping_keys: wrapping}\n"
+                    + "subjects: {rider: {id: [rider_id], person_keys: true}}\n"
+                : "subjects: {rider: {id: [rider_id]}}\n"),
         List.of(Rides.contract("rides").replace("masking: redact", "masking: encrypt")));
   }
 
@@ -110,7 +113,8 @@ final class PersonKeyIngest {
       long began = System.nanoTime();
       AtomicLong ended = new AtomicLong();
       Rig.require(
-          new Roll(store, step -> ended.set(System.nanoTime())).run(generation -> {}).keys() == people,
+          new Roll(store, step -> ended.set(System.nanoTime())).run(generation -> {}).keys()
+              == people,
           "the number of keys");
       return (ended.get() - began) / 1e9;
     }

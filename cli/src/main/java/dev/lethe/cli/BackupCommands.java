@@ -1,7 +1,5 @@
 package dev.lethe.cli;
 
-import dev.lethe.request.RequestState;
-
 import dev.lethe.backup.internal.Backup;
 import dev.lethe.backup.internal.Manifest;
 import dev.lethe.backup.internal.Restore;
@@ -17,7 +15,7 @@ import dev.lethe.keys.internal.PersonKeyStore;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.RequestBook;
-import dev.lethe.request.internal.Lifecycle;
+import dev.lethe.request.RequestState;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
 import dev.lethe.subject.Estate;
@@ -211,7 +209,10 @@ final class BackupCommands {
                                 + Words.of(request.status())
                                 + "."));
             if (restored.personKeys() > 0) {
-              out().println("Person keys that were made after the backup are lost, and their values do not open.");
+              out()
+                  .println(
+                      "Person keys that were made after the backup are lost, and their values do"
+                          + " not open.");
             }
             problems.forEach(out()::println);
             out()

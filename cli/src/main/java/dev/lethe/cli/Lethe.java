@@ -63,6 +63,7 @@ import picocli.CommandLine.Option;
       ReportCommand.class,
       RetentionCommands.class,
       TableCommands.class,
+      CatalogCommands.class,
       KeyCommands.class,
       DecryptCommand.class,
       BackupCommands.Save.class,

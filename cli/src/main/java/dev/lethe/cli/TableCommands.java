@@ -2,6 +2,7 @@ package dev.lethe.cli;
 
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableDefinition;
+import dev.lethe.lake.internal.CatalogEntries;
 import dev.lethe.stream.Resume;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
@@ -31,7 +32,9 @@ import picocli.CommandLine.Parameters;
 final class TableCommands {
   @Command(
       name = "create",
-      description = "Create missing tables from their contracts. Those that exist are left alone.")
+      description =
+          "Create missing tables from their contracts. Those that exist are left alone, but for"
+              + " being registered in the catalog.")
   static final class Create extends ReportingCommand {
     @Parameters(
         paramLabel = "TABLE",
@@ -57,6 +60,9 @@ final class TableCommands {
       List<Table> tables = new ArrayList<>();
       for (TableScope scope : scopes) {
         TableDefinition definition = missing.get(scope.name());
+        if (definition == null && scope.copyOf().isEmpty()) {
+          CatalogEntries.register(estate, scope.contract(), LakeTable.of(estate, scope.contract()));
+        }
         tables.add(
             new Table(
                 scope.name(),

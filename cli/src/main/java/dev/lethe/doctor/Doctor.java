@@ -8,9 +8,7 @@ import dev.lethe.contract.Field;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Limits;
 import dev.lethe.fault.Refusal;
-import dev.lethe.keys.Hmac;
 import dev.lethe.keys.Keys;
-import dev.lethe.keys.internal.Envelope;
 import dev.lethe.keys.internal.PersonKeyStore;
 import dev.lethe.lake.DeltaTypes;
 import dev.lethe.lake.LakeTable;
@@ -20,7 +18,6 @@ import dev.lethe.ledger.Ledger;
 import dev.lethe.ledger.internal.HeldTables;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.request.RequestBook;
-import dev.lethe.settings.KeySettings;
 import dev.lethe.settings.Settings;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.store.Store;
@@ -29,6 +26,7 @@ import dev.lethe.stream.internal.SourceColumns;
 import dev.lethe.stream.internal.StreamPosition;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
+import dev.lethe.subject.internal.TableLocator;
 import dev.lethe.text.Words;
 import dev.lethe.topics.Clients;
 import dev.lethe.topics.SuppressionFeed;
@@ -73,6 +71,8 @@ public final class Doctor {
   public static List<Check> examine(Estate estate) {
     Doctor doctor = new Doctor(estate);
     doctor.keys();
+    OutsideServices.of(estate)
+        .forEach(service -> doctor.check(service.kind(), service.subject(), service.check()));
     doctor.personKeys();
     doctor.check("lake", doctor.settings.lake().toString(), doctor::commitsAreSafe);
     doctor.check("ledger", "chain and evidence key", doctor::ledger);
@@ -150,18 +150,9 @@ public final class Doctor {
   }
 
   private void personKeys() {
-    KeySettings.Kms kms = settings.custody().kms();
-    kms.uris().stream()
-        .findFirst()
-        .ifPresent(
-            uri ->
-                check(
-                    "kms",
-                    uri,
-                    () -> new Envelope(kms.uris(), kms).wrap(Hmac.randomSecret(), "token")));
     if (settings.usesPersonKeys()) {
       try (PersonKeyStore store = new PersonKeyStore(settings.custody())) {
-        remark("key store", store.name(), () -> KeyStoreCheck.run(estate, store));
+        remark("key_store", store.name(), () -> KeyStoreCheck.run(estate, store));
       }
     }
   }
@@ -237,11 +228,29 @@ public final class Doctor {
     Optional<Snapshot> snapshot = LakeTable.of(estate, contract).latest();
     if (snapshot.isEmpty() && contract.enabled() && !streamed) {
       throw new Refusal(
-          "It does not exist. Run 'lethe table create "
+          "It does not exist"
+              + (estate.locator().catalog().isPresent()
+                      && contract.governance().name().isPresent()
+                      && estate.locator().entry(contract).isEmpty()
+                  ? ", and the catalog lacks its name"
+                  : "")
+              + ". Run 'lethe table create "
               + table.name()
               + "', or disable its contract.");
     }
     List<String> problems = new ArrayList<>();
+    estate
+        .locator()
+        .catalog()
+        .flatMap(catalog -> TableLocator.nameIn(contract))
+        .filter(name -> snapshot.isPresent() && estate.locator().entry(contract).isEmpty())
+        .ifPresent(
+            name ->
+                problems.add(
+                    "The catalog has no table "
+                        + name
+                        + ". If it was renamed, give the contract its new name; if Lethe created"
+                        + " it, run 'lethe table create'."));
     contract
         .unreadMarks()
         .forEach(

@@ -13,12 +13,16 @@ import java.util.Optional;
 final class KeyStoreCheck {
   private KeyStoreCheck() {}
 
+  /** Empty before the store's first use. */
+  static Optional<KeyTables.Head> head(PersonKeyStore store) {
+    return store.wrapping().generations().isEmpty() && !store.exists()
+        ? Optional.empty()
+        : Optional.of(store.read(KeyTables::head));
+  }
+
   /** Throws for a fault, and answers a remark that needs no action now. */
   static Optional<String> run(Estate estate, PersonKeyStore store) {
-    Optional<KeyTables.Head> head =
-        store.wrapping().generations().isEmpty() && !store.exists()
-            ? Optional.empty()
-            : Optional.of(store.read(KeyTables::head));
+    Optional<KeyTables.Head> head = head(store);
     for (TableScope table : estate.tables()) {
       if (LakeTable.of(estate, table.contract())
           .latest()

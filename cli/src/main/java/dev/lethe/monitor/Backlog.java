@@ -32,7 +32,7 @@ final class Backlog {
           .toList();
 
   private record Figures(
-      Map<Status, Long> open, long overdue, Map<Retention.Result, Long> tables) {}
+      Map<Status, Long> open, long overdue, Map<Retention.Result, Long> tables, long unshredded) {}
 
   private final Settings settings;
   private volatile @Nullable Figures figures;
@@ -45,6 +45,7 @@ final class Backlog {
           .register(meters);
     }
     gauge("lethe.requests.overdue", Figures::overdue).register(meters);
+    gauge("lethe.requests.unshredded", Figures::unshredded).register(meters);
     gauge(
             "lethe.retention.breached.tables",
             now -> now.tables().getOrDefault(Retention.Result.BREACHED, 0L))
@@ -82,7 +83,16 @@ final class Backlog {
                 open.stream().collect(groupingBy(RequestState::status, Collectors.counting())),
                 open.stream().filter(state -> state.isOverdue(now)).count(),
                 book.retention().lastChecks().stream()
-                    .collect(groupingBy(Retention::status, Collectors.counting())));
+                    .collect(groupingBy(Retention::status, Collectors.counting())),
+                book.awaitingRoll().stream()
+                    .filter(
+                        state ->
+                            state
+                                .appliedAt()
+                                .orElseThrow()
+                                .plus(settings.purge().after())
+                                .isBefore(now))
+                    .count());
       } while (goOn.getAsBoolean());
     } finally {
       figures = null;

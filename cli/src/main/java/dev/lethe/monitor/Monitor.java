@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.lethe.doctor.OutsideServices;
 import dev.lethe.eraser.EraserApp;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
@@ -27,6 +28,7 @@ import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
@@ -37,6 +39,7 @@ import org.jspecify.annotations.Nullable;
  * and never come from data. With no port it does nothing.
  */
 public final class Monitor implements AutoCloseable {
+  private static final Duration CHECK_SERVICES_EVERY = Duration.ofSeconds(30);
   private static final Duration LOOK_EVERY = Duration.ofSeconds(5);
 
   private final PrometheusMeterRegistry meters =
@@ -107,7 +110,30 @@ public final class Monitor implements AutoCloseable {
     Backlog backlog = new Backlog(estate.settings(), meters);
     stoppages.add(app::stoppages);
     warnings = backlog::lateRequests;
+    OutsideServices.of(estate).forEach(this::watch);
     poll("metrics of the ledger", () -> backlog.follow(this::pause));
+  }
+
+  // Not a job: an outage elsewhere must not make this app look failed.
+  private void watch(OutsideServices.Service service) {
+    AtomicReference<Double> up = new AtomicReference<>(Double.NaN);
+    Gauge.builder("lethe.service.up", up::get).tag("service", service.kind()).register(meters);
+    if (server != null) {
+      new Supervisor(
+              "check of the " + service.kind(),
+              stop,
+              () -> {
+                try {
+                  do {
+                    service.check().run();
+                    up.set(1.0);
+                  } while (stop.pause(CHECK_SERVICES_EVERY));
+                } finally {
+                  up.set(0.0);
+                }
+              })
+          .start();
+    }
   }
 
   private void watch(List<Supervisor> more) {

@@ -10,6 +10,8 @@ import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldType;
 import dev.lethe.contract.Masking;
 import dev.lethe.fault.Location;
+import dev.lethe.fault.Mistake;
+import dev.lethe.readers.internal.Visibility;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -104,6 +106,7 @@ final class ContractRules {
                   + " it. Give each personal field 'pii: true' or, in ODCS, 'classification: pii'.",
               mark.location()));
     }
+    checkGroups(contract);
     for (Field field : contract.unmaskedPersonalFields()) {
       findings.add(
           Finding.of(
@@ -115,6 +118,25 @@ final class ContractRules {
     contract
         .visibleFields()
         .forEach(field -> checkField(contract, field, covered.contains(field.path())));
+  }
+
+  private void checkGroups(Contract contract) {
+    contract
+        .allFields()
+        .forEach(
+            field ->
+                Visibility.obstacle(contract, field)
+                    .ifPresent(
+                        why ->
+                            findings.add(
+                                Finding.of(Rule.UNHONOURED_GROUPS, contract, field, why))));
+    try {
+      Visibility.filterColumn(contract);
+    } catch (Mistake unfit) {
+      findings.add(
+          Finding.of(
+              Rule.UNHONOURED_GROUPS, contract.table(), null, unfit.problem(), unfit.location()));
+    }
   }
 
   private void checkField(Contract contract, Field field, boolean personal) {

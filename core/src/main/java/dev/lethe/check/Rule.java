@@ -42,7 +42,10 @@ public enum Rule {
       Severity.WARNING, "A table cannot be read, so it was not compared with its contract."),
   UNDECLARED_PERSONAL(
       Severity.CRITICAL,
-      "A scan has found personal data in a column that no contract declares so.");
+      "A scan has found personal data in a column that no contract declares so."),
+  UNHONOURED_GROUPS(
+      Severity.WARNING,
+      "A reader's mask cannot give a field or a row to the groups that the contract names.");
 
   /** How much a finding matters, least first. */
   public enum Severity {

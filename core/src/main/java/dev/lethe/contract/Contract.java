@@ -31,7 +31,8 @@ public record Contract(
     Optional<String> ageColumn,
     Optional<String> orderColumn,
     Location location,
-    List<UnreadMark> unreadMarks) {
+    List<UnreadMark> unreadMarks,
+    Governance governance) {
 
   public Contract(
       String table,
@@ -63,7 +64,8 @@ public record Contract(
         ageColumn,
         orderColumn,
         location,
-        List.of());
+        List.of(),
+        Governance.NONE);
   }
 
   /** A mention of personal data that made no field personal. With no field, it is the table's. */
@@ -89,7 +91,8 @@ public record Contract(
         ageColumn,
         orderColumn,
         location,
-        unreadMarks);
+        unreadMarks,
+        governance);
   }
 
   /** Every field, at every depth. */

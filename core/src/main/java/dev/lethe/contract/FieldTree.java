@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lethe.fault.Limits;
 import dev.lethe.fault.Location;
+import dev.lethe.yaml.Yaml;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +30,7 @@ final class FieldTree {
   }
 
   /** What one declaration says of a field, beside its place and type. */
-  record Traits(boolean required, boolean personal, Optional<Masking> masking) {}
+  record Traits(boolean required, boolean personal, Optional<Masking> masking, Yaml groups) {}
 
   private final String name;
   private final String path;
@@ -65,6 +67,16 @@ final class FieldTree {
 
   List<Field> fields() {
     return children.values().stream().map(FieldTree::field).toList();
+  }
+
+  /** Who may see each field that says so, by its path. */
+  Map<String, List<String>> groups() {
+    Map<String, List<String>> groups = new TreeMap<>();
+    Optional.ofNullable(traits)
+        .flatMap(own -> Governance.groups(own.groups()))
+        .ifPresent(names -> groups.put(path, names));
+    children.values().forEach(child -> groups.putAll(child.groups()));
+    return groups;
   }
 
   private FieldTree child(String step, Location at) {
@@ -169,7 +181,9 @@ final class FieldTree {
           case LIST -> new FieldType.ListOf(fields().get(0));
           case MAP -> new FieldType.MapOf(fields().get(0));
         };
-    Traits own = requireNonNullElse(traits, new Traits(false, false, Optional.empty()));
+    Traits own =
+        requireNonNullElse(
+            traits, new Traits(false, false, Optional.empty(), Yaml.empty(location.file())));
     return new Field(name, path, type, own.required(), own.personal(), own.masking(), location);
   }
 }

@@ -21,7 +21,14 @@ final class ImportedTable {
     this.model = model;
     this.ours =
         ours.allowOnly(
-            List.of("domain", "location", "erasure", "enabled", "retention", "age_column"));
+            List.of(
+                "domain",
+                "location",
+                "erasure",
+                "enabled",
+                "retention",
+                "age_column",
+                "row_filter"));
     this.defaults = defaults;
     this.strategies = new Strategies(this.name, defects);
     this.tree = new FieldTree(model.location());
@@ -31,7 +38,7 @@ final class ImportedTable {
    * Of the places that can mark a field, the first with {@code pii: true} or {@code false} decides.
    */
   void declare(String path, String type, boolean required, List<Yaml> marked, Yaml own) {
-    own.allowOnly(List.of("masking", "masking_format"));
+    own.allowOnly(List.of("masking", "masking_format", "security_groups"));
     Optional<Boolean> said =
         marked.stream()
             .map(place -> place.find("pii"))
@@ -47,7 +54,8 @@ final class ImportedTable {
         new FieldTree.Traits(
             required,
             personal,
-            strategies.masking(path, own.get("masking"), own.get("masking_format"))),
+            strategies.masking(path, own.get("masking"), own.get("masking_format")),
+            own.get("security_groups")),
         marked.stream().filter(Yaml::isPresent).findFirst().orElse(model).location());
   }
 
@@ -56,6 +64,8 @@ final class ImportedTable {
     Yaml domain = defaults.find(ours.get("domain"), "domain");
     Yaml path = ours.get("location");
     List<Field> fields = tree.fields();
+    Optional<Contract.Address> location =
+        path.optionalText().map(text -> new Contract.Address(text, path.location()));
     return new Contract(
         name,
         defaults.name(domain.optionalText().orElse("default"), Map.of(), domain.location()),
@@ -65,12 +75,13 @@ final class ImportedTable {
         key,
         "append",
         List.of(),
-        path.optionalText().map(text -> new Contract.Address(text, path.location())),
+        location.filter(given -> !Governance.isName(given.text())),
         strategies.erasure(defaults.find(ours.get("erasure"), "compliance", "erasure", "strategy")),
         ours.get("retention").optionalText().or(() -> retention),
         ours.get("age_column").optionalText().or(() -> ageColumn),
         Optional.empty(),
         model.location(),
-        marks.unread(fields, List.of(model)));
+        marks.unread(fields, List.of(model)),
+        Governance.of(location, tree.groups(), ours.get("row_filter")));
   }
 }

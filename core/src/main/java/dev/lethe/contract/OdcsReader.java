@@ -55,6 +55,8 @@ final class OdcsReader {
     Yaml domain = defaults.find(root.get("domain"), "domain");
     Yaml erasure = defaults.find(setting(object, "erasure"), "compliance", "erasure", "strategy");
     Yaml path = setting(object, "location");
+    Optional<Contract.Address> location =
+        path.optionalText().map(text -> new Contract.Address(text, path.location()));
     return new Contract(
         table,
         defaults.name(domain.optionalText().orElse("default"), Map.of(), domain.location()),
@@ -64,13 +66,14 @@ final class OdcsReader {
         flagged(object, "primaryKey", "primaryKeyPosition"),
         setting(object, "materialization").optionalText().orElse("append"),
         flagged(object, "partitioned", "partitionKeyPosition"),
-        path.optionalText().map(text -> new Contract.Address(text, path.location())),
+        location,
         strategies.erasure(erasure),
         retention(),
         setting(object, "age_column").optionalText(),
         setting(object, "order_column").optionalText(),
         object.location(),
-        marks.unread(tree.fields(), aboutTable));
+        marks.unread(tree.fields(), aboutTable),
+        Governance.of(location, tree.groups(), setting(object, "row_filter")));
   }
 
   private void declareProperties(
@@ -92,7 +95,10 @@ final class OdcsReader {
         strategies.masking(path, custom(property, "masking"), custom(property, "masking_format"));
     FieldTree.Traits traits =
         new FieldTree.Traits(
-            property.get("required").flag(false), marks.isPersonal(path, property, false), masking);
+            property.get("required").flag(false),
+            marks.isPersonal(path, property, false),
+            masking,
+            custom(property, "security_groups"));
     tree.declare(path, type(property), traits, property.location());
     declareProperties(tree, path, property, strategies, marks);
     if (property.get("items").isPresent()) {

@@ -41,7 +41,8 @@ final class OlcReader {
     Yaml ours = root.find("extensions", "dev.lethe");
     Strategies strategies = new Strategies(table, defects);
     PersonalMarks marks = new PersonalMarks();
-    List<Field> fields = fields(strategies, marks);
+    FieldTree tree = fields(strategies, marks);
+    List<Field> fields = tree.fields();
     return new Contract(
         table,
         defaults.name(domain.optionalText().orElse("default"), placeholders, domain.location()),
@@ -51,7 +52,7 @@ final class OlcReader {
         root.get("primary_key").texts(),
         materialization("strategy").optionalText().orElse("append").toLowerCase(Locale.ROOT),
         materialization("partition_by").texts(),
-        address(),
+        location().filter(given -> !Governance.isName(given.text())),
         strategies.erasure(erasureStrategy()),
         retention(),
         ours.get("age_column").optionalText(),
@@ -59,10 +60,11 @@ final class OlcReader {
         name.location(),
         marks.unread(
             fields,
-            Stream.of("info", "metadata", "compliance", "extensions").map(root::get).toList()));
+            Stream.of("info", "metadata", "compliance", "extensions").map(root::get).toList()),
+        Governance.of(location(), tree.groups(), ours.get("row_filter")));
   }
 
-  private List<Field> fields(Strategies strategies, PersonalMarks marks) {
+  private FieldTree fields(Strategies strategies, PersonalMarks marks) {
     FieldTree tree = new FieldTree(root.location());
     for (Yaml field : root.find("model", "fields").items()) {
       String path = field.get("name").text().strip();
@@ -72,10 +74,11 @@ final class OlcReader {
       Optional<Masking> masking =
           strategies.masking(path, field.get("masking"), field.get("masking_format"));
       boolean personal = pii || phi || marks.isPersonal(path, field, field.get("pii").isPresent());
-      FieldTree.Traits traits = new FieldTree.Traits(required, personal, masking);
+      FieldTree.Traits traits =
+          new FieldTree.Traits(required, personal, masking, field.get("security_groups"));
       tree.declare(path, field.get("type").text(), traits, field.location());
     }
-    return tree.fields();
+    return tree;
   }
 
   private Yaml materialization(String key) {
@@ -90,12 +93,10 @@ final class OlcReader {
         .orElseThrow();
   }
 
-  private Optional<Contract.Address> address() {
+  private Optional<Contract.Address> location() {
     Yaml path =
         root.find("materialization", "location").or(root.find("materialization", "target_path"));
-    // 'table:' names a catalog entry, which is not a place.
     return path.optionalText()
-        .filter(text -> !text.startsWith("table:"))
         .map(text -> new Contract.Address(defaults.fill(text, placeholders), path.location()));
   }
 

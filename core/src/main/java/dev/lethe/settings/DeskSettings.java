@@ -45,6 +45,22 @@ public record DeskSettings(
     }
   }
 
+  /** Where browsers reach the desk. It is never taken from a call's headers. */
+  public URI address() {
+    String name = host.matches("0\\.0\\.0\\.0|::") ? "127.0.0.1" : host;
+    return url.orElseGet(
+        () ->
+            URI.create(
+                "http://"
+                    + (name.contains(":") ? "[" + name + "]" : name)
+                    + ":"
+                    + portOrDefault()));
+  }
+
+  public int portOrDefault() {
+    return port.orElse(8480);
+  }
+
   /** For a review, an entry whose secret is not set is left out. */
   static DeskSettings read(Yaml desk, boolean forReview) {
     Yaml oidc = SettingsReader.known(desk.get("oidc"), "desk.oidc");
@@ -90,7 +106,7 @@ public record DeskSettings(
     return host.matches("localhost|127(\\.\\d+){3}|\\[::1]");
   }
 
-  private static URI address(Yaml value) {
+  static URI address(Yaml value) {
     Mistake notUrl =
         value.mistake(
             "this must be an http or https URL with no login in it, such as https://example.com.");

@@ -46,6 +46,12 @@ public record Place(@Nullable String bucket, Path path, Map<String, String> s3) 
     } catch (IllegalArgumentException malformed) {
       throw at.mistake("this is not a valid path. Write a folder, or file:///a/folder.");
     }
+    if (scheme.group(1).matches("(?i)abfss?|wasbs?")) {
+      throw at.mistake(
+          "Lethe can commit safely only to a folder or to s3a://BUCKET/FOLDER. Use one of those."
+              + " Its commits and its purge cannot be shown to be safe on Azure: see 'Azure' in"
+              + " docs/deployment.md.");
+    }
     throw at.mistake(
         "Lethe can commit safely only to a folder or to s3a://BUCKET/FOLDER. Use one of those.");
   }

@@ -47,7 +47,8 @@ public record Settings(
     List<Path> otherContracts,
     DeskSettings desk,
     KeySettings custody,
-    Optional<Place> backup) {
+    Optional<Place> backup,
+    Optional<CatalogSettings> catalog) {
   public Settings(
       Path file,
       Path contracts,
@@ -89,6 +90,7 @@ public record Settings(
         List.of(),
         DeskSettings.DEFAULT,
         KeySettings.defaults(file, keys),
+        Optional.empty(),
         Optional.empty());
   }
 

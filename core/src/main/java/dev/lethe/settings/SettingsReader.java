@@ -57,7 +57,9 @@ final class SettingsReader {
                   "desk",
                   "person_keys",
                   "kms",
-                  "backup")),
+                  "backup",
+                  "catalog")),
+          Map.entry("catalog", List.of("url", "token", "ca", "search", "default_schema")),
           Map.entry("person_keys", List.of("store", "user", "password", "wrapping_keys")),
           Map.entry("kms", List.of("uri", "wrapping_uri", "token", "ca")),
           Map.entry("desk", List.of("host", "port", "url", "keep_exports", "oidc", "webhooks")),
@@ -172,7 +174,11 @@ final class SettingsReader {
         DeskSettings.read(section("desk"), forReview),
         KeySettings.read(
             root, KeySettings.defaults(file, keys), given -> folder(given, ""), copied, file),
-        backup);
+        backup,
+        // A review needs no server.
+        Optional.of(section("catalog"))
+            .filter(given -> given.isPresent() && !forReview)
+            .map(given -> CatalogSettings.read(given, file)));
   }
 
   private static boolean approval(Yaml value) {
@@ -240,7 +246,8 @@ final class SettingsReader {
   }
 
   private Place place(Yaml value, String fallback) {
-    Map<String, String> s3 = new HashMap<>();
+    Map<String, String> s3 =
+        new HashMap<>(root.get("catalog").isPresent() ? CatalogSettings.S3_OPTIONS : Map.of());
     properties("s3", "fs.s3a.")
         .forEach((name, text) -> s3.put(name.substring("fs.s3a.".length()), text));
     return new Place(null, requireNonNull(file.getParent()), Map.copyOf(s3))

@@ -6,7 +6,6 @@ import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldType;
 import dev.lethe.fault.Limits;
-import dev.lethe.fault.Location;
 import dev.lethe.fault.Mistake;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Hmac;
@@ -15,7 +14,7 @@ import dev.lethe.keys.internal.PersonKeys;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
 import dev.lethe.settings.SubjectType;
-import dev.lethe.settings.Variables;
+import dev.lethe.subject.internal.TableLocator;
 import dev.lethe.text.Json;
 import dev.lethe.text.Words;
 import java.nio.file.Path;
@@ -34,6 +33,7 @@ import java.util.stream.Stream;
 public final class Estate {
   private final Settings settings;
   private final Keys keys;
+  private final TableLocator locator;
   private final PersonKeys personKeys;
   private final Map<String, TableScope> tables = new LinkedHashMap<>();
 
@@ -42,6 +42,7 @@ public final class Estate {
   public Estate(Settings settings, List<Contract> contracts) {
     this.settings = settings;
     this.keys = Keys.of(settings);
+    this.locator = new TableLocator(settings);
     this.personKeys = new PersonKeys(settings, keys);
     contracts.stream()
         .sorted(Comparator.comparing(Contract::table))
@@ -149,16 +150,12 @@ public final class Estate {
 
   /** The folder of a table. A relative path in a contract starts at the lake. */
   public Place folder(Contract contract) {
-    if (contract.address().isEmpty()) {
-      return settings.lake().resolve(contract.domain()).resolve(contract.table());
-    }
-    Location at = contract.address().get().location();
-    String text = Variables.expand(contract.address().get().text(), at, System::getenv);
-    if (text.matches("(?s).*\\{\\w+}.*")) {
-      throw at.mistake(
-          "the table's path has a placeholder with no value. Define it in _system.yaml.");
-    }
-    return settings.lake().parse(text, at);
+    return locator.folder(contract);
+  }
+
+  /** For Lethe's own modules. */
+  public TableLocator locator() {
+    return locator;
   }
 
   /** The column that a link's values are learnt from. */
@@ -195,6 +192,11 @@ public final class Estate {
           List.of(
               contract.primaryKey(), contract.address().map(Contract.Address::text).orElse("")));
       contract.allFields().forEach(field -> facts.add(describe(field)));
+      contract
+          .governance()
+          .name()
+          .filter(name -> settings.catalog().isPresent())
+          .ifPresent(name -> facts.add(name.text()));
       table
           .keyColumns()
           .forEach(key -> facts.add(List.of(key.type().name(), key.kind(), key.field().path())));

@@ -1,9 +1,8 @@
 package dev.lethe.stack;
 
-import static org.assertj.core.api.Assertions.assertThatCode;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lethe.backup.internal.Restore;
@@ -267,11 +266,15 @@ abstract class KeyStoreSuite {
     String bob = fresh().encrypt("Bob", BOB, false);
     String old = copy("live", "old");
 
-    assertThatThrownBy(() -> roll(step -> {
-      if (step == Roll.Step.SAVED) {
-        assertThatCode(() -> goBackTo("old")).doesNotThrowAnyException();
-      }
-    })).hasMessageContaining("went back to an older copy");
+    assertThatThrownBy(
+            () ->
+                roll(
+                    step -> {
+                      if (step == Roll.Step.SAVED) {
+                        assertThatCode(() -> goBackTo("old")).doesNotThrowAnyException();
+                      }
+                    }))
+        .hasMessageContaining("went back to an older copy");
 
     assertThat(with(old).personKeys().decrypt(bob).value()).isEqualTo("Bob");
     assertThat(roll(step -> {}).generation()).isEqualTo(3);
@@ -291,8 +294,10 @@ abstract class KeyStoreSuite {
 
       masker.prepare(BOB);
       assertThat(fresh().decrypt(masker.encrypt("Bob", BOB, false)).value()).isEqualTo("Bob");
-      assertThat(lake.lethe("backup", saved).exits(2).err()).contains("has person keys that this deployment lacks");
-      assertThat(lake.lethe("restore", saved).exits(2).err()).contains("is older than the backup's");
+      assertThat(lake.lethe("backup", saved).exits(2).err())
+          .contains("has person keys that this deployment lacks");
+      assertThat(lake.lethe("restore", saved).exits(2).err())
+          .contains("is older than the backup's");
     }
   }
 

@@ -250,7 +250,8 @@ class PersonKeysIT extends Keyed {
     replace("old-store", "person-keys");
     lake.eraser();
     String id = lake.await(lake.apply("A", "B"), Status.APPLIED).id();
-    lake.lethe("lift", "--subject", "rider", "--id", "A", "--case", "BACK", "--confirm", "LIFT").exits(0);
+    lake.lethe("lift", "--subject", "rider", "--id", "A", "--case", "BACK", "--confirm", "LIFT")
+        .exits(0);
     lake.stopApps();
     replace("person-keys", "old-store");
     lake.stream();
@@ -303,7 +304,13 @@ class PersonKeysIT extends Keyed {
     lake.eraser();
     lake.await(lake.apply("A", "C"), Status.APPLIED);
     assertThat(opened(names)).containsExactly("erased", "Bob", "erased");
-    lake.lethe("table", "upsert", "riders", Setups.write(lake.folder.resolve("late.csv"), "rider_id,name\nC,Late\nD,Di\n").toString()).exits(0);
+    lake.lethe(
+            "table",
+            "upsert",
+            "riders",
+            Setups.write(lake.folder.resolve("late.csv"), "rider_id,name\nC,Late\nD,Di\n")
+                .toString())
+        .exits(0);
     assertThat(opened(names())).containsExactly("Bob", "Di");
   }
 

@@ -1,5 +1,6 @@
 package dev.lethe.eraser;
 
+import dev.lethe.catalog.internal.UnityCatalog;
 import dev.lethe.client.internal.PublishedEntries;
 import dev.lethe.contract.Masking;
 import dev.lethe.eraser.internal.Wiring;
@@ -158,11 +159,12 @@ public final class EraserApp implements AutoCloseable {
   private void work() {
     try (TopicAdmin topics = new TopicAdmin(estate.settings());
         SuppressionTopic suppressions = new SuppressionTopic(estate, clock)) {
-      // Kafka first, so that an outage does not fill the ledger with takeovers.
+      // Kafka and the catalog first, so that an outage does not fill the ledger with takeovers.
       topics.ensureSuppressions();
       topics.ensureEvidence();
       topics.ensureRequests();
       suppressions.index();
+      estate.locator().catalog().ifPresent(UnityCatalog::requireUp);
       PublishedEntries published = new PublishedEntries(estate, topics);
       EraserLedger ledger =
           new EraserLedger(

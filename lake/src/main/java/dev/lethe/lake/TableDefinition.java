@@ -8,6 +8,7 @@ import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldType;
 import dev.lethe.fault.Refusal;
+import dev.lethe.lake.internal.CatalogEntries;
 import dev.lethe.lake.internal.Vectors;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
@@ -48,6 +49,7 @@ public final class TableDefinition {
           FieldType.Primitive.LONG,
           FieldType.Primitive.DATE);
 
+  private final Estate estate;
   private final TableScope scope;
   private final Contract contract;
   private final List<Field> fields = new ArrayList<>();
@@ -55,6 +57,7 @@ public final class TableDefinition {
   private final LakeTable table;
 
   public TableDefinition(Estate estate, TableScope scope) {
+    this.estate = estate;
     this.scope = scope;
     this.contract = scope.contract();
     contract.requireWritable();
@@ -93,6 +96,9 @@ public final class TableDefinition {
     properties.put("delta.enableChangeDataFeed", "false");
     table.create(
         DeltaTypes.struct(fields.stream().map(Field::stored).toList()), partitionBy, properties);
+    if (scope.copyOf().isEmpty()) {
+      CatalogEntries.register(estate, contract, table);
+    }
     return true;
   }
 

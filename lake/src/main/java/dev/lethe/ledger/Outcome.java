@@ -93,7 +93,8 @@ public record Outcome(
             name + " (reached only by a link that is not known for every subject)";
         case "no_subject" -> name + " (has personal fields, and no subject type reaches it)";
         case "no_contract" -> name + " (a Delta table with no contract)";
-        case "unlisted" -> name + " (a folder of the lake that could not be listed)";
+        case "unlisted" -> name + " (could not be listed)";
+        case "other_format" -> name + " (a table in the catalog that is not Delta's)";
         case "undeclared_columns" -> name + " (has columns that its contract does not know)";
         case "unread_mark" ->
             name + " (its contract mentions personal data here, and marks no field)";

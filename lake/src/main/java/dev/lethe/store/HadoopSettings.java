@@ -1,6 +1,7 @@
 package dev.lethe.store;
 
 import dev.lethe.settings.Place;
+import dev.lethe.store.internal.NoCredentials;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -29,6 +30,12 @@ public final class HadoopSettings {
           "org.apache.hadoop.fs.s3a."
               + (place.s3().containsKey("session.token") ? "Temporary" : "Simple")
               + "AWSCredentialsProvider");
+    }
+    if (place.s3().containsKey("http.signer.class")) {
+      settings.putIfAbsent(
+          S3A + "aws.credentials.provider",
+          "software.amazon.awssdk.auth.credentials.EnvironmentVariableCredentialsProvider,org.apache.hadoop.fs.s3a.auth.IAMInstanceCredentialsProvider,"
+              + NoCredentials.class.getName());
     }
     place.s3().forEach((key, value) -> settings.put(S3A + key, value));
     return settings;

@@ -1,11 +1,10 @@
 package dev.lethe.stream;
 
-import java.util.Collection;
-import org.apache.kafka.common.TopicPartition;
-
-import org.apache.kafka.clients.consumer.ConsumerRecords;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.common.TopicPartition;
 
 /** The consumer of a table with person keys. It shows each poll to those who make the keys. */
 final class LookaheadConsumer extends MaskerConsumer {
@@ -23,7 +22,8 @@ final class LookaheadConsumer extends MaskerConsumer {
   public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
     keysAreBeingMade |= people.takeMissed();
     // A large poll makes keys cheaper, and all else dearer.
-    ConsumerRecords<byte[], byte[]> polled = keysAreBeingMade ? super.poll(timeout) : poll(timeout, SMALL_POLL_BYTES);
+    ConsumerRecords<byte[], byte[]> polled =
+        keysAreBeingMade ? super.poll(timeout) : poll(timeout, SMALL_POLL_BYTES);
     keysAreBeingMade &= polled.isEmpty();
     polled.partitions().forEach(partition -> people.expect(polled.records(partition)));
     return polled;

@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.processor.internals.DefaultKafkaClientSupplier;
 
@@ -63,11 +62,14 @@ final class Masker {
         new MaskingApplication(
             table.estate().settings(),
             table.maskerGroup(),
-            MaskingTopology.build(table, connected, clock), table.personColumns().isEmpty() ? Map.of() : RowPeople.TUNING,
+            MaskingTopology.build(table, connected, clock),
+            table.personColumns().isEmpty() ? Map.of() : RowPeople.TUNING,
             new DefaultKafkaClientSupplier() {
               @Override
               public Consumer<byte[], byte[]> getConsumer(Map<String, Object> config) {
-                return table.personColumns().isEmpty() ? new MaskerConsumer(config, rivals) : new LookaheadConsumer(config, rivals, connected.people());
+                return table.personColumns().isEmpty()
+                    ? new MaskerConsumer(config, rivals)
+                    : new LookaheadConsumer(config, rivals, connected.people());
               }
             })) {
       application.start();

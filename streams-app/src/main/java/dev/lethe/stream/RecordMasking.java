@@ -1,7 +1,5 @@
 package dev.lethe.stream;
 
-import dev.lethe.personkeys.internal.PersonColumns;
-
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.change.internal.ChangeColumns;
@@ -11,6 +9,7 @@ import dev.lethe.fault.Limits;
 import dev.lethe.keys.internal.KeyErased;
 import dev.lethe.masking.RecordShaper;
 import dev.lethe.masking.internal.MaskPlans;
+import dev.lethe.personkeys.internal.PersonColumns;
 import dev.lethe.record.AvroCells;
 import dev.lethe.record.AvroLayout;
 import dev.lethe.record.AvroRecords;
@@ -37,7 +36,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.header.Header;
@@ -181,11 +179,7 @@ final class RecordMasking {
 
   private Optional<Masked> encoded(
       RawRecord raw, Optional<Change> given, Headers headers, long headerBytes) {
-    Change change =
-        given
-            .flatMap(suppressor::filter)
-            .flatMap(this::seal)
-            .orElse(null);
+    Change change = given.flatMap(suppressor::filter).flatMap(this::seal).orElse(null);
     if (change == null) {
       return Optional.empty();
     }
@@ -241,9 +235,7 @@ final class RecordMasking {
       return null;
     }
     // A huge one may be more than can be read back, which the long way round reports.
-    return masked.length <= Limits.VALUES_PER_RECORD && suppressor.isClear(masked)
-        ? masked
-        : null;
+    return masked.length <= Limits.VALUES_PER_RECORD && suppressor.isClear(masked) ? masked : null;
   }
 
   /**

@@ -1,14 +1,5 @@
 package dev.lethe.stream;
 
-import java.util.concurrent.atomic.AtomicLong;
-import org.apache.kafka.common.TopicPartition;
-
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Objects;
-
-import org.apache.kafka.clients.consumer.ConsumerConfig;
-
 import dev.lethe.change.internal.DebeziumRecord;
 import dev.lethe.change.internal.SourceChange;
 import dev.lethe.contract.Field;
@@ -22,16 +13,28 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Finds whose keys a table's raw records need. */
 final class RowPeople {
   /** A poll's new keys are one write, which costs nearly the same for many as for few. */
-  static final Map<String, Object> TUNING = Map.of(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 50_000, ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, 4 << 20);
+  static final Map<String, Object> TUNING =
+      Map.of(
+          ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
+          50_000,
+          ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG,
+          4 << 20);
 
-  /** A partition's records in its last poll, and the offset of the last one that has had its turn. */
+  /**
+   * A partition's records in its last poll, and the offset of the last one that has had its turn.
+   */
   private record Poll(List<ConsumerRecord<byte[], byte[]>> records, AtomicLong passed) {}
 
   private final StreamedTable table;
@@ -75,7 +78,10 @@ final class RowPeople {
         : columns.owners(id -> record.plan().value(record.cells(), idPlaces[id]));
   }
 
-  /** Takes note of a partition's records in a poll. The store is asked what it has deleted before them. */
+  /**
+   * Takes note of a partition's records in a poll. The store is asked what it has deleted before
+   * them.
+   */
   void expect(List<ConsumerRecord<byte[], byte[]>> records) {
     if (!columns.isEmpty()) {
       table.estate().personKeys().prepare(List.of());
@@ -96,13 +102,20 @@ final class RowPeople {
   void prepare(PersonColumns.Owners owners) {
     if (!waiting.isEmpty() && !owners.areInMemory()) {
       missed.set(true);
-      columns.prepare(waiting.values().stream().flatMap(poll -> poll.records().stream().filter(record -> record.offset() > poll.passed().get())).flatMap(record -> {
-        try {
-          return of(RawRecord.of(record)).stream();
-        } catch (Rejection whenItIsMasked) {
-          return Stream.empty();
-        }
-      }));
+      columns.prepare(
+          waiting.values().stream()
+              .flatMap(
+                  poll ->
+                      poll.records().stream()
+                          .filter(record -> record.offset() > poll.passed().get()))
+              .flatMap(
+                  record -> {
+                    try {
+                      return of(RawRecord.of(record)).stream();
+                    } catch (Rejection whenItIsMasked) {
+                      return Stream.empty();
+                    }
+                  }));
     }
   }
 

@@ -80,7 +80,10 @@ public final class BatchUpsert implements AutoCloseable {
     this.merger = new Merger(table, new Rewriter(spark), () -> suppressors.forTable(table));
   }
 
-  /** The masked row, but for what waits for person keys. Throws {@link Rejection} for a record that does not fit. */
+  /**
+   * The masked row, but for what waits for person keys. Throws {@link Rejection} for a record that
+   * does not fit.
+   */
   public Map<String, @Nullable Object> mask(Map<String, @Nullable Object> record) {
     return table.masking().shape(record);
   }

@@ -1,13 +1,11 @@
 package dev.lethe.backup.internal;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.lethe.keys.internal.PersonKeyStore;
-import dev.lethe.keys.internal.WrappedKey;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Hmac;
+import dev.lethe.keys.internal.PersonKeyStore;
+import dev.lethe.keys.internal.WrappedKey;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
 import dev.lethe.text.DurableFiles;
@@ -23,6 +21,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.commons.io.function.Uncheck;
@@ -89,7 +88,8 @@ final class BackupFolder {
               .orElse(0);
       Place next = home.resolve(String.format(Locale.ROOT, "%s%09d", PREFIX, last + 1));
       if (next.isLocal()) {
-        Uncheck.get(() -> Files.createDirectories(next.path(), DurableFiles.permissions("rwx------")));
+        Uncheck.get(
+            () -> Files.createDirectories(next.path(), DurableFiles.permissions("rwx------")));
       }
       if (Store.of(next).create(next.resolve("claim"), Hmac.randomHex())) {
         return new BackupFolder(next);
@@ -114,7 +114,8 @@ final class BackupFolder {
 
   private void flush(Part part) {
     if (!store.has(folder.resolve("claim"))) {
-      throw new Refusal("A backup that began later has replaced this one before it was whole. Run it again.");
+      throw new Refusal(
+          "A backup that began later has replaced this one before it was whole. Run it again.");
     }
     String text = requireNonNull(unwritten.remove(part)).toString();
     List<String> files = hashes.computeIfAbsent(Words.of(part), same -> new ArrayList<>());
@@ -162,7 +163,10 @@ final class BackupFolder {
   /** Whether it has person keys that a store neither has nor knows to be deleted. */
   boolean hasKeysBeyond(PersonKeyStore keys) {
     AtomicBoolean beyond = new AtomicBoolean();
-    read(Part.PERSON_KEYS, WrappedKey.class, saved -> beyond.compareAndSet(false, !keys.read(tables -> tables.accountsFor(saved))));
+    read(
+        Part.PERSON_KEYS,
+        WrappedKey.class,
+        saved -> beyond.compareAndSet(false, !keys.read(tables -> tables.accountsFor(saved))));
     return beyond.get();
   }
 

@@ -215,7 +215,9 @@ public final class Restore {
     }
     if (store.exists()) {
       KeyTables.Head present = store.read(KeyTables::head);
-      if (!present.id().equals(head.id()) || present.generation() < head.generation() || folder.hasKeysBeyond(store)) {
+      if (!present.id().equals(head.id())
+          || present.generation() < head.generation()
+          || folder.hasKeysBeyond(store)) {
         throw new Refusal(
             "The store of person keys at "
                 + store.name()

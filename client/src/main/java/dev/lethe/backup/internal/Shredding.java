@@ -1,21 +1,21 @@
 package dev.lethe.backup.internal;
 
-import java.util.Collections;
-import dev.lethe.ledger.internal.HeldPeople;
-import dev.lethe.ledger.internal.HeldTables;
-import dev.lethe.contract.Masking;
-import dev.lethe.request.RequestBook;
-import dev.lethe.subject.SubjectRef;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.client.internal.OpenLedger;
+import dev.lethe.contract.Masking;
 import dev.lethe.keys.internal.PersonKeyStore;
 import dev.lethe.keys.internal.Roll;
 import dev.lethe.ledger.Event;
+import dev.lethe.ledger.internal.HeldPeople;
+import dev.lethe.ledger.internal.HeldTables;
+import dev.lethe.request.RequestBook;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.internal.Shredded;
 import dev.lethe.subject.Estate;
+import dev.lethe.subject.SubjectRef;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -44,9 +44,7 @@ public final class Shredding {
               .filter(state -> isDeleted(store, state))
               .map(Shredding::deleted)
               .toList();
-      Roll.Result rolled =
-          new Roll(store, reached)
-              .run(generation -> save(estate, generation));
+      Roll.Result rolled = new Roll(store, reached).run(generation -> save(estate, generation));
       List<String> shredded = new ArrayList<>();
       Set<Event.KeysDeleted> covered = Set.copyOf(before);
       ledger.append(
@@ -68,20 +66,32 @@ public final class Shredding {
   }
 
   private static void save(Estate estate, int generation) {
-    estate.settings().backup().ifPresent(home -> {
-      if (Collections.min(Backup.save(estate, home).wrappedUnder()) < generation) {
-        throw Roll.wentBack();
-      }
-    });
+    estate
+        .settings()
+        .backup()
+        .ifPresent(
+            home -> {
+              if (Collections.min(Backup.save(estate, home).wrappedUnder()) < generation) {
+                throw Roll.wentBack();
+              }
+            });
   }
 
   /** Those of a request's people who may have new rows, under a key that must stay. */
   public static Set<SubjectRef> spared(Estate estate, RequestBook book, RequestState state) {
     HeldTables tables = new HeldTables(estate, book.holds());
     // A hold of another type may be on the same people.
-    boolean all = estate.tables().stream().anyMatch(table -> table.contract().masksBy(Masking.Strategy.ENCRYPT) && tables.covers(table.name()))
-        || HeldPeople.onSubjects(book.holds().active()).stream().anyMatch(hold -> !state.request().subjectType().equals(hold.subjectType()));
-    return state.request().subjects().stream().filter(person -> all || book.holds().covers(person) || book.liftedFrom(person).isPresent()).collect(toSet());
+    boolean all =
+        estate.tables().stream()
+                .anyMatch(
+                    table ->
+                        table.contract().masksBy(Masking.Strategy.ENCRYPT)
+                            && tables.covers(table.name()))
+            || HeldPeople.onSubjects(book.holds().active()).stream()
+                .anyMatch(hold -> !state.request().subjectType().equals(hold.subjectType()));
+    return state.request().subjects().stream()
+        .filter(person -> all || book.holds().covers(person) || book.liftedFrom(person).isPresent())
+        .collect(toSet());
   }
 
   /** False if the store has gone back to a copy from before the request's keys were deleted. */

@@ -85,7 +85,7 @@ final class FolderDatabase implements Database {
     try {
       try (Connection connection = config().createConnection("jdbc:sqlite:" + draft.toUri());
           java.sql.Statement pragmas = connection.createStatement()) {
-        
+
         connection.setAutoCommit(false);
         fill.run(connection);
         connection.setAutoCommit(true);

@@ -2,13 +2,12 @@ package dev.lethe.keys.internal;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Unwrapped keys by their digests or ids, in flat arrays: a million take 64 MB, where objects would take
- * three times that. It starts afresh when it is full. One thread at a time may use it.
+ * Unwrapped keys by their digests or ids, in flat arrays: a million take 64 MB, where objects would
+ * take three times that. It starts afresh when it is full. One thread at a time may use it.
  */
 final class KeyCache {
   /** With no id, the key has been deleted. It never prints. */
@@ -33,7 +32,10 @@ final class KeyCache {
   private static final int ENTRY_BITS = 22;
   private static final int ENTRY_MASK = (1 << ENTRY_BITS) - 1;
 
-  /** Each entry's number plus one, by open addressing, under ten more bits of its hash. Those spare most reads of other entries. */
+  /**
+   * Each entry's number plus one, by open addressing, under ten more bits of its hash. Those spare
+   * most reads of other entries.
+   */
   private int[] slots = new int[16];
 
   private int size;
@@ -91,7 +93,8 @@ final class KeyCache {
 
   private int slot(long high, int low) {
     int slot = hash(high) & (slots.length - 1);
-    while (slots[slot] != 0 && ((slots[slot] & ~ENTRY_MASK) != tag(high) || !matches(entryIn(slot), high, low))) {
+    while (slots[slot] != 0
+        && ((slots[slot] & ~ENTRY_MASK) != tag(high) || !matches(entryIn(slot), high, low))) {
       slot = (slot + 1) & (slots.length - 1);
     }
     return slot;

@@ -1,11 +1,7 @@
 package dev.lethe.keys.internal;
 
-import java.util.LinkedHashMap;
-
-import java.util.Set;
-import static java.util.stream.Collectors.toSet;
-
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
 import dev.lethe.fault.Refusal;
@@ -17,9 +13,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The SQL of the store, on one connection. */
@@ -67,8 +65,8 @@ public final class KeyTables {
         "CREATE TABLE lethe_key_store (format integer NOT NULL, id text NOT NULL, generation"
             + " integer NOT NULL, deletions bigint NOT NULL)");
     update(
-        "CREATE TABLE lethe_person_keys (digest bytea NOT NULL UNIQUE, id bigint PRIMARY KEY, generation"
-            + " integer NOT NULL, wrapped bytea NOT NULL)"
+        "CREATE TABLE lethe_person_keys (digest bytea NOT NULL UNIQUE, id bigint PRIMARY KEY,"
+            + " generation integer NOT NULL, wrapped bytea NOT NULL)"
             + clustered);
     // Apart from the markers, so that nothing ties an erased person's digest to their ciphertexts.
     update("CREATE TABLE lethe_erased_keys (id bigint PRIMARY KEY)" + clustered);
@@ -124,12 +122,19 @@ public final class KeyTables {
   }
 
   boolean hasKeysBefore(int generation) throws SQLException {
-    return !query("SELECT 1 FROM lethe_person_keys WHERE generation > 0 AND generation < ? LIMIT 1", List.of(generation), row -> true).isEmpty();
+    return !query(
+            "SELECT 1 FROM lethe_person_keys WHERE generation > 0 AND generation < ? LIMIT 1",
+            List.of(generation),
+            row -> true)
+        .isEmpty();
   }
 
   /** Whether each of these keys is here, or is known to be deleted. */
   public boolean accountsFor(List<WrappedKey> keys) throws SQLException {
-    Set<Long> here = find(keys.stream().map(WrappedKey::digest).toList()).stream().map(WrappedKey::id).collect(toSet());
+    Set<Long> here =
+        find(keys.stream().map(WrappedKey::digest).toList()).stream()
+            .map(WrappedKey::id)
+            .collect(toSet());
     for (WrappedKey key : keys) {
       if (!key.isMarker() && !here.contains(key.id()) && !isErased(key.id())) {
         return false;

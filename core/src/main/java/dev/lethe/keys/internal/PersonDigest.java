@@ -17,6 +17,8 @@ public record PersonDigest(long high, int low) implements Comparable<PersonDiges
   /** As their bytes compare. */
   @Override
   public int compareTo(PersonDigest other) {
-    return high == other.high ? Integer.compareUnsigned(low, other.low) : Long.compareUnsigned(high, other.high);
+    return high == other.high
+        ? Integer.compareUnsigned(low, other.low)
+        : Long.compareUnsigned(high, other.high);
   }
 }

@@ -156,8 +156,7 @@ public final class PersonKeyStore implements AutoCloseable {
                 if (!ids(tables, people).equals(seen)) {
                   return Optional.empty();
                 }
-                List<Long> live =
-                    seen.values().stream().filter(id -> id < 0).toList();
+                List<Long> live = seen.values().stream().filter(id -> id < 0).toList();
                 long keys = Math.max(counted, tables.receipt(receipt) + live.size());
                 tables.put(people.stream().map(WrappedKey::marker).toList());
                 tables.noteErased(live);

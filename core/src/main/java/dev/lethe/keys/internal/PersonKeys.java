@@ -1,7 +1,5 @@
 package dev.lethe.keys.internal;
 
-import java.util.TreeSet;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.keys.Encryption;
@@ -13,11 +11,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;

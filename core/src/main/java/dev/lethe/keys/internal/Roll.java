@@ -1,14 +1,12 @@
 package dev.lethe.keys.internal;
 
-import java.util.Collections;
-
-import java.util.function.IntConsumer;
-
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 
 /**
  * Replaces the wrapping key, so that copies of the store from before it open no key. It may be cut
@@ -39,8 +37,8 @@ public final class Roll {
   }
 
   /**
-   * {@code save} is given the new generation. It must put the rewrapped store into the backup, whose
-   * copy is about to be useless.
+   * {@code save} is given the new generation. It must put the rewrapped store into the backup,
+   * whose copy is about to be useless.
    */
   public Result run(IntConsumer save) {
     wrapping.forget();
@@ -103,6 +101,7 @@ public final class Roll {
   }
 
   public static Refusal wentBack() {
-    return new Refusal("The store of person keys went back to an older copy during the roll. Run it again.");
+    return new Refusal(
+        "The store of person keys went back to an older copy during the roll. Run it again.");
   }
 }

@@ -1,7 +1,7 @@
 package dev.lethe.keys.internal;
 
-import java.nio.ByteBuffer;
 import dev.lethe.keys.Hmac;
+import java.nio.ByteBuffer;
 
 /**
  * A row of the store: one person's key, or the marker that its deletion has left.

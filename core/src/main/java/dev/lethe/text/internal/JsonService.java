@@ -17,7 +17,7 @@ import javax.net.ssl.SSLContext;
 public final class JsonService {
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
-  /** The body is empty if it was no JSON. It never prints. */
+  /** The body is a missing node if it was no JSON. It never prints. */
   public record Answer(int status, JsonNode body) {
     public boolean isFine() {
       return status / 100 == 2;
@@ -69,7 +69,7 @@ public final class JsonService {
       return new Answer(
           response.statusCode(), Json.read(response.body(), JsonNode.class, "The answer"));
     } catch (Refusal notJson) {
-      return new Answer(response.statusCode(), Json.object());
+      return new Answer(response.statusCode(), Json.object().missingNode());
     }
   }
 }

@@ -26,7 +26,6 @@ import org.slf4j.LoggerFactory;
 
 /** The running desk: its server, and the jobs that follow the ledger and Kafka. */
 public final class Desk implements AutoCloseable {
-  private static final int DEFAULT_PORT = 8480;
 
   private static final Logger LOG = LoggerFactory.getLogger(Desk.class);
 
@@ -114,18 +113,11 @@ public final class Desk implements AutoCloseable {
   }
 
   private int port() {
-    return settings.port().orElse(DEFAULT_PORT);
+    return settings.portOrDefault();
   }
 
-  /** Where browsers reach it. It is never taken from a call's headers. */
   public URI url() {
-    String host = settings.host().matches("0\\.0\\.0\\.0|::") ? "127.0.0.1" : settings.host();
-    return settings
-        .url()
-        .orElseGet(
-            () ->
-                URI.create(
-                    "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port()));
+    return settings.address();
   }
 
   public List<Route> routes() {

@@ -7,6 +7,7 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.Listing;
 import dev.lethe.lake.internal.LakeFolders;
+import dev.lethe.lake.internal.OtherTables;
 import dev.lethe.record.RecordDecoder;
 import dev.lethe.record.Rejection;
 import dev.lethe.registry.RestSchemaRegistry;
@@ -46,7 +47,8 @@ public final class Scanner {
   private Scanner() {}
 
   /**
-   * With an estate, tables go by their contracts' names. {@code all} adds those outside the folder.
+   * With an estate, tables go by their contracts' names. {@code all} adds their tables and the
+   * catalog's, outside the folder too.
    */
   public static List<Scanned> tables(
       Place root, @Nullable Estate estate, boolean all, Consumer<String> progress) {
@@ -57,8 +59,12 @@ public final class Scanner {
     }
     LakeFolders found = LakeFolders.under(root);
     Map<Place, Place> folders = new TreeMap<>(Comparator.comparing(Place::toString));
+    OtherTables listed =
+        all && estate != null && estate.locator().catalog().isPresent()
+            ? OtherTables.of(estate)
+            : new OtherTables(Map.of(), Map.of(), List.of());
     Stream.concat(
-            found.tables().stream(),
+            Stream.concat(found.tables().stream(), listed.delta().keySet().stream()),
             contracts.keySet().stream()
                 .filter(
                     folder ->
@@ -82,14 +88,25 @@ public final class Scanner {
                     folder,
                     contracts.containsKey(folder)
                         ? requireNonNull(contracts.get(folder)).name()
-                        : freeName(requireNonNull(folders.get(folder)), taken)));
+                        : freeName(
+                            requireNonNull(folders.get(folder)),
+                            listed.delta().get(folders.get(folder)),
+                            root,
+                            taken)));
     Progress scanned = new Progress("Scanning", folders.size(), "table", progress);
     Stream<Scanned> unlisted =
-        found.unlisted().stream()
-            .map(
-                folder ->
-                    unreadable(
-                        root.wayTo(folder) + "/", folder, null, "The folder cannot be listed."));
+        Stream.concat(
+            found.unlisted().stream()
+                .map(
+                    folder ->
+                        unreadable(
+                            root.wayTo(folder) + "/",
+                            folder,
+                            null,
+                            "The folder cannot be listed.")),
+            listed.unlisted().entrySet().stream()
+                .filter(place -> !place.getKey().endsWith("/"))
+                .map(place -> unreadable(place.getKey(), null, null, place.getValue())));
     return Stream.concat(
             List.copyOf(folders.entrySet()).parallelStream()
                 .map(
@@ -111,7 +128,13 @@ public final class Scanner {
         "(?is)(.*[^a-z])?(quarantine|dead|dlq|reject|bad|backup|bak|copy|old|tmp|temp|scratch|stg|staging|raw|bronze|landing|archive)(ed|s)?([^a-z].*)?");
   }
 
-  private static String freeName(Place folder, Set<String> taken) {
+  /** A table in the catalog goes by its name there, since its folder may be a random id. */
+  private static String freeName(
+      Place place, @Nullable String listedAs, Place root, Set<String> taken) {
+    Place folder =
+        listedAs == null || listedAs.equals(root.wayTo(place))
+            ? place
+            : root.resolve(listedAs.replace('.', '/'));
     Function<String, String> fit =
         text ->
             StringUtils.left(

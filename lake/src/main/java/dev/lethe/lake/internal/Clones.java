@@ -56,7 +56,7 @@ public final class Clones {
 
   private Map<Place, Set<Place>> borrowed() {
     if (borrowed == null) {
-      Set<Place> tables = new HashSet<>(LakeFolders.under(estate.settings().lake()).tables());
+      Set<Place> tables = new HashSet<>(OtherTables.of(estate).delta().keySet());
       tables.addAll(LakeFolders.ofContracts(estate));
       borrowed = tables.parallelStream().collect(toMap(table -> table, Clones::outside));
       borrowed.values().removeIf(Set::isEmpty);

@@ -2,7 +2,7 @@ package dev.lethe.lake.internal;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.lethe.fault.Refusal;
+import dev.lethe.fault.Mistake;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
 import dev.lethe.subject.Estate;
@@ -30,11 +30,14 @@ public record LakeFolders(List<Place> tables, List<Place> unlisted) {
     return estate.tables().stream().flatMap(table -> of(estate, table).stream()).collect(toSet());
   }
 
-  /** Empty where the contract's path lacks a value. The table's own outcome says so. */
+  /**
+   * Empty where the contract leads nowhere, which the table's own outcome says. An outage of the
+   * catalog throws.
+   */
   public static Optional<Place> of(Estate estate, TableScope table) {
     try {
       return Optional.of(estate.folder(table.contract()));
-    } catch (Refusal noPath) {
+    } catch (Mistake noPath) {
       return Optional.empty();
     }
   }

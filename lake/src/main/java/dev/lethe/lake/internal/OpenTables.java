@@ -1,6 +1,7 @@
 package dev.lethe.lake.internal;
 
 import dev.lethe.lake.LakeTable;
+import dev.lethe.settings.Place;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
 import java.util.Map;
@@ -19,6 +20,11 @@ public final class OpenTables {
 
   /** One thread at a time may use each table. */
   public LakeTable of(TableScope scope) {
-    return tables.computeIfAbsent(scope.name(), name -> LakeTable.of(estate, scope.contract()));
+    // A catalog can point a name at another folder.
+    Place folder = estate.folder(scope.contract());
+    return tables.compute(
+        scope.name(),
+        (name, open) ->
+            open != null && open.folder().equals(folder) ? open : new LakeTable(folder));
   }
 }

@@ -10,21 +10,19 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.lake.internal.Clones;
 import dev.lethe.lake.internal.Cluster;
 import dev.lethe.lake.internal.ContractDrift;
-import dev.lethe.lake.internal.LakeFolders;
 import dev.lethe.lake.internal.OpenTables;
+import dev.lethe.lake.internal.OtherTables;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.request.RequestBook;
 import dev.lethe.search.Findings;
 import dev.lethe.search.Reach;
 import dev.lethe.search.Survey;
-import dev.lethe.settings.Place;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -76,15 +74,12 @@ public final class DeltaTables implements TargetKind {
 
   @Override
   public List<Outcome.Gap> notCovered() {
-    Place lake = estate.settings().lake();
-    LakeFolders found = LakeFolders.under(lake);
-    Set<Place> known = LakeFolders.ofContracts(estate);
-    return Stream.concat(
-            found.tables().stream()
-                .filter(table -> !known.contains(table))
-                .map(table -> new Outcome.Gap("no_contract", lake.wayTo(table))),
-            found.unlisted().stream()
-                .map(folder -> new Outcome.Gap("unlisted", lake.wayTo(folder) + "/")))
+    OtherTables found = OtherTables.of(estate);
+    return Stream.of(
+            found.delta().values().stream().map(name -> new Outcome.Gap("no_contract", name)),
+            found.unlisted().keySet().stream().map(name -> new Outcome.Gap("unlisted", name)),
+            found.otherFormats().stream().map(name -> new Outcome.Gap("other_format", name)))
+        .flatMap(gaps -> gaps)
         .sorted(Comparator.comparing(Outcome.Gap::name))
         .toList();
   }

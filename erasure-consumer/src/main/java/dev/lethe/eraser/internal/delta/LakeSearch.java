@@ -9,10 +9,12 @@ import dev.lethe.eraser.internal.targets.DeepSearch;
 import dev.lethe.eraser.internal.targets.Job;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
+import dev.lethe.fault.Refusal;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.Listing;
 import dev.lethe.lake.TableScan;
 import dev.lethe.lake.internal.LakeFolders;
+import dev.lethe.lake.internal.OtherTables;
 import dev.lethe.settings.Place;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
@@ -30,7 +32,10 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** The deep search: reads the text of every Delta table under the lake, and of every contract's. */
+/**
+ * The deep search: reads the text of every Delta table under the lake or in the catalog, and of
+ * every contract's.
+ */
 public final class LakeSearch implements DeepSearch {
   /** A request that stays open is searched for again and again, and a data file never changes. */
   private static final int REMEMBERED_SEARCHES = 4;
@@ -119,8 +124,14 @@ public final class LakeSearch implements DeepSearch {
         job.termsBySubject().values().stream().mapToInt(List::size).sum());
   }
 
-  private static List<Work> work(Table table, Identifiers identifiers, Wanted people) {
+  private List<Work> work(Table table, Identifiers identifiers, Wanted people) {
     Optional<Snapshot> snapshot = new LakeTable(table.folder()).latest();
+    if (snapshot.isEmpty()
+        && table.scope() == null
+        && !table.folder().startsWith(estate.settings().lake())) {
+      // Only the catalog can list such a table. Its storage may not be mounted here.
+      throw new Refusal("This host finds no Delta table in its folder.");
+    }
     if (snapshot.isEmpty()) {
       return List.of();
     }
@@ -131,7 +142,7 @@ public final class LakeSearch implements DeepSearch {
   }
 
   private List<Table> tables(Map<String, String> unsearched) {
-    Place lake = estate.settings().lake();
+
     Map<Place, Table> byFolder = new LinkedHashMap<>();
     for (TableScope scope : estate.tables()) {
       LakeFolders.of(estate, scope)
@@ -140,17 +151,13 @@ public final class LakeSearch implements DeepSearch {
                   byFolder.putIfAbsent(
                       Listing.real(folder), new Table(scope.name(), scope, folder)));
     }
-    LakeFolders found = LakeFolders.under(lake);
+    OtherTables found = OtherTables.of(estate);
     found
-        .tables()
+        .delta()
         .forEach(
-            folder ->
-                byFolder.putIfAbsent(
-                    Listing.real(folder), new Table(lake.wayTo(folder), null, folder)));
-    found
-        .unlisted()
-        .forEach(
-            folder -> unsearched.put(lake.wayTo(folder) + "/", "The folder cannot be listed."));
+            (folder, name) ->
+                byFolder.putIfAbsent(Listing.real(folder), new Table(name, null, folder)));
+    unsearched.putAll(found.unlisted());
     return List.copyOf(byFolder.values());
   }
 

@@ -7,9 +7,11 @@ import dev.lethe.eraser.internal.targets.Search;
 import dev.lethe.ledger.Event;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
+import dev.lethe.subject.internal.TableLocator;
 import dev.lethe.text.Words;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** What a reader of a table's outcome should know, whatever its status. */
 final class Caveats {
@@ -19,6 +21,7 @@ final class Caveats {
     List<String> notes =
         new ArrayList<>(table.hasRowsOf(job.type()) ? ofStrategy(job, table) : List.of());
     found.undeclared().ifPresent(notes::add);
+    inCatalog(estate, table).ifPresent(notes::add);
     table.keyColumns(job.type()).stream()
         .filter(key -> key.isHashedPhone(estate))
         .forEach(
@@ -48,6 +51,31 @@ final class Caveats {
                         + job.type().name()
                         + "."));
     return notes;
+  }
+
+  /** The catalog's id ties the evidence to the table, whatever it is called later. */
+  static Optional<String> inCatalog(Estate estate, TableScope table) {
+    return estate
+        .locator()
+        .catalog()
+        .flatMap(catalog -> TableLocator.nameIn(table.contract()))
+        .map(
+            name ->
+                estate
+                    .locator()
+                    .entry(table.contract())
+                    .map(
+                        entry ->
+                            "In the catalog this is "
+                                + entry.name()
+                                + ", with the id "
+                                + entry.id()
+                                + ".")
+                    .orElse(
+                        "The catalog has no table "
+                            + name
+                            + ", so the table was looked for in the lake's own layout. If it has"
+                            + " been renamed, give its contract the new name."));
   }
 
   /** The same for a whole request. */

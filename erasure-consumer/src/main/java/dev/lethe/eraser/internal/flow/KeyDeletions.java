@@ -1,7 +1,5 @@
 package dev.lethe.eraser.internal.flow;
 
-import java.util.Collection;
-
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Suppliers;
@@ -20,11 +18,11 @@ import dev.lethe.keys.internal.PersonKeyStore;
 import dev.lethe.ledger.Event;
 import dev.lethe.personkeys.internal.PersonColumns;
 import dev.lethe.request.RequestState;
-import dev.lethe.request.internal.Lifecycle;
 import dev.lethe.request.internal.Shredded;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -35,7 +33,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -175,7 +172,9 @@ final class KeyDeletions implements AutoCloseable {
 
   private Set<PersonDigest> keysOf(Collection<SubjectRef> people) {
     if (!erased.areSuppressed(people)) {
-      throw new Refusal("Suppressions were lost, so the erased people's keys cannot be found. Send their requests again.");
+      throw new Refusal(
+          "Suppressions were lost, so the erased people's keys cannot be found. Send their requests"
+              + " again.");
     }
     return people.stream()
         .flatMap(person -> keysOfSuppressed.get().getOrDefault(person, Set.of()).stream())
@@ -187,7 +186,8 @@ final class KeyDeletions implements AutoCloseable {
   }
 
   /** The store's receipt then counts at least {@code settled} keys. */
-  private void delete(RequestState state, Set<PersonDigest> digests, List<String> covered, long settled) {
+  private void delete(
+      RequestState state, Set<PersonDigest> digests, List<String> covered, long settled) {
     Optional<Shredded> before = state.shredded();
     long counted = counted(state);
     long keys = store.delete(digests, Shredded.receipt(state.request()), settled, ledger::confirm);
@@ -207,11 +207,19 @@ final class KeyDeletions implements AutoCloseable {
     for (RequestState state : ledger.book().awaitingRoll()) {
       if (!Shredding.isDeleted(store, state)) {
         Set<SubjectRef> spared = Shredding.spared(estate, ledger.book(), state);
-        delete(state, keysOf(state.request().subjects().stream().filter(person -> !spared.contains(person)).toList()),
-            state.shredded().orElseThrow().deleted().columns(), keysOf(spared).isEmpty() ? counted(state) : 0);
+        delete(
+            state,
+            keysOf(
+                state.request().subjects().stream()
+                    .filter(person -> !spared.contains(person))
+                    .toList()),
+            state.shredded().orElseThrow().deleted().columns(),
+            keysOf(spared).isEmpty() ? counted(state) : 0);
       }
     }
-    return ledger.book().awaitingRoll().stream().filter(state -> Shredding.isDeleted(store, state)).toList();
+    return ledger.book().awaitingRoll().stream()
+        .filter(state -> Shredding.isDeleted(store, state))
+        .toList();
   }
 
   @Override

@@ -98,7 +98,7 @@ final class Outcomes {
     return evidence;
   }
 
-  private static Outcome ofUnseen(Job job, Target target) {
+  private Outcome ofUnseen(Job job, Target target) {
     Outcome counts = counts(job, target, Tally.NONE);
     if (target.search() instanceof Search.Unreadable unreadable) {
       return counts.as(
@@ -108,7 +108,10 @@ final class Outcomes {
         ? counts.as(
             Status.TABLE_NOT_FOUND,
             Reason.TABLE_MISSING,
-            List.of(((Search.Missing) target.search()).note()))
+            Stream.concat(
+                    Stream.of(((Search.Missing) target.search()).note()),
+                    Caveats.inCatalog(estate, target.scope()).stream())
+                .toList())
         : counts.as(
             Status.NOT_APPLICABLE,
             null,

@@ -1,7 +1,5 @@
 package dev.lethe.eraser.internal.flow;
 
-import java.util.function.Predicate;
-
 import dev.lethe.backup.internal.Shredding;
 import dev.lethe.eraser.internal.term.ErasedPeople;
 import dev.lethe.eraser.internal.term.EraserLedger;
@@ -18,6 +16,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -44,19 +43,26 @@ public final class Rolls {
    */
   public void run(boolean all) {
     Instant now = clock.instant();
-    Predicate<RequestState> isDue = state -> !Lifecycle.of(state).isHeldBy(ledger.book().holds())
-        && (all || !now.isBefore(state.appliedAt().orElseThrow().plus(estate.settings().purge().after())));
+    Predicate<RequestState> isDue =
+        state ->
+            !Lifecycle.of(state).isHeldBy(ledger.book().holds())
+                && (all
+                    || !now.isBefore(
+                        state.appliedAt().orElseThrow().plus(estate.settings().purge().after())));
     if (ledger.book().awaitingRoll().stream().noneMatch(isDue)) {
       problem = null;
     } else if (all || retries.isDue(ROLL, now)) {
       retries.later(ROLL, now);
-      problem = attempt(() -> {
-        if (deleteAgain().stream().anyMatch(isDue)) {
-          Shredding.run(estate);
-          ledger.confirmActive();
-          retries.forget(ROLL);
-        }
-      }).orElse(null);
+      problem =
+          attempt(
+                  () -> {
+                    if (deleteAgain().stream().anyMatch(isDue)) {
+                      Shredding.run(estate);
+                      ledger.confirmActive();
+                      retries.forget(ROLL);
+                    }
+                  })
+              .orElse(null);
     }
   }
 

@@ -1,0 +1,95 @@
+package dev.lethe.cli;
+
+import dev.lethe.contract.Contract;
+import dev.lethe.fault.Location;
+import dev.lethe.readers.internal.DatabricksMasks;
+import dev.lethe.readers.internal.SparkViews;
+import dev.lethe.readers.internal.Visibility;
+import dev.lethe.subject.Estate;
+import dev.lethe.subject.TableScope;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "catalog",
+    description = "Work with the catalog in which readers find the tables.",
+    subcommands = CatalogCommands.Masks.class)
+final class CatalogCommands {
+  /** The SQL to write. */
+  enum Dialect {
+    DATABRICKS,
+    SPARK
+  }
+
+  @Command(
+      name = "masks",
+      description = {
+        "Print SQL that hides columns and rows from readers, by the contracts' groups.",
+        "It applies nothing. A mask hides a value, and does not erase it."
+      })
+  static final class Masks extends ReportingCommand {
+    @Option(
+        names = "--dialect",
+        paramLabel = "databricks|spark",
+        defaultValue = "databricks",
+        description = "Tags, column masks and row filters (default), or views for plain Spark.")
+    private Dialect dialect;
+
+    @Option(
+        names = "--schema",
+        paramLabel = "SCHEMA",
+        defaultValue = "lethe_masked",
+        description = "Where Spark's views go (default: lethe_masked).")
+    private String schema;
+
+    @Override
+    public Integer call() {
+      Estate estate = estate();
+      List<Contract> contracts =
+          estate.tables().stream()
+              .filter(table -> table.copyOf().isEmpty())
+              .map(TableScope::contract)
+              .filter(Contract::enabled)
+              .toList();
+      Stream<String> first =
+          dialect == Dialect.SPARK
+              ? Stream.of(SparkViews.schema(schema, new Location(Path.of("--schema"), 1)))
+              : Stream.empty();
+      List<String> statements =
+          Stream.concat(
+                  first,
+                  contracts.stream()
+                      .flatMap(
+                          contract ->
+                              (dialect == Dialect.SPARK
+                                      ? SparkViews.of(estate, contract, schema)
+                                      : DatabricksMasks.of(estate, contract))
+                                  .stream()))
+              .toList();
+      contracts.forEach(
+          contract ->
+              contract
+                  .allFields()
+                  .forEach(
+                      field ->
+                          Visibility.obstacle(contract, field)
+                              .ifPresent(
+                                  why ->
+                                      err()
+                                          .println(
+                                              contract.table()
+                                                  + "."
+                                                  + field.path()
+                                                  + ": "
+                                                  + why))));
+      answer(
+          Map.of("statements", statements),
+          () -> statements.forEach(statement -> out().println(statement + ";")));
+      return Lethe.FINE;
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package dev.lethe.settings;
+
+import dev.lethe.text.internal.CatalogName;
+import dev.lethe.yaml.Yaml;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The section {@code catalog}. It holds a secret, so it never prints.
+ *
+ * @param api the root of Unity Catalog's REST API
+ * @param search the catalogs, or {@code catalog.schema}, whose tables are listed; all if none
+ * @param defaultSchema where tables that Lethe creates are registered, if their contracts give no
+ *     name
+ */
+public record CatalogSettings(
+    URI api,
+    Optional<String> token,
+    Optional<Path> authorities,
+    List<String> search,
+    Optional<String> defaultSchema) {
+  private static final String API = "/api/2.1/unity-catalog";
+
+  /**
+   * Lets each request to a bucket be signed with the credentials that the catalog gave for its
+   * table.
+   */
+  static final Map<String, String> S3_OPTIONS =
+      Map.of(
+          "http.signer.enabled", "true",
+          "http.signer.class", "dev.lethe.store.internal.VendedSigner",
+          "multiobjectdelete.enable", "false");
+
+  static CatalogSettings read(Yaml catalog, Path file) {
+    URI url = DeskSettings.address(catalog.get("url"));
+    Optional<String> token = catalog.get("token").optionalText().map(String::strip);
+    if (token.isPresent()
+        && !url.getScheme().equals("https")
+        && !DeskSettings.isLoopback(url.getHost())) {
+      throw catalog
+          .get("url")
+          .mistake(
+              "a token must not cross a network in clear. Use https, unless the catalog is on this"
+                  + " machine.");
+    }
+    Yaml schema = catalog.get("default_schema");
+    if (schema.isPresent() && CatalogName.parts(schema.text(), schema.location()).size() != 2) {
+      throw schema.mistake("this must look like CATALOG.SCHEMA.");
+    }
+    for (Yaml place : catalog.get("search").oneOrMore()) {
+      if (CatalogName.parts(place.text(), place.location()).size() > 2) {
+        throw place.mistake("this must look like CATALOG or CATALOG.SCHEMA.");
+      }
+    }
+    String root =
+        url.getScheme() + "://" + url.getRawAuthority() + url.getRawPath().replaceFirst("/+$", "");
+    return new CatalogSettings(
+        URI.create(root.endsWith(API) ? root : root + API),
+        token,
+        catalog.get("ca").optionalText().map(file::resolveSibling),
+        catalog.get("search").oneOrMore().stream()
+            .map(place -> String.join(".", CatalogName.parts(place.text(), place.location())))
+            .toList(),
+        schema.optionalText());
+  }
+
+  @Override
+  public String toString() {
+    return "CatalogSettings[" + api + "]";
+  }
+}

@@ -1,0 +1,102 @@
+package dev.lethe.subject.internal;
+
+import dev.lethe.catalog.internal.CatalogTable;
+import dev.lethe.catalog.internal.UnityCatalog;
+import dev.lethe.contract.Contract;
+import dev.lethe.fault.Faults;
+import dev.lethe.fault.Location;
+import dev.lethe.settings.CatalogSettings;
+import dev.lethe.settings.Place;
+import dev.lethe.settings.Settings;
+import dev.lethe.settings.Variables;
+import dev.lethe.text.internal.CatalogName;
+import java.util.Optional;
+
+/**
+ * From a contract to its table's folder: by the catalog where that has its name, and else by the
+ * lake's layout.
+ */
+public final class TableLocator {
+  private final Settings settings;
+  private final Optional<UnityCatalog> catalog;
+
+  public TableLocator(Settings settings) {
+    this.settings = settings;
+    this.catalog = settings.catalog().map(given -> new UnityCatalog(given, settings.lake()));
+  }
+
+  public Optional<UnityCatalog> catalog() {
+    return catalog;
+  }
+
+  /** The name that a contract gives. It counts only where there is a catalog. */
+  public static Optional<CatalogName> nameIn(Contract contract) {
+    return contract
+        .governance()
+        .name()
+        .map(
+            name ->
+                CatalogName.parse(
+                    Variables.expand(name.text(), name.location(), System::getenv),
+                    name.location()));
+  }
+
+  /** That name, or else the one under which Lethe would register the table. */
+  public Optional<CatalogName> nameOf(Contract contract) {
+    return nameIn(contract)
+        .or(
+            () ->
+                settings
+                    .catalog()
+                    .flatMap(CatalogSettings::defaultSchema)
+                    .map(
+                        schema ->
+                            CatalogName.parse(
+                                schema + ".`" + contract.table() + "`", contract.location())));
+  }
+
+  /** Empty without a catalog or a name, and where the catalog lacks that name. */
+  public Optional<CatalogTable> entry(Contract contract) {
+    try {
+      return catalog.flatMap(found -> nameIn(contract).flatMap(found::find));
+    } catch (UnityCatalog.Denied denied) {
+      throw contract.governance().name().orElseThrow().location().mistake(Faults.describe(denied));
+    }
+  }
+
+  /** A {@link Mistake} is about this table alone. Any other refusal is an outage of the catalog. */
+  public Place folder(Contract contract) {
+    Optional<CatalogTable> entry = entry(contract);
+    if (entry.isPresent()) {
+      return folder(entry.get(), contract.governance().name().orElseThrow().location());
+    }
+    // Without a catalog, an ODCS contract's name stays the folder that it has always been.
+    if (contract.address().isEmpty()
+        || (catalog.isPresent() && contract.governance().name().isPresent())) {
+      return settings.lake().resolve(contract.domain()).resolve(contract.table());
+    }
+    Location at = contract.address().get().location();
+    String text = Variables.expand(contract.address().get().text(), at, System::getenv);
+    if (text.matches("(?s).*\\{\\w+}.*")) {
+      throw at.mistake(
+          "the table's path has a placeholder with no value. Define it in _system.yaml.");
+    }
+    return settings.lake().parse(text, at);
+  }
+
+  private Place folder(CatalogTable table, Location at) {
+    if (!table.isDelta()) {
+      throw at.mistake(
+          table.name() + " is no Delta table in the catalog. Name the table that has its rows.");
+    }
+    // Such a table may get commits that its folder does not show yet.
+    if (!table.kind().equals("EXTERNAL")) {
+      throw at.mistake(
+          table.name()
+              + " is a managed table: the catalog owns its files and commits, and Lethe cannot"
+              + " commit or purge through it. Erase with the catalog's own engine, or make it an"
+              + " external table.");
+    }
+    return catalog.orElseThrow().folder(table, at);
+  }
+}

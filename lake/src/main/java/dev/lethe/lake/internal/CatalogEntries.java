@@ -1,0 +1,108 @@
+package dev.lethe.lake.internal;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.contract.Contract;
+import dev.lethe.lake.LakeTable;
+import dev.lethe.lake.TableMarks;
+import dev.lethe.subject.Estate;
+import dev.lethe.text.Json;
+import dev.lethe.text.internal.CatalogName;
+import io.delta.kernel.Snapshot;
+import io.delta.kernel.types.DecimalType;
+import io.delta.kernel.types.StructField;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Registers the tables that Lethe has created, as external tables. */
+public final class CatalogEntries {
+  private CatalogEntries() {}
+
+  /** The name under which a table of ours should be in the catalog and is not, if there is one. */
+  public static Optional<CatalogName> lacking(Estate estate, Contract contract, Snapshot snapshot) {
+    boolean ours = TableMarks.of(snapshot).filter(marks -> !marks.adopted()).isPresent();
+    return estate
+        .locator()
+        .catalog()
+        .filter(catalog -> ours)
+        .flatMap(
+            catalog ->
+                estate.locator().nameOf(contract).filter(name -> catalog.find(name).isEmpty()));
+  }
+
+  public static void register(Estate estate, Contract contract, LakeTable table) {
+    Snapshot snapshot = table.require();
+    lacking(estate, contract, snapshot)
+        .ifPresent(
+            name ->
+                estate
+                    .locator()
+                    .catalog()
+                    .orElseThrow()
+                    .register(
+                        name,
+                        table.folder(),
+                        IntStream.range(0, snapshot.getSchema().length())
+                            .mapToObj(position -> column(snapshot, position))
+                            .toList()));
+  }
+
+  private static Map<String, Object> column(Snapshot snapshot, int position) {
+    StructField column = snapshot.getSchema().at(position);
+    JsonNode json =
+        Json.read(snapshot.getSchema().toJson(), JsonNode.class, "The schema")
+            .path("fields")
+            .get(position);
+    String type = typeText(json.path("type"));
+    Map<String, Object> entry =
+        new HashMap<>(
+            Map.of(
+                "name",
+                column.getName(),
+                "position",
+                position,
+                "nullable",
+                column.isNullable(),
+                "type_json",
+                json.toString(),
+                "type_text",
+                type,
+                "type_name",
+                type.equals("bigint")
+                    ? "LONG"
+                    : type.replaceFirst("(?s)[<(].*", "").toUpperCase(Locale.ROOT)));
+    if (column.getDataType() instanceof DecimalType decimal) {
+      entry.putAll(
+          Map.of("type_precision", decimal.getPrecision(), "type_scale", decimal.getScale()));
+    }
+    if (snapshot.getPartitionColumnNames().contains(column.getName())) {
+      entry.put("partition_index", snapshot.getPartitionColumnNames().indexOf(column.getName()));
+    }
+    return entry;
+  }
+
+  /** From Delta's JSON, for the types that Lethe writes. */
+  private static String typeText(JsonNode type) {
+    return switch (type.isTextual() ? type.asText() : type.path("type").asText()) {
+      case "long" -> "bigint";
+      case "integer" -> "int";
+      case "array" -> "array<" + typeText(type.path("elementType")) + ">";
+      case "map" -> "map<string," + typeText(type.path("valueType")) + ">";
+      case "struct" ->
+          type.path("fields")
+              .valueStream()
+              .map(
+                  field ->
+                      "`"
+                          + field.path("name").asText().replace("`", "``")
+                          + "`:"
+                          + typeText(field.path("type")))
+              .collect(joining(",", "struct<", ">"));
+      default -> type.asText();
+    };
+  }
+}
