@@ -2,7 +2,7 @@
 FROM maven:3.9.9-eclipse-temurin-17 AS build
 WORKDIR /source
 COPY . .
-RUN mvn -B -q -DskipTests package \
+RUN mvn -B -q -Dquick -Parchive -DskipTests package \
     && mkdir /opt/lethe \
     && tar -xzf cli/target/lethe-*.tar.gz -C /opt/lethe --strip-components=1
 

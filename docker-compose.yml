@@ -3,9 +3,8 @@
 name: lethe
 
 x-lethe: &lethe
-  build: .
   image: lethe:0.1.0
-  pull_policy: build
+  pull_policy: never   # 'init' builds it, once for all
   init: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
@@ -87,6 +86,8 @@ services:
 
   init:
     <<: *lethe
+    build: .
+    pull_policy: build
     command: [init]
 
   stream:
@@ -107,10 +108,25 @@ services:
     ports:
       - 127.0.0.1:9466:9464
 
+  # For a token: docker compose run --rm cli desk token NAME --role requester approver
+  desk:
+    <<: *app
+    command: [desk]
+    ports:
+      - 127.0.0.1:8480:8480
+    healthcheck:
+      test: curl --fail --silent --output /dev/null http://127.0.0.1:8480/v1/openapi.json
+      interval: 10s
+      timeout: 5s
+      start_period: 90s
+
   # For commands: docker compose run --rm cli status
   cli:
     <<: *lethe
     profiles: [cli]
+    depends_on:
+      init:
+        condition: service_completed_successfully
 
   # The rest is docs/change-data.md: docker compose --profile postgres up
   postgres:

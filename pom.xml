@@ -33,6 +33,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- The time of every entry in a jar, so that one commit always gives the same bytes. -->
+    <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <root>${maven.multiModuleProjectDirectory}</root>
     <avro.version>1.12.2</avro.version>
     <delta.version>4.4.1</delta.version>
@@ -391,6 +393,10 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.9.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.1.4</version>
         </plugin>
         <plugin>
           <artifactId>maven-enforcer-plugin</artifactId>

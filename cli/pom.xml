@@ -211,6 +211,27 @@
             </executions>
           </plugin>
           <plugin>
+            <groupId>org.cyclonedx</groupId>
+            <artifactId>cyclonedx-maven-plugin</artifactId>
+            <version>2.9.3</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>makeBom</goal>
+                </goals>
+                <configuration>
+                  <projectType>application</projectType>
+                  <includeProvidedScope>false</includeProvidedScope>
+                  <outputFormat>json</outputFormat>
+                  <outputName>sbom.cdx</outputName>
+                  <outputDirectory>${project.build.directory}/notices</outputDirectory>
+                  <skipAttach>true</skipAttach>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
             <artifactId>maven-assembly-plugin</artifactId>
             <version>3.8.0</version>
             <executions>

@@ -40,3 +40,15 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Records of {{ $labels.table }} are rejected. Mend the cause, and redrive them."
+      - alert: LetheServiceDown
+        expr: max by (service) (lethe_service_up) == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "No eraser can use the {{ $labels.service }}. 'lethe doctor' gives the cause."
+      - alert: LetheNotShredded
+        expr: max(lethe_requests_unshredded) > 0
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: A roll of the wrapping key is due and has not happened. Run 'lethe keys shred'.

@@ -10,6 +10,8 @@ schema_registry:
 monitoring:
   host: 0.0.0.0   # of the container; Compose publishes the port on loopback only
   port: 9464
+desk:
+  host: 0.0.0.0   # likewise
 streams:
   riders: rider-events
   drivers: driver-events

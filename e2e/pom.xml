@@ -148,7 +148,7 @@
         <excluded.interop>none</excluded.interop>
       </properties>
     </profile>
-    <!-- Adds the tests on S3, on Vault and on a Spark cluster. Needs LETHE_WEED and LETHE_VAULT. -->
+    <!-- Adds the tests on S3, Vault, Unity Catalog and a Spark cluster: see docs/testing.md. -->
     <profile>
       <id>platform</id>
       <properties>

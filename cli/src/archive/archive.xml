@@ -18,6 +18,9 @@
       <source>target/notices/THIRD-PARTY.txt</source>
     </file>
     <file>
+      <source>target/notices/sbom.cdx.json</source>
+    </file>
+    <file>
       <source>../spark-decrypt/target/lethe-spark-decrypt-${project.version}-all.jar</source>
       <outputDirectory>analysts</outputDirectory>
       <destName>lethe-spark-decrypt.jar</destName>
@@ -35,6 +38,7 @@
         <include>CONTRIBUTING.md</include>
         <include>contracts/**</include>
         <include>deploy/alerts.yml</include>
+        <include>deploy/dashboard.json</include>
         <include>docs/**</include>
         <include>examples/**</include>
         <include>schemas/src/main/avro/**</include>

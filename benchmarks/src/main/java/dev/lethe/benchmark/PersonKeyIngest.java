@@ -62,8 +62,10 @@ final class PersonKeyIngest {
             + "., partitions: 2}\n"
             + "streams: {rides: keyed}\n"
             + (personKeys
-                ? "person_keys: {wrapping_keys: wrapping}\n"
-                    + "subjects: {rider: {id: [rider_id], person_keys: true}}\n"
+                ? """
+                  person_keys: {wrapping_keys: wrapping}
+                  subjects: {rider: {id: [rider_id], person_keys: true}}
+                  """
                 : "subjects: {rider: {id: [rider_id]}}\n"),
         List.of(Rides.contract("rides").replace("masking: redact", "masking: encrypt")));
   }

@@ -1,7 +1,9 @@
 package dev.lethe.cli;
 
 import dev.lethe.contract.Contract;
+import dev.lethe.contract.Governance;
 import dev.lethe.fault.Location;
+import dev.lethe.lake.LakeTable;
 import dev.lethe.readers.internal.DatabricksMasks;
 import dev.lethe.readers.internal.SparkViews;
 import dev.lethe.readers.internal.Visibility;
@@ -53,7 +55,9 @@ final class CatalogCommands {
           estate.tables().stream()
               .filter(table -> table.copyOf().isEmpty())
               .map(TableScope::contract)
-              .filter(Contract::enabled)
+              .filter(
+                  contract ->
+                      contract.enabled() || LakeTable.of(estate, contract).latest().isPresent())
               .toList();
       Stream<String> first =
           dialect == Dialect.SPARK
@@ -86,6 +90,18 @@ final class CatalogCommands {
                                                   + field.path()
                                                   + ": "
                                                   + why))));
+      estate.tablesAndFolders().stream()
+          .filter(
+              copy ->
+                  copy.copyOf()
+                      .map(of -> estate.table(of).contract().governance())
+                      .filter(Governance::restricts)
+                      .isPresent())
+          .forEach(
+              copy ->
+                  err()
+                      .println(
+                          copy.name() + ": This copy gets no mask. Keep readers away from it."));
       answer(
           Map.of("statements", statements),
           () -> statements.forEach(statement -> out().println(statement + ";")));

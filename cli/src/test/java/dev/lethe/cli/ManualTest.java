@@ -8,8 +8,12 @@ import dev.lethe.record.Rejection;
 import dev.lethe.text.Words;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import picocli.CommandLine;
@@ -36,6 +40,38 @@ class ManualTest {
   @Test
   void everyCommandAndFlagIsListed() throws IOException {
     check(new CommandLine(Lethe.class), page("commands"));
+  }
+
+  @Test
+  void everyExampleOfACommandIsOneThatLetheTakes() throws IOException {
+    List<Path> pages = new ArrayList<>(List.of(Setups.root().resolve("README.md")));
+    try (Stream<Path> docs = Files.list(Setups.root().resolve("docs"))) {
+      docs.filter(Files::isRegularFile).forEach(pages::add);
+    }
+    List<String> examples = new ArrayList<>();
+    for (Path page : pages) {
+      Pattern.compile("(?m)^(?:(?:\\./|bin/)?lethe|docker compose run --rm cli) ([^#>\\n]+)")
+          .matcher(Files.readString(page))
+          .results()
+          .forEach(line -> examples.add(line.group(1)));
+    }
+    assertThat(examples)
+        .hasSizeGreaterThan(40)
+        .allSatisfy(
+            line -> {
+              String[] words =
+                  Pattern.compile("\"[^\"]*\"|\\S+")
+                      .matcher(line)
+                      .results()
+                      .map(MatchResult::group)
+                      .toArray(String[]::new);
+              assertThat(
+                      new CommandLine(Lethe.class)
+                          .setCaseInsensitiveEnumValuesAllowed(true)
+                          .parseArgs(words)
+                          .hasSubcommand())
+                  .isTrue();
+            });
   }
 
   private static void check(CommandLine command, String page) {

@@ -6,6 +6,7 @@ import dev.lethe.client.internal.OpenLedger;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Hmac;
 import dev.lethe.keys.Keys;
+import dev.lethe.lake.internal.CatalogPins;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.internal.HeldPeople;
@@ -61,6 +62,7 @@ public final class LegalHolds {
   /** Holds a whole table, its old files too. */
   public Hold place(String table, String caseRef) {
     Estate estate = Estate.load(settings);
+    CatalogPins.requireFound(estate, estate.tableOrFolder(table).contract());
     return place(
         new HeldTables(estate, new Holds())
             .pinned(

@@ -1,6 +1,7 @@
 package dev.lethe.contract;
 
 import dev.lethe.fault.Location;
+import dev.lethe.fault.Mistake;
 import dev.lethe.yaml.Yaml;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,11 @@ public record Governance(
     public static final String ALL = "*";
   }
 
+  /** Whether some reader may not see all of the table. */
+  public boolean restricts() {
+    return !groups.isEmpty() || rowFilter.isPresent();
+  }
+
   static boolean isName(String location) {
     return location.startsWith(IN_CATALOG);
   }
@@ -47,15 +53,23 @@ public record Governance(
         Optional.of(filter).filter(Yaml::isPresent).map(Governance::rowFilter));
   }
 
+  /**
+   * In ODCS this key is free-form, so another shape must not keep the contract from loading. It
+   * gives a filter with no column.
+   */
   private static RowFilter rowFilter(Yaml filter) {
     Map<String, List<String>> values = new TreeMap<>();
-    filter
-        .allowOnly(List.of("column", "groups"))
-        .get("groups")
-        .required()
-        .entries()
-        .forEach((group, its) -> values.put(group.strip(), its.texts()));
-    return new RowFilter(filter.get("column").text().strip(), values, filter.location());
+    try {
+      filter
+          .allowOnly(List.of("column", "groups"))
+          .get("groups")
+          .required()
+          .entries()
+          .forEach((group, its) -> values.put(group.strip(), its.texts()));
+      return new RowFilter(filter.get("column").text().strip(), values, filter.location());
+    } catch (Mistake otherShape) {
+      return new RowFilter("", Map.of(), filter.location());
+    }
   }
 
   /**

@@ -73,7 +73,10 @@ final class OdcsReader {
         setting(object, "order_column").optionalText(),
         object.location(),
         marks.unread(tree.fields(), aboutTable),
-        Governance.of(location, tree.groups(), setting(object, "row_filter")));
+        Governance.of(
+            location,
+            tree.groups(),
+            setting(object, "row_filter").or(setting(object, "row-filter"))));
   }
 
   private void declareProperties(
@@ -98,7 +101,10 @@ final class OdcsReader {
             property.get("required").flag(false),
             marks.isPersonal(path, property, false),
             masking,
-            custom(property, "security_groups"));
+            Stream.of("security_groups", "security_group", "security-groups")
+                .map(name -> custom(property, name))
+                .reduce(Yaml::or)
+                .orElseThrow());
     tree.declare(path, type(property), traits, property.location());
     declareProperties(tree, path, property, strategies, marks);
     if (property.get("items").isPresent()) {

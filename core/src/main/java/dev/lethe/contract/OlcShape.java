@@ -62,7 +62,9 @@ final class OlcShape {
                     "the extension '" + key + "' needs a namespace, such as com.example." + key);
               }
             });
-    contract.find("extensions", "dev.lethe").allowOnly(words("enabled age_column order_column"));
+    contract
+        .find("extensions", "dev.lethe")
+        .allowOnly(words("enabled age_column order_column row_filter"));
   }
 
   private static List<String> words(String text) {

@@ -31,10 +31,10 @@ class ArchitectureTest {
   private static final JavaClasses CURRENT = CLASSES.that(DescribedPredicate.not(FORWARD));
 
   @Test
-  void onlyLakeSparkUsesSpark() {
+  void onlyLakeSparkAndTheAnalystsFunctionUseSpark() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("dev.lethe.rewrite")
+        .resideOutsideOfPackages("dev.lethe.rewrite", "dev.lethe.spark")
         .and()
         .doNotHaveFullyQualifiedName(SparkJobs.class.getName())
         .and()

@@ -21,7 +21,7 @@ import software.amazon.awssdk.services.s3.S3Client;
 /** SeaweedFS on loopback, from the program that LETHE_WEED names, with dummy credentials. */
 final class Seaweed implements AutoCloseable {
   static final String SECRET = "dummy-s3-secret";
-  private static final String USER = "dummy";
+  static final String USER = "dummy";
 
   final S3Client client;
   private final URI endpoint = URI.create("http://127.0.0.1:" + Ports.next());

@@ -67,7 +67,9 @@ class VaultIT extends Keyed {
       lake.stream();
       lake.land("riders", "{'rider_id':'erased','name':'Back'}");
       lake.eraser();
-      lake.await(lake.apply("stays"), Status.APPLIED);
+      // One of the installation's tables is under a hold.
+      assertThat(Deployment.summary(lake.await(lake.apply("stays"), Status.HELD)))
+          .contains("riders applied 1 1");
       assertThat(riders()).contains("stays null").doesNotContain("erased Back");
       lake.lethe("evidence", "verify").exits(0);
       lake.stopApps();

@@ -10,6 +10,7 @@ import dev.lethe.fault.Interrupted;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.fault.Supervisor;
 import dev.lethe.keys.Keys;
+import dev.lethe.lake.internal.CatalogPins;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.registry.SchemaRegistry;
@@ -165,6 +166,7 @@ public final class EraserApp implements AutoCloseable {
       topics.ensureRequests();
       suppressions.index();
       estate.locator().catalog().ifPresent(UnityCatalog::requireUp);
+      CatalogPins.pinAll(estate);
       PublishedEntries published = new PublishedEntries(estate, topics);
       EraserLedger ledger =
           new EraserLedger(

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.contract.Contract;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
+import dev.lethe.lake.internal.CatalogPins;
 import dev.lethe.lake.internal.Kernel;
 import dev.lethe.lake.internal.LogUpkeep;
 import dev.lethe.lake.internal.TableFaults;
@@ -63,7 +64,7 @@ public final class LakeTable {
   }
 
   public static LakeTable of(Estate estate, Contract contract) {
-    return new LakeTable(estate.folder(contract));
+    return new LakeTable(CatalogPins.folder(estate, contract));
   }
 
   public Store store() {

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -49,6 +50,14 @@ public final class UnityCatalog {
   /** One pass asks for a table's folder many times. */
   private final Cache<CatalogName, Optional<CatalogTable>> recent =
       CacheBuilder.newBuilder().expireAfterWrite(1, TimeUnit.SECONDS).build();
+
+  private final Supplier<List<CatalogTable>> managed =
+      Suppliers.memoizeWithExpiration(
+          () ->
+              tables((place, denied) -> {}).stream()
+                  .filter(table -> !table.kind().equals("EXTERNAL"))
+                  .toList(),
+          Duration.ofMinutes(1));
 
   public UnityCatalog(CatalogSettings settings, Place lake) {
     this.settings = settings;
@@ -119,6 +128,11 @@ public final class UnityCatalog {
             .post(
                 settings.api() + "/temporary-table-credentials",
                 Map.of("table_id", table.id(), "operation", operation));
+    if (answer.status() >= 500
+        && answer.status() != 501
+        && answer.body().path("error_code").isMissingNode()) {
+      body(answer, "give credentials for " + table.name());
+    }
     JsonNode aws = answer.body().path("aws_temp_credentials");
     JsonNode expires = answer.body().path("expiration_time");
     return Optional.of(aws)
@@ -129,35 +143,65 @@ public final class UnityCatalog {
                     given.path("access_key_id").asText(),
                     given.path("secret_access_key").asText(),
                     given.path("session_token").asText(""),
+                    operation.equals("READ_WRITE"),
                     expires.isNumber()
                         ? Instant.ofEpochMilli(expires.asLong())
                         : Instant.now().plus(Duration.ofMinutes(10))));
   }
 
-  /** All that store rows, in the catalogs and schemas that the settings name, or else in all. */
-  public List<CatalogTable> tables() {
+  /**
+   * All that store rows, in the catalogs and schemas that the settings name, or else in all. {@code
+   * denied} is told of each that cannot be listed.
+   */
+  public List<CatalogTable> tables(BiConsumer<String, Denied> denied) {
     Stream<String> places =
-        settings.search().isEmpty() ? names("catalogs", "") : settings.search().stream();
+        settings.search().isEmpty()
+            ? ifAllowed("catalog", () -> names("catalogs", ""), denied)
+            : settings.search().stream();
     return places
         .flatMap(
             place ->
                 place.contains(".")
                     ? Stream.of(place)
-                    : names("schemas", "catalog_name=" + encoded(place))
+                    : ifAllowed(
+                            place, () -> names("schemas", "catalog_name=" + encoded(place)), denied)
                         .map(schema -> place + "." + schema))
         .distinct()
-        .flatMap(
-            schema ->
-                list(
-                    "tables",
-                    "omit_columns=true&catalog_name="
-                        + encoded(schema.substring(0, schema.indexOf('.')))
-                        + "&schema_name="
-                        + encoded(schema.substring(schema.indexOf('.') + 1)))
-                    .stream())
-        .map(CatalogTable::of)
+        .flatMap(schema -> ifAllowed(schema, () -> tablesOf(schema), denied))
         .filter(table -> !table.isView())
         .toList();
+  }
+
+  /** The table that the catalog itself keeps in a folder, if there is one. */
+  public Optional<CatalogTable> managedAt(Place folder, Location at) {
+    return managed.get().stream()
+        .filter(
+            table ->
+                table.location().contains(folder.name())
+                    && lake.parse(table.location(), at).equals(folder))
+        .findFirst();
+  }
+
+  private Stream<CatalogTable> tablesOf(String schema) {
+    int dot = schema.indexOf('.');
+    return list(
+            "tables",
+            "omit_columns=true&catalog_name="
+                + encoded(schema.substring(0, dot))
+                + "&schema_name="
+                + encoded(schema.substring(dot + 1)))
+        .stream()
+        .map(CatalogTable::of);
+  }
+
+  private static <T> Stream<T> ifAllowed(
+      String place, Supplier<Stream<T>> listing, BiConsumer<String, Denied> denied) {
+    try {
+      return listing.get();
+    } catch (Denied refused) {
+      denied.accept(place, refused);
+      return Stream.empty();
+    }
   }
 
   private Stream<String> names(String kind, String query) {

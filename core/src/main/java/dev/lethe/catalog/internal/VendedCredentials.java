@@ -21,7 +21,8 @@ public final class VendedCredentials {
   private static final Map<Place, VendedCredentials> BY_FOLDER = new ConcurrentHashMap<>();
 
   /** They never print. */
-  public record Aws(String accessKey, String secretKey, String sessionToken, Instant expires) {
+  public record Aws(
+      String accessKey, String secretKey, String sessionToken, boolean mayWrite, Instant expires) {
     @Override
     public String toString() {
       return "Aws[hidden]";

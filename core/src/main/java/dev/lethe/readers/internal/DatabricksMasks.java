@@ -35,6 +35,9 @@ public final class DatabricksMasks {
 
   /** A table with no name in a catalog is taken to be DOMAIN.TABLE in the current one. */
   public static List<String> of(Estate estate, Contract contract) {
+    if (contract.governance().name().isEmpty()) {
+      estate.locator().requireOwnName(contract);
+    }
     DatabricksMasks masks =
         new DatabricksMasks(
             contract,

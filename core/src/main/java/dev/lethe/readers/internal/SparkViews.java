@@ -27,7 +27,7 @@ public final class SparkViews {
   /** They have the contract's columns alone, since nothing says who may see any other. */
   public static List<String> of(Estate estate, Contract contract, String schema) {
     List<String> groups = new Visibility(contract, any -> Visibility.NEVER).groups();
-    if (contract.governance().groups().isEmpty() && contract.governance().rowFilter().isEmpty()) {
+    if (!contract.governance().restricts()) {
       return List.of();
     }
     return Stream.concat(Stream.of(List.<String>of()), groups.stream().map(List::of))

@@ -154,7 +154,8 @@ public final class Visibility {
                                 .location()
                                 .mistake(
                                     "'row_filter' needs a top-level column of single values that is"
-                                        + " not masked. Name one.")));
+                                        + " not masked, and the values that each group may see."
+                                        + " Write {column: NAME, groups: {GROUP: [VALUE]}}.")));
   }
 
   /** The condition under which the reader sees a row. A reader in none of the groups sees none. */

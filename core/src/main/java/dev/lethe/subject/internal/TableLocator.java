@@ -81,7 +81,34 @@ public final class TableLocator {
       throw at.mistake(
           "the table's path has a placeholder with no value. Define it in _system.yaml.");
     }
-    return settings.lake().parse(text, at);
+    Place folder = settings.lake().parse(text, at);
+    // Listing is slow, and managed tables lie in such folders alone.
+    if (folder.toString().matches(".*/tables/[0-9a-f-]{36}")) {
+      catalog.flatMap(found -> found.managedAt(folder, at)).ifPresent(table -> folder(table, at));
+    }
+    return folder;
+  }
+
+  /** Refuses a table whose name under {@code default_schema} is another table's. */
+  public void requireOwnName(Contract contract) {
+    catalog
+        .flatMap(found -> nameOf(contract).flatMap(found::find))
+        .filter(
+            entry ->
+                !entry.isDelta()
+                    || !settings
+                        .lake()
+                        .parse(entry.location(), contract.location())
+                        .equals(folder(contract)))
+        .ifPresent(
+            entry -> {
+              throw contract
+                  .location()
+                  .mistake(
+                      entry.name()
+                          + " is another table in the catalog. Choose another"
+                          + " catalog.default_schema, or give this contract a name of its own.");
+            });
   }
 
   private Place folder(CatalogTable table, Location at) {

@@ -23,12 +23,13 @@ public final class CatalogEntries {
   private CatalogEntries() {}
 
   /** The name under which a table of ours should be in the catalog and is not, if there is one. */
-  public static Optional<CatalogName> lacking(Estate estate, Contract contract, Snapshot snapshot) {
-    boolean ours = TableMarks.of(snapshot).filter(marks -> !marks.adopted()).isPresent();
+  private static Optional<CatalogName> lacking(
+      Estate estate, Contract contract, Snapshot snapshot) {
+
     return estate
         .locator()
         .catalog()
-        .filter(catalog -> ours)
+        .filter(catalog -> isOurs(snapshot))
         .flatMap(
             catalog ->
                 estate.locator().nameOf(contract).filter(name -> catalog.find(name).isEmpty()));
@@ -36,6 +37,9 @@ public final class CatalogEntries {
 
   public static void register(Estate estate, Contract contract, LakeTable table) {
     Snapshot snapshot = table.require();
+    if (isOurs(snapshot)) {
+      estate.locator().requireOwnName(contract);
+    }
     lacking(estate, contract, snapshot)
         .ifPresent(
             name ->
@@ -104,5 +108,9 @@ public final class CatalogEntries {
               .collect(joining(",", "struct<", ">"));
       default -> type.asText();
     };
+  }
+
+  private static boolean isOurs(Snapshot snapshot) {
+    return TableMarks.of(snapshot).filter(marks -> !marks.adopted()).isPresent();
   }
 }

@@ -21,7 +21,7 @@ public final class OpenTables {
   /** One thread at a time may use each table. */
   public LakeTable of(TableScope scope) {
     // A catalog can point a name at another folder.
-    Place folder = estate.folder(scope.contract());
+    Place folder = CatalogPins.folder(estate, scope.contract());
     return tables.compute(
         scope.name(),
         (name, open) ->

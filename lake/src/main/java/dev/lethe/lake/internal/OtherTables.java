@@ -51,16 +51,13 @@ public record OtherTables(
   }
 
   private void addListed(UnityCatalog catalog, Path settings, Set<Place> seen) {
-    try {
-      for (CatalogTable table : catalog.tables()) {
-        if (table.isDelta()) {
-          add(catalog, table, settings, seen);
-        } else {
-          otherFormats.add(table.name().toString());
-        }
+    for (CatalogTable table :
+        catalog.tables((place, denied) -> unlisted.put(place, Faults.describe(denied)))) {
+      if (table.isDelta()) {
+        add(catalog, table, settings, seen);
+      } else {
+        otherFormats.add(table.name().toString());
       }
-    } catch (UnityCatalog.Denied denied) {
-      unlisted.put("catalog", Faults.describe(denied));
     }
   }
 

@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import software.amazon.awssdk.http.SdkHttpMethod;
 import software.amazon.awssdk.http.SdkHttpRequest;
 import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
 import software.amazon.awssdk.http.auth.spi.signer.AsyncSignRequest;
@@ -69,6 +70,11 @@ public final class VendedSigner implements HttpSigner<AwsCredentialsIdentity> {
                         path.getName(0).toString(),
                         Path.of("/")
                             .resolve(Path.of("/").resolve(path.getName(0)).relativize(path))))
+        .filter(
+            aws ->
+                aws.mayWrite()
+                    || http.method() == SdkHttpMethod.GET
+                    || http.method() == SdkHttpMethod.HEAD)
         .map(
             aws ->
                 aws.sessionToken().isEmpty()

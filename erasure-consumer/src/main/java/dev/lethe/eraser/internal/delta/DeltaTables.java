@@ -7,6 +7,7 @@ import dev.lethe.eraser.internal.targets.Search;
 import dev.lethe.eraser.internal.targets.Target;
 import dev.lethe.eraser.internal.targets.TargetKind;
 import dev.lethe.fault.Refusal;
+import dev.lethe.lake.internal.CatalogPins;
 import dev.lethe.lake.internal.Clones;
 import dev.lethe.lake.internal.Cluster;
 import dev.lethe.lake.internal.ContractDrift;
@@ -54,6 +55,9 @@ public final class DeltaTables implements TargetKind {
 
   @Override
   public List<Target> open(Query query) {
+    if (!query.types().isEmpty()) {
+      CatalogPins.pinAll(estate);
+    }
     // One survey reads all the tables side by side, and one table's hashes can prove another's
     // salt.
     Supplier<Survey> survey =
