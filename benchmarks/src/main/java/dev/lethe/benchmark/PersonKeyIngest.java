@@ -63,9 +63,9 @@ final class PersonKeyIngest {
             + "streams: {rides: keyed}\n"
             + (personKeys
                 ? """
-                  person_keys: {wrapping_keys: wrapping}
-                  subjects: {rider: {id: [rider_id], person_keys: true}}
-                  """
+                person_keys: {wrapping_keys: wrapping}
+                subjects: {rider: {id: [rider_id], person_keys: true}}
+                """
                 : "subjects: {rider: {id: [rider_id]}}\n"),
         List.of(Rides.contract("rides").replace("masking: redact", "masking: encrypt")));
   }

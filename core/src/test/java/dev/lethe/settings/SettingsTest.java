@@ -77,9 +77,13 @@ class SettingsTest {
         "subject: {} | unknown key 'subject'. Did you mean 'subjects'?",
         "purge: {after: 7 days} | this must be an ISO 8601 duration",
         "lake: gs://b/c | Lethe can commit safely only to a folder or to s3a://",
-        "lake: abfss://c@a.dfs.core.windows.net/lake | see 'Azure' in docs/deployment.md",
-        "catalog: {url: http://catalog.example.com, token: t} | must not cross a network in clear",
-        "catalog: {url: http://localhost, default_schema: one} | CATALOG.SCHEMA",
+        "lake: abfss://c@a.dfs.core.windows.net/lake | Lethe can commit safely only to a folder or"
+            + " to s3a://BUCKET/FOLDER. Use one of those. Its commits and its purge cannot be shown"
+            + " to be safe on Azure",
+        "catalog: {url: http://catalog.example.com, token: t} | a token must not cross a network in"
+            + " clear",
+        "catalog: {url: http://localhost, default_schema: one} | this must look like"
+            + " CATALOG.SCHEMA",
         "keys: s3a://b1/keys | only the lake can be in a bucket",
         "lake: '${file:absent}' | the file absent cannot be read",
         "schema_registry: {user: a} | 'user' and 'password' go together",

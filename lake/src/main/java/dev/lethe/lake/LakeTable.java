@@ -5,8 +5,8 @@ import dev.lethe.contract.Contract;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.lake.internal.CatalogPins;
+import dev.lethe.lake.internal.CheckpointCost;
 import dev.lethe.lake.internal.Kernel;
-import dev.lethe.lake.internal.LogUpkeep;
 import dev.lethe.lake.internal.TableFaults;
 import dev.lethe.lake.internal.UnreadTypes;
 import dev.lethe.lake.internal.Vectors;
@@ -239,14 +239,14 @@ public final class LakeTable {
             hook ->
                 mayCheckpoint
                     && hook.getType() == PostCommitHook.PostCommitHookType.CHECKPOINT
-                    && LogUpkeep.isCheckpointDue(this, result.getVersion()))
+                    && CheckpointCost.isWorthIt(log(), result.getVersion()))
         .forEach(this::checkpoint);
   }
 
   /** For a commit that Kernel has not made. */
   void checkpointIfDue(Snapshot before, long version) {
     if (version % TableConfig.CHECKPOINT_INTERVAL.fromMetadata(before.getMetadata()) == 0
-        && LogUpkeep.isCheckpointDue(this, version)) {
+        && CheckpointCost.isWorthIt(log(), version)) {
       checkpoint(
           new CheckpointHook(new io.delta.kernel.internal.fs.Path(before.getPath()), version));
     }

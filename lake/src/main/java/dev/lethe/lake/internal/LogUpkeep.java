@@ -1,12 +1,9 @@
 package dev.lethe.lake.internal;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.fault.Faults;
-import dev.lethe.fault.Refusal;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableLog;
 import dev.lethe.store.Store;
-import dev.lethe.text.Json;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.internal.TableConfig;
 import io.delta.kernel.internal.actions.Metadata;
@@ -30,25 +27,7 @@ public final class LogUpkeep {
   /** A reader that has just listed the log may still be about to open one of these checkpoints. */
   private static final Duration RECENT = Duration.ofMinutes(10);
 
-  private static final int ACTIONS_PER_COMMIT = 500;
-
   private LogUpkeep() {}
-
-  /** Whether a checkpoint is worth its cost, which grows with the files that it lists. */
-  public static boolean isCheckpointDue(LakeTable table, long version) {
-    try {
-      JsonNode last =
-          Json.read(
-              table.store().read(table.log().resolve("_last_checkpoint")).orElse("{}"),
-              JsonNode.class,
-              "_last_checkpoint");
-      return last.path("version").asLong() > version
-          || version - last.path("version").asLong()
-              >= last.path("size").asLong() / ACTIONS_PER_COMMIT;
-    } catch (Refusal damaged) {
-      return true;
-    }
-  }
 
   /** Writes a checkpoint, and thins out the older ones. A failure costs only time later on. */
   public static void checkpoint(LakeTable table, long version) {
