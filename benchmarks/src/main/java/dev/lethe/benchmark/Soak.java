@@ -1,6 +1,7 @@
 package dev.lethe.benchmark;
 
 import dev.lethe.fault.Faults;
+import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.ledger.Entry;
@@ -29,6 +30,8 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -95,6 +98,8 @@ public final class Soak {
         .setUncaughtExceptionHandler(
             (thread, failure) -> {
               System.err.println("The soak failed: " + Faults.describe(failure));
+              // The soak's people are made up, so the whole trace may be shown.
+              System.err.println(Utils.stackTrace(failure));
               System.exit(1);
             });
     boolean passed;
@@ -220,11 +225,7 @@ public final class Soak {
 
   /** Answers how many requests have not been purged when the time is up. */
   private long drain(SoakLoad load) {
-    estate
-        .settings()
-        .streams()
-        .keySet()
-        .forEach(table -> StreamProgress.await(estate, table, PATIENCE));
+    estate.settings().streams().keySet().forEach(this::awaitLanded);
     Instant deadline = Instant.now().plus(PATIENCE);
     long unfinished;
     do {
@@ -237,6 +238,23 @@ public final class Soak {
         && Instant.now().isBefore(deadline)
         && clock.pause(Duration.ofSeconds(1)));
     return unfinished;
+  }
+
+  // The last fault may have hit a broker, whose partitions and groups are then still on the move.
+  private void awaitLanded(String table) {
+    Instant deadline = Instant.now().plus(PATIENCE);
+    while (true) {
+      try {
+        StreamProgress.await(estate, table, PATIENCE);
+        return;
+      } catch (Refusal | KafkaException unanswered) {
+        if (Instant.now().isAfter(deadline)) {
+          throw unanswered;
+        }
+        System.out.println("Waiting for " + table + ": " + Faults.describe(unanswered));
+        clock.pause(Duration.ofSeconds(1));
+      }
+    }
   }
 
   // The outside table's log has statistics on names, and keeps its request applied for 30 days.

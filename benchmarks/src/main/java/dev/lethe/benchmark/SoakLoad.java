@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,12 @@ final class SoakLoad {
   static final int RIDERS = 30_000;
   private static final int TICKS_PER_ERASURE = 30;
 
+  /** Faults can keep a partition away for minutes, and an expired record would spoil the count. */
+  private static final Map<String, Object> NEVER_GIVE_UP =
+      Map.of(
+          ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, Integer.MAX_VALUE,
+          ProducerConfig.MAX_BLOCK_MS_CONFIG, Integer.MAX_VALUE);
+
   /** The rider of each event, by the event's number. */
   final List<Integer> events = new ArrayList<>();
 
@@ -39,7 +46,7 @@ final class SoakLoad {
 
   void run(Settings settings, Random random, StopSignal stop) {
     Clients clients = new Clients(settings);
-    try (KafkaProducer<byte[], byte[]> producer = clients.producer(Map.of())) {
+    try (KafkaProducer<byte[], byte[]> producer = clients.producer(NEVER_GIVE_UP)) {
       for (long tick = 1; stop.pause(Duration.ofMillis(100)); tick++) {
         for (int i = 0; i < 20; i++) {
           int rider = rider(random, tick);
