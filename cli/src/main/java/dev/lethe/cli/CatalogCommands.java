@@ -74,22 +74,11 @@ final class CatalogCommands {
                                       : DatabricksMasks.of(estate, contract))
                                   .stream()))
               .toList();
-      contracts.forEach(
-          contract ->
-              contract
-                  .allFields()
-                  .forEach(
-                      field ->
-                          Visibility.obstacle(contract, field)
-                              .ifPresent(
-                                  why ->
-                                      err()
-                                          .println(
-                                              contract.table()
-                                                  + "."
-                                                  + field.path()
-                                                  + ": "
-                                                  + why))));
+      for (Contract contract : contracts) {
+        Visibility.forEachObstacle(
+            contract,
+            (field, why) -> err().println(contract.table() + "." + field.path() + ": " + why));
+      }
       estate.tablesAndFolders().stream()
           .filter(
               copy ->

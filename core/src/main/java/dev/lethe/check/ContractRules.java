@@ -121,15 +121,9 @@ final class ContractRules {
   }
 
   private void checkGroups(Contract contract) {
-    contract
-        .allFields()
-        .forEach(
-            field ->
-                Visibility.obstacle(contract, field)
-                    .ifPresent(
-                        why ->
-                            findings.add(
-                                Finding.of(Rule.UNHONOURED_GROUPS, contract, field, why))));
+    Visibility.forEachObstacle(
+        contract,
+        (field, why) -> findings.add(Finding.of(Rule.UNHONOURED_GROUPS, contract, field, why)));
     try {
       Visibility.filterColumn(contract);
     } catch (Mistake unfit) {

@@ -10,6 +10,7 @@ import dev.lethe.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -28,8 +29,14 @@ public final class Visibility {
     this.isMember = isMember;
   }
 
-  /** Why a field's groups will not see what the contract lets them, if that is so. */
-  public static Optional<String> obstacle(Contract contract, Field field) {
+  /** Tells of each field whose groups will not see what the contract lets them, and why. */
+  public static void forEachObstacle(Contract contract, BiConsumer<Field, String> found) {
+    contract
+        .allFields()
+        .forEach(field -> obstacle(contract, field).ifPresent(why -> found.accept(field, why)));
+  }
+
+  private static Optional<String> obstacle(Contract contract, Field field) {
     List<String> groups = contract.governance().groups().get(field.path());
     if (groups == null) {
       return Optional.empty();

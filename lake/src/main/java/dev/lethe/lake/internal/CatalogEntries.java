@@ -13,6 +13,7 @@ import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.DecimalType;
 import io.delta.kernel.types.StructField;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -47,20 +48,19 @@ public final class CatalogEntries {
                     .locator()
                     .catalog()
                     .orElseThrow()
-                    .register(
-                        name,
-                        table.folder(),
-                        IntStream.range(0, snapshot.getSchema().length())
-                            .mapToObj(position -> column(snapshot, position))
-                            .toList()));
+                    .register(name, table.folder(), columns(snapshot)));
   }
 
-  private static Map<String, Object> column(Snapshot snapshot, int position) {
+  private static List<Map<String, Object>> columns(Snapshot snapshot) {
+    JsonNode fields =
+        Json.read(snapshot.getSchema().toJson(), JsonNode.class, "The schema").path("fields");
+    return IntStream.range(0, fields.size())
+        .mapToObj(position -> column(snapshot, position, fields.get(position)))
+        .toList();
+  }
+
+  private static Map<String, Object> column(Snapshot snapshot, int position, JsonNode json) {
     StructField column = snapshot.getSchema().at(position);
-    JsonNode json =
-        Json.read(snapshot.getSchema().toJson(), JsonNode.class, "The schema")
-            .path("fields")
-            .get(position);
     String type = typeText(json.path("type"));
     Map<String, Object> entry =
         new HashMap<>(
