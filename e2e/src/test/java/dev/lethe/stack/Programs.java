@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** Runs other programs. */
@@ -63,6 +64,27 @@ public final class Programs {
         .as(Files.readString(folder.resolve("log")))
         .isEqualTo("ready");
     return app;
+  }
+
+  /** Starts a server in a folder, and waits until it is up. It writes to the file {@code log}. */
+  static Process startServer(ProcessBuilder command, Path folder, BooleanSupplier isUp, String name)
+      throws IOException {
+    Path log = folder.resolve("log");
+    Process server =
+        command
+            .directory(folder.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile())
+            .start();
+    try {
+      Deployment.eventually(
+          () -> isUp.getAsBoolean() || !server.isAlive(), () -> name + " does not start");
+      assertThat(server.isAlive()).as(Files.readString(log)).isTrue();
+      return server;
+    } catch (AssertionError failure) {
+      server.destroyForcibly().onExit().join();
+      throw failure;
+    }
   }
 
   public static HttpResponse<String> get(String url) {

@@ -62,9 +62,9 @@ final class Unity implements AutoCloseable {
                 Path.of(System.getProperty("java.io.tmpdir")).toUri(),
                 folder.resolve("managed").toUri(),
                 BUCKET));
-    Path log = folder.resolve("log");
     process =
-        new ProcessBuilder(
+        Programs.startServer(
+            new ProcessBuilder(
                 Programs.java(),
                 "-Xmx512m",
                 "-XX:TieredStopAtLevel=1",
@@ -74,20 +74,10 @@ final class Unity implements AutoCloseable {
                 "-cp",
                 folder + File.pathSeparator + jars,
                 "OnLoopback",
-                "" + URI.create(url).getPort())
-            .directory(folder.toFile())
-            .redirectErrorStream(true)
-            .redirectOutput(log.toFile())
-            .start();
-    try {
-      Deployment.eventually(
-          () -> Files.exists(folder.resolve("token")) || !process.isAlive(),
-          () -> "The catalog does not start");
-      assertThat(process.isAlive()).as(Files.readString(log)).isTrue();
-    } catch (AssertionError failure) {
-      close();
-      throw failure;
-    }
+                "" + URI.create(url).getPort()),
+            folder,
+            () -> Files.exists(folder.resolve("token")),
+            "The catalog");
     token = Files.readString(folder.resolve("token"));
     api =
         new JsonService(

@@ -31,28 +31,18 @@ final class Vault implements AutoCloseable {
     Path log = folder.resolve("log");
     authority = folder.resolve("vault-ca.pem");
     process =
-        new ProcessBuilder(
+        Programs.startServer(
+            new ProcessBuilder(
                 System.getenv("LETHE_VAULT"),
                 "server",
                 "-dev-tls",
                 "-dev-tls-cert-dir=" + folder,
                 "-dev-no-store-token",
                 "-dev-root-token-id=" + ROOT,
-                "-dev-listen-address=" + address)
-            .directory(folder.toFile())
-            .redirectErrorStream(true)
-            .redirectOutput(log.toFile())
-            .start();
-    try {
-      Deployment.eventually(
-          () ->
-              Uncheck.get(() -> Files.readString(log)).contains("Root Token") || !process.isAlive(),
-          () -> "Vault does not start");
-      assertThat(process.isAlive()).as(Files.readString(log)).isTrue();
-    } catch (AssertionError failure) {
-      close();
-      throw failure;
-    }
+                "-dev-listen-address=" + address),
+            folder,
+            () -> Uncheck.get(() -> Files.readString(log)).contains("Root Token"),
+            "Vault");
     api =
         new JsonService(
             Optional.of(Certificates.trusting(authority, "the test")),
