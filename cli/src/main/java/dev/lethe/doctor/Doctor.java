@@ -229,8 +229,7 @@ public final class Doctor {
     if (snapshot.isEmpty() && contract.enabled() && !streamed) {
       throw new Refusal(
           "It does not exist"
-              + (estate.locator().catalog().isPresent()
-                      && contract.governance().name().isPresent()
+              + (estate.locator().goesByCatalogName(contract)
                       && estate.locator().entry(contract).isEmpty()
                   ? ", and the catalog lacks its name"
                   : "")

@@ -19,6 +19,7 @@ import dev.lethe.record.AvroRecord;
 import dev.lethe.record.MaskedFormat;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.Map;
 import java.util.Set;
 import org.apache.avro.Schema;
@@ -129,7 +130,12 @@ public final class MaskPlan {
 
   /** The masked value of a top-level field, by its place in the contract. */
   public @Nullable Object value(AvroCells cells, int place) {
-    return value(steps[place], cells);
+    Step step = steps[place];
+    int field = step.source();
+    return step.way() == Way.HASH && canCopy(step, cells)
+        ? HexFormat.of()
+            .formatHex(token.digest(cells.bytes(), cells.start(field), cells.length(field)))
+        : value(step, cells);
   }
 
   private @Nullable Object value(Step step, AvroCells cells) {
@@ -141,7 +147,10 @@ public final class MaskPlan {
     AvroBuffer out = new AvroBuffer(schemaId, cells.bytes().length + growth);
     Map<String, @Nullable Object> partition = null;
     for (Step step : steps) {
-      if (!copy(step, cells, out)) {
+      Object id = sealer != null && step.way() == Way.HASH ? sealer.storedId(step.field()) : null;
+      if (id != null) {
+        MaskedFormat.write(step.stored(), id, out);
+      } else if (!copy(step, cells, out)) {
         Object value = value(step, cells);
         if (value instanceof Unsealed clear) {
           value = requireNonNull(sealer).seal(step.field(), clear);
@@ -162,14 +171,19 @@ public final class MaskPlan {
     return out.toBytes();
   }
 
+  private static boolean canCopy(Step step, AvroCells cells) {
+    int field = step.source();
+    return step.way() != Way.DECODE
+        && !cells.isNull(field)
+        && (!step.isTime() || cells.isInRange(field))
+        && (step.way() != Way.HASH
+            || CanonicalText.isPlain(cells.bytes(), cells.start(field), cells.length(field)));
+  }
+
   /** False, with nothing written, where the value has to be decoded. */
   private boolean copy(Step step, AvroCells cells, AvroBuffer out) {
     int field = step.source();
-    if (step.way() == Way.DECODE
-        || cells.isNull(field)
-        || (step.isTime() && !cells.isInRange(field))
-        || (step.way() == Way.HASH
-            && !CanonicalText.isPlain(cells.bytes(), cells.start(field), cells.length(field)))) {
+    if (!canCopy(step, cells)) {
       return false;
     }
     if (step.way() == Way.PHONE) {

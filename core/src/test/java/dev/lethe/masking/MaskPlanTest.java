@@ -4,10 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.contract.Contract;
+import dev.lethe.contract.Field;
 import dev.lethe.fixture.Awkward;
 import dev.lethe.fixture.Setups;
 import dev.lethe.keys.Hmac;
 import dev.lethe.keys.SipHash;
+import dev.lethe.masking.internal.RowSealer;
+import dev.lethe.masking.internal.Unsealed;
+import dev.lethe.record.AvroCells;
+import dev.lethe.record.AvroLayout;
 import dev.lethe.record.AvroRecords;
 import dev.lethe.record.MaskedFormat;
 import dev.lethe.record.Rejection;
@@ -92,11 +97,36 @@ class MaskPlanTest {
         assertThat(attempt(() -> plan.mask(value, 1234)))
             .as("%s as %s", raw, declared)
             .isEqualTo(expected);
+        if (expected.startsWith("00")) {
+          assertSameWithIdsReadFirst(contract, raw, estate, value, expected);
+        }
         accepted += expected.startsWith("00") ? 1 : 0;
       }
       assertThat(planned.droppedFields()).isEqualTo(plain.droppedFields());
     }
     assertThat(accepted).isBetween(6000, 15_000);
+  }
+
+  /** Under person keys, ids are masked before the rest of their record. Here every field is. */
+  private static void assertSameWithIdsReadFirst(
+      Contract contract, Schema raw, Estate estate, byte[] value, String expected) {
+    MaskPlan plan =
+        new MaskPlan(
+            contract, RecordShaper.masking(contract, estate.keys()), estate.keys().token(), raw, 7);
+    AvroCells cells = new AvroLayout(raw).read(value);
+    RowSealer ids =
+        new RowSealer() {
+          @Override
+          public String seal(Field field, Unsealed clear) {
+            throw new AssertionError("No field lies under person keys");
+          }
+
+          @Override
+          public Object storedId(Field field) {
+            return plan.value(cells, contract.fields().indexOf(field));
+          }
+        };
+    assertThat(attempt(() -> plan.mask(cells, 1234, ids))).isEqualTo(expected);
   }
 
   private static Schema schema(Random random, List<String> declared) {

@@ -2,7 +2,7 @@ package dev.lethe.keys.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.crypto.tink.subtle.AesGcmJce;
+import com.google.crypto.tink.subtle.ChaCha20Poly1305;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Encryption;
 import java.nio.ByteBuffer;
@@ -15,8 +15,11 @@ import java.util.stream.IntStream;
 
 /**
  * The layout {@code enc:2:}. In unpadded base64url follow a byte that counts the keys, their ids of
- * 8 bytes each, and the text under Tink's AES-256-GCM with each key in turn. The count and the ids
+ * 8 bytes each, and the text under ChaCha20-Poly1305 with each key in turn. The count and the ids
  * are the associated data.
+ *
+ * <p>The key changes with nearly every value, and setting up an AES key costs more than this whole
+ * cipher.
  */
 public final class PersonCiphertext {
   public static final String PREFIX = Encryption.MARK + "2:";
@@ -36,7 +39,7 @@ public final class PersonCiphertext {
     byte[] body = text.getBytes(UTF_8);
     try {
       for (KeyCache.Key key : keys) {
-        body = new AesGcmJce(key.secret()).encrypt(body, header.array());
+        body = new ChaCha20Poly1305(key.secret()).encrypt(body, header.array());
       }
     } catch (GeneralSecurityException failure) {
       throw new Refusal("Encryption failed", failure);
@@ -72,7 +75,7 @@ public final class PersonCiphertext {
     try {
       byte[] text = body;
       for (int i = keys.size() - 1; i >= 0; i--) {
-        text = new AesGcmJce(keys.get(i).secret()).decrypt(text, header);
+        text = new ChaCha20Poly1305(keys.get(i).secret()).decrypt(text, header);
       }
       return new Opened(new String(text, UTF_8), false);
     } catch (GeneralSecurityException changed) {

@@ -138,8 +138,10 @@ public final class PersonColumns {
   /** The same from the stored value of each of the {@link #idFields}, by its place among them. */
   public Owners owners(IntFunction<@Nullable Object> storedId) {
     @Nullable PersonDigest[] people = new PersonDigest[ids.size()];
+    @Nullable Object[] stored = new Object[ids.size()];
     for (int id = 0; id < people.length; id++) {
-      List<Term> found = terms.get().inCell(ids.get(id), storedId.apply(id));
+      stored[id] = storedId.apply(id);
+      List<Term> found = terms.get().inCell(ids.get(id), stored[id]);
       if (!found.isEmpty()) {
         // By its token, so that a clear id and a hashed one lead to the same key.
         Term plain = found.get(found.size() - 1);
@@ -151,7 +153,7 @@ public final class PersonColumns {
                     : new Term(plain.type(), "", terms.get().token(plain.text())));
       }
     }
-    return new Owners(Arrays.asList(people));
+    return new Owners(Arrays.asList(people), Arrays.asList(stored));
   }
 
   private static PersonDigest digest(Keys keys, Term token) {
@@ -213,9 +215,21 @@ public final class PersonColumns {
   /** The people of one row. */
   public final class Owners implements RowSealer {
     private final List<@Nullable PersonDigest> byId;
+    private final List<@Nullable Object> storedIds;
 
-    private Owners(List<@Nullable PersonDigest> byId) {
+    private Owners(List<@Nullable PersonDigest> byId, List<@Nullable Object> storedIds) {
       this.byId = byId;
+      this.storedIds = storedIds;
+    }
+
+    @Override
+    public @Nullable Object storedId(Field field) {
+      for (int id = 0; id < ids.size(); id++) {
+        if (ids.get(id).field().path().equals(field.path())) {
+          return storedIds.get(id);
+        }
+      }
+      return null;
     }
 
     public List<PersonDigest> all() {

@@ -29,6 +29,11 @@ public final class TableLocator {
     return catalog;
   }
 
+  /** Whether the catalog is asked where the contract's table is. */
+  public boolean goesByCatalogName(Contract contract) {
+    return catalog.isPresent() && contract.governance().name().isPresent();
+  }
+
   /** The name that a contract gives. It counts only where there is a catalog. */
   public static Optional<CatalogName> nameIn(Contract contract) {
     return contract
@@ -71,8 +76,7 @@ public final class TableLocator {
       return folder(entry.get(), contract.governance().name().orElseThrow().location());
     }
     // Without a catalog, an ODCS contract's name stays the folder that it has always been.
-    if (contract.address().isEmpty()
-        || (catalog.isPresent() && contract.governance().name().isPresent())) {
+    if (contract.address().isEmpty() || goesByCatalogName(contract)) {
       return settings.lake().resolve(contract.domain()).resolve(contract.table());
     }
     Location at = contract.address().get().location();

@@ -30,7 +30,7 @@ public final class CatalogPins {
    */
   public static Place folder(Estate estate, Contract contract) {
     Place folder = estate.folder(contract);
-    if (isNamed(estate, contract)) {
+    if (estate.locator().goesByCatalogName(contract)) {
       pinned(estate, contract)
           .filter(
               old ->
@@ -60,7 +60,7 @@ public final class CatalogPins {
     for (TableScope table : estate.tables()) {
       Contract contract = table.contract();
       try {
-        if (isNamed(estate, contract)) {
+        if (estate.locator().goesByCatalogName(contract)) {
           Place folder = folder(estate, contract);
           if (!pinned(estate, contract).equals(Optional.of(folder)) && hasTable(folder)) {
             Store.of(file(estate, contract))
@@ -75,7 +75,7 @@ public final class CatalogPins {
 
   /** Refuses a name that leads to no table, since a hold on it could not follow the table. */
   public static void requireFound(Estate estate, Contract contract) {
-    if (isNamed(estate, contract)
+    if (estate.locator().goesByCatalogName(contract)
         && estate.locator().entry(contract).isEmpty()
         && !hasTable(folder(estate, contract))) {
       throw contract
@@ -85,10 +85,6 @@ public final class CatalogPins {
                   + TableLocator.nameIn(contract).orElseThrow()
                   + ". Give the contract the table's present name.");
     }
-  }
-
-  private static boolean isNamed(Estate estate, Contract contract) {
-    return estate.locator().catalog().isPresent() && contract.governance().name().isPresent();
   }
 
   private static Optional<Place> pinned(Estate estate, Contract contract) {
