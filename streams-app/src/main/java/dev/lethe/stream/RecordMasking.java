@@ -224,7 +224,7 @@ final class RecordMasking {
     if (found == null) {
       return null;
     }
-    PersonColumns.Owners owners = people.of(raw, found);
+    PersonColumns.Owners owners = people.of(found);
     if (owners != null) {
       people.prepare(owners);
     }

@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -33,14 +34,8 @@ final class RowPeople {
 
   /**
    * A partition's records in its last poll, and the offset of the last one that has had its turn.
-   *
-   * @param owners of the records that were read ahead, by the identity of their bytes: after a
-   *     truncated log, an offset could name another record
    */
-  private record Poll(
-      List<ConsumerRecord<byte[], byte[]>> records,
-      AtomicLong passed,
-      Map<Object, PersonColumns.Owners> owners) {}
+  private record Poll(List<ConsumerRecord<byte[], byte[]>> records, AtomicLong passed) {}
 
   private final StreamedTable table;
   private final PersonColumns columns;
@@ -77,19 +72,10 @@ final class RowPeople {
     return flat;
   }
 
-  /** Null in a table without person keys. */
-  PersonColumns.@Nullable Owners of(RawRecord raw, MaskPlans.Found record) {
-    if (columns.isEmpty()) {
-      return null;
-    }
-    Poll poll = waiting.get(raw.partition());
-    PersonColumns.Owners readAhead =
-        poll == null || poll.owners().isEmpty() ? null : poll.owners().remove(raw.value());
-    return readAhead != null ? readAhead : of(record);
-  }
-
-  private PersonColumns.Owners of(MaskPlans.Found record) {
-    return columns.owners(id -> record.plan().value(record.cells(), idPlaces[id]));
+  PersonColumns.@Nullable Owners of(MaskPlans.Found record) {
+    return columns.isEmpty()
+        ? null
+        : columns.owners(id -> record.plan().value(record.cells(), idPlaces[id]));
   }
 
   /**
@@ -99,9 +85,7 @@ final class RowPeople {
   void expect(List<ConsumerRecord<byte[], byte[]>> records) {
     if (!columns.isEmpty()) {
       table.estate().personKeys().prepare(List.of());
-      waiting.put(
-          records.get(0).partition(),
-          new Poll(records, new AtomicLong(-1), new ConcurrentHashMap<>()));
+      waiting.put(records.get(0).partition(), new Poll(records, new AtomicLong(-1)));
     }
   }
 
@@ -123,8 +107,15 @@ final class RowPeople {
               .flatMap(
                   poll ->
                       poll.records().stream()
-                          .filter(record -> record.offset() > poll.passed().get())
-                          .flatMap(record -> readAhead(poll, RawRecord.of(record)).stream())));
+                          .filter(record -> record.offset() > poll.passed().get()))
+              .flatMap(
+                  record -> {
+                    try {
+                      return of(RawRecord.of(record)).stream();
+                    } catch (Rejection whenItIsMasked) {
+                      return Stream.empty();
+                    }
+                  }));
     }
   }
 
@@ -139,25 +130,16 @@ final class RowPeople {
     }
   }
 
-  private Optional<PersonColumns.Owners> readAhead(Poll poll, RawRecord raw) {
+  private Optional<PersonColumns.Owners> of(RawRecord raw) {
     if (raw.value() == null) {
       return Optional.empty();
     }
-    try {
-      MaskPlans.Found found =
-          flat && !table.isChangeData() ? plans.find(raw.value(), raw.valueSchema()) : null;
-      if (found == null) {
-        return of(decoder.decode(raw.value(), raw.valueSchema()));
-      }
-      PersonColumns.Owners owners = of(found);
-      poll.owners().put(raw.value(), owners);
-      return Optional.of(owners);
-    } catch (Rejection whenItIsMasked) {
-      return Optional.empty();
+    MaskPlans.Found found =
+        flat && !table.isChangeData() ? plans.find(raw.value(), raw.valueSchema()) : null;
+    if (found != null) {
+      return Optional.ofNullable(of(found));
     }
-  }
-
-  private Optional<PersonColumns.Owners> of(Map<String, @Nullable Object> record) {
+    Map<String, @Nullable Object> record = decoder.decode(raw.value(), raw.valueSchema());
     Optional<Map<String, @Nullable Object>> row =
         table.isChangeData()
             ? DebeziumRecord.of(record)

@@ -18,7 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 
 /** The SQL of the store, on one connection. */
 public final class KeyTables {
@@ -37,6 +38,10 @@ public final class KeyTables {
 
   private interface Reader<T> {
     T read(ResultSet row) throws SQLException;
+  }
+
+  private interface Execution {
+    void run(PreparedStatement statement) throws SQLException;
   }
 
   /** A statement with no answer. */
@@ -106,14 +111,11 @@ public final class KeyTables {
 
   List<WrappedKey> find(Collection<PersonDigest> people) throws SQLException {
     List<WrappedKey> found = new ArrayList<>();
-    for (List<byte[]> some :
-        Lists.partition(people.stream().map(PersonDigest::bytes).toList(), PER_STATEMENT)) {
-      found.addAll(
-          query(
-              KEYS + " WHERE digest IN (?" + ",?".repeat(some.size() - 1) + ")",
-              some,
-              KeyTables::key));
-    }
+    inParts(
+        List.copyOf(people),
+        size -> KEYS + " WHERE digest IN (?" + ",?".repeat(size - 1) + ")",
+        person -> List.of(person.bytes()),
+        statement -> found.addAll(rows(statement, KeyTables::key)));
     return found;
   }
 
@@ -166,17 +168,20 @@ public final class KeyTables {
     // A backup has both a key and its marker if the deletion came while it was read.
     Map<PersonDigest, WrappedKey> last = new LinkedHashMap<>();
     keys.forEach(key -> last.put(key.digest(), key));
-    for (List<WrappedKey> some : Lists.partition(List.copyOf(last.values()), PER_STATEMENT)) {
-      update(
-          "INSERT INTO lethe_person_keys VALUES "
-              + String.join(",", Collections.nCopies(some.size(), "(?, ?, ?, ?)"))
-              + " ON CONFLICT (digest) DO UPDATE SET id = excluded.id, generation ="
-              + " excluded.generation, wrapped = excluded.wrapped",
-          some.stream()
-              .flatMap(
-                  key -> Stream.of(key.digest().bytes(), key.id(), key.generation(), key.wrapped()))
-              .toArray());
-    }
+    putDistinct(List.copyOf(last.values()));
+  }
+
+  /** The same where no two have one digest. */
+  void putDistinct(List<WrappedKey> keys) throws SQLException {
+    inParts(
+        keys,
+        size ->
+            "INSERT INTO lethe_person_keys VALUES "
+                + String.join(",", Collections.nCopies(size, "(?, ?, ?, ?)"))
+                + " ON CONFLICT (digest) DO UPDATE SET id = excluded.id, generation ="
+                + " excluded.generation, wrapped = excluded.wrapped",
+        key -> List.of(key.digest().bytes(), key.id(), key.generation(), key.wrapped()),
+        PreparedStatement::executeUpdate);
   }
 
   /** Unlike {@link #put}, it leaves the index of digests alone. */
@@ -239,12 +244,34 @@ public final class KeyTables {
   private <T> List<T> query(String sql, List<?> values, Reader<T> reader) throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(sql)) {
       bind(statement, values);
-      try (ResultSet rows = statement.executeQuery()) {
-        List<T> all = new ArrayList<>();
-        while (rows.next()) {
-          all.add(reader.read(rows));
+      return rows(statement, reader);
+    }
+  }
+
+  private static <T> List<T> rows(PreparedStatement statement, Reader<T> reader)
+      throws SQLException {
+    try (ResultSet rows = statement.executeQuery()) {
+      List<T> all = new ArrayList<>();
+      while (rows.next()) {
+        all.add(reader.read(rows));
+      }
+      return all;
+    }
+  }
+
+  /** Parts of the full size share one statement, which is long and slow to parse. */
+  private <T> void inParts(
+      List<T> items, IntFunction<String> sql, Function<T, List<?>> values, Execution execution)
+      throws SQLException {
+    for (int done = 0; done < items.size(); ) {
+      int size = Math.min(PER_STATEMENT, items.size() - done);
+      try (PreparedStatement statement = connection.prepareStatement(sql.apply(size))) {
+        for (; done + size <= items.size(); done += size) {
+          List<Object> all = new ArrayList<>();
+          items.subList(done, done + size).forEach(item -> all.addAll(values.apply(item)));
+          bind(statement, all);
+          execution.run(statement);
         }
-        return all;
       }
     }
   }

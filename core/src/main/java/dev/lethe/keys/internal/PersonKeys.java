@@ -14,8 +14,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -57,12 +55,8 @@ public final class PersonKeys {
   public synchronized void prepare(Collection<PersonDigest> people) {
     renew();
     // In the order of the store's index, which is then read and written in one pass.
-    Set<PersonDigest> unknown = new TreeSet<>();
-    for (PersonDigest person : people) {
-      if (!isInMemory(person)) {
-        unknown.add(person);
-      }
-    }
+    List<PersonDigest> unknown =
+        people.stream().filter(person -> !isInMemory(person)).sorted().distinct().toList();
     if (!unknown.isEmpty()) {
       fetch(unknown, false);
     }
@@ -90,7 +84,7 @@ public final class PersonKeys {
     renewIfDue();
     KeyCache.Key key = byDigest.get(person.high(), person.low());
     if (key == null || (key.isErased() && revive)) {
-      key = requireNonNull(fetch(Set.of(person), revive).get(person));
+      key = fetch(List.of(person), revive).get(0);
     }
     if (key.isErased()) {
       throw new KeyErased();
@@ -98,37 +92,41 @@ public final class PersonKeys {
     return key;
   }
 
-  /** A new key gets into the cache only once it is durable. */
-  private Map<PersonDigest, KeyCache.Key> fetch(Set<PersonDigest> people, boolean revive) {
-    Map<PersonDigest, KeyCache.Key> keys =
-        store.write(tables -> findOrMake(tables, people, revive));
+  /** Answers in the people's order. A new key gets into the cache only once it is durable. */
+  private List<KeyCache.Key> fetch(List<PersonDigest> people, boolean revive) {
+    List<KeyCache.Key> keys = store.write(tables -> findOrMake(tables, people, revive));
     forgetIfReconnected();
-    keys.forEach((person, key) -> byDigest.put(person.high(), person.low(), key));
+    for (int i = 0; i < keys.size(); i++) {
+      byDigest.put(people.get(i).high(), people.get(i).low(), keys.get(i));
+    }
     return keys;
   }
 
-  private Map<PersonDigest, KeyCache.Key> findOrMake(
-      KeyTables tables, Set<PersonDigest> people, boolean revive) throws SQLException {
+  private List<KeyCache.Key> findOrMake(KeyTables tables, List<PersonDigest> people, boolean revive)
+      throws SQLException {
     KeyTables.Head head = tables.head();
-    Map<PersonDigest, KeyCache.Key> keys = new HashMap<>();
+    Map<PersonDigest, KeyCache.Key> known = new HashMap<>();
     for (WrappedKey found : tables.find(people)) {
       if (!found.isMarker() || !revive) {
-        keys.put(found.digest(), found.isMarker() ? KeyCache.Key.ERASED : unwrapped(head, found));
+        known.put(found.digest(), found.isMarker() ? KeyCache.Key.ERASED : unwrapped(head, found));
       }
     }
-    List<PersonDigest> lacking =
-        people.stream().filter(person -> !keys.containsKey(person)).toList();
+    int lacking = people.size() - known.size();
     ByteBuffer random =
-        ByteBuffer.wrap(com.google.crypto.tink.subtle.Random.randBytes(32 * lacking.size()));
-    long firstId = WrappedKey.firstId(lacking.size());
-    List<WrappedKey> made = new ArrayList<>();
-    for (PersonDigest person : lacking) {
-      KeyCache.Key key = new KeyCache.Key(firstId + made.size(), new byte[32]);
-      random.get(key.secret());
-      keys.put(person, key);
-      made.add(store.wrapping().wrap(head, person, key.id(), key.secret()));
+        ByteBuffer.wrap(com.google.crypto.tink.subtle.Random.randBytes(32 * lacking));
+    long firstId = WrappedKey.firstId(lacking);
+    List<KeyCache.Key> keys = new ArrayList<>(people.size());
+    List<WrappedKey> made = new ArrayList<>(lacking);
+    for (PersonDigest person : people) {
+      KeyCache.Key key = known.get(person);
+      if (key == null) {
+        key = new KeyCache.Key(firstId + made.size(), new byte[32]);
+        random.get(key.secret());
+        made.add(store.wrapping().wrap(head, person, key.id(), key.secret()));
+      }
+      keys.add(key);
     }
-    tables.put(made);
+    tables.putDistinct(made);
     return keys;
   }
 
