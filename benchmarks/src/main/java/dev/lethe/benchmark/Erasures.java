@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.lethe.keys.Hmac;
 import dev.lethe.settings.Place;
 import dev.lethe.subject.Estate;
+import dev.lethe.text.internal.Backticks;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -195,9 +196,9 @@ final class Erasures {
     String nulls = ERASED.stream().map(column -> column + " = NULL").collect(joining(", "));
     return spark
         .sql(
-            "UPDATE delta.`"
-                + table.toString().replace("`", "``")
-                + "` SET "
+            "UPDATE delta."
+                + Backticks.around(table.toString())
+                + " SET "
                 + nulls
                 + " WHERE "
                 + condition)

@@ -85,13 +85,7 @@ final class Backlog {
                 book.retention().lastChecks().stream()
                     .collect(groupingBy(Retention::status, Collectors.counting())),
                 book.awaitingRoll().stream()
-                    .filter(
-                        state ->
-                            state
-                                .appliedAt()
-                                .orElseThrow()
-                                .plus(settings.purge().after())
-                                .isBefore(now))
+                    .filter(state -> Lifecycle.of(state).isRollDue(settings, now))
                     .count());
       } while (goOn.getAsBoolean());
     } finally {

@@ -3,6 +3,7 @@ package dev.lethe.contract;
 import dev.lethe.fault.Limits;
 import dev.lethe.fault.Location;
 import dev.lethe.fault.Mistake;
+import dev.lethe.text.internal.Backticks;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -62,8 +63,7 @@ public record FieldPath(List<String> steps) {
     }
     boolean plain =
         Stream.of(".", ELEMENT, VALUE).noneMatch(step::contains) && !step.startsWith("`");
-    return (parent.isEmpty() ? "" : parent + ".")
-        + (plain ? step : "`" + step.replace("`", "``") + "`");
+    return (parent.isEmpty() ? "" : parent + ".") + (plain ? step : Backticks.around(step));
   }
 
   static boolean isRepeat(String step) {

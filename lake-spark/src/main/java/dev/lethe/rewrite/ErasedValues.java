@@ -11,6 +11,7 @@ import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.masking.RecordShaper;
 import dev.lethe.subject.StandIns;
+import dev.lethe.text.internal.Backticks;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -46,10 +47,6 @@ final class ErasedValues {
     this.secret = secret;
   }
 
-  static String quoted(String name) {
-    return "`" + name.replace("`", "``") + "`";
-  }
-
   void erase(Field field, Column wanted) {
     edits.add(
         new Edit(
@@ -80,7 +77,8 @@ final class ErasedValues {
       List<Edit> inside = below(edits, column.name());
       if (!inside.isEmpty()) {
         assignments.put(
-            quoted(column.name()), edited(col("t." + quoted(column.name())), column, inside));
+            Backticks.around(column.name()),
+            edited(col("t." + Backticks.around(column.name())), column, inside));
       }
     }
     return assignments;
@@ -101,7 +99,8 @@ final class ErasedValues {
         if (!inside.isEmpty()) {
           value =
               value.withField(
-                  quoted(member.name()), edited(old.getField(member.name()), member, inside));
+                  Backticks.around(member.name()),
+                  edited(old.getField(member.name()), member, inside));
         }
       }
     } else if (column.dataType() instanceof ArrayType array

@@ -6,6 +6,7 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 
 import dev.lethe.contract.FieldPath;
+import dev.lethe.text.internal.Backticks;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -39,7 +40,7 @@ record KeyJoin(StructType table, List<FieldPath> keys) {
   }
 
   static Column target(FieldPath path) {
-    return col("t." + path.steps().stream().map(ErasedValues::quoted).collect(joining(".")));
+    return col("t." + path.steps().stream().map(Backticks::around).collect(joining(".")));
   }
 
   static List<@Nullable Object> cells(List<@Nullable Object> key) {

@@ -13,6 +13,7 @@ import dev.lethe.lake.internal.LogWriter;
 import dev.lethe.lake.internal.WriterFeatures;
 import dev.lethe.settings.Place;
 import dev.lethe.subject.Verdict;
+import dev.lethe.text.internal.Backticks;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.exceptions.KernelException;
 import io.delta.tables.DeltaMergeBuilder;
@@ -106,13 +107,13 @@ public final class Rewriter {
               zorderBy.isEmpty()
                   ? ""
                   : zorderBy.stream()
-                      .map(ErasedValues::quoted)
+                      .map(Backticks::around)
                       .collect(joining(", ", " ZORDER BY (", ")"));
           CommitGuard.notAcrossAFence(
               seen + 1,
               () ->
                   session
-                      .sql("OPTIMIZE delta." + ErasedValues.quoted(folder.toString()) + order)
+                      .sql("OPTIMIZE delta." + Backticks.around(folder.toString()) + order)
                       .collectAsList());
         });
   }
@@ -124,7 +125,7 @@ public final class Rewriter {
             .collect(joining(", "));
     String sql =
         "ALTER TABLE delta."
-            + ErasedValues.quoted(folder.toString())
+            + Backticks.around(folder.toString())
             + " SET TBLPROPERTIES ("
             + assignments
             + ")";
@@ -133,7 +134,7 @@ public final class Rewriter {
 
   /** Rewrites the files that still hold deleted rows or dropped columns, if there are any. */
   public void dropHiddenData(Place folder, long version) {
-    String sql = "REORG TABLE delta." + ErasedValues.quoted(folder.toString()) + " APPLY (PURGE)";
+    String sql = "REORG TABLE delta." + Backticks.around(folder.toString()) + " APPLY (PURGE)";
     commit(version, "lethe purge", session -> session.sql(sql).collectAsList());
   }
 

@@ -4,6 +4,7 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.not;
 
 import dev.lethe.settings.Place;
+import dev.lethe.text.internal.Backticks;
 import io.delta.kernel.Snapshot;
 import io.delta.tables.DeltaTable;
 import java.util.Arrays;
@@ -55,7 +56,7 @@ public record Upsert(
             .toList();
     Map<String, Column> whole = new LinkedHashMap<>();
     Arrays.stream(schema.fieldNames())
-        .forEach(name -> whole.put(ErasedValues.quoted(name), fresh(name)));
+        .forEach(name -> whole.put(Backticks.around(name), fresh(name)));
     Column deletes = col("s.action").equalTo(Action.DELETE.name());
     Column wins =
         order
@@ -84,10 +85,10 @@ public record Upsert(
   }
 
   private static Column stored(String name) {
-    return col("t." + ErasedValues.quoted(name));
+    return col("t." + Backticks.around(name));
   }
 
   private static Column fresh(String name) {
-    return col("s.row." + ErasedValues.quoted(name));
+    return col("s.row." + Backticks.around(name));
   }
 }

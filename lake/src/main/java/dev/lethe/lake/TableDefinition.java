@@ -13,6 +13,7 @@ import dev.lethe.lake.internal.Vectors;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
 import dev.lethe.text.Words;
+import dev.lethe.text.internal.Backticks;
 import io.delta.kernel.Operation;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.Transaction;
@@ -276,8 +277,7 @@ public final class TableDefinition {
   private static Map<String, String> properties(TableMarks marks, List<String> statistics) {
     Map<String, String> properties = new HashMap<>(marks.asProperties());
     properties.put(
-        STATISTICS_PROPERTY,
-        statistics.stream().map(name -> "`" + name.replace("`", "``") + "`").collect(joining(",")));
+        STATISTICS_PROPERTY, statistics.stream().map(Backticks::around).collect(joining(",")));
     return properties;
   }
 }

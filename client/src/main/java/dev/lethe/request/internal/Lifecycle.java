@@ -133,6 +133,11 @@ public final class Lifecycle {
         .map(applied -> applied.plus(settings.purge().after()));
   }
 
+  /** For a request whose person keys are deleted: their roll is due when its purge is. */
+  public boolean isRollDue(Settings settings, Instant now) {
+    return !now.isBefore(state.appliedAt().orElseThrow().plus(settings.purge().after()));
+  }
+
   public boolean isHeldBy(Holds holds) {
     return state.request().subjects().stream().anyMatch(holds::covers);
   }

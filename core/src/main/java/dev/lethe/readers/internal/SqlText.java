@@ -7,6 +7,7 @@ import dev.lethe.contract.FieldType;
 import dev.lethe.fault.Location;
 import dev.lethe.keys.Hmac;
 import dev.lethe.text.Json;
+import dev.lethe.text.internal.Backticks;
 import java.util.List;
 import java.util.Locale;
 import org.apache.commons.lang3.StringUtils;
@@ -21,7 +22,7 @@ final class SqlText {
       throw at.mistake(
           "a name or a path with ${ or a control character cannot be written in SQL. Rename it.");
     }
-    return "`" + text.replace("`", "``") + "`";
+    return Backticks.around(text);
   }
 
   static String name(List<String> parts, Location at) {

@@ -8,6 +8,7 @@ import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableMarks;
 import dev.lethe.subject.Estate;
 import dev.lethe.text.Json;
+import dev.lethe.text.internal.Backticks;
 import dev.lethe.text.internal.CatalogName;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.DecimalType;
@@ -101,9 +102,8 @@ public final class CatalogEntries {
               .valueStream()
               .map(
                   field ->
-                      "`"
-                          + field.path("name").asText().replace("`", "``")
-                          + "`:"
+                      Backticks.around(field.path("name").asText())
+                          + ":"
                           + typeText(field.path("type")))
               .collect(joining(",", "struct<", ">"));
       default -> type.asText();

@@ -46,9 +46,7 @@ public final class Rolls {
     Predicate<RequestState> isDue =
         state ->
             !Lifecycle.of(state).isHeldBy(ledger.book().holds())
-                && (all
-                    || !now.isBefore(
-                        state.appliedAt().orElseThrow().plus(estate.settings().purge().after())));
+                && (all || Lifecycle.of(state).isRollDue(estate.settings(), now));
     if (ledger.book().awaitingRoll().stream().noneMatch(isDue)) {
       problem = null;
     } else if (all || retries.isDue(ROLL, now)) {
