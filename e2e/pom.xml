@@ -110,7 +110,7 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <argLine>"@${root}/deploy/jvm.args" -Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m</argLine>
+          <argLine>"@${root}/deploy/jvm.args" -Xmx3g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m</argLine>
           <excludedGroups>${excluded.interop},${excluded.platform}</excludedGroups>
           <systemPropertyVariables>
             <lethe.root>${root}</lethe.root>
