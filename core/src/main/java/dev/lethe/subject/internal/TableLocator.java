@@ -9,6 +9,7 @@ import dev.lethe.settings.CatalogSettings;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
 import dev.lethe.settings.Variables;
+import dev.lethe.text.internal.Backticks;
 import dev.lethe.text.internal.CatalogName;
 import java.util.Optional;
 
@@ -57,7 +58,8 @@ public final class TableLocator {
                     .map(
                         schema ->
                             CatalogName.parse(
-                                schema + ".`" + contract.table() + "`", contract.location())));
+                                schema + "." + Backticks.around(contract.table()),
+                                contract.location())));
   }
 
   /** Empty without a catalog or a name, and where the catalog lacks that name. */
