@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.deque.html.axecore.selenium.AxeBuilder;
 import java.io.File;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -93,6 +94,10 @@ final class Browser implements AutoCloseable {
 
   private boolean is(String script, Object... arguments) {
     return Boolean.TRUE.equals(driver.executeScript(script, arguments));
+  }
+
+  String lastPathSegment() {
+    return Path.of(URI.create(driver.getCurrentUrl()).getPath()).getFileName().toString();
   }
 
   String text() {

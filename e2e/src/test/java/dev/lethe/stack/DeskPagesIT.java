@@ -66,6 +66,8 @@ class DeskPagesIT extends Desked {
           .type("Why it may stay", "A claim is open")
           .press("Waive")
           .sees("Erased, old files remain", "riders.memo was waived by approver");
+      // A table's badge has those words before the request does, and a look-up is not refreshed.
+      lake.await(browser.lastPathSegment(), Status.APPLIED);
       assertThat(lake.rows("riders", "email")).containsExactlyInAnyOrder("null", "bob@example.com");
 
       browser

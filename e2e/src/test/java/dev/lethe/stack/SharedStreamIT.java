@@ -82,14 +82,15 @@ class SharedStreamIT extends Scenario {
     lake.expire("expired");
     StreamsApp app = lake.stream();
     land("2", "deleted", "good");
+    awaitProblem(app, "expired", "retention");
+    // Asked before the deletion, which restarts the application and so empties its group.
+    assertThat(lake.lethe("table", "resume", "expired", "--confirm", "RESUME").exits(2).err())
+        .contains("Stop every 'lethe stream'");
     lake.deleteTopic("deleted");
     lake.publish(lake.prefix + "foreign.masked", null, new byte[] {7});
-    awaitProblem(app, "expired", "retention");
     awaitProblem(app, "deleted", "deleted, re-created");
     awaitProblem(app, "foreign", "Offset");
     land("3", "good");
-    assertThat(lake.lethe("table", "resume", "expired", "--confirm", "RESUME").exits(2).err())
-        .contains("Stop every 'lethe stream'");
     lake.stopApps();
     for (String table : List.of("expired", "deleted")) {
       lake.lethe("table", "resume", table, "--confirm", "RESUME").exits(0);
