@@ -13,7 +13,7 @@ monitoring:
 desk:
   host: 0.0.0.0   # likewise
 streams:
-  riders: rider-events
+  riders: {topic: rider-events, clear: [home_address]}
   drivers: driver-events
   trips: trip-events
   payments: payment-events

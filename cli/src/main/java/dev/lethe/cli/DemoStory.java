@@ -56,7 +56,7 @@ final class DemoStory {
     heading("Stream generated records into the lake");
     stream();
     heading(
-        "One rider, as sent and as stored. The contract leaves home_address unmasked on purpose");
+        "One rider, as sent and as stored. The settings leave home_address in clear on purpose");
     Map<String, Object> sent = requireNonNull(people.tables().get("riders")).get(RIDER_NUMBER - 1);
     Map<String, @Nullable Object> masked = storedRider();
     compare(sent, "SENT", masked, "IN DELTA");

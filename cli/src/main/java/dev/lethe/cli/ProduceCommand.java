@@ -1,12 +1,14 @@
 package dev.lethe.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.lethe.contract.Contract;
 import dev.lethe.fault.Refusal;
 import dev.lethe.input.RecordFile;
 import dev.lethe.input.Validation;
 import dev.lethe.masking.RecordShaper;
+import dev.lethe.masking.internal.ClearFields;
 import dev.lethe.record.Values;
 import dev.lethe.registry.Framing;
 import dev.lethe.registry.RestSchemaRegistry;
@@ -74,6 +76,9 @@ final class ProduceCommand extends ReportingCommand {
     String topic = estate.rawTopic(table);
     Contract contract = estate.table(table).contract();
     contract.requireWritable();
+    if (await) {
+      new ClearFields(contract, requireNonNull(estate.settings().streams().get(table))).require();
+    }
     RecordShaper shaper = RecordShaper.validating(contract, estate.keys());
     RecordFile records = spelling.open(file, contract);
     records.remarks().forEach(err()::println);

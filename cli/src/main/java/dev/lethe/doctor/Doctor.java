@@ -223,7 +223,9 @@ public final class Doctor {
     Contract contract = table.contract();
     boolean streamed = settings.streams().containsKey(table.name());
     if (streamed) {
-      streams.add(new StreamedTable(estate, table.name()));
+      StreamedTable stream = new StreamedTable(estate, table.name());
+      stream.requireNoObstacle();
+      streams.add(stream);
     }
     Optional<Snapshot> snapshot = LakeTable.of(estate, contract).latest();
     if (snapshot.isEmpty() && contract.enabled() && !streamed) {

@@ -6,7 +6,7 @@ kafka:
 schema_registry:
   url: http://127.0.0.1:8081
 streams:
-  riders: rider-events
+  riders: {topic: rider-events, clear: [home_address]}
   drivers: driver-events
   trips: trip-events
   payments: payment-events

@@ -10,6 +10,7 @@ schema_registry:
 # The raw topic of each table that Lethe streams into.
 streams:
 #  riders: rider-events
+#  orders: {topic: order-events, clear: [note]}   # note is personal, and lands unmasked on purpose
 
 # The kinds of people who can be erased, and the columns by which tables know them.
 subjects:
@@ -17,10 +18,6 @@ subjects:
 #    id: [rider_id, user_id]
 #    links:
 #      email: {from: riders.email, columns: [recipient_email], match: email}
-
-# Search every table under the lake, declared or not, before a request counts as applied.
-erasure:
-  deep_search: true
 
 purge:
   after: P7D

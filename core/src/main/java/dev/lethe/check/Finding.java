@@ -24,6 +24,10 @@ public record Finding(
         rule, rule.severity(), table, field, message, at.shownFile().toString(), at.line());
   }
 
+  Finding critical() {
+    return new Finding(rule, Rule.Severity.CRITICAL, table, field, message, file, line);
+  }
+
   /** The message, after the table and field that it is about. */
   public String sentence() {
     String about = Stream.of(table, field).filter(Objects::nonNull).collect(joining("."));

@@ -50,6 +50,7 @@ public record Review(
         Optional.ofNullable(settings)
             .filter(given -> folder.unreadable().isEmpty())
             .map(given -> new Estate(given, folder.contracts()));
+    estate.ifPresent(known -> StreamRules.decideUnmasked(known, findings));
     estate.map(SubjectRules::check).ifPresent(findings::addAll);
     estate.map(inTables).ifPresent(findings::addAll);
     findings.sort(

@@ -129,10 +129,11 @@ public record Contract(
     if (field.masking().isPresent()) {
       return Stream.empty();
     }
-    if (personal && field.withNested().allMatch(nested -> nested.masking().isEmpty())) {
+    if (personal && field.withNestedAndKeys().allMatch(nested -> nested.masking().isEmpty())) {
       return Stream.of(field);
     }
-    return field.type().children().stream().flatMap(child -> unmasked(child, personal));
+    return Stream.concat(field.mapKey().stream(), field.type().children().stream())
+        .flatMap(child -> unmasked(child, personal));
   }
 
   public List<Field> storedFields() {

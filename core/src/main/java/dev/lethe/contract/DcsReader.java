@@ -74,7 +74,7 @@ final class DcsReader {
     String type =
         items.isPresent()
             ? "array"
-            : values.isPresent()
+            : values.or(get(field, "keys")).isPresent()
                 ? "map"
                 : !members.entries().isEmpty()
                     ? "struct"
@@ -102,6 +102,9 @@ final class DcsReader {
           table,
           path + (items.isPresent() ? FieldPath.ELEMENT : FieldPath.VALUE),
           items.or(values));
+    }
+    if (get(field, "keys").isPresent()) {
+      declare(table, path + FieldPath.KEY, get(field, "keys"));
     }
   }
 

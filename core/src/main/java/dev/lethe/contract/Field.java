@@ -50,6 +50,30 @@ public record Field(
     return Stream.concat(Stream.of(this), type.children().stream().flatMap(Field::withNested));
   }
 
+  /** A map's keys, as a field of their own. They are as personal as the map. */
+  public Optional<Field> mapKey() {
+    return type instanceof FieldType.MapOf map
+        ? Optional.of(
+            new Field(
+                FieldPath.KEY,
+                path + FieldPath.KEY,
+                FieldType.Primitive.STRING,
+                true,
+                personal,
+                map.keyMasking(),
+                location))
+        : Optional.empty();
+  }
+
+  public boolean isMapKey() {
+    return name.equals(FieldPath.KEY);
+  }
+
+  /** This field, all that are nested in it, and the keys of the maps among them. */
+  public Stream<Field> withNestedAndKeys() {
+    return withNested().flatMap(part -> Stream.concat(Stream.of(part), part.mapKey().stream()));
+  }
+
   /** The outermost personal fields here: erasing those erases all that is personal. */
   Stream<Field> outermostPersonal() {
     if (personal || (isMaskedToText() && withNested().anyMatch(Field::personal))) {

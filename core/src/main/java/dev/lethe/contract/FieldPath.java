@@ -20,6 +20,9 @@ public record FieldPath(List<String> steps) {
   public static final String ELEMENT = "[]";
   public static final String VALUE = "{}";
 
+  /** Ends the name under which a contract declares a map's keys. No path steps through it. */
+  static final String KEY = "{key}";
+
   private static final Pattern NAME =
       Pattern.compile("`((?:[^`]++|``)++)`|((?:[^.\\[{]++|\\[(?!])|\\{(?!}))++)");
 

@@ -40,6 +40,7 @@ final class FieldTree {
   private Shape shape = Shape.OPEN;
   private FieldType single = FieldType.Primitive.STRING;
   private @Nullable Traits traits;
+  private @Nullable Traits keyTraits;
 
   FieldTree(Location location) {
     this("", "", 0, location);
@@ -53,16 +54,37 @@ final class FieldTree {
   }
 
   void declare(String fieldPath, String type, Traits declared, Location at) {
+    boolean isKey = fieldPath.toLowerCase(Locale.ROOT).endsWith(FieldPath.KEY);
+    String owner =
+        fieldPath.substring(0, fieldPath.length() - (isKey ? FieldPath.KEY.length() : 0));
     FieldTree node = this;
-    for (String step : FieldPath.parse(fieldPath, at).steps()) {
+    for (String step : FieldPath.parse(owner, at).steps()) {
       node = node.child(step, at);
     }
-    if (node.traits != null) {
+    if ((isKey ? node.keyTraits : node.traits) != null) {
       throw at.mistake("the field '" + fieldPath + "' is declared twice. Keep one.");
+    }
+    if (isKey) {
+      node.declareKeys(declared, at);
+      return;
     }
     node.traits = declared;
     node.location = at;
     node.setType(type.strip(), at);
+  }
+
+  private void declareKeys(Traits declared, Location at) {
+    if (declared.masking().filter(mask -> mask.strategy() != Masking.Strategy.HASH).isPresent()) {
+      throw at.mistake(
+          "a map's keys take only 'masking: hash', which keeps them apart. Use that, or mask '"
+              + path
+              + "' as a whole.");
+    }
+    if (declared.groups().isPresent()) {
+      throw at.mistake("a map's keys take no groups of their own. Give them to '" + path + "'.");
+    }
+    child(FieldPath.VALUE, at);
+    keyTraits = declared;
   }
 
   List<Field> fields() {
@@ -174,16 +196,19 @@ final class FieldTree {
   }
 
   private Field field() {
+    Optional<Traits> keys = Optional.ofNullable(keyTraits);
     FieldType type =
         switch (shape) {
           case OPEN, SINGLE -> single;
           case STRUCT -> new FieldType.Struct(fields());
           case LIST -> new FieldType.ListOf(fields().get(0));
-          case MAP -> new FieldType.MapOf(fields().get(0));
+          case MAP -> new FieldType.MapOf(fields().get(0), keys.flatMap(Traits::masking));
         };
     Traits own =
         requireNonNullElse(
             traits, new Traits(false, false, Optional.empty(), Yaml.empty(location.file())));
-    return new Field(name, path, type, own.required(), own.personal(), own.masking(), location);
+    // A key cannot be erased without its entry.
+    boolean personal = own.personal() || keys.filter(Traits::personal).isPresent();
+    return new Field(name, path, type, own.required(), personal, own.masking(), location);
   }
 }

@@ -1,6 +1,7 @@
 package dev.lethe.contract;
 
 import java.util.List;
+import java.util.Optional;
 
 /** The type of a contract's field. */
 public sealed interface FieldType {
@@ -27,8 +28,15 @@ public sealed interface FieldType {
   /** An array, whose element has the path {@code name[]}. */
   record ListOf(Field element) implements FieldType {}
 
-  /** A map with text keys, whose value has the path <code>name{}</code>. */
-  record MapOf(Field value) implements FieldType {}
+  /**
+   * A map with text keys. Its value has the path <code>name{}</code>, and its key <code>name{key}
+   * </code>.
+   */
+  record MapOf(Field value, Optional<Masking> keyMasking) implements FieldType {
+    public MapOf(Field value) {
+      this(value, Optional.empty());
+    }
+  }
 
   /** A type that Lethe cannot write. Its table can still be checked and erased from. */
   record Unknown(String text) implements FieldType {}

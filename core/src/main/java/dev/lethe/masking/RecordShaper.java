@@ -231,6 +231,15 @@ public final class RecordShaper {
         : value;
   }
 
+  private String mapKey(FieldType.MapOf map, String key) {
+    if (map.keyMasking().isEmpty()) {
+      return key;
+    }
+    // A check with no key at hand still has to see two spellings fall together.
+    String text = CanonicalText.of(key);
+    return masks ? keys.token().hex(text) : text;
+  }
+
   private Object converted(Field field, Object value) {
     FieldType type = field.type();
     if (type instanceof FieldType.Struct struct && value instanceof Map<?, ?> record) {
@@ -244,7 +253,11 @@ public final class RecordShaper {
     if (type instanceof FieldType.MapOf map && value instanceof Map<?, ?> entries) {
       // Sorted, so that equal maps get equal tokens.
       Map<String, @Nullable Object> values = new TreeMap<>();
-      entries.forEach((key, item) -> values.put((String) key, value(map.value(), item)));
+      entries.forEach(
+          (key, item) -> values.put(mapKey(map, (String) key), value(map.value(), item)));
+      if (values.size() < entries.size()) {
+        throw new Rejection(Rejection.Code.REPEATED_KEY, field.path());
+      }
       return values;
     }
     return Conversions.convert(value, type)

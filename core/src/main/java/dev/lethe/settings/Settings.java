@@ -132,11 +132,18 @@ public record Settings(
    *
    * @param epoch of change data: changes of a higher one are newer, whatever their place in the log
    */
-  public record Source(String topic, Location location, Envelope envelope, int epoch) {
+  public record Source(String topic, Location location, Envelope envelope, int epoch, Clear clear) {
     public Source(String topic, Location location) {
       this(topic, location, Envelope.NONE, 1);
     }
+
+    public Source(String topic, Location location, Envelope envelope, int epoch) {
+      this(topic, location, envelope, epoch, new Clear(false, List.of()));
+    }
   }
+
+  /** The personal fields that a stream lands unmasked on purpose. */
+  public record Clear(boolean all, List<SubjectType.ColumnName> fields) {}
 
   /** What a raw topic's records are: rows, or changes to rows. */
   public enum Envelope {
@@ -163,7 +170,7 @@ public record Settings(
       boolean approval,
       Duration grace) {
     public Erasure(Duration due, Duration pause, Duration recheck) {
-      this(due, pause, recheck, false, false, Duration.ZERO);
+      this(due, pause, recheck, true, false, Duration.ZERO);
     }
   }
 

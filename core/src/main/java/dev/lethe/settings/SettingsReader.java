@@ -67,7 +67,7 @@ final class SettingsReader {
           Map.entry("desk.webhooks[]", List.of("url", "secret")),
           Map.entry("copies[]", List.of("of", "files", "table", "json_column", "age_column")),
           Map.entry("monitoring", List.of("host", "port", "json_logs")),
-          Map.entry("streams.TABLE", List.of("topic", "envelope", "epoch")),
+          Map.entry("streams.TABLE", List.of("topic", "envelope", "epoch", "clear")),
           Map.entry("upkeep", List.of("every", "retain")),
           Map.entry("scale", List.of("share_from_tables", "cluster_from_files")),
           Map.entry("schema_registry", List.of("url", "user", "password", "ca")),
@@ -153,7 +153,7 @@ final class SettingsReader {
             duration(erasure.get("due"), "P30D"),
             someTime(erasure.get("pause"), "PT1M"),
             someTime(erasure.get("recheck"), "PT1H"),
-            erasure.get("deep_search").flag(false),
+            erasure.get("deep_search").flag(true),
             approval(erasure.get("approval")),
             duration(erasure.get("grace"), "PT0S")),
         new Settings.Purge(
@@ -344,7 +344,13 @@ final class SettingsReader {
         topic.location(),
         Words.parse(Settings.Envelope.class, word)
             .orElseThrow(() -> envelope.mistake("unknown envelope '" + word + "'. " + choices)),
-        positive(stream.get("epoch")).orElse(1));
+        positive(stream.get("epoch")).orElse(1),
+        clear(stream.get("clear")));
+  }
+
+  private static Settings.Clear clear(Yaml fields) {
+    boolean all = fields.isText() && fields.text().strip().equalsIgnoreCase("all");
+    return new Settings.Clear(all, all ? List.of() : columns(fields));
   }
 
   private Settings.Source source(Yaml topic) {

@@ -11,6 +11,7 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Hmac;
 import dev.lethe.keys.Keys;
 import dev.lethe.keys.internal.PersonKeys;
+import dev.lethe.masking.internal.ClearFields;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
 import dev.lethe.settings.SubjectType;
@@ -228,6 +229,7 @@ public final class Estate {
                   + "'. "
                   + Words.suggest(table, tables.keySet()));
     }
+    new ClearFields(table(table).contract(), source).requireKnownNames();
     if (!table.matches("[A-Za-z0-9._-]+")) {
       throw source
           .location()

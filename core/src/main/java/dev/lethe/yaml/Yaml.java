@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lethe.fault.Location;
 import dev.lethe.fault.Mistake;
+import dev.lethe.text.Json;
 import dev.lethe.text.Words;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -50,6 +51,11 @@ public final class Yaml {
 
   public static Yaml empty(Path file) {
     return new Yaml("the file", new Location(file, 1), null, null, null);
+  }
+
+  /** Spells a text so that YAML reads it as that text, also inside [] and {}. */
+  public static String quote(String text) {
+    return text.matches("(?!(?i:null|true|false)$)[A-Za-z_/][\\w./-]*") ? text : Json.write(text);
   }
 
   Yaml under(String key, Location at) {

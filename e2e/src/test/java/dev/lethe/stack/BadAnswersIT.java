@@ -35,7 +35,8 @@ import org.junit.jupiter.api.Test;
 
 /** One bad answer from a registry, a broker or a topic costs nothing, and its cause is told. */
 class BadAnswersIT extends Scenario {
-  private static final String BOMBED = "streams: {riders: ~raw, other: ~other}\n" + RIDER;
+  private static final String BOMBED =
+      "streams: {riders: {topic: ~raw, clear: all}, other: {topic: ~other, clear: all}}\n" + RIDER;
 
   /** As hosted brokers have. The broker makes one by its name. */
   public static final class Capped implements CreateTopicPolicy {

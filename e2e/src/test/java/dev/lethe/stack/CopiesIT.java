@@ -104,7 +104,7 @@ class CopiesIT extends Reaching {
   void anAddressReachesClearCopiesOfAHashedIdAndARenamedColumnIsNotHidden() throws IOException {
     lake
         .configure(
-            "streams: {riders: ~raw}\n" + rider(BY_EMAIL, "") + LANDING,
+            "streams: {riders: {topic: ~raw, clear: all}}\n" + rider(BY_EMAIL, "") + LANDING,
             Setups.contract("riders", ID + ", masking: hash", EMAIL, NAME))
         .stream();
     lake.land("riders", ANN_AND_BOB.split("~"));

@@ -45,7 +45,7 @@ class ExportIT extends Reaching {
   void itHasTheirOwnValuesFromEveryTableAndCopyAndNobodyElses() throws IOException {
     lake.configure(
         """
-        streams: {riders: ~raw}
+        streams: {riders: {topic: ~raw, clear: all}}
         copies: [{of: riders, files: landing}]
         subjects:
           rider: {id: [rider_id], links: {%s}, owns: [trips.pickup]}

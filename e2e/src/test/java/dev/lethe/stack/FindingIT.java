@@ -130,7 +130,8 @@ class FindingIT extends Scenario {
   void keyThatIsRedactedOrHashedAnotherWayIsUnreachable() {
     lake
         .configure(
-            "streams: {riders: ~raw}\nexisting_hashes: {salt: pepper}\n" + LINKED,
+            "streams: {riders: {topic: ~raw, clear: all}}\nexisting_hashes: {salt: pepper}\n"
+                + LINKED,
             PROFILES.replaceFirst("pii: true", "pii: true, masking: hash"),
             contract("mail", "name: to_email, type: string, pii: true"),
             contract("redacted", ID + ", masking: redact", NAME))

@@ -18,7 +18,8 @@ import org.junit.jupiter.api.Test;
 class HoldsIT extends Scenario {
   private static final String EMAIL = "name: email, type: string, pii: true";
   private static final String TWO_TYPES =
-      "streams: {riders: ~raw}\nsubjects: {rider: {id: [rider_id]}, by_email: {id: [email]}}";
+      "streams: {riders: {topic: ~raw, clear: all}}\n"
+          + "subjects: {rider: {id: [rider_id]}, by_email: {id: [email]}}";
 
   private String byEmail(String address) {
     return lake.applyWith("'subject_type':'by_email'", address);

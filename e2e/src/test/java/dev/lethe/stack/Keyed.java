@@ -12,7 +12,7 @@ import org.apache.commons.io.FileUtils;
 /** A deployment whose riders' names lie under person keys. */
 abstract class Keyed extends Reaching {
   static final String OWN_KEYS = "subjects: {rider: {id: [rider_id], person_keys: true}}\n";
-  static final String STREAM = "streams: {riders: ~raw}\n";
+  static final String STREAM = "streams: {riders: {topic: ~raw, clear: all}}\n";
   static final String SEALED_NAME = NAME + ", masking: encrypt";
   static final String ENCRYPTED = Setups.contract("riders", ID, SEALED_NAME);
   static final String ANN = "{'rider_id':'A','name':'Ann'}";

@@ -65,7 +65,7 @@ class LinksIT extends Reaching {
   void anIdThatIsFoundAsATokenReachesTheTablesThatHaveItInClear() {
     lake
         .configure(
-            "streams: {riders: ~raw}\n" + rider(BY_EMAIL, ""),
+            "streams: {riders: {topic: ~raw, clear: all}}\n" + rider(BY_EMAIL, ""),
             Setups.contract("riders", ID + ", masking: hash", EMAIL + ", masking: hash"),
             ORDERS)
         .stream();
@@ -148,7 +148,9 @@ class LinksIT extends Reaching {
   void mentionsAreCutFromStoredLateAndReturnedText() {
     lake
         .configure(
-            "streams: {notes: ~raw}\n" + REPAIR + rider(BY_EMAIL, ", mentions: [body]"),
+            "streams: {notes: {topic: ~raw, clear: all}}\n"
+                + REPAIR
+                + rider(BY_EMAIL, ", mentions: [body]"),
             WITH_EMAIL,
             Setups.contract("notes", ID, BODY),
             Setups.contract("feed", "name: post.body, type: string", BODY))

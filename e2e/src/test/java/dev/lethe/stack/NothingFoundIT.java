@@ -140,7 +140,7 @@ class NothingFoundIT extends Scenario {
   void hashedPhonesAreFoundInTheirUsualSpellingsAndTheRestIsOwnedUpTo() {
     lake
         .configure(
-            "streams: {calls: ~raw}\n"
+            "streams: {calls: {topic: ~raw, clear: all}}\n"
                 + "subjects: {rider: {id: [rider_id], links: {phone: {from: riders.name, columns:"
                 + " [phone], match: phone}}}}",
             RIDERS,
@@ -199,7 +199,7 @@ class NothingFoundIT extends Scenario {
 
   @Test
   void clearRowsUnderANewMaskAreNamed() {
-    String settings = "streams: {remasked: ~raw}\n" + RIDER;
+    String settings = "streams: {remasked: {topic: ~raw, clear: all}}\n" + RIDER;
     lake.configure(settings, contract("remasked", ID, NAME)).stream();
     lake.land("remasked", "{'rider_id':'A','name':'Ann'}");
     lake.lethe("doctor").exits(0);

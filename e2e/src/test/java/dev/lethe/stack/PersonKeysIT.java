@@ -91,7 +91,7 @@ class PersonKeysIT extends Keyed {
   void valueLiesUnderTheKeyOfEveryoneWhoseErasureClearsIt() {
     String encrypt = ", type: string, pii: true, masking: encrypt";
     lake.configure(
-        "streams: {riders: ~raw, trips: ~trips}\n"
+        "streams: {riders: {topic: ~raw, clear: all}, trips: {topic: ~trips, clear: all}}\n"
             + "subjects:\n"
             + "  rider: {id: [rider_id], owns: [trips.pickup], person_keys: true, links: {email:"
             + " {from: riders.email, columns: [email], match: email}}}\n"
@@ -317,7 +317,7 @@ class PersonKeysIT extends Keyed {
   @Test
   void unchangedValueOfARowThatChangesHandsMovesToItsNewOwnersKey() {
     lake.configure(
-        "streams: {riders: {topic: ~raw, envelope: debezium}}\n" + OWN_KEYS,
+        "streams: {riders: {topic: ~raw, envelope: debezium, clear: all}}\n" + OWN_KEYS,
         Setups.contract("riders", "name: n, type: long", ID, SEALED_NAME)
             + "primary_key: [n]\nmaterialization: {strategy: merge}\n");
     String change =

@@ -20,7 +20,7 @@ class ProcessesIT extends Scenario {
   @Test
   void devKeepsItsStateAcrossARestartAndEndsCleanlyOnSigterm() throws Exception {
     String settings =
-        "kafka: {bootstrap.servers: '127.0.0.1:%d'}\nschema_registry: {url: 'http://127.0.0.1:%d'}\nstreams: {riders: raw}"
+        "kafka: {bootstrap.servers: '127.0.0.1:%d'}\nschema_registry: {url: 'http://127.0.0.1:%d'}\nstreams: {riders: {topic: raw, clear: all}}"
             .formatted(Ports.next(), Ports.next());
     Estate estate =
         Setups.estate(lake.folder, settings + "\nmonitoring: {json_logs: true}", RIDERS);

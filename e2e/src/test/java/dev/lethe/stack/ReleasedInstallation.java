@@ -39,6 +39,9 @@ final class ReleasedInstallation {
     URI url = URI.create("http://127.0.0.1:" + Ports.next());
     lake.configure(
         Files.readString(lake.folder.resolve("lethe.yaml"))
+            // The changelog's step for personal fields that land in clear.
+            .replace("riders: rider-events", "riders: {topic: rider-events, clear: [name]}")
+            .replace("mail: mail-events", "mail: {topic: mail-events, clear: [greeting]}")
             .replace("127.0.0.1:19492", kafka)
             .replace("http://127.0.0.1:19481", url.toString()));
     EmbeddedRegistry registry =

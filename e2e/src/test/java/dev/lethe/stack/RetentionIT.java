@@ -20,7 +20,8 @@ class RetentionIT extends Scenario {
   void checkTellsEachTableApartAndWritesEvidence() {
     lake
         .configure(
-            "streams: {old: ~old, fresh: ~fresh, empty: ~empty}\n",
+            "streams: {old: {topic: ~old, clear: all}, fresh: {topic: ~fresh, clear: all}, empty:"
+                + " {topic: ~empty, clear: all}}\n",
             contract("old", ID, AT) + WEEK,
             contract("fresh", ID, AT) + WEEK,
             contract("empty", ID) + WEEK,

@@ -27,7 +27,7 @@ class RideFlowIT extends Scenario {
   private static final String PROFILES = "bronze_rideflow_rider_profiles";
   private static final String TRIPS = "bronze_rideflow_trip_completed";
   private static final String STREAMS =
-      "streams: {%s: ~riders, %s: ~trips, bronze_hubspot_email_campaigns: ~mail, silver_rideflow_trip_requests: ~requests}\n"
+      "streams: {%s: {topic: ~riders, clear: all}, %s: {topic: ~trips, clear: all}, bronze_hubspot_email_campaigns: {topic: ~mail, clear: all}, silver_rideflow_trip_requests: {topic: ~requests, clear: all}}\n"
           .formatted(PROFILES, TRIPS);
 
   private void configure(String riderLinks) {

@@ -21,7 +21,7 @@ public abstract class Scenario {
   protected static final String RIDER = "subjects: {rider: {id: [rider_id]}}\n";
   protected static final String ID = "name: rider_id, type: string";
   protected static final String NAME = "name: name, type: string, pii: true";
-  protected static final String STREAMED = "streams: {riders: ~raw}\n" + RIDER;
+  protected static final String STREAMED = "streams: {riders: {topic: ~raw, clear: all}}\n" + RIDER;
   protected static final String RIDERS = Setups.contract("riders", ID, NAME);
 
   protected static final String REPAIR = "purge: {repair_log: true, repair_wait: PT0S}\n";

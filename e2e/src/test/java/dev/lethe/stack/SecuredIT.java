@@ -42,7 +42,10 @@ import org.junit.jupiter.api.io.TempDir;
 /** Each app runs under a login that has only the ACLs which docs/deployment.md lists for it. */
 class SecuredIT extends Scenario {
   private static final String TABLES =
-      "topics: {prefix: ''}\npurge: {after: PT0S}\nstreams: {riders: raw, keyed: raw}\n" + RIDER;
+      "topics: {prefix: ''}\n"
+          + "purge: {after: PT0S}\n"
+          + "streams: {riders: {topic: raw, clear: all}, keyed: {topic: raw, clear: all}}\n"
+          + RIDER;
   private static final List<String> USERS =
       List.of("stream", "keeper", "eraser", "requester", "producer");
   private static final Pattern ROW =

@@ -34,7 +34,7 @@ class SharedStreamIT extends Scenario {
         RIDER
             + more
             + Arrays.stream(tables)
-                .map(table -> table + ": ~" + table)
+                .map(table -> table + ": {clear: all, topic: ~" + table + "}")
                 .collect(joining(", ", "streams: {", "}\n")),
         Arrays.stream(tables).map(table -> contract(table, ID, NAME)).toArray(String[]::new));
   }

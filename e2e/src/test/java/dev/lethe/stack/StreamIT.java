@@ -155,7 +155,9 @@ class StreamIT extends Scenario {
 
   @Test
   void breakInOneTablesTopicStopsThatTableUntilItIsAccepted() {
-    String settings = "streams: {riders: ~raw, remade: ~remade, other: ~other}\n";
+    String settings =
+        "streams: {riders: {topic: ~raw, clear: all}, remade: {topic: ~remade, clear: all}, other:"
+            + " {topic: ~other, clear: all}}\n";
     lake.configure(settings, RIDERS, contract("remade", ID), contract("other", ID)).stream();
     lake.land("riders", "{'rider_id':'1'}");
     lake.stopApps();
@@ -208,7 +210,7 @@ class StreamIT extends Scenario {
   @Test
   void historyTableIsRefusedAtStartUpAndNothingIsWritten() {
     lake.configure(
-        "streams: {a: ~a, riders: ~raw}\n",
+        "streams: {a: {topic: ~a, clear: all}, riders: {topic: ~raw, clear: all}}\n",
         contract("a", ID),
         RIDERS + "materialization: {strategy: scd2}");
     assertThatThrownBy(lake::stream).hasMessageContaining("riders is materialized by scd2");

@@ -61,7 +61,7 @@ class UpsertIT extends Scenario {
       long seed, boolean ordered, boolean bySpark) {
     lake
         .configure(
-            "topics: {prefix: ~, partitions: 3}\nstreams: {riders: ~raw}\n",
+            "topics: {prefix: ~, partitions: 3}\nstreams: {riders: {topic: ~raw, clear: all}}\n",
             contract(
                     "riders",
                     ID + ", masking: hash",
@@ -173,7 +173,11 @@ class UpsertIT extends Scenario {
     assertThatThrownBy(lake.configure(STREAMED, RIDERS + BY_ID)::keeper)
         .hasMessageContaining("1 row with a repeated key");
     assertThatThrownBy(
-            lake.configure("streams: {keyed: ~raw}", RIDERS, contract("keyed", ID, NAME))::stream)
+            lake.configure(
+                    "streams: {keyed: {topic: ~raw, clear: all}}",
+                    RIDERS,
+                    contract("keyed", ID, NAME))
+                ::stream)
         .hasMessageContaining("one kind of writer");
   }
 

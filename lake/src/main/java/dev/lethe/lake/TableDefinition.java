@@ -7,6 +7,7 @@ import dev.lethe.change.internal.ChangeColumns;
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldType;
+import dev.lethe.contract.Masking;
 import dev.lethe.fault.Refusal;
 import dev.lethe.lake.internal.CatalogEntries;
 import dev.lethe.lake.internal.Vectors;
@@ -177,6 +178,7 @@ public final class TableDefinition {
               + " Restore token.key from your backup.");
     }
     marks.ifPresent(old -> Widening.refuseLosses(contract, old.columns(), maskings()));
+    refuseClearMapKeys(snapshot, marks.map(TableMarks::columns).orElse(Map.of()));
     List<String> oldKey = marks.map(TableMarks::primaryKey).orElse(List.of());
     for (Field field : contract.keyFields()) {
       String was = marks.map(old -> old.columns().get(field.path())).orElse(null);
@@ -271,7 +273,38 @@ public final class TableDefinition {
                         .masking()
                         .map(masking -> Words.of(masking.strategy()))
                         .orElse(TableMarks.UNMASKED)));
+    mapsWithHashedKeys()
+        .forEach(map -> maskings.put(keyOf(map).path(), Words.of(Masking.Strategy.HASH)));
     return maskings;
+  }
+
+  private Stream<Field> mapsWithHashedKeys() {
+    return contract
+        .visibleFields()
+        .filter(field -> field.masking().isEmpty())
+        .filter(field -> field.mapKey().flatMap(Field::masking).isPresent());
+  }
+
+  private static Field keyOf(Field map) {
+    return map.mapKey().orElseThrow();
+  }
+
+  // No remasking reaches a map's keys, so the old ones would stay in clear for good.
+  private void refuseClearMapKeys(Snapshot snapshot, Map<String, String> marked) {
+    for (Field map : mapsWithHashedKeys().toList()) {
+      Field key = keyOf(map);
+      if (!marked.containsKey(key.path())
+          && DeltaTypes.find(snapshot.getSchema(), map.steps()).isPresent()
+          && !TableScan.files(snapshot).isEmpty()) {
+        throw key.location()
+            .mistake(
+                contract.table()
+                    + " has rows from before '"
+                    + key.path()
+                    + "' was hashed, and remasking does not reach a map's keys. Stream into a new"
+                    + " table, or take the mask off and list the keys under 'clear'.");
+      }
+    }
   }
 
   private static Map<String, String> properties(TableMarks marks, List<String> statistics) {

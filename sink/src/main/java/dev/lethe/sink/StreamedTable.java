@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lethe.change.internal.ChangeColumns;
 import dev.lethe.contract.Contract;
+import dev.lethe.fault.Mistake;
 import dev.lethe.fault.Refusal;
 import dev.lethe.lake.CommitConflict;
 import dev.lethe.lake.TableDefinition;
 import dev.lethe.lake.TableMarks;
 import dev.lethe.lake.TableScan;
 import dev.lethe.masking.RecordShaper;
+import dev.lethe.masking.internal.ClearFields;
 import dev.lethe.personkeys.internal.PersonColumns;
 import dev.lethe.settings.Settings;
 import dev.lethe.subject.Estate;
@@ -17,6 +19,7 @@ import dev.lethe.subject.TableScope;
 import dev.lethe.topics.TopicAdmin;
 import dev.lethe.topics.Topics;
 import io.delta.kernel.Snapshot;
+import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +63,20 @@ public final class StreamedTable {
         RecordShaper.masking(scope.contract(), estate.keys())
             .leavingUnsealed(personColumns.paths());
     definition().checkFit();
+  }
+
+  /** Why nothing may land in this table as the settings stand. It stops no other table. */
+  public Optional<Mistake> obstacle() {
+    return clearFields().flatMap(ClearFields::obstacle);
+  }
+
+  public void requireNoObstacle() {
+    clearFields().ifPresent(ClearFields::require);
+  }
+
+  private Optional<ClearFields> clearFields() {
+    return Optional.ofNullable(estate.settings().streams().get(name()))
+        .map(stream -> new ClearFields(scope.contract(), stream));
   }
 
   public Estate estate() {
@@ -136,6 +153,7 @@ public final class StreamedTable {
 
   /** Makes the table and its topics ready, and refuses topics other than those that fed it. */
   public synchronized TableMarks prepare(TopicAdmin topics) {
+    requireNoObstacle();
     String rawTopic = rawTopic();
     TableDefinition definition = definition();
     definition.fit();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lethe.fault.Faults;
+import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.fault.Supervisor;
 import dev.lethe.lake.internal.ContractDrift;
@@ -52,11 +53,7 @@ public final class StreamsApp implements AutoCloseable {
 
   /** Checks every table, and writes nothing unless all of them pass. */
   StreamsApp(Estate estate, Clock clock, Consumer<Sink.Step> observer) {
-    estate
-        .settings()
-        .streams()
-        .keySet()
-        .forEach(name -> tables.put(name, new StreamedTable(estate, name)));
+    checkedTables(estate).forEach(table -> tables.put(table.name(), table));
     SchemaRegistry registry = new RestSchemaRegistry(estate.settings().registry());
     this.clock = clock;
     this.suppressors = Suppressors.open(estate, clock);
@@ -78,7 +75,24 @@ public final class StreamsApp implements AutoCloseable {
   /** Refuses what the constructor would refuse, with no connection to Kafka. */
   public static void check(Estate estate) {
     estate.keys().suppression();
-    estate.settings().streams().keySet().forEach(name -> new StreamedTable(estate, name));
+    checkedTables(estate);
+  }
+
+  private static List<StreamedTable> checkedTables(Estate estate) {
+    List<StreamedTable> tables =
+        estate.settings().streams().keySet().stream()
+            .map(name -> new StreamedTable(estate, name))
+            .toList();
+    List<String> obstacles =
+        tables.stream()
+            .flatMap(table -> table.obstacle().stream())
+            .map(Refusal::getMessage)
+            .toList();
+    // With one table that can run, the others stop by themselves and say why.
+    if (!tables.isEmpty() && obstacles.size() == tables.size()) {
+      throw new Refusal(String.join("\n", obstacles));
+    }
+    return tables;
   }
 
   public StreamsApp start() {
@@ -88,16 +102,6 @@ public final class StreamsApp implements AutoCloseable {
             "{} is to be merged and has no primary_key, so its records are appended.",
             table.name());
       }
-      table
-          .scope()
-          .contract()
-          .unmaskedPersonalFields()
-          .forEach(
-              field ->
-                  LOG.warn(
-                      "{}.{} is personal and has no masking, so it is written as it is.",
-                      table.name(),
-                      field.path()));
       warnOfUnmaskedRows(table);
     }
     jobs().forEach(Supervisor::start);

@@ -12,8 +12,8 @@ import dev.lethe.scan.internal.Scanned;
 import dev.lethe.settings.Place;
 import dev.lethe.subject.internal.RawRecords;
 import dev.lethe.text.DurableFiles;
-import dev.lethe.text.Json;
 import dev.lethe.text.Words;
+import dev.lethe.yaml.Yaml;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -107,28 +107,29 @@ public final class Draft {
               + " lethe.yaml.\n");
     }
     text.append("version: 1.0.0\ninfo:\n  title: ")
-        .append(quoted(table.name()))
+        .append(Yaml.quote(table.name()))
         .append("\n  table_name: ")
-        .append(quoted(table.name()))
+        .append(Yaml.quote(table.name()))
         .append('\n');
     Place folder = table.folder();
     if (folder != null) {
       text.append("materialization:\n  location: ")
-          .append(quoted(folder.startsWith(root()) ? root().wayTo(folder) : folder.toString()))
+          .append(Yaml.quote(folder.startsWith(root()) ? root().wayTo(folder) : folder.toString()))
           .append('\n');
     }
     // A personal key then gets a stand-in, and not a null.
     subjects
         .key(table)
         .filter(table.personal()::containsKey)
-        .ifPresent(key -> text.append("primary_key: [").append(quoted(key.path())).append("]\n"));
+        .ifPresent(
+            key -> text.append("primary_key: [").append(Yaml.quote(key.path())).append("]\n"));
     text.append("model:\n  fields:\n");
     for (Column column : table.columns()) {
       Guess guess = table.personal().get(column);
       text.append("    - {name: ")
-          .append(quoted(column.path()))
+          .append(Yaml.quote(column.path()))
           .append(", type: ")
-          .append(quoted(column.type()));
+          .append(Yaml.quote(column.type()));
       if (guess == null) {
         text.append("}\n");
       } else {
@@ -162,21 +163,20 @@ public final class Draft {
         + " every key.\n"
         + "contracts: contracts\n"
         + "lake: "
-        + quoted(place.isEmpty() ? "." : place)
+        + Yaml.quote(place.isEmpty() ? "." : place)
         + "\nkeys: "
-        + quoted(keys)
+        + Yaml.quote(keys)
         + "\n"
         + (topic == null
             ? ""
-            : "streams:\n  " + quoted(tables.get(0).name()) + ": " + quoted(topic) + "\n")
-        + "erasure:\n  deep_search: true\n"
+            : "streams:\n  " + Yaml.quote(tables.get(0).name()) + ": " + Yaml.quote(topic) + "\n")
         + subjects();
   }
 
   private String subjects() {
     StringBuilder text = new StringBuilder("subjects:\n");
     for (DraftSubject type : subjects.types()) {
-      text.append("  ").append(quoted(type.name)).append(":\n");
+      text.append("  ").append(Yaml.quote(type.name)).append(":\n");
       type.doubts.forEach(
           doubt ->
               text.append("    # Check: ")
@@ -191,9 +191,9 @@ public final class Draft {
       type.links.forEach(
           (name, link) ->
               text.append("      ")
-                  .append(quoted(name))
+                  .append(Yaml.quote(name))
                   .append(": {from: ")
-                  .append(quoted(link.from()))
+                  .append(Yaml.quote(link.from()))
                   .append(", columns: ")
                   .append(list(link.columns().stream()))
                   .append(link.keep() ? ", keep: true" : ", match: " + link.match())
@@ -233,10 +233,6 @@ public final class Draft {
   }
 
   private static String list(Stream<String> items) {
-    return items.distinct().map(Draft::quoted).collect(joining(", ", "[", "]"));
-  }
-
-  private static String quoted(String text) {
-    return text.matches("(?!(?i:null|true|false)$)[A-Za-z_/][\\w./-]*") ? text : Json.write(text);
+    return items.distinct().map(Yaml::quote).collect(joining(", ", "[", "]"));
   }
 }

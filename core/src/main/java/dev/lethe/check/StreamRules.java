@@ -1,0 +1,36 @@
+package dev.lethe.check;
+
+import dev.lethe.contract.Contract;
+import dev.lethe.contract.Field;
+import dev.lethe.masking.internal.ClearFields;
+import dev.lethe.settings.Settings;
+import dev.lethe.subject.Estate;
+import java.util.List;
+import java.util.Map;
+
+/** The rules for the tables that a stream fills. */
+final class StreamRules {
+  private StreamRules() {}
+
+  /**
+   * Replaces the warnings of unmasked personal fields in streamed tables: such a field is either
+   * listed under 'clear', or stops its table.
+   */
+  static void decideUnmasked(Estate estate, List<Finding> findings) {
+    Map<String, Settings.Source> streams = estate.settings().streams();
+    findings.removeIf(
+        finding ->
+            finding.rule() == Rule.PERSONAL_UNMASKED && streams.containsKey(finding.table()));
+    streams.forEach(
+        (table, stream) -> {
+          Contract contract = estate.table(table).contract();
+          ClearFields clear = new ClearFields(contract, stream);
+          for (Field field : clear.unlisted()) {
+            String message =
+                "The field is personal and would land in clear, so the stream stops the table. "
+                    + clear.wayOut();
+            findings.add(Finding.of(Rule.PERSONAL_UNMASKED, contract, field, message).critical());
+          }
+        });
+  }
+}
