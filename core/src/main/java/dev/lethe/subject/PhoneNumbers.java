@@ -20,6 +20,8 @@ final class PhoneNumbers {
 
   private static final Pattern GROUP = Pattern.compile("\\d+");
 
+  private static final Pattern STAND_IN = Pattern.compile(StandIns.PREFIX + ".*|-\\d+");
+
   private PhoneNumbers() {}
 
   /** The keys under which a stored number is looked up. */
@@ -111,8 +113,9 @@ final class PhoneNumbers {
   }
 
   private static Optional<String> national(String text) {
+    // A stand-in has digits too, and they could be anybody's number.
     String digits =
-        text.length() > MOST_CHARACTERS
+        text.length() > MOST_CHARACTERS || STAND_IN.matcher(text).matches()
             ? ""
             : PhoneNumberUtil.normalizeDigitsOnly(text).replaceFirst("^0+", "");
     return digits.length() < LEAST_DIGITS ? Optional.empty() : Optional.of(digits);

@@ -15,12 +15,13 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What stands where a value was erased and null will not do. Stand-ins are random within ranges
- * that real data does not use, so that a later query can tell them from a person's values.
+ * What stands where a value was erased and null will not do. A long text proves that it is ours. A
+ * number or a date never does, since real ones lie in the same range.
  */
 public final class StandIns {
   public static final String PREFIX = "erased:";
@@ -35,21 +36,30 @@ public final class StandIns {
   /** The stand-in for every floating-point number. */
   public static final float REAL = -Float.MAX_VALUE;
 
-  /** A stand-in for text. It is shorter only where its column is. */
-  public static final Pattern TEXT = Pattern.compile(PREFIX + "[0-9a-f]{1,64}");
+  /** A stand-in for text that no real value has by chance. A CHAR column pads it. */
+  public static final Pattern TEXT = Pattern.compile(PREFIX + "[0-9a-f]{16,64} *");
+
+  private static final Pattern CUT_TEXT = Pattern.compile(PREFIX + "[0-9a-f]{1,15} *");
 
   private StandIns() {}
 
-  /** Whether a value is one that an erasure or redaction wrote. Null is not asked about. */
+  /** Whether a value can only be one that an erasure or redaction wrote. */
   public static boolean isErased(Object value) {
     if (value instanceof String text) {
-      // A CHAR column pads what it is given.
+
       return (text.startsWith(RecordShaper.REDACTED)
               && text.stripTrailing().equals(RecordShaper.REDACTED))
-          || (text.startsWith(PREFIX) && TEXT.matcher(text.stripTrailing()).matches());
+          || (text.startsWith(PREFIX) && TEXT.matcher(text).matches());
     }
-    if (value instanceof byte[] bytes) {
-      return bytes.length <= 80 && isErased(new String(bytes, UTF_8));
+    return value instanceof byte[] bytes
+        && bytes.length <= 80
+        && isErased(new String(bytes, UTF_8));
+  }
+
+  /** Whether an erasure could have written a value. It may as well be a real one. */
+  public static boolean mayBeErased(Object value) {
+    if (value instanceof String text) {
+      return isErased(text) || (text.startsWith(PREFIX) && CUT_TEXT.matcher(text).matches());
     }
     if (value instanceof Long number) {
       return number < Long.MIN_VALUE + LONGS;
@@ -58,10 +68,10 @@ public final class StandIns {
       return number < Integer.MIN_VALUE + INTS;
     }
     if (value instanceof Instant time) {
-      return isErased(LocalDate.ofInstant(time, ZoneOffset.UTC));
+      return mayBeErased(LocalDate.ofInstant(time, ZoneOffset.UTC));
     }
     if (value instanceof LocalDateTime time) {
-      return isErased(time.toLocalDate());
+      return mayBeErased(time.toLocalDate());
     }
     if (value instanceof LocalDate date) {
       return date.toEpochDay() >= FIRST_DAY && date.toEpochDay() < FIRST_DAY + DAYS;
@@ -69,6 +79,10 @@ public final class StandIns {
     if (value instanceof BigDecimal number) {
       return number.signum() < 0 && number.unscaledValue().toString().matches("-9{4,}");
     }
+    return isErased(value) || isLowest(value);
+  }
+
+  private static boolean isLowest(Object value) {
     return value.equals(Short.MIN_VALUE)
         || value.equals(Byte.MIN_VALUE)
         || value.equals(REAL)
@@ -76,28 +90,42 @@ public final class StandIns {
   }
 
   /**
-   * Whether nothing of a person is left in a value. A map (sorted, unlike a struct) has to be
-   * empty, since its keys are data too.
+   * Whether a value is as an erasure may have left it.
    *
    * @param neverNull whether a stand-in is expected, so that false and small decimals count too
    */
   public static boolean isEmptied(@Nullable Object value, boolean neverNull) {
+    return hasOnly(
+        value,
+        leaf ->
+            (leaf instanceof String || neverNull)
+                && (mayBeErased(leaf)
+                    || leaf.equals(false)
+                    || (leaf instanceof BigDecimal number
+                        && number.unscaledValue().toString().matches("-9+"))));
+  }
+
+  /**
+   * Whether nothing of a person can be left in a value, whoever wrote it.
+   *
+   * @param neverNull whether it would get a stand-in, which for some types is always the same
+   */
+  public static boolean isSurelyEmptied(@Nullable Object value, boolean neverNull) {
+    return hasOnly(
+        value,
+        leaf ->
+            (leaf instanceof String || neverNull)
+                && (isErased(leaf) || isLowest(leaf) || leaf.equals(false)));
+  }
+
+  // A map (sorted, unlike a struct) has to be empty, since its keys are data too.
+  private static boolean hasOnly(@Nullable Object value, Predicate<Object> harmless) {
     if (value instanceof Map<?, ?> map) {
       return map instanceof SortedMap
           ? map.isEmpty()
-          : map.values().stream().allMatch(item -> isEmptied(item, neverNull));
+          : map.values().stream().allMatch(item -> hasOnly(item, harmless));
     }
-    if (value instanceof List<?> list) {
-      return list.isEmpty();
-    }
-    if (value == null || value instanceof String) {
-      return value == null || isErased(value);
-    }
-    return neverNull
-        && (isErased(value)
-            || value.equals(false)
-            || (value instanceof BigDecimal number
-                && number.unscaledValue().toString().matches("-9+")));
+    return value instanceof List<?> list ? list.isEmpty() : value == null || harmless.test(value);
   }
 
   /** The stand-in that random bits give for a type. */

@@ -168,9 +168,7 @@ public final class Terms {
 
   /** The terms to look up for a stored value; none where it identifies nobody. */
   public List<Term> inCell(KeyColumn column, @Nullable Object stored) {
-    // Signed ids reach into the range of the stand-ins, and a real one must never be passed over.
-    boolean numericId = column.isId() && (stored instanceof Long || stored instanceof Integer);
-    Object value = numericId ? stored : identifying(column.field(), stored);
+    Object value = identifying(column.field(), stored);
     if (value == null) {
       return List.of();
     }

@@ -29,7 +29,7 @@ final class FileSearch {
   /** A column whose forms are noted: in every row, or only in rows that have no id. */
   private record Watched(KeyColumn column, FieldPath path, boolean everyRow) {}
 
-  private record Alike(List<@Nullable Object> key, Set<Field> holding) {}
+  private record Alike(List<@Nullable Object> key, Set<Field> holding, Set<Field> mayHold) {}
 
   private final Snapshot snapshot;
   private final TableLayout layout;
@@ -139,13 +139,14 @@ final class FileSearch {
     private final Map<List<@Nullable Object>, IntStream.Builder> numbers = new HashMap<>();
 
     void add(List<@Nullable Object> key, Map<String, @Nullable Object> row, int number) {
-      counts.merge(new Alike(key, layout.holding(row)), 1L, Long::sum);
+      counts.merge(new Alike(key, layout.holding(row), layout.mayHold(row)), 1L, Long::sum);
       numbers.computeIfAbsent(key, same -> IntStream.builder()).add(number);
     }
 
     void noteIn(Findings found) {
       counts.forEach(
-          (alike, rows) -> found.matches().add(new Match(alike.key(), alike.holding(), rows)));
+          (alike, rows) ->
+              found.matches().add(new Match(alike.key(), alike.holding(), rows, alike.mayHold())));
       numbers.forEach((key, rows) -> found.rowNumbers.put(key, rows.build().toArray()));
     }
   }
@@ -188,7 +189,7 @@ final class FileSearch {
       String type = link.column().type().name();
       if (!found.typesWithoutId.contains(type)
           && lacksId(type, row)
-          && !StandIns.isEmptied(link.path().valueIn(row), true)) {
+          && !StandIns.isSurelyEmptied(link.path().valueIn(row), true)) {
         found.typesWithoutId.add(type);
       }
     }

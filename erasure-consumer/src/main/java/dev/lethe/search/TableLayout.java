@@ -34,6 +34,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -147,27 +148,41 @@ public final class TableLayout implements KeyJudge {
 
   /** The erasable fields that still hold something in a row. */
   Set<Field> holding(Map<String, @Nullable Object> row) {
+    return fieldsWith(
+        row,
+        (field, value) ->
+            value instanceof String text && !StandIns.isErased(text)
+                ? !isCutStandIn(field, text)
+                : !StandIns.isEmptied(value, neverNullOrChecked.contains(field)));
+  }
+
+  /** The same, and those whose value could be a stand-in as well as the person's own. */
+  Set<Field> mayHold(Map<String, @Nullable Object> row) {
+    return fieldsWith(
+        row, (field, value) -> !StandIns.isSurelyEmptied(value, neverNull.contains(field)));
+  }
+
+  private Set<Field> fieldsWith(
+      Map<String, @Nullable Object> row, BiPredicate<Field, Object> test) {
     return erasable.stream()
         .filter(
             field ->
-                field
-                    .steps()
-                    .folded()
-                    .valuesIn(row)
-                    .anyMatch(
-                        value ->
-                            !StandIns.isEmptied(value, neverNullOrChecked.contains(field))
-                                && !isCutStandIn(field, value)))
+                field.steps().folded().valuesIn(row).anyMatch(value -> test.test(field, value)))
         .collect(toSet());
   }
 
-  // In a column of up to seven characters, a stand-in has no room for more than its prefix.
-  private boolean isCutStandIn(Field field, Object value) {
-    return value instanceof String text
-        && StandIns.PREFIX.startsWith(text)
-        && String.valueOf(
-                column(field).orElseThrow().getMetadata().get("__CHAR_VARCHAR_TYPE_STRING"))
-            .endsWith("char(" + text.length() + ")");
+  // A stand-in is short only where it fills its column, or lies in a list that declares a length.
+  private boolean isCutStandIn(Field field, String text) {
+    FieldPath path = field.steps();
+    List<String> outer =
+        path.steps().stream()
+            .takeWhile(step -> !step.equals(FieldPath.ELEMENT) && !step.equals(FieldPath.VALUE))
+            .toList();
+    return (StandIns.PREFIX.startsWith(text) || StandIns.mayBeErased(text))
+        && DeltaTypes.find(schema, new FieldPath(outer))
+            .map(column -> String.valueOf(column.getMetadata().get("__CHAR_VARCHAR_TYPE_STRING")))
+            .filter(declared -> declared.contains("char(" + text.length() + ")"))
+            .isPresent();
   }
 
   boolean has(Field field) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lethe.masking.RecordShaper;
 import dev.lethe.record.internal.AvroFiles;
 import dev.lethe.subject.StandIns;
+import dev.lethe.subject.internal.LookAlike;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -66,10 +67,11 @@ final class AvroRows implements FileFormat {
   }
 
   private static @Nullable Object plain(Schema schema, @Nullable Object datum) {
-    if (datum == null || (!schema.isNullable() && datum.equals(standIn(schema)))) {
+    if (datum == null) {
       return null;
     }
-    return typed(branch(schema, datum), datum);
+    Object value = typed(branch(schema, datum), datum);
+    return !schema.isNullable() && datum.equals(standIn(schema)) ? LookAlike.of(value) : value;
   }
 
   private static Object typed(Schema schema, Object datum) {
@@ -153,7 +155,7 @@ final class AvroRows implements FileFormat {
         : declared.isNullable() ? null : standIn(declared);
   }
 
-  /** What a field that takes no null gets. It reads as null again. */
+  /** What a field that takes no null gets. It reads as a {@link LookAlike}. */
   private static @Nullable Object standIn(Schema schema) {
     boolean plain = schema.getLogicalType() == null;
     return switch (schema.getType()) {

@@ -16,6 +16,7 @@ import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Terms;
 import dev.lethe.subject.Wanted;
+import dev.lethe.subject.internal.LookAlike;
 import dev.lethe.subject.internal.RawRecords;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -217,6 +218,6 @@ final class OwnRows {
       buffer.duplicate().get(bytes);
       return Values.text(bytes);
     }
-    return value;
+    return value instanceof LookAlike alike ? alike.value() : value;
   }
 }

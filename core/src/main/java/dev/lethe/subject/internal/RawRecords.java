@@ -196,6 +196,7 @@ public final class RawRecords implements KeyJudge {
     return values(record, field).stream()
         .filter(value -> !Values.isNested(value))
         .findFirst()
+        .map(LookAlike::unwrap)
         .orElse(null);
   }
 
@@ -212,7 +213,7 @@ public final class RawRecords implements KeyJudge {
           ? map.isEmpty()
           : map.values().stream().allMatch(RawRecords::isEmptied);
     }
-    return "".equals(value) || StandIns.isEmptied(value, false);
+    return "".equals(value) || value instanceof LookAlike || StandIns.isSurelyEmptied(value, false);
   }
 
   /** Changes the record in place, and answers whether it did. A deletion empties it. */

@@ -89,7 +89,7 @@ public final class Column {
               .<Object>map(text -> text)
               .orElse(ByteBuffer.allocate(0)));
     } else if (values.size() < MOST_VALUES
-        && !StandIns.isErased(value)
+        && !StandIns.mayBeErased(value)
         && !(value instanceof String text && text.isBlank())) {
       values.add(
           value instanceof String text ? StringUtils.left(text.strip(), LONGEST_TEXT) : value);

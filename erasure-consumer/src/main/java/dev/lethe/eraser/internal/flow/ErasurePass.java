@@ -3,6 +3,7 @@ package dev.lethe.eraser.internal.flow;
 import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.eraser.internal.targets.Blocked;
 import dev.lethe.eraser.internal.targets.DeepSearch;
+import dev.lethe.eraser.internal.targets.FreeNumbers;
 import dev.lethe.eraser.internal.targets.Job;
 import dev.lethe.eraser.internal.targets.Protection;
 import dev.lethe.eraser.internal.targets.Search;
@@ -89,9 +90,23 @@ public final class ErasurePass {
 
     List<Job> applies =
         screening.rejectBulk(jobs.stream().filter(job -> !job.isPlan()).toList(), targets, holds);
+    chooseStandIns(applies);
     suppressing.publish(applies, holds);
     links.learnLateArrivals(applies, targets);
     eraseAndRecord(applies, targets);
+  }
+
+  // Once a request has begun, the tables have its own stand-ins, which must stay the same.
+  private void chooseStandIns(List<Job> jobs) {
+    FreeNumbers numbers = new FreeNumbers(estate);
+    for (Job job : jobs) {
+      if (job.type().unlink() && (!job.hasIds() || job.state().suppressed().isEmpty())) {
+        Set<SealedIds.Link> chosen = job.chooseStandIns(numbers);
+        if (job.hasIds() && !chosen.isEmpty()) {
+          new SealedIds(estate).addLinks(job.state().request(), chosen);
+        }
+      }
+    }
   }
 
   private List<Target> search(List<Job> jobs) {

@@ -34,11 +34,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A request that is being worked on, and what its people are known by. */
 public final class Job implements Wanted {
+  /** A chosen stand-in is sealed as a link of this name, which no link can have. */
+  private static final String STAND_IN = "";
+
   private final RequestState state;
   private final SubjectType type;
   private final Terms terms;
@@ -47,6 +51,8 @@ public final class Job implements Wanted {
   private final Set<SealedIds.Link> links = new HashSet<>();
   private final Map<String, String> failedLinks = new HashMap<>();
   private final Hmac standIns;
+  private final Map<SubjectRef, String> chosenStandIns = new HashMap<>();
+  private final Set<String> rewrittenNow = ConcurrentHashMap.newKeySet();
   private final @Nullable Wanted digests;
   private Reach.@Nullable Knowledge knownByDigests;
   private @Nullable Status waiting;
@@ -84,7 +90,10 @@ public final class Job implements Wanted {
                   columns.forms(id).forEach(form -> job.add(subject, terms.ofId(job.type, form))));
     }
     job.ambiguousIn = columns.ambiguousIn(sealed.ids());
-    job.learn(sealed.links());
+    job.learn(sealed.links().stream().filter(link -> !link.name().equals(STAND_IN)).toList());
+    sealed.links().stream()
+        .filter(link -> link.name().equals(STAND_IN))
+        .forEach(link -> job.chosenStandIns.put(link.subject(), link.value()));
     return job;
   }
 
@@ -257,7 +266,41 @@ public final class Job implements Wanted {
   }
 
   public String standIn(SubjectRef subject) {
-    return standIns.hex(subject.hex());
+    String chosen = chosenStandIns.get(subject);
+    return chosen == null ? standIns.hex(subject.hex()) : chosen;
+  }
+
+  /** Replaces the stand-ins that are somebody's id, and answers what must be sealed for a retry. */
+  public Set<SealedIds.Link> chooseStandIns(FreeNumbers numbers) {
+    Set<SealedIds.Link> replaced = new HashSet<>();
+    for (SubjectRef subject : subjects) {
+      String free = numbers.take(type, standIn(subject));
+      if (!free.equals(standIn(subject))) {
+        chosenStandIns.put(subject, free);
+        replaced.add(new SealedIds.Link(subject, STAND_IN, free));
+      }
+    }
+    return replaced;
+  }
+
+  public void noteRewriteOf(TableScope table) {
+    rewrittenNow.add(table.name());
+  }
+
+  /**
+   * Whether a value of its people that looks like a stand-in must still be taken for a real one.
+   * That ends when the request has rewritten the table, and begins again for rows that a hold kept.
+   */
+  boolean doubtsStandIns(TableScope table, boolean isHeldNow) {
+    long before =
+        state
+            .table(table.name())
+            .filter(last -> last.status() == Status.HELD && !isHeldNow)
+            .map(Outcome::rowsChanged)
+            .orElse(0L);
+    return hasIds()
+        && !rewrittenNow.contains(table.name())
+        && state.rewritten(table.name()).rows() == before;
   }
 
   public RequestState state() {

@@ -38,7 +38,7 @@ public final class Matches {
         deletes = true;
       } else if (verdict != null) {
         Stream.of(
-                verdict.erase().stream().filter(match.holding()::contains),
+                verdict.erase().stream().filter(match.mayHold()::contains),
                 verdict.unlink().keySet().stream(),
                 verdict.newText().keySet().stream())
             .flatMap(fields -> fields)
