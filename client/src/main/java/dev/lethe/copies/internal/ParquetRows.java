@@ -1,9 +1,10 @@
 package dev.lethe.copies.internal;
 
+import dev.lethe.lake.internal.FooterEntries;
+import dev.lethe.lake.internal.ParquetFiles;
+import dev.lethe.lake.internal.ParquetOutput;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.Map;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.SimpleGroup;
@@ -12,7 +13,6 @@ import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
-import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.io.ColumnIOFactory;
 import org.apache.parquet.io.LocalOutputFile;
@@ -27,48 +27,53 @@ final class ParquetRows implements FileFormat {
   @Override
   public void pass(Path in, @Nullable Path out, Editor editor) throws IOException {
     try (ParquetFileReader old =
-            ParquetFileReader.open(new org.apache.parquet.io.LocalInputFile(in));
-        ParquetWriter<Group> fresh = out == null ? null : writer(old, out)) {
-      MessageType schema = old.getFileMetaData().getSchema();
-      ColumnIOFactory columns = new ColumnIOFactory(old.getFileMetaData().getCreatedBy());
-      for (PageReadStore pages = old.readNextRowGroup();
-          pages != null;
-          pages = old.readNextRowGroup()) {
-        RecordReader<Group> rows =
-            columns.getColumnIO(schema).getRecordReader(pages, new GroupRecordConverter(schema));
-        for (long left = pages.getRowCount(); left > 0; left--) {
-          Group row = rows.read();
-          Object record = ParquetGroups.plain(row);
-          Edit edit = editor.edit(record);
-          if (fresh != null && edit != Edit.DELETE) {
-            fresh.write(
-                edit == Edit.KEEP
-                    ? row
-                    : ParquetGroups.edited(row, record, new SimpleGroup(schema)));
-          }
+        ParquetFileReader.open(new org.apache.parquet.io.LocalInputFile(in))) {
+      if (out == null) {
+        copy(old, null, editor);
+        return;
+      }
+      ParquetOutput output = new ParquetOutput(new LocalOutputFile(out));
+      try (ParquetWriter<Group> fresh = writer(old, output)) {
+        copy(old, fresh, editor);
+        output.expectFooter();
+      }
+    }
+  }
+
+  private static void copy(
+      ParquetFileReader old, @Nullable ParquetWriter<Group> fresh, Editor editor)
+      throws IOException {
+    MessageType schema = old.getFileMetaData().getSchema();
+    ColumnIOFactory columns = new ColumnIOFactory(old.getFileMetaData().getCreatedBy());
+    for (PageReadStore pages = old.readNextRowGroup();
+        pages != null;
+        pages = old.readNextRowGroup()) {
+      RecordReader<Group> rows =
+          columns.getColumnIO(schema).getRecordReader(pages, new GroupRecordConverter(schema));
+      for (long left = pages.getRowCount(); left > 0; left--) {
+        Group row = rows.read();
+        Object record = ParquetGroups.plain(row);
+        Edit edit = editor.edit(record);
+        if (fresh != null && edit != Edit.DELETE) {
+          fresh.write(
+              edit == Edit.KEEP ? row : ParquetGroups.edited(row, record, new SimpleGroup(schema)));
         }
       }
     }
   }
 
-  private static ParquetWriter<Group> writer(ParquetFileReader old, Path out) throws IOException {
-    // Only the entries that say how to read the values. Any other could hold one.
-    Map<String, String> footer = new HashMap<>(old.getFileMetaData().getKeyValueMetaData());
-    footer
-        .keySet()
-        .removeIf(
-            key ->
-                !key.matches(
-                    "ARROW:schema|pandas|parquet\\.avro\\.schema|writer\\.time\\.zone|org\\.apache\\.spark\\..*"));
-    return ExampleParquetWriter.builder(new LocalOutputFile(out))
+  private static ParquetWriter<Group> writer(ParquetFileReader old, ParquetOutput out)
+      throws IOException {
+    return ExampleParquetWriter.builder(out)
         .withType(old.getFileMetaData().getSchema())
         .withWriteMode(ParquetFileWriter.Mode.OVERWRITE)
         .withRowGroupSize(ROW_GROUP_BYTES)
-        .withExtraMetaData(footer)
+        .withExtraMetaData(
+            FooterEntries.forSameColumns(old.getFileMetaData().getKeyValueMetaData()))
         .withCompressionCodec(
             old.getRowGroups().stream()
                 .flatMap(group -> group.getColumns().stream())
-                .map(ColumnChunkMetaData::getCodec)
+                .map(ParquetFiles::codecAfter)
                 .findFirst()
                 .orElse(CompressionCodecName.SNAPPY))
         .build();

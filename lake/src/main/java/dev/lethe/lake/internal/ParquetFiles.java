@@ -2,11 +2,14 @@ package dev.lethe.lake.internal;
 
 import dev.lethe.settings.Place;
 import java.io.IOException;
+import java.util.Map;
 import org.apache.parquet.HadoopReadOptions;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.ParquetWriter;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.parquet.hadoop.util.HadoopOutputFile;
 import org.apache.parquet.io.InputFile;
@@ -28,17 +31,36 @@ public final class ParquetFiles {
   }
 
   public static ParquetFileWriter create(Place file, MessageType schema) throws IOException {
+    ParquetOutput output =
+        new ParquetOutput(
+            HadoopOutputFile.fromPath(
+                new org.apache.hadoop.fs.Path(file.toString()), Kernel.of(file).hadoop()));
     ParquetFileWriter out =
         new ParquetFileWriter(
-            HadoopOutputFile.fromPath(
-                new org.apache.hadoop.fs.Path(file.toString()), Kernel.of(file).hadoop()),
+            output,
             schema,
             ParquetFileWriter.Mode.CREATE,
             ParquetWriter.DEFAULT_BLOCK_SIZE,
             0,
             null,
-            ParquetProperties.builder().build());
+            ParquetProperties.builder().build()) {
+          @Override
+          public void end(Map<String, String> entries) throws IOException {
+            output.expectFooter();
+            super.end(entries);
+          }
+        };
     out.start();
     return out;
+  }
+
+  /**
+   * The codec for the rewrite of a chunk. Hadoop's LZ4 splits a large page in a way that only
+   * Hadoop reads.
+   */
+  public static CompressionCodecName codecAfter(ColumnChunkMetaData chunk) {
+    return chunk.getCodec() == CompressionCodecName.LZ4
+        ? CompressionCodecName.SNAPPY
+        : chunk.getCodec();
   }
 }

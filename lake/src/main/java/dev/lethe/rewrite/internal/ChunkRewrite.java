@@ -2,11 +2,15 @@ package dev.lethe.rewrite.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.math.LongMath;
 import dev.lethe.fault.Refusal;
+import dev.lethe.lake.internal.ParquetFiles;
 import dev.lethe.subject.StandIns;
 import java.io.IOException;
 import java.util.BitSet;
+import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
+import java.util.function.LongConsumer;
 import org.apache.parquet.bytes.HeapByteBufferAllocator;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnReader;
@@ -17,6 +21,7 @@ import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.column.impl.ColumnReadStoreImpl;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.compression.CompressionCodecFactory;
+import org.apache.parquet.example.data.simple.NanoTime;
 import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
 import org.apache.parquet.hadoop.ParquetFileReader;
@@ -37,7 +42,11 @@ final class ChunkRewrite {
   private final PrimitiveType.PrimitiveTypeName type;
   private final int valueLevel;
 
-  private ChunkRewrite(ColumnDescriptor column, ColumnReader in, ColumnWriter out) {
+  private final LongConsumer int96Micros;
+
+  private ChunkRewrite(
+      ColumnDescriptor column, ColumnReader in, ColumnWriter out, LongConsumer int96Micros) {
+    this.int96Micros = int96Micros;
     this.in = in;
     this.out = out;
     this.type = column.getPrimitiveType().getPrimitiveTypeName();
@@ -48,6 +57,9 @@ final class ChunkRewrite {
   record Rows(
       int first, int end, BitSet dropped, BitSet changed, IntFunction<@Nullable LeafEdit> edits) {}
 
+  /** Whether the chunk gets statistics, and who is told of each INT96 time in it. */
+  record Measures(boolean statistics, LongConsumer int96Micros) {}
+
   /**
    * Appends the column to the row group that is being written. The schema has this column alone.
    */
@@ -57,6 +69,7 @@ final class ChunkRewrite {
       ColumnChunkMetaData chunk,
       MessageType schema,
       Rows rows,
+      Measures measures,
       CompressionCodecFactory codecs,
       ParquetFileWriter file)
       throws IOException {
@@ -71,15 +84,14 @@ final class ChunkRewrite {
                     : !encodings.hasNonDictionaryEncodedPages()
                         && chunk.getFirstDataPageOffset() - chunk.getStartingPos()
                             < 2 * chunk.getValueCount())
-            .withStatisticsEnabled(
-                chunk.getStatistics() != null && !chunk.getStatistics().isEmpty())
+            .withStatisticsEnabled(measures.statistics())
             .withSizeStatisticsEnabled(false)
             .build();
     reader.setRequestedSchema(schema);
     try (PageReadStore old = reader.readRowGroup(group);
         ColumnChunkPageWriteStore pages =
             new ColumnChunkPageWriteStore(
-                codecs.getCompressor(chunk.getCodec()),
+                codecs.getCompressor(ParquetFiles.codecAfter(chunk)),
                 schema,
                 new HeapByteBufferAllocator(),
                 ParquetProperties.DEFAULT_COLUMN_INDEX_TRUNCATE_LENGTH);
@@ -91,7 +103,7 @@ final class ChunkRewrite {
                   schema,
                   reader.getFileMetaData().getCreatedBy())
               .getColumnReader(column);
-      new ChunkRewrite(column, in, store.getColumnWriter(column))
+      new ChunkRewrite(column, in, store.getColumnWriter(column), measures.int96Micros())
           .copy(rows, chunk.getValueCount(), store);
       store.flush();
       pages.flushToFileWriter(file);
@@ -142,7 +154,8 @@ final class ChunkRewrite {
       case INT64 -> out.write(in.getLong(), repetition, level);
       case FLOAT -> out.write(in.getFloat(), repetition, level);
       case DOUBLE -> out.write(in.getDouble(), repetition, level);
-      case BINARY, FIXED_LEN_BYTE_ARRAY, INT96 -> out.write(in.getBinary(), repetition, level);
+      case BINARY, FIXED_LEN_BYTE_ARRAY -> out.write(in.getBinary(), repetition, level);
+      case INT96 -> writeTime(in.getBinary(), repetition);
     }
   }
 
@@ -184,7 +197,17 @@ final class ChunkRewrite {
       case INT64 -> out.write((long) (Long) value, repetition, valueLevel);
       case FLOAT -> out.write((float) (Float) value, repetition, valueLevel);
       case DOUBLE -> out.write((double) (Double) value, repetition, valueLevel);
-      case BINARY, FIXED_LEN_BYTE_ARRAY, INT96 -> out.write((Binary) value, repetition, valueLevel);
+      case BINARY, FIXED_LEN_BYTE_ARRAY -> out.write((Binary) value, repetition, valueLevel);
+      case INT96 -> writeTime((Binary) value, repetition);
     }
+  }
+
+  private void writeTime(Binary int96, int repetition) {
+    NanoTime time = NanoTime.fromBinary(int96);
+    int96Micros.accept(
+        LongMath.saturatedAdd(
+            TimeUnit.DAYS.toMicros(time.getJulianDay() - LeafEdit.JULIAN_DAY_OF_1970),
+            TimeUnit.NANOSECONDS.toMicros(time.getTimeOfDayNanos())));
+    out.write(int96, repetition, valueLevel);
   }
 }

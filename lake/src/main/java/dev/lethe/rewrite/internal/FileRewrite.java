@@ -2,27 +2,34 @@ package dev.lethe.rewrite.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.lake.TableMarks;
+import dev.lethe.lake.internal.FooterEntries;
+import dev.lethe.lake.internal.Footers;
 import dev.lethe.lake.internal.Kernel;
 import dev.lethe.lake.internal.ParquetFiles;
 import dev.lethe.settings.Place;
 import io.delta.kernel.Snapshot;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import org.apache.parquet.compression.CompressionCodecFactory;
+import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.hadoop.CodecFactory;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.apache.parquet.io.InputFile;
 import org.apache.parquet.io.SeekableInputStream;
 
 /**
@@ -32,6 +39,21 @@ import org.apache.parquet.io.SeekableInputStream;
 final class FileRewrite implements AutoCloseable {
   private static final int COMPRESSOR_BYTES = 64 << 10;
 
+  /**
+   * The new file, as its statistics need it.
+   *
+   * @param changed the columns that have new values
+   * @param int96Times the range, in microseconds, of each INT96 column that was encoded afresh.
+   *     Parquet knows no order for that type
+   */
+  record Result(
+      Snapshot table,
+      ParquetMetadata footer,
+      List<FileColumns.Leaf> leaves,
+      Set<FileColumns.Leaf> changed,
+      Map<FileColumns.Leaf, LongSummaryStatistics> int96Times) {}
+
+  private final Snapshot snapshot;
   private final Place source;
   private final ParquetFileReader reader;
   private final FileColumns columns;
@@ -63,6 +85,7 @@ final class FileRewrite implements AutoCloseable {
       Map<Integer, List<NewValues.Change>> changes,
       BiFunction<FileColumns.Leaf, List<NewValues.Change>, Optional<LeafEdit>> editing)
       throws IOException {
+    this.snapshot = snapshot;
     this.source = source;
     this.changes = changes;
     this.reader = ParquetFiles.open(source);
@@ -100,11 +123,13 @@ final class FileRewrite implements AutoCloseable {
     return edits.containsKey(leaf);
   }
 
-  /** Answers the new file's footer. */
-  ParquetMetadata write(Place target, BitSet dropped) throws IOException {
+  Result write(Place target, BitSet dropped) throws IOException {
+    Map<FileColumns.Leaf, LongSummaryStatistics> times = new IdentityHashMap<>();
     CompressionCodecFactory codecs = new CodecFactory(Kernel.of(target).hadoop(), COMPRESSOR_BYTES);
+    InputFile input = ParquetFiles.input(source);
     try (ParquetFileWriter out = ParquetFiles.create(target, columns.schemaOf(columns.leaves()));
-        SeekableInputStream bytes = ParquetFiles.input(source).newStream()) {
+        SeekableInputStream bytes = input.newStream()) {
+      boolean copies = dropped.isEmpty() && !isOfOldWriter(Footers.read(bytes, input.getLength()));
       int first = 0;
       for (int group = 0; group < reader.getRowGroups().size(); group++) {
         int end = first + Math.toIntExact(reader.getRowGroups().get(group).getRowCount());
@@ -114,26 +139,38 @@ final class FileRewrite implements AutoCloseable {
           writeGroup(
               group,
               new ChunkRewrite.Rows(first, end, dropped, changedRows, row -> null),
-              bytes,
+              copies ? Optional.of(bytes) : Optional.empty(),
               codecs,
-              out);
+              out,
+              times);
           out.endBlock();
         }
         first = end;
       }
       out.end(footerEntries());
-      return out.getFooter();
+      return new Result(snapshot, out.getFooter(), leaves(), edits.keySet(), times);
     } finally {
       codecs.release();
     }
   }
 
+  /**
+   * Readers know the faults in these writers' pages and statistics, and allow for them by the
+   * footer. Under our footer they would not, so none of those bytes is copied.
+   */
+  private static boolean isOfOldWriter(FileMetaData footer) {
+    return !footer.isSetColumn_orders()
+        || !footer.isSetCreated_by()
+        || footer.getCreated_by().startsWith("parquet-cpp version");
+  }
+
   private void writeGroup(
       int group,
       ChunkRewrite.Rows rows,
-      SeekableInputStream bytes,
+      Optional<SeekableInputStream> copyFrom,
       CompressionCodecFactory codecs,
-      ParquetFileWriter out)
+      ParquetFileWriter out,
+      Map<FileColumns.Leaf, LongSummaryStatistics> times)
       throws IOException {
     Map<List<String>, ColumnChunkMetaData> chunks =
         reader.getRowGroups().get(group).getColumns().stream()
@@ -141,7 +178,7 @@ final class FileRewrite implements AutoCloseable {
     for (FileColumns.Leaf leaf : columns.leaves()) {
       ColumnChunkMetaData chunk = requireNonNull(chunks.get(List.of(leaf.column().getPath())));
       // Also in row groups without the person: some writers give every group the same dictionary.
-      if (changes(leaf) || !rows.dropped().isEmpty()) {
+      if (changes(leaf) || copyFrom.isEmpty()) {
         Map<List<NewValues.Change>, LeafEdit> own = edits.getOrDefault(leaf, Map.of());
         ChunkRewrite.Rows edited =
             new ChunkRewrite.Rows(
@@ -150,36 +187,51 @@ final class FileRewrite implements AutoCloseable {
                 rows.dropped(),
                 changedRows,
                 row -> own.get(changes.get(row)));
+        // Our own tables keep statistics from personal columns. Another's log may need them.
+        ChunkRewrite.Measures measures =
+            new ChunkRewrite.Measures(
+                TableMarks.of(snapshot).isEmpty()
+                    || (chunk.getStatistics() != null && !chunk.getStatistics().isEmpty()),
+                micros ->
+                    times
+                        .computeIfAbsent(leaf, same -> new LongSummaryStatistics())
+                        .accept(micros));
         MemoryBudget.run(
             3 * chunk.getTotalSize(),
             () ->
                 ChunkRewrite.write(
-                    reader, group, chunk, columns.schemaOf(List.of(leaf)), edited, codecs, out));
+                    reader,
+                    group,
+                    chunk,
+                    columns.schemaOf(List.of(leaf)),
+                    edited,
+                    measures,
+                    codecs,
+                    out));
       } else {
-
         out.appendColumnChunk(
             leaf.column(),
-            bytes,
+            copyFrom.get(),
             chunk,
-            reader.readBloomFilter(chunk),
+            hasDottedNames() ? null : reader.readBloomFilter(chunk),
             reader.readColumnIndex(chunk),
             reader.readOffsetIndex(chunk));
       }
     }
   }
 
-  /** Those that say how to read the values. Any other entry could hold a value, and is left out. */
+  // The library files Bloom filters by dotted path, and would give that of `a.b` to a's member b.
+  private boolean hasDottedNames() {
+    return columns.leaves().stream()
+        .flatMap(leaf -> Arrays.stream(leaf.column().getPath()))
+        .anyMatch(name -> name.contains("."));
+  }
+
   private Map<String, String> footerEntries() {
-    Map<String, String> entries = new HashMap<>(reader.getFileMetaData().getKeyValueMetaData());
-    Set<String> schemas = Set.of("ARROW:schema", "org.apache.spark.sql.parquet.row.metadata");
-    entries
-        .keySet()
-        .removeIf(
-            key ->
-                schemas.contains(key)
-                    ? columns.hasOthers()
-                    : !key.startsWith("org.apache.spark.") && !key.equals("writer.time.zone"));
-    return entries;
+    Map<String, String> old = reader.getFileMetaData().getKeyValueMetaData();
+    return columns.hasOthers()
+        ? FooterEntries.forFewerColumns(old)
+        : FooterEntries.forSameColumns(old);
   }
 
   @Override

@@ -39,7 +39,7 @@ record LeafEdit(
     Object apply(byte[] old, int row);
   }
 
-  private static final long JULIAN_DAY_OF_1970 = 2_440_588;
+  static final long JULIAN_DAY_OF_1970 = 2_440_588;
 
   /** Empty where none of the changes reaches this column. */
   static Optional<LeafEdit> of(
