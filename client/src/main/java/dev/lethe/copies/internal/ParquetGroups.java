@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lethe.masking.RecordShaper;
 import dev.lethe.subject.StandIns;
+import dev.lethe.subject.internal.LookAlike;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;
@@ -66,10 +67,11 @@ final class ParquetGroups {
       return plain(group.getGroup(field, index));
     }
     Object stored = stored(group, field, index);
+    Object value = typed(stored, type.asPrimitiveType());
     return !type.isRepetition(Type.Repetition.OPTIONAL)
             && stored.equals(standIn(type.asPrimitiveType()))
-        ? null
-        : typed(stored, type.asPrimitiveType());
+        ? LookAlike.of(value)
+        : value;
   }
 
   private static Object typed(Object stored, PrimitiveType type) {
@@ -180,7 +182,7 @@ final class ParquetGroups {
     }
   }
 
-  /** What a column that takes no null gets. It reads as null again. */
+  /** What a column that takes no null gets. It reads as a {@link LookAlike}. */
   private static Object standIn(PrimitiveType type) {
     LogicalTypeAnnotation logical = type.getLogicalTypeAnnotation();
     boolean decimal = logical instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;

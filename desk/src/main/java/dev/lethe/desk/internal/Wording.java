@@ -131,6 +131,12 @@ final class Wording {
       case AMBIGUOUS_IDENTITY ->
           "Several people share this address or number. Find out who is asking, and send their id.";
       case LEGAL_HOLD -> "It goes on by itself when the hold is released. See Holds.";
+      case UNOWNED_COLUMN ->
+          "A table's rows name several people, and nothing says whose a column is. Show the notes"
+              + " to your data team.";
+      case EXPIRED_UNREAD ->
+          "Requests left their topic before Lethe had read them. Ask the senders to send again"
+              + " those that got no evidence.";
       case KEY_STORE ->
           "The person's own key could not be deleted. Ask the data team to check its store.";
       case FOUND_UNDECLARED ->

@@ -1,6 +1,7 @@
 package dev.lethe.eraser.internal.delta;
 
 import com.google.common.base.Suppliers;
+import dev.lethe.eraser.internal.targets.FreeNumbers;
 import dev.lethe.eraser.internal.targets.Job;
 import dev.lethe.eraser.internal.targets.Protection;
 import dev.lethe.eraser.internal.targets.Search;
@@ -66,8 +67,9 @@ public final class DeltaTables implements TargetKind {
                 new Survey(estate, query.types(), query.people(), query.byAge(), tables, cluster));
     Supplier<TableRecheck> recheck = Suppliers.memoize(() -> new TableRecheck(estate, book, query));
     Clones clones = new Clones(estate);
+    FreeNumbers numbers = new FreeNumbers(estate);
     return estate.tables().stream()
-        .<Target>map(scope -> new Table(scope, query, survey, recheck, clones))
+        .<Target>map(scope -> new Table(scope, query, survey, recheck, clones, numbers))
         .toList();
   }
 
@@ -94,13 +96,16 @@ public final class DeltaTables implements TargetKind {
     private final Supplier<Survey> survey;
     private final Supplier<TableRecheck> recheck;
     private final Clones clones;
+    private final FreeNumbers numbers;
 
     Table(
         TableScope scope,
         Query query,
         Supplier<Survey> survey,
         Supplier<TableRecheck> recheck,
-        Clones clones) {
+        Clones clones,
+        FreeNumbers numbers) {
+      this.numbers = numbers;
       this.scope = scope;
       this.query = query;
       this.survey = survey;
@@ -131,7 +136,7 @@ public final class DeltaTables implements TargetKind {
 
     @Override
     public Erasure erasure(List<Job> jobs, Protection holds) {
-      return new TableErasure(estate, fences, commits, survey.get(), scope, jobs, holds);
+      return new TableErasure(estate, fences, commits, survey.get(), scope, jobs, holds, numbers);
     }
 
     @Override

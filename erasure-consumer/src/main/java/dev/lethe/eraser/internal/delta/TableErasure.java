@@ -1,8 +1,7 @@
 package dev.lethe.eraser.internal.delta;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lethe.eraser.internal.targets.Blocked;
+import dev.lethe.eraser.internal.targets.FreeNumbers;
 import dev.lethe.eraser.internal.targets.Job;
 import dev.lethe.eraser.internal.targets.Protection;
 import dev.lethe.eraser.internal.targets.Search;
@@ -10,7 +9,6 @@ import dev.lethe.eraser.internal.targets.Tally;
 import dev.lethe.eraser.internal.targets.Target;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
-import dev.lethe.keys.Hmac;
 import dev.lethe.lake.CommitConflict;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableScan;
@@ -21,26 +19,18 @@ import dev.lethe.rewrite.RewriteFailure;
 import dev.lethe.rewrite.internal.MatchedFiles;
 import dev.lethe.rewrite.internal.TableRewriter;
 import dev.lethe.search.Findings;
-import dev.lethe.search.Match;
 import dev.lethe.search.Obstacle;
 import dev.lethe.search.Survey;
-import dev.lethe.search.TableLayout;
 import dev.lethe.search.TableSearch;
 import dev.lethe.subject.Estate;
-import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
-import dev.lethe.subject.Verdict;
-import dev.lethe.subject.Wanted;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Takes one table through fence, rewrite and verification, for all the jobs that reach it. */
@@ -54,6 +44,7 @@ final class TableErasure implements Target.Erasure {
   private final TableScope scope;
   private final List<Job> allJobs;
   private final Protection holds;
+  private final RewritePlans plans;
   private final TableSearch search;
   private final LakeTable table;
 
@@ -76,7 +67,9 @@ final class TableErasure implements Target.Erasure {
       Survey survey,
       TableScope scope,
       List<Job> jobs,
-      Protection holds) {
+      Protection holds,
+      FreeNumbers numbers) {
+    this.plans = new RewritePlans(numbers, holds);
     this.estate = estate;
     this.fences = fences;
     this.commits = commits;
@@ -260,6 +253,7 @@ final class TableErasure implements Target.Erasure {
               }
             });
     rewritten = true;
+    jobs.forEach(job -> job.noteRewriteOf(scope));
     return version.orElse(rewrite.version()) > rewrite.version();
   }
 
@@ -279,25 +273,6 @@ final class TableErasure implements Target.Erasure {
   }
 
   private Rewrite plan(List<Job> jobs, boolean standInsForChecks) {
-    TableLayout layout = found.layout();
-    Wanted wanted = Job.together(jobs);
-    Map<List<@Nullable Object>, Rewrite.Rows> rows = new LinkedHashMap<>();
-    for (Match match : found.matches()) {
-      Verdict verdict = holds.allowed(layout, match.key(), wanted);
-      if (verdict != null && match.needs(verdict)) {
-        rows.put(match.key(), new Rewrite.Rows(match.key(), verdict));
-      }
-    }
-    Map<SubjectRef, Job> first = new HashMap<>();
-    jobs.forEach(job -> job.subjects().forEach(subject -> first.putIfAbsent(subject, job)));
-    return new Rewrite(
-        Hmac.randomHex(),
-        table.folder(),
-        found.snapshot().getVersion() + 1,
-        scope.contract(),
-        layout.keyPaths(),
-        List.copyOf(rows.values()),
-        layout.neverNull(standInsForChecks),
-        subject -> requireNonNull(first.get(subject)).standIn(subject));
+    return plans.of(table.folder(), found, jobs, standInsForChecks);
   }
 }

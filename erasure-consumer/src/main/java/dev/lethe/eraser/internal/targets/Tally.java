@@ -42,6 +42,7 @@ public record Tally(long matched, long remaining, long changeable, long unfindab
     Wanted everyone = matches.isEmpty() ? Wanted.NOBODY : Job.together(jobs);
     Map<Job, Tally> tallies = new HashMap<>();
     jobs.forEach(job -> tallies.put(job, NONE));
+    Map<Job, Tally> doubting = new HashMap<>(tallies);
     for (Match match : matches) {
       Verdict whole = layout.verdict(match.key(), everyone);
       Verdict carriedOut = holds.allowed(layout, match.key(), everyone);
@@ -50,8 +51,23 @@ public record Tally(long matched, long remaining, long changeable, long unfindab
           .flatMap(subject -> bySubject.getOrDefault(subject, List.of()).stream())
           .distinct()
           .forEach(
-              job -> tallies.merge(job, of(match, layout, job, carriedOut, holds), Tally::plus));
+              job -> {
+                Tally sure = of(match, layout, job, carriedOut, holds);
+                tallies.merge(job, sure, Tally::plus);
+                doubting.merge(
+                    job,
+                    match.mayHold().equals(match.holding())
+                        ? sure
+                        : of(match.doubted(), layout, job, carriedOut, holds),
+                    Tally::plus);
+              });
     }
+    doubting.forEach(
+        (job, tally) -> {
+          if (job.doubtsStandIns(layout.scope(), tally.held > 0)) {
+            tallies.put(job, tally);
+          }
+        });
     return tallies;
   }
 
@@ -70,7 +86,8 @@ public record Tally(long matched, long remaining, long changeable, long unfindab
     // Someone else's hold is no obstacle in a row that has nothing left to erase.
     boolean held =
         (free == null || !free.subjects().equals(own.subjects()))
-            && (match.needs(own) || own.subjects().stream().anyMatch(holds::covers));
+            && ((job.hasIds() ? match.doubted() : match).needs(own)
+                || own.subjects().stream().anyMatch(holds::covers));
     long rows = match.rows();
     return new Tally(
         rows,
