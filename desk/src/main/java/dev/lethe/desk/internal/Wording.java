@@ -168,6 +168,7 @@ final class Wording {
           PURGE_FAILED,
           UNKNOWN_SCHEMA,
           UNKNOWN_FILES,
+          OTHER_READERS,
           CLONED ->
           "Your data team must mend this. Send them the notes on this page, which name no one.";
     };

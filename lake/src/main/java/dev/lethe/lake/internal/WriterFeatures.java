@@ -50,18 +50,14 @@ public final class WriterFeatures {
   public static boolean allowProperties(Snapshot snapshot) {
     return snapshot.getProtocol().getMinWriterVersion() <= 7
         && KNOWN.containsAll(snapshot.getProtocol().getWriterFeatures())
-        && snapshot
-            .getTableProperties()
-            .getOrDefault("delta.universalFormat.enabledFormats", "")
-            .isBlank();
+        && !OtherReaders.hasUniForm(snapshot);
   }
 
   /** Whether it can also drop rows, and change the values of these top-level columns. */
   public static boolean allowRewrite(Snapshot snapshot, List<StructField> changed) {
     // These want change files, or manifests for other engines, beside the commit.
     boolean wantsMoreFiles =
-        isOn(snapshot, "delta.enableChangeDataFeed")
-            || isOn(snapshot, "delta.compatibility.symlinkFormatManifest.enabled");
+        isOn(snapshot, "delta.enableChangeDataFeed") || isOn(snapshot, OtherReaders.MANIFESTS);
     String expressions = expressions(snapshot).toLowerCase(Locale.ROOT);
     // A clustering column must have statistics, and a changed column gets none.
     String clustering =

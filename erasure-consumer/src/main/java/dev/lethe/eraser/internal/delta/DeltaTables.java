@@ -1,6 +1,7 @@
 package dev.lethe.eraser.internal.delta;
 
 import com.google.common.base.Suppliers;
+import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.eraser.internal.targets.FreeNumbers;
 import dev.lethe.eraser.internal.targets.Job;
 import dev.lethe.eraser.internal.targets.Protection;
@@ -13,10 +14,13 @@ import dev.lethe.lake.internal.Clones;
 import dev.lethe.lake.internal.Cluster;
 import dev.lethe.lake.internal.ContractDrift;
 import dev.lethe.lake.internal.OpenTables;
+import dev.lethe.lake.internal.OtherReaders;
 import dev.lethe.lake.internal.OtherTables;
 import dev.lethe.ledger.Outcome;
+import dev.lethe.ledger.Reason;
 import dev.lethe.request.RequestBook;
 import dev.lethe.search.Findings;
+import dev.lethe.search.Obstacle;
 import dev.lethe.search.Reach;
 import dev.lethe.search.Survey;
 import dev.lethe.subject.Estate;
@@ -96,6 +100,7 @@ public final class DeltaTables implements TargetKind {
     private final Supplier<Survey> survey;
     private final Supplier<TableRecheck> recheck;
     private final Clones clones;
+    private final Supplier<Optional<String>> otherReaders = Suppliers.memoize(this::otherReaders);
     private final FreeNumbers numbers;
 
     Table(
@@ -125,8 +130,10 @@ public final class DeltaTables implements TargetKind {
 
     @Override
     public Search search() {
-      return findings()
-          .<Search>map(found -> new TableFindings(found, survey.get().reach()))
+      return otherReaders
+          .get()
+          .<Search>map(why -> new Search.Unreadable(new Obstacle(Reason.OTHER_READERS, why)))
+          .or(() -> findings().map(found -> new TableFindings(found, survey.get().reach())))
           .or(() -> survey.get().failure(scope).map(Search.Unreadable::new))
           .orElse(
               new Search.Missing(
@@ -193,6 +200,13 @@ public final class DeltaTables implements TargetKind {
         // Its own outcome says so if it is in scope, and 'lethe doctor' does in any case.
         return List.of();
       }
+    }
+
+    // Also where the log's files have nobody: the other readers may still be on older ones.
+    private Optional<String> otherReaders() {
+      return scope.contract().erasure() == ErasureStrategy.NOT_APPLICABLE
+          ? Optional.empty()
+          : findings().map(Findings::snapshot).flatMap(OtherReaders::obstacle);
     }
 
     private Optional<Findings> findings() {

@@ -16,6 +16,7 @@ import dev.lethe.lake.DeltaTypes;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableMarks;
 import dev.lethe.lake.TableScan;
+import dev.lethe.lake.internal.OtherReaders;
 import dev.lethe.lake.internal.PersonKeyMarks;
 import dev.lethe.lake.internal.RemaskMarks;
 import dev.lethe.ledger.Event;
@@ -194,6 +195,7 @@ public final class Remasking {
           scope.name()
               + " was written under another token key. Restore token.key from your backup.");
     }
+    OtherReaders.requireNone(snapshot);
     if ("true".equalsIgnoreCase(snapshot.getTableProperties().get("delta.appendOnly"))) {
       throw new Refusal("The table forbids changes to its rows. Set delta.appendOnly to false.");
     }

@@ -10,6 +10,7 @@ import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.lake.CommitConflict;
 import dev.lethe.lake.LakeTable;
+import dev.lethe.lake.internal.OtherReaders;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Retention;
 import dev.lethe.ledger.internal.HeldTables;
@@ -138,6 +139,7 @@ public final class RetentionDeletions {
 
   private Retention deleteExpired(TableScope scope, Event.RetentionAsked asked) {
     LakeTable table = LakeTable.of(estate, scope.contract());
+    OtherReaders.requireNone(table.require());
     Ages after = measure(scope, table.require(), asked.cutoff());
     for (int attempt = 1; after.deletable() > 0 && attempt <= ATTEMPTS; attempt++) {
       after = delete(asked, scope, table, attempt);

@@ -224,6 +224,7 @@ final class TableErasure implements Target.Erasure {
     if (jobs.isEmpty()) {
       return false;
     }
+    DeltaPurges.requireNoOtherReaders(found.snapshot());
     Rewrite rewrite = plan(jobs, standInsForChecks);
     MatchedFiles files = matched();
     TableRewriter rewriter = commits.rewriterFor(files, rewrite);
