@@ -35,7 +35,8 @@ public final class OtherReaders {
           "The table has UniForm, and Lethe cannot bring its Iceberg or Hudi metadata up to date,"
               + " so their readers would keep the old rows. Unset "
               + UNIFORM
-              + ", and move the folder metadata or .hoodie away until the purge is over.");
+              + ", and "
+              + movingAway("metadata or .hoodie"));
     }
     if (list(folder, "metadata").stream()
         .anyMatch(item -> item.place().name().contains(".metadata.json"))) {
@@ -80,14 +81,18 @@ public final class OtherReaders {
     return "The table's folder has "
         + format
         + " metadata, as UniForm and XTable write it. Lethe cannot bring that up to date, so its"
-        + " readers would keep the old rows. Stop the program that writes it, and move the folder "
+        + " readers would keep the old rows. Stop the program that writes it, and "
+        + movingAway(name);
+  }
+
+  private static String movingAway(String name) {
+    return "move the folder "
         + name
-        + " away. After the purge, make it afresh and delete the old one, whose statistics can"
+        + " away. After the purge, have it made afresh and delete the old one, whose statistics can"
         + " hold personal values.";
   }
 
   private static List<Store.Item> list(Place folder, String name) {
-    Place inner = folder.resolve(name);
-    return Store.of(folder).has(inner) ? List.of() : Store.of(folder).list(inner);
+    return Store.of(folder).list(folder.resolve(name));
   }
 }
