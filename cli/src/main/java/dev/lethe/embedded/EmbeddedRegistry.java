@@ -121,6 +121,9 @@ public final class EmbeddedRegistry implements AutoCloseable {
   private ObjectNode describe(SchemaStore.Stored schema, boolean serialized) {
     ObjectNode described =
         Json.tree(schema).retain("schema", "references").put("guid", schema.guid().toString());
+    if (schema.rules() != null) {
+      described.setAll(schema.rules());
+    }
     if (serialized) {
       described.put("schema", schema.serialized());
     }
@@ -189,7 +192,8 @@ public final class EmbeddedRegistry implements AutoCloseable {
             ? text
             : Json.write(Json.read(text, JsonNode.class, "The schema")),
         references,
-        type.equals(SchemaText.AVRO) ? null : type);
+        type.equals(SchemaText.AVRO) ? null : type,
+        body.path("ruleSet").isEmpty() ? null : Json.tree(body).retain("ruleSet", "metadata"));
   }
 
   @Override

@@ -2,10 +2,12 @@ package dev.lethe.embedded;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.protobuf.ByteString;
 import com.google.protobuf.DescriptorProtos.DescriptorProto;
 import com.google.protobuf.DescriptorProtos.EnumDescriptorProto;
 import com.google.protobuf.DescriptorProtos.FieldDescriptorProto;
 import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
+import com.google.protobuf.UnknownFieldSet;
 import com.squareup.wire.Syntax;
 import com.squareup.wire.schema.Field;
 import com.squareup.wire.schema.Location;
@@ -14,15 +16,19 @@ import com.squareup.wire.schema.internal.parser.EnumElement;
 import com.squareup.wire.schema.internal.parser.FieldElement;
 import com.squareup.wire.schema.internal.parser.MessageElement;
 import com.squareup.wire.schema.internal.parser.OneOfElement;
+import com.squareup.wire.schema.internal.parser.OptionElement;
 import com.squareup.wire.schema.internal.parser.ProtoFileElement;
 import com.squareup.wire.schema.internal.parser.ProtoParser;
 import com.squareup.wire.schema.internal.parser.TypeElement;
+import dev.lethe.registry.internal.TaggedField;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.text.CaseUtils;
 
 /**
@@ -119,6 +125,7 @@ final class ProtoText {
     FieldDescriptorProto.Builder field =
         message.addFieldBuilder().setName(text.getName()).setNumber(text.getTag());
     Optional.ofNullable(text.getDefaultValue()).ifPresent(field::setDefaultValue);
+    keepTags(text, field);
     ProtoType type = ProtoType.get(text.getType());
     if (type.isMap()) {
       DescriptorProto.Builder entry =
@@ -139,6 +146,37 @@ final class ProtoText {
             FieldDescriptorProto.Label.valueOf(
                 "LABEL_" + (labelled ? text.getLabel() : "OPTIONAL"))),
         type);
+  }
+
+  // Rules pick the fields to encrypt by these.
+  private static void keepTags(FieldElement text, FieldDescriptorProto.Builder field) {
+    UnknownFieldSet.Field.Builder tags = UnknownFieldSet.Field.newBuilder();
+    text.getOptions().stream()
+        .filter(option -> option.getName().equals("confluent.field_meta"))
+        .flatMap(option -> tagsIn(option.getValue()))
+        .forEach(tag -> tags.addLengthDelimited(ByteString.copyFromUtf8(tag)));
+    ByteString meta =
+        UnknownFieldSet.newBuilder()
+            .addField(TaggedField.PROTOBUF_TAGS, tags.build())
+            .build()
+            .toByteString();
+    if (!meta.isEmpty()) {
+      field
+          .getOptionsBuilder()
+          .setUnknownFields(
+              UnknownFieldSet.newBuilder()
+                  .mergeLengthDelimitedField(TaggedField.PROTOBUF_OPTION, meta)
+                  .build());
+    }
+  }
+
+  private static Stream<String> tagsIn(Object meta) {
+    Object tags =
+        meta instanceof OptionElement part && part.getName().equals("tags")
+            ? part.getValue()
+            : meta instanceof Map<?, ?> parts ? parts.get("tags") : null;
+    return (tags instanceof List<?> several ? several.stream() : Stream.ofNullable(tags))
+        .map(String::valueOf);
   }
 
   private static FieldDescriptorProto.Builder typed(

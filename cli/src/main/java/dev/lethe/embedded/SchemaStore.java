@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lethe.fault.Refusal;
 import dev.lethe.registry.internal.SchemaText;
 import dev.lethe.text.DurableFiles;
@@ -33,11 +34,14 @@ final class SchemaStore {
 
   /**
    * A schema's id is its place in the list, from 1. As in Confluent's answers, Avro has no type.
+   *
+   * @param rules its {@code ruleSet}, with the {@code metadata} whose tags those go by
    */
   record Stored(
       String schema,
       List<Reference> references,
-      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String type) {
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String type,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ObjectNode rules) {
     UUID guid() {
       return UUID.nameUUIDFromBytes(Json.write(this).getBytes(UTF_8));
     }

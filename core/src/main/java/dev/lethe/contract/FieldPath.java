@@ -77,6 +77,14 @@ public record FieldPath(List<String> steps) {
     return steps.get(0);
   }
 
+  /** The name of the innermost member, which for an element or a map's value is its holder's. */
+  public String lastName() {
+    return steps.stream()
+        .filter(step -> !isRepeat(step))
+        .reduce((outer, inner) -> inner)
+        .orElseThrow();
+  }
+
   public FieldPath rest() {
     return new FieldPath(steps.subList(1, steps.size()));
   }

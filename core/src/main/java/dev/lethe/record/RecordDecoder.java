@@ -1,6 +1,7 @@
 package dev.lethe.record;
 
 import dev.lethe.contract.Field;
+import dev.lethe.contract.FieldPath;
 import dev.lethe.fault.Limits;
 import dev.lethe.record.internal.FlatLayout;
 import dev.lethe.registry.SchemaRegistry;
@@ -30,9 +31,27 @@ public final class RecordDecoder {
   }
 
   private RecordDecoder(SchemaRegistry ofValues, SchemaRegistry ofKeys) {
-    this.values = new RegistryFormat(ofValues);
-    this.keys = new RegistryFormat(ofKeys);
+    this(new RegistryFormat(ofValues, Map.of()), new RegistryFormat(ofKeys, Map.of()));
+  }
+
+  private RecordDecoder(RegistryFormat values, RegistryFormat keys) {
+    this.values = values;
+    this.keys = keys;
     this.formats = List.of(values, new JsonFormat());
+  }
+
+  /**
+   * The same for records in which these fields say who a person is. It rejects a record whose
+   * schema has the producer encrypt one of them, since its ciphertext would match nobody.
+   */
+  public RecordDecoder identifyingBy(List<FieldPath> paths) {
+    Map<String, String> compared = new HashMap<>();
+    for (FieldPath path : paths) {
+      compared.put(path.lastName(), path.steps().stream().reduce("", FieldPath::join));
+    }
+    return new RecordDecoder(
+        new RegistryFormat(values.registry(), compared),
+        new RegistryFormat(keys.registry(), compared));
   }
 
   /** Throws {@link Rejection} for a bad record, and {@link SchemaRegistry.Unavailable} to wait. */

@@ -1,6 +1,7 @@
 package dev.lethe.record;
 
 import dev.lethe.registry.SchemaRegistry;
+import dev.lethe.registry.internal.BoundedValidation;
 import dev.lethe.registry.internal.SchemaId;
 import dev.lethe.registry.internal.WriterSchema;
 import dev.lethe.text.Json;
@@ -8,8 +9,13 @@ import java.util.Arrays;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Avro, Protobuf or JSON Schema in Confluent's framing. The registry says which. */
-record RegistryFormat(SchemaRegistry registry) implements RecordFormat {
+/**
+ * Avro, Protobuf or JSON Schema in Confluent's framing. The registry says which.
+ *
+ * @param compared the paths of the fields that must not arrive encrypted, by their last names
+ */
+record RegistryFormat(SchemaRegistry registry, Map<String, String> compared)
+    implements RecordFormat {
   @Override
   public boolean recognises(byte[] value) {
     return value.length > 0 && value[0] == 0;
@@ -25,7 +31,8 @@ record RegistryFormat(SchemaRegistry registry) implements RecordFormat {
     if (schema instanceof WriterSchema.Protobuf protobuf) {
       return ProtobufRecords.read(protobuf.file(), framed, start);
     }
-    return valid(JsonRecords.read(Arrays.copyOfRange(framed, start, framed.length)), schema);
+    return valid(
+        JsonRecords.read(Arrays.copyOfRange(framed, start, framed.length)), schema, framed.length);
   }
 
   /** A key may also be a bare value. */
@@ -43,13 +50,14 @@ record RegistryFormat(SchemaRegistry registry) implements RecordFormat {
   }
 
   private static Map<String, @Nullable Object> valid(
-      Map<String, @Nullable Object> record, WriterSchema schema) {
+      Map<String, @Nullable Object> record, WriterSchema schema, int bytes) {
     boolean valid;
     try {
       valid =
-          ((WriterSchema.JsonSchema) schema)
-              .validator()
-              .validate(Json.tree(record), com.networknt.schema.OutputFormat.BOOLEAN);
+          BoundedValidation.passes(
+              ((WriterSchema.JsonSchema) schema).validator(), Json.tree(record), bytes);
+    } catch (BoundedValidation.Exhausted tooLong) {
+      throw new Rejection(Rejection.Code.SCHEMA_TOO_SLOW);
     } catch (RuntimeException | StackOverflowError endless) {
       // A $ref can lead nowhere, or back to itself, and that shows only when a record reaches it.
       throw new Rejection(Rejection.Code.UNUSABLE_SCHEMA);
@@ -69,10 +77,16 @@ record RegistryFormat(SchemaRegistry registry) implements RecordFormat {
   }
 
   WriterSchema schema(byte[] framed) {
+    SchemaId id = id(framed);
     try {
-      return registry
-          .writerSchema(id(framed))
-          .orElseThrow(() -> new Rejection(Rejection.Code.UNKNOWN_SCHEMA));
+      WriterSchema schema =
+          registry.writerSchema(id).orElseThrow(() -> new Rejection(Rejection.Code.UNKNOWN_SCHEMA));
+      for (String name : registry.encryptedFields(id)) {
+        if (compared.containsKey(name)) {
+          throw new Rejection(Rejection.Code.ENCRYPTED_ID, compared.get(name));
+        }
+      }
+      return schema;
     } catch (SchemaRegistry.Unusable broken) {
       throw new Rejection(Rejection.Code.UNUSABLE_SCHEMA);
     }

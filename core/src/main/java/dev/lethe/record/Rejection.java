@@ -21,7 +21,8 @@ public final class Rejection extends RuntimeException {
     MISSING_REQUIRED("is required, and has no value"),
     TYPE_MISMATCH("does not convert to the contract's type without loss"),
     UNUSABLE_SCHEMA(
-        "names a schema that is not valid, or whose references define one type in two ways"),
+        "names a schema that is not valid, whose references define one type in two ways, or that"
+            + " has an ENCRYPT_PAYLOAD rule"),
     MALFORMED_PROTOBUF("does not match its Protobuf schema"),
     SCHEMA_MISMATCH("does not pass its JSON Schema"),
     UNSENT_KEY(
@@ -31,7 +32,14 @@ public final class Rejection extends RuntimeException {
     UNKNOWN_UNIT(
         "is a time or a decimal that cannot be read without its schema. Set"
             + " value.converter.schemas.enable=true and key.converter.schemas.enable=true on the"
-            + " connector, or time.precision.mode=isostring and decimal.handling.mode=string");
+            + " connector, or time.precision.mode=isostring and decimal.handling.mode=string"),
+    ENCRYPTED_ID(
+        "says who a person is, and an ENCRYPT rule of its schema has the producer encrypt it, so no"
+            + " erasure would find the record. Take the field's tag out of that rule, and send the"
+            + " record again"),
+    SCHEMA_TOO_SLOW(
+        "takes its JSON Schema too many steps to check. Simplify the schema's patterns, or its"
+            + " choices that refer to themselves");
 
     private final String meaning;
 

@@ -1,10 +1,11 @@
 package dev.lethe.registry;
 
 import dev.lethe.registry.internal.WriterSchema;
+import java.util.Set;
 
 /** What a registry said of one id. */
 sealed interface Lookup {
-  record Found(WriterSchema schema) implements Lookup {}
+  record Found(WriterSchema schema, Set<String> encryptedFields) implements Lookup {}
 
   record Broken(String why) implements Lookup {}
 

@@ -5,10 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
+import dev.lethe.registry.internal.EncryptionRules;
 import dev.lethe.registry.internal.SchemaId;
 import dev.lethe.registry.internal.SchemaText;
 import dev.lethe.registry.internal.WriterSchema;
 import dev.lethe.text.Json;
+import dev.lethe.text.internal.HttpCalls;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
@@ -21,10 +23,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -92,7 +92,9 @@ public final class RestSchemaRegistry implements SchemaRegistry {
       return Lookup.Absent.NOT_YET;
     }
     try {
-      return new Lookup.Found(SchemaText.parse(type, references.texts));
+      WriterSchema schema = SchemaText.parse(type, references.texts);
+      return new Lookup.Found(
+          schema, new EncryptionRules(found.get()).encryptedFields(schema, references.texts));
     } catch (IllegalArgumentException unusable) {
       return new Lookup.Broken(
           "The schema "
@@ -182,11 +184,10 @@ public final class RestSchemaRegistry implements SchemaRegistry {
 
   private Answer send(HttpRequest.Builder request) {
     authorization.ifPresent(value -> request.header("Authorization", value));
-    CompletableFuture<HttpResponse<String>> call =
-        http.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString());
     try {
-      // The request's own time-out ends with the headers; a body can stall too.
-      HttpResponse<String> response = call.get(2 * TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+      HttpResponse<String> response =
+          HttpCalls.send(
+              http, request.build(), HttpResponse.BodyHandlers.ofString(), TIMEOUT.multipliedBy(2));
       return new Answer(response.statusCode(), parseBody(response.body()));
     } catch (ExecutionException | TimeoutException failure) {
       throw Faults.find(failure, SSLException.class).isPresent()
@@ -197,8 +198,6 @@ public final class RestSchemaRegistry implements SchemaRegistry {
     } catch (InterruptedException interrupted) {
       Thread.currentThread().interrupt();
       throw unavailable("was not waited for");
-    } finally {
-      call.cancel(true);
     }
   }
 

@@ -4,6 +4,7 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.registry.internal.SchemaId;
 import dev.lethe.registry.internal.WriterSchema;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.avro.Schema;
 
 /** What Lethe asks of a schema registry. Each question can throw {@link Unavailable}. */
@@ -14,6 +15,14 @@ public interface SchemaRegistry {
   /** The same for a schema of any format. */
   default Optional<WriterSchema> writerSchema(SchemaId id) {
     return id.guid() == null ? schema(id.number()).map(WriterSchema.Avro::new) : Optional.empty();
+  }
+
+  /**
+   * The names of the fields that producers encrypt under a schema which {@link #writerSchema} has
+   * given. Only the registry {@linkplain #forSubject for a subject} knows of any.
+   */
+  default Set<String> encryptedFields(SchemaId id) {
+    return Set.of();
   }
 
   /** Registers the schema of a topic's values, and answers its id. */

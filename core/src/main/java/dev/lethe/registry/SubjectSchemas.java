@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.avro.Schema;
 import org.slf4j.LoggerFactory;
@@ -48,6 +49,11 @@ final class SubjectSchemas implements SchemaRegistry {
       throw new Unusable(broken.why());
     }
     return answer instanceof Lookup.Found found ? Optional.of(found.schema()) : Optional.empty();
+  }
+
+  @Override
+  public Set<String> encryptedFields(SchemaId id) {
+    return settled.get(id) instanceof Lookup.Found found ? found.encryptedFields() : Set.of();
   }
 
   private synchronized Lookup ask(SchemaId id) {

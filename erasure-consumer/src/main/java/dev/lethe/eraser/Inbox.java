@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.lethe.contract.FieldPath;
 import dev.lethe.eraser.internal.targets.Blocked;
 import dev.lethe.eraser.internal.term.EraserLedger;
 import dev.lethe.eraser.internal.term.Retries;
@@ -81,7 +82,9 @@ final class Inbox implements AutoCloseable {
     this.ledger = ledger;
     this.reached = reached;
     this.settings = estate.settings();
-    this.decoder = new RecordDecoder(registry, topics.names().requests());
+    this.decoder =
+        new RecordDecoder(registry, topics.names().requests())
+            .identifyingBy(List.of(new FieldPath(List.of("subject_ids"))));
     this.feed = new RequestFeed(settings, topics);
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lethe.change.internal.ChangeColumns;
 import dev.lethe.contract.Contract;
+import dev.lethe.contract.Field;
 import dev.lethe.fault.Mistake;
 import dev.lethe.fault.Refusal;
 import dev.lethe.lake.CommitConflict;
@@ -13,14 +14,18 @@ import dev.lethe.lake.TableScan;
 import dev.lethe.masking.RecordShaper;
 import dev.lethe.masking.internal.ClearFields;
 import dev.lethe.personkeys.internal.PersonColumns;
+import dev.lethe.record.RecordDecoder;
+import dev.lethe.registry.SchemaRegistry;
 import dev.lethe.settings.Settings;
 import dev.lethe.subject.Estate;
+import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.TableScope;
 import dev.lethe.topics.TopicAdmin;
 import dev.lethe.topics.Topics;
 import io.delta.kernel.Snapshot;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -110,6 +115,16 @@ public final class StreamedTable {
   /** The contract, with the fields that the masked records of change data have as well. */
   public Contract maskedContract() {
     return scope.contract().plus(ChangeColumns.of(estate.settings(), scope.contract()));
+  }
+
+  /** Reads the raw topic's records. */
+  public RecordDecoder rawDecoder(SchemaRegistry registry) {
+    return new RecordDecoder(registry, rawTopic())
+        .identifyingBy(
+            Stream.concat(
+                    scope.keyColumns().stream().map(KeyColumn::field), scope.textColumns().stream())
+                .map(Field::steps)
+                .toList());
   }
 
   public RowKey key() {

@@ -28,7 +28,10 @@ final class JsonSchemas {
             builder ->
                 builder
                     .schemaRegistryConfig(
-                        SchemaRegistryConfig.builder().formatAssertionsEnabled(false).build())
+                        SchemaRegistryConfig.builder()
+                            .formatAssertionsEnabled(false)
+                            .regularExpressionFactory(BoundedValidation::pattern)
+                            .build())
                     .schemaLoader(
                         loader ->
                             loader

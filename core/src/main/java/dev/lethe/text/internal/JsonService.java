@@ -10,7 +10,8 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLContext;
 
 /** A server that speaks JSON over HTTP. No error quotes what it sent. */
@@ -59,11 +60,12 @@ public final class JsonService {
     try {
       headers.forEach(request::header);
       response =
-          http.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString())
-              .orTimeout(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
-              .join();
-    } catch (java.util.concurrent.CompletionException | IllegalArgumentException failure) {
+          HttpCalls.send(http, request.build(), HttpResponse.BodyHandlers.ofString(), TIMEOUT);
+    } catch (ExecutionException | TimeoutException | IllegalArgumentException failure) {
       throw new Refusal(unreachable, failure);
+    } catch (InterruptedException interrupted) {
+      Thread.currentThread().interrupt();
+      throw new Refusal(unreachable, interrupted);
     }
     try {
       return new Answer(
