@@ -3,6 +3,7 @@ package dev.lethe.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.client.RequestView;
+import dev.lethe.ledger.Reason;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,8 @@ import picocli.CommandLine.Parameters;
     name = "status",
     description = {
       "Show one request, or list the open ones, most urgent first.",
-      "The list exits 1 when a request is overdue. It reads the ledger, and needs no server."
+      "The list exits 1 when a request is overdue or has expired unread. It reads the ledger, and"
+          + " needs no server."
     })
 final class StatusCommand extends ReportingCommand {
   @Parameters(arity = "0..1", paramLabel = "REQUEST", description = "A request_id.")
@@ -33,7 +35,8 @@ final class StatusCommand extends ReportingCommand {
     }
     List<RequestView> views = client().requests(all);
     answer(Map.of("requests", views), () -> print(views));
-    return views.stream().anyMatch(RequestView::overdue) ? Lethe.NO : Lethe.FINE;
+    boolean lost = !all && views.stream().anyMatch(view -> view.reason() == Reason.EXPIRED_UNREAD);
+    return lost || views.stream().anyMatch(RequestView::overdue) ? Lethe.NO : Lethe.FINE;
   }
 
   private void print(List<RequestView> views) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.lethe.client.internal.PublishedEntries;
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
+import dev.lethe.export.internal.StoredExports;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Limits;
 import dev.lethe.fault.Refusal;
@@ -18,6 +19,7 @@ import dev.lethe.ledger.Ledger;
 import dev.lethe.ledger.internal.HeldTables;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.request.RequestBook;
+import dev.lethe.request.RequestState;
 import dev.lethe.settings.Settings;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.store.Store;
@@ -205,6 +207,16 @@ public final class Doctor {
                                 + ". See 'lethe status "
                                 + state.id()
                                 + "'.")));
+    check(
+        "requests",
+        "read in time",
+        () ->
+            refuse(
+                book.unreadSince(Instant.now()).stream()
+                    .filter(RequestState::standsForExpired)
+                    .flatMap(state -> state.notes().stream())));
+    check(
+        "exports", "their files", () -> refuse(new StoredExports(settings).unreadable().stream()));
     check(
         "holds",
         "their tables",

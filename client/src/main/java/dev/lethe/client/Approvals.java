@@ -81,7 +81,7 @@ public final class Approvals {
                     ? "The eraser has not planned this request yet. Try again once it has."
                     : "This request does not wait for an approval.");
           }
-          if (Waivers.isSomeonesAddress(by, Waivers.known(Estate.load(settings), request))) {
+          if (new StaffWords(Estate.load(settings), request).isSubject(by)) {
             throw new Denied(
                 Denied.Ground.NOT_ALLOWED,
                 "Your name is the subject's own id or address, and the ledger must name no subject."
@@ -93,36 +93,39 @@ public final class Approvals {
     return RequestView.of(ledger.request(requestId), settings);
   }
 
-  /** It is possible until the request's suppressions are published, and then never. */
+  /**
+   * It is possible until the request's suppressions are published, and then never. For requests
+   * that expired unread, it records that they have been seen to.
+   */
   public RequestView cancel(String requestId, @Nullable String by, String reason) {
     OpenLedger ledger = new OpenLedger(settings);
     Estate estate = Estate.load(settings);
     ledger.append(
         () -> {
           RequestState request = find(ledger, requestId);
-          if (request.status() == Status.CANCELLED) {
+          if (request.decisions().cancellation() != null) {
             return List.of();
           }
-          if (!request.canBeCancelled()) {
+          if (!request.canBeCancelled() && !request.standsForExpired()) {
             throw new Denied(
                 Denied.Ground.STALE_OR_LATE,
                 request.hasBegun()
                     ? "It is too late to cancel: the erasure has begun."
                     : "This is a plan or was rejected, so there is nothing to cancel.");
           }
-          List<String> known = Waivers.knownIfReadable(estate, request);
-          Waivers.requireFit(reason, known);
-          return Stream.<Event>concat(
-                  Stream.of(
-                      new Decision.Cancelled(
-                          requestId,
-                          Waivers.unlessSubject(
-                              by == null ? null : OpenLedger.requireName(by), known),
-                          reason)),
-                  Lifecycle.of(request).cancel().stream())
-              .toList();
+          StaffWords words = new StaffWords(estate, request);
+          words.requireFit(reason);
+          Event cancelled =
+              new Decision.Cancelled(
+                  requestId,
+                  words.recordable(by == null ? null : OpenLedger.requireName(by)),
+                  reason);
+          return request.standsForExpired()
+              ? List.of(cancelled)
+              : Stream.concat(Stream.of(cancelled), Lifecycle.of(request).cancel().stream())
+                  .toList();
         });
-    new SealedIds(estate).remove(ledger.request(requestId).request());
+    ledger.request(requestId).accepted().ifPresent(new SealedIds(estate)::remove);
     return RequestView.of(ledger.request(requestId), settings);
   }
 

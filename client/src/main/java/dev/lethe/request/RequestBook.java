@@ -347,11 +347,18 @@ public final class RequestBook {
     return lifts;
   }
 
-  /** The records since then that were rejected under an id which their sender does not know. */
+  /**
+   * The records since then that were rejected under an id which their sender does not know, and
+   * those of any time that expired unread and have not been seen to.
+   */
   public List<RequestState> unreadSince(Instant time) {
     return unread.stream()
         .flatMap(id -> find(id).stream())
-        .filter(state -> state.timeline().get(0).at().isAfter(time))
+        .filter(
+            state ->
+                state.standsForExpired()
+                    ? state.decisions().cancellation() == null
+                    : state.timeline().get(0).at().isAfter(time))
         .toList();
   }
 

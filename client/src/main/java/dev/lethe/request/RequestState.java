@@ -7,6 +7,7 @@ import dev.lethe.ledger.Decision;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Outcome;
+import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.internal.Shredded;
 import dev.lethe.subject.SubjectRef;
@@ -286,6 +287,11 @@ public final class RequestState {
 
   public boolean canBeCancelled() {
     return isOpen() && status().isPending() && !hasBegun();
+  }
+
+  /** Whether this is the record of requests that left their topic unread. */
+  public boolean standsForExpired() {
+    return status() == Status.REJECTED && outcome().reason() == Reason.EXPIRED_UNREAD;
   }
 
   void note(Decision decision) {

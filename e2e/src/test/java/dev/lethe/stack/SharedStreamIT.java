@@ -83,7 +83,6 @@ class SharedStreamIT extends Scenario {
     StreamsApp app = lake.stream();
     land("2", "deleted", "good");
     awaitProblem(app, "expired", "retention");
-    // Asked before the deletion, which restarts the application and so empties its group.
     assertThat(lake.lethe("table", "resume", "expired", "--confirm", "RESUME").exits(2).err())
         .contains("Stop every 'lethe stream'");
     lake.deleteTopic("deleted");
@@ -100,6 +99,26 @@ class SharedStreamIT extends Scenario {
     assertThat(lake.rows("expired", "rider_id")).containsExactlyInAnyOrder("1", "4");
     assertThat(lake.rows("deleted", "rider_id")).containsExactlyInAnyOrder("1", "2", "4");
     assertThat(lake.rows("good", "rider_id")).containsExactlyInAnyOrder("1", "2", "3", "4");
+  }
+
+  @Test
+  void resumeIsRefusedWhileTheStreamLivesThoughItsApplicationIsDown() {
+    configure(SHARED, "only").stream();
+    land("1", "only");
+    lake.stopApps();
+    lake.send("only", "{'rider_id':'2'}");
+    lake.expire("only");
+    // With no table that may run, the application's group has no member, as in a restart.
+    awaitProblem(lake.stream(), "only", "retention");
+    try (TopicAdmin topics = new TopicAdmin(lake.estate().settings())) {
+      Deployment.eventually(
+          () -> topics.hasMembers(lake.prefix + "lethe-mask-alive+shared"), () -> "no member");
+    }
+
+    assertThat(lake.lethe("table", "resume", "only", "--confirm", "RESUME").exits(2).err())
+        .contains("Stop every 'lethe stream'");
+    lake.stopApps();
+    lake.lethe("table", "resume", "only", "--confirm", "RESUME").exits(0);
   }
 
   @Test

@@ -34,15 +34,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -85,13 +82,14 @@ final class Inbox implements AutoCloseable {
     this.decoder =
         new RecordDecoder(registry, topics.names().requests())
             .identifyingBy(List.of(new FieldPath(List.of("subject_ids"))));
-    this.feed = new RequestFeed(settings, topics);
+    this.feed = new RequestFeed(settings, topics, () -> !ledger.book().all().isEmpty());
   }
 
   void take(Duration patience) {
     Deque<ConsumerRecord<byte[], byte[]>> waiting = feed.poll(patience);
     Map<String, Event> events = new LinkedHashMap<>();
-    Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+    feed.expired().forEach(lost -> record(lost, events));
+    boolean took = false;
     for (ConsumerRecord<byte[], byte[]> next = waiting.peek();
         next != null;
         next = waiting.peek()) {
@@ -101,18 +99,36 @@ final class Inbox implements AutoCloseable {
         break;
       }
       admit(next, incoming.get(), events);
-      offsets.put(
-          new TopicPartition(next.topic(), next.partition()),
-          new OffsetAndMetadata(next.offset() + 1));
+      took = true;
       waiting.remove();
     }
     retake(events);
-    if (!offsets.isEmpty() || !events.isEmpty()) {
+    if (took || !events.isEmpty()) {
       reached.accept(Step.SEALED);
       ledger.record(List.copyOf(events.values()));
       reached.accept(Step.ACCEPTED);
-      feed.commit(offsets);
     }
+    feed.commit();
+  }
+
+  private void record(RequestFeed.Expired lost, Map<String, Event> events) {
+    String id = feed.madeUpId(lost);
+    if (ledger.book().find(id).isPresent()) {
+      return;
+    }
+    String note =
+        "Offsets %d to %d of partition %d left the requests topic before an eraser had read them."
+                .formatted(lost.from(), lost.to() - 1, lost.partition())
+            + " Have the senders send again every request that got no evidence. Then close this"
+            + " with: lethe cancel "
+            + id
+            + " --reason 'sent again'";
+    LOG.warn("{}", note);
+    events.put(
+        id,
+        new Incoming.Refused(id, null, null, Reason.EXPIRED_UNREAD, note)
+            .evidence()
+            .at(new Evidence.Position(lost.partition(), lost.from())));
   }
 
   void retryNow() {

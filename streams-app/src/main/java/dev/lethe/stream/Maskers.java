@@ -22,10 +22,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The maskers of one process. A few tables each get a Streams application; many share one. */
 final class Maskers implements AutoCloseable {
   private final Map<String, List<Supervisor>> byTable = new LinkedHashMap<>();
+  private final List<Supervisor> presence = new ArrayList<>();
   private final Set<String> started = ConcurrentHashMap.newKeySet();
   private final ScheduledExecutorService threads = SharedThreads.start("checks");
   private final Groups groups;
@@ -68,6 +70,8 @@ final class Maskers implements AutoCloseable {
       SharedMasker masker =
           new SharedMasker(sharing, clock, topics, groups, registry, masking, stop, started::add);
       Supervisor application = new Supervisor("shared masking", stop, masker::run);
+      presence.add(
+          new Supervisor("shared presence", stop, () -> SharedPresence.keep(settings, stop)));
       for (SharedTable shared : masker.tables()) {
         byTable.put(
             shared.table().name(),
@@ -81,7 +85,9 @@ final class Maskers implements AutoCloseable {
   }
 
   List<Supervisor> jobs() {
-    return byTable.values().stream().flatMap(List::stream).distinct().toList();
+    return Stream.concat(presence.stream(), byTable.values().stream().flatMap(List::stream))
+        .distinct()
+        .toList();
   }
 
   /** The jobs on which a table's masking depends. */

@@ -54,7 +54,8 @@ public final class Resume implements AutoCloseable {
   public void apply() {
     if (!steps.isEmpty()) {
       // Kafka refuses to move a group that has members, but a shared masker is in another group.
-      if (StreamPosition.isReadByShared(table, table.rawTopic())) {
+      if (SharedPresence.isSeen(table.estate().settings())
+          || StreamPosition.isReadByShared(table, table.rawTopic())) {
         throw new Refusal(
             "A stream is still reading "
                 + table.rawTopic()

@@ -12,11 +12,15 @@ import dev.lethe.subject.SubjectRef;
 import dev.lethe.text.Json;
 import java.io.UncheckedIOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
@@ -43,6 +47,7 @@ public final class StoredExports {
 
   private final Place home;
   private final Keys keys;
+  private final Set<String> reported = ConcurrentHashMap.newKeySet();
 
   public StoredExports(Settings settings) {
     this.home = Ledger.home(settings).resolve("exports");
@@ -66,32 +71,36 @@ public final class StoredExports {
     }
   }
 
+  /** Those that can be read, newest first. It changes nothing. */
   public List<Stored> list() {
-    return Store.of(home).list(home).stream()
-        .flatMap(folder -> readable(folder.place().name()).stream())
+    return contents().readable().stream()
         .sorted(Comparator.comparing(Stored::madeAt).reversed())
         .toList();
   }
 
-  // One that is damaged must not keep the others from going. Nothing says whose it is, so it goes
-  // too.
-  private Optional<Stored> readable(String exportId) {
-    try {
-      return find(exportId);
-    } catch (Newer newer) {
-      return Optional.empty();
-    } catch (Refusal damaged) {
-      Store.of(home).destroy(home.resolve(exportId));
-      return Optional.empty();
-    }
+  /** A sentence for each export that cannot be read, and so cannot go with its person's erasure. */
+  public List<String> unreadable() {
+    return contents().unreadable();
   }
 
-  private static final class Newer extends Refusal {
-    private static final long serialVersionUID = 1;
+  private record Contents(List<Stored> readable, List<String> unreadable) {}
 
-    Newer() {
-      super("An export was stored by a newer Lethe. Upgrade this one.");
+  private Contents contents() {
+    Contents contents = new Contents(new ArrayList<>(), new ArrayList<>());
+    for (Store.Item item : Store.of(home).list(home)) {
+      try {
+        find(item.place().name()).ifPresent(contents.readable()::add);
+      } catch (Refusal | UncheckedIOException failure) {
+        contents
+            .unreadable()
+            .add(
+                "Nothing says whose export "
+                    + item.place()
+                    + " is, so no erasure removes it. Mend or delete that folder. "
+                    + Faults.describe(failure));
+      }
     }
+    return contents;
   }
 
   public Optional<Stored> find(String exportId) {
@@ -101,9 +110,19 @@ public final class StoredExports {
             .flatMap(id -> Store.of(home).read(home.resolve(id).resolve("about")))
             .map(json -> Json.read(json, Stored.class, "A stored export"));
     if (found.filter(stored -> stored.format() > FORMAT).isPresent()) {
-      throw new Newer();
+      throw new Refusal("An export was stored by a newer Lethe. Upgrade this one.");
+    }
+    if (found.filter(stored -> !isWhole(stored, exportId)).isPresent()) {
+      throw new Refusal("A stored export's description is damaged.");
     }
     return found;
+  }
+
+  // JSON that parses can still lack any field.
+  private static boolean isWhole(Stored stored, String exportId) {
+    return exportId.equals(stored.exportId())
+        && Stream.of(stored.subjects(), stored.madeAt(), stored.expiresAt())
+            .allMatch(Objects::nonNull);
   }
 
   public Optional<byte[]> zip(Stored stored) {
@@ -134,9 +153,13 @@ public final class StoredExports {
    */
   public void sweep(RequestBook book, Instant now) {
     try {
-      list().stream()
+      Contents contents = contents();
+      contents.readable().stream()
           .filter(stored -> mustGo(stored, book, now))
           .forEach(stored -> Store.of(home).destroy(home.resolve(stored.exportId())));
+      contents.unreadable().stream()
+          .filter(reported::add)
+          .forEach(problem -> LoggerFactory.getLogger(StoredExports.class).warn("{}", problem));
     } catch (Refusal | UncheckedIOException failure) {
       LoggerFactory.getLogger(StoredExports.class)
           .warn("The stored exports could not be swept: {}", Faults.describe(failure));

@@ -16,14 +16,14 @@ import org.junit.jupiter.api.io.TempDir;
 
 class StoredExportsTest {
   @Test
-  void aSweepTakesWhatHasExpiredOrIsDamagedAndLeavesTheRest(@TempDir Path folder)
+  void aSweepTakesWhatHasExpiredAndWhatCannotBeReadIsKeptAndNamed(@TempDir Path folder)
       throws IOException {
     StoredExports exports =
         new StoredExports(
             Setups.estate(folder, "", Setups.contract("t", "name: a, type: string")).settings());
     Path home = folder.resolve("lake/_lethe/exports");
     List<String> ids =
-        IntStream.range(0, 4).mapToObj(number -> "x000000000000000" + number).toList();
+        IntStream.range(0, 5).mapToObj(number -> "x000000000000000" + number).toList();
     ids.forEach(
         id ->
             exports.keep(
@@ -40,10 +40,14 @@ class StoredExportsTest {
                 new byte[] {7}));
     Files.writeString(home.resolve(ids.get(2)).resolve("about"), "{");
     Setups.write(home.resolve(ids.get(3)).resolve("about"), "{\"format\":2}");
+    Setups.write(home.resolve(ids.get(4)).resolve("about"), "{\"format\":1}");
 
     exports.sweep(new RequestBook(), Instant.ofEpochSecond(10));
 
-    assertThat(home.toFile().list()).containsExactlyInAnyOrder(ids.get(1), ids.get(3));
+    assertThat(home.toFile().list()).containsExactlyInAnyOrderElementsOf(ids.subList(1, 5));
+    assertThat(exports.list()).map(StoredExports.Stored::exportId).containsExactly(ids.get(1));
+    assertThat(exports.unreadable()).hasSize(3);
+    assertThat(String.join(" ", exports.unreadable())).contains(ids.subList(2, 5));
     assertThat(exports.zip(exports.list().get(0)).orElseThrow()).containsExactly(7);
   }
 }

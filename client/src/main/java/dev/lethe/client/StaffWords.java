@@ -1,0 +1,120 @@
+package dev.lethe.client;
+
+import dev.lethe.fault.Faults;
+import dev.lethe.fault.Refusal;
+import dev.lethe.request.RequestParser;
+import dev.lethe.request.RequestState;
+import dev.lethe.request.SealedIds;
+import dev.lethe.request.SubjectIds;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.subject.Estate;
+import dev.lethe.subject.internal.SubjectRefs;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a request's people out of the reasons and names that staff give for the ledger. */
+final class StaffWords {
+  /** A reason that needs no check, so that a request whose ids are lost can still be cancelled. */
+  private static final String NO_REASON = "no reason given";
+
+  private static final Pattern ADDRESS_OR_NUMBER = Pattern.compile("\\S@\\S|(\\d[ ()./-]{0,2}){9}");
+  private static final Pattern WORD_BREAK = Pattern.compile("[^\\p{L}\\p{N}]+");
+  private static final Pattern SPACE = Pattern.compile("[.,;:!?)'\"]*(\\s+|$)[('\"]*");
+
+  private final Estate estate;
+  private final RequestState request;
+
+  StaffWords(Estate estate, RequestState request) {
+    this.estate = estate;
+    this.request = request;
+  }
+
+  /** Refuses a reason that the ledger cannot take, or that cannot be checked. */
+  void requireFit(String reason) {
+    if (reason.isBlank() || !RequestParser.isPrintable(reason)) {
+      throw new Refusal("The reason must be text of up to 200 characters, on one line.");
+    }
+    if (isNoReason(reason)) {
+      return;
+    }
+    List<String> known;
+    try {
+      known = known();
+    } catch (Refusal unreadable) {
+      throw new Refusal(
+          "The reason cannot be checked for the subject's id. "
+              + Faults.describe(unreadable)
+              + " To go on without the ids, give the reason as '"
+              + NO_REASON
+              + "'.");
+    }
+    // Any address or number counts, since a request that was reopened has no links to compare.
+    if (SubjectIds.occurIn(reason, known)
+        || ADDRESS_OR_NUMBER.matcher(reason).find()
+        || Stream.of(WORD_BREAK, SPACE)
+            .flatMap(between -> between.splitAsStream(reason))
+            .anyMatch(this::hasSubjectsDigest)) {
+      throw new Refusal(
+          "The reason contains an id or an address, and the ledger must name no one. Use other"
+              + " text.");
+    }
+  }
+
+  /** The name, unless it is the subject's own or that cannot be told. */
+  @Nullable String recordable(@Nullable String name) {
+    try {
+      return name == null || isSubject(name) ? null : name;
+    } catch (Refusal unreadable) {
+      return null;
+    }
+  }
+
+  /** Refuses where the request's ids cannot be read. */
+  boolean isSubject(String name) {
+    return known().stream().anyMatch(name.strip()::equalsIgnoreCase)
+        || hasSubjectsDigest(name.strip());
+  }
+
+  private static boolean isNoReason(String reason) {
+    return reason.strip().equalsIgnoreCase(NO_REASON);
+  }
+
+  private boolean hasSubjectsDigest(String word) {
+    return request
+        .accepted()
+        .filter(
+            accepted ->
+                Stream.of(word, word.toUpperCase(Locale.ROOT), word.toLowerCase(Locale.ROOT))
+                    .flatMap(
+                        id -> SubjectRefs.all(estate.keys(), accepted.subjectType(), id).stream())
+                    .anyMatch(accepted.subjects()::contains))
+        .isPresent();
+  }
+
+  /** The ids and addresses of the request's people, for as long as Lethe keeps them. */
+  private List<String> known() {
+    if (request.accepted().isEmpty()) {
+      return List.of();
+    }
+    SubjectType type = estate.settings().subject(request.request().subjectType());
+    Optional<SealedIds.Contents> sealed = new SealedIds(estate).open(request.request());
+    if (sealed.isEmpty() && request.firstAppliedAt().isEmpty()) {
+      throw new Refusal("The request's sealed ids are gone. Restore them from your backup.");
+    }
+    return sealed.stream()
+        .flatMap(
+            contents ->
+                Stream.concat(
+                    contents.ids().stream(),
+                    contents.links().stream()
+                        .filter(
+                            value ->
+                                type.link(value.name()).filter(SubjectType.Link::keep).isEmpty())
+                        .map(SealedIds.Link::value)))
+        .toList();
+  }
+}
