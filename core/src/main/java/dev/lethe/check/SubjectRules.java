@@ -6,6 +6,7 @@ import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.TableScope;
+import dev.lethe.subject.internal.Unowned;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -93,11 +94,7 @@ final class SubjectRules {
               Rule.UNOWNED_COLUMN,
               contract,
               field,
-              "Any of the row's subjects erases this column. Add "
-                  + table.name()
-                  + "."
-                  + field.path()
-                  + " to 'owns' of the one whose it is."));
+              "Erasures wait for this table. " + Unowned.advice(table, List.of(field))));
     }
   }
 

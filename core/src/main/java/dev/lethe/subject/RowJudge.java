@@ -144,7 +144,7 @@ public final class RowJudge {
       for (Term term :
           isCopy
               ? terms.inCopy(column, cells.get(position))
-              : terms.inCell(column, cells.get(position))) {
+              : terms.inCell(column, cells.get(position), wanted)) {
         identifies = true;
         List<SubjectRef> owners = wanted.owners(term, rowTime);
         if (!owners.isEmpty()) {

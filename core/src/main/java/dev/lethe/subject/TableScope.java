@@ -199,14 +199,30 @@ public final class TableScope {
         : Stream.of(field);
   }
 
-  /** Where several subject types share rows: the personal columns that none of them claims. */
+  /** Where several people share rows: the personal columns that no subject type claims. */
   public List<Field> unownedFields() {
     List<SubjectType> keyed = types.stream().filter(this::hasRowsOf).toList();
-    if (keyed.stream().allMatch(type -> isSamePerson(type, keyed.get(0)))) {
+    if (keyed.stream().noneMatch(this::sharesRows)) {
       return List.of();
     }
     List<Field> claimed = types.stream().flatMap(this::claimedBy).toList();
     return personalFields.stream().flatMap(field -> split(field, claimed, List.of())).toList();
+  }
+
+  private boolean sharesRows(SubjectType type) {
+    return ids(type).size() > 1
+        || types.stream()
+            .anyMatch(
+                other ->
+                    !isSamePerson(type, other)
+                        && hasKeyOfItsOwn(type, other)
+                        && hasKeyOfItsOwn(other, type));
+  }
+
+  // An address that two types are found by is one person's, whichever of them a request names.
+  private boolean hasKeyOfItsOwn(SubjectType type, SubjectType other) {
+    List<Field> others = keyColumns(other).stream().map(KeyColumn::field).toList();
+    return keyColumns(type).stream().anyMatch(key -> !others.contains(key.field()));
   }
 
   /** Whether a field holds, or is part of, something personal or a subject's key. */

@@ -13,6 +13,7 @@ import dev.lethe.masking.CanonicalText;
 import dev.lethe.record.Values;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.settings.SubjectType.Link;
+import dev.lethe.subject.internal.HashOnly;
 import dev.lethe.subject.internal.SearchForms;
 import dev.lethe.text.Ascii;
 import java.util.ArrayList;
@@ -108,7 +109,11 @@ public final class Terms {
    * The row's links then decide nothing.
    */
   public boolean isNobodysId(byte[] text, int start, int length, Wanted wanted) {
-    int kinds = Ascii.isDigest(text, start, length) ? 0 : Ascii.kinds(text, start, length);
+    boolean isDigest = Ascii.isDigest(text, start, length);
+    if (!isDigest && !typesWithHashedIds.isEmpty() && HashOnly.mayBeAmong(wanted)) {
+      return false;
+    }
+    int kinds = isDigest ? 0 : Ascii.kinds(text, start, length);
     if (!CanonicalText.isPlain(kinds, text, start, length) || (kinds & Ascii.STAR) != 0) {
       return false;
     }
@@ -199,6 +204,21 @@ public final class Terms {
     return texts.stream().map(text -> new Term(type, link.name(), text)).toList();
   }
 
+  /** The same, and the hashes of a clear id if one of these people is known by no more. */
+  public List<Term> inCell(KeyColumn column, @Nullable Object stored, Wanted people) {
+    return column.isId()
+            && !typesWithHashedIds.isEmpty()
+            && !isHash(stored)
+            && HashOnly.mayBeAmong(people)
+        ? inCopy(column, stored)
+        : inCell(column, stored);
+  }
+
+  /** Whether an id may be the hash of one that some record has in clear. */
+  public boolean mayBeHashOfId(SubjectType type, String id) {
+    return isHash(id) && typesWithHashedIds.contains(type.name());
+  }
+
   /**
    * The same in a copy, whose ids are in clear while a request may know its person only by a hash.
    */
@@ -212,7 +232,9 @@ public final class Terms {
     }
     return Stream.concat(
             found.stream(),
-            hashes(found.get(0).text()).map(hash -> new Term(column.type().name(), "", hash)))
+            found.stream()
+                .flatMap(term -> hashes(term.text()))
+                .map(hash -> new Term(column.type().name(), "", hash)))
         .toList();
   }
 

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Everyone who is suppressed, in memory. Safe to share between threads. */
 public final class SuppressionIndex implements Wanted {
-  /** Addresses and numbers pass to other people, so a link is not suppressed for ever. */
+  /** Addresses and numbers pass to other people, so a link spares the records from after this. */
   private static final Duration LINK_LIFE = Duration.ofDays(365);
 
   private final Hmac key;
@@ -41,6 +41,7 @@ public final class SuppressionIndex implements Wanted {
   private long[] subjects = new long[16];
   private long[] times = new long[16];
   private volatile int size;
+  private volatile long oldest = Long.MAX_VALUE;
   private final SipHash hinter;
   private final Hints hints = new Hints();
   private volatile boolean lacksHints;
@@ -74,6 +75,7 @@ public final class SuppressionIndex implements Wanted {
     }
     subjects[record] = suppression.subject().bits();
     times[record] = suppression.at().getEpochSecond();
+    oldest = Math.min(oldest, times[record]);
     suppression.digests().forEach(digest -> enter(digest.toLowerCase(Locale.ROOT), record));
     List<Integer> given = suppression.hints();
     if (given == null || given.size() != suppression.digests().size()) {
@@ -149,10 +151,35 @@ public final class SuppressionIndex implements Wanted {
                 .stream());
   }
 
+  /** Whether a term is a link that is suppressed only in records from some time in the past. */
+  public boolean hasExpired(Term term) {
+    byte[] text = term.text().getBytes(UTF_8);
+    if (!hasExpiredLinks() || !mayOwn(text, 0, text.length)) {
+      return false;
+    }
+    byte[] digest = Suppression.digest(key, term);
+    synchronized (this) {
+      return recordsOf(digest).anyMatch(record -> isAfterExpiry(record, term, null));
+    }
+  }
+
+  /** False only if no link is old enough for a record's age to matter. */
+  public boolean hasExpiredLinks() {
+    return clock.millis() / 1000 - LINK_LIFE.toSeconds() >= oldest;
+  }
+
   private boolean applies(int record, Term term, @Nullable Instant rowTime) {
-    boolean expired =
-        !term.kind().isEmpty()
-            && Instant.ofEpochSecond(times[record]).isBefore(clock.instant().minus(LINK_LIFE));
-    return !expired && !Suppression.spares(lifts.get(new SubjectRef(subjects[record])), rowTime);
+    return !isAfterExpiry(record, term, rowTime)
+        && !Suppression.spares(lifts.get(new SubjectRef(subjects[record])), rowTime);
+  }
+
+  // A record that is dated in the future does not bring the expiry forward.
+  private boolean isAfterExpiry(int record, Term term, @Nullable Instant rowTime) {
+    Instant expiry =
+        Instant.ofEpochSecond(
+            Math.min(times[record] + LINK_LIFE.toSeconds(), Instant.MAX.getEpochSecond()));
+    return !term.kind().isEmpty()
+        && clock.instant().isAfter(expiry)
+        && Suppression.spares(expiry, rowTime);
   }
 }

@@ -62,9 +62,8 @@ class DirectRewriteIT extends Scenario {
     String rest = Setups.strategy(strategy) + "materialization: {partition_by: [city]}";
 
     lake.configure(
-            "subjects: {driver: {id: [driver_id]}, rider: {id: [rider_id], unlink: "
-                + unlink
-                + "}}",
+            "subjects: {driver: {id: [driver_id], %s}, rider: {id: [rider_id], %<s, unlink: %s}}"
+                .formatted("owns: [name, Born, home.Street, 'stops[].place', 'tags{}']", unlink),
             contract("direct", fields) + rest,
             contract("merged", fields) + rest)
         .eraser();

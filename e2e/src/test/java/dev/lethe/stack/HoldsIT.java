@@ -115,7 +115,7 @@ class HoldsIT extends Scenario {
   @Test
   void tableInWhichAHeldPersonCannotBeToldIsLeftAlone() {
     lake.configure(
-            "subjects: {rider: {id: [rider_id]}, driver: {id: [driver_id]}}",
+            "subjects: {rider: {id: [rider_id], owns: [name]}, driver: {id: [driver_id]}}",
             contract("riders", ID, NAME, "name: driver_id, type: string, masking: partial"))
         .eraser();
     writeOwnRiders("riders", "A Ann");

@@ -93,9 +93,10 @@ class PersonKeysIT extends Keyed {
     lake.configure(
         "streams: {riders: {topic: ~raw, clear: all}, trips: {topic: ~trips, clear: all}}\n"
             + "subjects:\n"
-            + "  rider: {id: [rider_id], owns: [trips.pickup], person_keys: true, links: {email:"
-            + " {from: riders.email, columns: [email], match: email}}}\n"
-            + "  driver: {id: [driver_id], owns: [trips.plate], person_keys: true}\n",
+            + "  rider: {id: [rider_id], owns: [trips.pickup, 'trips.chat[]'], person_keys: true,"
+            + " links: {email: {from: riders.email, columns: [email], match: email}}}\n"
+            + "  driver: {id: [driver_id], owns: [trips.plate, 'trips.chat[]'], person_keys:"
+            + " true}\n",
         Setups.contract("riders", ID, SEALED_NAME, "name: email" + encrypt),
         Setups.contract(
             "trips",

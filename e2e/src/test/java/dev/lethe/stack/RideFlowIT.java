@@ -40,7 +40,9 @@ class RideFlowIT extends Scenario {
             + "existing_hashes: {salt: "
             + RideFlow.SALT
             + "}\npurge: {repair_log: true, repair_wait: PT0S}\n"
-            + "subjects: {driver: {id: [driver_id]}, rider: {id: [rider_id, user_id], links: {"
+            + "subjects: {driver: {id: [driver_id]}, rider: {id: [rider_id, user_id], owns: ["
+            + TRIPS
+            + ".notes], links: {"
             + riderLinks
             + "}}}");
   }

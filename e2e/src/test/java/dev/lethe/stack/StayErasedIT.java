@@ -228,7 +228,8 @@ class StayErasedIT extends Scenario {
   @Test
   void sharedRowThatBothHaveLeftReopensNothing() {
     lake.configure(
-            "subjects: {rider: {id: [rider_id]}, driver: {id: [driver_id]}}",
+            "subjects: {rider: {id: [rider_id], owns: [name]}, driver: {id: [driver_id], owns:"
+                + " [name]}}",
             contract("trips", ID, "name: driver_id, type: string", NAME)
                 + Setups.strategy("delete"))
         .eraser();

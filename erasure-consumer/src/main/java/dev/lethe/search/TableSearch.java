@@ -9,6 +9,7 @@ import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Terms;
 import dev.lethe.subject.Wanted;
+import dev.lethe.subject.internal.HashOnly;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.StructType;
 import java.util.HashMap;
@@ -62,11 +63,12 @@ public final class TableSearch {
     }
     TableLayout layout = new TableLayout(scope, terms, snapshot, byAge);
     List<KeyColumn> linkSources = LinkSource.in(estate, scope);
-    // People who are known by digests alone, or are in a copy, are found with a key, which stays
-    // here.
+    // People who are known by digests or hashes alone, or are in a copy, are found with a key,
+    // which
+    // stays here.
     wanted
         .listed()
-        .filter(any -> scope.copyOf().isEmpty())
+        .filter(owners -> scope.copyOf().isEmpty() && !owners.containsKey(HashOnly.MARK))
         .ifPresent(
             owners ->
                 byFile.putAll(

@@ -2,16 +2,22 @@ package dev.lethe.sink;
 
 import dev.lethe.change.internal.ChangeColumns;
 import dev.lethe.contract.ErasureStrategy;
+import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
+import dev.lethe.contract.FieldType;
+import dev.lethe.fault.Refusal;
 import dev.lethe.record.AvroCells;
+import dev.lethe.record.Conversions;
 import dev.lethe.sink.internal.Exemptions;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.RowEraser;
 import dev.lethe.subject.RowJudge;
+import dev.lethe.subject.StandIns;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Terms;
 import dev.lethe.subject.Verdict;
 import dev.lethe.subject.Wanted;
+import dev.lethe.subject.internal.Unowned;
 import dev.lethe.suppression.SuppressionIndex;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -29,6 +35,8 @@ public final class Suppressor {
   private final RowJudge judge;
   private final RowEraser eraser;
   private final List<FieldPath> paths;
+  private final @Nullable FieldPath agePath;
+  private final List<Field> unowned;
   private final boolean applies;
   private final Clearance clearance;
 
@@ -44,6 +52,14 @@ public final class Suppressor {
     this.clearance = new Clearance(table, index, judge);
     this.eraser = new RowEraser(scope.contract());
     this.paths = judge.paths();
+    this.unowned = scope.unownedFields();
+    this.agePath =
+        scope
+            .contract()
+            .ageColumn()
+            .flatMap(scope.contract()::field)
+            .map(Field::steps)
+            .orElse(null);
     this.applies =
         !scope.subjectTypes().isEmpty()
             && scope.contract().erasure() != ErasureStrategy.NOT_APPLICABLE;
@@ -90,10 +106,11 @@ public final class Suppressor {
       return Optional.of(row);
     }
     List<@Nullable Object> cells = cells(row);
-    Verdict verdict = judge.judge(cells, producedAt, wanted);
+    Verdict verdict = judge.judge(cells, producedAt, wantedIn(row));
     if (verdict == null || (wanted instanceof Exemptions exempt && exempt.isHeld(judge, cells))) {
       return Optional.of(row);
     }
+    requireOwners(row, verdict);
     Optional<Map<String, @Nullable Object>> erased = eraser.erase(row, verdict);
     if (!erased.equals(Optional.of(row))) {
       suppressed.increment();
@@ -102,6 +119,35 @@ public final class Suppressor {
         .filter(kept -> kept.get(ChangeColumns.MISSING) != null)
         .ifPresent(kept -> settleMissing(kept, verdict, producedAt));
     return erased;
+  }
+
+  private void requireOwners(Map<String, @Nullable Object> row, Verdict verdict) {
+    for (Field field : unowned) {
+      if (verdict.erase().stream().anyMatch(erased -> erased.contains(field))
+          && !field
+              .steps()
+              .valuesIn(row)
+              .allMatch(value -> StandIns.isSurelyEmptied(value, false))) {
+        throw new Refusal(
+            "A record names an erased person, and its table waits. "
+                + Unowned.advice(table.scope(), unowned));
+      }
+    }
+  }
+
+  /**
+   * A record that is sent again gets a new timestamp, and one in a file has none. So for a link
+   * that has expired, the record's own age counts too.
+   */
+  private Wanted wantedIn(Map<String, @Nullable Object> row) {
+    Object age = agePath == null || !index.hasExpiredLinks() ? null : agePath.valueIn(row);
+    if (age == null
+        || !(Conversions.convert(age, FieldType.Primitive.TIMESTAMP).orElse(null)
+            instanceof Instant made)) {
+      return wanted;
+    }
+    return wanted.and(
+        (term, producedAt) -> index.hasExpired(term) ? wanted.owners(term, made) : List.of());
   }
 
   private List<@Nullable Object> cells(Map<String, @Nullable Object> row) {
@@ -116,7 +162,7 @@ public final class Suppressor {
    */
   private void settleMissing(
       Map<String, @Nullable Object> erased, Verdict verdict, @Nullable Instant producedAt) {
-    Verdict again = judge.judge(cells(erased), producedAt, wanted);
+    Verdict again = judge.judge(cells(erased), producedAt, wantedIn(erased));
     if (again == null || !again.erase().containsAll(verdict.erase())) {
       ChangeColumns.setMissing(
           erased,

@@ -194,9 +194,7 @@ final class OwnRows {
     return Stream.of(
             others.stream().map(KeyColumn::field),
             ofOtherTypes,
-            twins
-                ? own.stream()
-                : others.isEmpty() ? Stream.<Field>empty() : scope.unownedFields().stream())
+            twins ? own.stream() : scope.unownedFields().stream())
         .flatMap(fields -> fields)
         .filter(field -> theirs.stream().noneMatch(key -> key.field().equals(field)))
         .toList();

@@ -64,6 +64,11 @@ public final class PersonCiphertext {
     }
   }
 
+  /** Under how many people's keys a text lies: none, unless it has this layout. */
+  public static int keyCount(String text) {
+    return text.startsWith(PREFIX) ? parse(text).map(found -> (int) found.header[0]).orElse(0) : 0;
+  }
+
   List<Long> keyIds() {
     return IntStream.range(0, header[0])
         .mapToObj(i -> ByteBuffer.wrap(header).getLong(1 + Long.BYTES * i))

@@ -26,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.IntFunction;
@@ -247,6 +248,16 @@ public final class PersonColumns {
         }
       }
       return people;
+    }
+
+    /**
+     * The clear text of a value that lies under the key of someone who does not own it, as one does
+     * that was written before its column had an owner.
+     */
+    public Optional<String> ifUnderOthersKeys(Field field, String stored) {
+      return PersonCiphertext.keyCount(stored) > of(field).size()
+          ? Optional.ofNullable(estate.personKeys().decrypt(stored).value())
+          : Optional.empty();
     }
 
     /** Whether sealing would need no word from the store. */

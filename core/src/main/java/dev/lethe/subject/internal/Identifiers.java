@@ -165,7 +165,8 @@ public final class Identifiers {
                 for (KeyColumn key : keys) {
                   List<SubjectRef> owners =
                       fits(key, kind, value) ? owners(key, value, rowTime, wanted) : List.of();
-                  if (!owners.isEmpty()) {
+                  if (!owners.isEmpty()
+                      && new Surroundings(text, start, start + length, from, to).readsAs(kind)) {
                     hits.add(new Hit(from, to, key, owners));
                   }
                 }

@@ -94,7 +94,7 @@ public final class HeldRows {
                             && payloads.get(i).names(json, held))
             || IntStream.range(0, columns.size())
                 .boxed()
-                .flatMap(i -> terms.inCell(columns.get(i), key.get(i)).stream())
+                .flatMap(i -> terms.inCell(columns.get(i), key.get(i), held).stream())
                 .anyMatch(term -> !held.owners(term, null).isEmpty());
     return isHeld ? Optional.of(key) : Optional.empty();
   }

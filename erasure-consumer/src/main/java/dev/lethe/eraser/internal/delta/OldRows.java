@@ -64,7 +64,7 @@ final class OldRows {
     this.lifts = book.lifts();
     this.notLifted = lifts.applyTo(suppressed);
     this.holds = book.holds();
-    this.search = new TableSearch(estate, scope, suppressed, !lifts.isEmpty());
+    this.search = new TableSearch(estate, scope, suppressed, true);
     this.cutoff = cutoff;
   }
 

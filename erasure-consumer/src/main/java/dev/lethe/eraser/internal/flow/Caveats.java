@@ -1,7 +1,6 @@
 package dev.lethe.eraser.internal.flow;
 
 import dev.lethe.contract.ErasureStrategy;
-import dev.lethe.contract.Field;
 import dev.lethe.eraser.internal.targets.Job;
 import dev.lethe.eraser.internal.targets.Search;
 import dev.lethe.ledger.Event;
@@ -107,15 +106,6 @@ final class Caveats {
     }
     if (table.contract().erasure() == ErasureStrategy.DELETE && table.keyColumns().size() > 1) {
       notes.add("A row that also names another subject is nullified, not deleted.");
-    }
-    List<String> unowned = table.unownedFields().stream().map(Field::path).toList();
-    if (!unowned.isEmpty()) {
-      notes.add(
-          "No subject type owns "
-              + String.join(", ", unowned)
-              + ", so a request for a "
-              + job.type().name()
-              + " erases that too. See 'owns' in the settings.");
     }
     return notes;
   }

@@ -22,6 +22,7 @@ import dev.lethe.subject.Estate;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Wanted;
+import dev.lethe.subject.internal.Unowned;
 import java.time.Clock;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -111,7 +112,7 @@ public final class ErasurePass {
 
   private List<Target> search(List<Job> jobs) {
     Wanted everyone = Job.together(jobs);
-    boolean byAge = !jobs.stream().allMatch(Job::hasIds) && erased.hasLifts();
+    boolean byAge = !jobs.stream().allMatch(Job::hasIds) && erased.dependOnAge();
     List<Target> targets =
         kinds.open(
             new TargetKind.Query(
@@ -186,7 +187,12 @@ public final class ErasurePass {
 
     void erase() {
       Target.Erasure erasure =
-          target.erasure(jobs.stream().filter(job -> !failures.containsKey(job)).toList(), holds);
+          target.erasure(
+              jobs.stream()
+                  .filter(job -> !failures.containsKey(job))
+                  .filter(job -> Unowned.obstacle(target.scope(), job.type()).isEmpty())
+                  .toList(),
+              holds);
       try {
         erasure.fence();
         reached.accept(Step.FENCED);

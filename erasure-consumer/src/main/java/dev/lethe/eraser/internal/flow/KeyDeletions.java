@@ -19,6 +19,7 @@ import dev.lethe.ledger.Event;
 import dev.lethe.personkeys.internal.PersonColumns;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.internal.Shredded;
+import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
@@ -51,6 +52,7 @@ final class KeyDeletions implements AutoCloseable {
   private final Supplier<String> storeId;
   private final Supplier<Map<SubjectRef, Set<PersonDigest>>> keysOfSuppressed;
   private final Map<TableScope, PersonColumns> columns = new HashMap<>();
+  private final Map<SubjectType, Optional<String>> sharedKeys = new HashMap<>();
   private @Nullable String outage;
 
   KeyDeletions(Estate estate, EraserLedger ledger, ErasedPeople erased) {
@@ -92,6 +94,11 @@ final class KeyDeletions implements AutoCloseable {
     String problem = outage;
     try {
       if (outage == null && job.subjects().stream().anyMatch(goes)) {
+        Optional<String> shared =
+            sharedKeys.computeIfAbsent(job.type(), type -> sharedKeys(type, searches));
+        if (shared.isPresent()) {
+          return new Left(!kept.isEmpty(), shared.get());
+        }
         Set<PersonDigest> digests = new HashSet<>();
         if (job.hasIds()) {
           job.termsBySubject()
@@ -111,6 +118,13 @@ final class KeyDeletions implements AutoCloseable {
       problem = outage;
     }
     return new Left(!kept.isEmpty(), problem);
+  }
+
+  private Optional<String> sharedKeys(SubjectType type, Map<TableScope, Search> searches) {
+    return searches.entrySet().stream()
+        .filter(table -> use(table.getValue()).isPresent())
+        .flatMap(table -> SharedKeys.obstacle(estate, table.getKey(), type).stream())
+        .findFirst();
   }
 
   private static Set<SubjectRef> kept(Job job, Map<TableScope, Search> searches, Protection holds) {

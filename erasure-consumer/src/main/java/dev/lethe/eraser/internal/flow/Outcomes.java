@@ -24,12 +24,14 @@ import dev.lethe.search.Reach;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
+import dev.lethe.subject.internal.Unowned;
 import dev.lethe.text.Words;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
@@ -163,6 +165,10 @@ final class Outcomes {
     }
     if (failure != null && failure.reason() == Reason.LEGAL_HOLD) {
       return because.apply(Status.HELD, failure);
+    }
+    Optional<String> unowned = Unowned.obstacle(table, job.type());
+    if (unowned.isPresent() && tally.changeable() > 0) {
+      return because.apply(Status.INCOMPLETE, new Obstacle(Reason.UNOWNED_COLUMN, unowned.get()));
     }
     if (failure != null || (!job.isPlan() && tally.changeable() > 0)) {
       return because.apply(

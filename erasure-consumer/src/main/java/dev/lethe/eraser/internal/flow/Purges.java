@@ -161,7 +161,7 @@ public final class Purges {
     for (Target target :
         kinds.open(
             new TargetKind.Query(
-                types, erased.suppressed().only(subjects::contains), erased.hasLifts()))) {
+                types, erased.suppressed().only(subjects::contains), erased.dependOnAge()))) {
       requests.stream()
           .flatMap(state -> state.table(target.name()).stream())
           .filter(Lifecycle::hasOldFiles)

@@ -40,7 +40,7 @@ public final class Rechecks {
                 new TargetKind.Query(
                     Set.copyOf(estate.settings().subjects().values()),
                     erased.suppressedAndNotHeld(),
-                    erased.hasLifts()));
+                    erased.dependOnAge()));
     Map<SubjectType, Reach.Knowledge> known = new HashMap<>();
     Returns returns = new Returns(ledger);
     List<Event.Checked> checked = new ArrayList<>();

@@ -8,6 +8,7 @@ import dev.lethe.contract.FieldType;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Hmac;
+import dev.lethe.lake.DeltaTypes;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableScan;
 import dev.lethe.search.LinkSource;
@@ -17,6 +18,7 @@ import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.StandIns;
 import dev.lethe.subject.TableScope;
 import io.delta.kernel.Snapshot;
+import io.delta.kernel.types.IntegerType;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -65,7 +67,7 @@ public final class FreeNumbers {
           Stream.concat(table.keyColumns().stream(), LinkSource.in(estate, table).stream())
               .filter(key -> key.type().equals(type))
               .map(KeyColumn::field)
-              .filter(field -> field.stored().type() == FieldType.Primitive.INT)
+              .filter(field -> field.stored().type() != FieldType.Primitive.STRING)
               .map(Field::steps)
               .map(FieldPath::folded)
               .toList();
@@ -81,7 +83,18 @@ public final class FreeNumbers {
     return taken;
   }
 
-  private static void read(Snapshot snapshot, List<FieldPath> paths, BitSet taken) {
+  private static void read(Snapshot snapshot, List<FieldPath> keys, BitSet taken) {
+    List<FieldPath> paths =
+        keys.stream()
+            .filter(
+                key ->
+                    DeltaTypes.find(snapshot.getSchema(), key)
+                        .filter(column -> column.getDataType() instanceof IntegerType)
+                        .isPresent())
+            .toList();
+    if (paths.isEmpty()) {
+      return;
+    }
     TableScan scan = new TableScan(snapshot, paths.stream().map(FieldPath::first).toList());
     for (TableScan.DataFile file : TableScan.files(snapshot)) {
       scan.read(

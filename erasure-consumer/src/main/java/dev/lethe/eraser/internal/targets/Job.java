@@ -21,6 +21,7 @@ import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Term;
 import dev.lethe.subject.Terms;
 import dev.lethe.subject.Wanted;
+import dev.lethe.subject.internal.HashOnly;
 import dev.lethe.subject.internal.Identifiers;
 import dev.lethe.subject.internal.SubjectRefs;
 import java.time.Instant;
@@ -50,6 +51,7 @@ public final class Job implements Wanted {
   private final Map<Term, List<SubjectRef>> owners = new HashMap<>();
   private final Set<SealedIds.Link> links = new HashSet<>();
   private final Map<String, String> failedLinks = new HashMap<>();
+  private final Set<SubjectRef> knownByHash = new HashSet<>();
   private final Hmac standIns;
   private final Map<SubjectRef, String> chosenStandIns = new HashMap<>();
   private final Set<String> rewrittenNow = ConcurrentHashMap.newKeySet();
@@ -85,9 +87,7 @@ public final class Job implements Wanted {
     for (String id : sealed.ids()) {
       SubjectRefs.all(estate.keys(), job.type.name(), id).stream()
           .filter(job.subjects::contains)
-          .forEach(
-              subject ->
-                  columns.forms(id).forEach(form -> job.add(subject, terms.ofId(job.type, form))));
+          .forEach(subject -> job.addId(subject, columns.forms(id)));
     }
     job.ambiguousIn = columns.ambiguousIn(sealed.ids());
     job.learn(sealed.links().stream().filter(link -> !link.name().equals(STAND_IN)).toList());
@@ -114,6 +114,9 @@ public final class Job implements Wanted {
   public static Wanted together(Collection<Job> jobs) {
     Map<Term, List<SubjectRef>> all = new HashMap<>();
     jobs.forEach(job -> job.owners.forEach((term, people) -> all.merge(term, people, Job::union)));
+    if (jobs.stream().anyMatch(job -> !job.knownByHash.isEmpty())) {
+      all.put(HashOnly.MARK, List.of());
+    }
     Set<SubjectRef> byDigest =
         jobs.stream()
             .filter(job -> !job.hasIds())
@@ -245,6 +248,8 @@ public final class Job implements Wanted {
         (term, people) ->
             people.forEach(
                 person -> bySubject.computeIfAbsent(person, key -> new ArrayList<>()).add(term)));
+    knownByHash.forEach(
+        person -> bySubject.computeIfAbsent(person, key -> new ArrayList<>()).add(HashOnly.MARK));
     return bySubject;
   }
 
@@ -330,6 +335,13 @@ public final class Job implements Wanted {
 
   public void waitAs(Status status) {
     waiting = status;
+  }
+
+  private void addId(SubjectRef subject, List<String> forms) {
+    forms.forEach(form -> add(subject, terms.ofId(type, form)));
+    if (terms.mayBeHashOfId(type, forms.get(0))) {
+      knownByHash.add(subject);
+    }
   }
 
   private void add(SubjectRef subject, Set<Term> found) {

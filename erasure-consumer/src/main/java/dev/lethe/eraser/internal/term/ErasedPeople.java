@@ -54,9 +54,13 @@ public final class ErasedPeople {
     return suppressed().only(person -> !book.holds().covers(person));
   }
 
-  /** Whether a search by digests must tell rows apart by their age. */
   public boolean hasLifts() {
     return !book.lifts().isEmpty();
+  }
+
+  /** Whether a search by digests must tell rows apart by their age. */
+  public boolean dependOnAge() {
+    return hasLifts() || suppressions.index().hasExpiredLinks();
   }
 
   /** What a search by digests can rely on, for those of these people who are of a type. */
