@@ -163,7 +163,7 @@ final class FileErasure {
         FileStatistics statistics =
             new FileStatistics(old, rewrite.write(target, dropped), dropped.isEmpty());
         rewrite.leaves().stream()
-            .filter(leaf -> !rewrite.changes(leaf) && mayHaveStatistics(leaf, statistics))
+            .filter(leaf -> mayHaveStatistics(leaf, statistics))
             .forEach(statistics::keep);
         actions.add(LogWriter.addition(path, target, part.getKey(), statistics.json()));
       }
