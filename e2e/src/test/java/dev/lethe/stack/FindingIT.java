@@ -149,8 +149,8 @@ class FindingIT extends Scenario {
   @Test
   void nestedFieldsGoAndTheDriversStayAndUnlinkGivesOneStandIn() {
     lake.configure(
-            "subjects: {rider: {id: [rider_id], unlink: true}, driver: {id: [driver_id], owns:"
-                + " [trips.driver_note]}}",
+            "subjects: {rider: {id: [rider_id], unlink: true, owns: [home.street, 'stops[].place',"
+                + " 'tags{}']}, driver: {id: [driver_id], owns: [trips.driver_note]}}",
             contract("counts", ID),
             contract(
                     "trips",

@@ -19,7 +19,8 @@ class HoldsIT extends Scenario {
   private static final String EMAIL = "name: email, type: string, pii: true";
   private static final String TWO_TYPES =
       "streams: {riders: {topic: ~raw, clear: all}}\n"
-          + "subjects: {rider: {id: [rider_id]}, by_email: {id: [email]}}";
+          + "subjects: {rider: {id: [rider_id], owns: [name]}, by_email: {id: [email], owns:"
+          + " [name]}}";
 
   private String byEmail(String address) {
     return lake.applyWith("'subject_type':'by_email'", address);
