@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.commons.compress.archivers.examples.Expander;
 
 /** What a released commit left on disk, with its own broker and registry running again. */
@@ -23,6 +24,11 @@ final class ReleasedInstallation {
     return Files.readAllLines(Setups.root().resolve("tools/releases.txt"));
   }
 
+  /** The first release had none of the features in their installations. */
+  static List<String> commitsWithFeatures() throws IOException {
+    return commits().stream().skip(1).toList();
+  }
+
   static JsonNode surface(String commit) throws IOException {
     return Json.read(
         Files.readString(SOURCES.resolve(commit + "/interface.json")),
@@ -32,16 +38,27 @@ final class ReleasedInstallation {
 
   /** The shared broker will not do: the tables know their topics by Kafka's ids. */
   static AutoCloseable open(String commit, Deployment lake) throws IOException {
-    new Expander().expand(SOURCES.resolve(commit + "/installation.zip"), lake.folder);
+    return open(
+        commit + "/installation.zip",
+        lake,
+        settings ->
+            settings
+                // The changelog's step for personal fields that land in clear.
+                .replace("riders: rider-events", "riders: {topic: rider-events, clear: [name]}")
+                .replace("mail: mail-events", "mail: {topic: mail-events, clear: [greeting]}"));
+  }
+
+  /** The same for any of a commit's installations, with a change to its settings. */
+  static AutoCloseable open(String zip, Deployment lake, UnaryOperator<String> change)
+      throws IOException {
+    new Expander().expand(SOURCES.resolve(zip), lake.folder);
     Files.setPosixFilePermissions(
         lake.folder.resolve("keys"), PosixFilePermissions.fromString("rwx------"));
     String kafka = "127.0.0.1:" + Ports.next();
     URI url = URI.create("http://127.0.0.1:" + Ports.next());
     lake.configure(
-        Files.readString(lake.folder.resolve("lethe.yaml"))
-            // The changelog's step for personal fields that land in clear.
-            .replace("riders: rider-events", "riders: {topic: rider-events, clear: [name]}")
-            .replace("mail: mail-events", "mail: {topic: mail-events, clear: [greeting]}")
+        change
+            .apply(Files.readString(lake.folder.resolve("lethe.yaml")))
             .replace("127.0.0.1:19492", kafka)
             .replace("http://127.0.0.1:19481", url.toString()));
     EmbeddedRegistry registry =

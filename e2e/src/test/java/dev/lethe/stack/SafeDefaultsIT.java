@@ -2,12 +2,20 @@ package dev.lethe.stack;
 
 import static dev.lethe.fixture.Setups.contract;
 import static dev.lethe.stack.Deployment.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lethe.fixture.Setups;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
 import dev.lethe.stream.StreamsApp;
+import dev.lethe.text.Json;
+import dev.lethe.text.internal.JsonService;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -70,6 +78,51 @@ class SafeDefaultsIT extends Scenario {
                     contract("late", ID, values, keys))
                 ::stream)
         .hasMessageContaining("late has rows from before 'seen{key}' was hashed");
+  }
+
+  @Test
+  void idThatAProducerHasEncryptedIsRejectedInARecordAndInARequest() {
+    lake.configure(STREAMED, RIDERS).stream();
+    lake.eraser();
+    lake.publish(lake.prefix + "raw", null, encrypted("raw", "rider_id", "{'rider_id':'AbC='}"));
+    lake.land("riders", ANN);
+    assertThat(riders()).containsExactly("1 " + SECRET);
+    assertThat(lake.lethe("rejected", "riders").exits(1).out())
+        .contains("encrypted_id", "rider_id");
+
+    lake.await(lake.request("", "1"), Status.PLANNED);
+    lake.publish(
+        lake.prefix + "erasure-requests",
+        null,
+        encrypted(
+            "erasure-requests",
+            "subject_ids",
+            "{'request_id':'r','subject_type':'rider','subject_ids':['AbC=']}"));
+    lake.await(lake.request("", "1"), Status.PLANNED);
+    assertThat(lake.book().unreadSince(Instant.EPOCH))
+        .singleElement()
+        .satisfies(request -> assertThat(request.notes().get(0)).contains("ENCRYPT rule"));
+  }
+
+  /** A record of a JSON Schema whose rule encrypts one field. */
+  private byte[] encrypted(String topic, String field, String record) {
+    Map<String, Object> schema =
+        Setups.json("{'properties':{'" + field + "':{'confluent:tags':['PII']}}}");
+    int id =
+        new JsonService(Optional.empty(), Map.of(), "No registry")
+            .post(
+                Servers.REGISTRY + "/subjects/" + lake.prefix + topic + "-value/versions",
+                Map.of(
+                    "schemaType", "JSON",
+                    "schema", Json.write(schema),
+                    "ruleSet",
+                        Setups.json(
+                            "{'domainRules':[{'name':'e','kind':'TRANSFORM','mode':'WRITEREAD','type':'ENCRYPT','tags':['PII']}]}")))
+            .body()
+            .get("id")
+            .asInt();
+    byte[] json = record.replace('\'', '"').getBytes(UTF_8);
+    return ByteBuffer.allocate(5 + json.length).put((byte) 0).putInt(id).put(json).array();
   }
 
   @Test
