@@ -40,6 +40,11 @@
       <groupId>com.samskivert</groupId>
       <artifactId>jmustache</artifactId>
     </dependency>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <version>5.18.1</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -146,9 +146,10 @@ public record PurgePreview(
 
   private static Table folder(Estate estate, String name) {
     try {
-      List<Store.Item> old = new CopyFolder(estate, estate.tableOrFolder(name)).replacedFiles();
-      return new Table(
-          name, 0, old.size(), old.stream().mapToLong(Store.Item::bytes).sum(), 0, null);
+      CopyFolder folder = new CopyFolder(estate, estate.tableOrFolder(name));
+      List<Store.Item> old = folder.replacedFiles();
+      long bytes = old.stream().mapToLong(Store.Item::bytes).sum();
+      return new Table(name, 0, old.size(), bytes, 0, folder.purgeObstacle().orElse(null));
     } catch (Refusal | UncheckedIOException failure) {
       return new Table(name, 0, 0, 0, 0, Faults.describe(failure));
     }

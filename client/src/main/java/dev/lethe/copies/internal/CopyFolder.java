@@ -158,7 +158,7 @@ public final class CopyFolder {
         return goAhead.getAsBoolean() && swap.commit(file.place().path(), copy.path());
       } finally {
         if (swap.settle()) {
-          swap.carryOver();
+          new LateLines(swap).carryOver();
         }
       }
     } catch (NoSuchFileException takenAway) {
@@ -191,7 +191,15 @@ public final class CopyFolder {
 
   /** The files that a purge would remove. It changes nothing. */
   public List<Store.Item> replacedFiles() {
-    return swaps().flatMap(swap -> store.file(Place.of(swap.old())).stream()).toList();
+    return swaps()
+        .filter(swap -> !Uncheck.get(() -> swap.isCommitted() && swap.isBlank()))
+        .flatMap(swap -> store.file(Place.of(swap.old())).stream())
+        .toList();
+  }
+
+  /** Why a purge would wait now, if it would. It changes nothing. */
+  public Optional<String> purgeObstacle() {
+    return new OldFiles(swaps().filter(swap -> Uncheck.get(swap::isCommitted)).toList()).obstacle();
   }
 
   private Stream<Swap> swaps() {

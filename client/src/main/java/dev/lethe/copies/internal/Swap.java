@@ -1,28 +1,31 @@
 package dev.lethe.copies.internal;
 
-import dev.lethe.fault.Limits;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.text.DurableFiles;
-import dev.lethe.text.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermission;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BoundedInputStream;
+import org.apache.commons.io.input.NullInputStream;
 
 /**
  * Replaces one file on a local disk, beside programs that append to it. A link keeps the old file
@@ -30,14 +33,10 @@ import org.apache.commons.io.input.BoundedInputStream;
  * has the files.
  */
 record Swap(Path folder, String id) {
-  static final Pattern FILE = Pattern.compile("\\.lethe-(\\p{XDigit}{24})\\.(old|new|json)");
+  static final Pattern FILE = Pattern.compile("\\.lethe-(\\p{XDigit}{24})\\.(old|new|json|off)");
 
-  private static final int FORMAT = 1;
   private static final Duration QUIET = Duration.ofSeconds(1);
   private static final Duration PATIENCE = Duration.ofSeconds(5);
-
-  /** The file's name, and how many of the old file's bytes the new one accounts for. */
-  private record Note(int format, String file, long carried) {}
 
   Path old() {
     return folder.resolve(".lethe-" + id + ".old");
@@ -47,12 +46,17 @@ record Swap(Path folder, String id) {
     return folder.resolve(".lethe-" + id + ".new");
   }
 
-  private Path note() {
+  private Path withdrawn() {
+    return folder.resolve(".lethe-" + id + ".off");
+  }
+
+  Path note() {
     return folder.resolve(".lethe-" + id + ".json");
   }
 
   /**
-   * Copies the file as it stands once it is quiet. A busy one will do if it ends with a whole line.
+   * Copies the file as it stands once it is quiet. One that is busy or open will do if it ends with
+   * a whole line.
    */
   void begin(Path file, Path copy) throws IOException {
     Instant giveUp = Instant.now().plus(PATIENCE);
@@ -64,7 +68,9 @@ record Swap(Path folder, String id) {
         OutputStream to = Files.newOutputStream(copy)) {
       long size = from.size();
       ByteBuffer last = ByteBuffer.allocate(1);
-      if (isBusy(old()) && (from.read(last, Math.max(0, size - 1)) < 1 || last.get(0) != '\n')) {
+      boolean mayGoOn =
+          isBusy(old()) || (new LateLines(this).hasLines() && Writers.of(old()) == Writers.SOME);
+      if (mayGoOn && (from.read(last, Math.max(0, size - 1)) < 1 || last.get(0) != '\n')) {
         throw new Refusal("It is still being written. If this lasts, pause its writer.");
       }
       IOUtils.copyLarge(Channels.newInputStream(from), to, 0, size);
@@ -91,12 +97,14 @@ record Swap(Path folder, String id) {
         return false;
       }
     }
-    long carried = read + append(read, draft());
-    dressAsTheOldFile();
+    byte[] meanwhile = new LateLines(this).after(read);
+    LateLines.append(meanwhile, draft());
+    dressAsTheOldFile(draft());
     DurableFiles.sync(draft());
-    DurableFiles.replace(
-        note(), Json.write(new Note(FORMAT, String.valueOf(file.getFileName()), carried)));
-    if (Files.notExists(file) || !Files.isSameFile(file, old())) {
+    FileMark successor = FileMark.of(draft(), Files.size(draft()));
+    SwapNote.first(String.valueOf(file.getFileName()), old(), read + meanwhile.length, successor)
+        .write(note());
+    if (!isTheOldFile(file)) {
       return false;
     }
     // Hadoop's checksum twin would not match the new content.
@@ -107,9 +115,9 @@ record Swap(Path folder, String id) {
   }
 
   // With the old time, a job that loads new files does not load this one again, and its age stays.
-  private void dressAsTheOldFile() throws IOException {
+  void dressAsTheOldFile(Path file) throws IOException {
     PosixFileAttributes was = Files.readAttributes(old(), PosixFileAttributes.class);
-    PosixFileAttributeView view = Files.getFileAttributeView(draft(), PosixFileAttributeView.class);
+    PosixFileAttributeView view = Files.getFileAttributeView(file, PosixFileAttributeView.class);
     view.setTimes(was.lastModifiedTime(), null, null);
     try {
       view.setGroup(was.group());
@@ -127,61 +135,74 @@ record Swap(Path folder, String id) {
    * left.
    */
   boolean settle() throws IOException {
-    // Without its draft, an eraser that was only paused cannot commit either.
-    boolean replaced =
-        !Files.deleteIfExists(draft())
-            && Files.exists(note())
-            && Files.exists(old())
-            && !isStillTheFile();
-    if (!replaced) {
-      remove();
+    try {
+      // Without its draft, an eraser that was only paused cannot commit either. A rename, since a
+      // note without a draft would say, after a crash here, that the file was replaced.
+      Files.move(draft(), withdrawn(), StandardCopyOption.ATOMIC_MOVE);
+    } catch (NoSuchFileException committedOrNeverMade) {
+      if (isCommitted()) {
+        return true;
+      }
     }
-    return replaced;
+    remove();
+    return false;
   }
 
-  private boolean isStillTheFile() throws IOException {
-    Path file = folder.resolve(read().file());
+  boolean isCommitted() throws IOException {
+    return Files.notExists(draft())
+        && Files.notExists(withdrawn())
+        && Files.exists(note())
+        && Files.exists(old())
+        && !isTheOldFile(folder.resolve(SwapNote.read(note()).file()));
+  }
+
+  private boolean isTheOldFile(Path file) throws IOException {
     return Files.exists(file) && Files.isSameFile(file, old());
   }
 
-  /**
-   * Appends to the new file what the old one has gained, and answers whether there was anything.
-   */
-  boolean carryOver() throws IOException {
-    Note note = read();
-    if (Files.size(old()) <= note.carried()) {
-      return false;
-    }
-    long more = append(note.carried(), folder.resolve(note.file()));
-    DurableFiles.replace(note(), Json.write(new Note(FORMAT, note.file(), note.carried() + more)));
-    return true;
+  /** Nobody appends to such a file once it is whole. */
+  boolean isParquet() throws IOException {
+    return new String(FileMark.read(old(), 0, 4), StandardCharsets.ISO_8859_1).equals("PAR1");
   }
 
-  // In one write, so that another writer's line cannot come between.
-  private long append(long from, Path to) throws IOException {
-    try (InputStream gained = Channels.newInputStream(FileChannel.open(old()).position(from));
-        FileChannel out =
-            FileChannel.open(to, StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
-      ByteBuffer bytes = ByteBuffer.wrap(gained.readNBytes(4 * Limits.RECORD_BYTES));
-      while (bytes.hasRemaining()) {
-        out.write(bytes);
-      }
-      out.force(false);
-      return bytes.limit();
+  /**
+   * Writes zeros over the records that are accounted for, and keeps the file for a writer that may
+   * still have it open. Such a writer only ever writes beyond them.
+   */
+  void blank(SwapNote note) throws IOException {
+    if (note.blankedUpTo() == note.carried()) {
+      return;
     }
+    if ((Integer) Files.getAttribute(old(), "unix:nlink") > 1) {
+      throw new Refusal(
+          "The replaced file "
+              + old().getFileName()
+              + " has another hard link, and Lethe cannot tell here whether a program still writes"
+              + " to it. Once none does, delete the replaced file.");
+    }
+    LateLines lines = new LateLines(this);
+    long from = Math.max(note.blankedUpTo(), lines.hasLines() ? lines.header().length : 4);
+    note.withZerosUpTo(note.blankedUpTo()).write(note());
+    Set<PosixFilePermission> modes = Files.getPosixFilePermissions(old());
+    if (modes.add(PosixFilePermission.OWNER_WRITE)) {
+      Files.setPosixFilePermissions(old(), modes);
+    }
+    try (FileChannel out = FileChannel.open(old(), StandardOpenOption.WRITE)) {
+      new NullInputStream(Math.max(0, note.carried() - from))
+          .transferTo(Channels.newOutputStream(out.position(from)));
+      out.force(false);
+    }
+    note.withZerosUpTo(note.carried()).write(note());
+  }
+
+  /** Whether a purge has left nothing of it but zeros. */
+  boolean isBlank() throws IOException {
+    return SwapNote.read(note()).blankedUpTo() == Files.size(old());
   }
 
   void remove() throws IOException {
     Files.deleteIfExists(note());
     Files.deleteIfExists(old());
-  }
-
-  private Note read() throws IOException {
-    Note note = Json.read(Files.readString(note()), Note.class, "The note of a replaced file");
-    if (note.format() > FORMAT || note.file().contains("/")) {
-      throw new Refusal(
-          "A file was replaced by a newer Lethe, or its note is damaged. Upgrade this one.");
-    }
-    return note;
+    Files.deleteIfExists(withdrawn());
   }
 }

@@ -67,13 +67,18 @@ public final class CopyFolders implements TargetKind {
   @Override
   public void settle() {
     commits.settleAll();
+    // A search must see the lines that have reached only a replaced file.
+    carryOver();
   }
 
   @Override
   public void tend() {
-    if (Instant.now().isBefore(nextTend)) {
-      return;
+    if (!Instant.now().isBefore(nextTend)) {
+      carryOver();
     }
+  }
+
+  private void carryOver() {
     nextTend = Instant.now().plus(TEND_EVERY);
     for (TableScope scope : estate.folders()) {
       try {
@@ -83,7 +88,7 @@ public final class CopyFolders implements TargetKind {
             .computeIfAbsent(scope.name(), name -> new CopyFolder(estate, scope).oldFiles())
             .carryOver();
       } catch (Refusal | UncheckedIOException failure) {
-        // The folder is listed again, and its next search reports what is wrong with it.
+        // The folder is listed again, and its next search or purge reports what is wrong with it.
         replaced.remove(scope.name());
       }
     }

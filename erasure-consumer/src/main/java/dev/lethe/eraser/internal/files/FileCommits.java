@@ -3,11 +3,15 @@ package dev.lethe.eraser.internal.files;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.lethe.copies.internal.CopyFolder;
+import dev.lethe.copies.internal.OldFiles;
 import dev.lethe.copies.internal.Reading;
+import dev.lethe.eraser.internal.targets.Blocked;
 import dev.lethe.eraser.internal.term.EraserLedger;
 import dev.lethe.eraser.internal.term.Step;
+import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.ledger.Event;
+import dev.lethe.ledger.Reason;
 import dev.lethe.store.Store;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
@@ -78,7 +82,11 @@ final class FileCommits {
     settleAll();
     ledger.confirm();
     oldFilesChanged.accept(scope.name());
-    new CopyFolder(estate, scope).oldFiles().remove();
+    try {
+      new CopyFolder(estate, scope).oldFiles().remove();
+    } catch (OldFiles.InUse waits) {
+      throw new Blocked(Reason.PURGE_FAILED, Faults.describe(waits));
+    }
   }
 
   void settleAll() {
