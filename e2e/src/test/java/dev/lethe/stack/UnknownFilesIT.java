@@ -80,7 +80,7 @@ class UnknownFilesIT extends Scenario {
             "metadata/snap-v1.avro",
             "*_export.csv",
             "*.txt",
-            "Delete them")
+            "Move them out")
         .doesNotContain(SECRET);
     assertThat(lake.book().find(request).orElseThrow().outcome().reason())
         .isEqualTo(Reason.UNKNOWN_FILES);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.fault.Refusal;
+import dev.lethe.lake.internal.StreamCheckpoints;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
 import java.io.IOException;
@@ -26,6 +27,7 @@ public final class Listing {
 
   private final Store store;
   private final Place folder;
+  private final StreamCheckpoints checkpoints;
 
   /** Data, change and vector files, with their checksums and unfinished drafts. */
   private final Map<Place, Store.Item> tableFiles = new LinkedHashMap<>();
@@ -36,6 +38,7 @@ public final class Listing {
   private Listing(Place tableFolder) {
     this.store = Store.of(tableFolder);
     this.folder = real(tableFolder);
+    this.checkpoints = new StreamCheckpoints(folder);
     collect(folder);
   }
 
@@ -76,12 +79,15 @@ public final class Listing {
         }
       } else if (item.kind() == Store.Kind.FOLDER) {
         collect(child);
-        folders.add(child);
+        // A stream makes its folders once, and then expects them.
+        if (!checkpoints.contain(child)) {
+          folders.add(child);
+        }
       } else if (item.kind() == Store.Kind.LINK) {
         throw new Refusal(
             "The table's folder has a symbolic link, behind which old files could stay. Replace"
                 + " it.");
-      } else if (isTableFile(child)) {
+      } else if (!checkpoints.contain(child) && isTableFile(child)) {
         tableFiles.put(child, item);
       } else {
         others.add(item);

@@ -13,6 +13,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.time.Instant;
+import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -24,14 +25,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
-import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.s3a.S3AFileSystem;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.core.sync.ResponseTransformer;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.EncodingType;
+import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectVersionsResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
@@ -41,26 +41,20 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
 /** A bucket, in which a conditional put publishes a new file. It shares S3A's client. */
 final class S3Store implements Store, Bucket {
   private static final String LABEL = "lethe-rewrite";
+  private static final String FIRST_WRITTEN = "lethe-written";
   private static final Map<String, S3Store> BUCKETS = new ConcurrentHashMap<>();
   private static final int ATTEMPTS = 5;
 
   private final String bucket;
+  private final S3Requests requests;
   private final S3Client client;
   private volatile boolean proven;
   private volatile boolean provenIfMatch;
 
   private S3Store(Place place) {
     this.bucket = requireNonNull(place.bucket());
-    try {
-      this.client =
-          ((S3AFileSystem)
-                  new Path(place.toString()).getFileSystem(HadoopSettings.configuration(place)))
-              .getS3AInternals()
-              .getAmazonS3Client("conditional puts and object versions");
-    } catch (IOException | IllegalArgumentException | SdkException failure) {
-      throw new Refusal(
-          "The bucket " + bucket + " cannot be opened. Check the 's3' settings", failure);
-    }
+    this.requests = S3Requests.open(place);
+    this.client = requests.client();
   }
 
   static S3Store of(Place place) {
@@ -69,7 +63,7 @@ final class S3Store implements Store, Bucket {
 
   @Override
   public Optional<Item> file(Place file) {
-    return unlessAbsent(() -> client.headObject(request -> request.bucket(bucket).key(key(file))))
+    return head(file)
         .map(head -> new Item(file, Kind.FILE, head.contentLength(), head.lastModified()));
   }
 
@@ -123,7 +117,7 @@ final class S3Store implements Store, Bucket {
 
   @Override
   public Optional<InputStream> open(Place file) {
-    return unlessAbsent(() -> client.getObject(request -> request.bucket(bucket).key(key(file))));
+    return unlessAbsent(() -> requests.get(key(file), client::getObject));
   }
 
   @Override
@@ -172,10 +166,10 @@ final class S3Store implements Store, Bucket {
             Uncheck.get(
                 () -> {
                   try (OutputStream out = Files.newOutputStream(to)) {
-                    return client
-                        .getObject(
-                            request -> request.bucket(bucket).key(key(object)),
-                            ResponseTransformer.toOutputStream(out))
+                    return requests
+                        .get(
+                            key(object),
+                            get -> client.getObject(get, ResponseTransformer.toOutputStream(out)))
                         .eTag();
                   }
                 }));
@@ -185,23 +179,36 @@ final class S3Store implements Store, Bucket {
   public boolean replaceIfUnchanged(
       Place object, String tag, java.nio.file.Path content, String label) {
     requireIfMatch(object.sibling(".lethe-probe"));
-    return unlessAbsent(() -> client.headObject(request -> request.bucket(bucket).key(key(object))))
-        .filter(
-            old -> {
-              Map<String, String> metadata = new HashMap<>(old.metadata());
-              metadata.put(LABEL, label);
-              PutObjectRequest.Builder request =
-                  put(object)
-                      .metadata(metadata)
-                      .contentType(old.contentType())
-                      .contentEncoding(old.contentEncoding())
-                      .serverSideEncryption(old.serverSideEncryptionAsString())
-                      .ssekmsKeyId(old.ssekmsKeyId());
-              // The SDK repeats a put whose answer was lost, and then meets our own object.
-              return putIf(request.ifMatch(tag), RequestBody.fromFile(content))
-                  || label(object).filter(label::equals).isPresent();
-            })
-        .isPresent();
+    Optional<HeadObjectResponse> old = head(object);
+    Optional<PutObjectRequest.Builder> request =
+        old.flatMap(
+            head -> unlessAbsent(new ReplacingPut(requests, bucket, key(object), head)::request));
+    if (request.isEmpty()) {
+      return false;
+    }
+    Map<String, String> metadata = new HashMap<>(old.orElseThrow().metadata());
+    metadata.put(LABEL, label);
+    metadata.put(FIRST_WRITTEN, firstWritten(old.orElseThrow()).toString());
+    // The SDK repeats a put whose answer was lost, and then meets our own object.
+    return putIf(request.get().metadata(metadata).ifMatch(tag), RequestBody.fromFile(content))
+        || label(object).filter(label::equals).isPresent();
+  }
+
+  @Override
+  public Optional<Instant> firstWritten(Place object) {
+    return head(object).map(S3Store::firstWritten);
+  }
+
+  private static Instant firstWritten(HeadObjectResponse head) {
+    try {
+      return Instant.parse(head.metadata().getOrDefault(FIRST_WRITTEN, ""));
+    } catch (DateTimeParseException neverRewritten) {
+      return head.lastModified();
+    }
+  }
+
+  private Optional<HeadObjectResponse> head(Place object) {
+    return unlessAbsent(() -> requests.head(key(object)));
   }
 
   private void requireIfMatch(Place probe) {
@@ -238,12 +245,11 @@ final class S3Store implements Store, Bucket {
 
   @Override
   public Optional<String> label(Place object) {
-    return unlessAbsent(() -> client.headObject(request -> request.bucket(bucket).key(key(object))))
-        .map(head -> head.metadata().get(LABEL));
+    return head(object).map(head -> head.metadata().get(LABEL));
   }
 
   private PutObjectRequest.Builder put(Place file) {
-    return PutObjectRequest.builder().bucket(bucket).key(key(file));
+    return requests.put(key(file));
   }
 
   @Override

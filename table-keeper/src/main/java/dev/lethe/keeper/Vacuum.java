@@ -73,10 +73,12 @@ public final class Vacuum {
     if (isHeld()) {
       throw new Refusal(scope.name() + " is under a legal hold, so nothing was removed.");
     }
-    List<String> clones = new Clones(estate).using(dead);
-    if (!clones.isEmpty()) {
-      throw new Refusal(Clones.note(clones) + " Nothing was removed.");
-    }
+    new Clones(estate)
+        .against(dead)
+        .ifPresent(
+            why -> {
+              throw new Refusal(why.note() + " Nothing was removed.");
+            });
     Report report = report(listing, dead, true);
     dead.forEach(table.store()::delete);
     return report;

@@ -3,6 +3,7 @@ package dev.lethe.copies.internal;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Hmac;
+import dev.lethe.lake.internal.StreamCheckpoints;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
 import dev.lethe.store.Store;
@@ -13,6 +14,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -35,12 +37,14 @@ public final class CopyFolder {
   private final Store store;
   private final Scratch scratch;
   private final FilePass pass;
+  private final StreamCheckpoints checkpoints;
 
   public CopyFolder(Estate estate, TableScope scope) {
     this.place = estate.folder(scope.contract());
     this.store = Store.of(place);
     this.scratch = Scratch.of(estate.settings());
     this.pass = new FilePass(scratch);
+    this.checkpoints = new StreamCheckpoints(place);
   }
 
   public static void clearScratch(Settings settings) {
@@ -69,7 +73,8 @@ public final class CopyFolder {
             file ->
                 file.bytes() > 0
                     && !NO_DATA.matcher(file.place().name()).matches()
-                    && !Swap.FILE.matcher(file.place().name()).matches())
+                    && !Swap.FILE.matcher(file.place().name()).matches()
+                    && !checkpoints.isHarmless(file, text -> false))
         .toList();
   }
 
@@ -101,6 +106,13 @@ public final class CopyFolder {
             + " in a folder of their own.");
   }
 
+  /** When its own program wrote it. A rewrite does not make its records younger. */
+  public Instant writtenAt(Store.Item file) {
+    return store instanceof Bucket bucket
+        ? bucket.firstWritten(file.place()).orElse(file.written())
+        : file.written();
+  }
+
   public String nameOf(Store.Item file) {
     return place.wayTo(file.place());
   }
@@ -110,6 +122,10 @@ public final class CopyFolder {
    */
   public void read(Store.Item file, Reading reading) {
     try {
+      if (checkpoints.contain(file.place())) {
+        throw new Refusal(
+            "It is a stream's state, which may hold people. " + StreamCheckpoints.ADVICE);
+      }
       FilePass.requireWithinLimit(file.bytes());
       if (file.kind() == Store.Kind.LINK) {
         reading.problem(
@@ -146,15 +162,17 @@ public final class CopyFolder {
         Scratch.File edited = scratch.file()) {
       if (store instanceof Bucket bucket) {
         Optional<String> tag = bucket.download(file.place(), copy.path());
-        tag.ifPresent(any -> pass.run(copy.path(), edited.path(), reading));
-        return tag.isPresent()
-            && goAhead.getAsBoolean()
+        if (tag.isEmpty()) {
+          return false;
+        }
+        edit(file, copy.path(), edited.path(), reading);
+        return goAhead.getAsBoolean()
             && bucket.replaceIfUnchanged(file.place(), tag.get(), edited.path(), rewriteId);
       }
       Swap swap = new Swap(file.place().parent().path(), swapId(rewriteId));
       try {
         swap.begin(file.place().path(), copy.path());
-        pass.run(copy.path(), swap.draft(), reading);
+        edit(file, copy.path(), swap.draft(), reading);
         return goAhead.getAsBoolean() && swap.commit(file.place().path(), copy.path());
       } finally {
         if (swap.settle()) {
@@ -165,6 +183,30 @@ public final class CopyFolder {
       return false;
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
+    }
+  }
+
+  private void edit(Store.Item file, Path copy, Path edited, Reading reading) throws IOException {
+    pass.run(copy, edited, reading);
+    // Spark reads its file sink's files by the sizes in its log: no further, and a footer from
+    // there.
+    if (Files.size(edited) > Files.size(copy) || FilePass.isParquet(copy)) {
+      requireNoSinkLog(file);
+    }
+  }
+
+  private void requireNoSinkLog(Store.Item file) {
+    for (Place above = file.place().parent(); ; above = above.parent()) {
+      if (!store.list(above.resolve(StreamCheckpoints.SINK_LOG)).isEmpty()) {
+        throw new Refusal(
+            "Spark's file sink has noted its size in _spark_metadata, so Spark would misread a"
+                + " rewrite. Have the stream write to a Delta table, copy these files' rows there,"
+                + " and name that table as the copy.");
+      }
+      // Hive's partition folders can lie between the log and a copy's folder.
+      if (!above.parent().startsWith(place) && !above.name().contains("=")) {
+        return;
+      }
     }
   }
 

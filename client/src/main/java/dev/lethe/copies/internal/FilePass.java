@@ -98,6 +98,10 @@ final class FilePass {
     }
   }
 
+  static boolean isParquet(Path file) throws IOException {
+    return start(file).startsWith("PAR1");
+  }
+
   static void requireWithinLimit(long bytes) {
     if (bytes > Limits.COPY_FILE_BYTES) {
       throw new Refusal("It is over the limit of 8 GiB, once decompressed. Split it.");

@@ -129,7 +129,8 @@ public final class OldFiles {
               + " ends in a line that is not carried over yet, so the purge waits. Have its writer"
               + " end the line.");
     }
-    if (hasNoWriter || swap.isParquet()) {
+    // Nobody appends to Parquet once it is whole.
+    if (hasNoWriter || FilePass.isParquet(swap.old())) {
       swap.remove();
     } else {
       swap.blank(note);

@@ -9,7 +9,6 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -158,11 +157,6 @@ record Swap(Path folder, String id) {
 
   private boolean isTheOldFile(Path file) throws IOException {
     return Files.exists(file) && Files.isSameFile(file, old());
-  }
-
-  /** Nobody appends to such a file once it is whole. */
-  boolean isParquet() throws IOException {
-    return new String(FileMark.read(old(), 0, 4), StandardCharsets.ISO_8859_1).equals("PAR1");
   }
 
   /**

@@ -27,6 +27,12 @@ public record CatalogTable(
     return format.equals("DELTA") && !location.isEmpty();
   }
 
+  /** Whether it may be a Delta table, whose folder the catalog keeps to itself. */
+  public boolean isWithheld() {
+    return (format.equals("DELTA") && location.isEmpty())
+        || (format.isEmpty() && !kind.equals("FOREIGN"));
+  }
+
   /** A plain view stores no rows. */
   public boolean isView() {
     return kind.equals("VIEW") || kind.equals("METRIC_VIEW");

@@ -31,9 +31,6 @@ import java.util.stream.Stream;
 public final class UnityCatalog {
   private static final int MOST_ENTRIES = 100_000;
 
-  /** Databricks's own, which hold nobody's tables. */
-  private static final Set<String> BUILT_IN = Set.of("system", "samples", "information_schema");
-
   /** The catalog answered, and will not do this. Any other failure is an outage. */
   public static final class Denied extends Refusal {
     private static final long serialVersionUID = 1;
@@ -51,13 +48,10 @@ public final class UnityCatalog {
   private final Cache<CatalogName, Optional<CatalogTable>> recent =
       CacheBuilder.newBuilder().expireAfterWrite(1, TimeUnit.SECONDS).build();
 
-  private final Supplier<List<CatalogTable>> managed =
-      Suppliers.memoizeWithExpiration(
-          () ->
-              tables((place, denied) -> {}).stream()
-                  .filter(table -> !table.kind().equals("EXTERNAL"))
-                  .toList(),
-          Duration.ofMinutes(1));
+  private record Managed(List<CatalogTable> tables, List<Denied> denials) {}
+
+  private final Supplier<Managed> managed =
+      Suppliers.memoizeWithExpiration(this::listManaged, Duration.ofMinutes(1));
 
   public UnityCatalog(CatalogSettings settings, Place lake) {
     this.settings = settings;
@@ -172,14 +166,32 @@ public final class UnityCatalog {
         .toList();
   }
 
-  /** The table that the catalog itself keeps in a folder, if there is one. */
+  /**
+   * The table that the catalog itself keeps in a folder, if there is one. Refuses a folder that
+   * could be one of those that it does not list.
+   */
   public Optional<CatalogTable> managedAt(Place folder, Location at) {
-    return managed.get().stream()
-        .filter(
-            table ->
-                table.location().contains(folder.name())
-                    && lake.parse(table.location(), at).equals(folder))
-        .findFirst();
+    Managed listed = managed.get();
+    Optional<CatalogTable> found =
+        listed.tables().stream()
+            .filter(
+                table ->
+                    table.location().contains(folder.name())
+                        && lake.parse(table.location(), at).equals(folder))
+            .findFirst();
+    if (found.isEmpty() && !listed.denials().isEmpty()) {
+      throw at.mistake("this may be a managed table. " + listed.denials().get(0).getMessage());
+    }
+    return found;
+  }
+
+  private Managed listManaged() {
+    List<Denied> denials = new ArrayList<>();
+    return new Managed(
+        tables((place, denied) -> denials.add(denied)).stream()
+            .filter(table -> !table.kind().equals("EXTERNAL"))
+            .toList(),
+        denials);
   }
 
   private Stream<CatalogTable> tablesOf(String schema) {
@@ -206,8 +218,19 @@ public final class UnityCatalog {
 
   private Stream<String> names(String kind, String query) {
     return list(kind, query).stream()
-        .map(entry -> entry.path("name").asText())
-        .filter(name -> !BUILT_IN.contains(name));
+        .filter(entry -> !isDatabricksOwn(kind, entry))
+        .map(entry -> entry.path("name").asText());
+  }
+
+  // They hold nobody's tables. The open-source server has no such ones, and gives no catalog_type.
+  private static boolean isDatabricksOwn(String kind, JsonNode entry) {
+    String name = entry.path("name").asText();
+    String type = entry.path("catalog_type").asText("");
+    boolean systems = entry.path("owner").asText().equals("System user");
+    return kind.equals("catalogs")
+        ? Set.of("system", "samples").contains(name)
+            && (systems || Set.of("SYSTEM_CATALOG", "DELTASHARING_CATALOG").contains(type))
+        : name.equals("information_schema") && (systems || !type.isEmpty());
   }
 
   // A page can be empty, and still not be the last.
@@ -228,6 +251,7 @@ public final class UnityCatalog {
                           + query
                           + (token.isEmpty() ? "" : "&page_token=" + encoded(token))),
               "list its " + kind);
+      requireList(page, kind);
       page.path(kind).forEach(entries::add);
       token = page.path("next_page_token").asText("");
       if (entries.size() > MOST_ENTRIES || ++pages > MOST_ENTRIES / 10) {
@@ -238,6 +262,25 @@ public final class UnityCatalog {
       }
     } while (!token.isEmpty());
     return entries;
+  }
+
+  // Databricks answers an empty list with {}. A gateway may answer anything with a 200.
+  private void requireList(JsonNode page, String kind) {
+    JsonNode entries = page.path(kind);
+    boolean isList =
+        entries.isArray()
+            ? entries.valueStream().allMatch(entry -> entry.path("name").isTextual())
+            : !page.hasNonNull(kind)
+                && page.propertyStream()
+                    .allMatch(field -> Set.of(kind, "next_page_token").contains(field.getKey()));
+    if (!isList) {
+      throw new Refusal(
+          "The catalog at "
+              + settings.api()
+              + " answers with something other than a list of its "
+              + kind
+              + ". Check catalog.url.");
+    }
   }
 
   /** Registers an external Delta table. {@code columns} are in the API's own form. */
@@ -289,7 +332,9 @@ public final class UnityCatalog {
             + "). ";
     throw switch (answer.status()) {
       case 401 -> new Refusal(refusal + "Check catalog.token.");
-      case 403 -> new Denied(refusal + "Grant that to the owner of catalog.token.");
+      case 403 ->
+          new Denied(
+              refusal + "Grant that to the owner of catalog.token, or renew it if it has expired.");
       case 400, 404, 409 ->
           code.isEmpty()
               ? new Refusal(refusal + "Check catalog.url.")

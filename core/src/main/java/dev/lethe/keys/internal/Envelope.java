@@ -94,6 +94,18 @@ public final class Envelope {
         : new Refusal("The KMS does not unwrap the key " + file, failures.get(0));
   }
 
+  /** Whether a key other than the one that wraps can open it, as after a move to a new key. */
+  boolean isUnderAnotherKey(Stored stored, String context) {
+    for (String uri : uris.subList(1, uris.size())) {
+      try {
+        return unwrap(stored, context, uri).length > 0;
+      } catch (GeneralSecurityException | Refusal notThisOne) {
+        // The next may be the one.
+      }
+    }
+    return false;
+  }
+
   private byte[] unwrap(Stored stored, String context, String uri) throws GeneralSecurityException {
     AeadConfig.register();
     return TinkProtoKeysetFormat.parseEncryptedKeyset(

@@ -1,5 +1,6 @@
 package dev.lethe.keys.internal;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,9 +11,14 @@ import dev.lethe.text.internal.Certificates;
 import dev.lethe.text.internal.JsonService;
 import java.util.Base64;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** One key of Vault's Transit engine, as Tink sees a remote key. */
 final class VaultTransit implements Aead {
+  private static final Pattern VERSION = Pattern.compile("vault:v(\\d{1,9}):");
+
   private final String uri;
   private final String engine;
   private final String name;
@@ -59,10 +65,22 @@ final class VaultTransit implements Aead {
                 .asText());
   }
 
-  /** Gives the key a new version, and answers the newest. */
+  /**
+   * Gives the key a new version, and answers the least that it can be. A standby may answer a read
+   * with an older state, so only a ciphertext tells which version opens it.
+   */
   int rotate() {
-    post("/keys/" + name + "/rotate", Map.of());
-    return describe().path("latest_version").asInt();
+    int before = describe().path("latest_version").asInt();
+    return Math.max(
+        before + 1, post("/keys/" + name + "/rotate", Map.of()).path("latest_version").asInt());
+  }
+
+  /** The version of the key that a wrapped keyset names, in base64. 0 if it names none. */
+  static int versionOf(@Nullable String dataKey) {
+    Matcher version =
+        VERSION.matcher(
+            dataKey == null ? "" : new String(Base64.getDecoder().decode(dataKey), ISO_8859_1));
+    return version.find() ? Integer.parseInt(version.group(1)) : 0;
   }
 
   /** Destroys the versions below one, for good. */

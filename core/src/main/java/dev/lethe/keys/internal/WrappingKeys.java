@@ -1,12 +1,12 @@
 package dev.lethe.keys.internal;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.google.crypto.tink.Aead;
 import com.google.crypto.tink.subtle.AesGcmJce;
 import dev.lethe.fault.Refusal;
+import dev.lethe.fault.StopSignal;
 import dev.lethe.keys.Hmac;
 import dev.lethe.settings.KeySettings;
 import dev.lethe.text.DurableFiles;
@@ -17,6 +17,8 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,6 +35,8 @@ import org.jspecify.annotations.Nullable;
 public final class WrappingKeys {
   private static final int FORMAT = 1;
   private static final String CONTEXT = "wrapping";
+  private static final int ATTEMPTS = 5;
+  private static final Duration CATCHING_UP = Duration.ofMillis(250);
 
   /** Also the draft that a crash can leave, which has the same secret. */
   private static final Pattern FILE = Pattern.compile("(\\.)?(\\d{1,9})\\.key.*");
@@ -112,18 +116,53 @@ public final class WrappingKeys {
       DurableFiles.create(folder.resolve(".gitignore"), "*\n");
       if (Files.notExists(file(generation))) {
         // A stream makes the first one, and needs no right to rotate.
-        Integer version = generation == 1 ? null : ownKey.map(VaultTransit::rotate).orElse(null);
-        DurableFiles.createSecret(file(generation), encode(store, version, Hmac.randomSecret()));
+        boolean rotates = generation > 1 && ownKey.isPresent();
+        Envelope.Stored stored =
+            rotates ? underANewVersion(ownKey.get()) : envelope.wrap(Hmac.randomSecret(), CONTEXT);
+        Integer version = rotates ? VaultTransit.versionOf(stored.dataKey()) : null;
+        KeyFile key = new KeyFile(FORMAT, store, version, stored.dataKey(), stored.secret());
+        DurableFiles.createSecret(file(generation), Json.write(key) + "\n");
       }
     } catch (IOException failure) {
       throw new Refusal("No wrapping key can be written to " + folder, failure);
     }
   }
 
-  private String encode(String store, @Nullable Integer kmsVersion, byte[] secret) {
-    Envelope.Stored stored = envelope.wrap(secret, CONTEXT);
-    return Json.write(new KeyFile(FORMAT, store, kmsVersion, stored.dataKey(), stored.secret()))
-        + "\n";
+  // Under the last key's version, a copy of that key would outlive the roll.
+  private Envelope.Stored underANewVersion(VaultTransit vault) {
+    int least = Math.max(lastVersion() + 1, vault.rotate());
+    for (int attempt = 1; ; attempt++) {
+      Envelope.Stored stored = envelope.wrap(Hmac.randomSecret(), CONTEXT);
+      if (VaultTransit.versionOf(stored.dataKey()) >= least) {
+        return stored;
+      }
+      if (attempt == ATTEMPTS || !new StopSignal().pause(CATCHING_UP)) {
+        throw new Refusal(
+            "Vault still encrypts with an old version of kms.wrapping_uri, as a standby that lags"
+                + " does. Nothing was destroyed. Run the roll again, or name the active node.");
+      }
+    }
+  }
+
+  private int lastVersion() {
+    return existing().stream()
+        .map(key -> new Envelope.Stored(key.dataKey(), key.secret()))
+        .filter(key -> key.dataKey() != null && !envelope.isUnderAnotherKey(key, CONTEXT))
+        .mapToInt(key -> VaultTransit.versionOf(key.dataKey()))
+        .max()
+        .orElse(0);
+  }
+
+  private List<KeyFile> existing() {
+    List<KeyFile> keys = new ArrayList<>();
+    for (int generation : generations()) {
+      try {
+        keys.add(read(generation));
+      } catch (Gone destroyedByAnotherRoll) {
+        // It needs no version any more.
+      }
+    }
+    return keys;
   }
 
   public Aead get(String store, int generation) {
@@ -190,8 +229,10 @@ public final class WrappingKeys {
     ownKey.ifPresent(
         vault ->
             vault.trim(
-                generations().stream()
-                    .mapToInt(kept -> requireNonNullElse(read(kept).kmsVersion(), 0))
+                existing().stream()
+                    .mapToInt(
+                        kept ->
+                            kept.kmsVersion() == null ? 0 : VaultTransit.versionOf(kept.dataKey()))
                     .min()
                     .orElse(0)));
   }

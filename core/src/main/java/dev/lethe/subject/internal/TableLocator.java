@@ -5,6 +5,7 @@ import dev.lethe.catalog.internal.UnityCatalog;
 import dev.lethe.contract.Contract;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Location;
+import dev.lethe.fault.Mistake;
 import dev.lethe.settings.CatalogSettings;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
@@ -68,6 +69,18 @@ public final class TableLocator {
       return catalog.flatMap(found -> nameIn(contract).flatMap(found::find));
     } catch (UnityCatalog.Denied denied) {
       throw contract.governance().name().orElseThrow().location().mistake(Faults.describe(denied));
+    }
+  }
+
+  /** Why the catalog refuses to show a contract's table, if it does. */
+  public Optional<String> denial(Contract contract) {
+    try {
+      catalog.ifPresent(found -> nameIn(contract).ifPresent(found::find));
+      return Optional.empty();
+    } catch (UnityCatalog.Denied denied) {
+      return Optional.of(Faults.describe(denied));
+    } catch (Mistake noName) {
+      return Optional.empty();
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.lethe.search.internal;
 
+import com.google.common.base.Suppliers;
 import dev.lethe.copies.internal.CopyFolder;
 import dev.lethe.copies.internal.Reading;
 import dev.lethe.fault.Refusal;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,11 +56,12 @@ public final class FolderAges {
 
   private void measure(Store.Item file) {
     long before = deletable();
+    Supplier<Instant> written = Suppliers.memoize(() -> folder.writtenAt(file));
     Reading reading =
         new Reading(
             raw,
             record -> {
-              Instant age = raw.age(record).orElse(file.written());
+              Instant age = raw.age(record).orElseGet(written);
               rows++;
               oldest = oldest == null || age.isBefore(oldest) ? age : oldest;
               expired += age.isBefore(cutoff) ? 1 : 0;
@@ -87,10 +90,11 @@ public final class FolderAges {
 
   /** Deletes a file's expired records, and counts them. */
   public Reading deleting(Store.Item file, LongAdder deleted) {
+    Supplier<Instant> written = Suppliers.memoize(() -> folder.writtenAt(file));
     return new Reading(
         raw,
         record -> {
-          if (!raw.age(record).orElse(file.written()).isBefore(cutoff) || isHeld(record)) {
+          if (!raw.age(record).orElseGet(written).isBefore(cutoff) || isHeld(record)) {
             return Reading.Change.NONE;
           }
           deleted.increment();

@@ -1,107 +1,158 @@
 package dev.lethe.lake.internal;
 
-import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Sets;
 import dev.lethe.fault.Faults;
+import dev.lethe.fault.Interrupted;
 import dev.lethe.fault.Refusal;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.Listing;
 import dev.lethe.lake.TableScan;
+import dev.lethe.ledger.Reason;
 import dev.lethe.settings.Place;
 import dev.lethe.subject.Estate;
+import dev.lethe.text.Words;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /**
  * Finds the tables that use files in other tables' folders, as shallow clones do. It looks once.
  */
 public final class Clones {
+  private static final int MOST_NAMED = 5;
+
+  /** Why files must stay. */
+  public record Obstacle(Reason reason, String note) {}
+
+  /** By the names of tables and places: the files that they borrow, and why they cannot be seen. */
+  private record Survey(Map<String, Set<Place>> borrowed, Map<String, String> unseen) {}
+
   private final Estate estate;
-  private @Nullable Map<Place, Set<Place>> borrowed;
+  private final Supplier<Survey> survey = Suppliers.memoize(this::survey);
 
   public Clones(Estate estate) {
     this.estate = estate;
   }
 
-  /** The other tables that would lose one of these files, as the user knows them. */
-  public List<String> using(Collection<Place> files) {
-    Place lake = estate.settings().lake();
-    return files.isEmpty()
-        ? List.of()
-        : borrowed().entrySet().stream()
-            .filter(clone -> files.stream().anyMatch(clone.getValue()::contains))
-            .map(
-                clone ->
-                    clone.getKey().startsWith(lake)
-                        ? lake.wayTo(clone.getKey())
-                        : clone.getKey().toString())
-            .sorted()
-            .toList();
-  }
-
-  public static String note(List<String> clones) {
-    return "Old files of the table are in use by "
-        + String.join(", ", clones)
-        + ", as by a shallow clone. Delete the clone, or give it files of its own.";
-  }
-
-  private Map<Place, Set<Place>> borrowed() {
-    if (borrowed == null) {
-      Set<Place> tables = new HashSet<>(OtherTables.of(estate).delta().keySet());
-      tables.addAll(LakeFolders.ofContracts(estate));
-      borrowed = tables.parallelStream().collect(toMap(table -> table, Clones::outside));
-      borrowed.values().removeIf(Set::isEmpty);
+  /** Empty only if every table was seen, and none would lose one of these files. */
+  public Optional<Obstacle> against(Collection<Place> files) {
+    if (files.isEmpty()) {
+      return Optional.empty();
     }
-    return borrowed;
+    List<String> users =
+        survey.get().borrowed().entrySet().stream()
+            .filter(clone -> files.stream().anyMatch(clone.getValue()::contains))
+            .map(Map.Entry::getKey)
+            .toList();
+    if (!users.isEmpty()) {
+      return Optional.of(
+          new Obstacle(
+              Reason.CLONED,
+              "Old files of the table are in use by "
+                  + String.join(", ", users)
+                  + ", as by a shallow clone. Have its owner give it files of its own, or drop"
+                  + " it."));
+    }
+    Map<String, String> unseen = survey.get().unseen();
+    return unseen.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Obstacle(Reason.PURGE_FAILED, note(unseen)));
   }
 
-  private static Set<Place> outside(Place folder) {
+  private String note(Map<String, String> unseen) {
+    return "The table's old files stay, since a shallow clone that Lethe cannot see may use them."
+        + " It cannot look into "
+        + Words.count(unseen.size(), "place")
+        + ". "
+        + unseen.entrySet().stream()
+            .limit(MOST_NAMED)
+            .map(place -> place.getKey() + ": " + place.getValue())
+            .collect(joining(" "))
+        + " Let Lethe read them, or move them out of the lake."
+        + (estate.settings().catalog().isPresent()
+            ? " To leave out a part of the catalog that has no clones, set catalog.search."
+            : "");
+  }
+
+  private Survey survey() {
+    Place lake = estate.settings().lake();
+    OtherTables others = OtherTables.of(estate);
+    Survey found =
+        new Survey(new ConcurrentSkipListMap<>(), new ConcurrentSkipListMap<>(others.unlisted()));
+    Set<Place> tables = new HashSet<>(others.delta().keySet());
+    tables.addAll(LakeFolders.ofContracts(estate));
+    tables.parallelStream()
+        .forEach(
+            table -> {
+              String name = LakeFolders.nameOf(lake, table);
+              // Only the catalog can list such a table. Its storage may not be mounted here.
+              boolean mustExist = others.delta().containsKey(table) && !table.startsWith(lake);
+              try {
+                Set<Place> files = outside(table, mustExist);
+                if (!files.isEmpty()) {
+                  found.borrowed().merge(name, files, Sets::union);
+                }
+              } catch (RuntimeException unreadable) {
+                Interrupted.rethrow(unreadable);
+                found.unseen().put(name, Faults.describe(unreadable));
+              }
+            });
+    return found;
+  }
+
+  private static Set<Place> outside(Place folder, boolean mustExist) {
     Place real = Listing.real(folder);
-    return used(folder).stream()
+    return used(folder, mustExist).stream()
         .filter(file -> !file.startsWith(folder))
         .map(Listing::real)
         .filter(file -> !file.startsWith(real))
         .collect(toSet());
   }
 
-  private static List<Place> used(Place folder) {
+  private static List<Place> used(Place folder, boolean mustExist) {
     LakeTable table = new LakeTable(folder);
     try {
-      return table.latest().stream()
+      return OtherTables.open(folder, mustExist).stream()
           .flatMap(snapshot -> TableScan.files(snapshot).stream())
           .flatMap(file -> Stream.concat(Stream.of(file.path()), file.vectorFile(table).stream()))
           .toList();
     } catch (Refusal unreadable) {
-      return everAdded(folder);
+      return everAdded(folder).orElseThrow(() -> unreadable);
     }
   }
 
-  // A table whose features Kernel refuses can be a clone all the same.
-  private static List<Place> everAdded(Place folder) {
+  // A table whose features Kernel refuses can be a clone all the same. Empty if its log has a gap.
+  private static Optional<List<Place>> everAdded(Place folder) {
+    LogFolder log = new LogFolder(folder);
+    long checkpoint = log.checkpoints().stream().mapToLong(LogFolder::version).min().orElse(-1);
+    long[] later =
+        log.commits().stream()
+            .mapToLong(LogFolder::version)
+            .filter(one -> one > checkpoint)
+            .toArray();
+    if (later.length == 0 ? checkpoint < 0 : later[later.length - 1] - checkpoint != later.length) {
+      return Optional.empty();
+    }
     List<Place> files = new ArrayList<>();
     Consumer<LogActions.Action> note =
         action -> {
           files.add(action.file());
           action.vector().ifPresent(files::add);
         };
-    try {
-      LogFolder log = new LogFolder(folder);
-      log.commits().forEach(commit -> log.read(commit, note));
-      log.readOldestCheckpoint(note);
-    } catch (RuntimeException damaged) {
-      // Nobody can open it, and it must not stop every other table's purge.
-      LoggerFactory.getLogger(Clones.class)
-          .warn("{} may use other tables' files: {}", folder, Faults.describe(damaged));
-    }
-    return files;
+    log.commits().forEach(commit -> log.read(commit, note));
+    log.readOldestCheckpoint(note);
+    return Optional.of(files);
   }
 }

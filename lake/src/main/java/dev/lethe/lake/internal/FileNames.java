@@ -15,12 +15,13 @@ public final class FileNames {
               + "|"
               + String.join(
                   "|",
-                  ("archive avro backup bak bin change checkpoint commit commits compacted copy crc"
-                       + " csv data deletion delta ds dump export exports extract file files format"
-                       + " gz hint hoodie iceberg index json jsonl log manifest md metadata new"
-                       + " note notes old orc orphan output parquet part quarantine readme report"
-                       + " sample sidecars snap snappy staged store symlink temp temporary test"
-                       + " text tmp tsv txt vector version xls xlsx xml zip zstd")
+                  ("archive avro backup bak bin change checkpoint checkpoints commit commits"
+                       + " compacted copy crc csv data deletion delta ds dump export exports"
+                       + " extract file files format gz hint hoodie iceberg index json jsonl log"
+                       + " manifest md metadata new note notes offsets old orc orphan output"
+                       + " parquet part quarantine readme report sample sidecars snap snappy"
+                       + " sources staged state store symlink temp temporary test text tmp tsv txt"
+                       + " vector version xls xlsx xml zip zstd")
                       .split(" ", -1)));
 
   private FileNames() {}

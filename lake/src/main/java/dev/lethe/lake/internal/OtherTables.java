@@ -5,15 +5,20 @@ import dev.lethe.catalog.internal.UnityCatalog;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Location;
 import dev.lethe.fault.Mistake;
+import dev.lethe.fault.Refusal;
+import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.Listing;
 import dev.lethe.settings.Place;
 import dev.lethe.subject.Estate;
+import dev.lethe.subject.TableScope;
+import io.delta.kernel.Snapshot;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -39,15 +44,40 @@ public record OtherTables(
         .locator()
         .catalog()
         .ifPresent(catalog -> found.addListed(catalog, estate.settings().file(), seen));
+    found.addDenied(estate);
     LakeFolders under = LakeFolders.under(lake);
     under.tables().stream()
         .filter(folder -> seen.add(Listing.real(folder)))
-        .forEach(folder -> found.delta.put(folder, lake.wayTo(folder)));
+        .forEach(folder -> found.delta.put(folder, LakeFolders.nameOf(lake, folder)));
     under
         .unlisted()
         .forEach(
-            folder -> found.unlisted.put(lake.wayTo(folder) + "/", "The folder cannot be listed."));
+            folder ->
+                found.unlisted.put(
+                    LakeFolders.nameOf(lake, folder) + "/",
+                    "The folder cannot be listed. Check its permissions, that a symbolic link leads"
+                        + " somewhere, and that it is at most 64 levels deep."));
     return found;
+  }
+
+  // The catalog need not list a table that it refuses to show.
+  private void addDenied(Estate estate) {
+    for (TableScope table : estate.tables()) {
+      estate.locator().denial(table.contract()).ifPresent(why -> unlisted.put(table.name(), why));
+    }
+  }
+
+  /** The newest snapshot of a table that may have no contract. Empty only if there is no table. */
+  public static Optional<Snapshot> open(Place folder, boolean mustExist) {
+    Optional<Snapshot> snapshot = new LakeTable(folder).latest();
+    if (snapshot.isEmpty()) {
+      // Hadoop takes a log that it may not list for one that is absent.
+      LogFolder log = new LogFolder(folder);
+      if (mustExist || !log.commits().isEmpty() || !log.checkpoints().isEmpty()) {
+        throw new Refusal("This host finds no Delta table in its folder.");
+      }
+    }
+    return snapshot;
   }
 
   private void addListed(UnityCatalog catalog, Path settings, Set<Place> seen) {
@@ -55,6 +85,10 @@ public record OtherTables(
         catalog.tables((place, denied) -> unlisted.put(place, Faults.describe(denied)))) {
       if (table.isDelta()) {
         add(catalog, table, settings, seen);
+      } else if (table.isWithheld()) {
+        unlisted.put(
+            table.name().toString(),
+            "The catalog does not say where it lies. Let the owner of catalog.token read it.");
       } else {
         otherFormats.add(table.name().toString());
       }

@@ -2,6 +2,7 @@ package dev.lethe.store.internal;
 
 import dev.lethe.settings.Place;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Optional;
 
 /** A store that can replace an object on condition that it has not changed. */
@@ -11,6 +12,9 @@ public interface Bucket {
 
   /** Answers false, and changes nothing, if the object no longer has this tag. */
   boolean replaceIfUnchanged(Place object, String tag, Path content, String label);
+
+  /** When an object was written, not counting such replacements. Empty if there is none. */
+  Optional<Instant> firstWritten(Place object);
 
   /** The label of the last such replacement, if the object is still that one. */
   Optional<String> label(Place object);

@@ -140,10 +140,12 @@ final class FilePurge {
   }
 
   private void requireNobodyNeeds(Leftovers.Sorted sorted, OldRows rows, Snapshot snapshot) {
-    List<String> users = clones.using(sorted.goingPlaces());
-    if (!users.isEmpty()) {
-      throw new Blocked(Reason.CLONED, Clones.note(users));
-    }
+    clones
+        .against(sorted.goingPlaces())
+        .ifPresent(
+            why -> {
+              throw new Blocked(why.reason(), why.note());
+            });
     List<Event.HoldPlaced> holds = HeldPeople.onSubjects(ledger.book().holds().active());
     if (!holds.isEmpty()
         && rows.keepHeldRows(snapshot, sorted.going(), new HeldPeople(estate.keys(), holds))) {

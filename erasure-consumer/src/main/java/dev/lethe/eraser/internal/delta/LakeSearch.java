@@ -9,8 +9,6 @@ import dev.lethe.eraser.internal.targets.DeepSearch;
 import dev.lethe.eraser.internal.targets.Job;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
-import dev.lethe.fault.Refusal;
-import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.Listing;
 import dev.lethe.lake.TableScan;
 import dev.lethe.lake.internal.LakeFolders;
@@ -125,13 +123,10 @@ public final class LakeSearch implements DeepSearch {
   }
 
   private List<Work> work(Table table, Identifiers identifiers, Wanted people) {
-    Optional<Snapshot> snapshot = new LakeTable(table.folder()).latest();
-    if (snapshot.isEmpty()
-        && table.scope() == null
-        && !table.folder().startsWith(estate.settings().lake())) {
-      // Only the catalog can list such a table. Its storage may not be mounted here.
-      throw new Refusal("This host finds no Delta table in its folder.");
-    }
+    // Only the catalog can list such a table. Its storage may not be mounted here.
+    boolean mustExist =
+        table.scope() == null && !table.folder().startsWith(estate.settings().lake());
+    Optional<Snapshot> snapshot = OtherTables.open(table.folder(), mustExist);
     if (snapshot.isEmpty()) {
       return List.of();
     }
@@ -142,7 +137,6 @@ public final class LakeSearch implements DeepSearch {
   }
 
   private List<Table> tables(Map<String, String> unsearched) {
-
     Map<Place, Table> byFolder = new LinkedHashMap<>();
     for (TableScope scope : estate.tables()) {
       LakeFolders.of(estate, scope)

@@ -7,6 +7,7 @@ import dev.lethe.lake.Listing;
 import dev.lethe.lake.internal.FileNames;
 import dev.lethe.lake.internal.LogActions;
 import dev.lethe.lake.internal.LogFolder;
+import dev.lethe.lake.internal.StreamCheckpoints;
 import dev.lethe.search.internal.ErasedWords;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
@@ -51,6 +52,7 @@ final class Leftovers {
   private final TableScope scope;
   private final Listing listing;
   private final LogFolder log;
+  private final StreamCheckpoints checkpoints;
   private final OldRows rows;
   private final ErasedWords words;
 
@@ -59,6 +61,7 @@ final class Leftovers {
     this.scope = scope;
     this.listing = Listing.of(table.folder());
     this.log = new LogFolder(listing.folder());
+    this.checkpoints = new StreamCheckpoints(listing.folder());
     this.rows = rows;
     this.words = words;
   }
@@ -88,6 +91,10 @@ final class Leftovers {
           foldersNamePeople && path(item).contains("=") && !inUse.contains(item.place().parent());
       if (named.contains(item.place())) {
         sorted.going().add(item);
+      } else if (checkpoints.contain(item.place())) {
+        if (!checkpoints.isHarmless(item, words::occurIn)) {
+          sorted.blocking().add(item);
+        }
       } else if (!hasNoRows(item, foldersNamePeople)) {
         sortByContents(item, snapshot, sorted);
       } else if (keepsAName) {
@@ -200,7 +207,23 @@ final class Leftovers {
         + " remove: "
         + String.join(", ", names.subList(0, Math.min(names.size(), 10)))
         + (names.size() > 10 ? " and more" : "")
-        + ". Delete them, or move them out of the folder and erase from them there. 'lethe purge'"
-        + " lists their whole names.";
+        + ". "
+        + advice(blocking)
+        + " 'lethe purge' lists their whole names.";
+  }
+
+  private String advice(List<Store.Item> blocking) {
+    String others =
+        "Move them out of the folder, and erase from them there. If a program uses them, stop it"
+            + " first and give it the new place.";
+    long ofStreams = blocking.stream().filter(item -> checkpoints.contain(item.place())).count();
+    if (ofStreams == 0) {
+      return others;
+    }
+    return "A stream's checkpoint has "
+        + ofStreams
+        + " of them. "
+        + StreamCheckpoints.ADVICE
+        + (ofStreams < blocking.size() ? " The rest are no stream's. " + others : "");
   }
 }

@@ -12,6 +12,7 @@ import dev.lethe.subject.Wanted;
 import dev.lethe.text.Words;
 import io.delta.kernel.Snapshot;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,10 +37,10 @@ public record PurgeForecast(
               new ErasedWords(estate, Wanted.NOBODY, List.of()));
       Snapshot now = table.require();
       Leftovers.Sorted sorted = leftovers.sort(new History(table, version, now), now);
-      List<String> users = clones.using(sorted.goingPlaces());
+      Optional<Clones.Obstacle> clone = clones.against(sorted.goingPlaces());
       String problem =
-          !users.isEmpty()
-              ? Clones.note(users)
+          clone.isPresent()
+              ? clone.get().note()
               : sorted.blocking().isEmpty()
                   ? null
                   : "Lethe cannot tell what "
