@@ -3,9 +3,9 @@ package dev.lethe.stack;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lethe.cli.Run;
 import dev.lethe.fixture.Setups;
 import dev.lethe.ledger.Status;
-import dev.lethe.cli.Run;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -98,13 +98,40 @@ class OtherProgramsIT extends Scenario {
     Path landing = lake.folder.resolve("lake/landing");
     stream("parquet", landing, landing.resolve("ckpt"), rows -> rows.dropDuplicates("name"));
     lake.eraser();
-    assertThat(lake.await(lake.apply("A"), Status.INCOMPLETE).table("landing").get().toString())
-        .contains("_spark_metadata, so Spark would misread")
-        .doesNotContain("move it away", "ckpt/offsets");
-    assertThat(lake.lethe("erase", "--subject", "rider", "--id", "Z").out())
-        .contains("Do not delete a stream's checkpoint");
+    assertThat(notesOfAnErasure())
+        .contains("*/state/", "Do not delete a stream's checkpoint")
+        .doesNotContain("move it away", "offsets");
+    Files.move(landing.resolve("ckpt"), lake.folder.resolve("ckpt"));
+    assertThat(notesOfAnErasure()).contains("_spark_metadata, so Spark would misread");
     assertThat(lake.sql("SELECT rider_id FROM parquet.`" + landing + "`"))
         .containsExactlyInAnyOrder("A", "B");
+  }
+
+  private String notesOfAnErasure() {
+    return lake.await(lake.apply("A"), Status.INCOMPLETE)
+        .table("landing")
+        .orElseThrow()
+        .notes()
+        .toString();
+  }
+
+  @Test
+  void landingFileThatACloneUsesIsLeftAloneAndNoFileNamesAPerson() {
+    lake.configure(RIDER + LANDING, RIDERS);
+    writeOwnRiders("riders", "B Bob");
+    Path landing = lake.folder.resolve("lake/landing");
+    Path clone = lake.folder.resolve("lake/twin");
+    Servers.SPARK
+        .session()
+        .sql("SELECT 'A' rider_id, 'Ann' name")
+        .write()
+        .parquet(landing.toString());
+    lake.sql("CREATE TABLE delta.`" + clone + "` SHALLOW CLONE parquet.`" + landing + "`");
+    lake.eraser();
+    assertThat(notesOfAnErasure()).contains("in use by twin");
+    assertThat(lake.sql("SELECT name FROM delta.`" + clone + "`")).containsExactly("Ann");
+    Setups.write(landing.resolve(SECRET + "_export.txt"), "Call her");
+    assertThat(notesOfAnErasure()).contains("*_export.txt of 8 bytes").doesNotContain(SECRET);
   }
 
   @Test

@@ -50,15 +50,22 @@ class S3IT extends Scenario {
     Place file = lake.estate().settings().lake().resolve("in/a b.csv");
     String csv = "rider_id,name\nA," + PLANTED + "\nB,Bob\n";
     Store.of(file).replace(file, csv);
+    String key = file.path().toString().substring(1);
+    var tag =
+        software.amazon.awssdk.services.s3.model.Tag.builder().key("keep").value("1y").build();
     AtomicBoolean raced = new AtomicBoolean();
     lake.eraser(
         step -> {
           if (step == Step.REWRITE_BEGUN && !raced.getAndSet(true)) {
             Store.of(file).replace(file, csv + "C,Cy\n");
+            s3.client.putObjectTagging(
+                put -> put.bucket("landing").key(key).tagging(tags -> tags.tagSet(List.of(tag))));
           }
         });
     assertThat(summary(lake.await(lake.apply("A"), Status.APPLIED))).contains("in applied 1 1");
     assertThat(Store.of(file).read(file)).contains("rider_id,name\nA,\nB,Bob\nC,Cy\n");
+    assertThat(s3.client.getObjectTagging(get -> get.bucket("landing").key(key)).tagSet())
+        .containsExactly(tag);
     purge(0);
     assertThat(residue("landing")).isEmpty();
   }
@@ -136,6 +143,36 @@ class S3IT extends Scenario {
     lake.lethe("purge", "--confirm", "PURGE").exits(0);
     lake.await(request, Status.PURGED);
     assertThat(residue("versioned")).isEmpty();
+  }
+
+  @Test
+  void deleteMarkerThatNamesAPersonsPartitionKeepsThePurgeWaiting() {
+    String settings = s3.lake("markers");
+    s3.client.putBucketVersioning(
+        put -> put.bucket("markers").versioningConfiguration(one -> one.status("Enabled")));
+    lake.configure(settings + RIDER + REPAIR, RIDERS);
+    // Spark then finds the bucket's file system, with its keys, in Hadoop's cache.
+    assertThat(lake.table("riders").latest()).isEmpty();
+    lake.sql(
+        "CREATE TABLE @riders USING delta PARTITIONED BY (name) AS SELECT * FROM VALUES ('A','"
+            + PLANTED
+            + "'), ('B','Bob') t(rider_id,name)");
+    lake.eraser();
+    lake.await(lake.apply("A"), Status.APPLIED);
+    purge(1);
+    s3.client.listObjectVersions(list -> list.bucket("markers")).versions().stream()
+        .filter(version -> !version.isLatest())
+        .forEach(old -> destroy(old.key(), old.versionId()));
+    assertThat(purge(1).out()).contains("delete markers").doesNotContain(PLANTED);
+    s3.client
+        .listObjectVersions(list -> list.bucket("markers"))
+        .deleteMarkers()
+        .forEach(marker -> destroy(marker.key(), marker.versionId()));
+    purge(0);
+  }
+
+  private static void destroy(String key, String version) {
+    s3.client.deleteObject(delete -> delete.bucket("markers").key(key).versionId(version));
   }
 
   @Test

@@ -297,6 +297,14 @@ final class S3Store implements Store, Bucket {
         .toList();
   }
 
+  @Override
+  public List<Place> deleteMarkers(Place folder) {
+    return versions(prefix(folder)).stream()
+        .flatMap(page -> page.deleteMarkers().stream())
+        .map(marker -> at(folder, marker.key()))
+        .toList();
+  }
+
   private List<ListObjectVersionsResponse> versions(String prefix) {
     return call(
         () ->

@@ -10,6 +10,7 @@ import dev.lethe.lake.Listing;
 import dev.lethe.lake.TableLog;
 import dev.lethe.lake.TableScan;
 import dev.lethe.lake.internal.Clones;
+import dev.lethe.lake.internal.OtherReaders;
 import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.ledger.internal.HeldTables;
@@ -55,12 +56,13 @@ public final class Vacuum {
 
   public Report preview() {
     Snapshot snapshot = table.require();
+    OtherReaders.requireNone(snapshot);
     Listing listing = Listing.of(table.folder());
     return report(listing, dead(listing, lastNeeded(snapshot)), false);
   }
 
   public Report run(Rewriter rewriter) {
-    table.require();
+    OtherReaders.requireNone(table.require());
     Listing listing = Listing.of(table.folder());
     Map<Place, Long> lastNeeded = lastNeeded(table.require());
     List<Place> dead = dead(listing, lastNeeded);

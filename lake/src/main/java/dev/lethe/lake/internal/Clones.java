@@ -51,11 +51,7 @@ public final class Clones {
     if (files.isEmpty()) {
       return Optional.empty();
     }
-    List<String> users =
-        survey.get().borrowed().entrySet().stream()
-            .filter(clone -> files.stream().anyMatch(clone.getValue()::contains))
-            .map(Map.Entry::getKey)
-            .toList();
+    List<String> users = using(files);
     if (!users.isEmpty()) {
       return Optional.of(
           new Obstacle(
@@ -69,6 +65,14 @@ public final class Clones {
     return unseen.isEmpty()
         ? Optional.empty()
         : Optional.of(new Obstacle(Reason.PURGE_FAILED, note(unseen)));
+  }
+
+  /** The tables that are seen to use one of these files. */
+  public List<String> using(Collection<Place> files) {
+    return survey.get().borrowed().entrySet().stream()
+        .filter(clone -> files.stream().anyMatch(clone.getValue()::contains))
+        .map(Map.Entry::getKey)
+        .toList();
   }
 
   private String note(Map<String, String> unseen) {

@@ -3,6 +3,7 @@ package dev.lethe.store.internal;
 import dev.lethe.settings.Place;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 
 /** A store that can replace an object on condition that it has not changed. */
@@ -15,6 +16,9 @@ public interface Bucket {
 
   /** When an object was written, not counting such replacements. Empty if there is none. */
   Optional<Instant> firstWritten(Place object);
+
+  /** The keys below a folder at which a versioned bucket notes a deletion. */
+  List<Place> deleteMarkers(Place folder);
 
   /** The label of the last such replacement, if the object is still that one. */
   Optional<String> label(Place object);

@@ -76,9 +76,7 @@ final class Leftovers {
     List<Store.Item> loose =
         listing.items().stream().filter(item -> !history.keeps(item.place())).toList();
     Set<Place> named = named(loose);
-    boolean foldersNamePeople =
-        snapshot.getPartitionColumnNames().stream()
-            .anyMatch(name -> scope.contract().field(name).filter(scope::isSensitive).isPresent());
+    boolean foldersNamePeople = foldersNamePeople(scope, snapshot);
     Set<Place> inUse =
         listing.items().stream()
             .map(Store.Item::place)
@@ -113,6 +111,11 @@ final class Leftovers {
     checksums.stream().filter(item -> twins.contains(item.place())).forEach(sorted.going()::add);
     log.strangers().stream().filter(item -> !hasNoRows(item, true)).forEach(sorted.blocking()::add);
     return sorted;
+  }
+
+  static boolean foldersNamePeople(TableScope scope, Snapshot snapshot) {
+    return snapshot.getPartitionColumnNames().stream()
+        .anyMatch(name -> scope.contract().field(name).filter(scope::isSensitive).isPresent());
   }
 
   private void sortByContents(Store.Item item, Snapshot snapshot, Sorted sorted) {

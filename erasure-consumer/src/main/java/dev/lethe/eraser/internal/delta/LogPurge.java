@@ -82,7 +82,8 @@ final class LogPurge {
    */
   Optional<String> obstacle(long version, Instant appliedAt) {
     return logObstacle(version, appliedAt)
-        .or(() -> OldVersions.obstacle(table, version, appliedAt, logLife()));
+        .or(() -> OldVersions.obstacle(table, version, appliedAt, logLife()))
+        .or(() -> OldVersions.markers(table, scope));
   }
 
   private Optional<String> logObstacle(long version, Instant appliedAt) {

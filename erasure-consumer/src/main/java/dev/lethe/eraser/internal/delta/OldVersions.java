@@ -4,6 +4,8 @@ import dev.lethe.lake.Commit;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableLog;
 import dev.lethe.store.Store;
+import dev.lethe.store.internal.Bucket;
+import dev.lethe.subject.TableScope;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -18,6 +20,25 @@ final class OldVersions {
   private static final Duration STRAGGLERS = Duration.ofDays(1);
 
   private OldVersions() {}
+
+  /** A delete marker keeps its file's path, and so the value of a partition that is gone. */
+  static Optional<String> markers(LakeTable table, TableScope scope) {
+    if (!(table.store() instanceof Bucket bucket)
+        || !Leftovers.foldersNamePeople(scope, table.require())) {
+      return Optional.empty();
+    }
+    boolean remain =
+        bucket.deleteMarkers(table.folder()).stream()
+            .map(marker -> marker.name().contains("=") ? marker : marker.parent())
+            .filter(folder -> table.folder().wayTo(folder).contains("="))
+            .distinct()
+            .anyMatch(folder -> table.store().list(folder).isEmpty());
+    return remain
+        ? Optional.of(
+            "The bucket keeps delete markers whose keys have the values of a personal partition"
+                + " column. Remove expired delete markers with a lifecycle rule, or delete them.")
+        : Optional.empty();
+  }
 
   /** Later files do not count, or a table that is vacuumed every hour would never be purged. */
   static Optional<String> obstacle(

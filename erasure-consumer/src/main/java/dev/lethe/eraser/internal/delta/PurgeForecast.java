@@ -3,6 +3,7 @@ package dev.lethe.eraser.internal.delta;
 import dev.lethe.fault.Faults;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.internal.Clones;
+import dev.lethe.lake.internal.OtherReaders;
 import dev.lethe.request.RequestBook;
 import dev.lethe.search.internal.ErasedWords;
 import dev.lethe.store.Store;
@@ -36,6 +37,7 @@ public record PurgeForecast(
               new OldRows(estate, scope, book, Wanted.NOBODY, null),
               new ErasedWords(estate, Wanted.NOBODY, List.of()));
       Snapshot now = table.require();
+      OtherReaders.requireNone(now);
       Leftovers.Sorted sorted = leftovers.sort(new History(table, version, now), now);
       Optional<Clones.Obstacle> clone = clones.against(sorted.goingPlaces());
       String problem =

@@ -10,6 +10,9 @@ import dev.lethe.eraser.internal.term.EraserLedger;
 import dev.lethe.eraser.internal.term.Step;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
+import dev.lethe.fault.Refusal;
+import dev.lethe.lake.Listing;
+import dev.lethe.lake.internal.Clones;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Reason;
 import dev.lethe.store.Store;
@@ -33,6 +36,9 @@ final class FileCommits {
   private final Consumer<Step> reached;
   private final Consumer<String> oldFilesChanged;
 
+  /** It looks once for each pass, and only if a Parquet file is rewritten. */
+  private volatile Clones clones;
+
   FileCommits(
       Estate estate,
       EraserLedger ledger,
@@ -42,6 +48,7 @@ final class FileCommits {
     this.ledger = ledger;
     this.reached = reached;
     this.oldFilesChanged = oldFilesChanged;
+    this.clones = new Clones(estate);
   }
 
   /** The shares and the expired rows are asked for once the reading has been through the file. */
@@ -52,6 +59,7 @@ final class FileCommits {
       String id,
       Supplier<List<Event.Share>> shares,
       LongSupplier expired) {
+    requireNoClone(file);
     CopyFolder folder = new CopyFolder(estate, scope);
     String rewriteId = id + folder.tagOf(file, estate.keys().evidence());
     try {
@@ -75,6 +83,20 @@ final class FileCommits {
       ended.put(rewriteId, committed);
     } finally {
       oldFilesChanged.accept(scope.name());
+    }
+  }
+
+  // A Delta log has the file's size and statistics, which a rewrite would make wrong.
+  private void requireNoClone(Store.Item file) {
+    List<String> users =
+        file.place().name().endsWith(".parquet")
+            ? clones.using(List.of(Listing.real(file.place())))
+            : List.of();
+    if (!users.isEmpty()) {
+      throw new Refusal(
+          "It is in use by "
+              + String.join(", ", users)
+              + ", as by a shallow clone. Have its owner give it files of its own, or drop it.");
     }
   }
 
@@ -115,5 +137,6 @@ final class FileCommits {
       ledger.record(ends);
     }
     ended.clear();
+    clones = new Clones(estate);
   }
 }

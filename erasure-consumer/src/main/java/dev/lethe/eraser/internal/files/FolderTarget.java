@@ -16,6 +16,7 @@ import dev.lethe.eraser.internal.targets.TargetKind;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Hmac;
+import dev.lethe.lake.internal.FileNames;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Reason;
@@ -133,19 +134,24 @@ final class FolderTarget implements Target {
   private String shownName(Store.Item file) {
     String name = folder().nameOf(file);
     ErasedWords words = new ErasedWords(estate, query.people(), scope.keyColumns());
-    return name.contains("@")
+    boolean isSomeones =
+        name.contains("@")
             || words.occurIn(name)
             || words.occurIn(name.replaceAll("[._+-]", " "))
             || !new Identifiers(scope.subjectTypes(), new Terms(estate))
                 .cut(name, Instant.MIN, query.people(), any -> {})
                 .equals(name)
-            || !RequestParser.isPrintable(name)
-        ? "The file of "
+            || !RequestParser.isPrintable(name);
+    String shown = FileNames.shown(name, words::isSomeones);
+    String known =
+        " of "
             + Words.count(file.bytes(), "byte")
             + " from "
-            + file.written().truncatedTo(ChronoUnit.SECONDS)
-            + ", whose name may be someone's"
-        : name;
+            + file.written().truncatedTo(ChronoUnit.SECONDS);
+    if (isSomeones) {
+      return "The file" + known + ", whose name may be someone's";
+    }
+    return shown.equals(name) ? name : "The file " + shown + known;
   }
 
   @Override
