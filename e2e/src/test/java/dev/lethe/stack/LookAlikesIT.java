@@ -90,6 +90,16 @@ class LookAlikesIT extends Reaching {
   }
 
   @Test
+  void aRestoredIdIsFoundThoughItIsTheOnlyPersonalValue() {
+    lake.configure(RIDER, contract("riders", INT_ID + ", pii: true, required: true")).eraser();
+    lake.sql("CREATE TABLE @riders USING delta AS VALUES (-2100000000), (2) t(rider_id)");
+    lake.await(lake.apply("-2100000000"), Status.APPLIED);
+    lake.sql("RESTORE @riders VERSION AS OF 0");
+    lake.lethe("recheck");
+    assertThat(lake.rows("riders", "rider_id")).hasSize(2).doesNotContain("-2100000000");
+  }
+
+  @Test
   void aValueThatAHoldKeptIsReplacedAfterItsRelease() {
     lake.configure(RIDER, contract("riders", ID, "name: n, type: long, pii: true, required: true"))
         .eraser();

@@ -12,6 +12,7 @@ import dev.lethe.subject.StandIns;
 import dev.lethe.subject.Terms;
 import dev.lethe.subject.Wanted;
 import io.delta.kernel.Snapshot;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -31,6 +32,7 @@ final class FileSearch {
 
   private record Alike(List<@Nullable Object> key, Set<Field> holding, Set<Field> mayHold) {}
 
+  private final List<KeyColumn> linkSources;
   private final Snapshot snapshot;
   private final TableLayout layout;
   private final Terms terms;
@@ -51,6 +53,7 @@ final class FileSearch {
       TableLayout layout,
       Terms terms,
       Wanted wanted) {
+    this.linkSources = linkSources;
     this.snapshot = snapshot;
     this.layout = layout;
     this.terms = terms;
@@ -133,13 +136,37 @@ final class FileSearch {
     return found;
   }
 
+  /**
+   * The key columns whose value is a wanted person's, and so is no stand-in. A link may have been
+   * learnt from an erased row, so only a random number outside its source proves that.
+   */
+  private Stream<Field> provenReal(List<@Nullable Object> key) {
+    List<KeyColumn> columns = layout.usableColumns();
+    return IntStream.range(0, columns.size())
+        .filter(
+            i ->
+                columns.get(i).isId()
+                    || (!linkSources.contains(columns.get(i))
+                        && (key.get(i) instanceof Integer || key.get(i) instanceof Long)))
+        .filter(
+            i ->
+                terms.inCell(columns.get(i), key.get(i), wanted).stream()
+                    .anyMatch(term -> !wanted.owners(term, Instant.MIN).isEmpty()))
+        .mapToObj(i -> columns.get(i).field());
+  }
+
   /** The matching rows of one file. */
   private final class Hits {
     private final Map<Alike, Long> counts = new HashMap<>();
     private final Map<List<@Nullable Object>, IntStream.Builder> numbers = new HashMap<>();
 
     void add(List<@Nullable Object> key, Map<String, @Nullable Object> row, int number) {
-      counts.merge(new Alike(key, layout.holding(row), layout.mayHold(row)), 1L, Long::sum);
+      Set<Field> mayHold = layout.mayHold(row);
+      Set<Field> holding = new HashSet<>(layout.holding(row));
+      if (!holding.equals(mayHold)) {
+        provenReal(key).filter(mayHold::contains).forEach(holding::add);
+      }
+      counts.merge(new Alike(key, holding, mayHold), 1L, Long::sum);
       numbers.computeIfAbsent(key, same -> IntStream.builder()).add(number);
     }
 

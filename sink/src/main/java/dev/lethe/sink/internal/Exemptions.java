@@ -59,6 +59,11 @@ public final class Exemptions implements Wanted {
     return left;
   }
 
+  @Override
+  public boolean mayOwn(byte[] text, int start, int length) {
+    return index.mayOwn(text, start, length);
+  }
+
   /** Whether a row that matched also names someone under a hold. */
   public synchronized boolean isHeld(RowJudge judge, List<@Nullable Object> cells) {
     long changes = holds.changes();

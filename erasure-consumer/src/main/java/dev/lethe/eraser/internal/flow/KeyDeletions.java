@@ -19,6 +19,7 @@ import dev.lethe.ledger.Event;
 import dev.lethe.personkeys.internal.PersonColumns;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.internal.Shredded;
+import dev.lethe.search.internal.SharedKeys;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.SubjectRef;

@@ -1,4 +1,4 @@
-package dev.lethe.eraser.internal.flow;
+package dev.lethe.search.internal;
 
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
@@ -18,11 +18,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the values that would be lost with a person's key, and that may be someone else's. */
-final class SharedKeys {
+public final class SharedKeys {
   private SharedKeys() {}
 
   /** Why no key of this type may be deleted yet, as far as one table goes. */
-  static Optional<String> obstacle(Estate estate, TableScope table, SubjectType type) {
+  public static Optional<String> obstacle(Estate estate, TableScope table, SubjectType type) {
     PersonColumns columns = new PersonColumns(estate, table);
     List<String> own = columns.paths(type);
     List<Field> sealed =
