@@ -5,14 +5,18 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keeper.Compaction;
 import dev.lethe.keeper.Vacuum;
+import dev.lethe.lake.LakeTable;
 import dev.lethe.rewrite.Rewriter;
 import dev.lethe.rewrite.Spark;
+import dev.lethe.rewrite.internal.FooterMending;
 import dev.lethe.subject.Estate;
+import dev.lethe.subject.TableScope;
 import dev.lethe.text.Json;
 import dev.lethe.text.Words;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -62,6 +66,50 @@ final class TidyCommands {
                             + report.version()
                             + "."));
       }
+      return Lethe.FINE;
+    }
+  }
+
+  @Command(
+      name = "mend",
+      description =
+          "Write again, with the same rows, the files that an earlier Lethe left unreadable for"
+              + " some engines.")
+  static final class Mend extends ReportingCommand {
+    @Parameters(paramLabel = "TABLE", description = "The tables (default: all that exist).")
+    private @Nullable List<String> names;
+
+    private record Mended(String table, int files) {}
+
+    @Override
+    public Integer call() {
+      Estate estate = estate();
+      List<TableScope> scopes =
+          names != null
+              ? names.stream().map(estate::table).toList()
+              : estate.tables().stream()
+                  .filter(scope -> LakeTable.of(estate, scope.contract()).latest().isPresent())
+                  .toList();
+      List<Mended> tables =
+          scopes.stream()
+              .map(
+                  scope ->
+                      new Mended(
+                          scope.name(),
+                          FooterMending.run(LakeTable.of(estate, scope.contract()), scope)))
+              .toList();
+      answer(
+          Map.of("tables", tables),
+          () ->
+              tables.forEach(
+                  one ->
+                      out()
+                          .println(
+                              "Mended "
+                                  + Words.count(one.files(), "file")
+                                  + " of "
+                                  + one.table()
+                                  + ".")));
       return Lethe.FINE;
     }
   }

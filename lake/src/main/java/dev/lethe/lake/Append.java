@@ -223,8 +223,10 @@ public final class Append {
 
   private void enter(List<DataFileStatus> written, DataWriteContext context) {
     written.forEach(status -> table.store().sync(Kernel.place(table.folder(), status.getPath())));
+    List<DataFileStatus> added =
+        written.stream().map(file -> AppendedStatistics.of(file, statistics)).toList();
     actions.addAll(
-        Transaction.generateAppendActions(table.engine(), state, Vectors.iterator(written), context)
+        Transaction.generateAppendActions(table.engine(), state, Vectors.iterator(added), context)
             .toInMemoryList());
   }
 

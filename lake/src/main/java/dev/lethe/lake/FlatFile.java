@@ -95,6 +95,13 @@ public final class FlatFile implements AutoCloseable {
     return names.stream().allMatch(name -> field(name).isEmpty() || column(name).isPresent());
   }
 
+  /** Whether Spark wrote its early dates in the Julian calendar, which only the footer says. */
+  public boolean hasOldCalendar() {
+    Map<String, String> footer = reader.getFileMetaData().getKeyValueMetaData();
+    return footer.keySet().stream().anyMatch(key -> key.startsWith("org.apache.spark.legacy"))
+        || footer.getOrDefault("org.apache.spark.version", "").matches("[12]\\..*");
+  }
+
   private Optional<StructField> field(String name) {
     return DeltaTypes.child(snapshot.getSchema(), name);
   }

@@ -46,6 +46,10 @@ public final class WriterFeatures {
     return "true".equalsIgnoreCase(snapshot.getTableProperties().get(property));
   }
 
+  public static boolean isClustered(Snapshot snapshot) {
+    return snapshot.getProtocol().getWriterFeatures().contains("clustering");
+  }
+
   /** Whether Lethe can set the table's properties without an engine. */
   public static boolean allowProperties(Snapshot snapshot) {
     return snapshot.getProtocol().getMinWriterVersion() <= 7
@@ -61,7 +65,7 @@ public final class WriterFeatures {
     String expressions = expressions(snapshot).toLowerCase(Locale.ROOT);
     // A clustering column must have statistics, and a changed column gets none.
     String clustering =
-        snapshot.getProtocol().getWriterFeatures().contains("clustering")
+        isClustered(snapshot)
             ? snapshot.getDomainMetadata("delta.clustering").orElse("").toLowerCase(Locale.ROOT)
             : "";
     // Without column mapping these names are not the files', and Kernel would still answer with

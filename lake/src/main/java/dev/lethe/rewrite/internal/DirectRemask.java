@@ -1,5 +1,7 @@
 package dev.lethe.rewrite.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.fault.Refusal;
@@ -51,18 +53,6 @@ public final class DirectRemask {
         new NewValues.Rules(scope.contract(), Set.of(), Map.of(), Hmac.randomHex());
     Map<List<@Nullable Object>, Verdict> verdict =
         Map.of(ONE_KEY, new Verdict(Set.of(), columns, Map.of(), false, Set.of()));
-    List<FileErasure> work =
-        rows.entrySet().stream()
-            .map(
-                file ->
-                    new FileErasure(
-                        on,
-                        scope,
-                        file.getKey(),
-                        Map.of(ONE_KEY, file.getValue().stream().toArray()),
-                        verdict,
-                        new NewValues(rules, on.getSchema(), columns, masks.apply(file.getKey()))))
-            .toList();
     List<StructField> changed =
         columns.stream()
             .map(
@@ -70,13 +60,33 @@ public final class DirectRemask {
                     DeltaTypes.find(on.getSchema(), new FieldPath(List.of(field.steps().first())))
                         .orElseThrow())
             .toList();
-    if (!WriterFeatures.allowRewrite(on, changed)
-        || !work.stream().allMatch(FileErasure::isPossible)) {
-      throw new Refusal(
-          "The table has a feature that only Spark can commit, such as a change data feed or a"
-              + " constraint on a masked column. Turn that off for the remasking, or stream into a"
-              + " new table.");
+    if (!WriterFeatures.allowRewrite(on, changed)) {
+      throw needsSpark();
     }
-    DirectRewriter.commit(table, on, work, Map.of(), label, properties, beforeCommit);
+    // A file's changes are in memory only while it is written, so a commit can have any number.
+    Function<TableScan.DataFile, FileErasure.Written> writer =
+        file -> {
+          FileErasure masking =
+              new FileErasure(
+                  on,
+                  scope,
+                  file,
+                  Map.of(ONE_KEY, requireNonNull(rows.get(file)).stream().toArray()),
+                  verdict,
+                  new NewValues(rules, on.getSchema(), columns, masks.apply(file)));
+          if (!masking.isPossible()) {
+            throw needsSpark();
+          }
+          return masking.run();
+        };
+    DirectRewriter.commit(
+        table, on, List.copyOf(rows.keySet()), writer, label, properties, beforeCommit);
+  }
+
+  private static Refusal needsSpark() {
+    return new Refusal(
+        "The table has a feature that only Spark can commit, such as a change data feed or a"
+            + " constraint on a masked column. Turn that off for the remasking, or stream into a"
+            + " new table.");
   }
 }

@@ -14,10 +14,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Erases by rewriting the matching Parquet files and committing them itself, with no MERGE. */
@@ -50,23 +52,32 @@ public final class DirectRewriter implements TableRewriter.Fencing {
   public void erase(MatchedFiles files, Rewrite rewrite, Map<String, String> properties) {
     Rewriting rewriting = Rewriting.of(files, rewrite);
     List<FileErasure> work = work(files, rewriting);
-    commit(
-        files.table(),
-        files.snapshot(),
-        work,
-        cluster.run(
-            files.snapshot(), work.stream().map(FileErasure::file).toList(), () -> rewriting),
-        Rewrite.label(rewrite.id()),
-        properties,
-        () -> {});
+    Map<String, FileErasure.Written> unclaimed =
+        new ConcurrentHashMap<>(
+            cluster.run(
+                files.snapshot(), work.stream().map(FileErasure::file).toList(), () -> rewriting));
+    try {
+      commit(
+          files.table(),
+          files.snapshot(),
+          work,
+          erasure ->
+              Optional.ofNullable(unclaimed.remove(erasure.file().identity()))
+                  .orElseGet(erasure::run),
+          Rewrite.label(rewrite.id()),
+          properties,
+          () -> {});
+    } finally {
+      unclaimed.values().forEach(FileErasure.Written::discard);
+    }
   }
 
-  /** Writes the files that no cluster has written, and commits them all past appends. */
-  static void commit(
+  /** Writes the files side by side, and commits them all past appends. */
+  static <T> void commit(
       LakeTable table,
       Snapshot on,
-      List<FileErasure> work,
-      Map<String, FileErasure.Written> done,
+      List<T> work,
+      Function<T, FileErasure.Written> writer,
       String label,
       Map<String, String> properties,
       Runnable beforeCommit) {
@@ -74,15 +85,15 @@ public final class DirectRewriter implements TableRewriter.Fencing {
     if (!properties.isEmpty()) {
       actions.add(LogWriter.properties(on, properties));
     }
-    Map<String, FileErasure.Written> written = new ConcurrentHashMap<>(done);
+    Map<T, FileErasure.Written> written = new ConcurrentHashMap<>();
     // Every file is awaited even after a failure, so that none is written after the clean-up.
     Queue<RuntimeException> failures = new ConcurrentLinkedQueue<>();
     work.parallelStream()
         .forEach(
-            erasure -> {
+            file -> {
               try {
-                if (failures.isEmpty() && !written.containsKey(erasure.file().identity())) {
-                  written.put(erasure.file().identity(), erasure.run());
+                if (failures.isEmpty()) {
+                  written.put(file, writer.apply(file));
                 }
               } catch (RuntimeException failure) {
                 failures.add(failure);
@@ -92,9 +103,7 @@ public final class DirectRewriter implements TableRewriter.Fencing {
       written.values().forEach(FileErasure.Written::discard);
       throw failures.element();
     }
-    work.forEach(
-        erasure ->
-            actions.addAll(requireNonNull(written.get(erasure.file().identity())).actions()));
+    work.forEach(file -> actions.addAll(requireNonNull(written.get(file)).actions()));
     try {
       beforeCommit.run();
       new LogWriter(table).publishPastAppends(on.getVersion() + 1, actions);

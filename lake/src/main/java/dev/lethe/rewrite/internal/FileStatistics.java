@@ -1,9 +1,17 @@
 package dev.lethe.rewrite.internal;
 
+import static dev.lethe.lake.internal.FileBounds.MAX;
+import static dev.lethe.lake.internal.FileBounds.MIN;
+import static dev.lethe.lake.internal.FileBounds.NULLS;
+import static dev.lethe.lake.internal.FileBounds.find;
+import static dev.lethe.lake.internal.FileBounds.isValue;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.lethe.lake.internal.FileBounds;
+import dev.lethe.lake.internal.WriterFeatures;
 import dev.lethe.text.Json;
 import io.delta.kernel.internal.util.ColumnMapping;
 import io.delta.kernel.types.BinaryType;
@@ -23,15 +31,11 @@ import org.apache.parquet.hadoop.metadata.BlockMetaData;
 
 /** The statistics that the log gets for a rewritten file: those of the old one, kept true. */
 final class FileStatistics {
-  private static final String MIN = "minValues";
-  private static final String MAX = "maxValues";
-  private static final String NULLS = "nullCount";
   private static final List<String> PARTS = List.of(MIN, MAX, NULLS);
 
   private final JsonNode old;
   private final FileRewrite.Result file;
   private final boolean sameRows;
-  private final long rows;
   private final ObjectNode fresh = Json.object();
 
   /** With {@code sameRows}, the new file has every row that the old one had. */
@@ -40,8 +44,9 @@ final class FileStatistics {
         Json.read(oldAction.path("stats").asText("{}"), JsonNode.class, "A file's statistics");
     this.file = file;
     this.sameRows = sameRows;
-    this.rows = file.footer().getBlocks().stream().mapToLong(BlockMetaData::getRowCount).sum();
-    fresh.put("numRecords", rows);
+    fresh.put(
+        "numRecords",
+        file.footer().getBlocks().stream().mapToLong(BlockMetaData::getRowCount).sum());
     PARTS.forEach(fresh::putObject);
   }
 
@@ -61,7 +66,7 @@ final class FileStatistics {
     Map<String, JsonNode> measured = unchanged && !wereUnknown() ? Map.of() : measure(leaf);
     List<String> names = names(leaf);
     for (String part : PARTS) {
-      JsonNode before = find(old, part, leaf);
+      JsonNode before = find(old, part, names(leaf));
       JsonNode now =
           wereUnknown() || (!unchanged && before.isValueNode()) ? measured.get(part) : before;
       if (now != null && isValue(now)) {
@@ -74,19 +79,13 @@ final class FileStatistics {
     }
   }
 
-  /**
-   * Where a file has bounds and one column lacks them, delta-rs tells pyarrow that no row passes a
-   * filter on that column. Such a file gets none, unless clustering demands them.
-   */
+  /** See {@link FileBounds}. Clustering demands bounds in any case. */
   String json() {
-    ObjectNode all = fresh.deepCopy();
-    boolean clustered = file.table().getProtocol().getWriterFeatures().contains("clustering");
-    if (!clustered
-        && ((!wereUnknown() && !old.hasNonNull(MIN))
-            || file.leaves().stream().anyMatch(this::hasLostBounds))) {
-      all.remove(List.of(MIN, MAX));
-    }
-    return Json.write(all);
+    boolean unbounded =
+        (!wereUnknown() && !old.hasNonNull(MIN))
+            || file.leaves().stream().anyMatch(this::hasLostBounds);
+    return Json.write(
+        unbounded && !WriterFeatures.isClustered(file.table()) ? FileBounds.without(fresh) : fresh);
   }
 
   private boolean hasLostBounds(FileColumns.Leaf leaf) {
@@ -96,14 +95,12 @@ final class FileStatistics {
         isSingleValue(leaf)
             && !(type(leaf) instanceof BinaryType)
             && !file.table().getPartitionColumnNames().contains(top)
-            && (wereUnknown() || isValue(find(old, MIN, leaf)))
+            && (wereUnknown() || isValue(find(old, MIN, names(leaf))))
             && (listed == null
                 || Pattern.compile("(?i)(^|[,`\\s])" + Pattern.quote(top) + "($|[,.`\\s])")
                     .matcher(listed)
                     .find());
-    return expected
-        && !isValue(find(fresh, MIN, leaf))
-        && find(fresh, NULLS, leaf).asLong() != rows;
+    return expected && FileBounds.lack(fresh, names(leaf));
   }
 
   private boolean isEncodedAfresh(FileColumns.Leaf leaf) {
@@ -135,7 +132,7 @@ final class FileStatistics {
     if (counted) {
       measured.put(NULLS, JsonNodeFactory.instance.numberNode(all.getNumNulls()));
     } else if (!isEncodedAfresh(leaf)) {
-      measured.put(NULLS, find(old, NULLS, leaf));
+      measured.put(NULLS, find(old, NULLS, names(leaf)));
     }
     if (bounded
         && all.hasNonNullValue()
@@ -162,17 +159,5 @@ final class FileStatistics {
 
   private static List<String> names(FileColumns.Leaf leaf) {
     return leaf.nodes().stream().map(node -> ColumnMapping.getPhysicalName(node.field())).toList();
-  }
-
-  private static JsonNode find(JsonNode statistics, String part, FileColumns.Leaf leaf) {
-    JsonNode found = statistics.path(part);
-    for (String name : names(leaf)) {
-      found = found.path(name);
-    }
-    return found;
-  }
-
-  private static boolean isValue(JsonNode node) {
-    return node.isValueNode() && !node.isNull();
   }
 }
