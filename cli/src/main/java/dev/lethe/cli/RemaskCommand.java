@@ -4,8 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lethe.eraser.internal.delta.Remasking;
 import dev.lethe.fault.Refusal;
+import dev.lethe.lake.internal.DigestOrigins.Origin;
 import dev.lethe.subject.Estate;
 import dev.lethe.text.Words;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -30,6 +36,20 @@ final class RemaskCommand extends ReportingCommand {
       description = "Mask the rows. It cannot be undone after the purge.")
   private @Nullable String confirm;
 
+  @Option(
+      names = "--clear-digests",
+      paramLabel = "COLUMN",
+      split = ",",
+      description = "Hashed columns in which another program's values of 64 hex digits are clear.")
+  private List<String> clearDigests = new ArrayList<>();
+
+  @Option(
+      names = "--masked-digests",
+      paramLabel = "COLUMN",
+      split = ",",
+      description = "Hashed columns in which such values are hashes or tokens already.")
+  private List<String> maskedDigests = new ArrayList<>();
+
   @Override
   public Integer call() {
     boolean confirmed = isConfirmed(confirm, "REMASK");
@@ -37,11 +57,21 @@ final class RemaskCommand extends ReportingCommand {
       throw new Refusal("Remasking needs a case reference. Add --case REF.");
     }
     Estate estate = estate();
-    Remasking remasking = new Remasking(estate, estate.table(table), err()::println);
+    Remasking remasking = new Remasking(estate, estate.table(table), digests(), err()::println);
     Remasking.Result result =
         confirmed ? remasking.apply(requireNonNull(caseRef)) : remasking.plan();
     answer(result, () -> print(result));
     return confirmed && result.rowsLeft() + result.rowsHeld() > 0 ? Lethe.NO : Lethe.FINE;
+  }
+
+  private Map<String, Origin> digests() {
+    if (!Collections.disjoint(clearDigests, maskedDigests)) {
+      throw new Refusal("Name a column under --clear-digests or --masked-digests, not under both.");
+    }
+    Map<String, Origin> digests = new HashMap<>();
+    clearDigests.forEach(column -> digests.put(column, Origin.CLEAR));
+    maskedDigests.forEach(column -> digests.put(column, Origin.MASKED));
+    return digests;
   }
 
   private void print(Remasking.Result result) {

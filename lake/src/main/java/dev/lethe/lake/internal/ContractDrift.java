@@ -6,9 +6,9 @@ import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.Masking;
-import dev.lethe.keys.Encryption;
 import dev.lethe.lake.DeltaTypes;
 import dev.lethe.lake.TableScan;
+import dev.lethe.masking.internal.MaskedForms;
 import dev.lethe.subject.StandIns;
 import dev.lethe.text.Words;
 import io.delta.kernel.Snapshot;
@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Where a table holds more, or holds it more plainly, than its contract says. */
 public final class ContractDrift {
@@ -80,7 +81,12 @@ public final class ContractDrift {
     Map<Field, FieldPath> unseen =
         masked.stream().collect(toMap(field -> field, field -> field.steps().folded()));
     TableScan scan =
-        new TableScan(snapshot, unseen.values().stream().map(FieldPath::first).toList());
+        new TableScan(
+            snapshot,
+            Stream.concat(
+                    unseen.values().stream().map(FieldPath::first), DigestOrigins.COLUMNS.stream())
+                .toList());
+    DigestOrigins origins = new DigestOrigins(snapshot);
     AtomicLong rows = new AtomicLong();
     BooleanSupplier goOn = () -> !unseen.isEmpty() && rows.get() < mostRows;
     TableScan.files(snapshot).stream()
@@ -99,7 +105,8 @@ public final class ContractDrift {
                                   column
                                       .getValue()
                                       .valuesIn(row)
-                                      .anyMatch(value -> !isMasked(column.getKey(), value)));
+                                      .anyMatch(
+                                          value -> isClear(column.getKey(), value, row, origins)));
                       return goOn.getAsBoolean();
                     }));
     return masked.stream().filter(field -> !unseen.containsKey(field)).toList();
@@ -113,22 +120,26 @@ public final class ContractDrift {
         + " are already there. 'lethe table remask' does.";
   }
 
-  /** Whether a value is one that the field's masking, or an erasure, can have written. */
+  /**
+   * Whether a value has the exact form of one that the field's masking, or an erasure, writes. Of a
+   * digest, {@link DigestOrigins} knows more.
+   */
   public static boolean isMasked(Field field, Object value) {
     Masking masking = field.masking().orElseThrow();
     String text = value instanceof String given ? given : "";
-    return StandIns.isEmptied(value, true)
+    return StandIns.isSurelyEmptied(value, false)
         || switch (masking.strategy()) {
-          case HASH -> text.matches("\\p{XDigit}{32,128}");
-          case ENCRYPT -> text.startsWith(Encryption.MARK);
-          // A template with no star in it gives text that nothing tells from a clear value.
-          case PARTIAL ->
-              text.contains("*")
-                  || masking
-                      .format()
-                      .filter(format -> format.contains("{") && !format.contains("*"))
-                      .isPresent();
+          case HASH -> DigestOrigins.isDigest(field, value);
+          case ENCRYPT -> MaskedForms.isCiphertext(text);
+          case PARTIAL -> MaskedForms.isPartial(text, masking.format());
           case REDACT, NULLIFY -> false;
         };
+  }
+
+  private static boolean isClear(
+      Field field, Object value, Map<String, @Nullable Object> row, DigestOrigins origins) {
+    return DigestOrigins.isDigest(field, value)
+        ? origins.of(field, row) == DigestOrigins.Origin.CLEAR
+        : !isMasked(field, value);
   }
 }

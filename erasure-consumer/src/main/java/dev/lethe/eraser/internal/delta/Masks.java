@@ -6,23 +6,23 @@ import com.google.common.base.Suppliers;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.Masking;
+import dev.lethe.fault.Refusal;
+import dev.lethe.keys.internal.Opened;
 import dev.lethe.keys.internal.PersonCiphertext;
 import dev.lethe.lake.DeltaTypes;
 import dev.lethe.lake.TableScan;
 import dev.lethe.lake.internal.ContractDrift;
 import dev.lethe.masking.RecordShaper;
+import dev.lethe.masking.internal.MaskedForms;
 import dev.lethe.masking.internal.Unsealed;
 import dev.lethe.personkeys.internal.PersonColumns;
 import dev.lethe.rewrite.internal.FileMask;
 import dev.lethe.subject.Estate;
-import dev.lethe.subject.StandIns;
 import dev.lethe.subject.TableScope;
-import dev.lethe.subject.Terms;
 import io.delta.kernel.Snapshot;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -68,29 +68,44 @@ final class Masks {
 
   /** A ciphertext under the shared key is not done if its row has people with keys of their own. */
   boolean isDone(Field field, Object value, Supplier<PersonColumns.Owners> owners) {
-    return isMasked(field, value) && toMove(field, value, owners).isEmpty();
+    boolean masked = ContractDrift.isMasked(field, value);
+    if (masked && field.isMaskedBy(Masking.Strategy.ENCRYPT) && value instanceof String text) {
+      requireOurs(field, text);
+    }
+    return masked && toMove(field, value, owners).isEmpty();
+  }
+
+  // Left, it could be a clear value. Encrypted again, no search would know that it is locked.
+  private void requireOurs(Field field, String text) {
+    if (!MaskedForms.isCiphertext(text)) {
+      return;
+    }
+    Opened opened = estate.personKeys().decrypt(text);
+    if (opened.value() == null && !opened.erased()) {
+      throw new Refusal(
+          field.path()
+              + " has values in the form of a ciphertext that Lethe's keys do not open. Restore the"
+              + " keys from your backup, or replace those values by their clear text or by null.");
+    }
   }
 
   private Optional<String> toMove(
       Field field, Object value, Supplier<PersonColumns.Owners> owners) {
-    return value instanceof String text
-            && personColumns.paths().contains(field.path())
-            && !text.startsWith(PersonCiphertext.PREFIX)
-            && !owners.get().of(field).isEmpty()
-        ? estate.keys().encryption().decrypt(text)
-        : Optional.empty();
-  }
-
-  /** A shorter run of hex digits may well be an id in clear, so only a token's length counts. */
-  private static boolean isMasked(Field field, Object value) {
-    if (field.isMaskedBy(Masking.Strategy.HASH) && value instanceof String text) {
-      return StandIns.isErased(text) || Terms.isHash(text.toLowerCase(Locale.ROOT));
+    if (!(value instanceof String text) || !personColumns.paths().contains(field.path())) {
+      return Optional.empty();
     }
-    return ContractDrift.isMasked(field, value);
+    if (text.startsWith(PersonCiphertext.PREFIX)) {
+      return owners.get().ifUnderOthersKeys(field, text);
+    }
+    return owners.get().of(field).isEmpty()
+        ? Optional.empty()
+        : estate.keys().encryption().decrypt(text);
   }
 
   /** {@code revive} lets a person whose key was deleted have a new one. */
-  FileMask of(Snapshot snapshot, TableScan.DataFile file, BitSet rows, boolean revive) {
+  synchronized FileMask of(
+      Snapshot snapshot, TableScan.DataFile file, UnmaskedRows found, boolean revive) {
+    BitSet rows = requireNonNull(found.rows.get(file));
     Map<Integer, PersonColumns.Owners> owners = new HashMap<>();
     if (!idColumns(snapshot).isEmpty()) {
       new TableScan(snapshot, idColumns(snapshot))
@@ -106,7 +121,7 @@ final class Masks {
     PersonColumns.Owners nobody = ownersOf(Map.of());
     return (field, value, row) -> {
       PersonColumns.Owners people = owners.getOrDefault(row, nobody);
-      if (isMasked(field, value)) {
+      if (ContractDrift.isMasked(field, value) && !found.hasClearDigests(file, field, row)) {
         return toMove(field, value, () -> people)
             .map(clear -> people.encrypt(field, clear, revive))
             .orElse(value);

@@ -20,6 +20,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Purges the files and the log from before a table was remasked, as after an erasure. */
@@ -70,7 +71,7 @@ public final class RemaskPurges {
       if (!run.filesGone()) {
         Snapshot now = LakeTable.of(estate, scope.contract()).require();
         UnmaskedRows found =
-            new UnmaskedRows(estate, scope, now, ledger.book().holds(), line -> {});
+            new UnmaskedRows(estate, scope, now, ledger.book().holds(), Map.of(), line -> {});
         if (found.allHeld.sum() > 0 || erased.oldFilesKeepHeldSubject(scope.name())) {
           throw new Refusal(Protection.KEEPS_HELD_ROWS);
         }

@@ -1,10 +1,11 @@
 package dev.lethe.eraser.internal.delta;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
 import dev.lethe.client.internal.OpenLedger;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.Masking;
@@ -16,6 +17,8 @@ import dev.lethe.lake.DeltaTypes;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.TableMarks;
 import dev.lethe.lake.TableScan;
+import dev.lethe.lake.internal.DigestOrigins.Origin;
+import dev.lethe.lake.internal.HashingMarks;
 import dev.lethe.lake.internal.OtherReaders;
 import dev.lethe.lake.internal.PersonKeyMarks;
 import dev.lethe.lake.internal.RemaskMarks;
@@ -36,10 +39,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
- * Brings a table's old rows up to its contract's masking. It goes by the values, so it masks none
- * twice, and a run that was cut off is resumed by running it again.
+ * Brings a table's old rows up to its contract's masking. It masks no value twice, and a run that
+ * was cut off is resumed by running it again.
  */
 public final class Remasking {
   private static final int FILES_PER_COMMIT = 32;
@@ -68,7 +72,12 @@ public final class Remasking {
   private final OpenLedger ledger;
   private final Consumer<String> progress;
 
-  public Remasking(Estate estate, TableScope scope, Consumer<String> progress) {
+  private final Map<String, Origin> digests;
+
+  /** {@code digests} says, by a column's path, what the digests are that other programs wrote. */
+  public Remasking(
+      Estate estate, TableScope scope, Map<String, Origin> digests, Consumer<String> progress) {
+    this.digests = digests;
     this.estate = estate;
     this.scope = scope;
     this.table = LakeTable.of(estate, scope.contract());
@@ -136,9 +145,7 @@ public final class Remasking {
             .toList();
 
     List<List<TableScan.DataFile>> batches =
-        Lists.partition(
-            List.copyOf(found.rows.keySet()),
-            masks.underPersonKeys().isEmpty() ? FILES_PER_COMMIT : FILES_WITH_OWNERS);
+        batches(found, masks.underPersonKeys().isEmpty() ? FILES_PER_COMMIT : FILES_WITH_OWNERS);
     Progress written = new Progress("Masking " + scope.name(), batches.size(), "commit", progress);
     try {
       for (List<TableScan.DataFile> batch : batches) {
@@ -147,14 +154,17 @@ public final class Remasking {
         Map<TableScan.DataFile, BitSet> rows =
             batch.stream().filter(live::contains).collect(toMap(file -> file, found.rows::get));
         Map<String, String> marks = new HashMap<>(RemaskMarks.adding(now, estate.keys(), tokens));
+        if (batch.equals(batches.get(0))) {
+          if (!live.containsAll(found.clearDigests.keySet())) {
+            throw new CommitConflict();
+          }
+          marks.putAll(
+              HashingMarks.of(now).afterRemasking(found.hashedColumns(), found.newestRow.get()));
+        }
         marks.putAll(PersonKeyMarks.adding(estate, now, scope.name(), underPersonKeys));
         // Without a lift, a row of someone whose key is deleted has come back, and must be erased.
         boolean revive = !ledger.book().lifts().isEmpty();
-        new DirectRemask(
-                table,
-                scope,
-                found.columns,
-                file -> masks.of(now, file, requireNonNull(rows.get(file)), revive))
+        new DirectRemask(table, scope, found.columns, file -> masks.of(now, file, found, revive))
             .commit(
                 now,
                 rows,
@@ -177,6 +187,45 @@ public final class Remasking {
               + " has values of an erased person. Run 'lethe recheck', and then this again.");
     } catch (CommitConflict conflict) {
       progress.accept("The table or the holds have changed, so the table is read again.");
+    }
+  }
+
+  // Once hashed, a clear digest looks as before. So all of them go into the first commit, which
+  // also records that they are done.
+  private static List<List<TableScan.DataFile>> batches(UnmaskedRows found, int size) {
+    List<TableScan.DataFile> first = List.copyOf(found.clearDigests.keySet());
+    List<TableScan.DataFile> others =
+        List.copyOf(Sets.difference(found.rows.keySet(), found.clearDigests.keySet()));
+    return Stream.concat(Stream.of(first), Lists.partition(others, size).stream())
+        .filter(batch -> !batch.isEmpty())
+        .toList();
+  }
+
+  private void requireKnownDigests(UnmaskedRows found) {
+    if (!found.hashedColumns().containsAll(digests.keySet())) {
+      throw new Refusal(
+          "--clear-digests and --masked-digests take columns that are masked by hash. Those of "
+              + scope.name()
+              + " are "
+              + found.hashedColumns()
+              + ".");
+    }
+    if (!found.doubtful.isEmpty()) {
+      String columns = found.doubtful.stream().map(Field::path).sorted().collect(joining(","));
+      throw new Refusal(
+          "Another program wrote values of 64 hex digits into "
+              + columns
+              + ", and nothing tells whether they are masked. If they are hashes or tokens, add"
+              + " --masked-digests "
+              + columns
+              + ". If they are the clear values, add --clear-digests "
+              + columns
+              + ".");
+    }
+    if (found.heldWithClearDigests.sum() > 0) {
+      throw new Refusal(
+          "Rows under a legal hold have clear values of 64 hex digits, which could not be told from"
+              + " tokens afterwards. Run this again after the hold's release.");
     }
   }
 
@@ -220,7 +269,9 @@ public final class Remasking {
                           + "' has no *, so nothing tells its masked values from clear ones. Add"
                           + " one.");
             });
-    UnmaskedRows found = new UnmaskedRows(estate, scope, snapshot, ledger.book().holds(), progress);
+    UnmaskedRows found =
+        new UnmaskedRows(estate, scope, snapshot, ledger.book().holds(), digests, progress);
+    requireKnownDigests(found);
     found.columns.forEach(
         field ->
             obstacle(snapshot, field)
