@@ -171,11 +171,6 @@ public final class MaskPlan {
     return out.toBytes();
   }
 
-  /** True only for a hashed top-level field whose text is its own canonical form. */
-  public boolean hashesAsItIs(AvroCells cells, int place) {
-    return steps[place].way() == Way.HASH && canCopy(steps[place], cells);
-  }
-
   private static boolean canCopy(Step step, AvroCells cells) {
     int field = step.source();
     return step.way() != Way.DECODE

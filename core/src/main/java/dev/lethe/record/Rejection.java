@@ -33,10 +33,6 @@ public final class Rejection extends RuntimeException {
         "is a time or a decimal that cannot be read without its schema. Set"
             + " value.converter.schemas.enable=true and key.converter.schemas.enable=true on the"
             + " connector, or time.precision.mode=isostring and decimal.handling.mode=string"),
-    AMBIGUOUS_KEY(
-        "is a hashed key that shares its token with other spellings, so it could replace another"
-            + " row. Send it trimmed and in Unicode NFC, an email address or a UUID in lower case,"
-            + " and a phone number as + and digits"),
     ENCRYPTED_ID(
         "says who a person is, and an ENCRYPT rule of its schema has the producer encrypt it, so no"
             + " erasure would find the record. Take the field's tag out of that rule, and send the"
