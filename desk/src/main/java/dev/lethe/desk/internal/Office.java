@@ -294,7 +294,7 @@ final class Office {
    * Through a file, so that a failure half way is an error, and not a download that looks whole.
    */
   void downloadEvidence(Call call) throws IOException {
-    Path file = scratchFile();
+    Path file = Files.createTempFile("lethe-desk-", "");
     try {
       synchronized (heavyWork) {
         try (PrintWriter out = new PrintWriter(Files.newBufferedWriter(file))) {
@@ -309,11 +309,6 @@ final class Office {
     } finally {
       Files.delete(file);
     }
-  }
-
-  /** Only its owner can read it. */
-  Path scratchFile() throws IOException {
-    return Files.createTempFile("lethe-desk-", "");
   }
 
   EvidenceLedger.Found find(People one) {

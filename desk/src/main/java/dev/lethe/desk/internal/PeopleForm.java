@@ -3,6 +3,8 @@ package dev.lethe.desk.internal;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.jimfs.Configuration;
+import com.google.common.jimfs.Jimfs;
 import dev.lethe.client.People;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Limits;
@@ -11,6 +13,7 @@ import dev.lethe.settings.SubjectType;
 import io.javalin.http.UploadedFile;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.FileSystem;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * list.
  */
 final class PeopleForm {
+  private static final String UPLOAD = "/uploaded-list";
+
   private record Way(SubjectType type, @Nullable String link) {
     String key() {
       return type.name() + "/" + requireNonNullElse(link, "");
@@ -98,19 +103,19 @@ final class PeopleForm {
   }
 
   private List<String> listed(UploadedFile upload, Way way, String column) throws IOException {
-    Path file = office.scratchFile();
-    try (InputStream content = upload.content()) {
-      Files.write(file, content.readAllBytes());
+    // In memory, so that no crash leaves the ids on a disk.
+    try (FileSystem memory = Jimfs.newFileSystem(Configuration.unix());
+        InputStream content = upload.content()) {
+      Path file = memory.getPath(UPLOAD);
+      Files.copy(content, file);
       return office.tools().ids(file, way.type(), way.link(), column.isEmpty() ? null : column);
     } catch (Refusal refusal) {
       throw new Refusal(
           Faults.describe(refusal)
-              .replace(file + ":", "The list, line ")
-              .replace(file.toString(), "The list")
+              .replace(UPLOAD + ":", "The list, line ")
+              .replace(UPLOAD, "The list")
               .replace(", or give --whole-lines", "")
               .replace("--column", "the field 'Column'"));
-    } finally {
-      Files.delete(file);
     }
   }
 }
