@@ -35,6 +35,7 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>CONTRIBUTING.md</include>
         <include>contracts/**</include>
         <include>deploy/alerts.yml</include>
