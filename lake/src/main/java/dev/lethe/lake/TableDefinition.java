@@ -10,6 +10,8 @@ import dev.lethe.contract.FieldType;
 import dev.lethe.contract.Masking;
 import dev.lethe.fault.Refusal;
 import dev.lethe.lake.internal.CatalogEntries;
+import dev.lethe.lake.internal.HashingMarks;
+import dev.lethe.lake.internal.OtherReaders;
 import dev.lethe.lake.internal.Vectors;
 import dev.lethe.subject.Estate;
 import dev.lethe.subject.TableScope;
@@ -30,6 +32,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -111,6 +114,11 @@ public final class TableDefinition {
 
   /** Creates the table, or adds the columns that its contract has gained. */
   public void fit() {
+    fit(Map::of);
+  }
+
+  /** The same for a stream, which knows where each partition of its masked topic ends. */
+  public void fit(Supplier<Map<Integer, Long>> maskedEnds) {
     createIfMissing();
     while (true) {
       Snapshot snapshot = table.require();
@@ -142,6 +150,7 @@ public final class TableDefinition {
               old.rawTopicId(),
               old.maskedTopicId());
       Map<String, String> properties = properties(marks, statistics);
+      properties.putAll(HashingMarks.between(snapshot, old, marks, maskedEnds));
       if (schema.equals(snapshot.getSchema())
           && snapshot.getTableProperties().entrySet().containsAll(properties.entrySet())) {
         return;
@@ -170,6 +179,7 @@ public final class TableDefinition {
   }
 
   private StructType fittedSchema(Snapshot snapshot) {
+    OtherReaders.requireNoneToTell(snapshot, contract.table(), contract.isKeyed());
     Optional<TableMarks> marks = TableMarks.of(snapshot);
     if (marks.isPresent() && !marks.get().tokenKey().equals(tokenKey)) {
       throw new Refusal(

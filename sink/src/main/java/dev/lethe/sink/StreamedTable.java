@@ -23,6 +23,8 @@ import dev.lethe.subject.TableScope;
 import dev.lethe.topics.TopicAdmin;
 import dev.lethe.topics.Topics;
 import io.delta.kernel.Snapshot;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
@@ -171,7 +173,7 @@ public final class StreamedTable {
     requireNoObstacle();
     String rawTopic = rawTopic();
     TableDefinition definition = definition();
-    definition.fit();
+    definition.fit(() -> maskedEnds(topics));
     Snapshot snapshot = definition.table().require();
     TableMarks marks = TableMarks.of(snapshot).orElseThrow();
     if (!marks.streamed()) {
@@ -189,6 +191,14 @@ public final class StreamedTable {
     requireSameTopics(marks, topics);
     topics.ensureStream(name(), rawTopic);
     return marks;
+  }
+
+  private Map<Integer, Long> maskedEnds(TopicAdmin topics) {
+    Map<Integer, Long> ends = new HashMap<>();
+    if (topics.exists(maskedTopic())) {
+      topics.endOffsets(maskedTopic()).forEach((part, end) -> ends.put(part.partition(), end));
+    }
+    return ends;
   }
 
   public void requireSameTopics(TableMarks marks, TopicAdmin topics) {
