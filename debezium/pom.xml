@@ -14,6 +14,10 @@
   <packaging>pom</packaging>
   <description>No code: the class path of Kafka Connect with Debezium, which the tests run as a process.</description>
 
+  <properties>
+    <debezium.version>3.7.1.Final</debezium.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.kafka</groupId>
@@ -23,7 +27,17 @@
     <dependency>
       <groupId>io.debezium</groupId>
       <artifactId>debezium-connector-postgres</artifactId>
-      <version>3.7.1.Final</version>
+      <version>${debezium.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-connector-mariadb</artifactId>
+      <version>${debezium.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-connector-mysql</artifactId>
+      <version>${debezium.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.logging.log4j</groupId>

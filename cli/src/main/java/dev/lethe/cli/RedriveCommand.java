@@ -32,6 +32,13 @@ final class RedriveCommand extends ReportingCommand {
                       + ". No longer on the raw topic: "
                       + report.gone().size()
                       + ".");
+          if (report.superseded() > 0) {
+            out()
+                .println(
+                    "Newer records had superseded "
+                        + report.superseded()
+                        + " of them, so those rows stay as they are.");
+          }
           TextTable listing = new TextTable("PARTITION", "OFFSET", "STATE", "CODE", "FIELD");
           report.stillRejected().stream()
               .limit(20)

@@ -25,6 +25,7 @@ import picocli.CommandLine.Parameters;
       ReadCommand.class,
       UpsertCommand.class,
       RemaskCommand.class,
+      PruneCommand.class,
       TidyCommands.Optimize.class,
       TidyCommands.VacuumTable.class,
       TableCommands.ResumeStream.class

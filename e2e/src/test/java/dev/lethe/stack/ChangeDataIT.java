@@ -22,7 +22,7 @@ class ChangeDataIT extends Scenario {
         .configure(
             RIDER
                 + "headers: [__debezium.oldkey]\n"
-                + "streams: {riders: {topic: ~raw, envelope: debezium}}\n",
+                + "streams: {riders: {topic: ~raw, envelope: debezium, clear: all}}\n",
             contract)
         .stream();
     lake.keeper();
@@ -110,7 +110,7 @@ class ChangeDataIT extends Scenario {
     String settings =
         "subjects: {rider: {id: [rider_id], links: {email: {from: riders.trip.email, columns:"
             + " [trip.email]}}}}\n"
-            + "streams: {riders: {topic: ~raw, envelope: debezium, epoch: %d}}\n";
+            + "streams: {riders: {topic: ~raw, envelope: debezium, epoch: %d, clear: all}}\n";
     String update = "{'op':'u','source':{'lsn':%d},'after':{'rider_id':'%s','trip':'%s','n':%s}}";
     lake.configure(settings.formatted(1), contract.formatted("long, required: true")).stream();
     lake.keeper();
@@ -160,9 +160,9 @@ class ChangeDataIT extends Scenario {
   }
 
   @Test
-  void flattenedRecordsDeleteByTombstoneOrByMarkAndDoctorAsksForPositions() {
+  void flattenedRecordsDeleteByTombstoneOrByMarkAndDoctorAsksForTheSourcesTime() {
     start(RIDERS + KEYED);
-    send("A", "{'rider_id':'A','name':'Ann'}");
+    send("A", "{'rider_id':'A','name':'Ann','__lsn':4}");
     send("B", "{'rider_id':'B','name':'Bob','__lsn':5}");
     send("A", null);
     send("B", null);

@@ -1,18 +1,17 @@
 package dev.lethe.stack;
 
+import static dev.lethe.stack.Connector.GUIDE;
 import static dev.lethe.stack.Deployment.eventually;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.lethe.fixture.Setups;
 import dev.lethe.keys.Hmac;
 import dev.lethe.lake.TableScan;
 import dev.lethe.ledger.Status;
 import dev.lethe.record.Values;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -25,7 +24,6 @@ import org.junit.jupiter.api.Test;
 
 /** A real Postgres and the real Debezium connector, set up with the guide's files. */
 class PostgresIT extends Scenario {
-  private static final Path GUIDE = Setups.root().resolve("examples/postgres");
   private static final String LARGE =
       "(SELECT string_agg(md5(n || '-%d'), '') FROM generate_series(1, 400) n)";
   private static final String UNUSUAL =
@@ -118,43 +116,11 @@ class PostgresIT extends Scenario {
   }
 
   private Process connect(Postgres postgres, String snapshot) throws IOException {
-    Files.writeString(
-        lake.folder.resolve("worker.properties"),
-        Files.readString(GUIDE.resolve("worker.properties"))
-                .replace("127.0.0.1:9092", Servers.KAFKA)
-                .replace("8083", "" + Ports.next())
-            + "offset.flush.interval.ms=3600000");
-    Files.writeString(
-        lake.folder.resolve("connector.properties"),
-        Files.readString(GUIDE.resolve("connector.properties"))
-                .replace("5432", "" + postgres.port())
-                .replace("prefix=shop", "prefix=" + lake.prefix + "shop")
-            + "snapshot.mode="
-            + snapshot);
-    Process connector =
-        new ProcessBuilder(
-                Programs.java(),
-                "-Xmx512m",
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-cp",
-                Files.readString(Setups.root().resolve("debezium/target/classpath.txt")),
-                "org.apache.kafka.connect.cli.ConnectStandalone",
-                "worker.properties",
-                "connector.properties")
-            .directory(lake.folder.toFile())
-            .redirectErrorStream(true)
-            .redirectOutput(lake.folder.resolve("connector.log").toFile())
-            .start();
-    lake.onClose(() -> connector.destroyForcibly().onExit().join());
-    return connector;
+    return Connector.toPostgres(lake, postgres, "snapshot.mode=" + snapshot);
   }
 
   private String connectorLog() {
-    return Uncheck.get(
-        () ->
-            Files.readString(lake.folder.resolve("connector.log"))
-                + Files.readString(lake.folder.resolve("log")));
+    return Connector.log(lake) + Uncheck.get(() -> Files.readString(lake.folder.resolve("log")));
   }
 
   private String changes(int count) {

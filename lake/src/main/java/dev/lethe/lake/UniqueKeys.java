@@ -2,6 +2,9 @@ package dev.lethe.lake;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lethe.change.internal.ChangeColumns;
+import dev.lethe.change.internal.ChangeStamp;
+import dev.lethe.change.internal.KeySpelling;
 import dev.lethe.contract.Contract;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Hmac;
@@ -14,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** Refuses to upsert into a table in which one key has several rows. */
 public final class UniqueKeys {
@@ -22,7 +26,15 @@ public final class UniqueKeys {
   public static void require(Contract contract, Snapshot snapshot) {
     List<String> names =
         contract.keyFields().stream().map(field -> field.name().toLowerCase(Locale.ROOT)).toList();
-    TableScan scan = new TableScan(snapshot, names);
+    boolean hasSpellings =
+        !new KeySpelling(contract).fields().isEmpty()
+            && snapshot.getSchema().fieldNames().contains(ChangeColumns.POSITION);
+    TableScan scan =
+        new TableScan(
+            snapshot,
+            hasSpellings
+                ? Stream.concat(names.stream(), Stream.of(ChangeColumns.POSITION)).toList()
+                : names);
     // Eight bytes a row, so that a large table's keys fit in memory.
     Hmac digests = new Hmac(Hmac.randomSecret());
     LongStream.Builder keys = LongStream.builder();
@@ -35,10 +47,12 @@ public final class UniqueKeys {
                     .map(row::get)
                     .filter(
                         value ->
-                            value != null && !(value instanceof String && StandIns.isErased(value)))
+                            value != null
+                                && !(value instanceof String && StandIns.mayBeErased(value)))
                     .toList();
             if (key.size() == names.size()) {
-              keys.add(ByteBuffer.wrap(digests.digest(Json.write(key).getBytes(UTF_8))).getLong());
+              String text = Json.write(key) + ChangeStamp.of(row).get(ChangeStamp.Tag.SPELLING);
+              keys.add(ByteBuffer.wrap(digests.digest(text.getBytes(UTF_8))).getLong());
             }
           });
     }

@@ -3,9 +3,11 @@ package dev.lethe.stream;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lethe.change.internal.ChangeColumns;
+import dev.lethe.change.internal.ChangeStamp;
 import dev.lethe.change.internal.DebeziumRecord;
 import dev.lethe.change.internal.SourceChange;
 import dev.lethe.contract.Field;
+import dev.lethe.masking.RecordShaper;
 import dev.lethe.record.RecordDecoder;
 import dev.lethe.record.Rejection;
 import dev.lethe.settings.SubjectType;
@@ -25,9 +27,13 @@ import org.jspecify.annotations.Nullable;
  * key.
  */
 final class ChangeMasking {
+  private static final SourceChange TOMBSTONE =
+      new SourceChange(ChangeColumns.DELETE, null, Map.of(), List.of());
+
   private final StreamedTable table;
   private final RecordDecoder decoder;
   private final List<Field> fields;
+  private final ChangeStamps stamps;
 
   /** As the last record had it. After a start the sink tells by the stored row. */
   private volatile boolean tombstonesDelete = true;
@@ -36,6 +42,7 @@ final class ChangeMasking {
     this.table = table;
     this.decoder = decoder;
     this.fields = table.scope().contract().fields();
+    this.stamps = new ChangeStamps(table);
   }
 
   /** Empty for a record that changes nothing. Throws {@link Rejection} for a bad one. */
@@ -46,34 +53,30 @@ final class ChangeMasking {
             : DebeziumRecord.of(decoder.decode(raw.value(), raw.valueSchema()));
     if (value.isEmpty()) {
       return tombstonesDelete
-          ? Optional.of(
-              deletion(
-                  raw,
-                  value,
-                  new SourceChange(ChangeColumns.DELETE, null, Map.of(), List.of()),
-                  producedAt))
+          ? Optional.of(deletion(raw, value, TOMBSTONE, ChangeStamp.NONE, producedAt))
           : Optional.empty();
     }
-    tombstonesDelete = !value.get().showsDeletions();
-    return value
-        .get()
-        .change(
-            fields,
-            redriven == null ? table.source().epoch() : requireNonNullElse(redriven.epoch(), 1))
+    DebeziumRecord record = value.get();
+    tombstonesDelete = !record.showsDeletions();
+    int epoch = redriven == null ? table.source().epoch() : requireNonNullElse(redriven.epoch(), 1);
+    return record
+        .change(fields, epoch, raw.header(DebeziumRecord.OLD_KEY_HEADER) != null)
         .map(change -> redriven == null ? change : change.late())
         .map(
-            change ->
-                switch (change.operation()) {
-                  case ChangeColumns.DELETE -> deletion(raw, value, change, producedAt);
-                  case ChangeColumns.TRUNCATE ->
-                      new Change(described(new HashMap<>(), change), producedAt, false);
-                  default -> new Change(described(row(change), change), producedAt, false);
-                });
+            change -> {
+              ChangeStamp stamp = stamps.of(record, change, epoch);
+              return switch (change.operation()) {
+                case ChangeColumns.DELETE -> deletion(raw, value, change, stamp, producedAt);
+                case ChangeColumns.TRUNCATE ->
+                    new Change(described(new HashMap<>(), change, stamp), producedAt, false);
+                default -> new Change(described(row(change), change, stamp), producedAt, false);
+              };
+            });
   }
 
   private Map<String, @Nullable Object> row(SourceChange change) {
     if (change.unchanged().isEmpty()) {
-      return table.masking().shape(change.row());
+      return shape(table.masking(), change.row());
     }
     // Without these, nobody could tell which row it is, or whose.
     Stream.concat(
@@ -87,10 +90,22 @@ final class ChangeMasking {
             field -> {
               throw new Rejection(Rejection.Code.UNSENT_KEY, field.path());
             });
-    return table
-        .masking()
-        .only(fields.stream().filter(field -> !change.unchanged().contains(field.name())).toList())
-        .shape(change.row());
+    return shape(
+        table
+            .masking()
+            .only(
+                fields.stream()
+                    .filter(field -> !change.unchanged().contains(field.name()))
+                    .toList()),
+        change.row());
+  }
+
+  /** The masked values, with the spelling of their key. */
+  private Map<String, @Nullable Object> shape(
+      RecordShaper masking, Map<String, @Nullable Object> clear) {
+    Map<String, @Nullable Object> row = masking.shape(clear);
+    row.put(ChangeColumns.POSITION, stamps.ofKey(clear).text());
+    return row;
   }
 
   private boolean hasId(SourceChange change, SubjectType type) {
@@ -99,15 +114,20 @@ final class ChangeMasking {
   }
 
   private static Map<String, @Nullable Object> described(
-      Map<String, @Nullable Object> row, SourceChange change) {
+      Map<String, @Nullable Object> row, SourceChange change, ChangeStamp stamp) {
+    String spelling = ChangeStamp.of(row).get(ChangeStamp.Tag.SPELLING);
     row.put(ChangeColumns.OPERATION, change.operation());
-    row.put(ChangeColumns.POSITION, change.position() == null ? null : change.position().text());
+    row.put(ChangeColumns.POSITION, stamp.with(ChangeStamp.Tag.SPELLING, spelling).text());
     ChangeColumns.setMissing(row, change.unchanged());
     return row;
   }
 
   private Change deletion(
-      RawRecord raw, Optional<DebeziumRecord> value, SourceChange change, Instant producedAt) {
+      RawRecord raw,
+      Optional<DebeziumRecord> value,
+      SourceChange change,
+      ChangeStamp stamp,
+      Instant producedAt) {
     Optional<DebeziumRecord> key = kafkaKey(raw);
     List<Field> named = table.isKeyed() ? table.key().fields() : historyKey(key);
     Map<String, @Nullable Object> row =
@@ -120,7 +140,7 @@ final class ChangeMasking {
       key.flatMap(old -> newKey(raw, old))
           .ifPresent(moved -> row.put(ChangeColumns.MOVED_TO, moved));
     }
-    return new Change(described(row, change), producedAt, table.isKeyed());
+    return new Change(described(row, change, stamp), producedAt, table.isKeyed());
   }
 
   private Optional<DebeziumRecord> kafkaKey(RawRecord raw) {
@@ -143,7 +163,7 @@ final class ChangeMasking {
 
   private Optional<Map<String, @Nullable Object>> masked(DebeziumRecord holder, List<Field> named) {
     return named.stream().allMatch(holder::has)
-        ? Optional.of(table.masking().only(named).shape(holder.only(named)))
+        ? Optional.of(shape(table.masking().only(named), holder.only(named)))
         : Optional.empty();
   }
 
@@ -154,7 +174,7 @@ final class ChangeMasking {
     if (raw.key() == null) {
       throw new Rejection(Rejection.Code.BAD_KEY);
     }
-    return table.masking().only(named).shape(decoder.decodeKey(raw.key(), raw.keySchema(), named));
+    return shape(table.masking().only(named), decoder.decodeKey(raw.key(), raw.keySchema(), named));
   }
 
   private Optional<Map<String, @Nullable Object>> newKey(RawRecord raw, DebeziumRecord old) {

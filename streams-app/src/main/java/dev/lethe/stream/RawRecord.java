@@ -1,7 +1,11 @@
 package dev.lethe.stream;
 
 import dev.lethe.registry.internal.SchemaId;
+import dev.lethe.topics.TopicReader;
+import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +29,24 @@ record RawRecord(
         record.key(),
         record.value(),
         record.headers());
+  }
+
+  /** Passes on all that lies between two sets of offsets, partition by partition. */
+  static void read(
+      TopicReader reader,
+      Map<TopicPartition, Long> from,
+      Map<TopicPartition, Long> ends,
+      Consumer<RawRecord> action) {
+    from.forEach(
+        (partition, first) ->
+            reader.read(
+                partition,
+                first,
+                ends.getOrDefault(partition, first),
+                record -> {
+                  action.accept(of(record));
+                  return true;
+                }));
   }
 
   byte @Nullable [] valueSchema() {

@@ -37,6 +37,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -50,7 +51,11 @@ final class RecordMasking {
 
   /** A record for the masked topic; a null value is a tombstone. */
   @SuppressWarnings("ArrayRecordComponent")
-  record Masked(byte @Nullable [] key, byte @Nullable [] value, Headers headers) {}
+  record Masked(byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
+    ProducerRecord<byte[], byte[]> on(String topic) {
+      return new ProducerRecord<>(topic, null, key, value, headers);
+    }
+  }
 
   private final StreamedTable table;
   private final RecordDecoder decoder;
@@ -76,7 +81,7 @@ final class RecordMasking {
       int topicLimit) {
     this.catchUp = catchUp;
     this.table = table;
-    this.decoder = new RecordDecoder(registry, table.rawTopic());
+    this.decoder = table.rawDecoder(registry);
     this.suppressor = suppressor;
 
     this.format = new MaskedFormat(table.maskedContract());
@@ -134,14 +139,15 @@ final class RecordMasking {
   /** Empty for a record that an erasure deletes. Throws {@link Rejection} for a bad one. */
   Optional<Masked> mask(RawRecord raw) {
     try {
-      return mask(raw, null);
+      return mask(raw, null, null);
     } finally {
       people.passed(raw);
     }
   }
 
-  /** The same for a record that may have been rejected before. */
-  Optional<Masked> mask(RawRecord raw, @Nullable RejectedRecord redriven) {
+  /** The same for a record that may have been rejected before, of which less may then be left. */
+  Optional<Masked> mask(
+      RawRecord raw, @Nullable RejectedRecord redriven, @Nullable LateRecords late) {
     if (raw.key() != null && raw.key().length > Limits.RECORD_BYTES) {
       throw new Rejection(Rejection.Code.TOO_LARGE);
     }
@@ -155,26 +161,54 @@ final class RecordMasking {
             16 + 3L * header.key().length() + (header.value() == null ? 0 : header.value().length);
       }
     }
-    // A time that no column can hold is as good as none.
-    long producedMillis = raw.timestamp() < StandIns.FIRST_DAY * 86_400_000 ? raw.timestamp() : 0;
     if (raw.value() == null && !table.isKeyed() && changes == null) {
       requireFit(null, headerBytes);
       return Optional.of(new Masked(key(raw, Map.of()), null, headers));
     }
-    byte[] value = planned(raw, producedMillis);
+    byte[] value = late == null ? planned(raw, producedMillis(raw)) : null;
     Map<String, @Nullable Object> primaryKey = value == null ? null : primaryKey(value);
     if (primaryKey != null) {
       requireFit(value, headerBytes);
       return Optional.of(new Masked(key(raw, primaryKey), value, headers));
     }
-    Instant producedAt = Instant.ofEpochMilli(producedMillis);
+    Optional<Change> change = change(raw, redriven);
     return encoded(
         raw,
-        changes != null
-            ? changes.mask(raw, producedAt, redriven)
-            : Optional.of(new Change(shape(raw), producedAt, raw.value() == null)),
+        late == null ? change : change.flatMap(whole -> late.remainder(raw, whole)),
         headers,
         headerBytes);
+  }
+
+  /** The masked row, neither suppressed nor sealed. Throws {@link Rejection} for a bad record. */
+  Optional<Change> change(RawRecord raw, @Nullable RejectedRecord redriven) {
+    Instant producedAt = Instant.ofEpochMilli(producedMillis(raw));
+    if (changes != null) {
+      return changes.mask(raw, producedAt, redriven);
+    }
+    Map<String, @Nullable Object> row =
+        (raw.value() == null ? table.masking().only(table.key().fields()) : table.masking())
+            .shape(decode(raw));
+    return Optional.of(new Change(row, producedAt, raw.value() == null));
+  }
+
+  /** For a plain keyed table. A record may have landed under a contract that it no longer fits. */
+  Optional<Change> keyAndOrder(RawRecord raw) {
+    List<Field> fields =
+        Stream.concat(
+                table.key().fields().stream(),
+                table.scope().contract().orderField().filter(order -> raw.value() != null).stream())
+            .toList();
+    try {
+      return Optional.of(
+          new Change(table.masking().only(fields).shape(decode(raw)), null, raw.value() == null));
+    } catch (Rejection unreadable) {
+      return Optional.empty();
+    }
+  }
+
+  // A time that no column can hold is as good as none.
+  private static long producedMillis(RawRecord raw) {
+    return raw.timestamp() < StandIns.FIRST_DAY * 86_400_000 ? raw.timestamp() : 0;
   }
 
   private Optional<Masked> encoded(
@@ -258,15 +292,14 @@ final class RecordMasking {
     return key;
   }
 
-  private Map<String, @Nullable Object> shape(RawRecord raw) {
+  private Map<String, @Nullable Object> decode(RawRecord raw) {
     if (raw.value() != null) {
-      return table.masking().shape(decoder.decode(raw.value(), raw.valueSchema()));
+      return decoder.decode(raw.value(), raw.valueSchema());
     }
     if (raw.key() == null) {
       throw new Rejection(Rejection.Code.BAD_KEY);
     }
-    List<Field> key = table.key().fields();
-    return table.masking().only(key).shape(decoder.decodeKey(raw.key(), raw.keySchema(), key));
+    return decoder.decodeKey(raw.key(), raw.keySchema(), table.key().fields());
   }
 
   // What the broker or the sink would refuse must be rejected here, or it would block the table.

@@ -48,6 +48,14 @@ public record RejectedRecord(
 
   /** Its key on the rejected topic, and on the redriven one. */
   public String key() {
+    return key(topic, partition, offset, timestamp);
+  }
+
+  static String keyOf(RawRecord raw) {
+    return key(raw.topic(), raw.partition(), raw.offset(), raw.timestamp());
+  }
+
+  private static String key(String topic, int partition, long offset, long timestamp) {
     return topic + "/" + partition + "/" + offset + "/" + timestamp;
   }
 

@@ -145,7 +145,8 @@ final class RowPeople {
             ? DebeziumRecord.of(record)
                 .flatMap(
                     value ->
-                        value.change(table.scope().contract().fields(), table.source().epoch()))
+                        value.change(
+                            table.scope().contract().fields(), table.source().epoch(), true))
                 .map(SourceChange::row)
             : Optional.of(record);
     return row.map(ids::shape).map(columns::ownersOf);

@@ -66,6 +66,7 @@ public final class BatchUpsert implements AutoCloseable {
                   + " merge}'.");
     }
     this.table = new StreamedTable(estate, name);
+    table.requireNoObstacle();
     this.definition = table.definition();
     definition.table().latest().ifPresent(snapshot -> UniqueKeys.require(contract, snapshot));
     this.suppressors = Suppressors.open(estate, Clock.systemUTC());

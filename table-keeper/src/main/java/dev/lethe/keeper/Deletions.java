@@ -1,11 +1,13 @@
 package dev.lethe.keeper;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import dev.lethe.change.internal.SourcePosition;
+import dev.lethe.change.internal.ChangeStamp;
 import dev.lethe.fault.Refusal;
+import dev.lethe.keeper.internal.MirrorStop;
 import dev.lethe.keys.Hmac;
 import dev.lethe.lake.Append;
 import dev.lethe.lake.CommitConflict;
@@ -24,8 +26,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
@@ -33,12 +37,13 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Where in the source's log a mirror's rows were deleted, by keyed digest. The files are written
- * before the table's commit, and count only once that commit has named the newest of them.
+ * Where in the source's log a mirror's rows were deleted, by keyed digest, and where its tables
+ * were truncated and last read whole. The files are written before the table's commit, and count
+ * only once that commit has named the newest of them.
  */
 final class Deletions {
   private static final String PROGRESS = "lethe/deletions/1";
-  private static final int FORMAT = 1;
+  private static final int FORMAT = 2;
   private static final int MOST_PER_FILE = 100_000;
   private static final int DIGEST_LENGTH = 32;
 
@@ -52,8 +57,17 @@ final class Deletions {
 
   private record Part(long number, int count, String highest, Instant newest) {}
 
-  /** The first line of a file. Each further line is a digest and a position. */
-  private record Contents(int format, @Nullable String truncation, List<Part> parts) {}
+  /**
+   * The first line of a file. Each further line is a digest and a stamp.
+   *
+   * @param truncation only in format 1
+   */
+  private record Contents(
+      int format,
+      @Nullable String truncation,
+      @Nullable List<String> truncations,
+      Snapshots.@Nullable Newest snapshot,
+      List<Part> parts) {}
 
   private final LakeTable table;
   private final Snapshot on;
@@ -61,19 +75,15 @@ final class Deletions {
   private final Hmac key;
   private final List<Part> parts = new ArrayList<>();
   private final Map<String, String> added = new HashMap<>();
-  private @Nullable SourcePosition truncation;
+  private final Map<String, ChangeStamp> truncations = new TreeMap<>();
+  private Snapshots snapshots = new Snapshots(null);
+  private Snapshots.@Nullable Newest storedSnapshot;
   private boolean changed;
 
   Deletions(Estate estate, LakeTable table, Snapshot on) {
     this.table = table;
     this.on = on;
-    // An id is any text, and must not lead out of the folder.
-    this.folder =
-        estate
-            .settings()
-            .lake()
-            .resolve("_lethe/deletions")
-            .resolve(Hmac.sha256(LakeTable.id(on)).substring(0, DIGEST_LENGTH));
+    this.folder = MirrorStop.folder(estate, on);
     this.key = estate.keys().suppression();
     Append.progress(on, PROGRESS)
         .flatMap(number -> lines(number).findFirst())
@@ -86,17 +96,39 @@ final class Deletions {
       throw new Refusal("A newer Lethe has written " + folder + ". Upgrade this one.");
     }
     parts.addAll(contents.parts());
-    truncation = SourcePosition.parse(contents.truncation());
+    Stream.concat(
+            Stream.ofNullable(contents.truncation()),
+            Stream.ofNullable(contents.truncations()).flatMap(List::stream))
+        .map(ChangeStamp::parse)
+        .forEach(truncation -> truncations.put(origin(truncation), truncation));
+    storedSnapshot = contents.snapshot();
+    snapshots = new Snapshots(storedSnapshot);
   }
 
-  @Nullable SourcePosition truncation() {
-    return truncation;
+  Snapshots snapshots() {
+    return snapshots;
+  }
+
+  /** The newest truncation of a change's own table, and the newest that named no table. */
+  Stream<ChangeStamp> truncationsOf(ChangeStamp change) {
+    return truncations.isEmpty()
+        ? Stream.empty()
+        : Stream.of("", origin(change)).flatMap(name -> Stream.ofNullable(truncations.get(name)));
+  }
+
+  boolean hasTruncation(ChangeStamp truncation) {
+    return truncation.position() != null
+        && truncationsOf(truncation)
+            .anyMatch(known -> truncation.position().equals(known.position()));
+  }
+
+  private static String origin(ChangeStamp stamp) {
+    return requireNonNullElse(stamp.get(ChangeStamp.Tag.ORIGIN), "");
   }
 
   /** Only a replay reads any file: {@code lowest} is otherwise past all that they hold. */
-  Map<List<@Nullable Object>, SourcePosition> find(
-      List<List<@Nullable Object>> keys, String lowest) {
-    Map<List<@Nullable Object>, SourcePosition> found = new HashMap<>();
+  Map<List<@Nullable Object>, ChangeStamp> find(List<List<@Nullable Object>> keys, String lowest) {
+    Map<List<@Nullable Object>, ChangeStamp> found = new HashMap<>();
     List<Part> relevant =
         parts.stream().filter(part -> part.highest().compareTo(lowest) >= 0).toList();
     if (!relevant.isEmpty() && !keys.isEmpty()) {
@@ -108,25 +140,26 @@ final class Deletions {
                   part,
                   (digest, position) ->
                       Optional.ofNullable(byDigest.get(digest))
-                          .ifPresent(
-                              row ->
-                                  found.put(row, requireNonNull(SourcePosition.parse(position))))));
+                          .ifPresent(row -> found.put(row, ChangeStamp.parse(position)))));
     }
     return found;
   }
 
-  void add(List<@Nullable Object> row, SourcePosition position) {
-    added.put(digest(row), position.text());
+  void add(List<@Nullable Object> row, ChangeStamp stamp) {
+    ChangeStamp kept =
+        stamp.with(ChangeStamp.Tag.ORIGIN, null).with(ChangeStamp.Tag.SPELLING, null);
+    added.put(digest(row), requireNonNull(kept.text()));
     changed = true;
   }
 
-  void truncate(SourcePosition position) {
-    truncation = position;
+  void truncate(ChangeStamp stamp) {
+    truncations.put(origin(stamp), stamp.following(truncations.getOrDefault(origin(stamp), stamp)));
     changed = true;
   }
 
   /** Writes what has changed, and answers the progress that the table's commit must have. */
   Map<String, Long> write(Instant now) {
+    changed |= !Objects.equals(snapshots.newest(), storedSnapshot);
     if (!changed) {
       return Map.of();
     }
@@ -145,14 +178,21 @@ final class Deletions {
             + ThreadLocalRandom.current().nextLong(NUMBERS_PER_VERSION);
     String highest =
         added.values().stream()
-            .map(text -> requireNonNull(SourcePosition.parse(text)).highest())
+            .map(text -> requireNonNull(ChangeStamp.parse(text).position()).highest())
             .max(Comparator.naturalOrder())
             .orElse("");
     parts.add(new Part(number, added.size(), highest, now));
     StringBuilder text =
         new StringBuilder(
                 Json.write(
-                    new Contents(FORMAT, truncation == null ? null : truncation.text(), parts)))
+                    new Contents(
+                        FORMAT,
+                        null,
+                        truncations.values().stream()
+                            .map(stamp -> requireNonNull(stamp.text()))
+                            .toList(),
+                        snapshots.newest(),
+                        parts)))
             .append('\n');
     added.forEach(
         (digest, position) -> text.append(digest).append(' ').append(position).append('\n'));

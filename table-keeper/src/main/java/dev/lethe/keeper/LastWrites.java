@@ -1,15 +1,13 @@
 package dev.lethe.keeper;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.lethe.contract.Field;
 import dev.lethe.rewrite.Upsert;
 import dev.lethe.rewrite.internal.KeyedRows;
 import dev.lethe.rewrite.internal.RowEdits;
 import dev.lethe.sink.Change;
 import dev.lethe.sink.StreamedTable;
+import dev.lethe.sink.internal.RowOrder;
 import io.delta.kernel.Snapshot;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -67,17 +65,6 @@ final class LastWrites {
   }
 
   private boolean isOlder(Map<String, @Nullable Object> row, Map<String, @Nullable Object> other) {
-    return order.filter(name -> isBefore(row.get(name), other.get(name))).isPresent();
-  }
-
-  // As Spark orders them, with which earlier releases compared a record and its row.
-  @SuppressWarnings("unchecked")
-  private static boolean isBefore(@Nullable Object value, @Nullable Object other) {
-    if (value == null || other == null) {
-      return other != null;
-    }
-    return value instanceof String text
-        ? Arrays.compareUnsigned(text.getBytes(UTF_8), ((String) other).getBytes(UTF_8)) < 0
-        : ((Comparable<Object>) value).compareTo(other) < 0;
+    return order.filter(name -> RowOrder.isBefore(row.get(name), other.get(name))).isPresent();
   }
 }

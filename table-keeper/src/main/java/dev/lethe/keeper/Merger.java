@@ -27,22 +27,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Writes changes to a keyed table. It starts Spark only for a table that it cannot rewrite itself.
  */
 final class Merger implements TableWriter {
-  private static final Duration WARN_EVERY = Duration.ofMinutes(1);
+  private static final Logger LOG = LoggerFactory.getLogger(Merger.class);
+  private static final Duration TELL_EVERY = Duration.ofMinutes(1);
 
   private final StreamedTable table;
   private final Rewriter rewriter;
   private final Supplier<Suppressor> suppressor;
   private final KeyedRows rows;
-  private Instant nextWarning = Instant.MIN;
+  private Instant nextNote = Instant.MIN;
 
   Merger(StreamedTable table, Rewriter rewriter, Supplier<Suppressor> suppressor) {
     this.table = table;
@@ -57,19 +60,21 @@ final class Merger implements TableWriter {
     try {
       if (table.isChangeData() && !changes.isEmpty()) {
         Deletions deletions = new Deletions(table.estate(), definition.table(), on);
-        Mirror mirror = new Mirror(rows, on, deletions, suppressor.get(), table.personColumns());
+        Mirror mirror = new Mirror(table, rows, on, deletions, suppressor.get());
         RowEdits edits = mirror.edits(changes);
         Map<String, Long> all = new HashMap<>(progress);
         all.putAll(deletions.write(Instant.now()));
-        commit(definition, on, edits, all);
+        commit(definition, on, edits, all, mirror::sharesKeys);
         deletions.tidy();
-        warnOfStale(mirror.stale());
+        tellOfStale(mirror.stale());
+        warnOfUnconfirmed(definition, deletions.snapshots());
       } else {
         commit(
             definition,
             on,
             changes.isEmpty() ? new RowEdits() : new LastWrites(table, rows).edits(on, changes),
-            progress);
+            progress,
+            () -> false);
       }
     } catch (Refusal | UncheckedIOException failure) {
       // A purge may have removed the files of the snapshot that was being read.
@@ -80,8 +85,18 @@ final class Merger implements TableWriter {
   }
 
   private void commit(
-      TableDefinition definition, Snapshot on, RowEdits edits, Map<String, Long> progress) {
+      TableDefinition definition,
+      Snapshot on,
+      RowEdits edits,
+      Map<String, Long> progress,
+      BooleanSupplier sharesKeys) {
     if (!edits.isEmpty() && !commitsDirectly(definition, on, edits, progress)) {
+      if (sharesKeys.getAsBoolean()) {
+        throw new Refusal(
+            table.name()
+                + " needs Spark, which cannot tell apart the source's keys that share a token."
+                + " Mirror into a table that Lethe creates.");
+      }
       rewriter.upsert(
           new Upsert(
               definition.table().folder(), on, keyNames(), Optional.empty(), items(on, edits)),
@@ -132,15 +147,24 @@ final class Merger implements TableWriter {
     return table.key().fields().stream().map(Field::name).toList();
   }
 
-  private void warnOfStale(int changes) {
-    if (changes > 0 && Instant.now().isAfter(nextWarning)) {
-      nextWarning = Instant.now().plus(WARN_EVERY);
-      LoggerFactory.getLogger(Merger.class)
-          .warn(
-              "{}: left out {} older than the table. A connector replays some after a restart. If"
-                  + " this goes on, the source's log has started anew: see docs/change-data.md.",
-              table.name(),
-              Words.count(changes, "change"));
+  private void tellOfStale(int changes) {
+    if (changes > 0 && Instant.now().isAfter(nextNote)) {
+      nextNote = Instant.now().plus(TELL_EVERY);
+      LOG.info(
+          "{}: left out {} older than the table. A connector replays some after a restart.",
+          table.name(),
+          Words.count(changes, "change"));
+    }
+  }
+
+  private void warnOfUnconfirmed(TableDefinition definition, Snapshots snapshots) {
+    if (snapshots.hasJustFinished()) {
+      long count =
+          UnconfirmedRows.count(
+              UnconfirmedRows.find(table, definition.table().require(), snapshots));
+      if (count > 0) {
+        LOG.warn("{}", UnconfirmedRows.note(table, count));
+      }
     }
   }
 }

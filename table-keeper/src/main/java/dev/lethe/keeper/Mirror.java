@@ -1,72 +1,67 @@
 package dev.lethe.keeper;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lethe.change.internal.ChangeColumns;
+import dev.lethe.change.internal.ChangeStamp;
+import dev.lethe.change.internal.ChangeStamp.Tag;
 import dev.lethe.change.internal.SourcePosition;
+import dev.lethe.contract.Masking;
+import dev.lethe.keeper.MirrorSlots.Slot;
+import dev.lethe.keeper.internal.MirrorStop;
+import dev.lethe.keeper.internal.MirrorStop.Cause;
+import dev.lethe.lake.TableDefinition;
 import dev.lethe.lake.TableScan;
 import dev.lethe.personkeys.internal.PersonColumns;
 import dev.lethe.rewrite.internal.KeyedRows;
 import dev.lethe.rewrite.internal.RowEdits;
 import dev.lethe.sink.Change;
+import dev.lethe.sink.StreamedTable;
 import dev.lethe.sink.Suppressor;
 import io.delta.kernel.Snapshot;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What one batch of change data does to a keyed table. The source's log says which change is newer.
  */
 final class Mirror {
-  /** A key as the batch has left it so far. With no row, the position is that of its deletion. */
-  private static final class Slot {
-    private List<KeyedRows.Found> stored = List.of();
-    private @Nullable Map<String, @Nullable Object> row;
-    private @Nullable SourcePosition position;
-    private boolean changed;
-  }
+  /** Some connectors give a snapshot's time in whole seconds. */
+  private static final long SNAPSHOT_SLACK_MILLIS = 1000;
 
+  private final StreamedTable table;
   private final KeyedRows rows;
   private final Snapshot on;
   private final Deletions deletions;
   private final Suppressor suppressor;
-  private final PersonColumns personColumns;
-  private final Map<List<@Nullable Object>, Slot> slots = new LinkedHashMap<>();
+  private final MirrorStop stop;
+  private final MirrorSlots slots;
   private final RowEdits edits = new RowEdits();
   private int stale;
 
   Mirror(
+      StreamedTable table,
       KeyedRows rows,
       Snapshot on,
       Deletions deletions,
-      Suppressor suppressor,
-      PersonColumns personColumns) {
-    this.personColumns = personColumns;
+      Suppressor suppressor) {
+    this.table = table;
     this.rows = rows;
     this.on = on;
     this.deletions = deletions;
     this.suppressor = suppressor;
+    this.stop = new MirrorStop(table, on);
+    this.slots = new MirrorSlots(rows);
   }
 
-  RowEdits edits(List<Change> changes) {
-    load(changes);
+  RowEdits edits(List<Change> batch) {
+    List<MirrorChange> changes = batch.stream().map(MirrorChange::new).toList();
+    slots.load(on, deletions, changes);
     inLogOrder(changes).forEach(this::apply);
-    slots.forEach(
-        (key, slot) -> {
-          if (slot.changed) {
-            edits.replace(slot.stored, slot.row);
-            if (slot.row == null && slot.position != null) {
-              deletions.add(key, slot.position);
-            }
-          }
-        });
+    slots.all().stream().filter(slot -> slot.changed).forEach(this::store);
     return edits;
   }
 
@@ -75,19 +70,46 @@ final class Mirror {
     return stale;
   }
 
+  boolean sharesKeys() {
+    return slots.shareKeys();
+  }
+
+  private void store(Slot slot) {
+    Map<String, @Nullable Object> row = slot.row;
+    edits.replace(slot.stored, row);
+    if (row != null) {
+      ChangeStamp stamp =
+          slot.twins == null
+              ? slot.stamp
+              : slot.twins.addTo(slot.stamp, twin -> lookTheSame(row, twin));
+      row.put(ChangeColumns.POSITION, stamp.text());
+    } else if (slot.stamp.position() != null) {
+      deletions.add(slot.id, slot.stamp);
+    }
+  }
+
+  private boolean lookTheSame(
+      Map<String, @Nullable Object> row, Map<String, @Nullable Object> other) {
+    // No two ciphertexts are equal.
+    return table.scope().contract().fields().stream()
+        .filter(
+            field -> field.withNested().noneMatch(one -> one.isMaskedBy(Masking.Strategy.ENCRYPT)))
+        .allMatch(field -> Objects.deepEquals(row.get(field.name()), other.get(field.name())));
+  }
+
   /**
    * Each key's changes arrive in order, but a change of key ties together two that may be on
    * different partitions.
    */
-  private List<Change> inLogOrder(List<Change> changes) {
-    if (changes.stream().noneMatch(change -> movedTo(change).isPresent())) {
+  private List<MirrorChange> inLogOrder(List<MirrorChange> changes) {
+    if (changes.stream().noneMatch(change -> change.movedTo().isPresent())) {
       return changes;
     }
-    List<Map.Entry<String, Change>> placed = new ArrayList<>();
+    List<Map.Entry<String, MirrorChange>> placed = new ArrayList<>();
     Map<List<@Nullable Object>, String> reached = new HashMap<>();
     String floor = "";
-    for (Change change : changes) {
-      SourcePosition position = positionOf(change.row());
+    for (MirrorChange change : changes) {
+      SourcePosition position = change.stamp().position();
       String own = position == null ? "" : position.epoch() + position.change();
       // Nothing overtakes a snapshot, or an earlier change of its own key.
       String place = reached.merge(rows.keyOf(change.row()), later(floor, own), Mirror::later);
@@ -101,75 +123,120 @@ final class Mirror {
     return place.compareTo(other) < 0 ? other : place;
   }
 
-  private void load(List<Change> changes) {
-    for (Change change : changes) {
-      Stream.concat(Stream.of(change.row()), movedTo(change).stream())
-          .map(rows::keyOf)
-          .filter(key -> !key.contains(null))
-          .forEach(key -> slots.computeIfAbsent(key, same -> new Slot()));
+  private void apply(MirrorChange change) {
+    if (change.stamp().get(Tag.UNORDERED) != null) {
+      stop.unlessAccepted(Cause.UNKNOWN_POSITION, change.stamp().epoch());
     }
-    boolean needsValues =
-        changes.stream()
-            .anyMatch(
-                change ->
-                    change.row().get(ChangeColumns.MISSING) != null || movedTo(change).isPresent());
-    rows.find(
-            on,
-            slots.keySet(),
-            needsValues ? on.getSchema().fieldNames() : List.of(ChangeColumns.POSITION))
-        .forEach(
-            (key, stored) -> {
-              Slot slot = requireNonNull(slots.get(key));
-              slot.stored = stored;
-              slot.row = stored.get(0).values();
-              slot.position = positionOf(slot.row);
-            });
-    changes.stream()
-        .flatMap(change -> Stream.ofNullable(positionOf(change.row())))
-        .map(SourcePosition::lowest)
-        .min(Comparator.naturalOrder())
-        .ifPresent(
-            lowest ->
-                deletions
-                    .find(
-                        slots.keySet().stream()
-                            .filter(key -> requireNonNull(slots.get(key)).row == null)
-                            .toList(),
-                        lowest)
-                    .forEach(
-                        (key, position) -> requireNonNull(slots.get(key)).position = position));
-  }
-
-  private void apply(Change change) {
-    SourcePosition position = positionOf(change.row());
-    Slot slot = slots.get(rows.keyOf(change.row()));
-    if (isBefore(position, deletions.truncation())
-        || (slot != null && isBefore(position, slot.position))) {
+    ChangeStamp stamp = deletions.snapshots().pass(change.stamp());
+    Slot slot = slots.of(change.row(), stamp);
+    if (deletions.truncationsOf(stamp).anyMatch(truncation -> isStale(stamp, truncation))
+        || (slot != null && (isStale(stamp, timed(slot)) || repeats(stamp, slot)))) {
       stale++;
-    } else if (ChangeColumns.TRUNCATE.equals(change.row().get(ChangeColumns.OPERATION))) {
-      truncate(position);
+    } else if (change.truncates()) {
+      truncate(stamp);
     } else if (slot == null) {
       // A record from before the table had a key may lack one. It replaces nothing.
-      edits.replace(List.of(), change.deleted() ? null : change.row());
-    } else if (change.deleted()) {
-      delete(slot, change, position);
+      edits.replace(List.of(), change.change().deleted() ? null : change.row());
+    } else if (change.change().deleted()) {
+      delete(slot, change, stamp);
     } else {
-      Map<String, @Nullable Object> row = new HashMap<>(change.row());
-      Map<String, @Nullable Object> old = slot.row;
-      put(slot, old != null && fill(row, old) ? permitted(row, old, change) : row, position);
+      write(slot, change, stamp);
     }
   }
 
-  private void delete(Slot slot, Change change, @Nullable SourcePosition position) {
+  /** A replay repeats the time of a change that the row has had. A later time is a new log's. */
+  private boolean isStale(ChangeStamp change, ChangeStamp stored) {
+    if (!change.isBefore(stored)) {
+      return false;
+    }
+    long known = stored.number(Tag.TIME);
+    SourcePosition position = stored.position();
+    long slack =
+        position != null && position.kind() == SourcePosition.Kind.SNAPSHOT
+            ? SNAPSHOT_SLACK_MILLIS
+            : 0;
+    if (known == 0 || change.number(Tag.TIME) <= known + slack || change.epoch() < stored.epoch()) {
+      return true;
+    }
+    stop.unlessAccepted(Cause.NEW_LOG, change.epoch());
+    return false;
+  }
+
+  /** A row that has no time of its source's was changed there before it landed. */
+  private static ChangeStamp timed(Slot slot) {
+    return slot.stamp.get(Tag.TIME) == null
+            && slot.row != null
+            && slot.row.get(TableDefinition.INGESTED_AT) instanceof Instant landed
+        ? slot.stamp.with(Tag.TIME, landed.toEpochMilli())
+        : slot.stamp;
+  }
+
+  /** Applied twice, the deletion of one twin would take the other. */
+  private static boolean repeats(ChangeStamp change, Slot slot) {
+    return slot.twins != null && slot.twins.areOf(change) && isAt(change, slot);
+  }
+
+  private static boolean isAt(ChangeStamp change, Slot slot) {
+    return change.position() != null && change.position().isSamePlaceAs(slot.stamp.position());
+  }
+
+  private void write(Slot slot, MirrorChange change, ChangeStamp stamp) {
+    Map<String, @Nullable Object> row = new HashMap<>(change.row());
+    Map<String, @Nullable Object> old = slot.row;
+    Twins twins = slot.twins != null && slot.twins.areOf(stamp) ? slot.twins : null;
+    String transaction = stamp.get(Tag.TRANSACTION);
+    if (old != null && change.creates() && slot.stamp.position() != null && !isAt(stamp, slot)) {
+      // The stored row is another, so it has none of this one's values.
+      if (transaction != null && stamp.epoch() == slot.stamp.epoch()) {
+        twins = twins == null ? new Twins(transaction) : twins;
+        twins.hide(old);
+      }
+      old = null;
+    } else if (old != null
+        && twins != null
+        && twins.areSeveralFor(stamp)
+        && !twins.showsOldRowOf(stamp)) {
+      twins.removeOldRowOf(stamp);
+      twins.hide(old);
+    }
+    if (twins != null) {
+      twins.showNewRowOf(stamp);
+    }
+    slot.twins = twins;
+    slot.put(
+        old != null && ChangeColumns.fill(row, old) ? permitted(row, old, change) : row, stamp);
+  }
+
+  private void delete(Slot slot, MirrorChange change, ChangeStamp stamp) {
     // A tombstone follows the deletion that it stands for, and a replayed one may follow a new row.
-    if (position == null && slot.position != null && !slot.position.tombstonesDelete()) {
+    if (stamp.position() == null
+        && stamp.get(Tag.UNORDERED) == null
+        && slot.stamp.position() != null
+        && !slot.stamp.position().tombstonesDelete()) {
       return;
     }
     Map<String, @Nullable Object> old = slot.row;
-    put(slot, null, position);
-    if (old != null) {
-      movedTo(change).ifPresent(key -> move(old, key, change, position));
+    if (slot.twins != null && slot.twins.areSeveralFor(stamp)) {
+      deleteTwin(slot, slot.twins, stamp);
+    } else {
+      slot.put(null, stamp);
+      if (old != null) {
+        change.movedTo().ifPresent(key -> move(old, key, change, stamp));
+      }
     }
+  }
+
+  private void deleteTwin(Slot slot, Twins twins, ChangeStamp stamp) {
+    Map<String, @Nullable Object> left = slot.row;
+    if (twins.showsOldRowOf(stamp)) {
+      left = twins.restore();
+      if (left == null) {
+        stop.unlessAccepted(Cause.LOST_TWIN, stamp.epoch());
+      }
+    } else {
+      twins.removeOldRowOf(stamp);
+    }
+    slot.put(left, stamp);
   }
 
   /**
@@ -179,36 +246,24 @@ final class Mirror {
   private void move(
       Map<String, @Nullable Object> old,
       Map<String, @Nullable Object> key,
-      Change change,
-      @Nullable SourcePosition position) {
-    Slot slot = slots.get(rows.keyOf(key));
+      MirrorChange change,
+      ChangeStamp deletion) {
+    ChangeStamp stamp = deletion.with(Tag.SPELLING, ChangeStamp.of(key).get(Tag.SPELLING));
+    Slot slot = slots.of(key, stamp);
     // Past its creation, nothing says that the row with the new key is still this one.
-    if (slot == null || isBefore(position, slot.position)) {
+    if (slot == null || stamp.isBefore(slot.stamp)) {
       return;
     }
-    if (slot.row == null || isBefore(slot.position, position)) {
+    if (slot.row == null && !isAt(stamp, slot)) {
       Map<String, @Nullable Object> row = new HashMap<>(old);
       row.putAll(key);
-      put(slot, permitted(row, old, change), position);
-    } else {
+      slot.put(permitted(row, old, change), stamp);
+    } else if (slot.row != null && !slot.stamp.isBefore(stamp)) {
       Map<String, @Nullable Object> row = new HashMap<>(slot.row);
-      if (fill(row, old)) {
-        put(slot, permitted(row, old, change), null);
+      if (ChangeColumns.fill(row, old)) {
+        slot.put(permitted(row, old, change), ChangeStamp.NONE);
       }
     }
-  }
-
-  /** Takes the values that a row lacks from an older one, and answers whether there were any. */
-  private static boolean fill(
-      Map<String, @Nullable Object> row, Map<String, @Nullable Object> older) {
-    List<String> lacking = ChangeColumns.missing(row);
-    if (lacking.isEmpty()) {
-      return false;
-    }
-    lacking.forEach(name -> row.put(name, older.get(name)));
-    ChangeColumns.setMissing(
-        row, lacking.stream().filter(ChangeColumns.missing(older)::contains).toList());
-    return true;
   }
 
   /**
@@ -217,9 +272,10 @@ final class Mirror {
    * them.
    */
   private @Nullable Map<String, @Nullable Object> permitted(
-      Map<String, @Nullable Object> row, Map<String, @Nullable Object> older, Change cause) {
+      Map<String, @Nullable Object> row, Map<String, @Nullable Object> older, MirrorChange cause) {
+    PersonColumns personColumns = table.personColumns();
     return suppressor
-        .filter(new Change(row, cause.producedAt(), false))
+        .filter(new Change(row, cause.change().producedAt(), false))
         .filter(change -> !change.deleted())
         .map(Change::row)
         .map(
@@ -231,18 +287,8 @@ final class Mirror {
         .orElse(null);
   }
 
-  private static void put(
-      Slot slot, @Nullable Map<String, @Nullable Object> row, @Nullable SourcePosition position) {
-    slot.position = position == null ? slot.position : position;
-    slot.row = row;
-    slot.changed = true;
-    if (row != null) {
-      row.put(ChangeColumns.POSITION, slot.position == null ? null : slot.position.text());
-    }
-  }
-
-  private void truncate(@Nullable SourcePosition position) {
-    if (position != null && position.equals(deletions.truncation())) {
+  private void truncate(ChangeStamp truncation) {
+    if (deletions.hasTruncation(truncation)) {
       return;
     }
     TableScan scan = new TableScan(on, List.of(ChangeColumns.POSITION));
@@ -250,31 +296,31 @@ final class Mirror {
       scan.readNumbered(
           file,
           (row, number) -> {
-            if (!isBefore(position, positionOf(row))) {
+            if (removes(truncation, ChangeStamp.of(row))) {
               edits.drop(file, number);
             }
           });
     }
-    slots.values().stream()
-        .filter(slot -> slot.row != null && !isBefore(position, slot.position))
-        .forEach(slot -> put(slot, null, null));
-    if (position != null) {
-      deletions.truncate(position);
+    slots.all().stream()
+        .filter(slot -> slot.row != null && removes(truncation, slot.stamp))
+        .forEach(slot -> slot.put(null, ChangeStamp.NONE));
+    if (truncation.position() != null) {
+      deletions.truncate(truncation);
     }
   }
 
-  private static boolean isBefore(
-      @Nullable SourcePosition change, @Nullable SourcePosition stored) {
-    return change != null && stored != null && change.isBefore(stored);
-  }
-
-  private static @Nullable SourcePosition positionOf(Map<String, @Nullable Object> row) {
-    return SourcePosition.parse(row.get(ChangeColumns.POSITION));
-  }
-
-  @SuppressWarnings("unchecked")
-  private static Optional<Map<String, @Nullable Object>> movedTo(Change change) {
-    return Optional.ofNullable(
-        (Map<String, @Nullable Object>) change.row().get(ChangeColumns.MOVED_TO));
+  /** Several tables, such as the partitions of one, may have been routed to the topic. */
+  private boolean removes(ChangeStamp truncation, ChangeStamp row) {
+    String truncated = truncation.get(Tag.ORIGIN);
+    String origin = Objects.requireNonNullElse(row.get(Tag.ORIGIN), ChangeStamp.OWN_TABLE);
+    if (truncated == null || truncated.equals(origin)) {
+      return !isStale(truncation, row);
+    }
+    // The topic's own table may be the parent of the others, through which a snapshot reads them.
+    if (origin.equals(ChangeStamp.OWN_TABLE) && !truncation.isBefore(row)) {
+      stop.unlessAccepted(
+          Cause.UNKNOWN_ORIGIN, row.epoch() == 0 ? truncation.epoch() : row.epoch());
+    }
+    return false;
   }
 }

@@ -16,7 +16,7 @@ public final class ChangeColumns {
   /** Debezium's letter for what happened: r, c, u, d or t. */
   public static final String OPERATION = "_lethe_op";
 
-  /** A {@link SourcePosition}. */
+  /** A {@link SourcePosition}, and in a mirror a whole {@link ChangeStamp}. */
   public static final String POSITION = "_lethe_position";
 
   /** The columns that are null only because the source did not send them, with commas between. */
@@ -25,6 +25,7 @@ public final class ChangeColumns {
   /** No column: in a deletion on its way to the table, the row's new key if that is why it goes. */
   public static final String MOVED_TO = "_lethe_moved_to";
 
+  public static final String CREATE = "c";
   public static final String DELETE = "d";
   public static final String TRUNCATE = "t";
 
@@ -51,6 +52,18 @@ public final class ChangeColumns {
 
   public static List<String> missing(Map<String, @Nullable Object> row) {
     return row.get(MISSING) instanceof String names ? List.of(names.split(",")) : List.of();
+  }
+
+  /** Takes the values that a row lacks from an older one, and answers whether there were any. */
+  public static boolean fill(
+      Map<String, @Nullable Object> row, Map<String, @Nullable Object> older) {
+    List<String> lacking = missing(row);
+    if (lacking.isEmpty()) {
+      return false;
+    }
+    lacking.forEach(name -> row.put(name, older.get(name)));
+    setMissing(row, lacking.stream().filter(missing(older)::contains).toList());
+    return true;
   }
 
   public static void setMissing(Map<String, @Nullable Object> row, Collection<String> names) {

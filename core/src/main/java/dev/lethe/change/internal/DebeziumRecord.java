@@ -22,6 +22,9 @@ public final class DebeziumRecord {
   /** On the deletion that a change of the primary key begins with. */
   public static final String NEW_KEY_HEADER = HEADERS + "newkey";
 
+  /** On the creation that it ends with. */
+  public static final String OLD_KEY_HEADER = HEADERS + "oldkey";
+
   private static final Set<String> OPERATIONS = Set.of("r", "c", "u", "d", "t");
 
   private final Map<?, ?> payload;
@@ -67,12 +70,8 @@ public final class DebeziumRecord {
     return !isFlattened() || payload.containsKey("__deleted");
   }
 
-  public boolean hasPosition() {
-    return position(0, "") != null;
-  }
-
   /** Empty for a logical decoding message, which changes no row. */
-  public Optional<SourceChange> change(List<Field> fields, int epoch) {
+  public Optional<SourceChange> change(List<Field> fields, int epoch, boolean hasOldKey) {
     Object given = payload.get(isFlattened() ? "__op" : "op");
     if (isFlattened()) {
       given =
@@ -93,8 +92,10 @@ public final class DebeziumRecord {
             .filter(row -> OPERATIONS.contains(operation))
             .orElseThrow(() -> new Rejection(Rejection.Code.NOT_A_CHANGE));
     Function<String, ConnectType> types = after.type.members();
+    boolean complete = sendsEveryValue(operation, hasOldKey);
     List<String> unchanged =
         fields.stream()
+            .filter(field -> !complete)
             .filter(ConnectValues::isRead)
             .map(Field::name)
             .filter(name -> Toast.isPlaceholder(after.payload.get(name), types.apply(name)))
@@ -113,16 +114,42 @@ public final class DebeziumRecord {
   }
 
   private @Nullable SourcePosition position(int epoch, String operation) {
-    Function<String, @Nullable Object> source =
-        !isFlattened() && payload.get("source") instanceof Map<?, ?> fields
-            ? fields::get
-            : name ->
-                payload.get(
-                    payload.containsKey("__source_" + name) ? "__source_" + name : "__" + name);
-    // An incremental snapshot's rows are read between two changes, and have no place of their own.
-    return "incremental".equals(source.apply("snapshot"))
-        ? null
-        : SourcePosition.of(source, epoch, operation.equals("r"), !showsDeletions());
+    return SourceLog.position(
+        this::source, epoch, operation.equals("r") || isIncremental(), !showsDeletions());
+  }
+
+  public boolean isIncremental() {
+    return "incremental".equals(source("snapshot"));
+  }
+
+  /** A field of Debezium's {@code source}, or the one that a flattened record has for it. */
+  public @Nullable Object source(String name) {
+    if (!isFlattened() && payload.get("source") instanceof Map<?, ?> fields) {
+      return fields.get(name);
+    }
+    // A flattened record's __ts_ms is when the connector sent it, which a replay changes.
+    boolean qualified = name.equals("ts_ms") || payload.containsKey("__source_" + name);
+    return payload.get((qualified ? "__source_" : "__") + name);
+  }
+
+  /**
+   * Only an update can leave a value out, and a change of key is one. Oracle's connector also
+   * leaves out large objects that it has not read.
+   */
+  private boolean sendsEveryValue(String operation, boolean hasOldKey) {
+    Object connector = source("connector");
+    return !"oracle".equals(connector)
+        && (operation.equals("r") || (operation.equals("c") && !hasOldKey && connector != null));
+  }
+
+  /** The row after the change. */
+  public Optional<DebeziumRecord> after() {
+    return part("after");
+  }
+
+  /** The value as the connector has sent it. */
+  public @Nullable Object get(String name) {
+    return payload.get(name);
   }
 
   /** The row as it was before a deletion. Often only its key is true. */

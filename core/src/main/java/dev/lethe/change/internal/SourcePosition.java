@@ -1,13 +1,5 @@
 package dev.lethe.change.internal;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
-import java.util.Locale;
-import java.util.Optional;
-import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,17 +12,19 @@ import org.jspecify.annotations.Nullable;
  */
 public record SourcePosition(
     String epoch, String commit, String change, String row, Kind kind, boolean tombstonesDelete) {
-  private static final int WIDTH = 20;
-  private static final int LENGTH = 56;
-  private static final Pattern BINLOG = Pattern.compile(".*\\.(\\d{1,9})");
-  private static final Pattern SEQUENCE =
-      Pattern.compile("\\[\\s*\"?(null|\\d{1,19})\"?\\s*,\\s*\"?(null|\\d{1,19})\"?\\s*]");
-  private static final Pattern SQL_SERVER =
-      Pattern.compile("\\p{XDigit}{8}:\\p{XDigit}{8}:\\p{XDigit}{4}");
+  private static final int SHORTEST = 56;
+
+  /** The length of all but the commit and the change, which are equally wide. */
+  private static final int REST = 16;
 
   /** The first letter of each is stored. */
   public enum Kind {
     COMMITTED,
+    /**
+     * All the statements of a compressed transaction share one place in a binlog, and each numbers
+     * its rows from 0. So the changes at one place count in the order of their arrival.
+     */
+    BINLOG,
     /**
      * Postgres names the commit before a change, and a connector that has just started knows none.
      */
@@ -40,81 +34,26 @@ public record SourcePosition(
     SNAPSHOT
   }
 
-  /**
-   * From the fields of Debezium's {@code source}. Null if they hold no position that is known here.
-   */
-  static @Nullable SourcePosition of(
-      Function<String, @Nullable Object> source,
-      int epoch,
-      boolean snapshot,
-      boolean tombstonesDelete) {
-    String commit = null;
-    String change = null;
-    Object row = null;
-    Matcher sequence = SEQUENCE.matcher(String.valueOf(source.apply("sequence")));
-    if (sequence.matches()) {
-      commit = hex(sequence.group(1), WIDTH);
-      change = hex(sequence.group(2), WIDTH);
-    }
-    if (change == null) {
-      change = hex(source.apply("lsn"), WIDTH);
-    }
-    if (source.apply("file") instanceof String file) {
-      Matcher binlog = BINLOG.matcher(file);
-      String offset = hex(source.apply("pos"), 12);
-      commit = binlog.matches() && offset != null ? hex(binlog.group(1), 8) + offset : null;
-      change = commit;
-      row = source.apply("row");
-    } else if (source.apply("commit_lsn") instanceof String lsn) {
-      commit = sqlServer(lsn);
-      change = Optional.ofNullable(sqlServer(source.apply("change_lsn"))).orElse(commit);
-      row = source.apply("event_serial_no");
-    }
-    return change == null
-        ? null
-        : new SourcePosition(
-            requireNonNull(hex(epoch, 4)),
-            commit == null || snapshot ? change : commit,
-            change,
-            requireNonNullElse(hex(row, 6), "000000"),
-            snapshot ? Kind.SNAPSHOT : commit == null ? Kind.UNPLACED : Kind.COMMITTED,
-            tombstonesDelete);
-  }
-
-  private static @Nullable String sqlServer(@Nullable Object lsn) {
-    return lsn instanceof String text && SQL_SERVER.matcher(text).matches()
-        ? text.replace(":", "").toLowerCase(Locale.ROOT)
-        : null;
-  }
-
-  private static @Nullable String hex(@Nullable Object number, int width) {
-    String decimal = String.valueOf(number);
-    if (decimal.isEmpty()
-        || decimal.length() > 19
-        || !decimal.chars().allMatch(digit -> digit >= '0' && digit <= '9')) {
-      return null;
-    }
-    String digits = Long.toHexString(Long.parseUnsignedLong(decimal));
-    return digits.length() > width ? null : "0".repeat(width - digits.length()) + digits;
-  }
-
   /** Null for anything but the text of a position. */
-  public static @Nullable SourcePosition parse(@Nullable Object stored) {
-    if (!(stored instanceof String text) || text.length() != LENGTH) {
+  static @Nullable SourcePosition parse(String text) {
+    if (text.length() < SHORTEST) {
       return null;
     }
+    int width = (text.length() - REST) / 2;
+    int end = text.length();
     return new SourcePosition(
         text.substring(0, 4),
-        text.substring(5, 25),
-        text.substring(26, 46),
-        text.substring(47, 53),
-        switch (text.charAt(54)) {
+        text.substring(5, 5 + width),
+        text.substring(6 + width, 6 + 2 * width),
+        text.substring(end - 9, end - 3),
+        switch (text.charAt(end - 2)) {
           case 's' -> Kind.SNAPSHOT;
+          case 'b' -> Kind.BINLOG;
           case 'u' -> Kind.UNPLACED;
           case 'l' -> Kind.LATE;
           default -> Kind.COMMITTED;
         },
-        text.charAt(55) == 't');
+        text.endsWith("t"));
   }
 
   public String text() {
@@ -133,7 +72,10 @@ public record SourcePosition(
       // The first transaction after a snapshot may have begun before it, and is not in it.
       return false;
     }
-    if (kind == Kind.SNAPSHOT || stored.kind == Kind.SNAPSHOT) {
+    if (kind == Kind.SNAPSHOT
+        || stored.kind == Kind.SNAPSHOT
+        || kind == Kind.BINLOG
+        || stored.kind == Kind.BINLOG) {
       return highest().compareTo(stored.highest()) < 0;
     }
     // A row's lock keeps its own changes in order, so they need no commit to be compared.
@@ -142,6 +84,22 @@ public record SourcePosition(
             ? commit.compareTo(stored.commit)
             : 0;
     return byCommit != 0 ? byCommit < 0 : (change + row).compareTo(stored.change + stored.row) < 0;
+  }
+
+  public boolean isSamePlaceAs(@Nullable SourcePosition other) {
+    return other != null
+        && epoch.equals(other.epoch)
+        && change.equals(other.change)
+        && row.equals(other.row);
+  }
+
+  /** A change that no commit places, once it is known to have come after a snapshot. */
+  public SourcePosition after(SourcePosition snapshot) {
+    return kind == Kind.UNPLACED
+            && epoch.equals(snapshot.epoch)
+            && highest().compareTo(snapshot.highest()) < 0
+        ? new SourcePosition(epoch, snapshot.change, change, row, kind, tombstonesDelete)
+        : this;
   }
 
   /** A position is before no other whose highest is below its own lowest. */

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DebeziumRecordTest {
   @TempDir private Path folder;
@@ -39,7 +40,7 @@ class DebeziumRecordTest {
       SourceChange change =
           DebeziumRecord.of(record)
               .orElseThrow()
-              .change(estate.table("t").contract().fields(), 1)
+              .change(estate.table("t").contract().fields(), 1, false)
               .orElseThrow();
       return change.unchanged().isEmpty()
           ? Values.text(
@@ -127,7 +128,7 @@ class DebeziumRecordTest {
     SourceChange change =
         DebeziumRecord.of(new RecordDecoder(registry).decode(value))
             .orElseThrow()
-            .change(fields, 1)
+            .change(fields, 1, false)
             .orElseThrow();
     assertThat(Values.text(change.row().get("v"))).isEqualTo("1970-01-01T00:00:00.000005");
     assertThat(change.position().text())
@@ -136,7 +137,7 @@ class DebeziumRecordTest {
 
   private static SourcePosition position(String source) {
     SourcePosition position =
-        SourcePosition.of(
+        SourceLog.position(
             Setups.json("{" + source + "}")::get,
             source.contains("epoch") ? 2 : 1,
             source.contains("snapshot"),
@@ -157,7 +158,14 @@ class DebeziumRecordTest {
           'sequence':'[\\"90\\",\\"105\\"]'             | 'lsn':200,'snapshot':'true'
           'lsn':200,'snapshot':'true'                   | 'sequence':'[\\"210\\",\\"190\\"]'
           'file':'bin.000009','pos':900,'row':0         | 'file':'bin.000010','pos':4,'row':0
-          'file':'bin.000009','pos':900,'row':9         | 'file':'bin.000009','pos':900,'row':10
+          'commit_lsn':'00000000:0000150f:0000000000048fca','change_lsn':'00000000:00000000:00000000047f4fd6' | 'commit_lsn':'00000000:00001510:0000000000000001','change_lsn':'00000000:00000000:00000000047f0000'
+          'commit_lsn':'00000000:0000150f:0000000000048fca','snapshot':'true' | 'commit_lsn':'00000000:00001510:0000000000000001','change_lsn':'00000000:00000000:00000000047f0000'
+          'connector':'informix','commit_lsn':'999','change_lsn':'998' | 'connector':'informix','commit_lsn':'1000','change_lsn':'900'
+          'connector':'oracle','scn':'95','commit_scn':'99' | 'connector':'oracle','scn':'90','commit_scn':'100'
+          'scn':'95','commit_scn':'99','txSeq':9        | 'scn':'95','commit_scn':'99','txSeq':10
+          'scn':'97','snapshot':'true'                  | 'scn':'95','commit_scn':'99'
+          'scn':'99'                                    | 'scn':'100'
+          'sequence':'[\\"90\\",\\"80\\"]'               | 'sequence':'[\\"100\\",\\"70\\"]','snapshot':'incremental'
           'commit_lsn':'00000027:00000758:0005','change_lsn':'00000027:00000758:0004' | 'commit_lsn':'00000027:00000AC0:0007','change_lsn':'00000027:00000100:0002'
           'lsn':900                                     | 'lsn':5,'epoch':2
           """)
@@ -165,6 +173,44 @@ class DebeziumRecordTest {
     assertThat(position(older).isBefore(position(newer))).isTrue();
     assertThat(position(newer).isBefore(position(older))).isFalse();
     assertThat(position(newer).isBefore(position(newer))).isFalse();
+  }
+
+  @Test
+  void changesAtOnePlaceInABinlogCountInTheOrderOfTheirArrival() {
+    String event = "'file':'bin.000009','pos':900,'row':";
+    SourcePosition released =
+        SourcePosition.parse("0001-00000009000000000384-00000009000000000384-000002-cd");
+    assertThat(position(event + 0).isBefore(position(event + 2))).isFalse();
+    assertThat(position(event + 0).isBefore(released)).isFalse();
+    assertThat(position("'file':'bin.000009','pos':899,'row':5").isBefore(released)).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"'vgtid':'[]'", "'connector':'other','lsn':5", "'commit_lsn':'A/B'", "'lsn':-1"})
+  void positionThatIsNotKnownIsNotGuessed(String source) {
+    assertThat(SourceLog.position(Setups.json("{" + source + "}")::get, 1, false, false)).isNull();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "r, postgresql, false, true",
+    "c, postgresql, false, true",
+    "c, postgresql, true, false",
+    "u, postgresql, false, false",
+    "c, oracle, false, false"
+  })
+  void placeholderIsARealValueWhereNothingIsLeftOut(
+      String operation, String connector, boolean hasOldKey, boolean real) {
+    Estate estate = Setups.estate(folder, "", Setups.contract("t", "name: v, type: string"));
+    String record =
+        "{'op':'%s','source':{'connector':'%s'},'after':{'v':'__debezium_unavailable_value'}}";
+    SourceChange change =
+        DebeziumRecord.of(Setups.json(record.formatted(operation, connector)))
+            .orElseThrow()
+            .change(estate.table("t").contract().fields(), 1, hasOldKey)
+            .orElseThrow();
+    assertThat(change.row().containsKey("v")).isEqualTo(real);
   }
 
   @Test

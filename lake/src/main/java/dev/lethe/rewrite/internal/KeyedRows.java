@@ -63,6 +63,9 @@ public final class KeyedRows {
   /** The rows that have these keys, with the key and the named columns. */
   public Map<List<@Nullable Object>, List<Found>> find(
       Snapshot snapshot, Set<List<@Nullable Object>> keys, Collection<String> more) {
+    if (keys.isEmpty()) {
+      return Map.of();
+    }
     List<TableScan.DataFile> files = TableScan.files(snapshot);
     hashes.keySet().retainAll(files.stream().map(TableScan.DataFile::path).collect(toSet()));
     remembered.set(hashes.values().stream().mapToLong(some -> some.length).sum());
@@ -184,7 +187,7 @@ public final class KeyedRows {
         : value;
   }
 
-  static String fold(String name) {
+  public static String fold(String name) {
     return name.toLowerCase(Locale.ROOT);
   }
 }

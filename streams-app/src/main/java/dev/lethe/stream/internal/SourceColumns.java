@@ -32,7 +32,7 @@ public final class SourceColumns {
 
   private final RecordDecoder decoder;
   private final Set<String> columns = new TreeSet<>();
-  private boolean unordered;
+  private boolean timeless;
 
   private SourceColumns(RecordDecoder decoder) {
     this.decoder = decoder;
@@ -65,10 +65,11 @@ public final class SourceColumns {
               + seen.columns.stream().limit(MOST_NAMED).collect(joining(", "))
               + ". Declare those that you want.");
     }
-    if (seen.unordered && table.isKeyed()) {
+    if (seen.timeless && table.isKeyed()) {
       remarks.add(
-          "Its flattened records have no log position, so a connector's replay can undo newer"
-              + " changes. Set add.fields on ExtractNewRecordState; see docs/change-data.md.");
+          "Its flattened records lack the source's time, so a log that starts anew would pass for a"
+              + " replay. Add source.ts_ms to add.fields on ExtractNewRecordState; see"
+              + " docs/change-data.md.");
     }
     if (topics
         .config(topic)
@@ -90,7 +91,7 @@ public final class SourceColumns {
             .ifPresent(
                 change -> {
                   change.columns().stream().filter(COLUMN.asMatchPredicate()).forEach(columns::add);
-                  unordered |= change.isFlattened() && !change.hasPosition();
+                  timeless |= change.isFlattened() && change.source("ts_ms") == null;
                 });
       }
     } catch (Rejection unreadable) {

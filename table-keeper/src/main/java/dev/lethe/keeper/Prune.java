@@ -1,0 +1,135 @@
+package dev.lethe.keeper;
+
+import dev.lethe.change.internal.ChangeColumns;
+import dev.lethe.change.internal.ChangeStamp;
+import dev.lethe.fault.Refusal;
+import dev.lethe.keeper.internal.MirrorStop;
+import dev.lethe.lake.CommitConflict;
+import dev.lethe.lake.Fence;
+import dev.lethe.lake.TableDefinition;
+import dev.lethe.lake.TableScan;
+import dev.lethe.ledger.internal.HeldPeople;
+import dev.lethe.rewrite.Rewriter;
+import dev.lethe.rewrite.internal.KeyedRows;
+import dev.lethe.sink.Change;
+import dev.lethe.sink.StreamedTable;
+import dev.lethe.sink.internal.Suppressors;
+import dev.lethe.subject.RowJudge;
+import dev.lethe.subject.Terms;
+import dev.lethe.subject.Wanted;
+import io.delta.kernel.Snapshot;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Removes the rows of a mirror that its source's newest snapshot did not confirm. */
+public final class Prune implements AutoCloseable {
+  private static final int ATTEMPTS = 50;
+
+  /** {@code held} counts the unconfirmed rows that stay, and {@code rows} those that go. */
+  public record Report(String table, long rows, long held, boolean removed) {}
+
+  private record Plan(List<Change> deletions, long held) {}
+
+  private final StreamedTable table;
+  private final TableDefinition definition;
+  private final Clock clock;
+  private final Suppressors suppressors;
+
+  public Prune(StreamedTable table, Clock clock) {
+    if (!table.isKeyed() || !table.isChangeData()) {
+      throw new Refusal(
+          table.name()
+              + " is not a mirror. Only a keyed table with 'envelope: debezium' has snapshots.");
+    }
+    this.table = table;
+    this.definition = table.definition();
+    this.clock = clock;
+    this.suppressors = Suppressors.open(table.estate(), clock);
+  }
+
+  public Report preview() {
+    return report(plan(definition.table().require()), false);
+  }
+
+  /** What to tell the user, if there are rows to remove. */
+  public Optional<String> advice() {
+    long rows = preview().rows();
+    return rows == 0 ? Optional.empty() : Optional.of(UnconfirmedRows.note(table, rows));
+  }
+
+  /** It commits directly on the version that it has read, so a keeper's newer row never goes. */
+  public Report run(Rewriter rewriter) {
+    Merger merger = new Merger(table, rewriter, () -> suppressors.forTable(table));
+    for (int attempt = 1; attempt <= ATTEMPTS; attempt++) {
+      Snapshot on = definition.table().require();
+      if (Fence.pauses(on, clock.instant())) {
+        throw new Refusal("An erasure is rewriting " + table.name() + ". Prune it afterwards.");
+      }
+      new MirrorStop(table, on).requireNone();
+      try {
+        Plan plan = plan(on);
+        if (!plan.deletions().isEmpty()) {
+          merger.commit(definition, on, plan.deletions(), Map.of());
+        }
+        return report(plan, true);
+      } catch (CommitConflict conflict) {
+        // Again, on the newer version.
+      }
+    }
+    throw new Refusal(
+        "Other writers kept committing to "
+            + table.name()
+            + " first. Stop 'lethe keeper', and run this again.");
+  }
+
+  private Plan plan(Snapshot on) {
+    Snapshots snapshots = new Deletions(table.estate(), definition.table(), on).snapshots();
+    Map<TableScan.DataFile, BitSet> unconfirmed = UnconfirmedRows.find(table, on, snapshots);
+    List<Change> deletions = new ArrayList<>();
+    if (!unconfirmed.isEmpty() && !suppressors.isHeld(table)) {
+      RowJudge judge =
+          new RowJudge(
+              table.scope(),
+              table.scope().keyColumns().stream().filter(key -> key.obstacle().isEmpty()).toList(),
+              new Terms(table.estate()));
+      Wanted held =
+          new HeldPeople(
+              table.estate().keys(), HeldPeople.onSubjects(suppressors.holds().active()));
+      unconfirmed.forEach(
+          (file, numbers) ->
+              KeyedRows.read(on, file, numbers, on.getSchema().fieldNames()).stream()
+                  .map(KeyedRows.Found::values)
+                  .filter(row -> !names(judge, row, held))
+                  .forEach(row -> deletions.add(deletion(row, snapshots))));
+    }
+    return new Plan(deletions, UnconfirmedRows.count(unconfirmed) - deletions.size());
+  }
+
+  private static boolean names(RowJudge judge, Map<String, @Nullable Object> row, Wanted people) {
+    List<@Nullable Object> cells = new ArrayList<>();
+    judge.paths().forEach(path -> cells.add(path.valueIn(row)));
+    return judge.names(cells, people);
+  }
+
+  private Change deletion(Map<String, @Nullable Object> row, Snapshots snapshots) {
+    Map<String, @Nullable Object> key = new HashMap<>();
+    table.key().fields().forEach(field -> key.put(field.name(), row.get(field.name())));
+    key.put(ChangeColumns.POSITION, snapshots.deletionOf(ChangeStamp.of(row)).text());
+    return new Change(key, null, true);
+  }
+
+  private Report report(Plan plan, boolean removed) {
+    return new Report(table.name(), plan.deletions().size(), plan.held(), removed);
+  }
+
+  @Override
+  public void close() {
+    suppressors.close();
+  }
+}
