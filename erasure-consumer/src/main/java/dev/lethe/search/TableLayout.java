@@ -151,7 +151,7 @@ public final class TableLayout implements KeyJudge {
     return fieldsWith(
         row,
         (field, value) ->
-            value instanceof String text && !StandIns.isErased(text)
+            (value instanceof String text && !StandIns.isErased(text))
                 ? !isCutStandIn(field, text)
                 : !StandIns.isEmptied(value, neverNullOrChecked.contains(field)));
   }

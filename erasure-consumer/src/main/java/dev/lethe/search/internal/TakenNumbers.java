@@ -1,6 +1,5 @@
 package dev.lethe.search.internal;
 
-
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.FieldType;

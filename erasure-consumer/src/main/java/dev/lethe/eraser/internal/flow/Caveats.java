@@ -18,7 +18,7 @@ final class Caveats {
 
   static List<String> of(Estate estate, Job job, TableScope table, Search.Found found) {
     List<String> notes =
-        new ArrayList<>(table.hasRowsOf(job.type()) ? ofStrategy(job, table) : List.of());
+        new ArrayList<>(table.hasRowsOf(job.type()) ? ofStrategy(table) : List.of());
     found.undeclared().ifPresent(notes::add);
     inCatalog(estate, table).ifPresent(notes::add);
     table.keyColumns(job.type()).stream()
@@ -97,7 +97,7 @@ final class Caveats {
     return notes;
   }
 
-  private static List<String> ofStrategy(Job job, TableScope table) {
+  private static List<String> ofStrategy(TableScope table) {
     List<String> notes = new ArrayList<>();
     if (table.contract().erasure() == ErasureStrategy.REBUILD_FROM_SOURCE) {
       notes.add(
