@@ -27,6 +27,7 @@ import picocli.CommandLine.Parameters;
       RemaskCommand.class,
       PruneCommand.class,
       TidyCommands.Optimize.class,
+      TidyCommands.Mend.class,
       TidyCommands.VacuumTable.class,
       TableCommands.ResumeStream.class
     })

@@ -179,6 +179,9 @@ public final class DirectUpsert {
     FileSlice kept;
     boolean copiesFlat;
     try (FlatFile old = FlatFile.open(on, file)) {
+      if (old.hasOldCalendar()) {
+        throw new NeedsSpark();
+      }
       BitSet staying = new BitSet();
       staying.set(0, old.rows());
       staying.andNot(dropped);
