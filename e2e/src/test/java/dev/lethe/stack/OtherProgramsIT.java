@@ -11,6 +11,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -149,6 +150,23 @@ class OtherProgramsIT extends Scenario {
     }
     purge(0);
     assertThat(file).hasContent("{\"rider_id\":\"A\",\"name\":null}\n" + BOB.repeat(100));
+    assertThat(residue()).isEmpty();
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void purgeOfRetentionWaitsForALoggerToo() throws IOException {
+    lake.configure(RIDER + LANDING, RIDERS + "compliance: {retention: P1D}\n");
+    Path file = Setups.write(lake.folder.resolve("lake/landing/app.jsonl"), ANN);
+    Files.setLastModifiedTime(file, FileTime.fromMillis(0));
+    lake.eraser();
+    try (OutputStream logger = Files.newOutputStream(file, StandardOpenOption.APPEND)) {
+      lake.lethe("retention enforce landing --case R --confirm DELETE".split(" ")).exits(0);
+      assertThat(purge(1).out()).contains("open for writing");
+      logger.write(BOB.getBytes(UTF_8));
+    }
+    purge(0);
+    assertThat(file).hasContent(BOB);
     assertThat(residue()).isEmpty();
   }
 

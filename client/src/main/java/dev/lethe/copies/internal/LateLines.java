@@ -124,9 +124,7 @@ final class LateLines {
     SwapNote announced = note.beforeCarrying(lines.length, mark);
     announced.write(swap.note());
     reached.accept(Step.ANNOUNCED);
-    boolean mayAppend =
-        !hasLines() || mark.name().contains(ownMark()) || Writers.allowAppending(to);
-    if (!mayAppend || !mark.isOf(to)) {
+    if (!mayAppend(note, to) || !mark.isOf(to)) {
       note.write(swap.note());
       return false;
     }
@@ -134,6 +132,19 @@ final class LateLines {
     reached.accept(Step.APPENDED);
     announced.afterCarrying(swap.old(), lines.length).write(swap.note());
     return true;
+  }
+
+  private boolean mayAppend(SwapNote note, Path to) throws IOException {
+    if (!hasLines() || String.valueOf(to.getFileName()).contains(ownMark())) {
+      return true;
+    }
+    // A line that is cut at the end of the successor must be ours, and not another writer's.
+    return Writers.allowAppending(to)
+        && (!isWithinALine(to, Files.size(to)) || isWithinALine(swap.old(), note.carried()));
+  }
+
+  private static boolean isWithinALine(Path file, long position) throws IOException {
+    return position > 0 && !text(file, position - 1, 1).matches("[\r\n\0]");
   }
 
   // In one write, so that another writer's line cannot come between.

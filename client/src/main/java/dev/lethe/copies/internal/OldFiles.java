@@ -10,7 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.commons.io.function.IOFunction;
+import java.util.function.Function;
 import org.apache.commons.io.function.Uncheck;
 
 /** The replaced files of a folder that its purge has not yet removed. */
@@ -65,7 +65,7 @@ public final class OldFiles {
   /** Why a purge would wait now, if it would. It changes nothing. */
   Optional<String> obstacle() {
     return swaps.stream()
-        .filter(swap -> Uncheck.get(() -> Writers.of(swap.old())) == Writers.SOME)
+        .filter(swap -> Writers.of(swap.old()) == Writers.SOME)
         .findFirst()
         .map(OldFiles::stillOpen);
   }
@@ -82,7 +82,7 @@ public final class OldFiles {
     Uncheck.run(() -> remove(Writers::of));
   }
 
-  void remove(IOFunction<Path, Writers> writersOf) throws IOException {
+  void remove(Function<Path, Writers> writersOf) throws IOException {
     // Asked first: a file that has no writer can gain nothing after its last lines are carried.
     Map<Swap, Writers> writers = new HashMap<>();
     for (Swap swap : swaps) {

@@ -57,8 +57,8 @@ enum Writers {
     }
   }
 
-  static Writers of(Path file) throws IOException {
-    if (LibC.LOADED.isEmpty() || !OWN_DISKS.contains(Files.getFileStore(file).type())) {
+  static Writers of(Path file) {
+    if (LibC.LOADED.isEmpty() || !isOnOwnDisk(file)) {
       return UNKNOWN;
     }
     LibC libc = LibC.LOADED.get();
@@ -81,8 +81,16 @@ enum Writers {
     }
   }
 
+  private static boolean isOnOwnDisk(Path file) {
+    try {
+      return OWN_DISKS.contains(Files.getFileStore(file).type());
+    } catch (IOException mountNotFound) {
+      return false;
+    }
+  }
+
   /** Whether lines that we append would stay. A writer without O_APPEND writes over them. */
-  static boolean allowAppending(Path file) throws IOException {
+  static boolean allowAppending(Path file) {
     // A writer that opens the file for each line is gone before it can be looked at.
     for (int attempt = 0; attempt < 3; attempt++) {
       Writers writers = of(file);

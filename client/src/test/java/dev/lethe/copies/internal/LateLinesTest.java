@@ -215,6 +215,20 @@ class LateLinesTest {
   }
 
   @Test
+  void lateLineDoesNotSplitAnotherWritersLine() throws IOException {
+    try (FileChannel logger = logger(true)) {
+      delete("Ann");
+      log(logger, "9,Cy\n");
+    }
+    try (FileChannel logger = logger(true)) {
+      log(logger, "10,");
+      purge();
+      log(logger, "Di\n");
+    }
+    assertThat(lines()).containsExactlyInAnyOrder("8,Bob", "9,Cy", "10,Di");
+  }
+
+  @Test
   void openFileThatEndsInHalfALineIsNotRewritten() throws IOException {
     try (FileChannel logger = logger(true)) {
       log(logger, "7,A");

@@ -132,7 +132,7 @@ public final class Scanner {
   private static String freeName(
       Place place, @Nullable String listedAs, Place root, Set<String> taken) {
     Place folder =
-        listedAs == null || listedAs.equals(root.wayTo(place))
+        listedAs == null || listedAs.equals(LakeFolders.nameOf(root, place))
             ? place
             : root.resolve(listedAs.replace('.', '/'));
     Function<String, String> fit =

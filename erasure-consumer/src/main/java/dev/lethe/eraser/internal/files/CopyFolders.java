@@ -121,6 +121,7 @@ public final class CopyFolders implements TargetKind {
   /** Removes the files that a deletion has replaced, and answers the run's next evidence. */
   public Retention purgeExpired(TableScope scope, Retention run, Instant deletedAt) {
     if (!run.filesPurged()) {
+      new CopyFolder(estate, scope).oldFiles().carryOver();
       commits.removeOldFiles(scope);
     }
     Optional<String> waits = new CopyFolder(estate, scope).oldVersions(deletedAt);
