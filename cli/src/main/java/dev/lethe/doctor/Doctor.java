@@ -351,6 +351,7 @@ public final class Doctor {
                     "stream",
                     table.name(),
                     () -> {
+                      MirrorCheck.requireEqual(table, topics, reader);
                       StreamPosition.requireMoving(table, topics, reader);
                       new Rejections(estate, table.name(), topics, reader).requireFew();
                       return SourceColumns.remarks(table, topics, reader);

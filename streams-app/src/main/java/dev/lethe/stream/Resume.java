@@ -72,6 +72,9 @@ public final class Resume implements AutoCloseable {
     boolean sameMasked = isSame(table.maskedTopic(), marks.maskedTopicId());
     if (from == From.END) {
       moveMasker("Skip all that " + raw + " holds now.", () -> topics.endOffsets(raw));
+    } else if (from == From.START && sameRaw && sameMasked && table.isKeyed()) {
+      Replay replay = new Replay(table, topics);
+      moveMasker(replay.description(), replay::run);
     } else if (from == From.START || !sameRaw) {
       moveMasker(
           "Read " + raw + " from its start. Records that the table already has are doubled.",
