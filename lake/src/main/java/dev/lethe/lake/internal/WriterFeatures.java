@@ -63,7 +63,7 @@ public final class WriterFeatures {
     boolean wantsMoreFiles =
         isOn(snapshot, "delta.enableChangeDataFeed") || isOn(snapshot, OtherReaders.MANIFESTS);
     String expressions = expressions(snapshot).toLowerCase(Locale.ROOT);
-    // A clustering column must have statistics, and a changed column gets none.
+    // A clustering column must have bounds, which we cannot write for every new value.
     String clustering =
         isClustered(snapshot)
             ? snapshot.getDomainMetadata("delta.clustering").orElse("").toLowerCase(Locale.ROOT)
