@@ -1,18 +1,19 @@
 package dev.lethe.lake;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.Maps;
 import com.google.common.math.LongMath;
 import dev.lethe.lake.internal.FileBounds;
 import dev.lethe.text.Json;
+import io.delta.kernel.expressions.Column;
 import io.delta.kernel.expressions.Literal;
 import io.delta.kernel.statistics.DataFileStatistics;
 import io.delta.kernel.types.StructType;
 import io.delta.kernel.types.TimestampType;
 import io.delta.kernel.utils.DataFileStatus;
 import java.math.RoundingMode;
+import java.util.LinkedHashMap;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
 
 /** Kernel's statistics of a new file, in a form by which no reader skips a row that it wants. */
 final class AppendedStatistics extends DataFileStatistics {
@@ -25,7 +26,7 @@ final class AppendedStatistics extends DataFileStatistics {
     super(
         found.getNumRecords(),
         found.getMinValues(),
-        Maps.transformValues(found.getMaxValues(), AppendedStatistics::roundedUp),
+        roundedUp(found.getMaxValues()),
         found.getNullCount(),
         found.getTightBounds());
     this.columns = columns;
@@ -41,13 +42,20 @@ final class AppendedStatistics extends DataFileStatistics {
   }
 
   // Kernel cuts times to milliseconds, and not every reader allows for that.
-  private static @Nullable Literal roundedUp(@Nullable Literal highest) {
-    return highest != null
-            && highest.getDataType() instanceof TimestampType
-            && highest.getValue() instanceof Long micros
-            && micros < LAST_MILLISECOND
-        ? Literal.ofTimestamp(LongMath.divide(micros, 1000, RoundingMode.CEILING) * 1000)
-        : highest;
+  private static Map<Column, Literal> roundedUp(Map<Column, Literal> highest) {
+    Map<Column, Literal> rounded = new LinkedHashMap<>(highest);
+    highest.forEach(
+        (column, value) -> {
+          if (value != null
+              && value.getDataType() instanceof TimestampType
+              && value.getValue() instanceof Long micros
+              && micros < LAST_MILLISECOND) {
+            rounded.put(
+                column,
+                Literal.ofTimestamp(LongMath.divide(micros, 1000, RoundingMode.CEILING) * 1000));
+          }
+        });
+    return rounded;
   }
 
   @Override
