@@ -51,7 +51,7 @@ final class FileRewrite implements AutoCloseable {
       ParquetMetadata footer,
       List<FileColumns.Leaf> leaves,
       Set<FileColumns.Leaf> changed,
-      Map<FileColumns.Leaf, LongSummaryStatistics> int96Times) {}
+      IdentityHashMap<FileColumns.Leaf, LongSummaryStatistics> int96Times) {}
 
   private final Snapshot snapshot;
   private final Place source;
@@ -124,7 +124,7 @@ final class FileRewrite implements AutoCloseable {
   }
 
   Result write(Place target, BitSet dropped) throws IOException {
-    Map<FileColumns.Leaf, LongSummaryStatistics> times = new IdentityHashMap<>();
+    IdentityHashMap<FileColumns.Leaf, LongSummaryStatistics> times = new IdentityHashMap<>();
     CompressionCodecFactory codecs = new CodecFactory(Kernel.of(target).hadoop(), COMPRESSOR_BYTES);
     InputFile input = ParquetFiles.input(source);
     try (ParquetFileWriter out = ParquetFiles.create(target, columns.schemaOf(columns.leaves()));
@@ -170,7 +170,7 @@ final class FileRewrite implements AutoCloseable {
       Optional<SeekableInputStream> copyFrom,
       CompressionCodecFactory codecs,
       ParquetFileWriter out,
-      Map<FileColumns.Leaf, LongSummaryStatistics> times)
+      IdentityHashMap<FileColumns.Leaf, LongSummaryStatistics> times)
       throws IOException {
     Map<List<String>, ColumnChunkMetaData> chunks =
         reader.getRowGroups().get(group).getColumns().stream()
