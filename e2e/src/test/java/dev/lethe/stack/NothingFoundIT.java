@@ -74,9 +74,9 @@ class NothingFoundIT extends Scenario {
         .containsSubsequence(">Nobody matched", "No personal values were found");
 
     assertThat(lake.await(lake.apply("A", "stranger"), Status.APPLIED).outcome().notes())
-        .singleElement()
-        .asString()
-        .startsWith("1 of the 2 subjects matched no row");
+        .satisfiesExactly(
+            note -> assertThat(note).startsWith("1 of the 2 subjects matched no row"),
+            note -> assertThat(note).startsWith("The deep search had little to look for"));
     assertThat(find("stranger").out()).startsWith("Nobody matched");
     assertThat(find("A").exits(0).out()).startsWith("Yes");
   }
