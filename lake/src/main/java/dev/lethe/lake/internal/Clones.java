@@ -11,7 +11,6 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.lake.LakeTable;
 import dev.lethe.lake.Listing;
 import dev.lethe.lake.TableScan;
-import dev.lethe.ledger.Reason;
 import dev.lethe.settings.Place;
 import dev.lethe.subject.Estate;
 import dev.lethe.text.Words;
@@ -33,8 +32,8 @@ import java.util.stream.Stream;
 public final class Clones {
   private static final int MOST_NAMED = 5;
 
-  /** Why files must stay. */
-  public record Obstacle(Reason reason, String note) {}
+  /** Why files must stay: for a clone that was found, or for one that may lie out of sight. */
+  public record Obstacle(boolean isFound, String note) {}
 
   /** By the names of tables and places: the files that they borrow, and why they cannot be seen. */
   private record Survey(Map<String, Set<Place>> borrowed, Map<String, String> unseen) {}
@@ -55,16 +54,14 @@ public final class Clones {
     if (!users.isEmpty()) {
       return Optional.of(
           new Obstacle(
-              Reason.CLONED,
+              true,
               "Old files of the table are in use by "
                   + String.join(", ", users)
                   + ", as by a shallow clone. Have its owner give it files of its own, or drop"
                   + " it."));
     }
     Map<String, String> unseen = survey.get().unseen();
-    return unseen.isEmpty()
-        ? Optional.empty()
-        : Optional.of(new Obstacle(Reason.PURGE_FAILED, note(unseen)));
+    return unseen.isEmpty() ? Optional.empty() : Optional.of(new Obstacle(false, note(unseen)));
   }
 
   /** The tables that are seen to use one of these files. */

@@ -144,7 +144,7 @@ final class FilePurge {
         .against(sorted.goingPlaces())
         .ifPresent(
             why -> {
-              throw new Blocked(why.reason(), why.note());
+              throw new Blocked(why.isFound() ? Reason.CLONED : Reason.PURGE_FAILED, why.note());
             });
     List<Event.HoldPlaced> holds = HeldPeople.onSubjects(ledger.book().holds().active());
     if (!holds.isEmpty()
