@@ -1,5 +1,6 @@
 package dev.lethe.eraser.internal.delta;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
@@ -159,7 +160,8 @@ public final class Remasking {
             throw new CommitConflict();
           }
           marks.putAll(
-              HashingMarks.of(now).afterRemasking(found.hashedColumns(), found.newestRow.get()));
+              HashingMarks.of(now)
+                  .afterRemasking(found.hashedColumns(), requireNonNull(found.newestRow.get())));
         }
         marks.putAll(PersonKeyMarks.adding(estate, now, scope.name(), underPersonKeys));
         // Without a lift, a row of someone whose key is deleted has come back, and must be erased.
