@@ -170,11 +170,12 @@ class ChangeDataIT extends Scenario {
     send("D", "{'rider_id':'D','name':'Di','__source_lsn':7,'__op':'c','__deleted':'false'}");
     send("C", "{'rider_id':'C','name':'" + SECRET + "','__lsn':8,'__deleted':'true'}");
     send("C", "{'rider_id':'C','name':'Cy','__lsn':6,'__deleted':'false'}");
+    lake.publish(lake.prefix + "raw", "{\"rider_id\":\"E\",\"region\":1}", null);
     lake.land("riders");
     assertThat(riders()).containsExactly("D Di");
     assertThat(lake.bytesOf("riders.masked")).doesNotContain(SECRET);
     assertThat(lake.lethe("doctor").exits(0).out())
-        .contains("add.fields")
+        .contains("add.fields", "key also has region,")
         .doesNotContain("do not land");
   }
 }

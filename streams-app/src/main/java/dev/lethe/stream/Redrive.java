@@ -104,6 +104,11 @@ public final class Redrive {
   }
 
   public static Report run(Estate estate, String name, Clock clock) {
+    return run(estate, name, clock, () -> {});
+  }
+
+  /** {@code beforeSending} lets a test change the raw topic once it has been read. */
+  static Report run(Estate estate, String name, Clock clock, Runnable beforeSending) {
     StreamedTable table = new StreamedTable(estate, name);
     try (TopicAdmin topics = new TopicAdmin(estate.settings());
         Suppressors suppressors = Suppressors.open(estate, clock);
@@ -112,7 +117,8 @@ public final class Redrive {
       table.prepare(topics);
       topics.ensureRedriven(name);
       try (KafkaProducer<byte[], byte[]> producer = producer(table)) {
-        return new Redrive(table, suppressors, producer, topics, laterReader).run(reader);
+        return new Redrive(table, suppressors, producer, topics, laterReader)
+            .run(reader, beforeSending);
       }
     }
   }
@@ -134,7 +140,7 @@ public final class Redrive {
     }
   }
 
-  private Report run(TopicReader reader) {
+  private Report run(TopicReader reader, Runnable beforeSending) {
     new Rejections(table.estate(), table.name(), topics, reader).forEachOpen(this::expect);
     if (late != null && !pending.isEmpty()) {
       readPending(reader, this::watch);
@@ -143,6 +149,7 @@ public final class Redrive {
       }
       meetLaterRecords();
     }
+    beforeSending.run();
     gone.addAll(readPending(reader, this::take));
     send();
     return new Report(table.name(), redriven, stillRejected, gone, superseded);

@@ -32,6 +32,7 @@ public final class SourceColumns {
 
   private final RecordDecoder decoder;
   private final Set<String> columns = new TreeSet<>();
+  private final Set<String> keyColumns = new TreeSet<>();
   private boolean timeless;
 
   private SourceColumns(RecordDecoder decoder) {
@@ -65,6 +66,14 @@ public final class SourceColumns {
               + seen.columns.stream().limit(MOST_NAMED).collect(joining(", "))
               + ". Declare those that you want.");
     }
+    table.key().fields().forEach(field -> seen.keyColumns.remove(field.name()));
+    if (!seen.keyColumns.isEmpty() && table.isKeyed()) {
+      remarks.add(
+          "The source's key also has "
+              + seen.keyColumns.stream().limit(MOST_NAMED).collect(joining(", "))
+              + ", so rows that differ only there replace each other. Unless the contract's"
+              + " primary_key is unique at the source, mirror into a new table with the source's.");
+    }
     if (seen.timeless && table.isKeyed()) {
       remarks.add(
           "Its flattened records lack the source's time, so a log that starts anew would pass for a"
@@ -93,6 +102,16 @@ public final class SourceColumns {
                   change.columns().stream().filter(COLUMN.asMatchPredicate()).forEach(columns::add);
                   timeless |= change.isFlattened() && change.source("ts_ms") == null;
                 });
+      }
+      Header keySchema = record.headers().lastHeader(SchemaId.KEY_HEADER);
+      if (record.key() != null) {
+        DebeziumRecord.of(
+                decoder.readKey(record.key(), keySchema == null ? null : keySchema.value()))
+            .ifPresent(
+                key ->
+                    key.columns().stream()
+                        .filter(COLUMN.asMatchPredicate())
+                        .forEach(keyColumns::add));
       }
     } catch (Rejection unreadable) {
       // 'lethe rejected' reports those.
