@@ -28,7 +28,8 @@ public enum Rule {
       Severity.WARNING,
       "A subject's key column is masked or nested so that it cannot be searched."),
   UNOWNED_COLUMN(
-      Severity.CRITICAL, "A row can name several people, and no subject type owns a personal column."),
+      Severity.CRITICAL,
+      "A row can name several people, and no subject type owns a personal column."),
   UNUSED_SUBJECT_COLUMN(
       Severity.WARNING, "The settings name a subject's column that no contract has."),
   NOT_A_CONTRACT(Severity.INFO, "A YAML file was skipped, because it describes no table."),
