@@ -3,7 +3,6 @@ package dev.lethe.lake;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.fault.Refusal;
 import dev.lethe.lake.internal.Kernel;
 import dev.lethe.lake.internal.ParquetFiles;
 import dev.lethe.lake.internal.TableFaults;
@@ -20,7 +19,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.ObjIntConsumer;
@@ -31,10 +29,7 @@ import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.column.impl.ColumnReadStoreImpl;
 import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.hadoop.ParquetFileWriter;
-import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
-import org.apache.parquet.io.SeekableInputStream;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
@@ -322,82 +317,6 @@ public final class FlatFile implements AutoCloseable {
         in.skip();
       }
       in.consume();
-    }
-  }
-
-  /**
-   * Writes a copy in which some rows have new values in the named columns. Those columns are
-   * encoded afresh, so no dictionary or statistic keeps an old value. The others are copied as
-   * bytes.
-   *
-   * @deprecated The eraser's own rewriter does this for columns of any shape.
-   */
-  @Deprecated
-  public void rewrite(
-      LakeTable table,
-      Set<String> names,
-      SortedMap<Integer, Map<String, @Nullable Object>> changed,
-      Place target) {
-    if (names.stream()
-        .flatMap(name -> column(name).stream())
-        .anyMatch(column -> alone(column).getColumns().get(0).getMaxDefinitionLevel() == 0)) {
-      throw new Refusal(
-          "A column that the file stores without nulls cannot be rewritten this way.");
-    }
-    Uncheck.run(
-        () -> {
-          try (ParquetFileWriter out = ParquetFiles.create(target, schema);
-              SeekableInputStream bytes = ParquetFiles.input(file).newStream()) {
-            int first = 0;
-            for (int group : groups()) {
-              out.startBlock(rows(group));
-              BlockMetaData block = reader.getRowGroups().get(group);
-              for (ColumnChunkMetaData chunk : block.getColumns()) {
-                ColumnDescriptor descriptor =
-                    schema.getColumnDescription(chunk.getPath().toArray());
-                String name = descriptor.getPath()[0].toLowerCase(Locale.ROOT);
-                if (names.contains(name)) {
-                  encode(table, name, group, first, changed, out);
-                } else {
-                  out.appendColumnChunk(
-                      descriptor,
-                      bytes,
-                      chunk,
-                      null,
-                      reader.readColumnIndex(chunk),
-                      reader.readOffsetIndex(chunk));
-                }
-              }
-              out.endBlock();
-              first += rows(group);
-            }
-            out.end(reader.getFileMetaData().getKeyValueMetaData());
-          }
-        });
-  }
-
-  private void encode(
-      LakeTable table,
-      String name,
-      int group,
-      int first,
-      SortedMap<Integer, Map<String, @Nullable Object>> changed,
-      ParquetFileWriter out)
-      throws IOException {
-    ColumnReader in = values(group, column(name).orElseThrow());
-    BitSet changes = new BitSet();
-    changed.keySet().forEach(changes::set);
-    try (FlatRows fresh = new FlatRows(table, List.of(field(name).orElseThrow()), List.of())) {
-      for (int row = first, end = first + rows(group); row < end; row++) {
-        if (changes.get(row)) {
-          fresh.value(0, requireNonNull(changed.get(row)).get(name));
-        } else {
-          fresh.copy(0, in);
-        }
-        fresh.endRow();
-        skip(in, 1);
-      }
-      fresh.writeColumns(out);
     }
   }
 

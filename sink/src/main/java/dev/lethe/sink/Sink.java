@@ -41,29 +41,6 @@ public final class Sink implements ConsumerRebalanceListener {
 
   private record Session(KafkaConsumer<byte[], byte[]> consumer, Filling filling) {}
 
-  /**
-   * Kept for programs written against the first release.
-   *
-   * @deprecated Run a {@code StreamsApp} or a {@code KeeperApp}.
-   */
-  @Deprecated
-  public Sink(
-      StreamedTable table,
-      TableWriter writer,
-      Services services,
-      StopSignal stop,
-      Consumer<Step> observer) {
-    this(
-        table,
-        writer,
-        services.clock(),
-        services.topics(),
-        services.registry(),
-        services.suppressors(),
-        stop,
-        observer);
-  }
-
   public Sink(
       StreamedTable table,
       TableWriter writer,

@@ -1,5 +1,0 @@
-/** Released names, kept as forwards. The code is in {@code dev.lethe.eraser.internal}. */
-@NullMarked
-package dev.lethe.erasure;
-
-import org.jspecify.annotations.NullMarked;
