@@ -12,22 +12,26 @@
 
   <modules>
     <module>schemas</module>
+    <module>api/values</module>
     <module>core</module>
-    <module>spark-decrypt</module>
-    <module>topics</module>
-    <module>lake</module>
-    <module>testkit</module>
-    <module>lake-spark</module>
+    <module>connectors/spi</module>
+    <module>connectors/parquet</module>
+    <module>connectors/delta</module>
+    <module>connectors/files</module>
+    <module>connectors/kafka</module>
+    <module>connectors/spark</module>
+    <module>engine</module>
     <module>client</module>
     <module>sink</module>
     <module>streams-app</module>
-    <module>erasure-consumer</module>
     <module>table-keeper</module>
-    <module>discovery</module>
+    <module>erasure-consumer</module>
     <module>desk</module>
+    <module>spark-decrypt</module>
     <module>cli</module>
-    <module>debezium</module>
-    <module>e2e</module>
+    <module>testing/testkit</module>
+    <module>testing/debezium</module>
+    <module>testing/e2e</module>
   </modules>
 
   <properties>

@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>lethe-client</artifactId>
-  <description>The Java API for producers of requests and readers of evidence. It has no Spark.</description>
+  <description>The Java API for programs that have Lethe's settings. It has no Spark.</description>
 
   <dependencies>
     <dependency>
@@ -21,12 +21,17 @@
     </dependency>
     <dependency>
       <groupId>dev.lethe</groupId>
-      <artifactId>lethe-topics</artifactId>
+      <artifactId>lethe-engine</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.lethe</groupId>
-      <artifactId>lethe-lake</artifactId>
+      <artifactId>lethe-connector-files</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.lethe</groupId>
+      <artifactId>lethe-connector-kafka</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -35,15 +40,6 @@
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.samskivert</groupId>
-      <artifactId>jmustache</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>net.java.dev.jna</groupId>
-      <artifactId>jna</artifactId>
-      <version>5.18.1</version>
     </dependency>
   </dependencies>
 

@@ -130,7 +130,7 @@
             <configuration>
               <compileSourceRoots>
                 <root>${project.basedir}/src/test/java</root>
-                <root>${root}/testkit/src/test/java/dev/lethe/fixture</root>
+                <root>${root}/testing/testkit/src/test/java/dev/lethe/fixture</root>
               </compileSourceRoots>
             </configuration>
           </execution>

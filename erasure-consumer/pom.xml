@@ -16,7 +16,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.lethe</groupId>
-      <artifactId>lethe-lake-spark</artifactId>
+      <artifactId>lethe-connector-spark</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

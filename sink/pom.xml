@@ -16,12 +16,17 @@
   <dependencies>
     <dependency>
       <groupId>dev.lethe</groupId>
-      <artifactId>lethe-lake</artifactId>
+      <artifactId>lethe-engine</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.lethe</groupId>
-      <artifactId>lethe-topics</artifactId>
+      <artifactId>lethe-connector-delta</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.lethe</groupId>
+      <artifactId>lethe-connector-kafka</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -21,12 +21,19 @@
     </dependency>
     <dependency>
       <groupId>dev.lethe</groupId>
-      <artifactId>lethe-lake-spark</artifactId>
+      <artifactId>lethe-connector-spark</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.lethe</groupId>
       <artifactId>lethe-testkit</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.lethe</groupId>
+      <artifactId>lethe-connector-delta</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-SOURCES = ROOT / "e2e/src/test/released"
+SOURCES = ROOT / "testing/e2e/src/test/released"
 
 
 class Release:

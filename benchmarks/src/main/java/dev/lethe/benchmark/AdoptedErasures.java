@@ -1,9 +1,9 @@
 package dev.lethe.benchmark;
 
-import dev.lethe.lake.FlatRows;
-import dev.lethe.lake.LakeTable;
+import dev.lethe.delta.FlatRows;
+import dev.lethe.delta.LakeTable;
 import dev.lethe.settings.Place;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import io.delta.kernel.types.LongType;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructField;
@@ -44,7 +44,7 @@ final class AdoptedErasures implements AutoCloseable {
     this.deltaRs = new DeltaRs(rig);
   }
 
-  private Estate deploy(String name, int tables) throws IOException {
+  private Deployment deploy(String name, int tables) throws IOException {
     return rig.deploy(
         name,
         "topics: {prefix: " + name + ".}\nsubjects: {rider: {id: [rider_id]}}\n",
@@ -90,26 +90,26 @@ final class AdoptedErasures implements AutoCloseable {
     FileUtils.deleteDirectory(staging.path().toFile());
   }
 
-  private static List<Place> folders(Estate estate) {
-    return estate.tables().stream().map(table -> estate.folder(table.contract())).toList();
+  private static List<Place> folders(Deployment deployment) {
+    return deployment.tables().stream().map(table -> deployment.folder(table.contract())).toList();
   }
 
-  private static List<String> twins(Estate estate) throws IOException {
-    Place lake = estate.settings().lake();
+  private static List<String> twins(Deployment deployment) throws IOException {
+    Place lake = deployment.settings().lake();
     Place twin = RideTables.twin(lake);
-    return folders(estate).stream()
+    return folders(deployment).stream()
         .map(folder -> twin.resolve(lake.wayTo(folder)).toString())
         .toList();
   }
 
-  void compareEstate() throws IOException {
-    Estate estate = deploy("adopted-estate", TABLES);
+  void compareDeployment() throws IOException {
+    Deployment deployment = deploy("adopted-estate", TABLES);
     for (int table = 0; table < TABLES; table++) {
       long first = table % 3 == 0 ? 0 : (long) table * SMALL_ROWS;
-      write(folders(estate).get(table), 1, SMALL_ROWS, file -> first);
+      write(folders(deployment).get(table), 1, SMALL_ROWS, file -> first);
     }
-    List<String> twins = twins(estate);
-    try (RunningEraser eraser = new RunningEraser(rig, estate)) {
+    List<String> twins = twins(deployment);
+    try (RunningEraser eraser = new RunningEraser(rig, deployment)) {
       compareOne("adopted-estate", eraser, twins, TABLES / 3);
     }
     long expected =
@@ -118,11 +118,11 @@ final class AdoptedErasures implements AutoCloseable {
             .sum();
     IntStream.range(0, TABLES)
         .filter(table -> table % 3 == 0)
-        .forEach(table -> check(folders(estate).get(table), twins.get(table), expected));
+        .forEach(table -> check(folders(deployment).get(table), twins.get(table), expected));
   }
 
-  private Estate largeTable(int files) throws IOException {
-    Estate estate = deploy("adopted" + files, 1);
+  private Deployment largeTable(int files) throws IOException {
+    Deployment deployment = deploy("adopted" + files, 1);
     // Writing it takes delta-rs minutes, so later runs get hard links to the same files.
     Place kept = Place.of(Rig.ROOT.resolve("benchmarks/target/written/" + files));
     if (Files.notExists(kept.path())) {
@@ -131,8 +131,8 @@ final class AdoptedErasures implements AutoCloseable {
       Files.createDirectories(kept.parent().path());
       Files.move(draft.path(), kept.path());
     }
-    RideTables.link(kept, folders(estate).get(0));
-    return estate;
+    RideTables.link(kept, folders(deployment).get(0));
+    return deployment;
   }
 
   /**
@@ -144,14 +144,14 @@ final class AdoptedErasures implements AutoCloseable {
   }
 
   void compareTable(boolean batch) throws IOException {
-    Estate estate = largeTable(FILES);
-    List<String> twins = twins(estate);
+    Deployment deployment = largeTable(FILES);
+    List<String> twins = twins(deployment);
     int rides = FILES / 10;
     Set<Integer> gone =
         new HashSet<>(
             IntStream.rangeClosed(0, Comparison.rounds()).mapToObj(Rides::rider).toList());
     double megabytes;
-    try (RunningEraser eraser = new RunningEraser(rig, estate)) {
+    try (RunningEraser eraser = new RunningEraser(rig, deployment)) {
       compareOne("adopted-one", eraser, twins, rides);
       megabytes = eraser.peakMegabytes();
       // One round, since the baseline's takes minutes.
@@ -171,7 +171,7 @@ final class AdoptedErasures implements AutoCloseable {
       }
     }
     check(
-        folders(estate).get(0),
+        folders(deployment).get(0),
         twins.get(0),
         IntStream.range(0, FILES)
             .parallel()
@@ -181,7 +181,7 @@ final class AdoptedErasures implements AutoCloseable {
                         .map(number -> checksum(number, gone.contains(Rides.rider(number))))
                         .sum())
             .sum());
-    FileUtils.deleteDirectory(estate.settings().lake().parent().path().toFile());
+    FileUtils.deleteDirectory(deployment.settings().lake().parent().path().toFile());
     results.add("erase-memory", megabytes, MEMORY_TARGET_MB, "MB");
     try (RunningEraser eraser = new RunningEraser(rig, largeTable(FILES / 10))) {
       IntStream.rangeClosed(0, Comparison.rounds())

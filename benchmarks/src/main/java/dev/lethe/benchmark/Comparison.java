@@ -104,7 +104,7 @@ public final class Comparison {
       new Upserts(rig, results).compare();
     }
     if (wants.test("erase-estate|estate")) {
-      new Erasures(rig, results).compareEstate();
+      new Erasures(rig, results).compareDeployment();
     }
     if (wants.test("erase-one|erase-batch|table")) {
       new Erasures(rig, results).compareTable();
@@ -114,7 +114,7 @@ public final class Comparison {
     } else if (wants.test("adopted-.*|erase-memory")) {
       try (AdoptedErasures adopted = new AdoptedErasures(rig, results)) {
         if (wants.test("adopted-estate")) {
-          adopted.compareEstate();
+          adopted.compareDeployment();
         }
         if (wants.test("adopted-one|adopted-batch|erase-memory")) {
           adopted.compareTable(wants.test("adopted-batch"));

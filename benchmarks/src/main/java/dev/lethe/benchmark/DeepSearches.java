@@ -2,18 +2,18 @@ package dev.lethe.benchmark;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lethe.eraser.internal.delta.TextSearch;
-import dev.lethe.lake.Append;
-import dev.lethe.lake.FlatRows;
-import dev.lethe.lake.LakeTable;
-import dev.lethe.lake.TableScan;
+import dev.lethe.delta.Append;
+import dev.lethe.delta.FlatRows;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.TableScan;
+import dev.lethe.proof.TextSearch;
 import dev.lethe.settings.SubjectType;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.IdentifierForms;
+import dev.lethe.subject.Identifiers;
+import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Term;
-import dev.lethe.subject.Terms;
-import dev.lethe.subject.Wanted;
-import dev.lethe.subject.internal.Identifiers;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructField;
@@ -52,14 +52,14 @@ final class DeepSearches {
 
   private final Rig rig;
   private final Results results;
-  private final Estate estate;
+  private final Deployment deployment;
   private final LakeTable table;
   private final AtomicLongArray planted = new AtomicLongArray(PEOPLE);
 
   DeepSearches(Rig rig, Results results) throws IOException {
     this.rig = rig;
     this.results = results;
-    this.estate =
+    this.deployment =
         rig.deploy(
             "deep",
             "subjects: {rider: {id: [rider_id], links: {email: {from: riders.email, columns:"
@@ -71,7 +71,7 @@ final class DeepSearches {
                     "rider_id, type: string",
                     "email, type: string, pii: true",
                     "phone, type: string, pii: true")));
-    this.table = new LakeTable(estate.settings().lake().resolve("tickets"));
+    this.table = new LakeTable(deployment.settings().lake().resolve("tickets"));
   }
 
   /** A person's id, email address and phone number. */
@@ -132,13 +132,13 @@ final class DeepSearches {
         results.add("deep-search-thousand", many, 2 * one, "s");
       }
     }
-    FileUtils.deleteDirectory(estate.settings().lake().path().toFile());
+    FileUtils.deleteDirectory(deployment.settings().lake().path().toFile());
   }
 
   private double ours(int first, int count) {
     long began = System.nanoTime();
-    SubjectType type = estate.settings().subject("rider");
-    Terms terms = new Terms(estate);
+    SubjectType type = deployment.settings().subject("rider");
+    IdentifierForms terms = new IdentifierForms(deployment);
     Map<Term, List<SubjectRef>> owners = new HashMap<>();
     for (int person = first; person < first + count; person++) {
       List<String> own = identifiers(person);
@@ -156,7 +156,7 @@ final class DeepSearches {
             snapshot,
             null,
             new Identifiers(List.of(type), terms, Optional.of(owners.keySet())),
-            Wanted.of(owners));
+            SubjectMatcher.of(owners));
     long found =
         TableScan.files(snapshot).parallelStream()
             .flatMap(file -> search.in(file).stream())

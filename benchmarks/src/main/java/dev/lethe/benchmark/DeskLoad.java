@@ -1,10 +1,10 @@
 package dev.lethe.benchmark;
 
-import dev.lethe.desk.internal.Role;
-import dev.lethe.desk.internal.Tokens;
+import dev.lethe.desk.Role;
+import dev.lethe.desk.Tokens;
 import dev.lethe.embedded.Loopback;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -33,16 +33,16 @@ final class DeskLoad {
   private final Random random = new Random(1);
 
   void measure(Rig rig, Results results) throws IOException {
-    Estate estate =
+    Deployment deployment =
         LedgerGrowth.filled(
             rig,
             REQUESTS * LedgerGrowth.ENTRIES_PER_REQUEST,
             "desk",
             "desk: {port: " + port + "}\n");
-    String token = new Tokens(estate.settings()).create("viewer", List.of(Role.VIEWER));
+    String token = new Tokens(deployment.settings()).create("viewer", List.of(Role.VIEWER));
     for (int round = 0; round < Comparison.rounds(); round++) {
       long began = System.nanoTime();
-      Process desk = rig.start(estate, "desk", "desk" + round, "");
+      Process desk = rig.start(deployment, "desk", "desk" + round, "");
       while (!Files.readString(rig.home.resolve("desk" + round + ".log")).contains("ready")) {
         Rig.require(
             desk.isAlive() && new StopSignal().pause(Duration.ofMillis(100)), "the desk's start");

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lethe.keys.Hmac;
 import dev.lethe.settings.Place;
-import dev.lethe.subject.Estate;
-import dev.lethe.text.internal.Backticks;
+import dev.lethe.subject.Deployment;
+import dev.lethe.text.Backticks;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -42,7 +42,7 @@ final class Erasures {
   }
 
   /** Under {@code streams}, so that every table is fenced, also where nothing matches. */
-  private Estate deploy(String name, int tables) throws IOException {
+  private Deployment deploy(String name, int tables) throws IOException {
     List<String> names = IntStream.range(0, tables).mapToObj(table -> "t" + table).toList();
     return rig.deploy(
         name,
@@ -55,54 +55,55 @@ final class Erasures {
   }
 
   /** Every third table has the first rides, and so the riders who are erased. */
-  private Estate smallTables(int tables) throws IOException {
-    Estate estate = deploy("estate" + tables, tables);
+  private Deployment smallTables(int tables) throws IOException {
+    Deployment deployment = deploy("estate" + tables, tables);
     IntStream.range(0, tables)
         .forEach(
             table ->
                 RideTables.write(
-                    estate,
+                    deployment,
                     "t" + table,
                     1,
                     SMALL_ROWS,
                     file -> table % 3 == 0 ? 0 : (long) table * SMALL_ROWS));
-    return estate;
+    return deployment;
   }
 
-  private Estate largeTable(int files) throws IOException {
-    Estate estate = deploy("table" + files, 1);
-    RideTables.write(estate, "t0", files, FILE_ROWS, file -> (long) file * FILE_ROWS);
-    return estate;
+  private Deployment largeTable(int files) throws IOException {
+    Deployment deployment = deploy("table" + files, 1);
+    RideTables.write(deployment, "t0", files, FILE_ROWS, file -> (long) file * FILE_ROWS);
+    return deployment;
   }
 
-  void compareEstate() throws IOException {
-    Estate estate = smallTables(TABLES);
-    List<Place> twins = twins(estate);
-    try (RunningEraser eraser = new RunningEraser(rig, estate)) {
-      Figures full = compareOne("erase-estate", eraser, estate, twins, TABLES / 3);
+  void compareDeployment() throws IOException {
+    Deployment deployment = smallTables(TABLES);
+    List<Place> twins = twins(deployment);
+    try (RunningEraser eraser = new RunningEraser(rig, deployment)) {
+      Figures full = compareOne("erase-estate", eraser, deployment, twins, TABLES / 3);
       addGrowth("tables", full, alone(smallTables(TABLES / 10), TABLES / 30));
     }
-    Hmac token = estate.keys().token();
+    Hmac token = deployment.keys().token();
     for (int table = 0; table < TABLES; table += 3) {
       long expected =
           LongStream.range(0, SMALL_ROWS)
               .map(number -> Rides.checksum(erased(number, token, number <= Comparison.rounds())))
               .sum();
-      check(estate.folder(estate.table("t" + table).contract()), twins.get(table), expected);
+      check(
+          deployment.folder(deployment.table("t" + table).contract()), twins.get(table), expected);
     }
   }
 
   void compareTable() throws IOException {
-    Estate estate = largeTable(FILES);
-    List<Place> twins = twins(estate);
+    Deployment deployment = largeTable(FILES);
+    List<Place> twins = twins(deployment);
     int rides = FILES * FILE_ROWS / Rides.RIDERS;
     Set<Integer> gone =
         new HashSet<>(
             IntStream.rangeClosed(0, Comparison.rounds()).mapToObj(Rides::rider).toList());
-    try (RunningEraser eraser = new RunningEraser(rig, estate)) {
+    try (RunningEraser eraser = new RunningEraser(rig, deployment)) {
       addGrowth(
           "rows",
-          compareOne("erase-one", eraser, estate, twins, rides),
+          compareOne("erase-one", eraser, deployment, twins, rides),
           alone(largeTable(FILES / 10), rides / 10));
       for (int round = 0; round < Comparison.rounds(); round++) {
         long offset = 100L + round;
@@ -114,25 +115,25 @@ final class Erasures {
         double ours = eraser.erase(riders, (long) BATCH * rides);
         long began = System.nanoTime();
         Rig.require(
-            update(twins.get(0), condition(estate, riders)) == (long) BATCH * rides,
+            update(twins.get(0), condition(deployment, riders)) == (long) BATCH * rides,
             "the baseline's statement");
         results.add("erase-batch", ours, (System.nanoTime() - began) / 1e9, "s");
       }
     }
-    Hmac token = estate.keys().token();
+    Hmac token = deployment.keys().token();
     check(
-        estate.folder(estate.table("t0").contract()),
+        deployment.folder(deployment.table("t0").contract()),
         twins.get(0),
         LongStream.range(0, (long) FILES * FILE_ROWS)
             .parallel()
             .map(
                 number -> Rides.checksum(erased(number, token, gone.contains(Rides.rider(number)))))
             .sum());
-    FileUtils.deleteDirectory(estate.settings().lake().parent().path().toFile());
+    FileUtils.deleteDirectory(deployment.settings().lake().parent().path().toFile());
   }
 
   private Figures compareOne(
-      String name, RunningEraser eraser, Estate estate, List<Place> twins, int rows) {
+      String name, RunningEraser eraser, Deployment deployment, List<Place> twins, int rows) {
     List<Double> times = new ArrayList<>();
     for (int round = 0; round <= Comparison.rounds(); round++) {
       List<Integer> rider = List.of(Rides.rider(round));
@@ -141,7 +142,7 @@ final class Erasures {
       // As many tables side by side as there are cores.
       Rig.require(
           twins.parallelStream()
-                  .mapToLong(table -> countUpdateCount(table, condition(estate, rider)))
+                  .mapToLong(table -> countUpdateCount(table, condition(deployment, rider)))
                   .sum()
               == rows,
           "the baseline's script");
@@ -153,8 +154,8 @@ final class Erasures {
     return new Figures(Results.median(times, time -> time), eraser.peakMegabytes());
   }
 
-  private Figures alone(Estate estate, int rows) throws IOException {
-    try (RunningEraser eraser = new RunningEraser(rig, estate)) {
+  private Figures alone(Deployment deployment, int rows) throws IOException {
+    try (RunningEraser eraser = new RunningEraser(rig, deployment)) {
       List<Double> times =
           IntStream.rangeClosed(0, Comparison.rounds())
               .mapToObj(round -> eraser.erase(List.of(Rides.rider(round)), rows))
@@ -169,16 +170,16 @@ final class Erasures {
     results.addGrowth(name + "-memory", full.megabytes(), tenth.megabytes(), "MB");
   }
 
-  private static List<Place> twins(Estate estate) throws IOException {
-    Place twin = RideTables.twin(estate.settings().lake());
-    return IntStream.range(0, estate.tables().size())
+  private static List<Place> twins(Deployment deployment) throws IOException {
+    Place twin = RideTables.twin(deployment.settings().lake());
+    return IntStream.range(0, deployment.tables().size())
         .mapToObj(table -> twin.resolve("default/t" + table))
         .toList();
   }
 
-  private static String condition(Estate estate, List<Integer> riders) {
+  private static String condition(Deployment deployment, List<Integer> riders) {
     return riders.stream()
-        .map(rider -> "'" + estate.keys().token().hex(Rides.id(rider)) + "'")
+        .map(rider -> "'" + deployment.keys().token().hex(Rides.id(rider)) + "'")
         .collect(joining(",", "rider_id IN (", ")"));
   }
 

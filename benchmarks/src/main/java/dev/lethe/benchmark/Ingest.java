@@ -2,17 +2,17 @@ package dev.lethe.benchmark;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.delta.TableScan;
 import dev.lethe.fault.StopSignal;
+import dev.lethe.kafka.Clients;
+import dev.lethe.kafka.SuppressionTopic;
+import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.keys.Hmac;
-import dev.lethe.lake.TableScan;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.SubjectRef;
-import dev.lethe.subject.Terms;
 import dev.lethe.suppression.Suppression;
 import dev.lethe.text.Words;
-import dev.lethe.topics.Clients;
-import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.internal.SuppressionTopic;
 import io.delta.kernel.Snapshot;
 import java.io.IOException;
 import java.time.Clock;
@@ -61,8 +61,8 @@ final class Ingest {
   }
 
   /** How many raw records Lethe's masker has committed. */
-  static long masked(Estate estate) {
-    try (TopicAdmin topics = new TopicAdmin(estate.settings())) {
+  static long masked(Deployment deployment) {
+    try (TopicAdmin topics = new TopicAdmin(deployment.settings())) {
       return topics.committed(topics.names().client("mask-rides")).values().stream()
           .mapToLong(Long::longValue)
           .sum();
@@ -73,14 +73,14 @@ final class Ingest {
     try (RideFeed feed = new RideFeed(deploy("input"), 2, format)) {
       feed.send(records);
       for (int round = 0; round < Comparison.rounds(); round++) {
-        Estate lethe = deploy("ours" + round);
+        Deployment lethe = deploy("ours" + round);
         suppressSomeone(lethe);
         Run ours =
             run(
                 lethe,
                 rig.start(lethe, "stream", "stream", System.getProperty("streamOptions", "")),
                 feed);
-        Estate plain = deploy("spark" + round);
+        Deployment plain = deploy("spark" + round);
         Run spark = run(plain, SparkIngest.start(rig, plain, format, "1g"), feed);
         if (format != RideFormat.AVRO) {
           results.add(
@@ -96,7 +96,7 @@ final class Ingest {
     }
   }
 
-  private Estate deploy(String side) throws IOException {
+  private Deployment deploy(String side) throws IOException {
     String name = Words.of(format) + "-" + side;
     return rig.deploy(
         name,
@@ -109,49 +109,49 @@ final class Ingest {
   }
 
   // With nobody suppressed, no record would be looked up.
-  static void suppressSomeone(Estate estate) {
-    try (TopicAdmin topics = new TopicAdmin(estate.settings());
-        SuppressionTopic suppressions = new SuppressionTopic(estate, Clock.systemUTC())) {
+  static void suppressSomeone(Deployment deployment) {
+    try (TopicAdmin topics = new TopicAdmin(deployment.settings());
+        SuppressionTopic suppressions = new SuppressionTopic(deployment, Clock.systemUTC())) {
       topics.ensureSuppressions();
       suppressions.publish(
           IntStream.range(0, 1000)
               .mapToObj(
                   gone ->
                       Suppression.of(
-                          estate.keys().suppression(),
+                          deployment.keys().suppression(),
                           new SubjectRef(gone),
                           Instant.now(),
-                          new Terms(estate)
-                              .ofId(estate.settings().subject("rider"), "gone-" + gone)))
+                          new IdentifierForms(deployment)
+                              .ofId(deployment.settings().subject("rider"), "gone-" + gone)))
               .toList());
     }
   }
 
-  private Run run(Estate estate, Process writer, RideFeed feed) throws IOException {
+  private Run run(Deployment deployment, Process writer, RideFeed feed) throws IOException {
     long started = System.nanoTime();
-    Landed landed = new Landed(estate, "rides", writer);
+    Landed landed = new Landed(deployment, "rides", writer);
     landed.await(records / 10);
     long warm = System.nanoTime();
     double warmMegabytes = Rig.peakMegabytes(writer);
     // What the masker has done ahead of the sink is not counted as work of the timed part.
-    long before = Math.max(landed.rows(), masked(estate));
+    long before = Math.max(landed.rows(), masked(deployment));
     landed.await(feed.sent());
     long ended = System.nanoTime();
     double perSecond = (feed.sent() - before) * 1e9 / (ended - warm);
     double megabytes = Rig.peakMegabytes(writer);
     double p99 = format == RideFormat.AVRO ? freshness(landed, feed) : 0;
     writer.destroyForcibly().onExit().join();
-    check(estate, landed, feed.sent());
-    discard(estate);
+    check(deployment, landed, feed.sent());
+    discard(deployment);
     return new Run(
         perSecond, megabytes, p99, (warm - started) / 1e9, (ended - started) / 1e9, warmMegabytes);
   }
 
-  static void discard(Estate estate) throws IOException {
-    FileUtils.deleteDirectory(estate.settings().lake().path().toFile());
-    Clients clients = new Clients(estate.settings());
+  static void discard(Deployment deployment) throws IOException {
+    FileUtils.deleteDirectory(deployment.settings().lake().path().toFile());
+    Clients clients = new Clients(deployment.settings());
     try (Admin admin = clients.admin();
-        TopicAdmin topics = new TopicAdmin(estate.settings())) {
+        TopicAdmin topics = new TopicAdmin(deployment.settings())) {
       clients.await(
           admin
               .deleteTopics(
@@ -204,8 +204,8 @@ final class Ingest {
     return sorted[sorted.length * 99 / 100] / 1e6;
   }
 
-  private void check(Estate estate, Landed landed, long sent) {
-    Hmac token = estate.keys().token();
+  private void check(Deployment deployment, Landed landed, long sent) {
+    Hmac token = deployment.keys().token();
     checksum +=
         LongStream.range(summed, sent)
             .parallel()
@@ -217,6 +217,6 @@ final class Ingest {
             && PlainSpark.checksum(
                     PlainSpark.session(rig.home.resolve("spark")), landed.table().folder())
                 == checksum,
-        "the table of " + estate.settings().file());
+        "the table of " + deployment.settings().file());
   }
 }

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.delta.Commit;
+import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.lake.Commit;
-import dev.lethe.lake.LakeTable;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -22,8 +22,8 @@ final class Landed {
   private long version;
   private long rows;
 
-  Landed(Estate estate, String name, Process writer) {
-    this.table = LakeTable.of(estate, estate.table(name).contract());
+  Landed(Deployment deployment, String name, Process writer) {
+    this.table = LakeTable.of(deployment, deployment.table(name).contract());
     this.writer = writer;
   }
 

@@ -1,13 +1,13 @@
 package dev.lethe.benchmark;
 
-import dev.lethe.eraser.internal.term.EraserLedger;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.keys.Hmac;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Status;
-import dev.lethe.subject.Estate;
+import dev.lethe.request.EraserLedger;
+import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectRef;
 import java.io.IOException;
 import java.time.Clock;
@@ -36,8 +36,8 @@ final class LedgerGrowth {
   private LedgerGrowth() {}
 
   static void measure(Rig rig, Results results) throws IOException {
-    Estate few = filled(rig, FEW, "few", "");
-    Estate many = filled(rig, ENTRIES, "many", "");
+    Deployment few = filled(rig, FEW, "few", "");
+    Deployment many = filled(rig, ENTRIES, "many", "");
     for (int round = 0; round < Comparison.rounds(); round++) {
       Figures small = status(rig, few);
       Figures large = status(rig, many);
@@ -47,9 +47,10 @@ final class LedgerGrowth {
   }
 
   /** The last thousand entries come after the last snapshot, which is half of the longest tail. */
-  static Estate filled(Rig rig, int entries, String name, String settings) throws IOException {
-    Estate estate = rig.deploy("ledger-" + name, settings, List.of(Rides.contract("rides")));
-    EraserLedger ledger = new EraserLedger(estate.settings(), Clock.systemUTC());
+  static Deployment filled(Rig rig, int entries, String name, String settings) throws IOException {
+    Deployment deployment =
+        rig.deploy("ledger-" + name, settings, List.of(Rides.contract("rides")));
+    EraserLedger ledger = new EraserLedger(deployment.settings(), Clock.systemUTC());
     int requests = entries / ENTRIES_PER_REQUEST;
     for (int first = 0; first < requests; first += REQUESTS_PER_COMMIT) {
       if (first == requests - FEW / ENTRIES_PER_REQUEST) {
@@ -61,7 +62,7 @@ final class LedgerGrowth {
               .flatMap(LedgerGrowth::request)
               .toList());
     }
-    return estate;
+    return deployment;
   }
 
   private static Stream<Event> request(int number) {
@@ -109,9 +110,9 @@ final class LedgerGrowth {
   }
 
   // The oldest request, which is the last that a search of the snapshot's indexes comes to.
-  private static Figures status(Rig rig, Estate estate) throws IOException {
+  private static Figures status(Rig rig, Deployment deployment) throws IOException {
     long began = System.nanoTime();
-    Process status = rig.start(estate, "status", "status", "", "q0");
+    Process status = rig.start(deployment, "status", "status", "", "q0");
     double megabytes = 0;
     while (status.isAlive() && new StopSignal().pause(Duration.ofMillis(10))) {
       megabytes = Math.max(megabytes, Rig.peakMegabytes(status));

@@ -1,9 +1,9 @@
 package dev.lethe.benchmark;
 
+import dev.lethe.kafka.Clients;
+import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.registry.RestSchemaRegistry;
-import dev.lethe.subject.Estate;
-import dev.lethe.topics.Clients;
-import dev.lethe.topics.TopicAdmin;
+import dev.lethe.subject.Deployment;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +26,7 @@ final class ManyTables {
   @SuppressWarnings("FutureReturnValueIgnored") // A lost record shows as a missing row.
   static void measure(Rig rig, Results results) throws IOException {
     List<String> names = IntStream.range(0, TABLES).mapToObj(table -> "t" + table).toList();
-    Estate estate =
+    Deployment deployment =
         rig.deploy(
             "many",
             "topics: {prefix: many., partitions: 1}\n"
@@ -37,17 +37,18 @@ final class ManyTables {
                     .collect(Collectors.joining(", "))
                 + "}\n",
             names.stream().map(Rides::contract).toList());
-    try (TopicAdmin topics = new TopicAdmin(estate.settings())) {
-      names.forEach(table -> topics.ensureRaw(estate.rawTopic(table)));
+    try (TopicAdmin topics = new TopicAdmin(deployment.settings())) {
+      names.forEach(table -> topics.ensureRaw(deployment.rawTopic(table)));
     }
     int schemaId =
-        new RestSchemaRegistry(estate.settings().registry()).register("many.t0", Rides.SCHEMA);
+        new RestSchemaRegistry(deployment.settings().registry()).register("many.t0", Rides.SCHEMA);
     Process stream =
-        rig.start(estate, "stream", "many-tables", System.getProperty("streamOptions", ""));
-    List<Landed> tables = names.stream().map(table -> new Landed(estate, table, stream)).toList();
+        rig.start(deployment, "stream", "many-tables", System.getProperty("streamOptions", ""));
+    List<Landed> tables =
+        names.stream().map(table -> new Landed(deployment, table, stream)).toList();
     long threads = 0;
     try (KafkaProducer<byte[], byte[]> producer =
-        new Clients(estate.settings()).producer(Map.of())) {
+        new Clients(deployment.settings()).producer(Map.of())) {
       for (int wave = 1; wave <= WAVES; wave++) {
         long sent = (long) wave * RECORDS_PER_WAVE;
         names.forEach(
@@ -57,7 +58,7 @@ final class ManyTables {
                         number ->
                             producer.send(
                                 new ProducerRecord<>(
-                                    estate.rawTopic(table), Rides.framed(schemaId, number)))));
+                                    deployment.rawTopic(table), Rides.framed(schemaId, number)))));
         for (Landed table : tables) {
           table.await(sent);
           Rig.require(table.rows() == sent, "the rows of a table");

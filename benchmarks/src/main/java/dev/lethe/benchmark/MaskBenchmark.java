@@ -9,7 +9,7 @@ import dev.lethe.masking.RecordShaper;
 import dev.lethe.record.AvroRecords;
 import dev.lethe.record.MaskedFormat;
 import dev.lethe.registry.Framing;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -63,11 +63,12 @@ public class MaskBenchmark {
       IntStream.range(0, 2 * RECORDS)
           .mapToObj(i -> ((String) Rides.values(i / 2)[1 + i % 2]).getBytes(UTF_8))
           .toArray(byte[][]::new);
-  private final Estate estate = Estate.load(Path.of(System.getProperty(SETTINGS)));
-  private final Contract contract = estate.table("rides").contract();
-  private final Hmac token = estate.keys().token();
+  private final Deployment deployment = Deployment.load(Path.of(System.getProperty(SETTINGS)));
+  private final Contract contract = deployment.table("rides").contract();
+  private final Hmac token = deployment.keys().token();
   private final MaskPlan plan =
-      new MaskPlan(contract, RecordShaper.masking(contract, estate.keys()), token, Rides.SCHEMA, 2);
+      new MaskPlan(
+          contract, RecordShaper.masking(contract, deployment.keys()), token, Rides.SCHEMA, 2);
 
   private final GenericData fast = new GenericData().setFastReaderEnabled(true);
   private final DatumReader<GenericRecord> reader =
@@ -83,7 +84,7 @@ public class MaskBenchmark {
   public MaskBenchmark() {
     try {
       mac = Mac.getInstance("HmacSHA256");
-      mac.init(new SecretKeySpec(SparkIngest.tokenKey(estate), "HmacSHA256"));
+      mac.init(new SecretKeySpec(SparkIngest.tokenKey(deployment), "HmacSHA256"));
     } catch (GeneralSecurityException | IOException failure) {
       throw new IllegalStateException(failure);
     }

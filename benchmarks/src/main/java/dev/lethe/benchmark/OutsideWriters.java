@@ -1,7 +1,7 @@
 package dev.lethe.benchmark;
 
 import dev.lethe.fault.StopSignal;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -30,8 +30,8 @@ final class OutsideWriters {
    * The table starts with every rider, since nothing keeps another program from writing erased
    * ones.
    */
-  OutsideWriters(Rig rig, Estate estate) throws IOException {
-    this.folder = estate.folder(estate.table(TABLE).contract()).toString();
+  OutsideWriters(Rig rig, Deployment deployment) throws IOException {
+    this.folder = deployment.folder(deployment.table(TABLE).contract()).toString();
     this.appender = new DeltaRs(rig);
     this.compactor = new DeltaRs(rig);
     Rig.require(append(0, SoakLoad.RIDERS), "the first append");

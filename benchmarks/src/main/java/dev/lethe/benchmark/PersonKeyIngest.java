@@ -2,12 +2,12 @@ package dev.lethe.benchmark;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.keys.internal.PersonCiphertext;
-import dev.lethe.keys.internal.PersonKeyStore;
-import dev.lethe.keys.internal.Roll;
-import dev.lethe.lake.TableScan;
-import dev.lethe.personkeys.internal.PersonColumns;
-import dev.lethe.subject.Estate;
+import dev.lethe.delta.TableScan;
+import dev.lethe.keys.PersonCiphertext;
+import dev.lethe.keys.PersonKeyStore;
+import dev.lethe.keys.Roll;
+import dev.lethe.personkeys.PersonColumns;
+import dev.lethe.subject.Deployment;
 import io.delta.kernel.Snapshot;
 import java.io.IOException;
 import java.util.List;
@@ -37,23 +37,23 @@ final class PersonKeyIngest {
       feed.send(RECORDS);
     }
     for (int round = 0; round < Comparison.rounds(); round++) {
-      Estate estate = deploy("own" + round, true);
-      Run own = run(estate);
+      Deployment deployment = deploy("own" + round, true);
+      Run own = run(deployment);
       Run shared = run(deploy("shared" + round, false));
       results.add("ingest-person-keys", own.perSecond(), shared.perSecond(), "records/s");
       results.add("person-keys-memory", own.megabytes(), shared.megabytes(), "MB");
-      Estate small = deploy("tenth" + round, true);
+      Deployment small = deploy("tenth" + round, true);
       int people = Math.min(RECORDS, Rides.RIDERS);
       PersonColumns columns = new PersonColumns(small, small.table("rides"));
       small.personKeys().open();
       columns.prepare(
           IntStream.range(0, people / 10)
               .mapToObj(rider -> columns.ownersOf(Map.of("rider_id", Rides.id(rider)))));
-      results.addGrowth("roll-time", roll(estate, people), roll(small, people / 10), "s");
+      results.addGrowth("roll-time", roll(deployment, people), roll(small, people / 10), "s");
     }
   }
 
-  private Estate deploy(String side, boolean personKeys) throws IOException {
+  private Deployment deploy(String side, boolean personKeys) throws IOException {
     String name = "keys-" + side;
     return rig.deploy(
         name,
@@ -71,24 +71,25 @@ final class PersonKeyIngest {
   }
 
   /** Timed from the first commit, so that nearly every key is made within the time. */
-  private Run run(Estate estate) throws IOException {
-    Ingest.suppressSomeone(estate);
-    Process stream = rig.start(estate, "stream", "stream", System.getProperty("streamOptions", ""));
-    Landed landed = new Landed(estate, "rides", stream);
+  private Run run(Deployment deployment) throws IOException {
+    Ingest.suppressSomeone(deployment);
+    Process stream =
+        rig.start(deployment, "stream", "stream", System.getProperty("streamOptions", ""));
+    Landed landed = new Landed(deployment, "rides", stream);
     landed.await(1);
     long began = System.nanoTime();
-    long before = Math.max(landed.rows(), Ingest.masked(estate));
+    long before = Math.max(landed.rows(), Ingest.masked(deployment));
     landed.await(RECORDS);
     Run run =
         new Run((RECORDS - before) * 1e9 / (System.nanoTime() - began), Rig.peakMegabytes(stream));
     stream.destroyForcibly().onExit().join();
-    check(estate, landed);
-    Ingest.discard(estate);
+    check(deployment, landed);
+    Ingest.discard(deployment);
     return run;
   }
 
-  private static void check(Estate estate, Landed landed) {
-    String layout = estate.settings().usesPersonKeys() ? PersonCiphertext.PREFIX : "enc:1:";
+  private static void check(Deployment deployment, Landed landed) {
+    String layout = deployment.settings().usesPersonKeys() ? PersonCiphertext.PREFIX : "enc:1:";
     Snapshot snapshot = landed.table().require();
     TableScan scan = new TableScan(snapshot, List.of("n", "name"));
     TableScan.files(snapshot)
@@ -103,15 +104,15 @@ final class PersonKeyIngest {
                           name.startsWith(layout)
                               && (number % SAMPLE_EVERY != 0
                                   || Rides.values(number)[3].equals(
-                                      estate.personKeys().decrypt(name).value())),
+                                      deployment.personKeys().decrypt(name).value())),
                           "a name");
                     }));
     Rig.require(landed.rows() == RECORDS, "the number of rows");
   }
 
   /** Until the old wrapping key is gone, which leaves out a small store's wait for the caches. */
-  private static double roll(Estate estate, int people) {
-    try (PersonKeyStore store = new PersonKeyStore(estate.settings().custody())) {
+  private static double roll(Deployment deployment, int people) {
+    try (PersonKeyStore store = new PersonKeyStore(deployment.settings().custody())) {
       long began = System.nanoTime();
       AtomicLong ended = new AtomicLong();
       Rig.require(

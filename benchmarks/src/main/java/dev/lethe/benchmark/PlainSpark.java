@@ -1,8 +1,8 @@
 package dev.lethe.benchmark;
 
-import dev.lethe.lake.LinkingLogStore;
+import dev.lethe.delta.LinkingLogStore;
 import dev.lethe.settings.Place;
-import dev.lethe.store.PlainLocalFileSystem;
+import dev.lethe.storage.PlainLocalFileSystem;
 import java.nio.file.Path;
 import org.apache.spark.sql.SparkSession;
 

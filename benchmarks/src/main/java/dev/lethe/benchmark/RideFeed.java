@@ -1,8 +1,8 @@
 package dev.lethe.benchmark;
 
-import dev.lethe.subject.Estate;
-import dev.lethe.topics.Clients;
-import dev.lethe.topics.TopicAdmin;
+import dev.lethe.kafka.Clients;
+import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.subject.Deployment;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -20,14 +20,14 @@ final class RideFeed implements AutoCloseable {
   private final int schemaId;
   private long sent;
 
-  RideFeed(Estate estate, int partitions, RideFormat format) {
-    this.topic = estate.rawTopic("rides");
+  RideFeed(Deployment deployment, int partitions, RideFormat format) {
+    this.topic = deployment.rawTopic("rides");
     this.format = format;
-    this.clients = new Clients(estate.settings());
+    this.clients = new Clients(deployment.settings());
     this.producer = clients.producer(Map.of());
     this.partitions = partitions;
-    this.schemaId = format.register(estate.settings(), topic);
-    try (TopicAdmin topics = new TopicAdmin(estate.settings())) {
+    this.schemaId = format.register(deployment.settings(), topic);
+    try (TopicAdmin topics = new TopicAdmin(deployment.settings())) {
       topics.ensureRaw(topic);
     }
   }

@@ -2,13 +2,13 @@ package dev.lethe.benchmark;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.delta.Append;
+import dev.lethe.delta.FlatRows;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.TableDefinition;
 import dev.lethe.keys.Hmac;
-import dev.lethe.lake.Append;
-import dev.lethe.lake.FlatRows;
-import dev.lethe.lake.LakeTable;
-import dev.lethe.lake.TableDefinition;
 import dev.lethe.settings.Place;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import io.delta.kernel.Snapshot;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,14 +29,14 @@ final class RideTables {
    * File {@code f} holds the rides that {@code first} numbers from {@code f}, one after another.
    */
   static void write(
-      Estate estate, String name, int files, int rowsPerFile, IntToLongFunction first) {
-    TableDefinition definition = new TableDefinition(estate, estate.table(name));
+      Deployment deployment, String name, int files, int rowsPerFile, IntToLongFunction first) {
+    TableDefinition definition = new TableDefinition(deployment, deployment.table(name));
     definition.fit();
     LakeTable table = definition.table();
     Snapshot snapshot = table.require();
     List<String> statistics = definition.statistics(List.of());
     Append append = new Append(table, snapshot, List.of(), statistics);
-    Hmac token = estate.keys().token();
+    Hmac token = deployment.keys().token();
     Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
     IntStream.range(0, files)
         .parallel()

@@ -5,7 +5,7 @@ import dev.lethe.embedded.EmbeddedRegistry;
 import dev.lethe.embedded.Loopback;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.text.DurableFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -46,7 +46,7 @@ final class Rig implements AutoCloseable {
     Runtime.getRuntime().addShutdownHook(new Thread(this::killAll));
   }
 
-  Estate deploy(String name, String settings, List<String> contracts) throws IOException {
+  Deployment deploy(String name, String settings, List<String> contracts) throws IOException {
     Path file = home.resolve(name).resolve("lethe.yaml");
     for (int i = 0; i < contracts.size(); i++) {
       DurableFiles.replace(file.resolveSibling("contracts/" + i + ".yaml"), contracts.get(i));
@@ -59,9 +59,9 @@ final class Rig implements AutoCloseable {
             + registryUrl
             + "'}\n"
             + settings);
-    Estate estate = Estate.load(file);
-    estate.keys().createMissing();
-    return estate;
+    Deployment deployment = Deployment.load(file);
+    deployment.keys().createMissing();
+    return deployment;
   }
 
   static String contract(String table, String... fields) {
@@ -76,15 +76,16 @@ final class Rig implements AutoCloseable {
    * Starts an app through the launcher. Its output goes to {@code <log>.log}. In the options,
    * {@code %n} names the deployment.
    */
-  Process start(Estate estate, String app, String log, String javaOptions, String... arguments)
+  Process start(
+      Deployment deployment, String app, String log, String javaOptions, String... arguments)
       throws IOException {
     ProcessBuilder builder =
         new ProcessBuilder(
-            ROOT.resolve("lethe").toString(), app, "-c", estate.settings().file().toString());
+            ROOT.resolve("lethe").toString(), app, "-c", deployment.settings().file().toString());
     builder.command().addAll(List.of(arguments));
     builder
         .environment()
-        .put("LETHE_JAVA_OPTS", javaOptions.replace("%n", estate.settings().topics().prefix()));
+        .put("LETHE_JAVA_OPTS", javaOptions.replace("%n", deployment.settings().topics().prefix()));
     return start(builder, log);
   }
 

@@ -3,13 +3,13 @@ package dev.lethe.benchmark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.kafka.Clients;
+import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.kafka.Topics;
 import dev.lethe.record.RecordDecoder;
 import dev.lethe.registry.RestSchemaRegistry;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.text.Json;
-import dev.lethe.topics.Clients;
-import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.Topics;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -32,17 +32,18 @@ final class RunningEraser implements AutoCloseable {
   private final RecordDecoder decoder;
   private int requests;
 
-  RunningEraser(Rig rig, Estate estate) throws IOException {
-    Clients clients = new Clients(estate.settings());
-    try (TopicAdmin topics = new TopicAdmin(estate.settings())) {
+  RunningEraser(Rig rig, Deployment deployment) throws IOException {
+    Clients clients = new Clients(deployment.settings());
+    try (TopicAdmin topics = new TopicAdmin(deployment.settings())) {
       topics.ensureRequests();
       topics.ensureEvidence();
     }
-    this.names = Topics.of(estate.settings());
-    this.process = rig.start(estate, "eraser", "eraser", System.getProperty("eraserOptions", ""));
+    this.names = Topics.of(deployment.settings());
+    this.process =
+        rig.start(deployment, "eraser", "eraser", System.getProperty("eraserOptions", ""));
     this.producer = clients.producer(Map.of(ProducerConfig.LINGER_MS_CONFIG, 1000));
     this.evidence = clients.consumer(Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest"));
-    this.decoder = new RecordDecoder(new RestSchemaRegistry(estate.settings().registry()));
+    this.decoder = new RecordDecoder(new RestSchemaRegistry(deployment.settings().registry()));
     evidence.assign(List.of(new TopicPartition(names.evidence(), 0)));
   }
 

@@ -1,23 +1,23 @@
 package dev.lethe.benchmark;
 
+import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.lake.LakeTable;
+import dev.lethe.kafka.Clients;
+import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
-import dev.lethe.request.RequestBook;
+import dev.lethe.request.LedgerState;
+import dev.lethe.request.Lifecycle;
 import dev.lethe.request.RequestState;
-import dev.lethe.request.internal.Lifecycle;
-import dev.lethe.request.internal.Shredded;
+import dev.lethe.request.Shredded;
 import dev.lethe.stream.StreamProgress;
-import dev.lethe.subject.Estate;
-import dev.lethe.topics.Clients;
-import dev.lethe.topics.TopicAdmin;
+import dev.lethe.subject.Deployment;
 import io.delta.kernel.Snapshot;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -53,9 +53,9 @@ public final class Soak {
   private static final Duration PATIENCE = Duration.ofMinutes(8);
 
   private final Rig rig;
-  private final Estate estate;
+  private final Deployment deployment;
   private final SoakFaults faults;
-  private final RequestBook book = new RequestBook();
+  private final LedgerState book = new LedgerState();
   private final Ledger ledger;
   private final StopSignal clock = new StopSignal();
   private final @Nullable OutsideWriters outside;
@@ -78,16 +78,16 @@ public final class Soak {
     } else {
       System.out.println("The outside writers are skipped: " + DeltaRs.MISSING + ".");
     }
-    this.estate =
+    this.deployment =
         rig.deploy(
             "estate",
             SETTINGS
                 + (store == null ? "" : SoakStore.settings())
                 + (shared ? "scale: {share_from_tables: 1}\n" : ""),
             contracts);
-    this.faults = new SoakFaults(rig, estate, store);
-    this.outside = hasDeltaRs ? new OutsideWriters(rig, estate) : null;
-    this.ledger = new Ledger(estate.settings(), Clock.systemUTC(), this::read);
+    this.faults = new SoakFaults(rig, deployment, store);
+    this.outside = hasDeltaRs ? new OutsideWriters(rig, deployment) : null;
+    this.ledger = new Ledger(deployment.settings(), Clock.systemUTC(), this::read);
   }
 
   public static void main(String[] args) throws IOException {
@@ -129,15 +129,16 @@ public final class Soak {
   private boolean run(int faultCount, long seed) throws IOException {
     faults.startAll("broker");
     awaitBrokers();
-    try (TopicAdmin topics = new TopicAdmin(estate.settings())) {
-      estate.settings().streams().keySet().forEach(topics::ensureRaw);
+    try (TopicAdmin topics = new TopicAdmin(deployment.settings())) {
+      deployment.settings().streams().keySet().forEach(topics::ensureRaw);
       topics.ensureRequests();
     }
     faults.startAll("stream|eraser|keeper");
     SoakLoad load = new SoakLoad();
     StopSignal stopLoad = new StopSignal();
     CompletableFuture<Void> loading =
-        CompletableFuture.runAsync(() -> load.run(estate.settings(), new Random(seed), stopLoad));
+        CompletableFuture.runAsync(
+            () -> load.run(deployment.settings(), new Random(seed), stopLoad));
     CompletableFuture<Void> writing =
         CompletableFuture.runAsync(
             () -> Optional.ofNullable(outside).ifPresent(writers -> writers.run(stopLoad)));
@@ -147,7 +148,7 @@ public final class Soak {
     loading.join();
     writing.join();
     long unfinished = drain(load);
-    SoakCount count = new SoakCount(estate, load, outside);
+    SoakCount count = new SoakCount(deployment, load, outside);
     rig.killAll();
     if (outside != null) {
       System.out.printf(
@@ -183,7 +184,7 @@ public final class Soak {
   }
 
   private void awaitBrokers() {
-    Clients clients = new Clients(estate.settings());
+    Clients clients = new Clients(deployment.settings());
     Instant deadline = Instant.now().plus(PATIENCE);
     try (Admin admin = clients.admin()) {
       while (admin
@@ -214,7 +215,7 @@ public final class Soak {
             fault,
             book.all().stream().filter(state -> state.status().isErased()).count(),
             rolls,
-            LakeTable.of(estate, estate.table("events").contract())
+            LakeTable.of(deployment, deployment.table("events").contract())
                 .latest()
                 .map(Snapshot::getVersion)
                 .orElse(0L));
@@ -225,7 +226,7 @@ public final class Soak {
 
   /** Answers how many requests have not been purged when the time is up. */
   private long drain(SoakLoad load) {
-    estate.settings().streams().keySet().forEach(this::awaitLanded);
+    deployment.settings().streams().keySet().forEach(this::awaitLanded);
     Instant deadline = Instant.now().plus(PATIENCE);
     long unfinished;
     do {
@@ -245,7 +246,7 @@ public final class Soak {
     Instant deadline = Instant.now().plus(PATIENCE);
     while (true) {
       try {
-        StreamProgress.await(estate, table, PATIENCE);
+        StreamProgress.await(deployment, table, PATIENCE);
         return;
       } catch (Refusal | KafkaException unanswered) {
         if (Instant.now().isAfter(deadline)) {

@@ -1,12 +1,12 @@
 package dev.lethe.benchmark;
 
-import dev.lethe.keys.internal.PersonKeys;
+import dev.lethe.delta.spark.Spark;
+import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.kafka.TopicReader;
+import dev.lethe.keys.PersonKeys;
 import dev.lethe.record.RecordDecoder;
 import dev.lethe.registry.RestSchemaRegistry;
-import dev.lethe.rewrite.Spark;
-import dev.lethe.subject.Estate;
-import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.TopicReader;
+import dev.lethe.subject.Deployment;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,10 +24,10 @@ final class SoakCount {
   private final PersonKeys keys;
   private final Set<Integer> erased;
 
-  SoakCount(Estate estate, SoakLoad load, @Nullable OutsideWriters outside) {
+  SoakCount(Deployment deployment, SoakLoad load, @Nullable OutsideWriters outside) {
     this.erased = Set.copyOf(load.requests.values());
-    this.keys = estate.personKeys();
-    readMaskedTopic(estate);
+    this.keys = deployment.personKeys();
+    readMaskedTopic(deployment);
     Map<Long, Integer> events = new HashMap<>();
     load.events.forEach(rider -> events.put((long) events.size(), rider));
     Map<Long, Integer> profiles = new HashMap<>();
@@ -37,7 +37,7 @@ final class SoakCount {
     if (outside != null) {
       tables.put(OutsideWriters.TABLE, new HashMap<>(outside.rows));
     }
-    try (Spark spark = new Spark(estate.settings())) {
+    try (Spark spark = new Spark(deployment.settings())) {
       tables.forEach(
           (table, expected) ->
               compare(
@@ -45,7 +45,7 @@ final class SoakCount {
                       .session()
                       .read()
                       .format("delta")
-                      .load(estate.folder(estate.table(table).contract()).toString())
+                      .load(deployment.folder(deployment.table(table).contract()).toString())
                       .select("n", "rider_id", "name")
                       .collectAsList(),
                   expected,
@@ -54,10 +54,11 @@ final class SoakCount {
   }
 
   /** It stands for every old copy: no erasure has changed it. */
-  private void readMaskedTopic(Estate estate) {
-    RecordDecoder decoder = new RecordDecoder(new RestSchemaRegistry(estate.settings().registry()));
-    try (TopicAdmin topics = new TopicAdmin(estate.settings());
-        TopicReader reader = new TopicReader(estate.settings())) {
+  private void readMaskedTopic(Deployment deployment) {
+    RecordDecoder decoder =
+        new RecordDecoder(new RestSchemaRegistry(deployment.settings().registry()));
+    try (TopicAdmin topics = new TopicAdmin(deployment.settings());
+        TopicReader reader = new TopicReader(deployment.settings())) {
       reader.readAll(
           topics,
           topics.names().masked("events"),

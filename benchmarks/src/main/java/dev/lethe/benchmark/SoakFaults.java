@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -37,16 +37,16 @@ final class SoakFaults {
   final Map<String, Integer> counts = new TreeMap<>();
 
   private final Rig rig;
-  private final Estate estate;
+  private final Deployment deployment;
   private final @Nullable SoakStore store;
   private final Map<String, Process> running = new HashMap<>();
   private final Map<String, Instant> paused = new HashMap<>();
   private final StopSignal clock = new StopSignal();
   private Instant nextBroker = Instant.MIN;
 
-  SoakFaults(Rig rig, Estate estate, @Nullable SoakStore store) {
+  SoakFaults(Rig rig, Deployment deployment, @Nullable SoakStore store) {
     this.rig = rig;
-    this.estate = estate;
+    this.deployment = deployment;
     this.store = store;
   }
 
@@ -70,7 +70,7 @@ final class SoakFaults {
         kind(name).equals("broker")
             ? SoakBroker.start(rig, Integer.parseInt(name.substring("broker".length())))
             : rig.start(
-                estate,
+                deployment,
                 kind(name),
                 name,
                 "-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m"));

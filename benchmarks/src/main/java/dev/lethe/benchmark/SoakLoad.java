@@ -3,10 +3,10 @@ package dev.lethe.benchmark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.fault.StopSignal;
+import dev.lethe.kafka.Clients;
+import dev.lethe.kafka.Topics;
 import dev.lethe.settings.Settings;
 import dev.lethe.text.Json;
-import dev.lethe.topics.Clients;
-import dev.lethe.topics.Topics;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

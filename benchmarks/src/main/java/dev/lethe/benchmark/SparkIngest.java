@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.contract.Contract;
+import dev.lethe.kafka.Clients;
 import dev.lethe.masking.RecordShaper;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.text.Json;
-import dev.lethe.topics.Clients;
 import io.delta.tables.DeltaTable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -59,11 +59,11 @@ public final class SparkIngest {
 
   private SparkIngest() {}
 
-  static byte[] tokenKey(Estate estate) throws IOException {
+  static byte[] tokenKey(Deployment deployment) throws IOException {
     return Base64.getDecoder()
         .decode(
             Json.read(
-                    Files.readString(estate.settings().keys().resolve("token.key")),
+                    Files.readString(deployment.settings().keys().resolve("token.key")),
                     JsonNode.class,
                     "The key")
                 .get("secret")
@@ -71,24 +71,26 @@ public final class SparkIngest {
   }
 
   public static void main(String[] args) throws Exception {
-    Estate estate = Estate.load(Path.of(args[0]));
-    UserDefinedFunction token = functions.udf(new Token(tokenKey(estate)), DataTypes.StringType);
+    Deployment deployment = Deployment.load(Path.of(args[0]));
+    UserDefinedFunction token =
+        functions.udf(new Token(tokenKey(deployment)), DataTypes.StringType);
     Map<String, Column> masks =
         Map.of(
             "rider_id", token.apply(functions.col("rider_id")),
             "email", token.apply(functions.col("email")),
             "name", functions.lit(RecordShaper.REDACTED),
             "phone", functions.expr("concat('***-***-', right(phone, 4))"));
-    Contract contract = estate.table("rides").contract();
-    String folder = estate.folder(contract).toString();
+    Contract contract = deployment.table("rides").contract();
+    String folder = deployment.folder(contract).toString();
     DataStreamWriter<Row> writer =
-        PlainSpark.session(estate.settings().state())
+        PlainSpark.session(deployment.settings().state())
             .readStream()
             .format("kafka")
-            .option("kafka.bootstrap.servers", estate.settings().kafka().get("bootstrap.servers"))
+            .option(
+                "kafka.bootstrap.servers", deployment.settings().kafka().get("bootstrap.servers"))
             .option("kafka.max.poll.records", Clients.RECORDS_PER_POLL)
             .option("kafka.isolation.level", "read_committed")
-            .option("subscribe", estate.rawTopic("rides"))
+            .option("subscribe", deployment.rawTopic("rides"))
             .option("startingOffsets", "earliest")
             .option("maxOffsetsPerTrigger", RECORDS_PER_BATCH)
             .load()
@@ -97,7 +99,8 @@ public final class SparkIngest {
             .withColumns(masks)
             .writeStream()
             .option(
-                "checkpointLocation", estate.settings().state().resolve("checkpoint").toString());
+                "checkpointLocation",
+                deployment.settings().state().resolve("checkpoint").toString());
     VoidFunction2<Dataset<Row>, Long> merging = (batch, number) -> merge(batch, folder);
     (contract.isKeyed()
             ? writer.foreachBatch(merging).start()
@@ -127,7 +130,8 @@ public final class SparkIngest {
   }
 
   /** With the JVM tuning that Lethe's launcher gives its own apps. */
-  static Process start(Rig rig, Estate estate, RideFormat format, String heap) throws IOException {
+  static Process start(Rig rig, Deployment deployment, RideFormat format, String heap)
+      throws IOException {
     return rig.start(
         new ProcessBuilder(
             ProcessHandle.current().info().command().orElseThrow(),
@@ -141,7 +145,7 @@ public final class SparkIngest {
             "-cp",
             System.getProperty("java.class.path"),
             SparkIngest.class.getName(),
-            estate.settings().file().toString(),
+            deployment.settings().file().toString(),
             format.name()),
         "spark");
   }

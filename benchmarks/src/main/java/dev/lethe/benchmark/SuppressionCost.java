@@ -3,14 +3,14 @@ package dev.lethe.benchmark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.fault.StopSignal;
+import dev.lethe.kafka.Clients;
+import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.settings.SubjectType;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Term;
-import dev.lethe.subject.Terms;
 import dev.lethe.suppression.Suppression;
-import dev.lethe.topics.Clients;
-import dev.lethe.topics.TopicAdmin;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -65,8 +65,8 @@ public final class SuppressionCost {
     List<Run> none = new ArrayList<>();
     List<Run> million = new ArrayList<>();
     for (int round = 0; round < rounds; round++) {
-      Estate empty = deploy("none" + round);
-      Estate full = deploy("million" + round);
+      Deployment empty = deploy("none" + round);
+      Deployment full = deploy("million" + round);
       suppress(full);
       FutureTask<Run> beside = new FutureTask<>(() -> stream(empty));
       new Thread(beside).start();
@@ -83,16 +83,16 @@ public final class SuppressionCost {
         Results.median(million, Run::liveMegabytes) - Results.median(none, Run::liveMegabytes));
   }
 
-  private Estate deploy(String name) throws IOException {
+  private Deployment deploy(String name) throws IOException {
     return rig.deploy(
         name, "topics: {prefix: " + name + ".}\n" + SETTINGS, List.of(Rides.contract("rides")));
   }
 
-  private static void suppress(Estate estate) {
-    SubjectType type = estate.settings().subject("rider");
-    Terms terms = new Terms(estate);
-    Clients clients = new Clients(estate.settings());
-    try (TopicAdmin topics = new TopicAdmin(estate.settings());
+  private static void suppress(Deployment deployment) {
+    SubjectType type = deployment.settings().subject("rider");
+    IdentifierForms terms = new IdentifierForms(deployment);
+    Clients clients = new Clients(deployment.settings());
+    try (TopicAdmin topics = new TopicAdmin(deployment.settings());
         KafkaProducer<byte[], byte[]> producer = clients.producer(Map.of())) {
       topics.ensureSuppressions();
       IntStream.range(0, SUBJECTS)
@@ -103,7 +103,10 @@ public final class SuppressionCost {
                     terms.ofLink(type, type.links().get(0), "gone" + rider + "@example.com"));
                 Suppression suppression =
                     Suppression.of(
-                        estate.keys().suppression(), new SubjectRef(rider), Instant.now(), forms);
+                        deployment.keys().suppression(),
+                        new SubjectRef(rider),
+                        Instant.now(),
+                        forms);
                 return producer.send(
                     new ProducerRecord<>(topics.names().suppressions(), suppression.encode()));
               })
@@ -113,10 +116,10 @@ public final class SuppressionCost {
   }
 
   /** Timed from a third of the records on, when the JVM is warm and the suppressions are read. */
-  private Run stream(Estate estate) throws IOException, InterruptedException {
-    Process stream = rig.start(estate, "stream", "stream", "-Xmx1g");
-    Landed landed = new Landed(estate, "rides", stream);
-    Mark warm = warmUp(estate, landed, stream);
+  private Run stream(Deployment deployment) throws IOException, InterruptedException {
+    Process stream = rig.start(deployment, "stream", "stream", "-Xmx1g");
+    Landed landed = new Landed(deployment, "rides", stream);
+    Mark warm = warmUp(deployment, landed, stream);
     landed.await(records);
     long cpu = stream.info().totalCpuDuration().orElseThrow().toNanos() - warm.cpu();
     new StopSignal().pause(Duration.ofSeconds(2));
@@ -133,7 +136,7 @@ public final class SuppressionCost {
     stream.destroy();
     stream.waitFor();
     Rig.require(landed.rows() == records, "the table has " + landed.rows() + " rows");
-    FileUtils.deleteDirectory(estate.settings().lake().path().toFile());
+    FileUtils.deleteDirectory(deployment.settings().lake().path().toFile());
     return new Run(
         Math.rint((records - warm.records()) * 1e9 / cpu), Math.rint(Long.parseLong(total) / 1e6));
   }
@@ -141,9 +144,9 @@ public final class SuppressionCost {
   private record Mark(double records, long cpu) {}
 
   /** The masker runs ahead of the sink, and the two cost about the same for each record. */
-  private Mark warmUp(Estate estate, Landed landed, Process stream) {
+  private Mark warmUp(Deployment deployment, Landed landed, Process stream) {
     landed.await(records / 3);
     long cpu = stream.info().totalCpuDuration().orElseThrow().toNanos();
-    return new Mark((landed.rows() + Ingest.masked(estate)) / 2.0, cpu);
+    return new Mark((landed.rows() + Ingest.masked(deployment)) / 2.0, cpu);
   }
 }

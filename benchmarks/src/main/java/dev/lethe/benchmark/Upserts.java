@@ -3,14 +3,14 @@ package dev.lethe.benchmark;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.StopSignal;
+import dev.lethe.kafka.Clients;
+import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.keys.Hmac;
-import dev.lethe.lake.LakeTable;
 import dev.lethe.stream.StreamProgress;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.text.Json;
-import dev.lethe.topics.Clients;
-import dev.lethe.topics.TopicAdmin;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -80,7 +80,7 @@ final class Upserts {
 
   private final class Side {
     private final boolean ours;
-    private final Estate estate;
+    private final Deployment deployment;
     private final LakeTable table;
     private final int schemaId;
     private final List<Process> processes = new ArrayList<>();
@@ -93,7 +93,7 @@ final class Upserts {
 
     Side(String name, boolean ours) throws IOException {
       this.ours = ours;
-      this.estate =
+      this.deployment =
           rig.deploy(
               name,
               "topics: {prefix: "
@@ -104,21 +104,21 @@ final class Upserts {
               List.of(
                   Rides.contract("rides")
                       + "primary_key: [ride_id]\nmaterialization: {strategy: merge}\n"));
-      this.table = LakeTable.of(estate, estate.table("rides").contract());
-      this.schemaId = RideFormat.AVRO.register(estate.settings(), name);
-      try (TopicAdmin topics = new TopicAdmin(estate.settings())) {
+      this.table = LakeTable.of(deployment, deployment.table("rides").contract());
+      this.schemaId = RideFormat.AVRO.register(deployment.settings(), name);
+      try (TopicAdmin topics = new TopicAdmin(deployment.settings())) {
         topics.ensureRaw(name);
       }
     }
 
     Run run() throws IOException {
       if (ours) {
-        Ingest.suppressSomeone(estate);
-        processes.add(rig.start(estate, "stream", "upsert", ""));
+        Ingest.suppressSomeone(deployment);
+        processes.add(rig.start(deployment, "stream", "upsert", ""));
         processes.add(
-            rig.start(estate, "keeper", "upsert", System.getProperty("keeperOptions", "")));
+            rig.start(deployment, "keeper", "upsert", System.getProperty("keeperOptions", "")));
       } else {
-        processes.add(SparkIngest.start(rig, estate, RideFormat.AVRO, "3g"));
+        processes.add(SparkIngest.start(rig, deployment, RideFormat.AVRO, "3g"));
       }
       backlog(ROWS);
       backlog(ROWS / 10);
@@ -128,7 +128,7 @@ final class Upserts {
       double p99 = freshness();
       processes.forEach(process -> process.destroyForcibly().onExit().join());
       check();
-      FileUtils.deleteDirectory(estate.settings().lake().path().toFile());
+      FileUtils.deleteDirectory(deployment.settings().lake().path().toFile());
       return new Run(perSecond, p99, megabytes, tenthMegabytes);
     }
 
@@ -142,7 +142,7 @@ final class Upserts {
      */
     private long backlog(int changes) {
       try (KafkaProducer<byte[], byte[]> producer =
-          new Clients(estate.settings())
+          new Clients(deployment.settings())
               .producer(Map.of(ProducerConfig.TRANSACTIONAL_ID_CONFIG, "backlog"))) {
         producer.initTransactions();
         producer.beginTransaction();
@@ -159,7 +159,7 @@ final class Upserts {
       for (; sent < end; sent++) {
         producer.send(
             new ProducerRecord<>(
-                estate.rawTopic("rides"),
+                deployment.rawTopic("rides"),
                 keyOf(sent) % 2,
                 null,
                 Rides.framed(schemaId, withKey(Rides.values(sent), sent))));
@@ -172,7 +172,7 @@ final class Upserts {
       }
       // The last change can overtake some on the other partition.
       Rig.require(
-          !ours || StreamProgress.await(estate, "rides", Duration.ofMinutes(5)),
+          !ours || StreamProgress.await(deployment, "rides", Duration.ofMinutes(5)),
           "the keeper is behind");
     }
 
@@ -204,7 +204,7 @@ final class Upserts {
       long nanosEach = 1_000_000_000 / PER_SECOND;
       long began;
       try (KafkaProducer<byte[], byte[]> producer =
-          new Clients(estate.settings()).producer(Map.of())) {
+          new Clients(deployment.settings()).producer(Map.of())) {
         began = System.nanoTime();
         while (sent < end) {
           send(producer, (int) Math.min(end, first + (System.nanoTime() - began) / nanosEach));
@@ -227,14 +227,14 @@ final class Upserts {
     private void check() {
       int[] last = new int[keyOf(sent - CHANGES_PER_INSERT) + 1];
       IntStream.range(0, sent).forEach(change -> last[keyOf(change)] = change);
-      Hmac token = estate.keys().token();
+      Hmac token = deployment.keys().token();
       Rig.require(
           Arrays.stream(last)
                   .parallel()
                   .mapToLong(change -> Rides.checksum(withKey(Rides.masked(change, token), change)))
                   .sum()
               == PlainSpark.checksum(PlainSpark.session(rig.home.resolve("spark")), table.folder()),
-          "the table of " + estate.settings().file());
+          "the table of " + deployment.settings().file());
     }
   }
 }

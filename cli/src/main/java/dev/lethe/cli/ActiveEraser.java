@@ -1,12 +1,12 @@
 package dev.lethe.cli;
 
-import dev.lethe.client.internal.OpenLedger;
+import dev.lethe.delta.spark.Spark;
 import dev.lethe.eraser.EraserApp;
 import dev.lethe.fault.Refusal;
+import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.ledger.Event;
-import dev.lethe.rewrite.Spark;
-import dev.lethe.subject.Estate;
-import dev.lethe.topics.TopicAdmin;
+import dev.lethe.request.OpenLedger;
+import dev.lethe.subject.Deployment;
 import java.io.PrintWriter;
 import java.time.Clock;
 import java.time.Duration;
@@ -18,13 +18,13 @@ final class ActiveEraser {
   private ActiveEraser() {}
 
   static void ask(
-      Estate estate, OpenLedger ledger, Event ask, BooleanSupplier done, PrintWriter err) {
+      Deployment deployment, OpenLedger ledger, Event ask, BooleanSupplier done, PrintWriter err) {
     boolean running;
-    try (TopicAdmin topics = new TopicAdmin(estate.settings())) {
+    try (TopicAdmin topics = new TopicAdmin(deployment.settings())) {
       running = topics.hasMembers(topics.names().eraserGroup());
     }
-    try (Spark spark = new Spark(estate.settings());
-        EraserApp own = running ? null : new EraserApp(estate, Clock.systemUTC(), spark)) {
+    try (Spark spark = new Spark(deployment.settings());
+        EraserApp own = running ? null : new EraserApp(deployment, Clock.systemUTC(), spark)) {
       ledger.append(() -> List.of(ask));
       if (own != null) {
         err.println("No eraser is running, so one runs here until this is done.");

@@ -1,6 +1,7 @@
 package dev.lethe.cli;
 
-import dev.lethe.desk.internal.Desk;
+import dev.lethe.delta.spark.Spark;
+import dev.lethe.desk.Desk;
 import dev.lethe.embedded.DevStack;
 import dev.lethe.eraser.EraserApp;
 import dev.lethe.fault.Refusal;
@@ -8,12 +9,11 @@ import dev.lethe.fault.StopSignal;
 import dev.lethe.keeper.KeeperApp;
 import dev.lethe.monitor.JsonLogs;
 import dev.lethe.monitor.Monitor;
-import dev.lethe.rewrite.Spark;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
-import dev.lethe.store.Store;
+import dev.lethe.storage.Store;
 import dev.lethe.stream.StreamsApp;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.util.Optional;
@@ -35,16 +35,16 @@ final class AppCommands {
 
     @Override
     public Integer call() {
-      Estate estate = estate();
-      Settings settings = estate.settings();
+      Deployment deployment = deployment();
+      Settings settings = deployment.settings();
       StopSignal stop = Signals.onTermination();
       if (settings.monitoring().jsonLogs()) {
         JsonLogs.switchOn();
       }
       refuseUnsafeLake(settings.lake());
       try (Monitor monitor =
-          new Monitor(estate, Optional.ofNullable(port).or(settings.monitoring()::port))) {
-        run(estate, stop, monitor);
+          new Monitor(deployment, Optional.ofNullable(port).or(settings.monitoring()::port))) {
+        run(deployment, stop, monitor);
       }
       return Lethe.FINE;
     }
@@ -59,7 +59,7 @@ final class AppCommands {
       }
     }
 
-    abstract void run(Estate estate, StopSignal stop, Monitor monitor);
+    abstract void run(Deployment deployment, StopSignal stop, Monitor monitor);
 
     void serve(StopSignal stop, Monitor monitor) {
       if (!stop.isStopped()) {
@@ -81,14 +81,14 @@ final class AppCommands {
       })
   static final class Dev extends App {
     @Override
-    void run(Estate estate, StopSignal stop, Monitor monitor) {
+    void run(Deployment deployment, StopSignal stop, Monitor monitor) {
       LoggerFactory.getLogger(AppCommands.class)
           .info("Starting the broker, the registry and the apps.");
-      DevStack stack = new DevStack(estate, stop, monitor);
+      DevStack stack = new DevStack(deployment, stop, monitor);
       try (stack;
           Desk desk =
-              estate.settings().desk().port().isPresent()
-                  ? new Desk(estate.settings(), new DeskTools())
+              deployment.settings().desk().port().isPresent()
+                  ? new Desk(deployment.settings(), new DeskTools())
                   : null) {
         if (desk != null) {
           err().println("The desk is at " + desk.url());
@@ -106,13 +106,13 @@ final class AppCommands {
       })
   static final class Stream extends App {
     @Override
-    void run(Estate estate, StopSignal stop, Monitor monitor) {
-      if (estate.settings().streams().isEmpty()) {
+    void run(Deployment deployment, StopSignal stop, Monitor monitor) {
+      if (deployment.settings().streams().isEmpty()) {
         throw new Refusal(
             "There is nothing to stream. Add 'TABLE: TOPIC' lines under 'streams' in the"
                 + " settings.");
       }
-      try (StreamsApp app = new StreamsApp(estate, Clock.systemUTC()).start()) {
+      try (StreamsApp app = new StreamsApp(deployment, Clock.systemUTC()).start()) {
         monitor.watch(app);
         app.awaitRunning(stop);
         serve(stop, monitor);
@@ -128,9 +128,9 @@ final class AppCommands {
       })
   static final class Keeper extends App {
     @Override
-    void run(Estate estate, StopSignal stop, Monitor monitor) {
-      try (Spark spark = new Spark(estate.settings());
-          KeeperApp app = new KeeperApp(estate, Clock.systemUTC(), spark)) {
+    void run(Deployment deployment, StopSignal stop, Monitor monitor) {
+      try (Spark spark = new Spark(deployment.settings());
+          KeeperApp app = new KeeperApp(deployment, Clock.systemUTC(), spark)) {
         monitor.watch(app.start());
         serve(stop, monitor);
       }
@@ -145,9 +145,9 @@ final class AppCommands {
       })
   static final class Eraser extends App {
     @Override
-    void run(Estate estate, StopSignal stop, Monitor monitor) {
-      try (Spark spark = new Spark(estate.settings());
-          EraserApp app = new EraserApp(estate, Clock.systemUTC(), spark).start()) {
+    void run(Deployment deployment, StopSignal stop, Monitor monitor) {
+      try (Spark spark = new Spark(deployment.settings());
+          EraserApp app = new EraserApp(deployment, Clock.systemUTC(), spark).start()) {
         monitor.watch(app);
         app.awaitReady(stop);
         serve(stop, monitor);

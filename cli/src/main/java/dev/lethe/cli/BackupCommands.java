@@ -1,24 +1,24 @@
 package dev.lethe.cli;
 
-import dev.lethe.backup.internal.Backup;
-import dev.lethe.backup.internal.Manifest;
-import dev.lethe.backup.internal.Restore;
-import dev.lethe.backup.internal.Shredding;
+import dev.lethe.backup.Backup;
+import dev.lethe.backup.Manifest;
+import dev.lethe.backup.Restore;
 import dev.lethe.client.RequestView;
-import dev.lethe.client.internal.OpenLedger;
+import dev.lethe.delta.LakeTable;
 import dev.lethe.embedded.DevStack;
 import dev.lethe.embedded.EmbeddedBroker;
 import dev.lethe.embedded.EmbeddedRegistry;
 import dev.lethe.fault.Location;
 import dev.lethe.fault.Refusal;
-import dev.lethe.keys.internal.PersonKeyStore;
-import dev.lethe.lake.LakeTable;
+import dev.lethe.keys.PersonKeyStore;
 import dev.lethe.ledger.Status;
-import dev.lethe.request.RequestBook;
+import dev.lethe.request.LedgerState;
+import dev.lethe.request.OpenLedger;
 import dev.lethe.request.RequestState;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
-import dev.lethe.subject.Estate;
+import dev.lethe.shredding.KeyShredder;
+import dev.lethe.subject.Deployment;
 import dev.lethe.text.Json;
 import dev.lethe.text.Words;
 import java.nio.file.Path;
@@ -64,10 +64,10 @@ final class BackupCommands {
   static final class Save extends OnBackup {
     @Override
     public Integer call() {
-      Estate estate = estate();
-      Place place = place(estate.settings());
-      Manifest saved = Backup.save(estate, place);
-      if (saved.keyStore() != null && !estate.settings().backup().equals(Optional.of(place))) {
+      Deployment deployment = deployment();
+      Place place = place(deployment.settings());
+      Manifest saved = Backup.save(deployment, place);
+      if (saved.keyStore() != null && !deployment.settings().backup().equals(Optional.of(place))) {
         err()
             .println(
                 "The person keys in this backup open only until the next roll. Name this place as"
@@ -120,9 +120,9 @@ final class BackupCommands {
 
     @Override
     public Integer call() {
-      Estate estate = estate();
-      Settings settings = estate.settings();
-      Restore restore = new Restore(estate, place(settings));
+      Deployment deployment = deployment();
+      Settings settings = deployment.settings();
+      Restore restore = new Restore(deployment, place(settings));
       try (EmbeddedRegistry registry = dev ? DevStack.registry(settings) : null;
           EmbeddedBroker broker = dev ? DevStack.broker(settings) : null) {
         Restore.Result restored = restore.run(head, acceptOlder);
@@ -134,14 +134,14 @@ final class BackupCommands {
                   "The ledger lacks published entries. Run 'lethe evidence accept', place the lost"
                       + " holds again, and run this once more."));
         }
-        RecheckRun recheck = RecheckRun.of(estate, err());
+        RecheckRun recheck = RecheckRun.of(deployment, err());
         List<String> problems = new ArrayList<>(recheck.problems());
-        RequestBook book = new OpenLedger(settings).book();
-        estate.tables().stream()
+        LedgerState book = new OpenLedger(settings).book();
+        deployment.tables().stream()
             .filter(
                 table ->
                     book.lastChecked(table.name()).isPresent()
-                        && LakeTable.of(estate, table.contract()).latest().isEmpty())
+                        && LakeTable.of(deployment, table.contract()).latest().isEmpty())
             .forEach(
                 table ->
                     problems.add(
@@ -161,8 +161,8 @@ final class BackupCommands {
           book.awaitingRoll().stream()
               .filter(
                   state ->
-                      !Shredding.isDeleted(store, state)
-                          && Shredding.spared(estate, book, state).isEmpty())
+                      !KeyShredder.isDeleted(store, state)
+                          && KeyShredder.spared(deployment, book, state).isEmpty())
               .forEach(
                   state ->
                       problems.add(

@@ -2,12 +2,12 @@ package dev.lethe.cli;
 
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Governance;
+import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.Location;
-import dev.lethe.lake.LakeTable;
-import dev.lethe.readers.internal.DatabricksMasks;
-import dev.lethe.readers.internal.SparkViews;
-import dev.lethe.readers.internal.Visibility;
-import dev.lethe.subject.Estate;
+import dev.lethe.readers.DatabricksMasks;
+import dev.lethe.readers.SparkViews;
+import dev.lethe.readers.Visibility;
+import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import java.nio.file.Path;
 import java.util.List;
@@ -50,14 +50,14 @@ final class CatalogCommands {
 
     @Override
     public Integer call() {
-      Estate estate = estate();
+      Deployment deployment = deployment();
       List<Contract> contracts =
-          estate.tables().stream()
+          deployment.tables().stream()
               .filter(table -> table.copyOf().isEmpty())
               .map(TableScope::contract)
               .filter(
                   contract ->
-                      contract.enabled() || LakeTable.of(estate, contract).latest().isPresent())
+                      contract.enabled() || LakeTable.of(deployment, contract).latest().isPresent())
               .toList();
       Stream<String> first =
           dialect == Dialect.SPARK
@@ -70,8 +70,8 @@ final class CatalogCommands {
                       .flatMap(
                           contract ->
                               (dialect == Dialect.SPARK
-                                      ? SparkViews.of(estate, contract, schema)
-                                      : DatabricksMasks.of(estate, contract))
+                                      ? SparkViews.of(deployment, contract, schema)
+                                      : DatabricksMasks.of(deployment, contract))
                                   .stream()))
               .toList();
       for (Contract contract : contracts) {
@@ -79,11 +79,11 @@ final class CatalogCommands {
             contract,
             (field, why) -> err().println(contract.table() + "." + field.path() + ": " + why));
       }
-      estate.tablesAndFolders().stream()
+      deployment.tablesAndFolders().stream()
           .filter(
               copy ->
                   copy.copyOf()
-                      .map(of -> estate.table(of).contract().governance())
+                      .map(of -> deployment.table(of).contract().governance())
                       .filter(Governance::restricts)
                       .isPresent())
           .forEach(

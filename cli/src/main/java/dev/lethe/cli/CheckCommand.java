@@ -8,13 +8,13 @@ import dev.lethe.check.Review;
 import dev.lethe.check.Rule;
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.ContractFolder;
+import dev.lethe.delta.ContractDrift;
+import dev.lethe.delta.LakeFolders;
+import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
-import dev.lethe.lake.LakeTable;
-import dev.lethe.lake.internal.ContractDrift;
-import dev.lethe.lake.internal.LakeFolders;
 import dev.lethe.settings.Settings;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.text.Json;
 import dev.lethe.text.Words;
 import java.nio.file.Files;
@@ -88,11 +88,11 @@ final class CheckCommand extends ReportingCommand {
   }
 
   // Only on this machine's disk: a reviewer has no secrets for a bucket, and 'doctor' looks there.
-  private static List<Finding> inTables(Estate estate) {
-    return estate.tables().parallelStream()
+  private static List<Finding> inTables(Deployment deployment) {
+    return deployment.tables().parallelStream()
         .filter(
             table ->
-                LakeFolders.of(estate, table)
+                LakeFolders.of(deployment, table)
                     .filter(
                         folder ->
                             folder.isLocal()
@@ -100,17 +100,17 @@ final class CheckCommand extends ReportingCommand {
                     .isPresent())
         .flatMap(
             table ->
-                inTable(estate, table.contract()).stream()
+                inTable(deployment, table.contract()).stream()
                     .filter(
                         finding ->
                             table.copyOf().isEmpty() || finding.rule() != Rule.UNMASKED_ROWS))
         .toList();
   }
 
-  private static List<Finding> inTable(Estate estate, Contract contract) {
+  private static List<Finding> inTable(Deployment deployment, Contract contract) {
     List<Finding> findings = new ArrayList<>();
     try {
-      LakeTable.of(estate, contract)
+      LakeTable.of(deployment, contract)
           .latest()
           .ifPresent(
               snapshot -> {

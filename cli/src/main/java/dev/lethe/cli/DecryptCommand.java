@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lethe.keys.Keys;
-import dev.lethe.keys.internal.Opened;
-import dev.lethe.keys.internal.PersonKeys;
+import dev.lethe.keys.Opened;
+import dev.lethe.keys.PersonKeys;
 import dev.lethe.settings.Settings;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;

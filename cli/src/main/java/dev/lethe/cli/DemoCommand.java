@@ -5,7 +5,7 @@ import dev.lethe.embedded.Loopback;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.monitor.Monitor;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.text.DurableFiles;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -48,12 +48,13 @@ final class DemoCommand extends Subcommand {
     }
     long began = System.nanoTime();
     prepareFolder();
-    Estate estate = Estate.load(folder.resolve("lethe.yaml"));
-    estate.keys().createMissing();
+    Deployment deployment = Deployment.load(folder.resolve("lethe.yaml"));
+    deployment.keys().createMissing();
     out().println("Starting a Kafka broker, a schema registry and Lethe's apps, on loopback.");
-    DevStack stack = new DevStack(estate, new StopSignal(), new Monitor(estate, Optional.empty()));
+    DevStack stack =
+        new DevStack(deployment, new StopSignal(), new Monitor(deployment, Optional.empty()));
     try (stack) {
-      new DemoStory(estate, folder, out()).tell();
+      new DemoStory(deployment, folder, out()).tell();
     }
     out()
         .println(

@@ -3,15 +3,15 @@ package dev.lethe.cli;
 import dev.lethe.client.LetheClient;
 import dev.lethe.client.People;
 import dev.lethe.client.Request;
-import dev.lethe.desk.internal.Desk;
-import dev.lethe.desk.internal.Role;
-import dev.lethe.desk.internal.Tokens;
+import dev.lethe.desk.Desk;
+import dev.lethe.desk.Role;
+import dev.lethe.desk.Tokens;
 import dev.lethe.embedded.DevStack;
 import dev.lethe.embedded.Loopback;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.monitor.Monitor;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -29,7 +29,7 @@ final class DemoDesk {
   private static final String REQUESTER = "requester";
   private static final String APPROVER = "approver";
 
-  private final Estate estate;
+  private final Deployment deployment;
   private final LetheClient client;
   private final PrintWriter out;
 
@@ -38,19 +38,19 @@ final class DemoDesk {
         settingsFile,
         "erasure:\n  approval: required\ndesk:\n  port: " + Loopback.freePort() + "\n",
         StandardOpenOption.APPEND);
-    this.estate = Estate.load(settingsFile);
-    this.client = new LetheClient(estate.settings());
+    this.deployment = Deployment.load(settingsFile);
+    this.client = new LetheClient(deployment.settings());
     this.out = out;
   }
 
   void serve() {
     out.println("\nStarting again with approvals switched on, and filling the desk's queue.");
     StopSignal stop = Signals.onTermination();
-    DevStack stack = new DevStack(estate, stop, new Monitor(estate, Optional.empty()));
+    DevStack stack = new DevStack(deployment, stop, new Monitor(deployment, Optional.empty()));
     try (stack;
-        Desk desk = new Desk(estate.settings(), new DeskTools())) {
+        Desk desk = new Desk(deployment.settings(), new DeskTools())) {
       fillQueue();
-      Tokens tokens = new Tokens(estate.settings());
+      Tokens tokens = new Tokens(deployment.settings());
       out.println("\nThe desk is at " + desk.url() + ". Sign in there with one of these tokens.");
       out.println("  As a requester: " + tokens.create(REQUESTER, List.of(Role.REQUESTER)));
       out.println("  As an approver: " + tokens.create(APPROVER, List.of(Role.APPROVER)));

@@ -3,24 +3,24 @@ package dev.lethe.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.lethe.client.internal.OpenLedger;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.Masking;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.TableScan;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.lake.LakeTable;
-import dev.lethe.lake.TableScan;
+import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.kafka.TopicReader;
+import dev.lethe.kafka.Topics;
 import dev.lethe.record.RecordDecoder;
 import dev.lethe.record.Values;
 import dev.lethe.registry.RestSchemaRegistry;
+import dev.lethe.request.OpenLedger;
 import dev.lethe.request.RequestState;
 import dev.lethe.stream.StreamProgress;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.text.Json;
 import dev.lethe.text.Words;
-import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.TopicReader;
-import dev.lethe.topics.Topics;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -40,14 +40,14 @@ final class DemoStory {
   private static final int RIDER_NUMBER = 42;
   private static final String RIDER = DemoPeople.riderId(RIDER_NUMBER);
 
-  private final Estate estate;
+  private final Deployment deployment;
   private final Path folder;
   private final PrintWriter out;
   private final DemoPeople people = new DemoPeople();
   private int step;
 
-  DemoStory(Estate estate, Path folder, PrintWriter out) {
-    this.estate = estate;
+  DemoStory(Deployment deployment, Path folder, PrintWriter out) {
+    this.deployment = deployment;
     this.folder = folder;
     this.out = out;
   }
@@ -86,7 +86,8 @@ final class DemoStory {
     String request = lastRequest();
     out.println();
     compare(masked, "BEFORE", storedRider(), "AFTER");
-    heading("The evidence, as read back from the topic " + Topics.of(estate.settings()).evidence());
+    heading(
+        "The evidence, as read back from the topic " + Topics.of(deployment.settings()).evidence());
     showEvidence(request);
 
     heading("Check retention. The mailer's events are kept for 90 days, and some are older");
@@ -132,7 +133,7 @@ final class DemoStory {
   }
 
   private void awaitLanded(String table) {
-    if (!StreamProgress.await(estate, table, Duration.ofMinutes(2))) {
+    if (!StreamProgress.await(deployment, table, Duration.ofMinutes(2))) {
       throw new Refusal("The records of " + table + " have not landed after two minutes.");
     }
   }
@@ -149,17 +150,18 @@ final class DemoStory {
   }
 
   private void showEvidence(String request) {
-    RecordDecoder decoder = new RecordDecoder(new RestSchemaRegistry(estate.settings().registry()));
+    RecordDecoder decoder =
+        new RecordDecoder(new RestSchemaRegistry(deployment.settings().registry()));
     Map<Object, Map<String, @Nullable Object>> events = new LinkedHashMap<>();
-    try (TopicAdmin topics = new TopicAdmin(estate.settings());
-        TopicReader reader = new TopicReader(estate.settings())) {
+    try (TopicAdmin topics = new TopicAdmin(deployment.settings());
+        TopicReader reader = new TopicReader(deployment.settings())) {
       for (int tries = 0;
           tries < 300 && events.values().stream().allMatch(event -> event.get("table") != null);
           tries++) {
         new StopSignal().pause(Duration.ofMillis(100));
         reader.readAll(
             topics,
-            Topics.of(estate.settings()).evidence(),
+            Topics.of(deployment.settings()).evidence(),
             record -> {
               Map<String, @Nullable Object> event = decoder.decode(record.value());
               if (request.equals(event.get("request_id"))) {
@@ -191,7 +193,7 @@ final class DemoStory {
   private void compare(
       Map<String, ?> before, String beforeTitle, Map<String, ?> after, String afterTitle) {
     TextTable listing = new TextTable("FIELD", "MASKING", beforeTitle, afterTitle);
-    for (Field field : estate.table("riders").contract().fields()) {
+    for (Field field : deployment.table("riders").contract().fields()) {
       listing.row(
           field.name(),
           field.masking().map(Masking::strategy).orElse(null),
@@ -213,11 +215,11 @@ final class DemoStory {
   }
 
   private List<Map<String, @Nullable Object>> rows(String table) {
-    return TableScan.rows(LakeTable.of(estate, estate.table(table).contract()).require());
+    return TableScan.rows(LakeTable.of(deployment, deployment.table(table).contract()).require());
   }
 
   private String lastRequest() {
-    List<RequestState> all = new OpenLedger(estate.settings()).book().all();
+    List<RequestState> all = new OpenLedger(deployment.settings()).book().all();
     return all.get(all.size() - 1).id();
   }
 
@@ -231,7 +233,8 @@ final class DemoStory {
         Lethe.run(
             out,
             out,
-            Stream.concat(Arrays.stream(args), Stream.of("-c", estate.settings().file().toString()))
+            Stream.concat(
+                    Arrays.stream(args), Stream.of("-c", deployment.settings().file().toString()))
                 .toArray(String[]::new));
     if (status != expected) {
       throw new Refusal("The demo stops, because that command ended with status " + status + ".");

@@ -1,8 +1,8 @@
 package dev.lethe.cli;
 
-import dev.lethe.desk.internal.Desk;
-import dev.lethe.desk.internal.Role;
-import dev.lethe.desk.internal.Tokens;
+import dev.lethe.desk.Desk;
+import dev.lethe.desk.Role;
+import dev.lethe.desk.Tokens;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.monitor.JsonLogs;

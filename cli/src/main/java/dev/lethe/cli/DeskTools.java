@@ -1,9 +1,11 @@
 package dev.lethe.cli;
 
-import dev.lethe.desk.internal.Tools;
+import dev.lethe.desk.Tools;
 import dev.lethe.evidence.Verifier;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
+import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.kafka.TopicReader;
 import dev.lethe.ledger.Retention;
 import dev.lethe.monitor.Lag;
 import dev.lethe.report.Report;
@@ -11,11 +13,9 @@ import dev.lethe.request.RequestState;
 import dev.lethe.retention.RetentionCheck;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.stream.internal.Rejections;
-import dev.lethe.stream.internal.StreamPosition;
-import dev.lethe.subject.Estate;
-import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.TopicReader;
+import dev.lethe.stream.Rejections;
+import dev.lethe.stream.StreamPosition;
+import dev.lethe.subject.Deployment;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -30,32 +30,32 @@ public final class DeskTools implements Tools {
   }
 
   @Override
-  public String report(Estate estate, RequestState request, Verifier.Result ledger) {
-    return new Report(estate, request, ledger, Instant.now()).html();
+  public String report(Deployment deployment, RequestState request, Verifier.Result ledger) {
+    return new Report(deployment, request, ledger, Instant.now()).html();
   }
 
   @Override
-  public List<Retention> retention(Estate estate) {
-    return new RetentionCheck(estate, Instant.now()).all();
+  public List<Retention> retention(Deployment deployment) {
+    return new RetentionCheck(deployment, Instant.now()).all();
   }
 
   @Override
-  public List<?> tables(Estate estate) {
-    return LookCommands.ListTables.all(estate);
+  public List<?> tables(Deployment deployment) {
+    return LookCommands.ListTables.all(deployment);
   }
 
   @Override
-  public List<StreamState> streams(Estate estate) {
-    try (TopicAdmin topics = new TopicAdmin(estate.settings());
-        TopicReader reader = new TopicReader(estate.settings())) {
-      return estate.settings().streams().keySet().stream()
+  public List<StreamState> streams(Deployment deployment) {
+    try (TopicAdmin topics = new TopicAdmin(deployment.settings());
+        TopicReader reader = new TopicReader(deployment.settings())) {
+      return deployment.settings().streams().keySet().stream()
           .map(
               name -> {
-                StreamedTable table = new StreamedTable(estate, name);
+                StreamedTable table = new StreamedTable(deployment, name);
                 return new StreamState(
                     name,
                     Lag.of(table, topics),
-                    new Rejections(estate, name, topics, reader).summary().rejected(),
+                    new Rejections(deployment, name, topics, reader).summary().rejected(),
                     stoppage(table, topics, reader));
               })
           .toList();

@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
 final class DoctorCommand extends ReportingCommand {
   @Override
   public Integer call() {
-    List<Doctor.Check> checks = Doctor.examine(estate());
+    List<Doctor.Check> checks = Doctor.examine(deployment());
     answer(
         Map.of("checks", checks),
         () -> {

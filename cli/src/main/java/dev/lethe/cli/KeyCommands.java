@@ -2,14 +2,14 @@ package dev.lethe.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lethe.backup.internal.Shredding;
-import dev.lethe.client.internal.OpenLedger;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Keys;
 import dev.lethe.keys.VerifyingKey;
+import dev.lethe.request.OpenLedger;
 import dev.lethe.request.RequestState;
 import dev.lethe.settings.Settings;
-import dev.lethe.subject.Estate;
+import dev.lethe.shredding.KeyShredder;
+import dev.lethe.subject.Deployment;
 import dev.lethe.text.Json;
 import dev.lethe.text.Words;
 import java.nio.file.Path;
@@ -166,8 +166,8 @@ final class KeyCommands {
     @Override
     public Integer call() {
       boolean confirmed = isConfirmed(confirm, "SHRED");
-      Estate estate = estate();
-      Settings settings = estate.settings();
+      Deployment deployment = deployment();
+      Settings settings = deployment.settings();
       List<String> waiting = waiting(settings);
       if (!settings.usesPersonKeys() && waiting.isEmpty()) {
         throw new Refusal("No subject type has person keys. Set 'person_keys: true' on one.");
@@ -186,7 +186,7 @@ final class KeyCommands {
                             + ". To roll, add --confirm SHRED"));
         return Lethe.FINE;
       }
-      Shredding.Result result = Shredding.run(estate);
+      KeyShredder.Result result = KeyShredder.run(deployment);
       List<String> left = waiting(settings).stream().filter(waiting::contains).toList();
       answer(
           Json.tree(result).putPOJO("waiting", left),

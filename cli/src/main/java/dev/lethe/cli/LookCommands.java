@@ -4,15 +4,15 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.lethe.contract.Contract;
+import dev.lethe.delta.Commit;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.TableScan;
+import dev.lethe.delta.rewrite.Rewrite;
 import dev.lethe.fault.Faults;
-import dev.lethe.lake.Commit;
-import dev.lethe.lake.LakeTable;
-import dev.lethe.lake.TableScan;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Ledger;
-import dev.lethe.rewrite.Rewrite;
 import dev.lethe.settings.Place;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import io.delta.kernel.Snapshot;
 import java.time.Clock;
 import java.util.HashMap;
@@ -42,8 +42,8 @@ final class LookCommands {
 
     @Override
     public Integer call() {
-      Estate estate = estate();
-      List<Table> tables = all(estate, err()::println);
+      Deployment deployment = deployment();
+      List<Table> tables = all(deployment, err()::println);
       answer(
           Map.of("tables", tables),
           () -> {
@@ -64,23 +64,24 @@ final class LookCommands {
       return Lethe.FINE;
     }
 
-    static List<?> all(Estate estate) {
-      return all(estate, why -> {});
+    static List<?> all(Deployment deployment) {
+      return all(deployment, why -> {});
     }
 
-    private static List<Table> all(Estate estate, Consumer<String> unreadable) {
-      return estate.tables().parallelStream()
-          .map(table -> describe(estate, table.contract(), unreadable))
+    private static List<Table> all(Deployment deployment, Consumer<String> unreadable) {
+      return deployment.tables().parallelStream()
+          .map(table -> describe(deployment, table.contract(), unreadable))
           .toList();
     }
 
-    private static Table describe(Estate estate, Contract contract, Consumer<String> unreadable) {
+    private static Table describe(
+        Deployment deployment, Contract contract, Consumer<String> unreadable) {
       String writer =
-          !estate.settings().streams().containsKey(contract.table())
+          !deployment.settings().streams().containsKey(contract.table())
               ? "other"
               : contract.isKeyed() ? "upsert" : "append";
       try {
-        Place folder = estate.folder(contract);
+        Place folder = deployment.folder(contract);
         Optional<Snapshot> snapshot = new LakeTable(folder).latest();
         List<TableScan.DataFile> files = snapshot.map(TableScan::files).orElse(List.of());
         return new Table(
@@ -111,10 +112,10 @@ final class LookCommands {
 
     @Override
     public Integer call() {
-      Estate estate = estate();
+      Deployment deployment = deployment();
       Map<String, List<String>> requests = new HashMap<>();
       new Ledger(
-              estate.settings(),
+              deployment.settings(),
               Clock.systemUTC(),
               entry -> {
                 if (entry.event() instanceof Event.RewriteBegun begun) {
@@ -125,7 +126,7 @@ final class LookCommands {
               })
           .refresh();
       List<Line> lines =
-          Commit.history(LakeTable.of(estate, estate.table(table).contract()))
+          Commit.history(LakeTable.of(deployment, deployment.table(table).contract()))
               .map(commit -> new Line(commit, requests.getOrDefault(commit.label(), List.of())))
               .toList();
       answer(

@@ -7,17 +7,17 @@ import dev.lethe.contract.Contract;
 import dev.lethe.fault.Refusal;
 import dev.lethe.input.RecordFile;
 import dev.lethe.input.Validation;
+import dev.lethe.kafka.Clients;
+import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.masking.ClearFields;
 import dev.lethe.masking.RecordShaper;
-import dev.lethe.masking.internal.ClearFields;
 import dev.lethe.record.Values;
 import dev.lethe.registry.Framing;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.settings.Settings;
 import dev.lethe.stream.StreamProgress;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.text.Words;
-import dev.lethe.topics.Clients;
-import dev.lethe.topics.TopicAdmin;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -72,14 +72,15 @@ final class ProduceCommand extends ReportingCommand {
 
   @Override
   public Integer call() {
-    Estate estate = estate();
-    String topic = estate.rawTopic(table);
-    Contract contract = estate.table(table).contract();
+    Deployment deployment = deployment();
+    String topic = deployment.rawTopic(table);
+    Contract contract = deployment.table(table).contract();
     contract.requireWritable();
     if (await) {
-      new ClearFields(contract, requireNonNull(estate.settings().streams().get(table))).require();
+      new ClearFields(contract, requireNonNull(deployment.settings().streams().get(table)))
+          .require();
     }
-    RecordShaper shaper = RecordShaper.validating(contract, estate.keys());
+    RecordShaper shaper = RecordShaper.validating(contract, deployment.keys());
     RecordFile records = spelling.open(file, contract);
     records.remarks().forEach(err()::println);
     Validation checked = new Validation(records, shaper::shape, item -> {});
@@ -91,9 +92,9 @@ final class ProduceCommand extends ReportingCommand {
     long sent =
         refused || dryRun || checked.good() == 0
             ? 0
-            : send(estate, topic, spelling.open(file, contract), shaper);
+            : send(deployment, topic, spelling.open(file, contract), shaper);
     boolean landed =
-        !await || sent == 0 || StreamProgress.await(estate, table, Duration.ofMinutes(2));
+        !await || sent == 0 || StreamProgress.await(deployment, table, Duration.ofMinutes(2));
     answer(
         new Sent(table, topic, checked.good(), sent, checked.bad(), checked.problems()),
         () ->
@@ -120,8 +121,8 @@ final class ProduceCommand extends ReportingCommand {
 
   // The callback sees every failure.
   @SuppressWarnings("FutureReturnValueIgnored")
-  private long send(Estate estate, String topic, RecordFile records, RecordShaper shaper) {
-    Settings settings = estate.settings();
+  private long send(Deployment deployment, String topic, RecordFile records, RecordShaper shaper) {
+    Settings settings = deployment.settings();
     try (TopicAdmin topics = new TopicAdmin(settings)) {
       topics.ensureRaw(topic);
     }
@@ -129,7 +130,7 @@ final class ProduceCommand extends ReportingCommand {
         records
             .schema()
             .map(schema -> new RestSchemaRegistry(settings.registry()).register(topic, schema));
-    List<String> primaryKey = estate.table(table).contract().primaryKey();
+    List<String> primaryKey = deployment.table(table).contract().primaryKey();
     AtomicLong arrived = new AtomicLong();
     AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
     try (KafkaProducer<byte[], byte[]> producer = new Clients(settings).producer(Map.of())) {

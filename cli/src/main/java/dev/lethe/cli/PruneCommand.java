@@ -1,9 +1,9 @@
 package dev.lethe.cli;
 
+import dev.lethe.delta.spark.Spark;
+import dev.lethe.delta.spark.SparkTables;
 import dev.lethe.doctor.MirrorCheck;
 import dev.lethe.keeper.Prune;
-import dev.lethe.rewrite.Rewriter;
-import dev.lethe.rewrite.Spark;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.text.Words;
 import java.time.Clock;
@@ -28,11 +28,11 @@ final class PruneCommand extends ReportingCommand {
   @Override
   public Integer call() {
     boolean confirmed = isConfirmed(confirm, "PRUNE");
-    StreamedTable mirror = new StreamedTable(estate(), table);
+    StreamedTable mirror = new StreamedTable(deployment(), table);
     try (Prune prune = new Prune(mirror, Clock.systemUTC());
-        Spark spark = new Spark(mirror.estate().settings())) {
+        Spark spark = new Spark(mirror.deployment().settings())) {
       MirrorCheck.requireAllLanded(mirror);
-      Prune.Report report = confirmed ? prune.run(new Rewriter(spark)) : prune.preview();
+      Prune.Report report = confirmed ? prune.run(new SparkTables(spark)) : prune.preview();
       answer(report, () -> print(report));
       return report.held() == 0 ? Lethe.FINE : Lethe.NO;
     }

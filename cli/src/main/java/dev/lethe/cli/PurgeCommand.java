@@ -3,15 +3,15 @@ package dev.lethe.cli;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.client.RequestView;
-import dev.lethe.client.internal.OpenLedger;
 import dev.lethe.keys.Hmac;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Retention;
 import dev.lethe.ledger.Status;
 import dev.lethe.purge.PurgePreview;
-import dev.lethe.request.RequestBook;
-import dev.lethe.request.internal.Lifecycle;
-import dev.lethe.subject.Estate;
+import dev.lethe.request.LedgerState;
+import dev.lethe.request.Lifecycle;
+import dev.lethe.request.OpenLedger;
+import dev.lethe.subject.Deployment;
 import dev.lethe.text.Json;
 import dev.lethe.text.Words;
 import java.time.Instant;
@@ -44,9 +44,9 @@ final class PurgeCommand extends ReportingCommand {
   @Override
   public Integer call() {
     boolean confirmed = isConfirmed(confirm, "PURGE");
-    Estate estate = estate();
-    OpenLedger ledger = new OpenLedger(estate.settings());
-    PurgePreview preview = PurgePreview.of(estate, ledger.book(), Instant.now());
+    Deployment deployment = deployment();
+    OpenLedger ledger = new OpenLedger(deployment.settings());
+    PurgePreview preview = PurgePreview.of(deployment, ledger.book(), Instant.now());
     if (!confirmed || preview.waiting().isEmpty()) {
       answer(Json.tree(preview).put("note", WARNING), () -> print(preview));
       return Lethe.FINE;
@@ -54,14 +54,16 @@ final class PurgeCommand extends ReportingCommand {
     err().println(WARNING);
     String runId = Hmac.randomHex();
     ActiveEraser.ask(
-        estate,
+        deployment,
         ledger,
         new Event.PurgeAsked(runId),
         () -> !ledger.book().purgesAsked().contains(runId),
         err());
     List<RequestView> views =
         preview.requests().stream()
-            .map(request -> RequestView.of(ledger.request(request.requestId()), estate.settings()))
+            .map(
+                request ->
+                    RequestView.of(ledger.request(request.requestId()), deployment.settings()))
             .toList();
     List<Retention> deletions =
         preview.deletions().stream()
@@ -71,7 +73,7 @@ final class PurgeCommand extends ReportingCommand {
         preview.remasks().stream().map(PurgePreview.Request::requestId).collect(toSet());
     List<Event.Remasked> remasks =
         ledger.book().remasks().values().stream()
-            .map(RequestBook.Remask::event)
+            .map(LedgerState.Remask::event)
             .filter(run -> runs.contains(run.runId()))
             .toList();
     answer(

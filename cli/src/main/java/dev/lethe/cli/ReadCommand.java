@@ -4,16 +4,16 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lethe.contract.FieldType;
+import dev.lethe.delta.Commit;
+import dev.lethe.delta.DeltaTypes;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.TableLog;
+import dev.lethe.delta.TableScan;
 import dev.lethe.fault.Refusal;
-import dev.lethe.lake.Commit;
-import dev.lethe.lake.DeltaTypes;
-import dev.lethe.lake.LakeTable;
-import dev.lethe.lake.TableLog;
-import dev.lethe.lake.TableScan;
 import dev.lethe.record.Conversions;
 import dev.lethe.record.Values;
-import dev.lethe.store.Store;
-import dev.lethe.subject.Estate;
+import dev.lethe.storage.Store;
+import dev.lethe.subject.Deployment;
 import dev.lethe.text.Json;
 import io.delta.kernel.Snapshot;
 import java.io.IOException;
@@ -68,8 +68,8 @@ final class ReadCommand extends ReportingCommand {
 
   @Override
   public Integer call() throws IOException {
-    Estate estate = estate();
-    Snapshot snapshot = snapshot(LakeTable.of(estate, estate.table(name).contract()));
+    Deployment deployment = deployment();
+    Snapshot snapshot = snapshot(LakeTable.of(deployment, deployment.table(name).contract()));
     List<TableScan.DataFile> files = TableScan.files(snapshot);
     if (!files.stream().map(TableScan.DataFile::path).allMatch(file -> Store.of(file).has(file))) {
       throw new Refusal(

@@ -19,7 +19,7 @@ final class RecheckCommand extends ReportingCommand {
 
   @Override
   public Integer call() {
-    RecheckRun run = RecheckRun.of(estate(), err());
+    RecheckRun run = RecheckRun.of(deployment(), err());
     List<RequestView> requests = run.requests();
     List<Table> tables =
         run.tables().stream()

@@ -1,22 +1,22 @@
 package dev.lethe.cli;
 
 import dev.lethe.client.RequestView;
-import dev.lethe.client.internal.OpenLedger;
 import dev.lethe.keys.Hmac;
 import dev.lethe.ledger.Event;
-import dev.lethe.subject.Estate;
+import dev.lethe.request.OpenLedger;
+import dev.lethe.subject.Deployment;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A recheck that a command has asked for, and the requests that it reopened. */
 record RecheckRun(List<Event.Checked> tables, List<RequestView> requests) {
-  static RecheckRun of(Estate estate, PrintWriter err) {
+  static RecheckRun of(Deployment deployment, PrintWriter err) {
     String runId = Hmac.randomHex();
     List<RecheckRun> done = new ArrayList<>();
     OpenLedger ledger =
         new OpenLedger(
-            estate.settings(),
+            deployment.settings(),
             (entry, book) -> {
               if (entry.event() instanceof Event.Rechecked result
                   && result.runIds().contains(runId)) {
@@ -26,11 +26,12 @@ record RecheckRun(List<Event.Checked> tables, List<RequestView> requests) {
                         result.reopened().stream()
                             .map(
                                 id ->
-                                    RequestView.of(book.find(id).orElseThrow(), estate.settings()))
+                                    RequestView.of(
+                                        book.find(id).orElseThrow(), deployment.settings()))
                             .toList()));
               }
             });
-    ActiveEraser.ask(estate, ledger, new Event.RecheckAsked(runId), () -> !done.isEmpty(), err);
+    ActiveEraser.ask(deployment, ledger, new Event.RecheckAsked(runId), () -> !done.isEmpty(), err);
     return done.get(0);
   }
 

@@ -19,7 +19,7 @@ final class RedriveCommand extends ReportingCommand {
 
   @Override
   public Integer call() {
-    Redrive.Report report = Redrive.run(estate(), table, Clock.systemUTC());
+    Redrive.Report report = Redrive.run(deployment(), table, Clock.systemUTC());
     answer(
         report,
         () -> {

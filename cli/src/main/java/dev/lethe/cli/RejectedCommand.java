@@ -2,11 +2,11 @@ package dev.lethe.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lethe.stream.internal.Rejections;
-import dev.lethe.subject.Estate;
+import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.kafka.TopicReader;
+import dev.lethe.stream.Rejections;
+import dev.lethe.subject.Deployment;
 import dev.lethe.text.Words;
-import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.TopicReader;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -22,11 +22,11 @@ final class RejectedCommand extends ReportingCommand {
 
   @Override
   public Integer call() {
-    Estate estate = estate();
-    estate.rawTopic(table);
-    try (TopicAdmin topics = new TopicAdmin(estate.settings());
-        TopicReader reader = new TopicReader(estate.settings())) {
-      Rejections.Summary summary = new Rejections(estate, table, topics, reader).summary();
+    Deployment deployment = deployment();
+    deployment.rawTopic(table);
+    try (TopicAdmin topics = new TopicAdmin(deployment.settings());
+        TopicReader reader = new TopicReader(deployment.settings())) {
+      Rejections.Summary summary = new Rejections(deployment, table, topics, reader).summary();
       answer(summary, () -> print(summary));
       return summary.rejected() == 0 ? Lethe.FINE : Lethe.NO;
     }

@@ -2,10 +2,10 @@ package dev.lethe.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.eraser.internal.delta.Remasking;
+import dev.lethe.delta.DigestOrigins.Origin;
 import dev.lethe.fault.Refusal;
-import dev.lethe.lake.internal.DigestOrigins.Origin;
-import dev.lethe.subject.Estate;
+import dev.lethe.remask.Remasking;
+import dev.lethe.subject.Deployment;
 import dev.lethe.text.Words;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -56,8 +56,9 @@ final class RemaskCommand extends ReportingCommand {
     if (confirmed && caseRef == null) {
       throw new Refusal("Remasking needs a case reference. Add --case REF.");
     }
-    Estate estate = estate();
-    Remasking remasking = new Remasking(estate, estate.table(table), digests(), err()::println);
+    Deployment deployment = deployment();
+    Remasking remasking =
+        new Remasking(deployment, deployment.table(table), digests(), err()::println);
     Remasking.Result result =
         confirmed ? remasking.apply(requireNonNull(caseRef)) : remasking.plan();
     answer(result, () -> print(result));

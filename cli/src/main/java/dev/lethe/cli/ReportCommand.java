@@ -2,11 +2,11 @@ package dev.lethe.cli;
 
 import dev.lethe.client.EvidenceLedger;
 import dev.lethe.client.LetheClient;
-import dev.lethe.client.internal.OpenLedger;
 import dev.lethe.evidence.Verifier;
 import dev.lethe.report.Report;
+import dev.lethe.request.OpenLedger;
 import dev.lethe.request.RequestState;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import java.nio.file.Path;
 import java.time.Instant;
 import picocli.CommandLine.Command;
@@ -29,9 +29,9 @@ final class ReportCommand extends Subcommand {
 
   @Override
   public Integer call() {
-    Estate estate = estate();
+    Deployment deployment = deployment();
 
-    EvidenceLedger evidence = new LetheClient(estate.settings()).evidence();
+    EvidenceLedger evidence = new LetheClient(deployment.settings()).evidence();
     Verifier.Result verified = evidence.verify(evidence.publicKeys(), null);
     if (!verified.valid() && !evidence.export().isEmpty()) {
       err()
@@ -39,8 +39,8 @@ final class ReportCommand extends Subcommand {
               "No report was written, because the ledger does not verify. " + verified.problem());
       return Lethe.NO;
     }
-    RequestState request = new OpenLedger(estate.settings()).request(requestId);
-    write(file, new Report(estate, request, verified, Instant.now()).html());
+    RequestState request = new OpenLedger(deployment.settings()).request(requestId);
+    write(file, new Report(deployment, request, verified, Instant.now()).html());
     out().println("Wrote " + file);
     return Lethe.FINE;
   }

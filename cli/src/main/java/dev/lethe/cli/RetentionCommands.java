@@ -2,12 +2,12 @@ package dev.lethe.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.client.internal.OpenLedger;
 import dev.lethe.fault.Refusal;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Retention;
+import dev.lethe.request.OpenLedger;
 import dev.lethe.retention.RetentionCheck;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import dev.lethe.text.Words;
 import java.time.Instant;
@@ -32,14 +32,14 @@ final class RetentionCommands {
   static final class Check extends ReportingCommand {
     @Override
     public Integer call() {
-      Estate estate = estate();
-      List<Retention> tables = new RetentionCheck(estate, Instant.now()).all();
+      Deployment deployment = deployment();
+      List<Retention> tables = new RetentionCheck(deployment, Instant.now()).all();
       List<String> withoutWindow =
-          estate.tablesAndFolders().stream()
+          deployment.tablesAndFolders().stream()
               .filter(table -> table.contract().retention().isEmpty())
               .map(TableScope::name)
               .toList();
-      new OpenLedger(estate.settings()).append(() -> tables);
+      new OpenLedger(deployment.settings()).append(() -> tables);
       answer(
           Map.of("tables", tables, "no_window", withoutWindow),
           () -> {
@@ -96,12 +96,12 @@ final class RetentionCommands {
       if (confirmed && caseRef == null) {
         throw new Refusal("A deletion needs a case reference. Add --case REF.");
       }
-      Estate estate = estate();
-      OpenLedger ledger = new OpenLedger(estate.settings());
+      Deployment deployment = deployment();
+      OpenLedger ledger = new OpenLedger(deployment.settings());
       ledger.requireSameKey();
       Retention plan =
-          new RetentionCheck(estate, Instant.now())
-              .plan(estate.tableOrFolder(table), ledger.book().holds());
+          new RetentionCheck(deployment, Instant.now())
+              .plan(deployment.tableOrFolder(table), ledger.book().holds());
       if (confirmed && plan.status() != Retention.Result.ERROR && plan.cutoff() != null) {
         Event ask =
             new Event.RetentionAsked(
@@ -111,7 +111,7 @@ final class RetentionCommands {
                 requireNonNull(plan.window()),
                 plan.cutoff());
         ActiveEraser.ask(
-            estate,
+            deployment,
             ledger,
             ask,
             () -> ledger.book().retention().outcome(plan.runId()).isPresent(),

@@ -6,14 +6,14 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.lethe.check.Finding;
 import dev.lethe.check.Review;
 import dev.lethe.check.Rule;
-import dev.lethe.draft.internal.Draft;
+import dev.lethe.draft.Draft;
 import dev.lethe.fault.Location;
 import dev.lethe.fault.Refusal;
-import dev.lethe.scan.internal.Kind;
-import dev.lethe.scan.internal.Scanned;
-import dev.lethe.scan.internal.Scanner;
+import dev.lethe.scan.Kind;
+import dev.lethe.scan.Scanned;
+import dev.lethe.scan.Scanner;
 import dev.lethe.settings.Place;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.text.Json;
 import dev.lethe.text.Words;
 import java.nio.file.Files;
@@ -79,22 +79,22 @@ final class ScanCommand extends ReportingCommand {
     if (folder != null && topic != null) {
       throw new Refusal("Give a folder or --topic, not both.");
     }
-    Estate estate =
+    Deployment deployment =
         folder == null || namedSettingsFile().isPresent() || Files.exists(settingsFile())
-            ? estate()
+            ? deployment()
             : null;
     Place root =
         folder == null
-            ? requireNonNull(estate).settings().lake()
+            ? requireNonNull(deployment).settings().lake()
             : new Place(
                     null,
                     Path.of("").toAbsolutePath(),
-                    estate == null ? Map.of() : estate.settings().lake().s3())
+                    deployment == null ? Map.of() : deployment.settings().lake().s3())
                 .parse(folder, new Location(Path.of(folder), 1));
     List<Scanned> scanned =
         topic != null
-            ? List.of(Scanner.topic(topic, requireNonNull(estate)))
-            : Scanner.tables(root, estate, folder == null, err()::println);
+            ? List.of(Scanner.topic(topic, requireNonNull(deployment)))
+            : Scanner.tables(root, deployment, folder == null, err()::println);
     if (scanned.isEmpty()) {
       throw new Refusal("There is no Delta table under " + root.shown() + ". Check the path.");
     }

@@ -1,12 +1,12 @@
 package dev.lethe.cli;
 
 import dev.lethe.contract.Contract;
+import dev.lethe.delta.spark.Spark;
 import dev.lethe.input.DateSpelling;
 import dev.lethe.input.NumberSpelling;
 import dev.lethe.input.ParquetRecordFile;
 import dev.lethe.input.RecordFile;
 import dev.lethe.input.Spellings;
-import dev.lethe.rewrite.Spark;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

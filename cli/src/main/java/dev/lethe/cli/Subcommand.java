@@ -3,7 +3,7 @@ package dev.lethe.cli;
 import dev.lethe.client.LetheClient;
 import dev.lethe.fault.Refusal;
 import dev.lethe.settings.Settings;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.text.DurableFiles;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -39,8 +39,8 @@ abstract class Subcommand implements Callable<Integer> {
     return Settings.read(settingsFile(), System::getenv);
   }
 
-  Estate estate() {
-    return Estate.load(settingsFile());
+  Deployment deployment() {
+    return Deployment.load(settingsFile());
   }
 
   LetheClient client() {

@@ -1,10 +1,10 @@
 package dev.lethe.cli;
 
-import dev.lethe.lake.LakeTable;
-import dev.lethe.lake.TableDefinition;
-import dev.lethe.lake.internal.CatalogEntries;
+import dev.lethe.delta.CatalogEntries;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.TableDefinition;
 import dev.lethe.stream.Resume;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -47,29 +47,30 @@ final class TableCommands {
 
     @Override
     public Integer call() {
-      Estate estate = estate();
+      Deployment deployment = deployment();
       List<TableScope> scopes =
           names != null
-              ? names.stream().map(estate::table).toList()
-              : estate.tables().stream()
+              ? names.stream().map(deployment::table).toList()
+              : deployment.tables().stream()
                   .filter(table -> table.contract().enabled() && table.copyOf().isEmpty())
                   .toList();
       // All are checked before any is created.
       Map<String, TableDefinition> missing = new HashMap<>();
       scopes.stream()
-          .filter(scope -> LakeTable.of(estate, scope.contract()).latest().isEmpty())
-          .forEach(scope -> missing.put(scope.name(), new TableDefinition(estate, scope)));
+          .filter(scope -> LakeTable.of(deployment, scope.contract()).latest().isEmpty())
+          .forEach(scope -> missing.put(scope.name(), new TableDefinition(deployment, scope)));
       List<Table> tables = new ArrayList<>();
       for (TableScope scope : scopes) {
         TableDefinition definition = missing.get(scope.name());
         if (definition == null && scope.copyOf().isEmpty()) {
-          CatalogEntries.register(estate, scope.contract(), LakeTable.of(estate, scope.contract()));
+          CatalogEntries.register(
+              deployment, scope.contract(), LakeTable.of(deployment, scope.contract()));
         }
         tables.add(
             new Table(
                 scope.name(),
                 definition != null && definition.createIfMissing() ? "created" : "exists",
-                estate.folder(scope.contract()).toString()));
+                deployment.folder(scope.contract()).toString()));
       }
       answer(
           Map.of("tables", tables),
@@ -80,7 +81,7 @@ final class TableCommands {
                     listing.row(
                         table.table(),
                         table.status(),
-                        estate.folder(estate.table(table.table()).contract()).shown()));
+                        deployment.folder(deployment.table(table.table()).contract()).shown()));
             listing.print(out());
           });
       return Lethe.FINE;
@@ -109,7 +110,7 @@ final class TableCommands {
     @Override
     public Integer call() {
       boolean confirmed = isConfirmed(confirm, "RESUME");
-      try (Resume resume = new Resume(estate(), table, from)) {
+      try (Resume resume = new Resume(deployment(), table, from)) {
         if (confirmed) {
           resume.apply();
         }

@@ -2,14 +2,14 @@ package dev.lethe.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.rewrite.FooterMending;
+import dev.lethe.delta.spark.Spark;
+import dev.lethe.delta.spark.SparkTables;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keeper.Compaction;
 import dev.lethe.keeper.Vacuum;
-import dev.lethe.lake.LakeTable;
-import dev.lethe.rewrite.Rewriter;
-import dev.lethe.rewrite.Spark;
-import dev.lethe.rewrite.internal.FooterMending;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import dev.lethe.text.Json;
 import dev.lethe.text.Words;
@@ -44,14 +44,14 @@ final class TidyCommands {
 
     @Override
     public Integer call() {
-      Estate estate = estate();
-      try (Spark spark = new Spark(estate.settings())) {
+      Deployment deployment = deployment();
+      try (Spark spark = new Spark(deployment.settings())) {
         Compaction.Report report =
             Compaction.run(
-                estate,
-                estate.table(table),
+                deployment,
+                deployment.table(table),
                 requireNonNullElse(zorderBy, List.of()),
-                new Rewriter(spark));
+                new SparkTables(spark));
         answer(
             report,
             () ->
@@ -83,12 +83,12 @@ final class TidyCommands {
 
     @Override
     public Integer call() {
-      Estate estate = estate();
+      Deployment deployment = deployment();
       List<TableScope> scopes =
           names != null
-              ? names.stream().map(estate::table).toList()
-              : estate.tables().stream()
-                  .filter(scope -> LakeTable.of(estate, scope.contract()).latest().isPresent())
+              ? names.stream().map(deployment::table).toList()
+              : deployment.tables().stream()
+                  .filter(scope -> LakeTable.of(deployment, scope.contract()).latest().isPresent())
                   .toList();
       List<Mended> tables =
           scopes.stream()
@@ -96,7 +96,7 @@ final class TidyCommands {
                   scope ->
                       new Mended(
                           scope.name(),
-                          FooterMending.run(LakeTable.of(estate, scope.contract()), scope)))
+                          FooterMending.run(LakeTable.of(deployment, scope.contract()), scope)))
               .toList();
       answer(
           Map.of("tables", tables),
@@ -153,16 +153,16 @@ final class TidyCommands {
             "A window under seven days can remove files that a slow reader still needs. If that is"
                 + " meant, add --allow-short-retention.");
       }
-      Estate estate = estate();
-      Vacuum vacuum = new Vacuum(estate, estate.table(table), Instant.now().minus(retain));
+      Deployment deployment = deployment();
+      Vacuum vacuum = new Vacuum(deployment, deployment.table(table), Instant.now().minus(retain));
       if (vacuum.isHeld()) {
         answer(
             Json.tree(new Vacuum.Report(table, 0, 0, false)).put("status", "held"),
             () -> out().println(table + " is under a legal hold, so no file may go."));
         return Lethe.NO;
       }
-      try (Spark spark = new Spark(estate.settings())) {
-        Vacuum.Report report = confirmed ? vacuum.run(new Rewriter(spark)) : vacuum.preview();
+      try (Spark spark = new Spark(deployment.settings())) {
+        Vacuum.Report report = confirmed ? vacuum.run(new SparkTables(spark)) : vacuum.preview();
         String files =
             Words.count(report.files(), "file") + " (" + Words.count(report.bytes(), "byte") + ")";
         answer(

@@ -1,12 +1,12 @@
 package dev.lethe.cli;
 
 import dev.lethe.contract.Contract;
+import dev.lethe.delta.spark.Spark;
 import dev.lethe.fault.Refusal;
 import dev.lethe.input.RecordFile;
 import dev.lethe.input.Validation;
 import dev.lethe.keeper.BatchUpsert;
-import dev.lethe.rewrite.Spark;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.text.Words;
 import java.nio.file.Path;
 import java.util.List;
@@ -44,10 +44,10 @@ final class UpsertCommand extends ReportingCommand {
 
   @Override
   public Integer call() {
-    Estate estate = estate();
-    Contract contract = estate.table(table).contract();
-    try (Spark spark = new Spark(estate.settings());
-        BatchUpsert upsert = new BatchUpsert(estate, table, spark)) {
+    Deployment deployment = deployment();
+    Contract contract = deployment.table(table).contract();
+    try (Spark spark = new Spark(deployment.settings());
+        BatchUpsert upsert = new BatchUpsert(deployment, table, spark)) {
       RecordFile records = spelling.open(file, contract, spark);
       records.remarks().forEach(err()::println);
       Validation checked = new Validation(records, upsert::mask, item -> {});

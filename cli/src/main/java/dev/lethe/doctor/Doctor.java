@@ -2,39 +2,39 @@ package dev.lethe.doctor;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lethe.client.internal.PublishedEntries;
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
-import dev.lethe.export.internal.StoredExports;
+import dev.lethe.delta.ContractDrift;
+import dev.lethe.delta.DeltaTypes;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.TableMarks;
+import dev.lethe.evidence.PublishedEntries;
+import dev.lethe.export.StoredExports;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Limits;
 import dev.lethe.fault.Refusal;
+import dev.lethe.hold.HeldTables;
+import dev.lethe.kafka.Clients;
+import dev.lethe.kafka.SuppressionFeed;
+import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.kafka.TopicReader;
+import dev.lethe.kafka.Topics;
 import dev.lethe.keys.Keys;
-import dev.lethe.keys.internal.PersonKeyStore;
-import dev.lethe.lake.DeltaTypes;
-import dev.lethe.lake.LakeTable;
-import dev.lethe.lake.TableMarks;
-import dev.lethe.lake.internal.ContractDrift;
+import dev.lethe.keys.PersonKeyStore;
 import dev.lethe.ledger.Ledger;
-import dev.lethe.ledger.internal.HeldTables;
 import dev.lethe.registry.RestSchemaRegistry;
-import dev.lethe.request.RequestBook;
+import dev.lethe.request.LedgerState;
 import dev.lethe.request.RequestState;
 import dev.lethe.settings.Settings;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.store.Store;
-import dev.lethe.stream.internal.Rejections;
-import dev.lethe.stream.internal.SourceColumns;
-import dev.lethe.stream.internal.StreamPosition;
-import dev.lethe.subject.Estate;
+import dev.lethe.storage.Store;
+import dev.lethe.stream.Rejections;
+import dev.lethe.stream.SourceColumns;
+import dev.lethe.stream.StreamPosition;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.TableLocator;
 import dev.lethe.subject.TableScope;
-import dev.lethe.subject.internal.TableLocator;
 import dev.lethe.text.Words;
-import dev.lethe.topics.Clients;
-import dev.lethe.topics.SuppressionFeed;
-import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.TopicReader;
-import dev.lethe.topics.Topics;
 import io.delta.kernel.Snapshot;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -57,7 +57,7 @@ public final class Doctor {
   /** One thing that was checked. One that is ok can still have a problem that needs no action. */
   public record Check(String check, String subject, boolean ok, @Nullable String problem) {}
 
-  private final Estate estate;
+  private final Deployment deployment;
   private final Settings settings;
   private final List<Check> checks = new ArrayList<>();
 
@@ -65,20 +65,20 @@ public final class Doctor {
   private boolean ledgerIsSound;
   private long suppressionsEnd;
 
-  private Doctor(Estate estate) {
-    this.estate = estate;
-    this.settings = estate.settings();
+  private Doctor(Deployment deployment) {
+    this.deployment = deployment;
+    this.settings = deployment.settings();
   }
 
-  public static List<Check> examine(Estate estate) {
-    Doctor doctor = new Doctor(estate);
+  public static List<Check> examine(Deployment deployment) {
+    Doctor doctor = new Doctor(deployment);
     doctor.keys();
-    OutsideServices.of(estate)
+    OutsideServices.of(deployment)
         .forEach(service -> doctor.check(service.kind(), service.subject(), service.check()));
     doctor.personKeys();
     doctor.check("lake", doctor.settings.lake().toString(), doctor::commitsAreSafe);
     doctor.check("ledger", "chain and evidence key", doctor::ledger);
-    estate
+    deployment
         .tables()
         .forEach(table -> doctor.check("table", table.name(), () -> doctor.table(table)));
     doctor.check(
@@ -133,11 +133,12 @@ public final class Doctor {
           "key",
           Words.of(purpose),
           () -> {
-            if (estate.keys().summary(purpose).ids().isEmpty()) {
+            if (deployment.keys().summary(purpose).ids().isEmpty()) {
               throw new Refusal(
                   "It is missing. Restore it from your backup; in a new set-up, run 'lethe init'.");
             }
-            if (!settings.custody().kms().uris().isEmpty() && !estate.keys().isWrapped(purpose)) {
+            if (!settings.custody().kms().uris().isEmpty()
+                && !deployment.keys().isWrapped(purpose)) {
               throw new Refusal(
                   "It lies in clear, although the settings name a KMS. Run 'lethe keys wrap'.");
             }
@@ -154,7 +155,7 @@ public final class Doctor {
   private void personKeys() {
     if (settings.usesPersonKeys()) {
       try (PersonKeyStore store = new PersonKeyStore(settings.custody())) {
-        remark("key_store", store.name(), () -> KeyStoreCheck.run(estate, store));
+        remark("key_store", store.name(), () -> KeyStoreCheck.run(deployment, store));
       }
     }
   }
@@ -183,7 +184,7 @@ public final class Doctor {
   }
 
   private void ledger() {
-    RequestBook book = new RequestBook();
+    LedgerState book = new LedgerState();
     Ledger ledger = new Ledger(settings, Clock.systemUTC(), book::read);
     ledger.refresh();
     ledger.requireSameKey();
@@ -221,7 +222,9 @@ public final class Doctor {
         "holds",
         "their tables",
         () ->
-            refuse(new HeldTables(estate, book.holds()).lost().stream().map(HeldTables::lostNote)));
+            refuse(
+                new HeldTables(deployment, book.holds())
+                    .lost().stream().map(HeldTables::lostNote)));
   }
 
   private static void refuse(Stream<String> problems) {
@@ -235,16 +238,16 @@ public final class Doctor {
     Contract contract = table.contract();
     boolean streamed = settings.streams().containsKey(table.name());
     if (streamed) {
-      StreamedTable stream = new StreamedTable(estate, table.name());
+      StreamedTable stream = new StreamedTable(deployment, table.name());
       stream.requireNoObstacle();
       streams.add(stream);
     }
-    Optional<Snapshot> snapshot = LakeTable.of(estate, contract).latest();
+    Optional<Snapshot> snapshot = LakeTable.of(deployment, contract).latest();
     if (snapshot.isEmpty() && contract.enabled() && !streamed) {
       throw new Refusal(
           "It does not exist"
-              + (estate.locator().goesByCatalogName(contract)
-                      && estate.locator().entry(contract).isEmpty()
+              + (deployment.locator().goesByCatalogName(contract)
+                      && deployment.locator().entry(contract).isEmpty()
                   ? ", and the catalog lacks its name"
                   : "")
               + ". Run 'lethe table create "
@@ -252,11 +255,11 @@ public final class Doctor {
               + "', or disable its contract.");
     }
     List<String> problems = new ArrayList<>();
-    estate
+    deployment
         .locator()
         .catalog()
         .flatMap(catalog -> TableLocator.nameIn(contract))
-        .filter(name -> snapshot.isPresent() && estate.locator().entry(contract).isEmpty())
+        .filter(name -> snapshot.isPresent() && deployment.locator().entry(contract).isEmpty())
         .ifPresent(
             name ->
                 problems.add(
@@ -273,7 +276,7 @@ public final class Doctor {
                         + " mentions personal data, and marks no field. See 'lethe check'."));
     snapshot.ifPresent(
         found -> {
-          if (TableMarks.hasOtherTokens(found, estate.keys())) {
+          if (TableMarks.hasOtherTokens(found, deployment.keys())) {
             problems.add(
                 "It was written under another token key. Restore token.key from your backup.");
           }
@@ -297,7 +300,7 @@ public final class Doctor {
           ContractDrift.unmasked(
                   contract,
                   found,
-                  estate.table(contract.table()).copyOf().isPresent() ? 0 : Long.MAX_VALUE)
+                  deployment.table(contract.table()).copyOf().isPresent() ? 0 : Long.MAX_VALUE)
               .forEach(field -> problems.add(ContractDrift.unmaskedNote(field)));
         });
     refuse(problems.stream());
@@ -317,7 +320,7 @@ public final class Doctor {
                         + " stopped' in docs/operations.md.");
               }
               topics.ensureSuppressions();
-              try (SuppressionFeed feed = new SuppressionFeed(estate, Clock.systemUTC())) {
+              try (SuppressionFeed feed = new SuppressionFeed(deployment, Clock.systemUTC())) {
                 feed.readToEnd();
                 feed.readTo(suppressionsEnd);
                 return feed.passedOver();
@@ -333,13 +336,13 @@ public final class Doctor {
           .filter(topics::exists)
           .forEach(topic -> remark("topic", topic, () -> limits(topics.config(topic))));
       if (ledgerIsSound
-          && estate.keys().has(Keys.Purpose.SIGNING)
-          && estate.keys().has(Keys.Purpose.EVIDENCE)) {
+          && deployment.keys().has(Keys.Purpose.SIGNING)
+          && deployment.keys().has(Keys.Purpose.EVIDENCE)) {
         check(
             "ledger",
             "against what was published",
             () -> {
-              PublishedEntries published = new PublishedEntries(estate, topics);
+              PublishedEntries published = new PublishedEntries(deployment, topics);
               new Ledger(settings, Clock.systemUTC(), published).refresh();
               published.requireAll();
             });
@@ -353,7 +356,7 @@ public final class Doctor {
                     () -> {
                       MirrorCheck.requireEqual(table, topics, reader);
                       StreamPosition.requireMoving(table, topics, reader);
-                      new Rejections(estate, table.name(), topics, reader).requireFew();
+                      new Rejections(deployment, table.name(), topics, reader).requireFew();
                       return SourceColumns.remarks(table, topics, reader);
                     }));
       }

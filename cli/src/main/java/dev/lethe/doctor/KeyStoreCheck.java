@@ -1,11 +1,11 @@
 package dev.lethe.doctor;
 
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.PersonKeyMarks;
 import dev.lethe.fault.Refusal;
-import dev.lethe.keys.internal.KeyTables;
-import dev.lethe.keys.internal.PersonKeyStore;
-import dev.lethe.lake.LakeTable;
-import dev.lethe.lake.internal.PersonKeyMarks;
-import dev.lethe.subject.Estate;
+import dev.lethe.keys.KeyTables;
+import dev.lethe.keys.PersonKeyStore;
+import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import java.util.Optional;
 
@@ -21,10 +21,10 @@ final class KeyStoreCheck {
   }
 
   /** Throws for a fault, and answers a remark that needs no action now. */
-  static Optional<String> run(Estate estate, PersonKeyStore store) {
+  static Optional<String> run(Deployment deployment, PersonKeyStore store) {
     Optional<KeyTables.Head> head = head(store);
-    for (TableScope table : estate.tables()) {
-      if (LakeTable.of(estate, table.contract())
+    for (TableScope table : deployment.tables()) {
+      if (LakeTable.of(deployment, table.contract())
           .latest()
           .flatMap(PersonKeyMarks::of)
           .filter(marks -> head.filter(ours -> ours.id().equals(marks.store())).isEmpty())
@@ -37,7 +37,7 @@ final class KeyStoreCheck {
       return Optional.of("It is made on first use.");
     }
     store.wrapping().get(head.orElseThrow().id(), generation);
-    if (!estate.settings().custody().kms().uris().isEmpty()
+    if (!deployment.settings().custody().kms().uris().isEmpty()
         && !store.wrapping().isWrapped(generation)) {
       throw new Refusal(
           "Its wrapping key lies in clear, although the settings name a KMS. Run 'lethe keys"
@@ -45,6 +45,6 @@ final class KeyStoreCheck {
     }
     return Optional.of(
             "The settings name no 'backup', so each roll leaves it with no copy that opens.")
-        .filter(any -> estate.settings().backup().isEmpty());
+        .filter(any -> deployment.settings().backup().isEmpty());
   }
 }

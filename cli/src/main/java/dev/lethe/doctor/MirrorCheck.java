@@ -1,16 +1,16 @@
 package dev.lethe.doctor;
 
-import dev.lethe.change.internal.ChangeColumns;
+import dev.lethe.change.ChangeColumns;
+import dev.lethe.delta.TableScan;
 import dev.lethe.fault.Refusal;
+import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.kafka.TopicReader;
+import dev.lethe.keeper.MirrorStop;
 import dev.lethe.keeper.Prune;
-import dev.lethe.keeper.internal.MirrorStop;
-import dev.lethe.lake.TableScan;
 import dev.lethe.sink.StreamedTable;
+import dev.lethe.stream.Rejections;
 import dev.lethe.stream.StreamProgress;
-import dev.lethe.stream.internal.Rejections;
 import dev.lethe.text.Words;
-import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.TopicReader;
 import io.delta.kernel.Snapshot;
 import java.time.Clock;
 import java.time.Duration;
@@ -56,15 +56,15 @@ public final class MirrorCheck {
   /** Until then, a row may be unconfirmed only because its record has not landed. */
   public static void requireAllLanded(StreamedTable table) {
     new MirrorStop(table, table.definition().table().require()).requireNone();
-    if (!StreamProgress.await(table.estate(), table.name(), PATIENCE)) {
+    if (!StreamProgress.await(table.deployment(), table.name(), PATIENCE)) {
       throw new Refusal(
           "Records of "
               + table.name()
               + " have yet to land. Let 'lethe stream' and 'lethe keeper' catch up, and run this"
               + " again.");
     }
-    try (TopicAdmin topics = new TopicAdmin(table.estate().settings());
-        TopicReader reader = new TopicReader(table.estate().settings())) {
+    try (TopicAdmin topics = new TopicAdmin(table.deployment().settings());
+        TopicReader reader = new TopicReader(table.deployment().settings())) {
       Optional<String> rejections = rejections(table, topics, reader);
       if (rejections.isPresent()) {
         throw new Refusal(rejections.get());
@@ -76,7 +76,7 @@ public final class MirrorCheck {
   private static Optional<String> rejections(
       StreamedTable table, TopicAdmin topics, TopicReader reader) {
     LongAdder open = new LongAdder();
-    new Rejections(table.estate(), table.name(), topics, reader)
+    new Rejections(table.deployment(), table.name(), topics, reader)
         .forEachOpen(
             rejected -> {
               if (rejected.epoch() == null || rejected.epoch() >= table.source().epoch()) {

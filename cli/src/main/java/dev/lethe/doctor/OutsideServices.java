@@ -1,13 +1,13 @@
 package dev.lethe.doctor;
 
 import dev.lethe.fault.Refusal;
+import dev.lethe.keys.Envelope;
 import dev.lethe.keys.Hmac;
-import dev.lethe.keys.internal.Envelope;
-import dev.lethe.keys.internal.PersonKeyStore;
+import dev.lethe.keys.PersonKeyStore;
 import dev.lethe.settings.KeySettings;
 import dev.lethe.settings.Settings;
-import dev.lethe.subject.Estate;
-import dev.lethe.text.internal.JsonService;
+import dev.lethe.subject.Deployment;
+import dev.lethe.text.JsonService;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,11 +20,11 @@ public final class OutsideServices {
 
   private OutsideServices() {}
 
-  public static List<Service> of(Estate estate) {
-    Settings settings = estate.settings();
+  public static List<Service> of(Deployment deployment) {
+    Settings settings = deployment.settings();
     KeySettings.Kms kms = settings.custody().kms();
     List<Service> services = new ArrayList<>();
-    estate
+    deployment
         .locator()
         .catalog()
         .ifPresent(

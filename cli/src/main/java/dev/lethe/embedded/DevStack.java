@@ -1,14 +1,14 @@
 package dev.lethe.embedded;
 
+import dev.lethe.delta.spark.Spark;
 import dev.lethe.eraser.EraserApp;
 import dev.lethe.fault.StopSignal;
+import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.keeper.KeeperApp;
 import dev.lethe.monitor.Monitor;
-import dev.lethe.rewrite.Spark;
 import dev.lethe.settings.Settings;
 import dev.lethe.stream.StreamsApp;
-import dev.lethe.subject.Estate;
-import dev.lethe.topics.TopicAdmin;
+import dev.lethe.subject.Deployment;
 import java.time.Clock;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -19,13 +19,13 @@ public final class DevStack implements AutoCloseable {
   private final Spark spark;
 
   /** Checks the set-up before anything starts, and returns once all of it runs. */
-  public DevStack(Estate estate, StopSignal cancel, Monitor monitor) {
-    Settings settings = estate.settings();
+  public DevStack(Deployment deployment, StopSignal cancel, Monitor monitor) {
+    Settings settings = deployment.settings();
     this.spark = new Spark(settings);
     try {
       closers.push(spark::close);
-      EraserApp eraser = new EraserApp(estate, Clock.systemUTC(), spark);
-      StreamsApp.check(estate);
+      EraserApp eraser = new EraserApp(deployment, Clock.systemUTC(), spark);
+      StreamsApp.check(deployment);
       closers.push(registry(settings)::close);
       closers.push(broker(settings)::close);
       try (TopicAdmin topics = new TopicAdmin(settings)) {
@@ -33,10 +33,10 @@ public final class DevStack implements AutoCloseable {
         topics.ensureEvidence();
         topics.ensureSuppressions();
       }
-      StreamsApp streams = new StreamsApp(estate, Clock.systemUTC()).start();
+      StreamsApp streams = new StreamsApp(deployment, Clock.systemUTC()).start();
       closers.push(streams::close);
       closers.push(eraser.start()::close);
-      KeeperApp keeper = new KeeperApp(estate, Clock.systemUTC(), spark).start();
+      KeeperApp keeper = new KeeperApp(deployment, Clock.systemUTC(), spark).start();
       closers.push(keeper::close);
       monitor.watch(streams);
       monitor.watch(eraser);

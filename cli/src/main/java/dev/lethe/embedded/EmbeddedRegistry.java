@@ -9,7 +9,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.lethe.fault.Limits;
 import dev.lethe.fault.Refusal;
-import dev.lethe.registry.internal.SchemaText;
+import dev.lethe.registry.SchemaText;
 import dev.lethe.text.Json;
 import java.io.IOException;
 import java.net.InetSocketAddress;

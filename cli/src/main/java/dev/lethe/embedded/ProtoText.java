@@ -20,7 +20,7 @@ import com.squareup.wire.schema.internal.parser.OptionElement;
 import com.squareup.wire.schema.internal.parser.ProtoFileElement;
 import com.squareup.wire.schema.internal.parser.ProtoParser;
 import com.squareup.wire.schema.internal.parser.TypeElement;
-import dev.lethe.registry.internal.TaggedField;
+import dev.lethe.registry.TaggedField;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;

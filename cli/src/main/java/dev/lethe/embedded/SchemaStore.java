@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lethe.fault.Refusal;
-import dev.lethe.registry.internal.SchemaText;
+import dev.lethe.registry.SchemaText;
 import dev.lethe.text.DurableFiles;
 import dev.lethe.text.Json;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package dev.lethe.input;
 
 import dev.lethe.fault.Refusal;
+import dev.lethe.record.AvroFiles;
 import dev.lethe.record.AvroRecords;
-import dev.lethe.record.internal.AvroFiles;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -1,8 +1,8 @@
 package dev.lethe.input;
 
 import dev.lethe.contract.Contract;
-import dev.lethe.rewrite.Spark;
-import dev.lethe.rewrite.SparkValues;
+import dev.lethe.delta.spark.Spark;
+import dev.lethe.delta.spark.SparkValues;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicLong;
 

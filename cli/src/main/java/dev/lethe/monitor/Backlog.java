@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.ledger.Retention;
 import dev.lethe.ledger.Status;
-import dev.lethe.request.RequestBook;
+import dev.lethe.request.LedgerState;
+import dev.lethe.request.Lifecycle;
 import dev.lethe.request.RequestState;
-import dev.lethe.request.internal.Lifecycle;
 import dev.lethe.settings.Settings;
 import dev.lethe.text.Words;
 import io.micrometer.core.instrument.Gauge;
@@ -69,7 +69,7 @@ final class Backlog {
   }
 
   void follow(BooleanSupplier goOn) {
-    RequestBook book = new RequestBook();
+    LedgerState book = new LedgerState();
     Ledger ledger = new Ledger(settings, Clock.systemUTC(), book::read);
     ledger.startFromSnapshot(book::restore);
     try {

@@ -1,8 +1,8 @@
 package dev.lethe.monitor;
 
+import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.subject.Estate;
-import dev.lethe.topics.TopicAdmin;
+import dev.lethe.subject.Deployment;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.ArrayList;
@@ -21,11 +21,11 @@ public final class Lag {
 
   private final Map<Stage, Long> behind = new ConcurrentHashMap<>();
 
-  private final Estate estate;
+  private final Deployment deployment;
   private final List<Stage> stages = new ArrayList<>();
 
-  Lag(Estate estate, List<StreamedTable> tables, boolean masks, MeterRegistry meters) {
-    this.estate = estate;
+  Lag(Deployment deployment, List<StreamedTable> tables, boolean masks, MeterRegistry meters) {
+    this.deployment = deployment;
     for (StreamedTable table : tables) {
       if (masks) {
         stages.add(new Stage(table.name(), "mask", table.rawTopic(), table.maskerGroup()));
@@ -48,7 +48,7 @@ public final class Lag {
   }
 
   void follow(BooleanSupplier goOn) {
-    try (TopicAdmin topics = new TopicAdmin(estate.settings())) {
+    try (TopicAdmin topics = new TopicAdmin(deployment.settings())) {
       do {
         stages.stream()
             .filter(stage -> topics.exists(stage.topic()))

@@ -12,7 +12,7 @@ import dev.lethe.fault.Supervisor;
 import dev.lethe.keeper.KeeperApp;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.stream.StreamsApp;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.text.Json;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
@@ -46,16 +46,16 @@ public final class Monitor implements AutoCloseable {
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final List<Supervisor> jobs = new CopyOnWriteArrayList<>();
   private final StopSignal stop = new StopSignal();
-  private final Estate estate;
+  private final Deployment deployment;
   private final @Nullable HttpServer server;
   private final List<Supplier<List<String>>> stoppages = new CopyOnWriteArrayList<>();
   private volatile Supplier<List<String>> warnings = List::of;
   private volatile boolean ready;
 
-  public Monitor(Estate estate, Optional<Integer> port) {
-    this.estate = estate;
+  public Monitor(Deployment deployment, Optional<Integer> port) {
+    this.deployment = deployment;
     this.server =
-        port.map(number -> listen(estate.settings().monitoring().host(), number)).orElse(null);
+        port.map(number -> listen(deployment.settings().monitoring().host(), number)).orElse(null);
     if (server != null) {
       new JvmMemoryMetrics().bindTo(meters);
       server.createContext("/", this::answer);
@@ -93,24 +93,24 @@ public final class Monitor implements AutoCloseable {
     }
     watch(app.jobs());
     stoppages.add(app::rejecting);
-    Lag lag = new Lag(estate, app.tables(), true, meters);
+    Lag lag = new Lag(deployment, app.tables(), true, meters);
     poll("lag of the stream", () -> lag.follow(this::pause));
   }
 
   public void watch(KeeperApp app) {
     app.tables().forEach(table -> watchLanding(table, "keeper"));
     watch(app.jobs());
-    Lag lag = new Lag(estate, app.tables(), false, meters);
+    Lag lag = new Lag(deployment, app.tables(), false, meters);
     poll("lag of the keeper", () -> lag.follow(this::pause));
   }
 
   public void watch(EraserApp app) {
     Gauge.builder("lethe.eraser.active", () -> app.isActive() ? 1 : 0).register(meters);
     watch(app.jobs());
-    Backlog backlog = new Backlog(estate.settings(), meters);
+    Backlog backlog = new Backlog(deployment.settings(), meters);
     stoppages.add(app::stoppages);
     warnings = backlog::lateRequests;
-    OutsideServices.of(estate).forEach(this::watch);
+    OutsideServices.of(deployment).forEach(this::watch);
     poll("metrics of the ledger", () -> backlog.follow(this::pause));
   }
 

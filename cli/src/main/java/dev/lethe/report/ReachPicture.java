@@ -7,7 +7,7 @@ import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.RequestState;
 import dev.lethe.settings.SubjectType;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.TableScope;
 import dev.lethe.text.Words;
@@ -21,7 +21,8 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lays out the picture of the estate: the person, the ids and links, and the tables they lead to.
+ * Lays out the picture of the deployment: the person, the ids and links, and the tables they lead
+ * to.
  */
 final class ReachPicture {
   private static final int ROW = 26;
@@ -33,9 +34,12 @@ final class ReachPicture {
 
   private ReachPicture() {}
 
-  static Map<String, Object> of(Estate estate, RequestState request) {
+  static Map<String, Object> of(Deployment deployment, RequestState request) {
     SubjectType type =
-        estate.settings().subjects().get(requireNonNullElse(request.evidence().subjectType(), ""));
+        deployment
+            .settings()
+            .subjects()
+            .get(requireNonNullElse(request.evidence().subjectType(), ""));
     Map<String, List<Leaf>> byRoute =
         new TreeMap<>(
             Comparator.<String, Boolean>comparing(ONLY_SEARCHED::equals)
@@ -43,7 +47,7 @@ final class ReachPicture {
     for (Outcome table : request.tables()) {
       byRoute
           .computeIfAbsent(
-              route(estate, type, requireNonNull(table.table())), route -> new ArrayList<>())
+              route(deployment, type, requireNonNull(table.table())), route -> new ArrayList<>())
           .add(covered(table));
     }
     request.outcome().notCovered().stream()
@@ -120,8 +124,8 @@ final class ReachPicture {
     };
   }
 
-  private static String route(Estate estate, @Nullable SubjectType type, String table) {
-    Optional<TableScope> scope = estate.findTable(table).or(() -> estate.findFolder(table));
+  private static String route(Deployment deployment, @Nullable SubjectType type, String table) {
+    Optional<TableScope> scope = deployment.findTable(table).or(() -> deployment.findFolder(table));
     if (type == null || scope.filter(found -> found.isInScopeOf(type)).isEmpty()) {
       return "no longer reached";
     }

@@ -10,7 +10,7 @@ import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.RequestState;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.text.Words;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -35,13 +35,13 @@ public final class Report {
 
   private record Moment(Instant at, String title, String tone) {}
 
-  private final Estate estate;
+  private final Deployment deployment;
   private final RequestState request;
   private final Verifier.Result ledger;
   private final Instant now;
 
-  public Report(Estate estate, RequestState request, Verifier.Result ledger, Instant now) {
-    this.estate = estate;
+  public Report(Deployment deployment, RequestState request, Verifier.Result ledger, Instant now) {
+    this.deployment = deployment;
     this.request = request;
     this.ledger = ledger;
     this.now = now;
@@ -90,7 +90,7 @@ public final class Report {
                         moment.tone()))
             .toList());
     page.put("hasTables", !request.tables().isEmpty());
-    page.put("picture", ReachPicture.of(estate, request));
+    page.put("picture", ReachPicture.of(deployment, request));
     page.put("tables", request.tables().stream().map(Report::row).toList());
     page.put("gaps", Outcome.Gap.describe(whole.outcome().notCovered()));
     page.put("entries", ledger.entries());

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.embedded.DevStack;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.fixture.Setups;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -77,7 +77,7 @@ class CommandsTest {
         "hold place --subject rider --id R-77 --case R-77"
       })
   void wrongUsageExitsTwoAndRepeatsNoId(String words) {
-    Setups.estate(
+    Setups.deployment(
         folder, "subjects: {rider: {id: [id]}}", Setups.contract("t", "name: id, type: string"));
     Run run = lethe(words + " --json").exits(2);
     assertThat(run.json().get("error").asText()).isNotEmpty();
@@ -87,7 +87,7 @@ class CommandsTest {
   @Test
   void fileWithErrorsSendsNothing() {
     // No broker is named that could answer, so reaching for one would fail with another status.
-    Setups.estate(
+    Setups.deployment(
         folder,
         "streams: {t: raw}\nkafka: {bootstrap.servers: ''}",
         Setups.contract("t", "name: n, type: long"));
@@ -101,7 +101,7 @@ class CommandsTest {
   @Test
   void decryptOpensOnlyOurCiphertexts() {
     String ciphertext =
-        Setups.estate(folder, "", Setups.contract("t", "name: n, type: long"))
+        Setups.deployment(folder, "", Setups.contract("t", "name: n, type: long"))
             .keys()
             .encryption()
             .encrypt("Zoë");
@@ -111,7 +111,7 @@ class CommandsTest {
 
   @Test
   void exportVerifiesWithNothingButThePublicKey() throws IOException {
-    Setups.estate(folder, "", Setups.contract("t", "name: n, type: long"));
+    Setups.deployment(folder, "", Setups.contract("t", "name: n, type: long"));
     lethe("hold place --table t --case FIRST").exits(0);
     lethe("keys rotate signing").exits(0);
     lethe("hold place --table t --case SECOND").exits(0);
@@ -132,12 +132,13 @@ class CommandsTest {
 
   @Test
   void embeddedServersAndTheDemoKeepToTheirOwn() {
-    Setups.estate(
+    Setups.deployment(
         folder,
         "schema_registry: {url: 'http://0.0.0.0:8081'}",
         Setups.contract("t", "name: n, type: long"));
     assertThatThrownBy(
-            () -> new DevStack(Estate.load(folder.resolve("lethe.yaml")), new StopSignal(), null))
+            () ->
+                new DevStack(Deployment.load(folder.resolve("lethe.yaml")), new StopSignal(), null))
         .hasMessageContaining("loopback only");
     assertThat(Run.lethe("demo", "--dir", folder.toString()).exits(2).err())
         .contains("is not empty");

@@ -23,7 +23,7 @@ import dev.lethe.record.Rejection;
 import dev.lethe.registry.Framing;
 import dev.lethe.request.RequestParser;
 import dev.lethe.settings.Settings;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -70,7 +70,7 @@ public final class Targets {
                {"name":"m","type":{"type":"map","values":["null","float"]}}]}
               """);
   private static final Path HOME = home();
-  private static final Estate ESTATE = Estate.load(HOME.resolve("lethe.yaml"));
+  private static final Deployment ESTATE = Deployment.load(HOME.resolve("lethe.yaml"));
   private static final Contract TABLE = ESTATE.table("t").contract();
   private static final RecordShaper SHAPER = RecordShaper.masking(TABLE, ESTATE.keys());
   private static final MaskedFormat FORMAT = new MaskedFormat(TABLE);
@@ -106,7 +106,7 @@ public final class Targets {
         }
       }
       case "settings" ->
-          new Estate(Settings.read(file(input), name -> null), List.of(TABLE)).digest();
+          new Deployment(Settings.read(file(input), name -> null), List.of(TABLE)).digest();
       case "records" ->
           new Validation(
               RecordFile.open(file(input), TABLE, new Spellings(null, null)),

@@ -8,7 +8,7 @@ import dev.lethe.contract.Contract;
 import dev.lethe.fault.Limits;
 import dev.lethe.fixture.Setups;
 import dev.lethe.masking.RecordShaper;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.text.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -36,12 +36,12 @@ class SavedFilesTest {
       "{\"rider_id\":\"007\",\"name\":\"Zoë\",\"fare\":1234.50,\"day\":\"2026-04-13\"}";
 
   @TempDir static Path folder;
-  private static Estate estate;
+  private static Deployment deployment;
 
   @BeforeAll
-  static void estate() {
-    estate =
-        Setups.estate(
+  static void deployment() {
+    deployment =
+        Setups.deployment(
             folder,
             "subjects: {rider: {id: [rider_id]}}",
             Setups.contract(
@@ -53,8 +53,8 @@ class SavedFilesTest {
   }
 
   private static List<String> read(byte[] bytes, Spellings spellings) throws IOException {
-    Contract contract = estate.table("t").contract();
-    RecordShaper shaper = RecordShaper.validating(contract, estate.keys());
+    Contract contract = deployment.table("t").contract();
+    RecordShaper shaper = RecordShaper.validating(contract, deployment.keys());
     List<String> results = new ArrayList<>();
     new Validation(
             RecordFile.open(Files.write(folder.resolve("file"), bytes), contract, spellings),
@@ -159,7 +159,7 @@ class SavedFilesTest {
   private static List<String> ids(String text, boolean wholeLines) {
     return IdsFile.read(
         Setups.write(folder.resolve("ids"), text),
-        estate.settings().subject("rider"),
+        deployment.settings().subject("rider"),
         null,
         wholeLines);
   }

@@ -1,15 +1,15 @@
 package dev.lethe.client;
 
-import dev.lethe.client.internal.OpenLedger;
 import dev.lethe.ledger.Decision;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.Decisions;
+import dev.lethe.request.Lifecycle;
+import dev.lethe.request.OpenLedger;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.SealedIds;
-import dev.lethe.request.internal.Lifecycle;
 import dev.lethe.settings.Settings;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -81,7 +81,7 @@ public final class Approvals {
                     ? "The eraser has not planned this request yet. Try again once it has."
                     : "This request does not wait for an approval.");
           }
-          if (new StaffWords(Estate.load(settings), request).isSubject(by)) {
+          if (new StaffWords(Deployment.load(settings), request).isSubject(by)) {
             throw new Denied(
                 Denied.Ground.NOT_ALLOWED,
                 "Your name is the subject's own id or address, and the ledger must name no subject."
@@ -99,7 +99,7 @@ public final class Approvals {
    */
   public RequestView cancel(String requestId, @Nullable String by, String reason) {
     OpenLedger ledger = new OpenLedger(settings);
-    Estate estate = Estate.load(settings);
+    Deployment deployment = Deployment.load(settings);
     ledger.append(
         () -> {
           RequestState request = find(ledger, requestId);
@@ -113,7 +113,7 @@ public final class Approvals {
                     ? "It is too late to cancel: the erasure has begun."
                     : "This is a plan or was rejected, so there is nothing to cancel.");
           }
-          StaffWords words = new StaffWords(estate, request);
+          StaffWords words = new StaffWords(deployment, request);
           words.requireFit(reason);
           Event cancelled =
               new Decision.Cancelled(
@@ -125,7 +125,7 @@ public final class Approvals {
               : Stream.concat(Stream.of(cancelled), Lifecycle.of(request).cancel().stream())
                   .toList();
         });
-    ledger.request(requestId).accepted().ifPresent(new SealedIds(estate)::remove);
+    ledger.request(requestId).accepted().ifPresent(new SealedIds(deployment)::remove);
     return RequestView.of(ledger.request(requestId), settings);
   }
 

@@ -2,22 +2,22 @@ package dev.lethe.client;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.client.internal.OpenLedger;
-import dev.lethe.client.internal.PublishedEntries;
 import dev.lethe.evidence.Export;
+import dev.lethe.evidence.PublishedEntries;
 import dev.lethe.evidence.Verifier;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
+import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.keys.Keys;
 import dev.lethe.keys.VerifyingKey;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Ledger;
-import dev.lethe.request.RequestBook;
+import dev.lethe.request.LedgerState;
+import dev.lethe.request.OpenLedger;
 import dev.lethe.request.RequestState;
 import dev.lethe.settings.Settings;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectRef;
-import dev.lethe.topics.TopicAdmin;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -100,7 +100,7 @@ public final class EvidenceLedger {
     List<SubjectRef> person = one.digests(settings).stream().flatMap(List::stream).toList();
     OpenLedger ledger = new OpenLedger(settings);
     ledger.requireSameKey();
-    RequestBook book = ledger.book();
+    LedgerState book = ledger.book();
     List<RequestState> requests = new ArrayList<>();
     book.forEach(
         state ->
@@ -134,8 +134,8 @@ public final class EvidenceLedger {
    */
   public Acceptance accept(@Nullable String caseRef) {
     try (TopicAdmin topics = new TopicAdmin(settings)) {
-      PublishedEntries published = new PublishedEntries(Estate.load(settings), topics);
-      RequestBook book = new RequestBook();
+      PublishedEntries published = new PublishedEntries(Deployment.load(settings), topics);
+      LedgerState book = new LedgerState();
       Ledger ledger = Ledger.asItStands(settings, Clock.systemUTC(), published.andThen(book::read));
       ledger.refresh();
       List<String> problems =

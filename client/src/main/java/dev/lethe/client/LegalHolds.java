@@ -2,28 +2,28 @@ package dev.lethe.client;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lethe.client.internal.OpenLedger;
+import dev.lethe.delta.CatalogPins;
 import dev.lethe.fault.Refusal;
+import dev.lethe.hold.HeldPeople;
+import dev.lethe.hold.HeldTables;
+import dev.lethe.kafka.SuppressionTopic;
 import dev.lethe.keys.Hmac;
 import dev.lethe.keys.Keys;
-import dev.lethe.lake.internal.CatalogPins;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Holds;
-import dev.lethe.ledger.internal.HeldPeople;
-import dev.lethe.ledger.internal.HeldTables;
+import dev.lethe.link.IdColumns;
+import dev.lethe.link.LinkOwners;
+import dev.lethe.request.OpenLedger;
 import dev.lethe.request.SubjectIds;
-import dev.lethe.request.internal.IdColumns;
-import dev.lethe.request.internal.LinkOwners;
 import dev.lethe.settings.Settings;
 import dev.lethe.settings.SubjectType;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.IdentifierForms;
+import dev.lethe.subject.Identifiers;
+import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
+import dev.lethe.subject.SubjectRefs;
 import dev.lethe.subject.Term;
-import dev.lethe.subject.Terms;
-import dev.lethe.subject.Wanted;
-import dev.lethe.subject.internal.Identifiers;
-import dev.lethe.subject.internal.SubjectRefs;
-import dev.lethe.topics.internal.SuppressionTopic;
 import java.nio.file.Files;
 import java.time.Clock;
 import java.time.Instant;
@@ -61,15 +61,15 @@ public final class LegalHolds {
 
   /** Holds a whole table, its old files too. */
   public Hold place(String table, String caseRef) {
-    Estate estate = Estate.load(settings);
-    CatalogPins.requireFound(estate, estate.tableOrFolder(table).contract());
+    Deployment deployment = Deployment.load(settings);
+    CatalogPins.requireFound(deployment, deployment.tableOrFolder(table).contract());
     return place(
-        new HeldTables(estate, new Holds())
+        new HeldTables(deployment, new Holds())
             .pinned(
                 new Event.HoldPlaced(
                     newId(),
                     OpenLedger.requireCase(caseRef),
-                    estate.tableOrFolder(table).name(),
+                    deployment.tableOrFolder(table).name(),
                     null,
                     List.of(),
                     List.of(),
@@ -78,9 +78,9 @@ public final class LegalHolds {
 
   public Hold place(People people, String caseRef) {
     people.requireNotNamedIn(OpenLedger.requireCase(caseRef));
-    Estate estate = Estate.load(settings);
+    Deployment deployment = Deployment.load(settings);
     SubjectType type = settings.subject(people.subjectType());
-    Terms terms = new Terms(estate);
+    IdentifierForms terms = new IdentifierForms(deployment);
     Set<Term> forms = new HashSet<>();
     Set<Term> withoutId = new HashSet<>();
     Set<SubjectRef> subjects = new LinkedHashSet<>();
@@ -89,7 +89,7 @@ public final class LegalHolds {
             .linkIn(settings)
             .map(
                 link -> {
-                  LinkOwners owners = new LinkOwners(estate, type);
+                  LinkOwners owners = new LinkOwners(deployment, type);
                   refuse(owners.objection(link, people.ids()));
                   Map<String, Set<String>> found = owners.ids(link, people.ids());
                   // Everyone who shares a value is held: keeping too much is the lesser harm.
@@ -104,7 +104,7 @@ public final class LegalHolds {
                   return found.values().stream().flatMap(Set::stream).distinct().sorted().toList();
                 })
             .orElse(people.ids());
-    IdColumns columns = new IdColumns(estate, type);
+    IdColumns columns = new IdColumns(deployment, type);
     refuse(columns.objection(ids));
     refuse(
         Optional.of("The case reference contains one of the ids, and the ledger must name no one.")
@@ -112,9 +112,9 @@ public final class LegalHolds {
                 why ->
                     SubjectIds.occurIn(
                         caseRef, ids.stream().filter(Identifiers::isDistinctive).toList())));
-    subjects.addAll(erasedOwners(estate, withoutId));
+    subjects.addAll(erasedOwners(deployment, withoutId));
     for (String id : ids) {
-      subjects.add(SubjectRefs.of(estate.keys(), type.name(), id));
+      subjects.add(SubjectRefs.of(deployment.keys(), type.name(), id));
       columns.possibleForms(id).forEach(spelling -> forms.addAll(terms.ofId(type, spelling)));
     }
     return place(
@@ -124,22 +124,22 @@ public final class LegalHolds {
                 null,
                 type.name(),
                 List.copyOf(subjects),
-                forms.stream().map(term -> Holds.form(estate.keys(), term)).sorted().toList(),
-                estate.saltFingerprint())
+                forms.stream().map(term -> Holds.form(deployment.keys(), term)).sorted().toList(),
+                deployment.saltFingerprint())
             .withDigests(
                 forms.stream()
-                    .map(term -> HeldPeople.digest(estate.keys(), term))
+                    .map(term -> HeldPeople.digest(deployment.keys(), term))
                     .sorted()
                     .toList()));
   }
 
   /** An erased address is in no table any more, and old files may still have its owner's rows. */
-  private List<SubjectRef> erasedOwners(Estate estate, Set<Term> terms) {
+  private List<SubjectRef> erasedOwners(Deployment deployment, Set<Term> terms) {
     if (terms.isEmpty() || new OpenLedger(settings).book().erasures().count() == 0) {
       return List.of();
     }
-    try (SuppressionTopic suppressions = new SuppressionTopic(estate, Clock.systemUTC())) {
-      Wanted erased = suppressions.index();
+    try (SuppressionTopic suppressions = new SuppressionTopic(deployment, Clock.systemUTC())) {
+      SubjectMatcher erased = suppressions.index();
       return terms.stream().flatMap(term -> erased.owners(term, Instant.MIN).stream()).toList();
     }
   }
@@ -163,7 +163,7 @@ public final class LegalHolds {
     List<Event.HoldPlaced> lost =
         holds.active().stream().anyMatch(hold -> hold.placed().table() != null)
                 && Files.exists(settings.contracts())
-            ? new HeldTables(Estate.load(settings), holds).lost()
+            ? new HeldTables(Deployment.load(settings), holds).lost()
             : List.of();
     return holds.active().stream()
         .map(

@@ -4,30 +4,30 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
-import dev.lethe.client.internal.OpenLedger;
-import dev.lethe.export.internal.ExportZip;
-import dev.lethe.export.internal.OwnData;
+import dev.lethe.export.ExportZip;
+import dev.lethe.export.SubjectExporter;
 import dev.lethe.fault.Refusal;
+import dev.lethe.kafka.SuppressionTopic;
+import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.kafka.Topics;
 import dev.lethe.keys.Hmac;
 import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Status;
-import dev.lethe.request.RequestBook;
+import dev.lethe.request.LedgerState;
+import dev.lethe.request.Lifecycle;
+import dev.lethe.request.OpenLedger;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.SubjectIds;
-import dev.lethe.request.internal.Lifecycle;
 import dev.lethe.settings.Settings;
 import dev.lethe.settings.SubjectType;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.IdentifierForms;
+import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
-import dev.lethe.subject.Terms;
-import dev.lethe.subject.Wanted;
 import dev.lethe.suppression.Suppression;
 import dev.lethe.text.Words;
-import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.Topics;
-import dev.lethe.topics.internal.SuppressionTopic;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -135,7 +135,7 @@ public final class LetheClient {
 
   /** The open requests, most urgent first. With {@code all}, plans and ended requests too. */
   public List<RequestView> requests(boolean all) {
-    RequestBook book = new OpenLedger(settings).book();
+    LedgerState book = new OpenLedger(settings).book();
     // Nobody else waits for these: their senders do not know their ids.
     List<RequestState> unread = book.unreadSince(Instant.now().minus(settings.erasure().due()));
     return (all
@@ -161,7 +161,12 @@ public final class LetheClient {
         () ->
             List.of(
                 Waivers.of(
-                    Estate.load(settings), ledger.request(requestId), table, column, reason, by)));
+                    Deployment.load(settings),
+                    ledger.request(requestId),
+                    table,
+                    column,
+                    reason,
+                    by)));
   }
 
   public Approvals approvals() {
@@ -174,21 +179,24 @@ public final class LetheClient {
    */
   public SubjectExport export(People people, String caseRef, @Nullable String by) {
     people.requireNotNamedIn(OpenLedger.requireCase(caseRef));
-    Estate estate = Estate.load(settings);
+    Deployment deployment = Deployment.load(settings);
     OpenLedger ledger = new OpenLedger(settings);
     ledger.requireSameKey();
     Optional.ofNullable(by).ifPresent(people::requireNotSentBy);
     Instant began = Instant.now();
-    OwnData found =
-        new OwnData(
-            estate, settings.subject(people.subjectType()), people.linkIn(settings), people.ids());
+    SubjectExporter found =
+        new SubjectExporter(
+            deployment,
+            settings.subject(people.subjectType()),
+            people.linkIn(settings),
+            people.ids());
     if (SubjectIds.occurIn(caseRef + " " + requireNonNullElse(by, ""), found.identifiers())) {
       throw new Refusal(
           "The case reference, or your name, contains the person's id or address, and the ledger"
               + " must name no one. Nothing was exported.");
     }
     String id = "x" + Hmac.randomHex().substring(0, 16);
-    List<OwnData.Part> parts = found.parts();
+    List<SubjectExporter.Part> parts = found.parts();
     SubjectExport export =
         new SubjectExport(
             id,
@@ -196,7 +204,7 @@ public final class LetheClient {
                 .filter(part -> !part.rows().isEmpty())
                 .collect(
                     toMap(
-                        OwnData.Part::name,
+                        SubjectExporter.Part::name,
                         part -> part.rows().size(),
                         Integer::sum,
                         TreeMap::new)),
@@ -234,16 +242,16 @@ public final class LetheClient {
    */
   public int lift(People people, String caseRef) {
     people.requireNotNamedIn(OpenLedger.requireCase(caseRef));
-    Estate estate = Estate.load(settings);
+    Deployment deployment = Deployment.load(settings);
     OpenLedger ledger = new OpenLedger(settings);
-    RequestBook book = ledger.book();
+    LedgerState book = ledger.book();
     try (TopicAdmin topics = new TopicAdmin(settings);
-        SuppressionTopic suppressions = new SuppressionTopic(estate, Clock.systemUTC())) {
+        SuppressionTopic suppressions = new SuppressionTopic(deployment, Clock.systemUTC())) {
       topics.ensureSuppressions();
       List<SubjectRef> subjects =
           people
               .linkIn(settings)
-              .map(link -> suppressedBy(link, people, estate, suppressions.index()))
+              .map(link -> suppressedBy(link, people, deployment, suppressions.index()))
               .orElseGet(
                   () ->
                       people.digests(settings).stream()
@@ -273,7 +281,7 @@ public final class LetheClient {
               .map(
                   person ->
                       Suppression.lift(
-                          estate.keys().suppression(),
+                          deployment.keys().suppression(),
                           person,
                           book.liftedFrom(person).orElseThrow()))
               .toList());
@@ -283,8 +291,8 @@ public final class LetheClient {
 
   // The tables no longer say whose an erased address was, and the suppressions do.
   private List<SubjectRef> suppressedBy(
-      SubjectType.Link link, People people, Estate estate, Wanted suppressed) {
-    Terms terms = new Terms(estate);
+      SubjectType.Link link, People people, Deployment deployment, SubjectMatcher suppressed) {
+    IdentifierForms terms = new IdentifierForms(deployment);
     Set<SubjectRef> subjects = new LinkedHashSet<>();
     for (String value : people.ids()) {
       List<SubjectRef> owners =
@@ -303,7 +311,7 @@ public final class LetheClient {
     return List.copyOf(subjects);
   }
 
-  private static void requireErased(RequestBook book, List<SubjectRef> people) {
+  private static void requireErased(LedgerState book, List<SubjectRef> people) {
     if (people.stream().anyMatch(person -> book.lastErasure(person).isEmpty())) {
       throw new Refusal(
           "Not all of these subjects are suppressed, so nothing was lifted. 'lethe evidence find'"

@@ -6,7 +6,7 @@ import dev.lethe.request.SubjectIds;
 import dev.lethe.settings.Settings;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.SubjectRef;
-import dev.lethe.subject.internal.SubjectRefs;
+import dev.lethe.subject.SubjectRefs;
 import dev.lethe.text.Words;
 import java.util.List;
 import java.util.Optional;

@@ -7,8 +7,8 @@ import dev.lethe.request.RequestState;
 import dev.lethe.request.SealedIds;
 import dev.lethe.request.SubjectIds;
 import dev.lethe.settings.SubjectType;
-import dev.lethe.subject.Estate;
-import dev.lethe.subject.internal.SubjectRefs;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.SubjectRefs;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -25,11 +25,11 @@ final class StaffWords {
   private static final Pattern WORD_BREAK = Pattern.compile("[^\\p{L}\\p{N}]+");
   private static final Pattern SPACE = Pattern.compile("[.,;:!?)'\"]*(\\s+|$)[('\"]*");
 
-  private final Estate estate;
+  private final Deployment deployment;
   private final RequestState request;
 
-  StaffWords(Estate estate, RequestState request) {
-    this.estate = estate;
+  StaffWords(Deployment deployment, RequestState request) {
+    this.deployment = deployment;
     this.request = request;
   }
 
@@ -90,7 +90,8 @@ final class StaffWords {
             accepted ->
                 Stream.of(word, word.toUpperCase(Locale.ROOT), word.toLowerCase(Locale.ROOT))
                     .flatMap(
-                        id -> SubjectRefs.all(estate.keys(), accepted.subjectType(), id).stream())
+                        id ->
+                            SubjectRefs.all(deployment.keys(), accepted.subjectType(), id).stream())
                     .anyMatch(accepted.subjects()::contains))
         .isPresent();
   }
@@ -100,8 +101,8 @@ final class StaffWords {
     if (request.accepted().isEmpty()) {
       return List.of();
     }
-    SubjectType type = estate.settings().subject(request.request().subjectType());
-    Optional<SealedIds.Contents> sealed = new SealedIds(estate).open(request.request());
+    SubjectType type = deployment.settings().subject(request.request().subjectType());
+    Optional<SealedIds.Contents> sealed = new SealedIds(deployment).open(request.request());
     if (sealed.isEmpty() && request.firstAppliedAt().isEmpty()) {
       throw new Refusal("The request's sealed ids are gone. Restore them from your backup.");
     }

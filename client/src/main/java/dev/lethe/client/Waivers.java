@@ -1,9 +1,9 @@
 package dev.lethe.client;
 
 import dev.lethe.ledger.Event;
+import dev.lethe.request.Lifecycle;
 import dev.lethe.request.RequestState;
-import dev.lethe.request.internal.Lifecycle;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +13,7 @@ final class Waivers {
   private Waivers() {}
 
   static Event.Waived of(
-      Estate estate,
+      Deployment deployment,
       RequestState request,
       String table,
       String column,
@@ -42,7 +42,7 @@ final class Waivers {
                   + String.join(", ", open)
                   + ".");
     }
-    StaffWords words = new StaffWords(estate, request);
+    StaffWords words = new StaffWords(deployment, request);
     words.requireFit(reason);
     int dot = meant.get(0).length() - column.length() - 1;
     return new Event.Waived(

@@ -11,7 +11,7 @@ import dev.lethe.contract.FieldType;
 import dev.lethe.contract.Masking;
 import dev.lethe.fault.Location;
 import dev.lethe.fault.Mistake;
-import dev.lethe.readers.internal.Visibility;
+import dev.lethe.readers.Visibility;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -7,7 +7,7 @@ import dev.lethe.contract.Contract;
 import dev.lethe.contract.ContractFolder;
 import dev.lethe.contract.Field;
 import dev.lethe.settings.Settings;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.text.Json;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -36,23 +36,23 @@ public record Review(
   public record Suggestion(String table, List<String> lines) {}
 
   public static Review of(ContractFolder folder, @Nullable Settings settings) {
-    return of(folder, settings, estate -> List.of());
+    return of(folder, settings, deployment -> List.of());
   }
 
   /** With more findings, from someone who can look at the tables themselves. */
   public static Review of(
       ContractFolder folder,
       @Nullable Settings settings,
-      Function<Estate, List<Finding>> inTables) {
+      Function<Deployment, List<Finding>> inTables) {
     List<Finding> findings = new ArrayList<>(ContractRules.check(folder));
     // With a contract unread, the settings would be blamed for naming its table.
-    Optional<Estate> estate =
+    Optional<Deployment> deployment =
         Optional.ofNullable(settings)
             .filter(given -> folder.unreadable().isEmpty())
-            .map(given -> new Estate(given, folder.contracts()));
-    estate.ifPresent(known -> StreamRules.decideUnmasked(known, findings));
-    estate.map(SubjectRules::check).ifPresent(findings::addAll);
-    estate.map(inTables).ifPresent(findings::addAll);
+            .map(given -> new Deployment(given, folder.contracts()));
+    deployment.ifPresent(known -> StreamRules.decideUnmasked(known, findings));
+    deployment.map(SubjectRules::check).ifPresent(findings::addAll);
+    deployment.map(inTables).ifPresent(findings::addAll);
     findings.sort(
         Comparator.comparing(Finding::severity)
             .reversed()
@@ -62,8 +62,8 @@ public record Review(
         folder.contracts().size(),
         folder.contracts().stream().flatMap(Contract::allFields).filter(Field::personal).count(),
         findings.stream().distinct().toList(),
-        estate.map(SubjectRules::reach).orElse(Map.of()),
-        estate.map(SubjectRules::suggest).orElse(List.of()));
+        deployment.map(SubjectRules::reach).orElse(Map.of()),
+        deployment.map(SubjectRules::suggest).orElse(List.of()));
   }
 
   /** The findings as a SARIF 2.1.0 log. */

@@ -2,9 +2,9 @@ package dev.lethe.check;
 
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
-import dev.lethe.masking.internal.ClearFields;
+import dev.lethe.masking.ClearFields;
 import dev.lethe.settings.Settings;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import java.util.List;
 import java.util.Map;
 
@@ -16,14 +16,14 @@ final class StreamRules {
    * Replaces the warnings of unmasked personal fields in streamed tables: such a field is either
    * listed under 'clear', or stops its table.
    */
-  static void decideUnmasked(Estate estate, List<Finding> findings) {
-    Map<String, Settings.Source> streams = estate.settings().streams();
+  static void decideUnmasked(Deployment deployment, List<Finding> findings) {
+    Map<String, Settings.Source> streams = deployment.settings().streams();
     findings.removeIf(
         finding ->
             finding.rule() == Rule.PERSONAL_UNMASKED && streams.containsKey(finding.table()));
     streams.forEach(
         (table, stream) -> {
-          Contract contract = estate.table(table).contract();
+          Contract contract = deployment.table(table).contract();
           ClearFields clear = new ClearFields(contract, stream);
           for (Field field : clear.unlisted()) {
             String message =

@@ -3,10 +3,10 @@ package dev.lethe.check;
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
 import dev.lethe.settings.SubjectType;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.TableScope;
-import dev.lethe.subject.internal.Unowned;
+import dev.lethe.subject.Unowned;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,12 +21,12 @@ import java.util.stream.Stream;
 final class SubjectRules {
   private SubjectRules() {}
 
-  static List<Finding> check(Estate estate) {
+  static List<Finding> check(Deployment deployment) {
     List<Finding> findings = new ArrayList<>();
-    for (TableScope table : estate.tables()) {
+    for (TableScope table : deployment.tables()) {
       check(table, findings);
       table.keyColumns().stream()
-          .filter(key -> key.isHashedPhone(estate))
+          .filter(key -> key.isHashedPhone(deployment))
           .forEach(
               key ->
                   findings.add(
@@ -38,12 +38,12 @@ final class SubjectRules {
                               + " misses any other. Have producers send + and the country code, or"
                               + " encrypt in place of hashing.")));
     }
-    for (SubjectType type : estate.settings().subjects().values()) {
+    for (SubjectType type : deployment.settings().subjects().values()) {
       Stream.concat(
               type.id().stream(), type.links().stream().flatMap(link -> link.columns().stream()))
           .filter(
               name ->
-                  estate.tables().stream()
+                  deployment.tables().stream()
                       .noneMatch(
                           table ->
                               table.keyColumns(type).stream()
@@ -98,16 +98,16 @@ final class SubjectRules {
     }
   }
 
-  static Map<String, List<Review.Reached>> reach(Estate estate) {
+  static Map<String, List<Review.Reached>> reach(Deployment deployment) {
     Map<String, List<Review.Reached>> reach = new LinkedHashMap<>();
-    estate
+    deployment
         .settings()
         .subjects()
         .forEach(
             (name, type) ->
                 reach.put(
                     name,
-                    estate.tablesAndFolders().stream()
+                    deployment.tablesAndFolders().stream()
                         .filter(table -> table.isInScopeOf(type))
                         .map(
                             table ->
@@ -124,15 +124,15 @@ final class SubjectRules {
   }
 
   /** Lines to start from, for the tables that no type reaches. */
-  static List<Review.Suggestion> suggest(Estate estate) {
+  static List<Review.Suggestion> suggest(Deployment deployment) {
     List<Review.Suggestion> suggestions = new ArrayList<>();
-    for (TableScope table : estate.tables()) {
+    for (TableScope table : deployment.tables()) {
       if (table.isOutOfReach()) {
         List<String> lines =
             table
                 .contract()
                 .visibleFields()
-                .flatMap(field -> suggest(estate, table, field).stream())
+                .flatMap(field -> suggest(deployment, table, field).stream())
                 .toList();
         suggestions.add(new Review.Suggestion(table.name(), lines));
       }
@@ -140,14 +140,14 @@ final class SubjectRules {
     return suggestions;
   }
 
-  private static Optional<String> suggest(Estate estate, TableScope table, Field field) {
+  private static Optional<String> suggest(Deployment deployment, TableScope table, Field field) {
     String name = field.name().toLowerCase(Locale.ROOT);
     for (String match : List.of("email", "phone")) {
       if (name.contains(match) && field.personal()) {
-        return estate.settings().subjects().values().stream()
+        return deployment.settings().subjects().values().stream()
             .flatMap(
                 type ->
-                    origin(estate, type, match).stream()
+                    origin(deployment, type, match).stream()
                         .map(
                             from ->
                                 type.name()
@@ -172,8 +172,8 @@ final class SubjectRules {
         : Optional.empty();
   }
 
-  private static Optional<String> origin(Estate estate, SubjectType type, String match) {
-    return estate.tables().stream()
+  private static Optional<String> origin(Deployment deployment, SubjectType type, String match) {
+    return deployment.tables().stream()
         .filter(table -> table.keyColumns(type).stream().anyMatch(KeyColumn::isId))
         .flatMap(
             table ->

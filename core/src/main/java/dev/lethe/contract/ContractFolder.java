@@ -150,7 +150,7 @@ public record ContractFolder(
     }
   }
 
-  // The search goes above the folder that was named, so that checking a part of an estate gives
+  // The search goes above the folder that was named, so that checking a part of an deployment gives
   // the same tables as checking the whole. The nearest _domain.yaml ends it.
   private static Defaults defaultsOf(Path contract, Map<Path, List<Yaml>> cache) {
     List<Yaml> files = new ArrayList<>();

@@ -3,7 +3,7 @@ package dev.lethe.contract;
 import dev.lethe.fault.Limits;
 import dev.lethe.fault.Location;
 import dev.lethe.fault.Mistake;
-import dev.lethe.text.internal.Backticks;
+import dev.lethe.text.Backticks;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

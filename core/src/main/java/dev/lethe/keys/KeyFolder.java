@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.lethe.fault.Refusal;
-import dev.lethe.keys.internal.Envelope;
 import dev.lethe.settings.KeySettings;
 import dev.lethe.text.DurableFiles;
 import dev.lethe.text.Json;

@@ -9,8 +9,6 @@ import dev.lethe.contract.FieldType;
 import dev.lethe.contract.FieldType.Primitive;
 import dev.lethe.contract.Masking;
 import dev.lethe.keys.Hmac;
-import dev.lethe.masking.internal.RowSealer;
-import dev.lethe.masking.internal.Unsealed;
 import dev.lethe.record.AvroBuffer;
 import dev.lethe.record.AvroCells;
 import dev.lethe.record.AvroLayout;

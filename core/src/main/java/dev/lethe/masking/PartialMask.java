@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 
 /** Shows a little of a value. What is too short to keep two characters hidden shows nothing. */
-final class PartialMask {
+public final class PartialMask {
   private static final String HIDDEN = "***";
   private static final int PHONE_DIGITS = 7;
   private static final int CARD_DIGITS = 12;
@@ -18,7 +18,7 @@ final class PartialMask {
 
   private PartialMask() {}
 
-  static String apply(String value, Optional<String> format) {
+  public static String apply(String value, Optional<String> format) {
     String text = value.strip();
     return switch (format.orElseGet(() -> formatByShape(text))) {
       case "email" -> email(text);

@@ -7,7 +7,6 @@ import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldType;
 import dev.lethe.contract.Masking;
 import dev.lethe.keys.Keys;
-import dev.lethe.masking.internal.Unsealed;
 import dev.lethe.record.AvroRecord;
 import dev.lethe.record.Conversions;
 import dev.lethe.record.Rejection;

@@ -1,6 +1,5 @@
 package dev.lethe.record;
 
-import dev.lethe.record.internal.FlatLayout;
 import dev.lethe.registry.Framing;
 import org.apache.avro.Schema;
 

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldType;
-import dev.lethe.record.internal.FlatLayout;
 import dev.lethe.text.Ascii;
 import java.math.BigDecimal;
 import java.util.Arrays;

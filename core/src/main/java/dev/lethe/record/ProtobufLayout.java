@@ -6,7 +6,6 @@ import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Descriptors.FileDescriptor;
 import com.google.protobuf.Timestamp;
 import com.google.protobuf.WireFormat;
-import dev.lethe.record.internal.FlatLayout;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.lethe.record;
 
+import dev.lethe.registry.BoundedValidation;
+import dev.lethe.registry.SchemaId;
 import dev.lethe.registry.SchemaRegistry;
-import dev.lethe.registry.internal.BoundedValidation;
-import dev.lethe.registry.internal.SchemaId;
-import dev.lethe.registry.internal.WriterSchema;
+import dev.lethe.registry.WriterSchema;
 import dev.lethe.text.Json;
 import java.util.Arrays;
 import java.util.Map;

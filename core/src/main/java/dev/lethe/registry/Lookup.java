@@ -1,6 +1,5 @@
 package dev.lethe.registry;
 
-import dev.lethe.registry.internal.WriterSchema;
 import java.util.Set;
 
 /** What a registry said of one id. */

@@ -2,7 +2,7 @@ package dev.lethe.registry;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lethe.text.internal.Certificates;
+import dev.lethe.text.Certificates;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Base64;

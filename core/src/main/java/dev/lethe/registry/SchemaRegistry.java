@@ -1,8 +1,6 @@
 package dev.lethe.registry;
 
 import dev.lethe.fault.Refusal;
-import dev.lethe.registry.internal.SchemaId;
-import dev.lethe.registry.internal.WriterSchema;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.avro.Schema;

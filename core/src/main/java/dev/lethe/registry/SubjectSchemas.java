@@ -2,8 +2,6 @@ package dev.lethe.registry;
 
 import dev.lethe.fault.Backoff;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.registry.internal.SchemaId;
-import dev.lethe.registry.internal.WriterSchema;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.lethe.settings;
 
-import dev.lethe.text.internal.CatalogName;
+import dev.lethe.text.CatalogName;
 import dev.lethe.yaml.Yaml;
 import java.net.URI;
 import java.nio.file.Path;
@@ -31,7 +31,7 @@ public record CatalogSettings(
   static final Map<String, String> S3_OPTIONS =
       Map.of(
           "http.signer.enabled", "true",
-          "http.signer.class", "dev.lethe.store.internal.VendedSigner",
+          "http.signer.class", "dev.lethe.storage.VendedSigner",
           "multiobjectdelete.enable", "false");
 
   static CatalogSettings read(Yaml catalog, Path file) {

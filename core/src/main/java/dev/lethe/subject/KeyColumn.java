@@ -23,11 +23,11 @@ public record KeyColumn(SubjectType type, SubjectType.@Nullable Link link, Field
   }
 
   /** Whether numbers are compared by their hashes here, which tell spellings apart. */
-  public boolean isHashedPhone(Estate estate) {
+  public boolean isHashedPhone(Deployment deployment) {
     return link != null
         && link.match() == SubjectType.Match.PHONE
         && (field.isMaskedBy(Masking.Strategy.HASH)
-            || estate.origin(link).field().isMaskedBy(Masking.Strategy.HASH));
+            || deployment.origin(link).field().isMaskedBy(Masking.Strategy.HASH));
   }
 
   /** The link's name, or nothing for the id. */

@@ -3,7 +3,6 @@ package dev.lethe.subject;
 import com.google.i18n.phonenumbers.NumberParseException;
 import com.google.i18n.phonenumbers.PhoneNumberUtil;
 import com.google.i18n.phonenumbers.Phonenumber;
-import dev.lethe.subject.internal.SearchForms;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.MatchResult;

@@ -32,7 +32,7 @@ public final class RowJudge {
       Set<String> samePerson) {}
 
   private final TableScope table;
-  private final Terms terms;
+  private final IdentifierForms terms;
   private final List<KeyColumn> columns;
   private final List<Reach> everyType;
   private final List<Reach> reaches;
@@ -41,12 +41,13 @@ public final class RowJudge {
   private final boolean isCopy;
 
   /** Judges by the given key columns of the table: those that can be read. */
-  public RowJudge(TableScope table, List<KeyColumn> columns, Terms terms) {
+  public RowJudge(TableScope table, List<KeyColumn> columns, IdentifierForms terms) {
     this(table, columns, List.of(), terms);
   }
 
   /** The same, and by some of its {@link TableScope#textColumns}, whose cells follow the keys. */
-  public RowJudge(TableScope table, List<KeyColumn> columns, List<Field> textColumns, Terms terms) {
+  public RowJudge(
+      TableScope table, List<KeyColumn> columns, List<Field> textColumns, IdentifierForms terms) {
     this.isCopy = table.copyOf().isPresent();
     this.texts = new TextJudge(table, textColumns, terms);
     this.table = table;
@@ -86,7 +87,7 @@ public final class RowJudge {
 
   /** Null for a row that is nobody's business. {@code cells} follow {@link #columns}. */
   public @Nullable Verdict judge(
-      List<@Nullable Object> cells, @Nullable Instant rowTime, Wanted wanted) {
+      List<@Nullable Object> cells, @Nullable Instant rowTime, SubjectMatcher wanted) {
     Map<Integer, List<SubjectRef>> matches = matches(reaches, cells, rowTime, wanted);
     Verdict byKeys = matches.isEmpty() ? null : verdict(cells, matches, wanted);
     return texts.judge(byKeys, cells.subList(columns.size(), cells.size()), rowTime, wanted);
@@ -104,18 +105,21 @@ public final class RowJudge {
   }
 
   /** False only if this value of a text column, in UTF-8, says nothing of these people. */
-  public boolean textMayName(byte[] text, int start, int length, Wanted wanted) {
+  public boolean textMayName(byte[] text, int start, int length, SubjectMatcher wanted) {
     return texts.mayName(text, start, length, wanted);
   }
 
   /** Whether the row is about one of these people, of whichever type. A hold asks this. */
-  public boolean names(List<@Nullable Object> cells, Wanted people) {
+  public boolean names(List<@Nullable Object> cells, SubjectMatcher people) {
     return !matches(everyType, cells, null, people).isEmpty()
         || texts.isAbout(cells.subList(columns.size(), cells.size()), people);
   }
 
   private Map<Integer, List<SubjectRef>> matches(
-      List<Reach> types, List<@Nullable Object> cells, @Nullable Instant rowTime, Wanted wanted) {
+      List<Reach> types,
+      List<@Nullable Object> cells,
+      @Nullable Instant rowTime,
+      SubjectMatcher wanted) {
     Map<Integer, List<SubjectRef>> matches = new HashMap<>(0);
     for (Reach reach : types) {
       // A row with an id belongs to that id, whoever else has used its address or number.
@@ -136,7 +140,7 @@ public final class RowJudge {
       List<Integer> positions,
       List<@Nullable Object> cells,
       @Nullable Instant rowTime,
-      Wanted wanted,
+      SubjectMatcher wanted,
       Map<Integer, List<SubjectRef>> matches) {
     boolean identifies = false;
     for (int position : positions) {
@@ -156,7 +160,7 @@ public final class RowJudge {
   }
 
   private Verdict verdict(
-      List<@Nullable Object> cells, Map<Integer, List<SubjectRef>> matches, Wanted wanted) {
+      List<@Nullable Object> cells, Map<Integer, List<SubjectRef>> matches, SubjectMatcher wanted) {
     Set<SubjectRef> subjects = matches.values().stream().flatMap(List::stream).collect(toSet());
     List<Reach> matched =
         reaches.stream()

@@ -3,8 +3,6 @@ package dev.lethe.subject;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lethe.contract.Field;
-import dev.lethe.subject.internal.Identifiers;
-import dev.lethe.subject.internal.JsonPayloads;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,7 +17,7 @@ final class TextJudge {
   private final List<Identifiers> identifiers;
   private final @Nullable JsonPayloads payloads;
 
-  TextJudge(TableScope table, List<Field> columns, Terms terms) {
+  TextJudge(TableScope table, List<Field> columns, IdentifierForms terms) {
     boolean hasPayload =
         table.payload().isPresent() && columns.contains(table.textColumns().get(0));
     this.columns = columns;
@@ -44,7 +42,7 @@ final class TextJudge {
       @Nullable Verdict byKeys,
       List<@Nullable Object> cells,
       @Nullable Instant rowTime,
-      Wanted wanted) {
+      SubjectMatcher wanted) {
     if (columns.isEmpty()) {
       return byKeys;
     }
@@ -78,11 +76,11 @@ final class TextJudge {
   }
 
   /** A mention does not make a row somebody's, and a payload does. */
-  boolean isAbout(List<@Nullable Object> cells, Wanted people) {
+  boolean isAbout(List<@Nullable Object> cells, SubjectMatcher people) {
     return payloads != null && cells.get(0) instanceof String text && payloads.names(text, people);
   }
 
-  boolean mayName(byte[] text, int start, int length, Wanted wanted) {
+  boolean mayName(byte[] text, int start, int length, SubjectMatcher wanted) {
     return payloads != null
         || identifiers.stream()
             .anyMatch(

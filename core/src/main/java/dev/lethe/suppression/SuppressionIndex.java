@@ -6,9 +6,9 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Hmac;
 import dev.lethe.keys.SipHash;
 import dev.lethe.subject.Hints;
+import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Term;
-import dev.lethe.subject.Wanted;
 import java.nio.ByteBuffer;
 import java.time.Clock;
 import java.time.Duration;
@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Everyone who is suppressed, in memory. Safe to share between threads. */
-public final class SuppressionIndex implements Wanted {
+public final class SuppressionIndex implements SubjectMatcher {
   /** Addresses and numbers pass to other people, so a link spares the records from after this. */
   private static final Duration LINK_LIFE = Duration.ofDays(365);
 

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lethe.fixture.Setups;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import java.nio.file.Path;
 import java.util.List;
@@ -59,8 +59,8 @@ class OtherContractsTest {
 
   @TempDir Path folder;
 
-  private Estate load(String others, String... own) {
-    return Setups.estate(
+  private Deployment load(String others, String... own) {
+    return Setups.deployment(
         folder,
         "other_contracts: " + others,
         own.length == 0 ? new String[] {Setups.contract("own", "name: a, type: string")} : own);
@@ -73,8 +73,8 @@ class OtherContractsTest {
   @Test
   void readsDataContractSpecificationWithItsMarksAndReferences() {
     Setups.write(folder.resolve("dcs/shop.yaml"), DCS);
-    Estate estate = load("[dcs]");
-    Contract buyers = estate.table("buyers").contract();
+    Deployment deployment = load("[dcs]");
+    Contract buyers = deployment.table("buyers").contract();
     assertThat(personal(buyers)).containsExactly("mail", "home.lines[]");
     assertThat(buyers.field("mail").orElseThrow().isMaskedBy(Masking.Strategy.HASH)).isTrue();
     assertThat(buyers.field("paid").orElseThrow().type()).isEqualTo(new FieldType.Decimal(9, 2));
@@ -91,7 +91,7 @@ class OtherContractsTest {
             ErasureStrategy.DELETE,
             Optional.of("P1Y"),
             Optional.of("joined"));
-    assertThat(estate.folder(buyers).path()).isEqualTo(folder.resolve("lake/shop/buyers"));
+    assertThat(deployment.folder(buyers).path()).isEqualTo(folder.resolve("lake/shop/buyers"));
     assertThat(buyers.unreadMarks()).isEmpty();
   }
 
@@ -101,13 +101,13 @@ class OtherContractsTest {
     Setups.write(
         folder.resolve("dbt/dbt_project.yml"),
         "name: shop\nmodels: {shop: {+materialized: table}}");
-    Estate estate = load("dbt");
-    assertThat(estate.tables())
+    Deployment deployment = load("dbt");
+    assertThat(deployment.tables())
         .extracting(TableScope::name)
         .containsExactly("buyers", "dim_members", "own");
-    assertThat(personal(estate.table("dim_members").contract()))
+    assertThat(personal(deployment.table("dim_members").contract()))
         .containsExactly("email", "phone", "born");
-    assertThat(personal(estate.table("buyers").contract())).containsExactly("surname");
+    assertThat(personal(deployment.table("buyers").contract())).containsExactly("surname");
   }
 
   @Test

@@ -8,10 +8,9 @@ import dev.lethe.check.Rule;
 import dev.lethe.contract.ContractFolder;
 import dev.lethe.contract.Field;
 import dev.lethe.keys.Keys;
-import dev.lethe.masking.internal.ClearFields;
 import dev.lethe.record.JsonRecords;
 import dev.lethe.record.Rejection;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,7 +36,7 @@ class ClearFieldsTest {
 
   @TempDir Path folder;
 
-  private Estate estate(String stream, String... fields) throws IOException {
+  private Deployment deployment(String stream, String... fields) throws IOException {
     Files.createDirectories(folder.resolve("contracts"));
     Files.writeString(
         folder.resolve("contracts/t.yaml"),
@@ -48,11 +47,13 @@ class ClearFieldsTest {
                     "version: 1.0.0\ninfo: {title: t, table_name: t}\nmodel:\n  fields:\n    - {",
                     "}\n")));
     new Keys(folder.resolve("keys")).createMissing();
-    return Estate.load(Files.writeString(folder.resolve("lethe.yaml"), "streams:\n  " + stream));
+    return Deployment.load(
+        Files.writeString(folder.resolve("lethe.yaml"), "streams:\n  " + stream));
   }
 
-  private static ClearFields clear(Estate estate) {
-    return new ClearFields(estate.table("t").contract(), estate.settings().streams().get("t"));
+  private static ClearFields clear(Deployment deployment) {
+    return new ClearFields(
+        deployment.table("t").contract(), deployment.settings().streams().get("t"));
   }
 
   @ParameterizedTest
@@ -70,17 +71,18 @@ class ClearFieldsTest {
           {topic: raw, clear: All}                            | ""
           """)
   void onlyWhatIsListedMayLandInClear(String stream, String unlisted) throws IOException {
-    assertThat(clear(estate("t: " + stream, FIELDS)).unlisted().stream().map(Field::path))
+    assertThat(clear(deployment("t: " + stream, FIELDS)).unlisted().stream().map(Field::path))
         .isEqualTo(unlisted.isEmpty() ? List.of() : List.of(unlisted.split(" ")));
   }
 
   @Test
   void theLineThatTheRefusalGivesEndsItAndKeepsTheStreamsOtherKeys() throws IOException {
-    Estate before = estate("t: {topic: a.b, envelope: debezium, epoch: 3, clear: [note]}", FIELDS);
+    Deployment before =
+        deployment("t: {topic: a.b, envelope: debezium, epoch: 3, clear: [note]}", FIELDS);
     String message = clear(before).obstacle().orElseThrow().getMessage();
     assertThat(message).contains("t.yaml:", "home.street, guests[].name, phones{key}");
 
-    Estate after = estate(message.substring(message.indexOf("t: {topic")), FIELDS);
+    Deployment after = deployment(message.substring(message.indexOf("t: {topic")), FIELDS);
     assertThat(clear(after).obstacle()).isEmpty();
     assertThat(after.settings().streams().get("t"))
         .usingRecursiveComparison()
@@ -90,16 +92,16 @@ class ClearFieldsTest {
 
   @Test
   void misspeltFieldIsRefusedWithTheNearestOne() {
-    assertThatThrownBy(() -> estate("t: {topic: raw, clear: [noet]}", FIELDS))
+    assertThatThrownBy(() -> deployment("t: {topic: raw, clear: [noet]}", FIELDS))
         .hasMessageContaining("lethe.yaml:2")
         .hasMessageContaining("Did you mean 'note'?");
   }
 
   @Test
   void checkFailsOnAnUnlistedFieldAndIsSilentOnAListedOne() throws IOException {
-    Estate estate = estate("t: {topic: raw, clear: [home, guests, phones]}", FIELDS);
+    Deployment deployment = deployment("t: {topic: raw, clear: [home, guests, phones]}", FIELDS);
     assertThat(
-            Review.of(ContractFolder.read(folder.resolve("contracts")), estate.settings())
+            Review.of(ContractFolder.read(folder.resolve("contracts")), deployment.settings())
                 .findings())
         .filteredOn(finding -> finding.rule() == Rule.PERSONAL_UNMASKED)
         .singleElement()
@@ -114,22 +116,26 @@ class ClearFieldsTest {
 
   @Test
   void hashedKeysOfAMapAreTokensAndMakeTheMapPersonal() throws IOException {
-    Estate estate =
-        estate(
+    Deployment deployment =
+        deployment(
             "t: raw",
             "name: 'seen{key}', type: string, pii: true, masking: hash",
             "name: 'seen{}', type: string, masking: redact");
-    assertThat(clear(estate).unlisted()).isEmpty();
-    assertThat(estate.table("t").contract().personalFields())
+    assertThat(clear(deployment).unlisted()).isEmpty();
+    assertThat(deployment.table("t").contract().personalFields())
         .map(Field::path)
         .containsExactly("seen");
 
-    RecordShaper masking = RecordShaper.masking(estate.table("t").contract(), estate.keys());
+    RecordShaper masking =
+        RecordShaper.masking(deployment.table("t").contract(), deployment.keys());
     assertThat(masking.shape(JsonRecords.read("{\"seen\":{\"Ann@mail.example\":\"x\"}}")))
         .containsEntry(
-            "seen", Map.of(estate.keys().token().hex("ann@mail.example"), RecordShaper.REDACTED));
+            "seen",
+            Map.of(deployment.keys().token().hex("ann@mail.example"), RecordShaper.REDACTED));
     for (RecordShaper shaper :
-        List.of(masking, RecordShaper.validating(estate.table("t").contract(), estate.keys()))) {
+        List.of(
+            masking,
+            RecordShaper.validating(deployment.table("t").contract(), deployment.keys()))) {
       assertThatThrownBy(
               () ->
                   shaper.shape(
@@ -142,7 +148,8 @@ class ClearFieldsTest {
 
   @Test
   void keysTakeNoMaskThatWouldMergeThem() {
-    assertThatThrownBy(() -> estate("t: raw", "name: 'seen{key}', type: string, masking: redact"))
+    assertThatThrownBy(
+            () -> deployment("t: raw", "name: 'seen{key}', type: string, masking: redact"))
         .hasMessageContaining("only 'masking: hash'");
   }
 }

@@ -16,12 +16,11 @@ import dev.lethe.contract.Contract;
 import dev.lethe.fixture.Encodings;
 import dev.lethe.fixture.MemoryRegistry;
 import dev.lethe.fixture.Setups;
-import dev.lethe.masking.internal.MaskPlans;
 import dev.lethe.record.MaskedFormat;
 import dev.lethe.record.RecordDecoder;
 import dev.lethe.record.Rejection;
-import dev.lethe.registry.internal.WriterSchema;
-import dev.lethe.subject.Estate;
+import dev.lethe.registry.WriterSchema;
+import dev.lethe.subject.Deployment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -108,12 +107,12 @@ class FlatFormatsProperties {
           IntStream.range(0, 3)
               .mapToObj(i -> "name: f" + i + ", type: " + pick(TYPES) + pick(MASKS))
               .toArray(String[]::new);
-      Estate estate = Setups.estate(folder, "", Setups.contract("t", fields));
-      Contract contract = estate.table("t").contract();
-      RecordShaper fastShaper = RecordShaper.masking(contract, estate.keys());
-      RecordShaper shaper = RecordShaper.masking(contract, estate.keys());
+      Deployment deployment = Setups.deployment(folder, "", Setups.contract("t", fields));
+      Contract contract = deployment.table("t").contract();
+      RecordShaper fastShaper = RecordShaper.masking(contract, deployment.keys());
+      RecordShaper shaper = RecordShaper.masking(contract, deployment.keys());
       RecordDecoder decoder = new RecordDecoder(registry);
-      MaskPlans plans = new MaskPlans(decoder, contract, fastShaper, estate.keys().token(), 9);
+      MaskPlans plans = new MaskPlans(decoder, contract, fastShaper, deployment.keys().token(), 9);
       FileDescriptor file = file();
       int id = registry.register(new WriterSchema.Protobuf(file));
       int[] planned = new int[2];

@@ -9,15 +9,13 @@ import dev.lethe.fixture.Awkward;
 import dev.lethe.fixture.Setups;
 import dev.lethe.keys.Hmac;
 import dev.lethe.keys.SipHash;
-import dev.lethe.masking.internal.RowSealer;
-import dev.lethe.masking.internal.Unsealed;
 import dev.lethe.record.AvroCells;
 import dev.lethe.record.AvroLayout;
 import dev.lethe.record.AvroRecords;
 import dev.lethe.record.MaskedFormat;
 import dev.lethe.record.Rejection;
 import dev.lethe.registry.Framing;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.text.Ascii;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -72,16 +70,16 @@ class MaskPlanTest {
       List<String> declared = new ArrayList<>(List.of("name: absent, type: string"));
       Schema raw = schema(random, declared);
       Collections.shuffle(declared, random);
-      Estate estate =
-          Setups.estate(
+      Deployment deployment =
+          Setups.deployment(
               folder,
               "",
               Setups.contract("t", declared.toArray(String[]::new))
                   + (round % 3 == 0 ? "materialization: {partition_by: [f0]}" : ""));
-      Contract contract = estate.table("t").contract();
-      RecordShaper plain = RecordShaper.masking(contract, estate.keys());
-      RecordShaper planned = RecordShaper.masking(contract, estate.keys());
-      MaskPlan plan = new MaskPlan(contract, planned, estate.keys().token(), raw, 7);
+      Contract contract = deployment.table("t").contract();
+      RecordShaper plain = RecordShaper.masking(contract, deployment.keys());
+      RecordShaper planned = RecordShaper.masking(contract, deployment.keys());
+      MaskPlan plan = new MaskPlan(contract, planned, deployment.keys().token(), raw, 7);
       MaskedFormat format = new MaskedFormat(contract);
       for (int i = 0; i < 60; i++) {
         byte[] whole = Awkward.framed(1, Awkward.record(random, raw));
@@ -98,7 +96,7 @@ class MaskPlanTest {
             .as("%s as %s", raw, declared)
             .isEqualTo(expected);
         if (expected.startsWith("00")) {
-          assertSameWithIdsReadFirst(contract, raw, estate, value, expected);
+          assertSameWithIdsReadFirst(contract, raw, deployment, value, expected);
         }
         accepted += expected.startsWith("00") ? 1 : 0;
       }
@@ -109,10 +107,14 @@ class MaskPlanTest {
 
   /** Under person keys, ids are masked before the rest of their record. Here every field is. */
   private static void assertSameWithIdsReadFirst(
-      Contract contract, Schema raw, Estate estate, byte[] value, String expected) {
+      Contract contract, Schema raw, Deployment deployment, byte[] value, String expected) {
     MaskPlan plan =
         new MaskPlan(
-            contract, RecordShaper.masking(contract, estate.keys()), estate.keys().token(), raw, 7);
+            contract,
+            RecordShaper.masking(contract, deployment.keys()),
+            deployment.keys().token(),
+            raw,
+            7);
     AvroCells cells = new AvroLayout(raw).read(value);
     RowSealer ids =
         new RowSealer() {

@@ -2,7 +2,6 @@ package dev.lethe.masking;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lethe.masking.internal.MaskedForms;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Collectors;

@@ -8,7 +8,7 @@ import dev.lethe.contract.Field;
 import dev.lethe.fixture.MemoryRegistry;
 import dev.lethe.fixture.Setups;
 import dev.lethe.masking.RecordShaper;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -22,15 +22,16 @@ class UnusualRecordsTest {
   @TempDir Path folder;
 
   private Object shaped(String field, String value) {
-    Estate estate = Setups.estate(folder, "", Setups.contract("t", "name: a, " + field));
-    return RecordShaper.masking(estate.table("t").contract(), estate.keys())
+    Deployment deployment =
+        Setups.deployment(folder, "", Setups.contract("t", "name: a, " + field));
+    return RecordShaper.masking(deployment.table("t").contract(), deployment.keys())
         .shape(Setups.json("{'a':" + value + "}"))
         .get("a");
   }
 
   private Object key(String text) {
     List<Field> fields =
-        Setups.estate(folder, "", Setups.contract("t", "name: a, type: string"))
+        Setups.deployment(folder, "", Setups.contract("t", "name: a, type: string"))
             .table("t")
             .contract()
             .fields();

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fixture.Setups;
 import dev.lethe.settings.SubjectType;
-import dev.lethe.subject.internal.JsonPayloads;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -32,8 +31,8 @@ class CopiesTest {
 
   @TempDir Path folder;
 
-  private Estate estate(String more, String settings) {
-    return Setups.estate(
+  private Deployment deployment(String more, String settings) {
+    return Setups.deployment(
         folder,
         SUBJECT.formatted(more) + settings,
         RIDERS,
@@ -55,7 +54,7 @@ class CopiesTest {
           {of: riders, files: a}, {of: notes, files: a/b}|a folder of its own
           """)
   void refusesACopyThatCannotBeErasedSafely(String copy, String words) {
-    assertThatThrownBy(() -> estate("", "copies: [" + copy + "]"))
+    assertThatThrownBy(() -> deployment("", "copies: [" + copy + "]"))
         .isInstanceOf(Refusal.class)
         .hasMessageContaining(words);
   }
@@ -67,7 +66,7 @@ class CopiesTest {
     "notes.ticket,only text"
   })
   void refusesMentionsThatCannotBeCut(String column, String words) {
-    assertThatThrownBy(() -> estate(", mentions: [" + column + "]", ""))
+    assertThatThrownBy(() -> deployment(", mentions: [" + column + "]", ""))
         .hasMessageContaining(words);
   }
 
@@ -75,7 +74,7 @@ class CopiesTest {
   void refusesALinkToWhichNoChainLeads() {
     assertThatThrownBy(
             () ->
-                Setups.estate(
+                Setups.deployment(
                     folder,
                     "subjects: {rider: {id: [rider_id], links: {ticket: {from: notes.ticket,"
                         + " columns: [ticket]}}}}",
@@ -88,9 +87,9 @@ class CopiesTest {
   void copiesAndMentionsChangeAPlansDigest() {
     assertThat(
             Set.of(
-                estate("", "").digest(),
-                estate(", mentions: [notes.body]", "").digest(),
-                estate("", "copies: [{of: riders, files: a}]").digest()))
+                deployment("", "").digest(),
+                deployment(", mentions: [notes.body]", "").digest(),
+                deployment("", "copies: [{of: riders, files: a}]").digest()))
         .hasSize(3);
   }
 
@@ -116,17 +115,18 @@ class CopiesTest {
           {"_rider_id":7,"rider_id":8,"email":"x"}|{"_rider_id":7,"rider_id":8,"email":"x"}
           """)
   void erasesThePersonFromAPayload(String payload, String expected) {
-    Estate estate = estate("", "copies: [{of: riders, table: dead, json_column: payload}]");
-    SubjectType type = estate.settings().subject("rider");
-    Terms terms = new Terms(estate);
-    Wanted ann =
-        Wanted.of(
+    Deployment deployment =
+        deployment("", "copies: [{of: riders, table: dead, json_column: payload}]");
+    SubjectType type = deployment.settings().subject("rider");
+    IdentifierForms terms = new IdentifierForms(deployment);
+    SubjectMatcher ann =
+        SubjectMatcher.of(
             Stream.concat(
                     terms.ofId(type, "7").stream(),
                     terms.ofLink(type, type.links().get(0), "ann@example.com").stream())
                 .collect(toMap(term -> term, term -> List.of(new SubjectRef(1)))));
     assertThat(
-            new JsonPayloads(estate.table("dead").payload().orElseThrow(), terms)
+            new JsonPayloads(deployment.table("dead").payload().orElseThrow(), terms)
                 .erase(payload, null, ann)
                 .text())
         .isEqualTo(expected);

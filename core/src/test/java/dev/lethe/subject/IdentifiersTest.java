@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.fixture.Setups;
 import dev.lethe.settings.SubjectType;
-import dev.lethe.subject.internal.Identifiers;
 import dev.lethe.suppression.Suppression;
 import dev.lethe.suppression.SuppressionIndex;
 import java.nio.file.Path;
@@ -29,15 +28,15 @@ class IdentifiersTest {
   private static final String UUID_ID = "550e8400-e29b-41d4-a716-446655440000";
 
   @TempDir Path folder;
-  private Estate estate;
+  private Deployment deployment;
   private SubjectType type;
-  private Terms terms;
+  private IdentifierForms terms;
   private final Map<Term, List<SubjectRef>> owners = new HashMap<>();
 
   @BeforeEach
   void knowAnn() {
-    estate =
-        Setups.estate(
+    deployment =
+        Setups.deployment(
             folder,
             """
             subjects:
@@ -54,8 +53,8 @@ class IdentifiersTest {
                 "name: email, type: string, pii: true",
                 "name: phone, type: string, pii: true",
                 "name: ticket, type: string"));
-    type = estate.settings().subject("rider");
-    terms = new Terms(estate);
+    type = deployment.settings().subject("rider");
+    terms = new IdentifierForms(deployment);
     Stream.of(
             terms.ofId(type, UUID_ID),
             terms.ofId(type, "1042"),
@@ -71,14 +70,15 @@ class IdentifiersTest {
     return terms.ofLink(type, type.link(name).orElseThrow(), value);
   }
 
-  private String cut(String text, Wanted wanted) {
+  private String cut(String text, SubjectMatcher wanted) {
     return new Identifiers(List.of(type), terms, wanted.listed().map(Map::keySet))
         .cut(text, null, wanted, subject -> {});
   }
 
-  private Wanted byDigests() {
-    SuppressionIndex index = new SuppressionIndex(estate.keys().suppression(), Clock.systemUTC());
-    index.add(Suppression.of(estate.keys().suppression(), ANN, Instant.now(), owners.keySet()));
+  private SubjectMatcher byDigests() {
+    SuppressionIndex index =
+        new SuppressionIndex(deployment.keys().suppression(), Clock.systemUTC());
+    index.add(Suppression.of(deployment.keys().suppression(), ANN, Instant.now(), owners.keySet()));
     return index;
   }
 
@@ -107,7 +107,7 @@ class IdentifiersTest {
               ref CUS-00417, ann@example.com|ref [erased], [erased]
           """)
   void cutsEachSpellingAndKeepsTheRest(String text, String expected) {
-    assertThat(cut(text, Wanted.of(owners))).isEqualTo(expected);
+    assertThat(cut(text, SubjectMatcher.of(owners))).isEqualTo(expected);
     assertThat(cut(text, byDigests())).isEqualTo(expected);
   }
 
@@ -132,19 +132,19 @@ class IdentifiersTest {
         "+"
       })
   void leavesWhatMayBeSomeoneElses(String text) {
-    assertThat(cut(text, Wanted.of(owners))).isEqualTo(text);
+    assertThat(cut(text, SubjectMatcher.of(owners))).isEqualTo(text);
     assertThat(cut(text, byDigests())).isEqualTo(text);
   }
 
   @Test
   void findsATokenOfAnAddress() {
-    assertThat(cut("who=" + terms.token("ann@example.com"), Wanted.of(owners)))
+    assertThat(cut("who=" + terms.token("ann@example.com"), SubjectMatcher.of(owners)))
         .isEqualTo("who=[erased]");
   }
 
   @Test
   void quickTestsChangeNoResult() {
-    Wanted plain = (term, time) -> owners.getOrDefault(term, List.of());
+    SubjectMatcher plain = (term, time) -> owners.getOrDefault(term, List.of());
     List<String> parts =
         List.of(
             "ann",
@@ -185,7 +185,7 @@ class IdentifiersTest {
               .mapToObj(parts::get)
               .collect(joining());
       String expected = cut(text, plain);
-      assertThat(cut(text, Wanted.of(owners))).as(text).isEqualTo(expected);
+      assertThat(cut(text, SubjectMatcher.of(owners))).as(text).isEqualTo(expected);
       assertThat(expected.length()).isLessThanOrEqualTo(text.length());
       found += expected.equals(text) ? 0 : 1;
     }

@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.fixture.Setups;
 import dev.lethe.settings.SubjectType;
-import dev.lethe.subject.internal.LookAlike;
-import dev.lethe.subject.internal.RawRecords;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.LocalDate;
@@ -23,12 +21,12 @@ import org.junit.jupiter.params.provider.MethodSource;
 class LookAlikesTest {
   private TableScope table;
   private SubjectType rider;
-  private Terms terms;
+  private IdentifierForms terms;
 
   @BeforeEach
   void declare(@TempDir Path folder) {
-    Estate estate =
-        Setups.estate(
+    Deployment deployment =
+        Setups.deployment(
             folder,
             "subjects: {rider: {id: [rider_id], links: {card: {from: t.card, columns: [card]},"
                 + " phone: {from: t.phone, columns: [phone], match: phone}}}}",
@@ -37,9 +35,9 @@ class LookAlikesTest {
                 "name: rider_id, type: string",
                 "name: card, type: string, pii: true",
                 "name: phone, type: string, pii: true"));
-    table = estate.table("t");
-    rider = estate.settings().subject("rider");
-    terms = new Terms(estate);
+    table = deployment.table("t");
+    rider = deployment.settings().subject("rider");
+    terms = new IdentifierForms(deployment);
   }
 
   static Stream<Object> lookAlikes() {
@@ -75,8 +73,8 @@ class LookAlikesTest {
     RawRecords raw = new RawRecords(table, terms);
     Map<String, Object> record =
         new HashMap<>(Map.of("rider_id", new LookAlike(-1), "card", "erased:ab"));
-    Wanted wanted =
-        Wanted.of(
+    SubjectMatcher wanted =
+        SubjectMatcher.of(
             terms.ofId(rider, "-1").stream()
                 .collect(Collectors.toMap(term -> term, term -> List.of(new SubjectRef(1)))));
     Verdict verdict = raw.verdict(raw.key(record, null), wanted);

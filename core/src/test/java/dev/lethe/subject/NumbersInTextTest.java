@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.fixture.Setups;
 import dev.lethe.settings.SubjectType;
-import dev.lethe.subject.internal.Identifiers;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -18,19 +17,19 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class NumbersInTextTest {
   private static Identifiers identifiers;
-  private static Wanted ann;
+  private static SubjectMatcher ann;
 
   @BeforeAll
   static void knowAnn(@TempDir Path folder) {
-    Estate estate =
-        Setups.estate(
+    Deployment deployment =
+        Setups.deployment(
             folder,
             "subjects: {rider: {id: [rider_id], links: {phone: {from: riders.phone, columns:"
                 + " [phone], match: phone}}}}",
             Setups.contract(
                 "riders", "name: rider_id, type: string", "name: phone, type: string, pii: true"));
-    SubjectType type = estate.settings().subject("rider");
-    Terms terms = new Terms(estate);
+    SubjectType type = deployment.settings().subject("rider");
+    IdentifierForms terms = new IdentifierForms(deployment);
     Map<Term, List<SubjectRef>> owners = new HashMap<>();
     Stream.concat(
             Stream.of(
@@ -45,7 +44,7 @@ class NumbersInTextTest {
                 .map(phone -> terms.ofLink(type, type.links().get(0), phone)),
             Stream.of("446655440000", "550e8400", "CUS-00417").map(id -> terms.ofId(type, id)))
         .forEach(found -> found.forEach(term -> owners.put(term, List.of(new SubjectRef(1)))));
-    ann = Wanted.of(owners);
+    ann = SubjectMatcher.of(owners);
     identifiers = new Identifiers(List.of(type), terms);
   }
 

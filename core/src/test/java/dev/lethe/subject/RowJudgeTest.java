@@ -32,12 +32,12 @@ class RowJudgeTest {
       """;
 
   @TempDir Path folder;
-  private Estate estate;
+  private Deployment deployment;
   private Set<Term> terms;
 
   private Verdict judge(String id, String row, String... fields) {
-    estate =
-        Setups.estate(
+    deployment =
+        Setups.deployment(
             folder,
             SETTINGS,
             contract(
@@ -52,15 +52,17 @@ class RowJudgeTest {
                             Arrays.stream(fields), Stream.of("name: note, type: string, pii: true"))
                         .toArray(String[]::new))
                 + Setups.strategy("delete"));
-    SubjectType rider = estate.settings().subject("rider");
-    Terms forms = new Terms(estate);
+    SubjectType rider = deployment.settings().subject("rider");
+    IdentifierForms forms = new IdentifierForms(deployment);
     terms = new HashSet<>(forms.ofId(rider, id));
     terms.addAll(forms.ofLink(rider, rider.links().get(0), "Ann@Example.com"));
     terms.addAll(forms.ofLink(rider, rider.links().get(1), "+44 20 7946 0018"));
     List<KeyColumn> columns =
-        estate.table("t").keyColumns().stream().filter(key -> key.obstacle().isEmpty()).toList();
+        deployment.table("t").keyColumns().stream()
+            .filter(key -> key.obstacle().isEmpty())
+            .toList();
     Map<String, Object> cells = Setups.json(row);
-    return new RowJudge(estate.table("t"), columns, forms)
+    return new RowJudge(deployment.table("t"), columns, forms)
         .judge(
             columns.stream().map(key -> cells.get(key.field().path())).toList(),
             null,
@@ -127,16 +129,16 @@ class RowJudgeTest {
   void numericIdsMatchAtBothEndsOfTheirRange() {
     assertThat(judge("42", "{'rider_id':42}", "name: rider_id, type: long")).isNotNull();
     assertThat(judge("042", "{'rider_id':'42'}", "name: rider_id, type: string")).isNull();
-    KeyColumn id = estate.table("t").keyColumns().get(0);
-    assertThat(new Terms(estate).inCell(id, Integer.MIN_VALUE + 5))
+    KeyColumn id = deployment.table("t").keyColumns().get(0);
+    assertThat(new IdentifierForms(deployment).inCell(id, Integer.MIN_VALUE + 5))
         .extracting(Term::text)
         .containsExactly("-2147483643");
   }
 
   @Test
   void secondIdInARowKeepsTwoTypesApart() {
-    Estate referrals =
-        Setups.estate(
+    Deployment referrals =
+        Setups.deployment(
             folder,
             "subjects: {rider: {id: [rider_id, referred_by], owns: [t.email]}, by_email: {id:"
                 + " [email]}}",

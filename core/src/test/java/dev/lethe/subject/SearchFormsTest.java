@@ -3,7 +3,6 @@ package dev.lethe.subject;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lethe.subject.internal.SearchForms;
 import java.util.List;
 import java.util.Random;
 import net.jqwik.api.ForAll;

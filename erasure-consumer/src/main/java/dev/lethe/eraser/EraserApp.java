@@ -1,25 +1,25 @@
 package dev.lethe.eraser;
 
-import dev.lethe.catalog.internal.UnityCatalog;
-import dev.lethe.client.internal.PublishedEntries;
+import dev.lethe.catalog.UnityCatalog;
 import dev.lethe.contract.Masking;
-import dev.lethe.eraser.internal.Wiring;
-import dev.lethe.eraser.internal.term.EraserLedger;
-import dev.lethe.eraser.internal.term.Step;
+import dev.lethe.delta.CatalogPins;
+import dev.lethe.delta.spark.Spark;
+import dev.lethe.delta.spark.SparkJobs;
+import dev.lethe.delta.spark.SparkTables;
+import dev.lethe.engine.Wiring;
+import dev.lethe.evidence.PublishedEntries;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.fault.Supervisor;
+import dev.lethe.kafka.SuppressionTopic;
+import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.keys.Keys;
-import dev.lethe.lake.internal.CatalogPins;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.registry.SchemaRegistry;
-import dev.lethe.rewrite.Rewriter;
-import dev.lethe.rewrite.Spark;
-import dev.lethe.rewrite.internal.SparkJobs;
-import dev.lethe.subject.Estate;
-import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.internal.SuppressionTopic;
+import dev.lethe.request.EraserLedger;
+import dev.lethe.request.Step;
+import dev.lethe.subject.Deployment;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -35,7 +35,7 @@ public final class EraserApp implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(EraserApp.class);
   private static final Duration POLL = Duration.ofMillis(100);
 
-  private final Estate estate;
+  private final Deployment deployment;
   private final Clock clock;
   private final Spark spark;
   private final Consumer<Step> observer;
@@ -45,30 +45,30 @@ public final class EraserApp implements AutoCloseable {
   private final Leadership leadership;
   private final Supervisor worker;
   private final List<Supervisor> rest;
-  private volatile @Nullable Worker term;
+  private volatile @Nullable EraserLoop term;
   private volatile boolean ledgerIsSound;
 
-  public EraserApp(Estate estate, Clock clock, Spark spark) {
-    this(estate, clock, spark, step -> {});
+  public EraserApp(Deployment deployment, Clock clock, Spark spark) {
+    this(deployment, clock, spark, step -> {});
   }
 
   /** Refuses a set-up with a key missing, and writes nothing. */
-  EraserApp(Estate estate, Clock clock, Spark spark, Consumer<Step> observer) {
-    Keys keys = estate.keys();
+  EraserApp(Deployment deployment, Clock clock, Spark spark, Consumer<Step> observer) {
+    Keys keys = deployment.keys();
     List.<Runnable>of(keys::token, keys::suppression, keys::evidence, keys::sealing, keys::signer)
         .forEach(Runnable::run);
-    if (estate.tables().stream()
+    if (deployment.tables().stream()
         .anyMatch(table -> table.contract().masksBy(Masking.Strategy.ENCRYPT))) {
       keys.encryption();
     }
-    this.estate = estate;
+    this.deployment = deployment;
     this.clock = clock;
     this.spark = spark;
     this.observer = observer;
-    this.registry = new RestSchemaRegistry(estate.settings().registry());
-    this.leadership = new Leadership(estate.settings(), stopRest);
+    this.registry = new RestSchemaRegistry(deployment.settings().registry());
+    this.leadership = new Leadership(deployment.settings(), stopRest);
     this.worker = new Supervisor("eraser", stopWork, this::standByOrWork);
-    EvidenceRelay relay = new EvidenceRelay(estate.settings(), clock, registry);
+    EvidenceRelay relay = new EvidenceRelay(deployment.settings(), clock, registry);
     this.rest =
         List.of(
             new Supervisor("election of the eraser", stopRest, leadership::run),
@@ -106,7 +106,7 @@ public final class EraserApp implements AutoCloseable {
 
   private boolean isReady() {
     return (leadership.isLeading()
-            && Optional.ofNullable(term).filter(Worker::hasCaughtUp).isPresent())
+            && Optional.ofNullable(term).filter(EraserLoop::hasCaughtUp).isPresent())
         || (ledgerIsSound && !leadership.isLeading());
   }
 
@@ -116,12 +116,12 @@ public final class EraserApp implements AutoCloseable {
 
   /** Why the active eraser takes no new requests while its other work goes on, if that is so. */
   public Optional<String> inboxProblem() {
-    return Optional.ofNullable(term).flatMap(Worker::inboxProblem);
+    return Optional.ofNullable(term).flatMap(EraserLoop::inboxProblem);
   }
 
   /** All that the active eraser cannot do while its other work goes on. */
   public List<String> stoppages() {
-    return Optional.ofNullable(term).map(Worker::problems).orElse(List.of());
+    return Optional.ofNullable(term).map(EraserLoop::problems).orElse(List.of());
   }
 
   public List<Supervisor> jobs() {
@@ -138,7 +138,7 @@ public final class EraserApp implements AutoCloseable {
     while (!leadership.isLeading()) {
       if (leadership.isDecided() && !ledgerIsSound) {
         // A standby that could not take over is not ready either.
-        new Ledger(estate.settings(), clock, entry -> {}).forHoldsAndLifts().refresh();
+        new Ledger(deployment.settings(), clock, entry -> {}).forHoldsAndLifts().refresh();
         ledgerIsSound = true;
       }
       if (!stopWork.pause(POLL)) {
@@ -158,31 +158,31 @@ public final class EraserApp implements AutoCloseable {
   }
 
   private void work() {
-    try (TopicAdmin topics = new TopicAdmin(estate.settings());
-        SuppressionTopic suppressions = new SuppressionTopic(estate, clock)) {
+    try (TopicAdmin topics = new TopicAdmin(deployment.settings());
+        SuppressionTopic suppressions = new SuppressionTopic(deployment, clock)) {
       // Kafka and the catalog first, so that an outage does not fill the ledger with takeovers.
       topics.ensureSuppressions();
       topics.ensureEvidence();
       topics.ensureRequests();
       suppressions.index();
-      estate.locator().catalog().ifPresent(UnityCatalog::requireUp);
-      CatalogPins.pinAll(estate);
-      PublishedEntries published = new PublishedEntries(estate, topics);
+      deployment.locator().catalog().ifPresent(UnityCatalog::requireUp);
+      CatalogPins.pinAll(deployment);
+      PublishedEntries published = new PublishedEntries(deployment, topics);
       EraserLedger ledger =
           new EraserLedger(
-              estate.settings(), clock, published, published::skipTo, published::requireAll);
+              deployment.settings(), clock, published, published::skipTo, published::requireAll);
       Wiring parts =
           new Wiring(
-              estate,
+              deployment,
               clock,
               ledger,
-              new Rewriter(spark),
-              SparkJobs.of(spark, estate.settings()),
+              new SparkTables(spark),
+              SparkJobs.of(spark, deployment.settings()),
               suppressions,
               observer);
       LOG.info("This eraser is the active one (epoch {}).", ledger.epoch());
-      try (Inbox inbox = new Inbox(estate, clock, ledger, topics, registry, observer)) {
-        Worker worker = new Worker(estate, clock, ledger, parts, topics, inbox);
+      try (Inbox inbox = new Inbox(deployment, clock, ledger, topics, registry, observer)) {
+        EraserLoop worker = new EraserLoop(deployment, clock, ledger, parts, topics, inbox);
         term = worker;
         while (!stopWork.isStopped() && leadership.isLeading()) {
           worker.step();

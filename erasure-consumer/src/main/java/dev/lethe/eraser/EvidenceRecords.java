@@ -2,6 +2,7 @@ package dev.lethe.eraser;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lethe.kafka.Topics;
 import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Outcome;
@@ -12,7 +13,6 @@ import dev.lethe.schemas.ErasureEvidence;
 import dev.lethe.schemas.NotCovered;
 import dev.lethe.schemas.RetentionEvidence;
 import dev.lethe.text.Words;
-import dev.lethe.topics.Topics;
 import org.apache.avro.specific.SpecificDatumWriter;
 import org.apache.avro.specific.SpecificRecordBase;
 import org.apache.kafka.clients.producer.ProducerRecord;

@@ -1,5 +1,8 @@
 package dev.lethe.eraser;
 
+import dev.lethe.kafka.Clients;
+import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.kafka.Topics;
 import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Ledger;
@@ -8,11 +11,8 @@ import dev.lethe.ledger.Retention;
 import dev.lethe.registry.SchemaRegistry;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
-import dev.lethe.store.Store;
+import dev.lethe.storage.Store;
 import dev.lethe.text.Words;
-import dev.lethe.topics.Clients;
-import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.Topics;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;

@@ -5,30 +5,31 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.lethe.contract.FieldPath;
-import dev.lethe.eraser.internal.targets.Blocked;
-import dev.lethe.eraser.internal.term.EraserLedger;
-import dev.lethe.eraser.internal.term.Retries;
-import dev.lethe.eraser.internal.term.Step;
+import dev.lethe.erasure.RequestSubjects;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.fault.StopSignal;
+import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Reason;
 import dev.lethe.record.RecordDecoder;
+import dev.lethe.registry.SchemaId;
 import dev.lethe.registry.SchemaRegistry;
-import dev.lethe.registry.internal.SchemaId;
+import dev.lethe.request.EraserLedger;
 import dev.lethe.request.Incoming;
 import dev.lethe.request.RequestParser;
 import dev.lethe.request.RequestState;
+import dev.lethe.request.Retries;
 import dev.lethe.request.SealedIds;
+import dev.lethe.request.Step;
 import dev.lethe.search.Obstacle;
 import dev.lethe.settings.Settings;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectRef;
-import dev.lethe.topics.TopicAdmin;
+import dev.lethe.targets.Blocked;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -57,7 +58,7 @@ final class Inbox implements AutoCloseable {
 
   private static final int MOST_RETAKEN_AT_ONCE = 10;
 
-  private final Estate estate;
+  private final Deployment deployment;
   private final Clock clock;
   private final EraserLedger ledger;
   private final Consumer<Step> reached;
@@ -68,17 +69,17 @@ final class Inbox implements AutoCloseable {
   private @Nullable Instant waitingSince;
 
   Inbox(
-      Estate estate,
+      Deployment deployment,
       Clock clock,
       EraserLedger ledger,
       TopicAdmin topics,
       SchemaRegistry registry,
       Consumer<Step> reached) {
-    this.estate = estate;
+    this.deployment = deployment;
     this.clock = clock;
     this.ledger = ledger;
     this.reached = reached;
-    this.settings = estate.settings();
+    this.settings = deployment.settings();
     this.decoder =
         new RecordDecoder(registry, topics.names().requests())
             .identifyingBy(List.of(new FieldPath(List.of("subject_ids"))));
@@ -248,9 +249,9 @@ final class Inbox implements AutoCloseable {
   }
 
   private Event accept(Incoming.Request request, Map<String, Event> arrivedWithIt) {
-    Identity identity;
+    RequestSubjects identity;
     try {
-      identity = Identity.of(estate, ledger.book(), request);
+      identity = RequestSubjects.of(deployment, ledger.book(), request);
     } catch (RuntimeException failure) {
       Interrupted.rethrow(failure);
       if (request.link() == null) {
@@ -274,8 +275,8 @@ final class Inbox implements AutoCloseable {
   }
 
   private Event accept(
-      Incoming.Request request, Identity identity, Map<String, Event> arrivedWithIt) {
-    Keys keys = estate.keys();
+      Incoming.Request request, RequestSubjects identity, Map<String, Event> arrivedWithIt) {
+    Keys keys = deployment.keys();
     String type = request.type().name();
     List<SubjectRef> subjects = identity.subjects();
     String digest =
@@ -295,7 +296,7 @@ final class Inbox implements AutoCloseable {
             type,
             subjects,
             digest,
-            estate.digest(),
+            deployment.digest(),
             request.dryRun(),
             request.allowBulk(),
             identity.ids().stream().anyMatch(id -> id.strip().matches("\\p{XDigit}{32,128}")),
@@ -321,7 +322,7 @@ final class Inbox implements AutoCloseable {
           null,
           refusal.get());
     }
-    SealedIds sealed = new SealedIds(estate);
+    SealedIds sealed = new SealedIds(deployment);
     if (!identity.links().isEmpty()) {
       sealed.addLinks(accepted, identity.links());
     }

@@ -1,10 +1,10 @@
 package dev.lethe.eraser;
 
 import dev.lethe.fault.StopSignal;
+import dev.lethe.kafka.Clients;
+import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.kafka.Topics;
 import dev.lethe.settings.Settings;
-import dev.lethe.topics.Clients;
-import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.Topics;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;

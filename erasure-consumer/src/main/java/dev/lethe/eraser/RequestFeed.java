@@ -2,13 +2,13 @@ package dev.lethe.eraser;
 
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.StopSignal;
+import dev.lethe.kafka.BoundedConsumer;
+import dev.lethe.kafka.Clients;
+import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.kafka.TopicReader;
 import dev.lethe.keys.Hmac;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.settings.Settings;
-import dev.lethe.topics.Clients;
-import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.TopicReader;
-import dev.lethe.topics.internal.BoundedConsumer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;

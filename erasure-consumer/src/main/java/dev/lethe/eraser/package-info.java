@@ -1,4 +1,4 @@
-/** The eraser as a process: who is active, what comes in, and what goes out. */
+/** The erasure consumer: the engine behind Kafka's topics. */
 @NullMarked
 package dev.lethe.eraser;
 

@@ -1,6 +1,6 @@
 package dev.lethe.sink;
 
-import dev.lethe.lake.TableDefinition;
+import dev.lethe.delta.TableDefinition;
 import java.util.AbstractMap;
 import java.util.Collections;
 import java.util.LinkedHashMap;

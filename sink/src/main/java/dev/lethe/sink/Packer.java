@@ -2,11 +2,11 @@ package dev.lethe.sink;
 
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
+import dev.lethe.delta.Append;
+import dev.lethe.delta.FlatRows;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.TableDefinition;
 import dev.lethe.fault.Limits;
-import dev.lethe.lake.Append;
-import dev.lethe.lake.FlatRows;
-import dev.lethe.lake.LakeTable;
-import dev.lethe.lake.TableDefinition;
 import dev.lethe.masking.RecordShaper;
 import dev.lethe.record.AvroCells;
 import dev.lethe.record.AvroLayout;
@@ -41,7 +41,7 @@ final class Packer {
 
   private final LakeTable table;
   private final SchemaRegistry registry;
-  private final Suppressor suppressor;
+  private final ErasedRowFilter suppressor;
   private final RecordShaper shaper;
   private final Schema masked;
   private final AvroLayout layout;
@@ -61,13 +61,16 @@ final class Packer {
   private int schemaId = -1;
 
   private Packer(
-      StreamedTable streamed, Snapshot snapshot, SchemaRegistry registry, Suppressor suppressor) {
+      StreamedTable streamed,
+      Snapshot snapshot,
+      SchemaRegistry registry,
+      ErasedRowFilter suppressor) {
     Contract contract = streamed.maskedContract();
     List<String> partitionBy = snapshot.getPartitionColumnNames();
     this.table = streamed.definition().table();
     this.registry = registry.forSubject(streamed.maskedTopic() + "-value");
     this.suppressor = suppressor;
-    this.shaper = RecordShaper.storing(contract, streamed.estate().keys());
+    this.shaper = RecordShaper.storing(contract, streamed.deployment().keys());
     this.masked = new MaskedFormat(contract).schema();
     this.layout = new AvroLayout(masked);
     this.fields = contract.storedFields();
@@ -91,7 +94,10 @@ final class Packer {
   }
 
   static Optional<Packer> of(
-      StreamedTable streamed, Snapshot snapshot, SchemaRegistry registry, Suppressor suppressor) {
+      StreamedTable streamed,
+      Snapshot snapshot,
+      SchemaRegistry registry,
+      ErasedRowFilter suppressor) {
     return Optional.of(new Packer(streamed, snapshot, registry, suppressor))
         .filter(
             packer ->

@@ -3,7 +3,7 @@ package dev.lethe.sink;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.change.internal.ChangeColumns;
+import dev.lethe.change.ChangeColumns;
 import dev.lethe.contract.Field;
 import dev.lethe.record.Values;
 import dev.lethe.subject.TableScope;

@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.fault.StopSignal;
+import dev.lethe.kafka.Clients;
+import dev.lethe.kafka.UnreadablePartitions;
 import dev.lethe.settings.Settings;
-import dev.lethe.topics.Clients;
-import dev.lethe.topics.internal.UnreadablePartitions;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
@@ -21,7 +21,7 @@ import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 
-/** One consumer that reads the masked topics of many tables, each into its {@link Tray}. */
+/** One consumer that reads the masked topics of many tables, each into its {@link TableBuffer}. */
 final class SharedReader implements ConsumerRebalanceListener {
   private static final long MOST_BYTES = Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 8);
 
@@ -31,12 +31,14 @@ final class SharedReader implements ConsumerRebalanceListener {
   private static final Duration SUBSCRIBE_EVERY = Duration.ofSeconds(1);
 
   private final Settings settings;
-  private final Map<String, Tray> trays;
+  private final Map<String, TableBuffer> trays;
   private final Map<String, StreamedTable> tables;
   private final KafkaConsumer<byte[], byte[]> consumer;
 
   private SharedReader(
-      Settings settings, Map<StreamedTable, Tray> trays, KafkaConsumer<byte[], byte[]> consumer) {
+      Settings settings,
+      Map<StreamedTable, TableBuffer> trays,
+      KafkaConsumer<byte[], byte[]> consumer) {
     this.settings = settings;
     this.tables =
         trays.keySet().stream().collect(toMap(StreamedTable::maskedTopic, table -> table));
@@ -45,7 +47,7 @@ final class SharedReader implements ConsumerRebalanceListener {
   }
 
   static void run(
-      Settings settings, String group, Map<StreamedTable, Tray> trays, StopSignal stop) {
+      Settings settings, String group, Map<StreamedTable, TableBuffer> trays, StopSignal stop) {
     Map<String, Object> config =
         Map.of(
             ConsumerConfig.GROUP_ID_CONFIG,
@@ -86,7 +88,7 @@ final class SharedReader implements ConsumerRebalanceListener {
   }
 
   private void poll() {
-    boolean tight = trays.values().stream().mapToLong(Tray::bytes).sum() >= MOST_BYTES;
+    boolean tight = trays.values().stream().mapToLong(TableBuffer::bytes).sum() >= MOST_BYTES;
     trays.values().forEach(tray -> tray.steer(consumer, tight));
     try {
       ConsumerRecords<byte[], byte[]> records = consumer.poll(Duration.ofMillis(100));
@@ -96,7 +98,7 @@ final class SharedReader implements ConsumerRebalanceListener {
           .forEach(
               partition ->
                   tray(partition.topic())
-                      .fail(Filling.gap(requireNonNull(tables.get(partition.topic())))));
+                      .fail(BatchBuilder.gap(requireNonNull(tables.get(partition.topic())))));
     } catch (TopicAuthorizationException denied) {
       denied.unauthorizedTopics().forEach(topic -> tray(topic).fail(denied));
       subscribe();
@@ -107,7 +109,7 @@ final class SharedReader implements ConsumerRebalanceListener {
     }
   }
 
-  private Tray tray(String topic) {
+  private TableBuffer tray(String topic) {
     return requireNonNull(trays.get(topic));
   }
 

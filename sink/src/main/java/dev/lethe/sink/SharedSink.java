@@ -2,7 +2,7 @@ package dev.lethe.sink;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.topics.internal.Groups;
+import dev.lethe.kafka.Groups;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -14,16 +14,17 @@ final class SharedSink {
   private static final Duration SOON = Duration.ofMillis(100);
 
   private final StreamedTable table;
-  private final Tray tray;
-  private final Supplier<Landing> landings;
+  private final TableBuffer tray;
+  private final Supplier<BatchCommitter> landings;
   private final Groups groups;
-  private @Nullable Landing landing;
-  private @Nullable Filling filling;
+  private @Nullable BatchCommitter landing;
+  private @Nullable BatchBuilder filling;
 
   /**
    * The landings must not wait, for a pause or after a lost race: the thread is needed elsewhere.
    */
-  SharedSink(StreamedTable table, Tray tray, Supplier<Landing> landings, Groups groups) {
+  SharedSink(
+      StreamedTable table, TableBuffer tray, Supplier<BatchCommitter> landings, Groups groups) {
     this.table = table;
     this.tray = tray;
     this.landings = landings;
@@ -35,10 +36,10 @@ final class SharedSink {
    */
   Duration step() {
     try {
-      Optional<Tray.Question> question = tray.question();
+      Optional<TableBuffer.Question> question = tray.question();
       if (landing == null || filling == null) {
         landing = landings.get();
-        filling = new Filling(table, landing);
+        filling = new BatchBuilder(table, landing);
         tray.open();
       }
       if (question.isEmpty()) {
@@ -55,8 +56,8 @@ final class SharedSink {
     }
   }
 
-  private Duration land(Filling batch) {
-    Tray.Delivery delivery = tray.take().orElse(null);
+  private Duration land(BatchBuilder batch) {
+    TableBuffer.Delivery delivery = tray.take().orElse(null);
     if (delivery == null) {
       return SOON;
     }

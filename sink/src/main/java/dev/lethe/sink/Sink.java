@@ -3,10 +3,9 @@ package dev.lethe.sink;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.fault.StopSignal;
+import dev.lethe.kafka.Clients;
+import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.registry.SchemaRegistry;
-import dev.lethe.sink.internal.Suppressors;
-import dev.lethe.topics.Clients;
-import dev.lethe.topics.TopicAdmin;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Collection;
@@ -35,11 +34,11 @@ public final class Sink implements ConsumerRebalanceListener {
 
   private final StreamedTable table;
   private final StopSignal stop;
-  private final Supplier<Landing> landings;
+  private final Supplier<BatchCommitter> landings;
 
   private @Nullable Session session;
 
-  private record Session(KafkaConsumer<byte[], byte[]> consumer, Filling filling) {}
+  private record Session(KafkaConsumer<byte[], byte[]> consumer, BatchBuilder filling) {}
 
   public Sink(
       StreamedTable table,
@@ -47,21 +46,22 @@ public final class Sink implements ConsumerRebalanceListener {
       Clock clock,
       TopicAdmin topics,
       SchemaRegistry registry,
-      Suppressors suppressors,
+      RowFilterFactory suppressors,
       StopSignal stop,
       Consumer<Step> observer) {
     this.table = table;
     this.stop = stop;
     this.landings =
-        () -> new Landing(table, writer, clock, topics, registry, suppressors, stop, observer);
+        () ->
+            new BatchCommitter(table, writer, clock, topics, registry, suppressors, stop, observer);
   }
 
   /** After any failure, an unknown commit outcome too, the next run starts from the table's log. */
   public void run() {
-    Filling filling = new Filling(table, landings.get());
+    BatchBuilder filling = new BatchBuilder(table, landings.get());
     Map<String, Object> group = Map.of(ConsumerConfig.GROUP_ID_CONFIG, table.sinkGroup());
     try (KafkaConsumer<byte[], byte[]> consumer =
-        new Clients(table.estate().settings()).consumer(group)) {
+        new Clients(table.deployment().settings()).consumer(group)) {
       session = new Session(consumer, filling);
       consumer.subscribe(List.of(table.maskedTopic()), this);
       while (!stop.isStopped()) {
@@ -73,11 +73,11 @@ public final class Sink implements ConsumerRebalanceListener {
       }
       flush(consumer, filling);
     } catch (OffsetOutOfRangeException gap) {
-      throw Filling.gap(table);
+      throw BatchBuilder.gap(table);
     }
   }
 
-  private void flush(KafkaConsumer<byte[], byte[]> consumer, Filling filling) {
+  private void flush(KafkaConsumer<byte[], byte[]> consumer, BatchBuilder filling) {
     if (!filling.flush(
         consumer::position, offsets -> consumer.commitAsync(offsets, (committed, failure) -> {}))) {
       rewind();

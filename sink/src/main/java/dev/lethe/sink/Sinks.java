@@ -2,13 +2,11 @@ package dev.lethe.sink;
 
 import dev.lethe.fault.StopSignal;
 import dev.lethe.fault.Supervisor;
+import dev.lethe.kafka.Groups;
+import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.registry.SchemaRegistry;
 import dev.lethe.settings.Settings;
-import dev.lethe.sink.internal.SharedThreads;
-import dev.lethe.sink.internal.Suppressors;
-import dev.lethe.subject.Estate;
-import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.internal.Groups;
+import dev.lethe.subject.Deployment;
 import java.time.Clock;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The sinks of one app. A few tables each get a thread and a consumer; many share theirs. */
 public final class Sinks implements AutoCloseable {
   private final Map<String, Supervisor> byTable = new LinkedHashMap<>();
-  private final Map<StreamedTable, Tray> trays = new LinkedHashMap<>();
+  private final Map<StreamedTable, TableBuffer> trays = new LinkedHashMap<>();
   private final StopSignal stop;
   private final @Nullable Shared shared;
 
@@ -29,16 +27,16 @@ public final class Sinks implements AutoCloseable {
 
   /** {@code kind} names the jobs and, where tables share one, their consumer group. */
   public Sinks(
-      Estate estate,
+      Deployment deployment,
       String kind,
       Map<StreamedTable, TableWriter> writers,
       Clock clock,
       TopicAdmin topics,
       SchemaRegistry registry,
-      Suppressors suppressors,
+      RowFilterFactory suppressors,
       StopSignal stop,
       Consumer<Sink.Step> observer) {
-    Settings settings = estate.settings();
+    Settings settings = deployment.settings();
     String group = topics.names().shared("sink") + kind;
     this.stop = stop;
     this.shared =
@@ -63,14 +61,14 @@ public final class Sinks implements AutoCloseable {
                     new Sink(table, writer, clock, topics, registry, suppressors, stop, observer)
                         ::run));
           } else {
-            Tray tray = new Tray();
+            TableBuffer tray = new TableBuffer();
             trays.put(table, tray);
             SharedSink sink =
                 new SharedSink(
                     table,
                     tray,
                     () ->
-                        new Landing(
+                        new BatchCommitter(
                             table,
                             writer,
                             clock,

@@ -2,26 +2,26 @@ package dev.lethe.sink;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.change.internal.ChangeColumns;
+import dev.lethe.change.ChangeColumns;
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
+import dev.lethe.delta.TableDefinition;
+import dev.lethe.delta.TableMarks;
+import dev.lethe.delta.TableScan;
 import dev.lethe.fault.Mistake;
 import dev.lethe.fault.Refusal;
-import dev.lethe.lake.CommitConflict;
-import dev.lethe.lake.TableDefinition;
-import dev.lethe.lake.TableMarks;
-import dev.lethe.lake.TableScan;
+import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.kafka.Topics;
+import dev.lethe.masking.ClearFields;
 import dev.lethe.masking.RecordShaper;
-import dev.lethe.masking.internal.ClearFields;
-import dev.lethe.personkeys.internal.PersonColumns;
+import dev.lethe.personkeys.PersonColumns;
 import dev.lethe.record.RecordDecoder;
 import dev.lethe.registry.SchemaRegistry;
 import dev.lethe.settings.Settings;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.TableScope;
-import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.Topics;
+import dev.lethe.table.CommitConflict;
 import io.delta.kernel.Snapshot;
 import java.util.HashMap;
 import java.util.Map;
@@ -40,7 +40,7 @@ public final class StreamedTable {
   public final LongAdder commits = new LongAdder();
   public final LongAdder commitNanos = new LongAdder();
 
-  private final Estate estate;
+  private final Deployment deployment;
   private final TableScope scope;
   private final RowKey key;
   private final boolean changeData;
@@ -48,11 +48,11 @@ public final class StreamedTable {
   private final PersonColumns personColumns;
 
   /** Refuses a table that must not be streamed into, and writes nothing. */
-  public StreamedTable(Estate estate, String name) {
-    this.estate = estate;
-    this.scope = estate.table(name);
+  public StreamedTable(Deployment deployment, String name) {
+    this.deployment = deployment;
+    this.scope = deployment.table(name);
     this.key = new RowKey(scope);
-    this.changeData = !ChangeColumns.of(estate.settings(), scope.contract()).isEmpty();
+    this.changeData = !ChangeColumns.of(deployment.settings(), scope.contract()).isEmpty();
     String strategy = scope.contract().materialization();
     if (!strategy.equals("append") && !strategy.equals("merge")) {
       throw scope
@@ -65,9 +65,9 @@ public final class StreamedTable {
                   + ", and a stream only adds rows. Take it out of"
                   + " 'streams' (erasure still covers it), or make it an append table.");
     }
-    this.personColumns = new PersonColumns(estate, scope);
+    this.personColumns = new PersonColumns(deployment, scope);
     this.masking =
-        RecordShaper.masking(scope.contract(), estate.keys())
+        RecordShaper.masking(scope.contract(), deployment.keys())
             .leavingUnsealed(personColumns.paths());
     definition().checkFit();
   }
@@ -82,12 +82,12 @@ public final class StreamedTable {
   }
 
   private Optional<ClearFields> clearFields() {
-    return Optional.ofNullable(estate.settings().streams().get(name()))
+    return Optional.ofNullable(deployment.settings().streams().get(name()))
         .map(stream -> new ClearFields(scope.contract(), stream));
   }
 
-  public Estate estate() {
-    return estate;
+  public Deployment deployment() {
+    return deployment;
   }
 
   public TableScope scope() {
@@ -99,7 +99,7 @@ public final class StreamedTable {
   }
 
   public String rawTopic() {
-    return estate.rawTopic(name());
+    return deployment.rawTopic(name());
   }
 
   public boolean isKeyed() {
@@ -107,7 +107,7 @@ public final class StreamedTable {
   }
 
   public Settings.Source source() {
-    return requireNonNull(estate.settings().streams().get(name()));
+    return requireNonNull(deployment.settings().streams().get(name()));
   }
 
   public boolean isChangeData() {
@@ -116,7 +116,7 @@ public final class StreamedTable {
 
   /** The contract, with the fields that the masked records of change data have as well. */
   public Contract maskedContract() {
-    return scope.contract().plus(ChangeColumns.of(estate.settings(), scope.contract()));
+    return scope.contract().plus(ChangeColumns.of(deployment.settings(), scope.contract()));
   }
 
   /** Reads the raw topic's records. */
@@ -148,7 +148,7 @@ public final class StreamedTable {
   }
 
   public Topics names() {
-    return Topics.of(estate.settings());
+    return Topics.of(deployment.settings());
   }
 
   public String maskerGroup() {
@@ -165,7 +165,7 @@ public final class StreamedTable {
   }
 
   public TableDefinition definition() {
-    return new TableDefinition(estate, scope);
+    return new TableDefinition(deployment, scope);
   }
 
   /** Makes the table and its topics ready, and refuses topics other than those that fed it. */

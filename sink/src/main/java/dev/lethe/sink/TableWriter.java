@@ -1,7 +1,7 @@
 package dev.lethe.sink;
 
-import dev.lethe.lake.Append;
-import dev.lethe.lake.TableDefinition;
+import dev.lethe.delta.Append;
+import dev.lethe.delta.TableDefinition;
 import io.delta.kernel.Snapshot;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.lethe.sink;
 
+import dev.lethe.delta.TableDefinition;
 import dev.lethe.fault.Refusal;
-import dev.lethe.lake.TableDefinition;
 import dev.lethe.masking.RecordShaper;
 import dev.lethe.record.MaskedFormat;
 import dev.lethe.record.RecordDecoder;
@@ -20,7 +20,7 @@ final class Unpacker {
   Unpacker(StreamedTable table, SchemaRegistry registry) {
     this.table = table;
     this.decoder = new RecordDecoder(registry, table.maskedTopic());
-    this.shaper = RecordShaper.storing(table.maskedContract(), table.estate().keys());
+    this.shaper = RecordShaper.storing(table.maskedContract(), table.deployment().keys());
   }
 
   Change unpack(Packed record, boolean deleted) {

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.fixture.Setups;
 import dev.lethe.settings.SubjectType;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.SubjectRef;
-import dev.lethe.subject.Terms;
 import dev.lethe.suppression.Suppression;
 import dev.lethe.suppression.SuppressionIndex;
 import java.nio.file.Path;
@@ -38,8 +38,8 @@ class ExpiredLinkTest {
   })
   void suppressesTheRecordsFromBeforeItsExpiryAndOnlyThose(
       int today, Integer produced, Integer age, boolean suppressed, @TempDir Path folder) {
-    Estate estate =
-        Setups.estate(
+    Deployment deployment =
+        Setups.deployment(
             folder,
             "subjects: {rider: {id: [rider_id], links: {email: {from: t.email, columns: [email],"
                 + " match: email}}}}",
@@ -49,21 +49,23 @@ class ExpiredLinkTest {
                     "name: email, type: string, pii: true, masking: encrypt",
                     "name: at, type: timestamp")
                 + "extensions: {dev.lethe: {age_column: at}}\n");
-    SubjectType rider = estate.settings().subject("rider");
+    SubjectType rider = deployment.settings().subject("rider");
     SuppressionIndex index =
-        new SuppressionIndex(estate.keys().suppression(), Clock.fixed(day(today), ZoneOffset.UTC));
+        new SuppressionIndex(
+            deployment.keys().suppression(), Clock.fixed(day(today), ZoneOffset.UTC));
     index.add(
         Suppression.of(
-            estate.keys().suppression(),
+            deployment.keys().suppression(),
             new SubjectRef(1),
             ERASED,
-            new Terms(estate).ofLink(rider, rider.links().get(0), "ann@example.com")));
+            new IdentifierForms(deployment)
+                .ofLink(rider, rider.links().get(0), "ann@example.com")));
     Map<String, Object> row = new HashMap<>();
-    row.put("email", estate.keys().encryption().encrypt("ann@example.com"));
+    row.put("email", deployment.keys().encryption().encrypt("ann@example.com"));
     row.put("at", day(age));
 
     Change landed =
-        new Suppressor(new StreamedTable(estate, "t"), index, index)
+        new ErasedRowFilter(new StreamedTable(deployment, "t"), index, index)
             .filter(new Change(row, day(produced), false))
             .orElseThrow();
 

@@ -3,19 +3,19 @@ package dev.lethe.sink;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lethe.delta.Append;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.TableDefinition;
+import dev.lethe.delta.TableScan;
 import dev.lethe.fixture.Awkward;
 import dev.lethe.fixture.MemoryRegistry;
 import dev.lethe.fixture.Setups;
-import dev.lethe.lake.Append;
-import dev.lethe.lake.LakeTable;
-import dev.lethe.lake.TableDefinition;
-import dev.lethe.lake.TableScan;
 import dev.lethe.record.MaskedFormat;
 import dev.lethe.settings.SubjectType;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Term;
-import dev.lethe.subject.Terms;
 import dev.lethe.suppression.Suppression;
 import dev.lethe.suppression.SuppressionIndex;
 import io.delta.kernel.Snapshot;
@@ -46,15 +46,15 @@ class PackerTest {
   @CsvSource({"1,string,''", "2,string,city", "3,long,day"})
   void packedRowsAreTheDecodedOnes(
       long seed, String idType, String partitionBy, @TempDir Path folder) {
-    Estate estate = withEveryFlatType(folder, idType, partitionBy);
-    StreamedTable table = new StreamedTable(estate, "t");
+    Deployment deployment = withEveryFlatType(folder, idType, partitionBy);
+    StreamedTable table = new StreamedTable(deployment, "t");
     TableDefinition definition = table.definition();
     definition.fit();
     MemoryRegistry registry = new MemoryRegistry();
     Schema masked = new MaskedFormat(table.scope().contract()).schema();
     int schemaId = registry.register("t.masked", masked);
-    SuppressionIndex index = suppressed(estate);
-    Suppressor suppressor = new Suppressor(table, index, index);
+    SuppressionIndex index = suppressed(deployment);
+    ErasedRowFilter suppressor = new ErasedRowFilter(table, index, index);
     Packer packer =
         Packer.of(table, definition.table().require(), registry, suppressor).orElseThrow();
     Random random = new Random(seed);
@@ -114,9 +114,9 @@ class PackerTest {
         .collect(toSet());
   }
 
-  private static SuppressionIndex suppressed(Estate estate) {
-    SubjectType rider = estate.settings().subject("rider");
-    Terms terms = new Terms(estate);
+  private static SuppressionIndex suppressed(Deployment deployment) {
+    SubjectType rider = deployment.settings().subject("rider");
+    IdentifierForms terms = new IdentifierForms(deployment);
     Set<Term> known = new HashSet<>(terms.ofLink(rider, rider.links().get(0), "ann@example.com"));
     Stream.of(
             "r1",
@@ -126,8 +126,10 @@ class PackerTest {
             "0b1e55ed-0000-4000-8000-00000000000a",
             "ab".repeat(32))
         .forEach(id -> known.addAll(terms.ofId(rider, id)));
-    SuppressionIndex index = new SuppressionIndex(estate.keys().suppression(), Clock.systemUTC());
-    index.add(Suppression.of(estate.keys().suppression(), new SubjectRef(1), Instant.now(), known));
+    SuppressionIndex index =
+        new SuppressionIndex(deployment.keys().suppression(), Clock.systemUTC());
+    index.add(
+        Suppression.of(deployment.keys().suppression(), new SubjectRef(1), Instant.now(), known));
     return index;
   }
 
@@ -136,8 +138,8 @@ class PackerTest {
     assertThat(decoded.row().equals(stillPacked.row())).as("the row is the decoded one").isTrue();
   }
 
-  private static Estate withEveryFlatType(Path folder, String idType, String partitionBy) {
-    return Setups.estate(
+  private static Deployment withEveryFlatType(Path folder, String idType, String partitionBy) {
+    return Setups.deployment(
         folder,
         SUBJECTS,
         Setups.contract(

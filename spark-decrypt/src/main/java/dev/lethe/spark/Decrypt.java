@@ -2,8 +2,8 @@ package dev.lethe.spark;
 
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Keys;
-import dev.lethe.keys.internal.Opened;
-import dev.lethe.keys.internal.PersonKeys;
+import dev.lethe.keys.Opened;
+import dev.lethe.keys.PersonKeys;
 import dev.lethe.settings.Settings;
 import dev.lethe.subject.StandIns;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package dev.lethe.stream;
 
 import dev.lethe.sink.Change;
+import dev.lethe.sink.RowOrder;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.sink.internal.RowOrder;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,10 +2,10 @@ package dev.lethe.stream;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lethe.change.internal.ChangeColumns;
-import dev.lethe.change.internal.ChangeStamp;
-import dev.lethe.change.internal.DebeziumRecord;
-import dev.lethe.change.internal.SourceChange;
+import dev.lethe.change.ChangeColumns;
+import dev.lethe.change.ChangeStamp;
+import dev.lethe.change.DebeziumRecord;
+import dev.lethe.change.SourceChange;
 import dev.lethe.contract.Field;
 import dev.lethe.masking.RecordShaper;
 import dev.lethe.record.RecordDecoder;

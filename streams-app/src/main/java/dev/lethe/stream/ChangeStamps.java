@@ -2,13 +2,13 @@ package dev.lethe.stream;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lethe.change.internal.ChangeColumns;
-import dev.lethe.change.internal.ChangeStamp;
-import dev.lethe.change.internal.ChangeStamp.Tag;
-import dev.lethe.change.internal.DebeziumRecord;
-import dev.lethe.change.internal.KeySpelling;
-import dev.lethe.change.internal.SourceChange;
-import dev.lethe.change.internal.SourcePosition;
+import dev.lethe.change.ChangeColumns;
+import dev.lethe.change.ChangeStamp;
+import dev.lethe.change.ChangeStamp.Tag;
+import dev.lethe.change.DebeziumRecord;
+import dev.lethe.change.KeySpelling;
+import dev.lethe.change.SourceChange;
+import dev.lethe.change.SourcePosition;
 import dev.lethe.keys.Hmac;
 import dev.lethe.record.Values;
 import dev.lethe.sink.StreamedTable;
@@ -26,7 +26,7 @@ final class ChangeStamps {
   ChangeStamps(StreamedTable table) {
     this.table = table;
     this.spelling = new KeySpelling(table.scope().contract());
-    this.key = table.estate().keys().token();
+    this.key = table.deployment().keys().token();
     this.topic = table.rawTopic();
   }
 

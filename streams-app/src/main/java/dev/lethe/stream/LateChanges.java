@@ -1,11 +1,11 @@
 package dev.lethe.stream;
 
-import dev.lethe.change.internal.ChangeColumns;
-import dev.lethe.change.internal.ChangeStamp;
+import dev.lethe.change.ChangeColumns;
+import dev.lethe.change.ChangeStamp;
 import dev.lethe.record.Rejection;
 import dev.lethe.sink.Change;
+import dev.lethe.sink.ErasedRowFilter;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.sink.Suppressor;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -35,12 +35,12 @@ final class LateChanges implements LateRecords {
 
   private final StreamedTable table;
   private final RecordMasking masking;
-  private final Suppressor suppressor;
+  private final ErasedRowFilter suppressor;
   private final Map<List<Long>, Row> byPlace = new HashMap<>();
   private final Map<List<@Nullable Object>, List<Row>> byKey = new HashMap<>();
   private boolean moved;
 
-  LateChanges(StreamedTable table, RecordMasking masking, Suppressor suppressor) {
+  LateChanges(StreamedTable table, RecordMasking masking, ErasedRowFilter suppressor) {
     this.table = table;
     this.masking = masking;
     this.suppressor = suppressor;

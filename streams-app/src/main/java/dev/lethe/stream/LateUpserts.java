@@ -1,8 +1,8 @@
 package dev.lethe.stream;
 
 import dev.lethe.contract.Field;
-import dev.lethe.lake.TableDefinition;
-import dev.lethe.rewrite.internal.KeyedRows;
+import dev.lethe.delta.TableDefinition;
+import dev.lethe.delta.rewrite.KeyedRows;
 import dev.lethe.sink.Change;
 import dev.lethe.sink.StreamedTable;
 import java.time.Instant;

@@ -13,7 +13,7 @@ final class LookaheadConsumer extends MaskerConsumer {
   private final RowPeople people;
   private boolean keysAreBeingMade;
 
-  LookaheadConsumer(Map<String, Object> config, Rivals rivals, RowPeople people) {
+  LookaheadConsumer(Map<String, Object> config, DuplicateMaskerGuard rivals, RowPeople people) {
     super(config, rivals);
     this.people = people;
   }

@@ -1,12 +1,11 @@
 package dev.lethe.stream;
 
+import dev.lethe.delta.TableDefinition;
+import dev.lethe.delta.TableMarks;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.lake.TableDefinition;
-import dev.lethe.lake.TableMarks;
+import dev.lethe.kafka.Groups;
+import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.stream.internal.StreamPosition;
-import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.internal.Groups;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Map;
@@ -23,7 +22,7 @@ final class Masker {
   private final StreamedTable table;
   private final Clock clock;
   private final TopicAdmin topics;
-  private final Rivals rivals;
+  private final DuplicateMaskerGuard rivals;
   private final Supplier<RecordMasking> masking;
   private final StopSignal stop;
   private final Runnable started;
@@ -39,7 +38,9 @@ final class Masker {
     this.table = table;
     this.clock = clock;
     this.topics = topics;
-    this.rivals = new Rivals(groups, table.names(), table.maskerGroup(), Set.of(table.rawTopic()));
+    this.rivals =
+        new DuplicateMaskerGuard(
+            groups, table.names(), table.maskerGroup(), Set.of(table.rawTopic()));
     this.masking = masking;
     this.stop = stop;
     this.started = started;
@@ -60,7 +61,7 @@ final class Masker {
     RecordMasking connected = masking.get();
     try (MaskingApplication application =
         new MaskingApplication(
-            table.estate().settings(),
+            table.deployment().settings(),
             table.maskerGroup(),
             MaskingTopology.build(table, connected, clock),
             table.personColumns().isEmpty() ? Map.of() : RowPeople.TUNING,

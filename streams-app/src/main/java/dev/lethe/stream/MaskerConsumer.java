@@ -1,6 +1,6 @@
 package dev.lethe.stream;
 
-import dev.lethe.topics.internal.BoundedConsumer;
+import dev.lethe.kafka.BoundedConsumer;
 import java.util.Collection;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -9,9 +9,9 @@ import org.apache.kafka.common.TopicPartition;
 
 /** The consumer of a masking application. It reads no partition that a rival may be reading. */
 class MaskerConsumer extends BoundedConsumer {
-  private final Rivals rivals;
+  private final DuplicateMaskerGuard rivals;
 
-  MaskerConsumer(Map<String, Object> config, Rivals rivals) {
+  MaskerConsumer(Map<String, Object> config, DuplicateMaskerGuard rivals) {
     super(config);
     this.rivals = rivals;
   }

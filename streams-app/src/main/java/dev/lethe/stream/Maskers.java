@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lethe.fault.StopSignal;
 import dev.lethe.fault.Supervisor;
+import dev.lethe.kafka.Groups;
+import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.registry.SchemaRegistry;
 import dev.lethe.settings.Settings;
+import dev.lethe.sink.RowFilterFactory;
+import dev.lethe.sink.SharedThreads;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.sink.internal.SharedThreads;
-import dev.lethe.sink.internal.Suppressors;
-import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.internal.Groups;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -39,7 +39,7 @@ final class Maskers implements AutoCloseable {
       Clock clock,
       TopicAdmin topics,
       SchemaRegistry registry,
-      Suppressors suppressors,
+      RowFilterFactory suppressors,
       StopSignal stop) {
     this.groups = new Groups(settings);
     this.stop = stop;

@@ -1,8 +1,8 @@
 package dev.lethe.stream;
 
 import dev.lethe.fault.Faults;
+import dev.lethe.kafka.Clients;
 import dev.lethe.settings.Settings;
-import dev.lethe.topics.Clients;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.lethe.stream;
 
+import dev.lethe.kafka.Clients;
 import dev.lethe.settings.Settings;
-import dev.lethe.topics.Clients;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

@@ -3,7 +3,7 @@ package dev.lethe.stream;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
-import dev.lethe.topics.internal.Groups;
+import dev.lethe.kafka.Groups;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;

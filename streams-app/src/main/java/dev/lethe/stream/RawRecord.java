@@ -1,7 +1,7 @@
 package dev.lethe.stream;
 
-import dev.lethe.registry.internal.SchemaId;
-import dev.lethe.topics.TopicReader;
+import dev.lethe.kafka.TopicReader;
+import dev.lethe.registry.SchemaId;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;

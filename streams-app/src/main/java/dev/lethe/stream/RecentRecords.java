@@ -2,7 +2,6 @@ package dev.lethe.stream;
 
 import dev.lethe.sink.Counts;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.stream.internal.Rejections;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -2,14 +2,16 @@ package dev.lethe.stream;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.lethe.change.internal.ChangeColumns;
-import dev.lethe.change.internal.DebeziumRecord;
+import dev.lethe.change.ChangeColumns;
+import dev.lethe.change.DebeziumRecord;
 import dev.lethe.contract.Field;
 import dev.lethe.fault.Limits;
-import dev.lethe.keys.internal.KeyErased;
+import dev.lethe.kafka.Clients;
+import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.keys.KeyErased;
+import dev.lethe.masking.MaskPlans;
 import dev.lethe.masking.RecordShaper;
-import dev.lethe.masking.internal.MaskPlans;
-import dev.lethe.personkeys.internal.PersonColumns;
+import dev.lethe.personkeys.PersonColumns;
 import dev.lethe.record.AvroCells;
 import dev.lethe.record.AvroLayout;
 import dev.lethe.record.AvroRecords;
@@ -17,17 +19,15 @@ import dev.lethe.record.MaskedFormat;
 import dev.lethe.record.RecordDecoder;
 import dev.lethe.record.Rejection;
 import dev.lethe.registry.Framing;
+import dev.lethe.registry.SchemaId;
 import dev.lethe.registry.SchemaRegistry;
-import dev.lethe.registry.internal.SchemaId;
 import dev.lethe.sink.Change;
+import dev.lethe.sink.ErasedRowFilter;
+import dev.lethe.sink.PersonKeySealing;
+import dev.lethe.sink.RowFilterFactory;
 import dev.lethe.sink.RowKey;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.sink.Suppressor;
-import dev.lethe.sink.internal.Sealing;
-import dev.lethe.sink.internal.Suppressors;
 import dev.lethe.subject.StandIns;
-import dev.lethe.topics.Clients;
-import dev.lethe.topics.TopicAdmin;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -59,7 +59,7 @@ final class RecordMasking {
 
   private final StreamedTable table;
   private final RecordDecoder decoder;
-  private final Suppressor suppressor;
+  private final ErasedRowFilter suppressor;
   private final MaskedFormat format;
 
   private final MaskPlans plans;
@@ -76,7 +76,7 @@ final class RecordMasking {
   RecordMasking(
       StreamedTable table,
       SchemaRegistry registry,
-      Suppressor suppressor,
+      ErasedRowFilter suppressor,
       Runnable catchUp,
       int topicLimit) {
     this.catchUp = catchUp;
@@ -92,12 +92,12 @@ final class RecordMasking {
             decoder,
             table.scope().contract(),
             table.masking(),
-            table.estate().keys().token(),
+            table.deployment().keys().token(),
             schemaId);
     this.people = new RowPeople(table, decoder, plans);
     this.changes = table.isChangeData() ? new ChangeMasking(table, decoder) : null;
     this.maskedLayout = new AvroLayout(format.schema());
-    this.stored = RecordShaper.storing(table.scope().contract(), table.estate().keys());
+    this.stored = RecordShaper.storing(table.scope().contract(), table.deployment().keys());
     this.keyPlaces =
         table.key().fields().stream()
             .mapToInt(table.scope().contract().fields()::indexOf)
@@ -105,7 +105,7 @@ final class RecordMasking {
             .toArray();
     // These hold keys in clear, or would misname the masked record's schema.
     this.copiedHeaders =
-        table.estate().settings().headers().stream()
+        table.deployment().settings().headers().stream()
             .filter(
                 name ->
                     !name.startsWith(DebeziumRecord.HEADERS)
@@ -115,11 +115,14 @@ final class RecordMasking {
   }
 
   static RecordMasking connect(
-      StreamedTable table, TopicAdmin topics, SchemaRegistry registry, Suppressors suppressors) {
+      StreamedTable table,
+      TopicAdmin topics,
+      SchemaRegistry registry,
+      RowFilterFactory suppressors) {
     String topicLimit =
         topics.config(table.maskedTopic()).get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG);
     String clientLimit =
-        table.estate().settings().kafka().get(ProducerConfig.MAX_REQUEST_SIZE_CONFIG);
+        table.deployment().settings().kafka().get(ProducerConfig.MAX_REQUEST_SIZE_CONFIG);
     int limit =
         Stream.of(topicLimit, clientLimit)
             .filter(Objects::nonNull)
@@ -127,7 +130,7 @@ final class RecordMasking {
             .min()
             .orElse(Clients.MESSAGE_BYTES);
     suppressors.feed().readToEnd();
-    Sealing.claim(table);
+    PersonKeySealing.claim(table);
     return new RecordMasking(
         table, registry, suppressors.forTable(table), suppressors.feed()::readToEnd, limit);
   }
@@ -238,7 +241,7 @@ final class RecordMasking {
     if (!table.personColumns().isEmpty()) {
       people.prepare(table.personColumns().ownersOf(kept.row()));
     }
-    return Sealing.seal(table, kept, suppressor, catchUp);
+    return PersonKeySealing.seal(table, kept, suppressor, catchUp);
   }
 
   /** By the primary key, so that all changes to one row stay in order in one partition. */

@@ -5,15 +5,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lethe.fault.Limits;
 import dev.lethe.fault.Refusal;
+import dev.lethe.kafka.Clients;
+import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.kafka.TopicReader;
 import dev.lethe.record.Rejection;
 import dev.lethe.registry.RestSchemaRegistry;
+import dev.lethe.sink.RowFilterFactory;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.sink.internal.Suppressors;
-import dev.lethe.stream.internal.Rejections;
-import dev.lethe.subject.Estate;
-import dev.lethe.topics.Clients;
-import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.TopicReader;
+import dev.lethe.subject.Deployment;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -80,7 +79,7 @@ public final class Redrive {
 
   private Redrive(
       StreamedTable table,
-      Suppressors suppressors,
+      RowFilterFactory suppressors,
       KafkaProducer<byte[], byte[]> producer,
       TopicAdmin topics,
       TopicReader laterReader) {
@@ -89,7 +88,7 @@ public final class Redrive {
         RecordMasking.connect(
             table,
             topics,
-            new RestSchemaRegistry(table.estate().settings().registry()),
+            new RestSchemaRegistry(table.deployment().settings().registry()),
             suppressors);
     this.producer = producer;
     this.topics = topics;
@@ -103,17 +102,17 @@ public final class Redrive {
     }
   }
 
-  public static Report run(Estate estate, String name, Clock clock) {
-    return run(estate, name, clock, () -> {});
+  public static Report run(Deployment deployment, String name, Clock clock) {
+    return run(deployment, name, clock, () -> {});
   }
 
   /** {@code beforeSending} lets a test change the raw topic once it has been read. */
-  static Report run(Estate estate, String name, Clock clock, Runnable beforeSending) {
-    StreamedTable table = new StreamedTable(estate, name);
-    try (TopicAdmin topics = new TopicAdmin(estate.settings());
-        Suppressors suppressors = Suppressors.open(estate, clock);
-        TopicReader reader = new TopicReader(estate.settings());
-        TopicReader laterReader = new TopicReader(estate.settings())) {
+  static Report run(Deployment deployment, String name, Clock clock, Runnable beforeSending) {
+    StreamedTable table = new StreamedTable(deployment, name);
+    try (TopicAdmin topics = new TopicAdmin(deployment.settings());
+        RowFilterFactory suppressors = RowFilterFactory.open(deployment, clock);
+        TopicReader reader = new TopicReader(deployment.settings());
+        TopicReader laterReader = new TopicReader(deployment.settings())) {
       table.prepare(topics);
       topics.ensureRedriven(name);
       try (KafkaProducer<byte[], byte[]> producer = producer(table)) {
@@ -126,7 +125,7 @@ public final class Redrive {
   /** Once it has been made, an earlier run is over. */
   static KafkaProducer<byte[], byte[]> producer(StreamedTable table) {
     KafkaProducer<byte[], byte[]> producer =
-        new Clients(table.estate().settings())
+        new Clients(table.deployment().settings())
             .producer(
                 Map.of(
                     ProducerConfig.TRANSACTIONAL_ID_CONFIG,
@@ -141,7 +140,7 @@ public final class Redrive {
   }
 
   private Report run(TopicReader reader, Runnable beforeSending) {
-    new Rejections(table.estate(), table.name(), topics, reader).forEachOpen(this::expect);
+    new Rejections(table.deployment(), table.name(), topics, reader).forEachOpen(this::expect);
     if (late != null && !pending.isEmpty()) {
       readPending(reader, this::watch);
       if (late instanceof LateUpserts upserts) {

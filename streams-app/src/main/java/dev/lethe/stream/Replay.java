@@ -3,13 +3,12 @@ package dev.lethe.stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.fault.Refusal;
+import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.kafka.TopicReader;
 import dev.lethe.record.Rejection;
 import dev.lethe.registry.RestSchemaRegistry;
+import dev.lethe.sink.RowFilterFactory;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.sink.internal.Suppressors;
-import dev.lethe.stream.internal.Rejections;
-import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.TopicReader;
 import java.time.Clock;
 import java.util.HashSet;
 import java.util.Map;
@@ -54,17 +53,18 @@ final class Replay {
     topics.moveGroup(table.maskerGroup(), committed.isEmpty() ? starts : committed);
     table.prepare(topics);
     Map<TopicPartition, Long> ends = topics.endOffsets(table.rawTopic());
-    try (Suppressors suppressors = Suppressors.open(table.estate(), Clock.systemUTC());
-        TopicReader reader = new TopicReader(table.estate().settings());
+    try (RowFilterFactory suppressors =
+            RowFilterFactory.open(table.deployment(), Clock.systemUTC());
+        TopicReader reader = new TopicReader(table.deployment().settings());
         KafkaProducer<byte[], byte[]> producer = Redrive.producer(table)) {
       RecordMasking masking =
           RecordMasking.connect(
               table,
               topics,
-              new RestSchemaRegistry(table.estate().settings().registry()),
+              new RestSchemaRegistry(table.deployment().settings().registry()),
               suppressors);
       Set<String> rejected = new HashSet<>();
-      new Rejections(table.estate(), table.name(), topics, reader)
+      new Rejections(table.deployment(), table.name(), topics, reader)
           .forEachOpen(one -> rejected.add(one.key()));
       LateUpserts late = new LateUpserts(table, masking);
       RawRecord.read(

@@ -2,16 +2,15 @@ package dev.lethe.stream;
 
 import static java.util.stream.Collectors.toMap;
 
+import dev.lethe.delta.Append;
+import dev.lethe.delta.Fence;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.TableMarks;
 import dev.lethe.fault.Refusal;
-import dev.lethe.lake.Append;
-import dev.lethe.lake.Fence;
-import dev.lethe.lake.LakeTable;
-import dev.lethe.lake.TableMarks;
+import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.sink.internal.VanishedOffsets;
-import dev.lethe.stream.internal.StreamPosition;
-import dev.lethe.subject.Estate;
-import dev.lethe.topics.TopicAdmin;
+import dev.lethe.sink.VanishedOffsets;
+import dev.lethe.subject.Deployment;
 import io.delta.kernel.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,10 +35,10 @@ public final class Resume implements AutoCloseable {
   private final List<Step> steps = new ArrayList<>();
 
   /** Looks, and changes nothing. */
-  public Resume(Estate estate, String name, @Nullable From from) {
-    this.table = new StreamedTable(estate, name);
+  public Resume(Deployment deployment, String name, @Nullable From from) {
+    this.table = new StreamedTable(deployment, name);
     this.lakeTable = table.definition().table();
-    this.topics = new TopicAdmin(estate.settings());
+    this.topics = new TopicAdmin(deployment.settings());
     lakeTable
         .latest()
         .flatMap(TableMarks::of)
@@ -54,7 +53,7 @@ public final class Resume implements AutoCloseable {
   public void apply() {
     if (!steps.isEmpty()) {
       // Kafka refuses to move a group that has members, but a shared masker is in another group.
-      if (SharedPresence.isSeen(table.estate().settings())
+      if (SharedPresence.isSeen(table.deployment().settings())
           || StreamPosition.isReadByShared(table, table.rawTopic())) {
         throw new Refusal(
             "A stream is still reading "

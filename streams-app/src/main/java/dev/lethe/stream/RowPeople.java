@@ -1,11 +1,11 @@
 package dev.lethe.stream;
 
-import dev.lethe.change.internal.DebeziumRecord;
-import dev.lethe.change.internal.SourceChange;
+import dev.lethe.change.DebeziumRecord;
+import dev.lethe.change.SourceChange;
 import dev.lethe.contract.Field;
+import dev.lethe.masking.MaskPlans;
 import dev.lethe.masking.RecordShaper;
-import dev.lethe.masking.internal.MaskPlans;
-import dev.lethe.personkeys.internal.PersonColumns;
+import dev.lethe.personkeys.PersonColumns;
 import dev.lethe.record.RecordDecoder;
 import dev.lethe.record.Rejection;
 import dev.lethe.sink.StreamedTable;
@@ -84,7 +84,7 @@ final class RowPeople {
    */
   void expect(List<ConsumerRecord<byte[], byte[]>> records) {
     if (!columns.isEmpty()) {
-      table.estate().personKeys().prepare(List.of());
+      table.deployment().personKeys().prepare(List.of());
       waiting.put(records.get(0).partition(), new Poll(records, new AtomicLong(-1)));
     }
   }

@@ -1,7 +1,7 @@
 package dev.lethe.stream;
 
+import dev.lethe.registry.SchemaId;
 import dev.lethe.registry.SchemaRegistry;
-import dev.lethe.registry.internal.SchemaId;
 import dev.lethe.sink.StreamedTable;
 import java.util.List;
 import java.util.Set;

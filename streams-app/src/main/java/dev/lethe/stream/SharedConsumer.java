@@ -2,8 +2,8 @@ package dev.lethe.stream;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.lethe.kafka.UnreadablePartitions;
 import dev.lethe.settings.Settings;
-import dev.lethe.topics.internal.UnreadablePartitions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -42,7 +42,7 @@ final class SharedConsumer extends MaskerConsumer {
   SharedConsumer(
       Map<String, Object> config,
       Settings settings,
-      Rivals rivals,
+      DuplicateMaskerGuard rivals,
       Positions positions,
       PositionKeeper keeper) {
     super(config, rivals);

@@ -4,12 +4,12 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.fault.StopSignal;
+import dev.lethe.kafka.Groups;
+import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.keys.Hmac;
 import dev.lethe.registry.SchemaRegistry;
 import dev.lethe.settings.Settings;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.internal.Groups;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Collections;
@@ -53,7 +53,7 @@ final class SharedMasker {
   private final List<SharedTable> tables;
   private final Clock clock;
   private final Groups groups;
-  private final Rivals rivals;
+  private final DuplicateMaskerGuard rivals;
   private final StopSignal stop;
   private final Consumer<String> started;
 
@@ -68,7 +68,7 @@ final class SharedMasker {
       Consumer<String> started) {
     Duration checkEvery =
         Collections.max(List.of(Masker.TOPIC_CHECK, CHECK_PER_TABLE.multipliedBy(streamed.size())));
-    this.settings = streamed.get(0).estate().settings();
+    this.settings = streamed.get(0).deployment().settings();
     // Streams needs the same topology in every instance of an application.
     this.application =
         topics.names().shared("mask")
@@ -94,7 +94,7 @@ final class SharedMasker {
     this.clock = clock;
     this.groups = groups;
     this.rivals =
-        new Rivals(
+        new DuplicateMaskerGuard(
             groups,
             topics.names(),
             application,

@@ -1,10 +1,10 @@
 package dev.lethe.stream;
 
 import dev.lethe.fault.StopSignal;
+import dev.lethe.kafka.Clients;
+import dev.lethe.kafka.Groups;
+import dev.lethe.kafka.Topics;
 import dev.lethe.settings.Settings;
-import dev.lethe.topics.Clients;
-import dev.lethe.topics.Topics;
-import dev.lethe.topics.internal.Groups;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -2,13 +2,12 @@ package dev.lethe.stream;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.delta.TableDefinition;
+import dev.lethe.delta.TableMarks;
 import dev.lethe.fault.Backoff;
-import dev.lethe.lake.TableDefinition;
-import dev.lethe.lake.TableMarks;
+import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.record.Rejection;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.stream.internal.StreamPosition;
-import dev.lethe.topics.TopicAdmin;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

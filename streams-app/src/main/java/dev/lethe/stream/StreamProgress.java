@@ -1,13 +1,13 @@
 package dev.lethe.stream;
 
+import dev.lethe.delta.Append;
+import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.lake.Append;
-import dev.lethe.lake.LakeTable;
+import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.kafka.TopicReader;
+import dev.lethe.kafka.Topics;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.subject.Estate;
-import dev.lethe.topics.TopicAdmin;
-import dev.lethe.topics.TopicReader;
-import dev.lethe.topics.Topics;
+import dev.lethe.subject.Deployment;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -19,12 +19,12 @@ public final class StreamProgress {
   private StreamProgress() {}
 
   /** Waits until every record that the raw topic holds now is landed, rejected or suppressed. */
-  public static boolean await(Estate estate, String table, Duration patience) {
+  public static boolean await(Deployment deployment, String table, Duration patience) {
     long deadline = System.nanoTime() + patience.toNanos();
-    LakeTable lakeTable = LakeTable.of(estate, estate.table(table).contract());
-    String masked = Topics.of(estate.settings()).masked(table);
-    try (TopicAdmin topics = new TopicAdmin(estate.settings());
-        TopicReader reader = new TopicReader(estate.settings())) {
+    LakeTable lakeTable = LakeTable.of(deployment, deployment.table(table).contract());
+    String masked = Topics.of(deployment.settings()).masked(table);
+    try (TopicAdmin topics = new TopicAdmin(deployment.settings());
+        TopicReader reader = new TopicReader(deployment.settings())) {
       Function<TopicPartition, Optional<Long>> maskedUpTo =
           partition ->
               Optional.ofNullable(
@@ -37,7 +37,7 @@ public final class StreamProgress {
                       snapshot ->
                           Append.progress(
                               snapshot, StreamedTable.progressName(topics.id(masked), partition)));
-      return drained(topics, reader, estate.rawTopic(table), maskedUpTo, deadline)
+      return drained(topics, reader, deployment.rawTopic(table), maskedUpTo, deadline)
           && drained(topics, reader, masked, landedUpTo, deadline);
     }
   }

@@ -3,21 +3,21 @@ package dev.lethe.stream;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lethe.delta.ContractDrift;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.fault.Supervisor;
-import dev.lethe.lake.internal.ContractDrift;
+import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.registry.SchemaRegistry;
 import dev.lethe.sink.Counts;
+import dev.lethe.sink.RowFilterFactory;
 import dev.lethe.sink.Sink;
 import dev.lethe.sink.Sinks;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.sink.TableWriter;
-import dev.lethe.sink.internal.Suppressors;
-import dev.lethe.subject.Estate;
-import dev.lethe.topics.TopicAdmin;
+import dev.lethe.subject.Deployment;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -44,44 +44,46 @@ public final class StreamsApp implements AutoCloseable {
 
   private final Clock clock;
   private final TopicAdmin topics;
-  private final Suppressors suppressors;
+  private final RowFilterFactory suppressors;
   private final Supervisor housekeeping;
 
-  public StreamsApp(Estate estate, Clock clock) {
-    this(estate, clock, step -> {});
+  public StreamsApp(Deployment deployment, Clock clock) {
+    this(deployment, clock, step -> {});
   }
 
   /** Checks every table, and writes nothing unless all of them pass. */
-  StreamsApp(Estate estate, Clock clock, Consumer<Sink.Step> observer) {
-    checkedTables(estate).forEach(table -> tables.put(table.name(), table));
-    SchemaRegistry registry = new RestSchemaRegistry(estate.settings().registry());
+  StreamsApp(Deployment deployment, Clock clock, Consumer<Sink.Step> observer) {
+    checkedTables(deployment).forEach(table -> tables.put(table.name(), table));
+    SchemaRegistry registry = new RestSchemaRegistry(deployment.settings().registry());
     this.clock = clock;
-    this.suppressors = Suppressors.open(estate, clock);
-    this.topics = new TopicAdmin(estate.settings());
+    this.suppressors = RowFilterFactory.open(deployment, clock);
+    this.topics = new TopicAdmin(deployment.settings());
     this.recent = tables.values().stream().map(RecentRecords::new).toList();
 
     this.housekeeping = new Supervisor("suppression reader", stop, this::keepHouse);
     this.maskers =
-        new Maskers(estate.settings(), tables.values(), clock, topics, registry, suppressors, stop);
+        new Maskers(
+            deployment.settings(), tables.values(), clock, topics, registry, suppressors, stop);
     // A keyed table's sink is the keeper's.
     Map<StreamedTable, TableWriter> writers = new LinkedHashMap<>();
     tables.values().stream()
         .filter(table -> !table.isKeyed())
         .forEach(table -> writers.put(table, TableWriter.APPEND));
     this.sinks =
-        new Sinks(estate, "sink", writers, clock, topics, registry, suppressors, stop, observer);
+        new Sinks(
+            deployment, "sink", writers, clock, topics, registry, suppressors, stop, observer);
   }
 
   /** Refuses what the constructor would refuse, with no connection to Kafka. */
-  public static void check(Estate estate) {
-    estate.keys().suppression();
-    checkedTables(estate);
+  public static void check(Deployment deployment) {
+    deployment.keys().suppression();
+    checkedTables(deployment);
   }
 
-  private static List<StreamedTable> checkedTables(Estate estate) {
+  private static List<StreamedTable> checkedTables(Deployment deployment) {
     List<StreamedTable> tables =
-        estate.settings().streams().keySet().stream()
-            .map(name -> new StreamedTable(estate, name))
+        deployment.settings().streams().keySet().stream()
+            .map(name -> new StreamedTable(deployment, name))
             .toList();
     List<String> obstacles =
         tables.stream()

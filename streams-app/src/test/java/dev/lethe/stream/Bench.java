@@ -3,18 +3,18 @@ package dev.lethe.stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.lethe.delta.Append;
+import dev.lethe.delta.TableDefinition;
+import dev.lethe.delta.TableScan;
 import dev.lethe.fixture.MemoryRegistry;
 import dev.lethe.fixture.Setups;
-import dev.lethe.lake.Append;
-import dev.lethe.lake.TableDefinition;
-import dev.lethe.lake.TableScan;
+import dev.lethe.kafka.Clients;
 import dev.lethe.masking.RecordShaper;
 import dev.lethe.record.RecordDecoder;
+import dev.lethe.sink.ErasedRowFilter;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.sink.Suppressor;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.suppression.SuppressionIndex;
-import dev.lethe.topics.Clients;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.Arrays;
@@ -34,20 +34,22 @@ import org.apache.kafka.streams.test.TestRecord;
 /** One table's topology under Kafka's test driver. */
 final class Bench implements AutoCloseable {
   final MemoryRegistry registry = new MemoryRegistry();
-  final Estate estate;
+  final Deployment deployment;
   final StreamedTable table;
   private final TopologyTestDriver driver;
 
   Bench(Path folder, String... fields) {
-    estate =
-        Setups.estate(folder, "streams: {t: raw}\nheaders: [trace]", Setups.contract("t", fields));
-    table = new StreamedTable(estate, "t");
-    SuppressionIndex nobody = new SuppressionIndex(estate.keys().suppression(), Clock.systemUTC());
+    deployment =
+        Setups.deployment(
+            folder, "streams: {t: raw}\nheaders: [trace]", Setups.contract("t", fields));
+    table = new StreamedTable(deployment, "t");
+    SuppressionIndex nobody =
+        new SuppressionIndex(deployment.keys().suppression(), Clock.systemUTC());
     RecordMasking masking =
         new RecordMasking(
             table,
             registry,
-            new Suppressor(table, nobody, nobody),
+            new ErasedRowFilter(table, nobody, nobody),
             () -> {},
             Clients.MESSAGE_BYTES);
     Properties config = new Properties();
@@ -78,7 +80,7 @@ final class Bench implements AutoCloseable {
   }
 
   Map<String, Object> row(byte[] masked) {
-    return RecordShaper.storing(table.scope().contract(), estate.keys())
+    return RecordShaper.storing(table.scope().contract(), deployment.keys())
         .shape(new RecordDecoder(registry).decode(masked));
   }
 
@@ -98,7 +100,7 @@ final class Bench implements AutoCloseable {
   }
 
   String token(String text) {
-    return estate.keys().token().hex(text);
+    return deployment.keys().token().hex(text);
   }
 
   static String everything(TestRecord<String, byte[]> record) {

@@ -8,7 +8,7 @@ import dev.lethe.contract.Masking;
 import dev.lethe.fixture.Encodings;
 import dev.lethe.fixture.MemoryRegistry;
 import dev.lethe.record.RecordDecoder;
-import dev.lethe.registry.internal.SchemaId;
+import dev.lethe.registry.SchemaId;
 import dev.lethe.text.Json;
 import dev.lethe.text.Words;
 import java.io.IOException;

@@ -1,25 +1,25 @@
 package dev.lethe.keeper;
 
 import dev.lethe.contract.Contract;
+import dev.lethe.delta.Commit;
+import dev.lethe.delta.Fence;
+import dev.lethe.delta.TableDefinition;
+import dev.lethe.delta.UniqueKeys;
+import dev.lethe.delta.spark.Spark;
+import dev.lethe.delta.spark.SparkTables;
+import dev.lethe.delta.spark.Upsert;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.lake.Commit;
-import dev.lethe.lake.CommitConflict;
-import dev.lethe.lake.Fence;
-import dev.lethe.lake.TableDefinition;
-import dev.lethe.lake.UniqueKeys;
+import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Ledger;
-import dev.lethe.rewrite.Rewriter;
-import dev.lethe.rewrite.Spark;
-import dev.lethe.rewrite.Upsert;
 import dev.lethe.sink.Change;
+import dev.lethe.sink.ErasedRowFilter;
+import dev.lethe.sink.PersonKeySealing;
+import dev.lethe.sink.RowFilterFactory;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.sink.Suppressor;
-import dev.lethe.sink.internal.Sealing;
-import dev.lethe.sink.internal.Suppressors;
-import dev.lethe.subject.Estate;
-import dev.lethe.topics.TopicAdmin;
+import dev.lethe.subject.Deployment;
+import dev.lethe.table.CommitConflict;
 import io.delta.kernel.Snapshot;
 import java.time.Clock;
 import java.time.Duration;
@@ -42,7 +42,7 @@ public final class BatchUpsert implements AutoCloseable {
 
   private final StreamedTable table;
   private final TopicAdmin topics;
-  private final Suppressors suppressors;
+  private final RowFilterFactory suppressors;
   private final Merger merger;
   private final TableDefinition definition;
   private final List<Change> waiting = new ArrayList<>();
@@ -55,8 +55,8 @@ public final class BatchUpsert implements AutoCloseable {
   private boolean anySuppression;
 
   /** Refuses a table that cannot be upserted, and writes nothing. */
-  public BatchUpsert(Estate estate, String name, Spark spark) {
-    Contract contract = estate.table(name).contract();
+  public BatchUpsert(Deployment deployment, String name, Spark spark) {
+    Contract contract = deployment.table(name).contract();
     if (!contract.isKeyed()) {
       throw contract
           .location()
@@ -65,20 +65,20 @@ public final class BatchUpsert implements AutoCloseable {
                   + " is not a keyed table. Give it a primary_key and 'materialization: {strategy:"
                   + " merge}'.");
     }
-    this.table = new StreamedTable(estate, name);
+    this.table = new StreamedTable(deployment, name);
     table.requireNoObstacle();
     this.definition = table.definition();
     definition.table().latest().ifPresent(snapshot -> UniqueKeys.require(contract, snapshot));
-    this.suppressors = Suppressors.open(estate, Clock.systemUTC());
-    this.topics = new TopicAdmin(estate.settings());
+    this.suppressors = RowFilterFactory.open(deployment, Clock.systemUTC());
+    this.topics = new TopicAdmin(deployment.settings());
     this.ledger =
         new Ledger(
-            estate.settings(),
+            deployment.settings(),
             Clock.systemUTC(),
             entry -> anySuppression |= entry.event() instanceof Event.Suppressed);
     // Only an eraser that has been at work writes a snapshot.
     ledger.startFromSnapshot(snapshot -> anySuppression = true);
-    this.merger = new Merger(table, new Rewriter(spark), () -> suppressors.forTable(table));
+    this.merger = new Merger(table, new SparkTables(spark), () -> suppressors.forTable(table));
   }
 
   /**
@@ -105,7 +105,7 @@ public final class BatchUpsert implements AutoCloseable {
   private void flush() {
     if (!fitted) {
       definition.fit();
-      Sealing.claim(table);
+      PersonKeySealing.claim(table);
       fitted = true;
     }
     for (int attempt = 1; !waiting.isEmpty(); attempt++) {
@@ -140,7 +140,7 @@ public final class BatchUpsert implements AutoCloseable {
       suppressors.feed().readToEnd();
       suppressors.feed().readTo(fenced);
     }
-    Suppressor suppressor = suppressors.forTable(table);
+    ErasedRowFilter suppressor = suppressors.forTable(table);
     long before = table.counts().suppressed();
     List<Change> kept =
         waiting.stream().flatMap(change -> suppressor.filter(change).stream()).toList();
@@ -153,7 +153,8 @@ public final class BatchUpsert implements AutoCloseable {
         kept.stream()
             .flatMap(
                 change ->
-                    Sealing.seal(table, change, suppressor, suppressors.feed()::readToEnd).stream())
+                    PersonKeySealing.seal(table, change, suppressor, suppressors.feed()::readToEnd)
+                        .stream())
             .toList();
     Instant now = Instant.now().truncatedTo(ChronoUnit.MICROS);
     changes.forEach(change -> change.row().put(TableDefinition.INGESTED_AT, now));

@@ -1,13 +1,13 @@
 package dev.lethe.keeper;
 
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.TableMarks;
+import dev.lethe.delta.TableScan;
+import dev.lethe.delta.spark.SparkTables;
 import dev.lethe.fault.Refusal;
-import dev.lethe.lake.CommitConflict;
-import dev.lethe.lake.LakeTable;
-import dev.lethe.lake.TableMarks;
-import dev.lethe.lake.TableScan;
-import dev.lethe.rewrite.Rewriter;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.CommitConflict;
 import dev.lethe.text.Words;
 import io.delta.kernel.Snapshot;
 import java.util.ArrayList;
@@ -24,8 +24,8 @@ public final class Compaction {
   private Compaction() {}
 
   public static Report run(
-      Estate estate, TableScope scope, List<String> zorderBy, Rewriter rewriter) {
-    LakeTable table = LakeTable.of(estate, scope.contract());
+      Deployment deployment, TableScope scope, List<String> zorderBy, SparkTables rewriter) {
+    LakeTable table = LakeTable.of(deployment, scope.contract());
     zorderBy.forEach(column -> requireNotPersonal(scope, column));
     Snapshot before = table.require();
     zorderBy.forEach(column -> requireStatistics(before, column));

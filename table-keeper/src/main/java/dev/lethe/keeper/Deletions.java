@@ -5,17 +5,16 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import dev.lethe.change.internal.ChangeStamp;
+import dev.lethe.change.ChangeStamp;
+import dev.lethe.delta.Append;
+import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.Refusal;
-import dev.lethe.keeper.internal.MirrorStop;
 import dev.lethe.keys.Hmac;
-import dev.lethe.lake.Append;
-import dev.lethe.lake.CommitConflict;
-import dev.lethe.lake.LakeTable;
 import dev.lethe.record.Values;
 import dev.lethe.settings.Place;
-import dev.lethe.store.Store;
-import dev.lethe.subject.Estate;
+import dev.lethe.storage.Store;
+import dev.lethe.subject.Deployment;
+import dev.lethe.table.CommitConflict;
 import dev.lethe.text.Json;
 import io.delta.kernel.Snapshot;
 import java.time.Duration;
@@ -80,11 +79,11 @@ final class Deletions {
   private Snapshots.@Nullable Newest storedSnapshot;
   private boolean changed;
 
-  Deletions(Estate estate, LakeTable table, Snapshot on) {
+  Deletions(Deployment deployment, LakeTable table, Snapshot on) {
     this.table = table;
     this.on = on;
-    this.folder = MirrorStop.folder(estate, on);
-    this.key = estate.keys().suppression();
+    this.folder = MirrorStop.folder(deployment, on);
+    this.key = deployment.keys().suppression();
     Append.progress(on, PROGRESS)
         .flatMap(number -> lines(number).findFirst())
         .map(line -> Json.read(line, Contents.class, "A file of " + folder))

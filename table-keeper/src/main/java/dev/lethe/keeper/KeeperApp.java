@@ -1,25 +1,25 @@
 package dev.lethe.keeper;
 
+import dev.lethe.delta.Fence;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.TableMarks;
+import dev.lethe.delta.UniqueKeys;
+import dev.lethe.delta.rewrite.DirectUpsert;
+import dev.lethe.delta.spark.Spark;
+import dev.lethe.delta.spark.SparkTables;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.fault.Supervisor;
-import dev.lethe.lake.Fence;
-import dev.lethe.lake.LakeTable;
-import dev.lethe.lake.TableMarks;
-import dev.lethe.lake.UniqueKeys;
+import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.registry.SchemaRegistry;
-import dev.lethe.rewrite.Rewriter;
-import dev.lethe.rewrite.Spark;
-import dev.lethe.rewrite.internal.DirectUpsert;
+import dev.lethe.sink.RowFilterFactory;
 import dev.lethe.sink.Sink;
 import dev.lethe.sink.Sinks;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.sink.TableWriter;
-import dev.lethe.sink.internal.Suppressors;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
-import dev.lethe.topics.TopicAdmin;
 import io.delta.kernel.Snapshot;
 import java.time.Clock;
 import java.time.Instant;
@@ -42,22 +42,22 @@ public final class KeeperApp implements AutoCloseable {
   private final List<Supervisor> jobs = new ArrayList<>();
   private final Map<String, ReentrantLock> turns = new ConcurrentHashMap<>();
   private final Map<String, StreamedTable> keyed = new LinkedHashMap<>();
-  private final Estate estate;
+  private final Deployment deployment;
   private final Clock clock;
   private final TopicAdmin topics;
-  private final Suppressors suppressors;
-  private final Rewriter rewriter;
+  private final RowFilterFactory suppressors;
+  private final SparkTables rewriter;
   private final Sinks sinks;
 
-  public KeeperApp(Estate estate, Clock clock, Spark spark) {
-    this(estate, clock, spark, step -> {});
+  public KeeperApp(Deployment deployment, Clock clock, Spark spark) {
+    this(deployment, clock, spark, step -> {});
   }
 
   /** Checks every keyed table, and writes nothing unless all of them pass. */
-  KeeperApp(Estate estate, Clock clock, Spark spark, Consumer<Sink.Step> observer) {
-    for (String name : estate.settings().streams().keySet()) {
-      if (estate.table(name).contract().isKeyed()) {
-        StreamedTable table = new StreamedTable(estate, name);
+  KeeperApp(Deployment deployment, Clock clock, Spark spark, Consumer<Sink.Step> observer) {
+    for (String name : deployment.settings().streams().keySet()) {
+      if (deployment.table(name).contract().isKeyed()) {
+        StreamedTable table = new StreamedTable(deployment, name);
         table
             .definition()
             .table()
@@ -66,12 +66,12 @@ public final class KeeperApp implements AutoCloseable {
         keyed.put(name, table);
       }
     }
-    this.estate = estate;
-    SchemaRegistry registry = new RestSchemaRegistry(estate.settings().registry());
+    this.deployment = deployment;
+    SchemaRegistry registry = new RestSchemaRegistry(deployment.settings().registry());
     this.clock = clock;
-    this.suppressors = Suppressors.open(estate, clock);
-    this.topics = new TopicAdmin(estate.settings());
-    this.rewriter = new Rewriter(spark);
+    this.suppressors = RowFilterFactory.open(deployment, clock);
+    this.topics = new TopicAdmin(deployment.settings());
+    this.rewriter = new SparkTables(spark);
     Map<StreamedTable, TableWriter> writers = new LinkedHashMap<>();
     keyed.forEach(
         (name, table) -> {
@@ -82,7 +82,8 @@ public final class KeeperApp implements AutoCloseable {
                   inTurn(name, () -> merger.commit(definition, on, changes, progress)));
         });
     this.sinks =
-        new Sinks(estate, "upserts", writers, clock, topics, registry, suppressors, stop, observer);
+        new Sinks(
+            deployment, "upserts", writers, clock, topics, registry, suppressors, stop, observer);
     jobs.addAll(sinks.jobs());
     jobs.add(new Supervisor("upkeep", stop, this::keepTables));
   }
@@ -101,11 +102,11 @@ public final class KeeperApp implements AutoCloseable {
   }
 
   private void keepTables() {
-    while (stop.pause(estate.settings().upkeep().every())) {
-      for (TableScope table : estate.tables()) {
+    while (stop.pause(deployment.settings().upkeep().every())) {
+      for (TableScope table : deployment.tables()) {
         try {
           if (!stop.isStopped()
-              && (estate.settings().streams().containsKey(table.name())
+              && (deployment.settings().streams().containsKey(table.name())
                   || table.contract().isKeyed())) {
             keep(table);
           }
@@ -121,7 +122,7 @@ public final class KeeperApp implements AutoCloseable {
 
   private void keep(TableScope table) {
     Optional<Snapshot> ours =
-        LakeTable.of(estate, table.contract())
+        LakeTable.of(deployment, table.contract())
             .latest()
             .filter(
                 snapshot -> TableMarks.of(snapshot).filter(TableMarks::hasOurWriter).isPresent());
@@ -131,9 +132,10 @@ public final class KeeperApp implements AutoCloseable {
     }
     // An upsert keeps its files at the size that suits it, and would split larger ones again.
     if (!table.contract().isKeyed() || !DirectUpsert.suits(ours.get())) {
-      inTurn(table.name(), () -> Compaction.run(estate, table, List.of(), rewriter));
+      inTurn(table.name(), () -> Compaction.run(deployment, table, List.of(), rewriter));
     }
-    Vacuum vacuum = new Vacuum(estate, table, now.minus(estate.settings().upkeep().retain()));
+    Vacuum vacuum =
+        new Vacuum(deployment, table, now.minus(deployment.settings().upkeep().retain()));
     if (!vacuum.isHeld()) {
       vacuum.run(rewriter);
     }

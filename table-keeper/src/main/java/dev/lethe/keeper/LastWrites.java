@@ -1,12 +1,12 @@
 package dev.lethe.keeper;
 
 import dev.lethe.contract.Field;
-import dev.lethe.rewrite.Upsert;
-import dev.lethe.rewrite.internal.KeyedRows;
-import dev.lethe.rewrite.internal.RowEdits;
+import dev.lethe.delta.rewrite.KeyedRows;
+import dev.lethe.delta.rewrite.RowEdits;
+import dev.lethe.delta.spark.Upsert;
 import dev.lethe.sink.Change;
+import dev.lethe.sink.RowOrder;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.sink.internal.RowOrder;
 import io.delta.kernel.Snapshot;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,20 +1,20 @@
 package dev.lethe.keeper;
 
 import dev.lethe.contract.Field;
+import dev.lethe.delta.Append;
+import dev.lethe.delta.TableDefinition;
+import dev.lethe.delta.rewrite.DirectUpsert;
+import dev.lethe.delta.rewrite.KeyedRows;
+import dev.lethe.delta.rewrite.NeedsSpark;
+import dev.lethe.delta.rewrite.RowEdits;
+import dev.lethe.delta.spark.SparkTables;
+import dev.lethe.delta.spark.Upsert;
 import dev.lethe.fault.Refusal;
-import dev.lethe.lake.Append;
-import dev.lethe.lake.CommitConflict;
-import dev.lethe.lake.TableDefinition;
-import dev.lethe.rewrite.Rewriter;
-import dev.lethe.rewrite.Upsert;
-import dev.lethe.rewrite.internal.DirectUpsert;
-import dev.lethe.rewrite.internal.KeyedRows;
-import dev.lethe.rewrite.internal.NeedsSpark;
-import dev.lethe.rewrite.internal.RowEdits;
 import dev.lethe.sink.Change;
+import dev.lethe.sink.ErasedRowFilter;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.sink.Suppressor;
 import dev.lethe.sink.TableWriter;
+import dev.lethe.table.CommitConflict;
 import dev.lethe.text.Words;
 import io.delta.kernel.Snapshot;
 import java.io.UncheckedIOException;
@@ -42,12 +42,12 @@ final class Merger implements TableWriter {
   private static final Duration TELL_EVERY = Duration.ofMinutes(1);
 
   private final StreamedTable table;
-  private final Rewriter rewriter;
-  private final Supplier<Suppressor> suppressor;
+  private final SparkTables rewriter;
+  private final Supplier<ErasedRowFilter> suppressor;
   private final KeyedRows rows;
   private Instant nextNote = Instant.MIN;
 
-  Merger(StreamedTable table, Rewriter rewriter, Supplier<Suppressor> suppressor) {
+  Merger(StreamedTable table, SparkTables rewriter, Supplier<ErasedRowFilter> suppressor) {
     this.table = table;
     this.rewriter = rewriter;
     this.suppressor = suppressor;
@@ -59,7 +59,7 @@ final class Merger implements TableWriter {
       TableDefinition definition, Snapshot on, List<Change> changes, Map<String, Long> progress) {
     try {
       if (table.isChangeData() && !changes.isEmpty()) {
-        Deletions deletions = new Deletions(table.estate(), definition.table(), on);
+        Deletions deletions = new Deletions(table.deployment(), definition.table(), on);
         Mirror mirror = new Mirror(table, rows, on, deletions, suppressor.get());
         RowEdits edits = mirror.edits(changes);
         Map<String, Long> all = new HashMap<>(progress);

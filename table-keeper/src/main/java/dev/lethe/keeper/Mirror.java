@@ -1,21 +1,20 @@
 package dev.lethe.keeper;
 
-import dev.lethe.change.internal.ChangeColumns;
-import dev.lethe.change.internal.ChangeStamp;
-import dev.lethe.change.internal.ChangeStamp.Tag;
-import dev.lethe.change.internal.SourcePosition;
+import dev.lethe.change.ChangeColumns;
+import dev.lethe.change.ChangeStamp;
+import dev.lethe.change.ChangeStamp.Tag;
+import dev.lethe.change.SourcePosition;
 import dev.lethe.contract.Masking;
+import dev.lethe.delta.TableDefinition;
+import dev.lethe.delta.TableScan;
+import dev.lethe.delta.rewrite.KeyedRows;
+import dev.lethe.delta.rewrite.RowEdits;
 import dev.lethe.keeper.MirrorSlots.Slot;
-import dev.lethe.keeper.internal.MirrorStop;
-import dev.lethe.keeper.internal.MirrorStop.Cause;
-import dev.lethe.lake.TableDefinition;
-import dev.lethe.lake.TableScan;
-import dev.lethe.personkeys.internal.PersonColumns;
-import dev.lethe.rewrite.internal.KeyedRows;
-import dev.lethe.rewrite.internal.RowEdits;
+import dev.lethe.keeper.MirrorStop.Cause;
+import dev.lethe.personkeys.PersonColumns;
 import dev.lethe.sink.Change;
+import dev.lethe.sink.ErasedRowFilter;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.sink.Suppressor;
 import io.delta.kernel.Snapshot;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -36,7 +35,7 @@ final class Mirror {
   private final KeyedRows rows;
   private final Snapshot on;
   private final Deletions deletions;
-  private final Suppressor suppressor;
+  private final ErasedRowFilter suppressor;
   private final MirrorStop stop;
   private final MirrorSlots slots;
   private final RowEdits edits = new RowEdits();
@@ -47,7 +46,7 @@ final class Mirror {
       KeyedRows rows,
       Snapshot on,
       Deletions deletions,
-      Suppressor suppressor) {
+      ErasedRowFilter suppressor) {
     this.table = table;
     this.rows = rows;
     this.on = on;

@@ -1,7 +1,7 @@
 package dev.lethe.keeper;
 
-import dev.lethe.change.internal.ChangeColumns;
-import dev.lethe.change.internal.ChangeStamp;
+import dev.lethe.change.ChangeColumns;
+import dev.lethe.change.ChangeStamp;
 import dev.lethe.sink.Change;
 import java.util.Map;
 import java.util.Optional;

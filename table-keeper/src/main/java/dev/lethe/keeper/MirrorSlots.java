@@ -2,13 +2,13 @@ package dev.lethe.keeper;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lethe.change.internal.ChangeColumns;
-import dev.lethe.change.internal.ChangeStamp;
-import dev.lethe.change.internal.ChangeStamp.Tag;
-import dev.lethe.change.internal.KeySpelling;
-import dev.lethe.change.internal.SourcePosition;
-import dev.lethe.lake.TableDefinition;
-import dev.lethe.rewrite.internal.KeyedRows;
+import dev.lethe.change.ChangeColumns;
+import dev.lethe.change.ChangeStamp;
+import dev.lethe.change.ChangeStamp.Tag;
+import dev.lethe.change.KeySpelling;
+import dev.lethe.change.SourcePosition;
+import dev.lethe.delta.TableDefinition;
+import dev.lethe.delta.rewrite.KeyedRows;
 import io.delta.kernel.Snapshot;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,22 +1,21 @@
 package dev.lethe.keeper;
 
-import dev.lethe.change.internal.ChangeColumns;
-import dev.lethe.change.internal.ChangeStamp;
+import dev.lethe.change.ChangeColumns;
+import dev.lethe.change.ChangeStamp;
+import dev.lethe.delta.Fence;
+import dev.lethe.delta.TableDefinition;
+import dev.lethe.delta.TableScan;
+import dev.lethe.delta.rewrite.KeyedRows;
+import dev.lethe.delta.spark.SparkTables;
 import dev.lethe.fault.Refusal;
-import dev.lethe.keeper.internal.MirrorStop;
-import dev.lethe.lake.CommitConflict;
-import dev.lethe.lake.Fence;
-import dev.lethe.lake.TableDefinition;
-import dev.lethe.lake.TableScan;
-import dev.lethe.ledger.internal.HeldPeople;
-import dev.lethe.rewrite.Rewriter;
-import dev.lethe.rewrite.internal.KeyedRows;
+import dev.lethe.hold.HeldPeople;
 import dev.lethe.sink.Change;
+import dev.lethe.sink.RowFilterFactory;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.sink.internal.Suppressors;
+import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.RowJudge;
-import dev.lethe.subject.Terms;
-import dev.lethe.subject.Wanted;
+import dev.lethe.subject.SubjectMatcher;
+import dev.lethe.table.CommitConflict;
 import io.delta.kernel.Snapshot;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -39,7 +38,7 @@ public final class Prune implements AutoCloseable {
   private final StreamedTable table;
   private final TableDefinition definition;
   private final Clock clock;
-  private final Suppressors suppressors;
+  private final RowFilterFactory suppressors;
 
   public Prune(StreamedTable table, Clock clock) {
     if (!table.isKeyed() || !table.isChangeData()) {
@@ -50,7 +49,7 @@ public final class Prune implements AutoCloseable {
     this.table = table;
     this.definition = table.definition();
     this.clock = clock;
-    this.suppressors = Suppressors.open(table.estate(), clock);
+    this.suppressors = RowFilterFactory.open(table.deployment(), clock);
   }
 
   public Report preview() {
@@ -64,7 +63,7 @@ public final class Prune implements AutoCloseable {
   }
 
   /** It commits directly on the version that it has read, so a keeper's newer row never goes. */
-  public Report run(Rewriter rewriter) {
+  public Report run(SparkTables rewriter) {
     Merger merger = new Merger(table, rewriter, () -> suppressors.forTable(table));
     for (int attempt = 1; attempt <= ATTEMPTS; attempt++) {
       Snapshot on = definition.table().require();
@@ -89,7 +88,7 @@ public final class Prune implements AutoCloseable {
   }
 
   private Plan plan(Snapshot on) {
-    Snapshots snapshots = new Deletions(table.estate(), definition.table(), on).snapshots();
+    Snapshots snapshots = new Deletions(table.deployment(), definition.table(), on).snapshots();
     Map<TableScan.DataFile, BitSet> unconfirmed = UnconfirmedRows.find(table, on, snapshots);
     List<Change> deletions = new ArrayList<>();
     if (!unconfirmed.isEmpty() && !suppressors.isHeld(table)) {
@@ -97,10 +96,10 @@ public final class Prune implements AutoCloseable {
           new RowJudge(
               table.scope(),
               table.scope().keyColumns().stream().filter(key -> key.obstacle().isEmpty()).toList(),
-              new Terms(table.estate()));
-      Wanted held =
+              new IdentifierForms(table.deployment()));
+      SubjectMatcher held =
           new HeldPeople(
-              table.estate().keys(), HeldPeople.onSubjects(suppressors.holds().active()));
+              table.deployment().keys(), HeldPeople.onSubjects(suppressors.holds().active()));
       unconfirmed.forEach(
           (file, numbers) ->
               KeyedRows.read(on, file, numbers, on.getSchema().fieldNames()).stream()
@@ -111,7 +110,8 @@ public final class Prune implements AutoCloseable {
     return new Plan(deletions, UnconfirmedRows.count(unconfirmed) - deletions.size());
   }
 
-  private static boolean names(RowJudge judge, Map<String, @Nullable Object> row, Wanted people) {
+  private static boolean names(
+      RowJudge judge, Map<String, @Nullable Object> row, SubjectMatcher people) {
     List<@Nullable Object> cells = new ArrayList<>();
     judge.paths().forEach(path -> cells.add(path.valueIn(row)));
     return judge.names(cells, people);

@@ -1,8 +1,8 @@
 package dev.lethe.keeper;
 
-import dev.lethe.change.internal.ChangeStamp;
-import dev.lethe.change.internal.ChangeStamp.Tag;
-import dev.lethe.change.internal.SourcePosition;
+import dev.lethe.change.ChangeStamp;
+import dev.lethe.change.ChangeStamp.Tag;
+import dev.lethe.change.SourcePosition;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package dev.lethe.keeper;
 
-import dev.lethe.change.internal.ChangeStamp;
-import dev.lethe.change.internal.ChangeStamp.Tag;
+import dev.lethe.change.ChangeStamp;
+import dev.lethe.change.ChangeStamp.Tag;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

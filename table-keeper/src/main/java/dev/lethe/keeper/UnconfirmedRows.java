@@ -1,11 +1,11 @@
 package dev.lethe.keeper;
 
-import dev.lethe.change.internal.ChangeColumns;
-import dev.lethe.change.internal.ChangeStamp;
+import dev.lethe.change.ChangeColumns;
+import dev.lethe.change.ChangeStamp;
 import dev.lethe.contract.Field;
-import dev.lethe.lake.TableDefinition;
-import dev.lethe.lake.TableScan;
-import dev.lethe.rewrite.internal.KeyedRows;
+import dev.lethe.delta.TableDefinition;
+import dev.lethe.delta.TableScan;
+import dev.lethe.delta.rewrite.KeyedRows;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.subject.StandIns;
 import dev.lethe.text.Words;

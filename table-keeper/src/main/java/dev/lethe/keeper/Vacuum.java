@@ -1,23 +1,23 @@
 package dev.lethe.keeper;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.delta.Clones;
+import dev.lethe.delta.Fence;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.OtherReaders;
+import dev.lethe.delta.TableLog;
+import dev.lethe.delta.TableScan;
+import dev.lethe.delta.spark.SparkTables;
 import dev.lethe.fault.Refusal;
+import dev.lethe.hold.HeldTables;
 import dev.lethe.keys.Hmac;
-import dev.lethe.lake.CommitConflict;
-import dev.lethe.lake.Fence;
-import dev.lethe.lake.LakeTable;
-import dev.lethe.lake.Listing;
-import dev.lethe.lake.TableLog;
-import dev.lethe.lake.TableScan;
-import dev.lethe.lake.internal.Clones;
-import dev.lethe.lake.internal.OtherReaders;
 import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.Ledger;
-import dev.lethe.ledger.internal.HeldTables;
-import dev.lethe.rewrite.Rewriter;
 import dev.lethe.settings.Place;
-import dev.lethe.subject.Estate;
+import dev.lethe.storage.Listing;
+import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.CommitConflict;
 import io.delta.kernel.Snapshot;
 import java.time.Clock;
 import java.time.Instant;
@@ -34,24 +34,24 @@ public final class Vacuum {
   /** The files that go, and their size. */
   public record Report(String table, int files, long bytes, boolean removed) {}
 
-  private final Estate estate;
+  private final Deployment deployment;
   private final TableScope scope;
   private final LakeTable table;
   private final TableLog log;
   private final long cutoff;
 
-  public Vacuum(Estate estate, TableScope scope, Instant cutoff) {
-    this.estate = estate;
+  public Vacuum(Deployment deployment, TableScope scope, Instant cutoff) {
+    this.deployment = deployment;
     this.scope = scope;
-    this.table = LakeTable.of(estate, scope.contract());
+    this.table = LakeTable.of(deployment, scope.contract());
     this.log = new TableLog(table);
     this.cutoff = cutoff.toEpochMilli();
   }
 
   public boolean isHeld() {
     Holds holds = new Holds();
-    new Ledger(estate.settings(), Clock.systemUTC(), holds::read).forHoldsAndLifts().refresh();
-    return new HeldTables(estate, holds).covers(scope.name());
+    new Ledger(deployment.settings(), Clock.systemUTC(), holds::read).forHoldsAndLifts().refresh();
+    return new HeldTables(deployment, holds).covers(scope.name());
   }
 
   public Report preview() {
@@ -61,7 +61,7 @@ public final class Vacuum {
     return report(listing, dead(listing, lastNeeded(snapshot)), false);
   }
 
-  public Report run(Rewriter rewriter) {
+  public Report run(SparkTables rewriter) {
     OtherReaders.requireNone(table.require());
     Listing listing = Listing.of(table.folder());
     Map<Place, Long> lastNeeded = lastNeeded(table.require());
@@ -75,7 +75,7 @@ public final class Vacuum {
     if (isHeld()) {
       throw new Refusal(scope.name() + " is under a legal hold, so nothing was removed.");
     }
-    new Clones(estate)
+    new Clones(deployment)
         .against(dead)
         .ifPresent(
             why -> {
@@ -86,7 +86,7 @@ public final class Vacuum {
     return report;
   }
 
-  private Snapshot fence(Rewriter rewriter) {
+  private Snapshot fence(SparkTables rewriter) {
     for (int attempt = 1; attempt <= 50; attempt++) {
       Snapshot snapshot = table.require();
       if (Fence.pauses(snapshot, Instant.now())) {

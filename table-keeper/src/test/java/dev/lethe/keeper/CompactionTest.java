@@ -3,10 +3,10 @@ package dev.lethe.keeper;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lethe.delta.Append;
+import dev.lethe.delta.TableDefinition;
 import dev.lethe.fixture.Setups;
-import dev.lethe.lake.Append;
-import dev.lethe.lake.TableDefinition;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -19,12 +19,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** None of these reaches Spark, so the rewriter is absent. */
 class CompactionTest {
   @TempDir Path folder;
-  private Estate estate;
+  private Deployment deployment;
 
   @BeforeEach
   void createTable() {
-    estate =
-        Setups.estate(
+    deployment =
+        Setups.deployment(
             folder,
             "subjects: {rider: {id: [rider_id]}}",
             Setups.contract(
@@ -32,7 +32,7 @@ class CompactionTest {
                 "name: rider_id, type: string",
                 "name: name, type: string, pii: true",
                 "name: city, type: string"));
-    TableDefinition definition = new TableDefinition(estate, estate.table("t"));
+    TableDefinition definition = new TableDefinition(deployment, deployment.table("t"));
     definition.fit();
     new Append(
             definition.table(),
@@ -45,13 +45,14 @@ class CompactionTest {
   @ParameterizedTest
   @ValueSource(strings = {"rider_id", "NAME"})
   void sortingByAPersonalColumnIsRefusedSinceItsValuesWouldReachTheLog(String column) {
-    assertThatThrownBy(() -> Compaction.run(estate, estate.table("t"), List.of(column), null))
+    assertThatThrownBy(
+            () -> Compaction.run(deployment, deployment.table("t"), List.of(column), null))
         .hasMessageContaining("is personal or names a subject");
   }
 
   @Test
   void singleFileIsLeftAlone() {
-    assertThat(Compaction.run(estate, estate.table("t"), List.of(), null))
+    assertThat(Compaction.run(deployment, deployment.table("t"), List.of(), null))
         .isEqualTo(new Compaction.Report("t", 1, 1, 1));
   }
 }

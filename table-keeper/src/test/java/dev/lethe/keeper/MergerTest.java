@@ -5,18 +5,18 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lethe.change.internal.ChangeColumns;
-import dev.lethe.change.internal.SourcePosition;
+import dev.lethe.change.ChangeColumns;
+import dev.lethe.change.SourcePosition;
+import dev.lethe.delta.Append;
+import dev.lethe.delta.TableDefinition;
+import dev.lethe.delta.TableScan;
 import dev.lethe.fixture.Setups;
-import dev.lethe.lake.Append;
-import dev.lethe.lake.CommitConflict;
-import dev.lethe.lake.TableDefinition;
-import dev.lethe.lake.TableScan;
 import dev.lethe.sink.Change;
+import dev.lethe.sink.ErasedRowFilter;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.sink.Suppressor;
-import dev.lethe.subject.Estate;
+import dev.lethe.subject.Deployment;
 import dev.lethe.suppression.SuppressionIndex;
+import dev.lethe.table.CommitConflict;
 import io.delta.kernel.Snapshot;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -55,8 +55,8 @@ class MergerTest {
   private long commits;
 
   private void open(String stream, String contract) {
-    Estate estate = Setups.estate(folder, "streams: {t: " + stream + "}", contract);
-    table = new StreamedTable(estate, "t");
+    Deployment deployment = Setups.deployment(folder, "streams: {t: " + stream + "}", contract);
+    table = new StreamedTable(deployment, "t");
     definition = table.definition();
     definition.fit();
     restart();
@@ -64,8 +64,8 @@ class MergerTest {
 
   private void restart() {
     SuppressionIndex nobody =
-        new SuppressionIndex(table.estate().keys().suppression(), Clock.systemUTC());
-    merger = new Merger(table, null, () -> new Suppressor(table, nobody, nobody));
+        new SuppressionIndex(table.deployment().keys().suppression(), Clock.systemUTC());
+    merger = new Merger(table, null, () -> new ErasedRowFilter(table, nobody, nobody));
   }
 
   private void commit(List<Change> changes) {

@@ -3,15 +3,14 @@ package dev.lethe.keeper;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lethe.change.internal.ChangeColumns;
+import dev.lethe.change.ChangeColumns;
+import dev.lethe.delta.Fence;
+import dev.lethe.delta.TableScan;
+import dev.lethe.delta.UniqueKeys;
 import dev.lethe.fixture.Setups;
-import dev.lethe.keeper.internal.MirrorStop;
-import dev.lethe.lake.Fence;
-import dev.lethe.lake.TableScan;
-import dev.lethe.lake.UniqueKeys;
 import dev.lethe.sink.Change;
+import dev.lethe.sink.ErasedRowFilter;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.sink.Suppressor;
 import dev.lethe.suppression.SuppressionIndex;
 import io.delta.kernel.Snapshot;
 import java.io.IOException;
@@ -43,7 +42,7 @@ class MirrorTest {
   private void open(int epoch) {
     table =
         new StreamedTable(
-            Setups.estate(
+            Setups.deployment(
                 folder,
                 "streams: {t: {topic: raw, envelope: debezium, epoch: " + epoch + "}}",
                 Setups.contract(
@@ -59,8 +58,8 @@ class MirrorTest {
 
   private void commit(String... changes) {
     SuppressionIndex nobody =
-        new SuppressionIndex(table.estate().keys().suppression(), Clock.systemUTC());
-    new Merger(table, null, () -> new Suppressor(table, nobody, nobody))
+        new SuppressionIndex(table.deployment().keys().suppression(), Clock.systemUTC());
+    new Merger(table, null, () -> new ErasedRowFilter(table, nobody, nobody))
         .commit(
             table.definition(),
             snapshot(),

@@ -1,8 +1,0 @@
-/**
- * Saving and restoring what cannot be made again, and the roll that keeps a backup from undoing
- * shredding.
- */
-@NullMarked
-package dev.lethe.backup.internal;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Gathers a person's own data, and keeps the zips that the desk has made. */
-@NullMarked
-package dev.lethe.export.internal;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,120 @@
+package dev.lethe.delta;
+
+import dev.lethe.contract.Contract;
+import dev.lethe.fault.Mistake;
+import dev.lethe.fault.Refusal;
+import dev.lethe.settings.Place;
+import dev.lethe.storage.Store;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.TableLocator;
+import dev.lethe.subject.TableScope;
+import dev.lethe.text.Json;
+import java.io.UncheckedIOException;
+import java.util.Optional;
+
+/**
+ * Remembers the folder in which the eraser has found each table that goes by a catalog's name. A
+ * name can be renamed or pointed elsewhere at any time, and an erasure that followed it would leave
+ * the old folder unerased or unpurged.
+ */
+public final class CatalogPins {
+  private static final int FORMAT = 1;
+
+  private record Pin(int format, String folder) {}
+
+  private CatalogPins() {}
+
+  /**
+   * The table's folder. Refuses while the table that was there before is still there, and no
+   * contract leads to it.
+   */
+  public static Place folder(Deployment deployment, Contract contract) {
+    Place folder = deployment.folder(contract);
+    if (deployment.locator().goesByCatalogName(contract)) {
+      pinned(deployment, contract)
+          .filter(
+              old ->
+                  !old.equals(folder)
+                      && !LakeFolders.ofContracts(deployment).contains(old)
+                      && hasTable(old))
+          .ifPresent(
+              old -> {
+                throw contract
+                    .location()
+                    .mistake(
+                        (deployment.locator().entry(contract).isEmpty()
+                                ? "the catalog has no table "
+                                : "the catalog has another folder for ")
+                            + TableLocator.nameIn(contract).orElseThrow()
+                            + ", and its table is still in "
+                            + old
+                            + ". If it was renamed, give the contract its new name. If it was"
+                            + " replaced, give the old folder a contract of its own, or delete it."
+                            + " Then restart the apps.");
+              });
+    }
+    return folder;
+  }
+
+  public static void pinAll(Deployment deployment) {
+    for (TableScope table : deployment.tables()) {
+      Contract contract = table.contract();
+      try {
+        if (deployment.locator().goesByCatalogName(contract)) {
+          Place folder = folder(deployment, contract);
+          if (!pinned(deployment, contract).equals(Optional.of(folder)) && hasTable(folder)) {
+            Store.of(file(deployment, contract))
+                .replace(
+                    file(deployment, contract), Json.write(new Pin(FORMAT, folder.toString())));
+          }
+        }
+      } catch (Mistake refused) {
+        // The table's own outcome says so.
+      }
+    }
+  }
+
+  /** Refuses a name that leads to no table, since a hold on it could not follow the table. */
+  public static void requireFound(Deployment deployment, Contract contract) {
+    if (deployment.locator().goesByCatalogName(contract)
+        && deployment.locator().entry(contract).isEmpty()
+        && !hasTable(folder(deployment, contract))) {
+      throw contract
+          .location()
+          .mistake(
+              "the catalog has no table "
+                  + TableLocator.nameIn(contract).orElseThrow()
+                  + ". Give the contract the table's present name.");
+    }
+  }
+
+  private static Optional<Place> pinned(Deployment deployment, Contract contract) {
+    Place file = file(deployment, contract);
+    return Store.of(file)
+        .read(file)
+        .map(
+            text -> {
+              Pin pin = Json.read(text, Pin.class, file.toString());
+              if (pin.format() != FORMAT) {
+                throw new Refusal(file + " was written by a later release. Upgrade Lethe.");
+              }
+              return deployment.settings().lake().parse(pin.folder(), contract.location());
+            });
+  }
+
+  private static Place file(Deployment deployment, Contract contract) {
+    return deployment
+        .settings()
+        .lake()
+        .resolve("_lethe/catalog")
+        .resolve(contract.table() + ".json");
+  }
+
+  private static boolean hasTable(Place folder) {
+    try {
+      return !Store.of(folder).list(folder.resolve("_delta_log")).isEmpty();
+    } catch (UncheckedIOException unknown) {
+      return true;
+    }
+  }
+}

@@ -1,0 +1,117 @@
+package dev.lethe.delta;
+
+import dev.lethe.contract.Field;
+import dev.lethe.contract.FieldPath;
+import dev.lethe.contract.FieldType;
+import dev.lethe.contract.FieldType.Primitive;
+import io.delta.kernel.types.ArrayType;
+import io.delta.kernel.types.BinaryType;
+import io.delta.kernel.types.BooleanType;
+import io.delta.kernel.types.DataType;
+import io.delta.kernel.types.DateType;
+import io.delta.kernel.types.DecimalType;
+import io.delta.kernel.types.DoubleType;
+import io.delta.kernel.types.FloatType;
+import io.delta.kernel.types.IntegerType;
+import io.delta.kernel.types.LongType;
+import io.delta.kernel.types.MapType;
+import io.delta.kernel.types.StringType;
+import io.delta.kernel.types.StructField;
+import io.delta.kernel.types.StructType;
+import io.delta.kernel.types.TimestampType;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The Delta types of contract fields. */
+public final class DeltaTypes {
+  private DeltaTypes() {}
+
+  /** Every column takes nulls: the masker enforces {@code required}, and erasure needs room. */
+  static StructType struct(List<Field> storedFields) {
+    return new StructType(
+        storedFields.stream()
+            .map(field -> new StructField(field.name(), of(field.type()), true))
+            .toList());
+  }
+
+  static DataType of(FieldType type) {
+    if (type instanceof FieldType.Struct struct) {
+      return struct(struct.fields());
+    }
+    if (type instanceof FieldType.ListOf list) {
+      return new ArrayType(of(list.element().type()), true);
+    }
+    if (type instanceof FieldType.MapOf map) {
+      return new MapType(StringType.STRING, of(map.value().type()), true);
+    }
+    if (type instanceof FieldType.Decimal decimal) {
+      return new DecimalType(decimal.precision(), decimal.scale());
+    }
+    return switch ((Primitive) type) {
+      case STRING, JSON -> StringType.STRING;
+      case BOOLEAN -> BooleanType.BOOLEAN;
+      case INT -> IntegerType.INTEGER;
+      case LONG -> LongType.LONG;
+      case FLOAT -> FloatType.FLOAT;
+      case DOUBLE -> DoubleType.DOUBLE;
+      case BINARY -> BinaryType.BINARY;
+      case DATE -> DateType.DATE;
+      case TIMESTAMP -> TimestampType.TIMESTAMP;
+    };
+  }
+
+  /** The table's column at a contract's path, whatever its letter case. */
+  public static Optional<StructField> find(StructType schema, FieldPath path) {
+    Optional<StructField> found = Optional.of(new StructField("", schema, false));
+    for (String step : path.steps()) {
+      found = found.flatMap(parent -> child(parent.getDataType(), step));
+    }
+    return found;
+  }
+
+  /** The columns one step down, an array's element and a map's value among them. */
+  public static List<StructField> children(DataType type) {
+    if (type instanceof ArrayType array) {
+      return List.of(
+          new StructField(FieldPath.ELEMENT, array.getElementType(), array.containsNull()));
+    }
+    if (type instanceof MapType map) {
+      return List.of(
+          new StructField(FieldPath.VALUE, map.getValueType(), map.isValueContainsNull()));
+    }
+    return type instanceof StructType struct ? struct.fields() : List.of();
+  }
+
+  /** A value that a scan has read, with its names in the table's own letter case. */
+  public static @Nullable Object respell(@Nullable Object value, DataType type) {
+    Map<Object, @Nullable Object> named = new LinkedHashMap<>();
+    if (value instanceof Map<?, ?> row && type instanceof StructType struct) {
+      struct
+          .fields()
+          .forEach(
+              field ->
+                  named.put(
+                      field.getName(),
+                      respell(
+                          row.get(field.getName().toLowerCase(Locale.ROOT)), field.getDataType())));
+      return named;
+    }
+    if (value instanceof Map<?, ?> entries && type instanceof MapType map) {
+      entries.forEach((key, item) -> named.put(key, respell(item, map.getValueType())));
+      return named;
+    }
+    return value instanceof List<?> items && type instanceof ArrayType array
+        ? items.stream().map(item -> respell(item, array.getElementType())).toList()
+        : value;
+  }
+
+  static Optional<StructField> child(DataType parent, String step) {
+    return children(parent).stream()
+        .filter(field -> field.getName().equalsIgnoreCase(step))
+        .findFirst();
+  }
+}

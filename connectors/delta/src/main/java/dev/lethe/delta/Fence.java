@@ -1,0 +1,48 @@
+package dev.lethe.delta;
+
+import dev.lethe.fault.Refusal;
+import dev.lethe.keys.Hmac;
+import dev.lethe.text.Json;
+import io.delta.kernel.Snapshot;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The table property by which an erasure reaches writers. Committing it fails every write in
+ * flight, and tells the next one how far to read the suppressions.
+ *
+ * @param epoch of the eraser that set it
+ * @param suppressions the offset up to which a writer must have read the suppressions
+ * @param pausedUntil while this lies ahead, the sink keeps out of the eraser's way
+ * @param nonce makes each fence a change: setting an equal value would fail no writer
+ */
+public record Fence(
+    int format, long epoch, long suppressions, @Nullable Instant pausedUntil, String nonce) {
+  private static final String PROPERTY = "lethe.fence";
+  private static final int FORMAT = 1;
+
+  public static Fence fresh(long epoch, long suppressions, @Nullable Instant pausedUntil) {
+    return new Fence(FORMAT, epoch, suppressions, pausedUntil, Hmac.randomHex());
+  }
+
+  public static Optional<Fence> of(Snapshot snapshot) {
+    Optional<Fence> fence =
+        Optional.ofNullable(snapshot.getTableProperties().get(PROPERTY))
+            .map(json -> Json.read(json, Fence.class, "The table property " + PROPERTY));
+    if (fence.isPresent() && fence.get().format > FORMAT) {
+      throw new Refusal("A newer Lethe has fenced " + snapshot.getPath() + ". Upgrade this one.");
+    }
+    return fence;
+  }
+
+  /** Whether an eraser has asked our writers to keep away from the table at this time. */
+  public static boolean pauses(Snapshot snapshot, Instant now) {
+    return of(snapshot).map(Fence::pausedUntil).filter(now::isBefore).isPresent();
+  }
+
+  public Map<String, String> asProperties() {
+    return Map.of(PROPERTY, Json.write(this));
+  }
+}

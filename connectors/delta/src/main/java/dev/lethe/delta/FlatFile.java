@@ -1,0 +1,346 @@
+package dev.lethe.delta;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.lethe.settings.Place;
+import io.delta.kernel.Snapshot;
+import io.delta.kernel.types.StructField;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.IntStream;
+import org.apache.commons.io.function.Uncheck;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.ColumnReader;
+import org.apache.parquet.column.impl.ColumnReadStoreImpl;
+import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.schema.MessageType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A data file, read and rewritten one flat column at a time, with no object for each value. Columns
+ * are named in lower case. Ask {@link #reads} first: what this cannot read, {@link TableScan} can.
+ */
+public final class FlatFile implements AutoCloseable {
+  private static final int ROWS_AT_ONCE = 100_000;
+
+  /** Gets a column's values as UTF-8, and whole numbers in decimal. */
+  public interface Visitor {
+    /** The bytes are null for a null, and are only lent. */
+    void visit(int row, byte @Nullable [] text, int start, int length);
+  }
+
+  /** Asked of a value in UTF-8, whose bytes are only lent. */
+  public interface Test {
+    boolean passes(byte[] text, int start, int length);
+  }
+
+  private final Snapshot snapshot;
+  private final Place file;
+  private final ParquetFileReader reader;
+  private final MessageType schema;
+
+  private FlatFile(Snapshot snapshot, Place file) throws IOException {
+
+    this.snapshot = snapshot;
+    this.file = file;
+    this.reader = ParquetFiles.open(file);
+    this.schema = reader.getFileMetaData().getSchema();
+  }
+
+  /** Whether the file's rows and columns are the table's, with nothing laid over them. */
+  public static boolean suits(Snapshot snapshot, TableScan.DataFile file) {
+    return !file.hasDeletionVector()
+        && snapshot
+            .getTableProperties()
+            .getOrDefault("delta.columnMapping.mode", "none")
+            .equals("none");
+  }
+
+  public static FlatFile open(Snapshot snapshot, TableScan.DataFile file) {
+    try {
+      return Uncheck.get(() -> new FlatFile(snapshot, file.path()));
+    } catch (RuntimeException failure) {
+      throw TableFaults.ofFile(Kernel.folder(snapshot), file.path(), failure);
+    }
+  }
+
+  public int rows() {
+    return Math.toIntExact(reader.getRecordCount());
+  }
+
+  /** Whether each of these columns is flat in the file, or is not in the table at all. */
+  public boolean reads(Collection<String> names) {
+    return names.stream().allMatch(name -> field(name).isEmpty() || column(name).isPresent());
+  }
+
+  /** Whether Spark wrote its early dates in the Julian calendar, which only the footer says. */
+  public boolean hasOldCalendar() {
+    Map<String, String> footer = reader.getFileMetaData().getKeyValueMetaData();
+    return footer.keySet().stream().anyMatch(key -> key.startsWith("org.apache.spark.legacy"))
+        || footer.getOrDefault("org.apache.spark.version", "").matches("[12]\\..*");
+  }
+
+  private Optional<StructField> field(String name) {
+    return DeltaTypes.child(snapshot.getSchema(), name);
+  }
+
+  private Optional<FlatColumn> column(String name) {
+    return field(name)
+        .filter(
+            field ->
+                schema.containsField(field.getName())
+                    && !snapshot.getPartitionColumnNames().contains(field.getName()))
+        .flatMap(FlatColumn::of)
+        .filter(column -> column.isStoredAs(schema.getType(column.parquet().getName())));
+  }
+
+  /** How many rows have no value in a column, if the footer tells. */
+  public OptionalLong nulls(String name) {
+    if (field(name).isEmpty()) {
+      return OptionalLong.of(rows());
+    }
+    List<ColumnChunkMetaData> chunks =
+        reader.getRowGroups().stream()
+            .flatMap(group -> group.getColumns().stream())
+            .filter(chunk -> chunk.getPath().toDotString().equalsIgnoreCase(name))
+            .toList();
+    return column(name).isPresent()
+            && chunks.stream()
+                .allMatch(
+                    chunk -> chunk.getStatistics() != null && chunk.getStatistics().isNumNullsSet())
+        ? OptionalLong.of(
+            chunks.stream().mapToLong(chunk -> chunk.getStatistics().getNumNulls()).sum())
+        : OptionalLong.empty();
+  }
+
+  public void visit(String name, Visitor visitor) {
+    FlatColumn column = column(name).orElseThrow();
+    int first = 0;
+    for (int group : groups()) {
+      visit(group, column, first, null, visitor);
+      first += rows(group);
+    }
+  }
+
+  /**
+   * Adds the rows whose value passes a test or, if asked, is null. Equal values may be tested only
+   * once.
+   */
+  public void select(String name, Test test, boolean nulls, BitSet into) {
+    visitUnlessNoneCanPass(
+        name,
+        test,
+        nulls,
+        (row, text, start, length) -> {
+          if (text == null ? nulls : test.passes(text, start, length)) {
+            into.set(row);
+          }
+        });
+  }
+
+  /**
+   * Visits a column, but for the row groups whose dictionary shows that no value passes the test.
+   */
+  public void visitUnlessNoneCanPass(String name, Test test, boolean nulls, Visitor visitor) {
+    FlatColumn column = column(name).orElseThrow();
+    int first = 0;
+    for (int group : groups()) {
+      ColumnChunkMetaData chunk = chunk(group, column);
+      boolean onlyDictionary =
+          chunk.getEncodingStats() != null
+              && chunk.getEncodingStats().hasDictionaryEncodedPages()
+              && !chunk.getEncodingStats().hasNonDictionaryEncodedPages()
+              && (!nulls
+                  || (chunk.getStatistics() != null && chunk.getStatistics().getNumNulls() == 0));
+      if (!onlyDictionary
+          || textPages(group, column).filter(pages -> !pages.anyEntry(test)).isEmpty()) {
+        visit(group, column, first, null, visitor);
+      }
+      first += rows(group);
+    }
+  }
+
+  private void visit(
+      int group, FlatColumn column, int first, @Nullable BitSet wanted, Visitor visitor) {
+    Optional<TextPages> pages = textPages(group, column);
+    if (pages.isPresent()) {
+      Uncheck.run(() -> pages.get().visit(first, wanted, visitor));
+      return;
+    }
+    ColumnReader in = values(group, column);
+    for (int row = first, end = first + rows(group); row < end; row++, in.consume()) {
+      if (FlatColumn.isNull(in)) {
+        visitor.visit(row, null, 0, 0);
+      } else {
+        ByteBuffer text = column.text(in);
+        visitor.visit(row, text.array(), text.arrayOffset() + text.position(), text.remaining());
+      }
+    }
+  }
+
+  private Optional<TextPages> textPages(int group, FlatColumn column) {
+    return column.isText() ? pages(group, column) : Optional.empty();
+  }
+
+  private Optional<TextPages> pages(int group, FlatColumn column) {
+    if ((!column.isText() && column.width() == 0) || !TextPages.reads(chunk(group, column))) {
+      return Optional.empty();
+    }
+    MessageType alone = alone(column);
+    reader.setRequestedSchema(alone);
+    ColumnDescriptor stored = alone.getColumns().get(0);
+    return Optional.of(
+        Uncheck.get(
+            () ->
+                new TextPages(
+                    reader.readRowGroup(group).getPageReader(stored),
+                    stored.getMaxDefinitionLevel() > 0,
+                    column.width())));
+  }
+
+  private ColumnChunkMetaData chunk(int group, FlatColumn column) {
+    return reader.getRowGroups().get(group).getColumns().stream()
+        .filter(
+            chunk ->
+                chunk.getPath().size() == 1
+                    && chunk.getPath().toArray()[0].equals(column.parquet().getName()))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private MessageType alone(FlatColumn column) {
+    return new MessageType(schema.getName(), schema.getType(column.parquet().getName()));
+  }
+
+  /** Passes on some columns of some rows, with each row's number, as {@link TableScan} would. */
+  public void read(
+      Collection<String> names,
+      BitSet wanted,
+      ObjIntConsumer<Map<String, @Nullable Object>> action) {
+    List<FlatColumn> columns =
+        names.stream().flatMap(name -> column(name).stream()).distinct().toList();
+    int first = 0;
+    for (int group : groups()) {
+      int[] numbers = wanted.get(first, first + rows(group)).stream().toArray();
+      // So many rows at a time, since a bulk erasure wants most of them.
+      for (int from = 0; from < numbers.length; from += ROWS_AT_ONCE) {
+        SortedMap<Integer, Map<String, @Nullable Object>> rows = new TreeMap<>();
+        BitSet some = new BitSet();
+        for (int i = from; i < Math.min(numbers.length, from + ROWS_AT_ONCE); i++) {
+          rows.put(first + numbers[i], new LinkedHashMap<>());
+          some.set(first + numbers[i]);
+        }
+        for (FlatColumn column : columns) {
+          read(group, column, first, some, rows);
+        }
+        rows.forEach((number, row) -> action.accept(row, number));
+      }
+      first += rows(group);
+    }
+  }
+
+  private void read(
+      int group,
+      FlatColumn column,
+      int first,
+      BitSet wanted,
+      SortedMap<Integer, Map<String, @Nullable Object>> rows) {
+    String name = column.parquet().getName().toLowerCase(Locale.ROOT);
+    if (column.isText()) {
+      visit(
+          group,
+          column,
+          first,
+          wanted,
+          (row, text, start, length) -> {
+            if (wanted.get(row)) {
+              requireNonNull(rows.get(row))
+                  .put(name, text == null ? null : new String(text, start, length, UTF_8));
+            }
+          });
+      return;
+    }
+    ColumnReader in = values(group, column);
+    int at = first;
+    for (Map.Entry<Integer, Map<String, @Nullable Object>> row : rows.entrySet()) {
+      skip(in, row.getKey() - at);
+      row.getValue().put(name, column.read(in));
+      at = row.getKey();
+    }
+  }
+
+  void copy(FlatColumn column, BitSet wanted, ColumnEncoder out) {
+    int first = 0;
+    for (int group : groups()) {
+      if (!wanted.get(first, first + rows(group)).isEmpty()) {
+        copy(group, column, first, wanted, out);
+      }
+      first += rows(group);
+    }
+  }
+
+  private void copy(int group, FlatColumn column, int first, BitSet wanted, ColumnEncoder out) {
+    Optional<TextPages> pages = pages(group, column);
+    if (pages.isPresent()) {
+      Uncheck.run(() -> pages.get().copy(first, wanted, out));
+      return;
+    }
+    ColumnReader in = values(group, column);
+    int at = first;
+    for (int row : wanted.get(first, first + rows(group)).stream().toArray()) {
+      skip(in, first + row - at);
+      column.copy(in, out);
+      at = first + row;
+    }
+  }
+
+  private static void skip(ColumnReader in, int rows) {
+    for (int i = 0; i < rows; i++) {
+      if (!FlatColumn.isNull(in)) {
+        in.skip();
+      }
+      in.consume();
+    }
+  }
+
+  private List<Integer> groups() {
+    return IntStream.range(0, reader.getRowGroups().size())
+        .filter(group -> rows(group) > 0)
+        .boxed()
+        .toList();
+  }
+
+  private int rows(int group) {
+    return Math.toIntExact(reader.getRowGroups().get(group).getRowCount());
+  }
+
+  private ColumnReader values(int group, FlatColumn column) {
+    MessageType alone = alone(column);
+    reader.setRequestedSchema(alone);
+    return new ColumnReadStoreImpl(
+            Uncheck.get(() -> reader.readRowGroup(group)),
+            new GroupRecordConverter(alone).getRootConverter(),
+            alone,
+            reader.getFileMetaData().getCreatedBy())
+        .getColumnReader(alone.getColumns().get(0));
+  }
+
+  @Override
+  public void close() {
+    Uncheck.run(reader::close);
+  }
+}

@@ -1,0 +1,109 @@
+package dev.lethe.delta;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.lethe.fault.Mistake;
+import dev.lethe.settings.Place;
+import dev.lethe.storage.Listing;
+import dev.lethe.storage.Store;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.TableScope;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The Delta tables under a lake, with a contract or without, and the folders that cannot be listed.
+ */
+public record LakeFolders(List<Place> tables, List<Place> unlisted) {
+  private static final int DEEPEST = 64;
+
+  public static LakeFolders under(Place lake) {
+    LakeFolders found = new LakeFolders(new ArrayList<>(), new ArrayList<>());
+    found.collect(lake, lake, new HashSet<>(Set.of(Listing.real(lake))));
+    return found;
+  }
+
+  /** The contracts' tables, less those whose path cannot be worked out. */
+  public static Set<Place> ofContracts(Deployment deployment) {
+    return deployment.tables().stream()
+        .flatMap(table -> of(deployment, table).stream())
+        .collect(toSet());
+  }
+
+  /**
+   * Empty where the contract leads nowhere, which the table's own outcome says. An outage of the
+   * catalog throws.
+   */
+  public static Optional<Place> of(Deployment deployment, TableScope table) {
+    try {
+      return Optional.of(deployment.folder(table.contract()));
+    } catch (Mistake noPath) {
+      return Optional.empty();
+    }
+  }
+
+  /** A place's name in messages and evidence, without the values of partition folders. */
+  public static String nameOf(Place lake, Place folder) {
+    return (folder.startsWith(lake) ? lake.wayTo(folder) : folder.toString())
+        .replaceAll("=[^/]+", "=*");
+  }
+
+  private void collect(Place lake, Place folder, Set<Place> linked) {
+    List<Store.Item> children;
+    try {
+      children = Store.of(folder).list(folder);
+    } catch (UncheckedIOException failure) {
+      // Only root may list the one that a volume has from the start.
+      if (!folder.name().equals("lost+found")) {
+        unlisted.add(folder);
+      }
+      return;
+    }
+    List<Store.Item> folders =
+        children.stream().filter(item -> item.kind() != Store.Kind.FILE).toList();
+    boolean isTable = folders.stream().anyMatch(item -> item.place().name().equals("_delta_log"));
+    if (isTable) {
+      tables.add(folder);
+    }
+    for (Store.Item item : folders) {
+      Place child = item.place();
+      // A table's own partition folders are not entered, since there are many.
+      if (child.name().equals("_delta_log")
+          || (isTable && child.name().contains("="))
+          || child.equals(lake.resolve("_lethe"))
+          || !leadsSomewhereNew(item, linked)) {
+        continue;
+      }
+      if (child.path().getNameCount() - lake.path().getNameCount() > DEEPEST
+          || (item.kind() == Store.Kind.LINK && !Files.exists(child.path()))) {
+        // The link may lead to a volume that this host has not mounted.
+        unlisted.add(child);
+      } else {
+        collect(lake, child, linked);
+      }
+    }
+  }
+
+  /** {@code linked} has the lake, and the targets of the links that were followed. */
+  private static boolean leadsSomewhereNew(Store.Item item, Set<Place> linked) {
+    Place link = item.place();
+    if (item.kind() != Store.Kind.LINK) {
+      return linked.size() == 1 || !linked.contains(Listing.real(link));
+    }
+    Place target;
+    try {
+      Place written =
+          Listing.real(link.parent()).resolve(Files.readSymbolicLink(link.path()).toString());
+      target = Listing.real(Files.exists(link.path()) ? link : written);
+    } catch (IOException replacedMeanwhile) {
+      return true;
+    }
+    return linked.stream().noneMatch(target::startsWith) && linked.add(target);
+  }
+}

@@ -1,0 +1,66 @@
+package dev.lethe.delta;
+
+import dev.lethe.settings.Place;
+import java.io.IOException;
+import java.util.Map;
+import org.apache.parquet.HadoopReadOptions;
+import org.apache.parquet.column.ParquetProperties;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.hadoop.ParquetWriter;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.hadoop.util.HadoopInputFile;
+import org.apache.parquet.hadoop.util.HadoopOutputFile;
+import org.apache.parquet.io.InputFile;
+import org.apache.parquet.schema.MessageType;
+
+/** Opens Parquet files for reading and writing a column at a time. */
+public final class ParquetFiles {
+  private ParquetFiles() {}
+
+  public static InputFile input(Place file) throws IOException {
+    return HadoopInputFile.fromPath(
+        new org.apache.hadoop.fs.Path(file.toString()), Kernel.of(file).hadoop());
+  }
+
+  public static ParquetFileReader open(Place file) throws IOException {
+    return ParquetFileReader.open(
+        input(file),
+        HadoopReadOptions.builder(Kernel.of(file).hadoop()).withUseHadoopVectoredIo(false).build());
+  }
+
+  public static ParquetFileWriter create(Place file, MessageType schema) throws IOException {
+    ParquetOutput output =
+        new ParquetOutput(
+            HadoopOutputFile.fromPath(
+                new org.apache.hadoop.fs.Path(file.toString()), Kernel.of(file).hadoop()));
+    ParquetFileWriter out =
+        new ParquetFileWriter(
+            output,
+            schema,
+            ParquetFileWriter.Mode.CREATE,
+            ParquetWriter.DEFAULT_BLOCK_SIZE,
+            0,
+            null,
+            ParquetProperties.builder().build()) {
+          @Override
+          public void end(Map<String, String> entries) throws IOException {
+            output.expectFooter();
+            super.end(entries);
+          }
+        };
+    out.start();
+    return out;
+  }
+
+  /**
+   * The codec for the rewrite of a chunk. Hadoop's LZ4 splits a large page in a way that only
+   * Hadoop reads.
+   */
+  public static CompressionCodecName codecAfter(ColumnChunkMetaData chunk) {
+    return chunk.getCodec() == CompressionCodecName.LZ4
+        ? CompressionCodecName.SNAPPY
+        : chunk.getCodec();
+  }
+}

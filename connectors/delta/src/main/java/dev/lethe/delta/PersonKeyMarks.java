@@ -1,0 +1,55 @@
+package dev.lethe.delta;
+
+import dev.lethe.fault.Refusal;
+import dev.lethe.subject.Deployment;
+import dev.lethe.text.Json;
+import io.delta.kernel.Snapshot;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * Which store has the person keys of a table's columns, as JSON in the table property {@code
+ * lethe.person_keys}. Without it, an eraser could delete from one store while a stream used
+ * another.
+ */
+public record PersonKeyMarks(int format, String store, List<String> columns) {
+  private static final int FORMAT = 1;
+  private static final String PROPERTY = "lethe.person_keys";
+
+  public static Optional<PersonKeyMarks> of(Snapshot snapshot) {
+    Optional<PersonKeyMarks> marks =
+        Optional.ofNullable(snapshot.getTableProperties().get(PROPERTY))
+            .map(json -> Json.read(json, PersonKeyMarks.class, "The table property " + PROPERTY));
+    if (marks.filter(found -> found.format > FORMAT).isPresent()) {
+      throw new Refusal(
+          "A newer Lethe has encrypted " + snapshot.getPath() + ". Upgrade this one.");
+    }
+    return marks;
+  }
+
+  public static String otherStore(String table) {
+    return table
+        + " was written with another store of person keys. Give every app the same"
+        + " person_keys.store.";
+  }
+
+  /** The property to set before values are written under person keys; nothing if it is there. */
+  public static Map<String, String> adding(
+      Deployment deployment, Snapshot snapshot, String table, Set<String> more) {
+    if (more.isEmpty()) {
+      return Map.of();
+    }
+    String store = deployment.personKeys().open();
+    Optional<PersonKeyMarks> marks = of(snapshot);
+    if (marks.filter(found -> !found.store.equals(store)).isPresent()) {
+      throw new Refusal(otherStore(table));
+    }
+    Set<String> all = new TreeSet<>(marks.map(PersonKeyMarks::columns).orElse(List.of()));
+    return all.addAll(more)
+        ? Map.of(PROPERTY, Json.write(new PersonKeyMarks(FORMAT, store, List.copyOf(all))))
+        : Map.of();
+  }
+}

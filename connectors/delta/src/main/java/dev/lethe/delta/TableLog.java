@@ -1,0 +1,211 @@
+package dev.lethe.delta;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.fault.Refusal;
+import dev.lethe.settings.Place;
+import dev.lethe.storage.Store;
+import dev.lethe.text.Json;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The files in a table's {@code _delta_log}, for what Kernel does not tell about them. */
+public final class TableLog {
+  private static final Pattern VERSIONED = Pattern.compile("\\.?(\\d{20})\\..*");
+
+  /** A checkpoint's memory of a removed file. Its path can hold partition values. */
+  public record Tombstone(Place file, long removedAtMillis, boolean hasStatistics) {
+    @Override
+    public String toString() {
+      return "Tombstone[hidden]";
+    }
+  }
+
+  private record LogFile(long version, Place path) {
+    String name() {
+      return path.name();
+    }
+  }
+
+  private final LakeTable table;
+
+  public TableLog(LakeTable table) {
+    this.table = table;
+  }
+
+  static Optional<Long> lastCheckpoint(Place log) {
+    try {
+      return Store.of(log)
+          .read(log.resolve("_last_checkpoint"))
+          .map(
+              text -> Json.read(text, JsonNode.class, "_last_checkpoint").path("version").asLong());
+    } catch (Refusal damaged) {
+      return Optional.empty();
+    }
+  }
+
+  public Optional<Long> lastCheckpoint() {
+    return lastCheckpoint(table.log());
+  }
+
+  /** The lowest version that any file of the log describes. */
+  public long lowestVersion() {
+    return files().stream().mapToLong(LogFile::version).min().orElse(0);
+  }
+
+  /** The lowest version that can still be read. */
+  public long lowestReadableVersion() {
+    if (table.store().has(table.log().resolve(LakeTable.commitName(0)))) {
+      return 0;
+    }
+    return files().stream()
+        .filter(file -> file.name().matches("\\d+\\.checkpoint\\..*"))
+        .mapToLong(LogFile::version)
+        .min()
+        .orElse(0);
+  }
+
+  /** Whether Lethe made every commit that the log still has, up to a version. */
+  public boolean isAllOursUpTo(long version) {
+    return files().stream()
+        .filter(file -> file.version() <= version && file.name().matches("\\d{20}\\.json"))
+        .allMatch(TableLog::isOurs);
+  }
+
+  private static boolean isOurs(LogFile commit) {
+    try (BufferedReader lines =
+        new BufferedReader(
+            new InputStreamReader(
+                Store.of(commit.path()).open(commit.path()).orElseGet(InputStream::nullInputStream),
+                UTF_8))) {
+      JsonNode info =
+          Json.read(requireNonNullElse(lines.readLine(), "{}"), JsonNode.class, "A commit")
+              .path("commitInfo");
+      return info.path("engineInfo").asText().endsWith("/" + LakeTable.ENGINE_INFO)
+          || info.path("userMetadata").asText().startsWith("lethe ");
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  /** The file that an action's {@code path} names. */
+  public Place resolve(String encoded) {
+    return table.folder().resolve(URI.create(encoded));
+  }
+
+  /** The file of an action's {@code deletionVector}; none for one that stands in the log itself. */
+  public Optional<Place> vectorFile(JsonNode vector) {
+    return LogActions.vectorFile(
+        table.folder(),
+        vector.path("storageType").asText(),
+        vector.path("pathOrInlineDv").asText());
+  }
+
+  /** The tombstones in every checkpoint that the log has. */
+  public List<Tombstone> tombstones() {
+    LogFolder log = new LogFolder(table.folder());
+    Set<Tombstone> found = new LinkedHashSet<>();
+    for (Store.Item checkpoint : log.checkpoints()) {
+      log.read(
+          checkpoint,
+          action -> {
+            if (action.kind() == LogActions.Kind.REMOVE) {
+              Stream.concat(Stream.of(action.file()), action.vector().stream())
+                  .forEach(
+                      file ->
+                          found.add(
+                              new Tombstone(
+                                  file, action.removedAtMillis(), action.statistics() != null)));
+            }
+          });
+    }
+    return List.copyOf(found);
+  }
+
+  /**
+   * Removes all that describes versions below a checkpoint, oldest first, and then the sidecars
+   * that only those had. Every write that began before the checkpoint must have ended.
+   */
+  public void cutBelow(long checkpoint) {
+    LogFolder log = new LogFolder(table.folder());
+    List<Store.Item> staying =
+        log.checkpoints().stream().filter(file -> LogFolder.version(file) >= checkpoint).toList();
+    requireWhole(
+        log,
+        staying.stream().filter(file -> LogFolder.version(file) == checkpoint).toList(),
+        checkpoint);
+    // One that no checkpoint names may belong to a checkpoint that is being written.
+    List<Store.Item> unnamed = log.sidecarsOutside(log.checkpoints());
+    List<Store.Item> sidecars =
+        log.sidecarsOutside(staying).stream()
+            .filter(sidecar -> !unnamed.contains(sidecar) || log.isStale(sidecar))
+            .toList();
+    for (LogFile file : files()) {
+      // A compacted log that starts at the checkpoint repeats that commit's removals.
+      if (file.version() < checkpoint
+          || (file.version() == checkpoint && file.name().contains(".compacted."))) {
+        table.store().delete(file.path());
+      }
+    }
+    for (Store.Item sidecar : sidecars) {
+      table.store().delete(sidecar.place());
+      table.store().delete(sidecar.place().sibling("." + sidecar.place().name() + ".crc"));
+    }
+  }
+
+  // After the cut, the table opens from this checkpoint or not at all.
+  private void requireWhole(LogFolder log, List<Store.Item> parts, long version) {
+    Matcher several =
+        Pattern.compile(".*\\.\\d{10}\\.(\\d{10})\\.parquet")
+            .matcher(parts.isEmpty() ? "" : parts.get(0).place().name());
+    if (parts.size() < (several.matches() ? Long.parseLong(several.group(1)) : 1)
+        || lastCheckpoint().orElse(-1L) < version) {
+      throw new Refusal(
+          "The log has no whole checkpoint at version " + version + ", so it is not cut.");
+    }
+    parts.forEach(part -> log.read(part, action -> {}));
+    long protectedBelow =
+        Long.parseLong(
+            table
+                .require()
+                .getTableProperties()
+                .getOrDefault("delta.requireCheckpointProtectionBeforeVersion", "0"));
+    if (version < protectedBelow) {
+      throw new Refusal(
+          "The feature checkpointProtection forbids a cut below version "
+              + protectedBelow
+              + ". Drop that feature.");
+    }
+  }
+
+  private List<LogFile> files() {
+    List<LogFile> files = new ArrayList<>();
+    for (Place path : list(table.log()).map(Store.Item::place).toList()) {
+      Matcher name = VERSIONED.matcher(path.name());
+      if (name.matches()) {
+        files.add(new LogFile(Long.parseLong(name.group(1)), path));
+      }
+    }
+    files.sort(Comparator.comparingLong(LogFile::version));
+    return files;
+  }
+
+  private Stream<Store.Item> list(Place folder) {
+    return table.store().list(folder).stream();
+  }
+}

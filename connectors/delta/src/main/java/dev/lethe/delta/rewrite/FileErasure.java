@@ -1,0 +1,253 @@
+package dev.lethe.delta.rewrite;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.lethe.delta.Kernel;
+import dev.lethe.delta.LogWriter;
+import dev.lethe.delta.TableFaults;
+import dev.lethe.delta.TableMarks;
+import dev.lethe.delta.TableScan;
+import dev.lethe.fault.Faults;
+import dev.lethe.record.Values;
+import dev.lethe.settings.Place;
+import dev.lethe.storage.Store;
+import dev.lethe.subject.StandIns;
+import dev.lethe.subject.TableScope;
+import dev.lethe.subject.Verdict;
+import io.delta.kernel.Snapshot;
+import io.delta.kernel.internal.util.ColumnMapping;
+import io.delta.kernel.types.DataType;
+import io.delta.kernel.types.DateType;
+import io.delta.kernel.types.StructField;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Carries out a rewrite on one data file, and gives the log's actions for that. */
+final class FileErasure {
+  private final Snapshot snapshot;
+  private final TableScope scope;
+  private final TableScan.DataFile file;
+  private final NewValues values;
+  private final BitSet deleted = new BitSet();
+  private final Map<Integer, List<NewValues.Change>> changes = new HashMap<>();
+
+  /** {@code matches} has the numbers of the file's rows that have each key. */
+  FileErasure(
+      Snapshot snapshot,
+      TableScope scope,
+      TableScan.DataFile file,
+      Map<List<@Nullable Object>, int[]> matches,
+      Map<List<@Nullable Object>, Verdict> verdicts,
+      NewValues values) {
+    this.snapshot = snapshot;
+    this.scope = scope;
+    this.file = file;
+    this.values = values;
+    matches.forEach(
+        (key, rows) -> {
+          Verdict verdict = verdicts.get(key);
+          if (verdict != null && verdict.delete()) {
+            IntStream.of(rows).forEach(deleted::set);
+          } else if (verdict != null) {
+            List<NewValues.Change> ofKey = values.changes(verdict);
+            IntStream.of(rows).forEach(row -> changes.put(row, ofKey));
+          }
+        });
+  }
+
+  TableScan.DataFile file() {
+    return file;
+  }
+
+  boolean hasWork() {
+    return !deleted.isEmpty() || !changes.isEmpty();
+  }
+
+  /** The names, in lower case, of the top-level columns that change. */
+  Stream<String> changedColumns() {
+    return changes.values().stream()
+        .distinct()
+        .flatMap(List::stream)
+        .map(change -> change.steps().get(0));
+  }
+
+  /** Reads the footer, and writes nothing. */
+  boolean isPossible() {
+    try (FileRewrite rewrite = open()) {
+      partitions(file.action(), 0, new BitSet());
+      // A partition column that the file stores too needs the same stand-in in both places. That is
+      // made from the old value's text, which for a date is not what the file has.
+      return rewrite.leaves().stream()
+          .filter(rewrite::changes)
+          .map(leaf -> leaf.nodes().get(0).field())
+          .noneMatch(
+              column ->
+                  column.getDataType() instanceof DateType
+                      && snapshot.getPartitionColumnNames().contains(column.getName()));
+    } catch (NeedsSpark unusual) {
+      return false;
+    } catch (IOException failure) {
+      throw unreadable(failure);
+    }
+  }
+
+  /**
+   * The files that were written for one old file, and the log's actions for that. It never prints.
+   */
+  record Written(List<Place> files, List<ObjectNode> actions) {
+    // What was written holds the people who are erased next.
+    void discard() {
+      for (Place file : files) {
+        try {
+          Store.of(file).destroy(file);
+        } catch (UncheckedIOException failure) {
+          LoggerFactory.getLogger(FileErasure.class)
+              .warn(
+                  "An uncommitted file stays until a purge or a vacuum: {}",
+                  Faults.describe(failure));
+        }
+      }
+    }
+
+    @Override
+    public String toString() {
+      return "Written[" + files.size() + "]";
+    }
+  }
+
+  /** Writes the new files. After a failure it leaves none. */
+  Written run() {
+    List<Place> files = new ArrayList<>();
+    try {
+      return new Written(files, write(files::add));
+    } catch (RuntimeException failure) {
+      new Written(files, List.of()).discard();
+      throw failure;
+    }
+  }
+
+  private List<ObjectNode> write(Consumer<Place> writing) {
+    ObjectNode old = file.action();
+    List<ObjectNode> actions = new ArrayList<>(List.of(LogWriter.removal(old)));
+    try (FileRewrite rewrite = open()) {
+      BitSet gone = file.hiddenRows();
+      gone.or(deleted);
+      for (Map.Entry<JsonNode, BitSet> part : partitions(old, rewrite.rows(), gone).entrySet()) {
+        BitSet dropped = (BitSet) part.getValue().clone();
+        dropped.flip(0, rewrite.rows());
+        String path =
+            (part.getKey().equals(old.get("partitionValues"))
+                    ? folderOf(old.get("path").asText())
+                    : "")
+                + UUID.randomUUID()
+                + "-000.parquet";
+        Place target = Kernel.folder(snapshot).resolve(URI.create(path));
+        writing.accept(target);
+        FileStatistics statistics =
+            new FileStatistics(old, rewrite.write(target, dropped), dropped.isEmpty());
+        rewrite.leaves().stream()
+            .filter(leaf -> mayHaveStatistics(leaf, statistics))
+            .forEach(statistics::keep);
+        actions.add(LogWriter.addition(path, target, part.getKey(), statistics.json()));
+      }
+    } catch (IOException failure) {
+      throw unreadable(failure);
+    }
+    return actions;
+  }
+
+  private FileRewrite open() throws IOException {
+    return new FileRewrite(snapshot, file.path(), changes, values);
+  }
+
+  private RuntimeException unreadable(IOException failure) {
+    return TableFaults.ofFile(
+        Kernel.folder(snapshot), file.path(), new UncheckedIOException(failure));
+  }
+
+  /**
+   * Another program's choice of statistics stands. Lethe itself never starts any on personal
+   * columns.
+   */
+  private boolean mayHaveStatistics(FileColumns.Leaf leaf, FileStatistics statistics) {
+    String name = leaf.nodes().get(0).field().getName();
+    return !snapshot.getPartitionColumnNames().contains(name)
+        && ((TableMarks.of(snapshot).isEmpty() && !statistics.wereUnknown())
+            || scope.contract().field(name).filter(scope::isSensitive).isEmpty());
+  }
+
+  /** The rows that stay, by their partition. Erasing a partition column moves a row to another. */
+  private Map<JsonNode, BitSet> partitions(JsonNode old, int rows, BitSet gone) {
+    Map<JsonNode, BitSet> parts = new LinkedHashMap<>();
+    BitSet staying = new BitSet();
+    staying.set(0, rows);
+    staying.andNot(gone);
+    parts.put(old.get("partitionValues"), staying);
+    Map<List<NewValues.Change>, JsonNode> moves = new HashMap<>();
+    changes.forEach(
+        (row, ofRow) -> {
+          JsonNode partition =
+              moves.computeIfAbsent(ofRow, same -> moved(old.get("partitionValues"), ofRow));
+          staying.clear(row);
+          parts.computeIfAbsent(partition, same -> new BitSet()).set(row);
+        });
+    parts.values().removeIf(BitSet::isEmpty);
+    return parts;
+  }
+
+  private JsonNode moved(JsonNode before, List<NewValues.Change> ofRow) {
+    ObjectNode after = before.deepCopy();
+    for (String name : snapshot.getPartitionColumnNames()) {
+      StructField column = snapshot.getSchema().get(name);
+      String key = ColumnMapping.getPhysicalName(column);
+      String old = before.path(key).asText("");
+      ofRow.stream()
+          .filter(change -> change.steps().equals(List.of(name.toLowerCase(Locale.ROOT))))
+          .findFirst()
+          .filter(
+              change -> !old.isEmpty() && (change.givenBits() != null || !StandIns.isErased(old)))
+          .ifPresent(
+              change ->
+                  after.put(
+                      key,
+                      change.kind() == NewValues.Kind.NULL
+                          ? null
+                          : partitionText(
+                              values.of(change, column, old.getBytes(UTF_8), FileMask.NO_ROW),
+                              column.getDataType())));
+    }
+    return after;
+  }
+
+  private static String partitionText(Object value, DataType type) {
+    // The protocol leaves the time zone of a time in a partition to the writer.
+    if (value instanceof byte[] || (value instanceof LocalDate && !(type instanceof DateType))) {
+      throw new NeedsSpark();
+    }
+    return Values.text(value);
+  }
+
+  /** A file outside the table's folder, as a shallow clone has, gets its successor inside. */
+  static String folderOf(String path) {
+    return URI.create(path).isAbsolute() || path.startsWith("/") || path.contains("..")
+        ? ""
+        : path.substring(0, path.lastIndexOf('/') + 1);
+  }
+}

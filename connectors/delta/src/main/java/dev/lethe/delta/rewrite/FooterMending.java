@@ -1,0 +1,109 @@
+package dev.lethe.delta.rewrite;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.lethe.delta.DeltaTypes;
+import dev.lethe.delta.FileBounds;
+import dev.lethe.delta.Footers;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.OtherReaders;
+import dev.lethe.delta.TableFaults;
+import dev.lethe.delta.TableMarks;
+import dev.lethe.delta.TableScan;
+import dev.lethe.delta.WriterFeatures;
+import dev.lethe.fault.Refusal;
+import dev.lethe.keys.Hmac;
+import dev.lethe.subject.TableScope;
+import dev.lethe.table.CommitConflict;
+import dev.lethe.text.Json;
+import io.delta.kernel.Snapshot;
+import io.delta.kernel.internal.util.ColumnMapping;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Writes again, with the same rows, those files of Lethe's that some reader refuses or misreads.
+ */
+public final class FooterMending {
+  private static final String OUR_FILE = "[0-9a-f-]{36}-000\\.parquet";
+
+  private static final int INDEXED_COLUMNS = 32;
+
+  private FooterMending() {}
+
+  /** Answers how many files it has replaced. */
+  public static int run(LakeTable table, TableScope scope) {
+    Snapshot on = table.require();
+    List<TableScan.DataFile> damaged =
+        TableScan.files(on).parallelStream().filter(file -> isDamaged(table, on, file)).toList();
+    if (damaged.isEmpty()) {
+      return 0;
+    }
+    OtherReaders.requireNone(on);
+    if (!WriterFeatures.allowRewrite(on, List.of())) {
+      throw new Refusal(
+          scope.name()
+              + " has files to mend, and has since got a feature that only Spark can commit. Write"
+              + " its rows again with Spark, as with INSERT OVERWRITE.");
+    }
+    try {
+      DirectRewriter.commit(
+          table, on, damaged, file -> copy(on, scope, file), "lethe mend", Map.of(), () -> {});
+    } catch (CommitConflict conflict) {
+      throw new Refusal(
+          "An erasure or another writer changed "
+              + scope.name()
+              + " meanwhile, so nothing was mended. Try again.");
+    }
+    return damaged.size();
+  }
+
+  private static boolean isDamaged(LakeTable table, Snapshot on, TableScan.DataFile file) {
+    try {
+      return file.path().name().matches(OUR_FILE)
+          && (lacksBounds(on, statistics(file.action()))
+              || Footers.needsMending(Footers.read(file.path())));
+    } catch (IOException failure) {
+      throw TableFaults.ofFile(table.folder(), file.path(), new UncheckedIOException(failure));
+    }
+  }
+
+  // Lethe used to give a column that it had changed no statistics, and the other columns theirs.
+  private static boolean lacksBounds(Snapshot on, ObjectNode statistics) {
+    return TableMarks.of(on).isEmpty()
+        && !WriterFeatures.isClustered(on)
+        && on.getSchema().fields().stream()
+            .filter(column -> !on.getPartitionColumnNames().contains(column.getName()))
+            .limit(INDEXED_COLUMNS)
+            .filter(column -> DeltaTypes.children(column.getDataType()).isEmpty())
+            .map(column -> List.of(ColumnMapping.getPhysicalName(column)))
+            .anyMatch(
+                path ->
+                    FileBounds.lack(statistics, path)
+                        && FileBounds.find(statistics, FileBounds.NULLS, path).isMissingNode());
+  }
+
+  private static ObjectNode statistics(JsonNode add) {
+    return Json.read(add.path("stats").asText("{}"), ObjectNode.class, "A file's statistics");
+  }
+
+  private static FileErasure.Written copy(Snapshot on, TableScope scope, TableScan.DataFile file) {
+    NewValues none =
+        new NewValues(
+            new NewValues.Rules(scope.contract(), Set.of(), Map.of(), Hmac.randomHex()),
+            on.getSchema());
+    FileErasure.Written written = new FileErasure(on, scope, file, Map.of(), Map.of(), none).run();
+    for (ObjectNode action : written.actions()) {
+      ObjectNode body = action.withObjectProperty(action.has("add") ? "add" : "remove");
+      // As in a compaction, so that streaming readers pass over the commit.
+      body.put("dataChange", false);
+      if (lacksBounds(on, statistics(body))) {
+        body.put("stats", Json.write(FileBounds.without(statistics(body))));
+      }
+    }
+    return written;
+  }
+}

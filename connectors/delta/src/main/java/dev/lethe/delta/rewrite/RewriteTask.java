@@ -1,0 +1,53 @@
+package dev.lethe.delta.rewrite;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import dev.lethe.delta.Cluster;
+import dev.lethe.delta.TableScan;
+import dev.lethe.subject.TableScope;
+import dev.lethe.subject.Verdict;
+import io.delta.kernel.Snapshot;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One rewrite, file by file, here or on a cluster's worker. It never prints.
+ *
+ * @param matches by each file's identity, the numbers of the rows that have each key
+ */
+record RewriteTask(
+    TableScope.Recipe table,
+    Map<String, Map<List<@Nullable Object>, int[]>> matches,
+    Map<List<@Nullable Object>, Verdict> verdicts,
+    NewValues.Rules rules)
+    implements Cluster.Work<FileErasure.Written> {
+  static RewriteTask of(MatchedFiles files, Rewrite rewrite) {
+    return new RewriteTask(
+        files.scope().recipe(),
+        files.rows().entrySet().stream()
+            .collect(toMap(file -> file.getKey().identity(), Map.Entry::getValue)),
+        rewrite.rows().stream().collect(toMap(Rewrite.Rows::key, Rewrite.Rows::verdict)),
+        NewValues.Rules.of(rewrite));
+  }
+
+  Function<TableScan.DataFile, FileErasure> erasures(Snapshot snapshot) {
+    TableScope scope = table.scope();
+    NewValues values = new NewValues(rules, snapshot.getSchema());
+    return file ->
+        new FileErasure(
+            snapshot, scope, file, requireNonNull(matches.get(file.identity())), verdicts, values);
+  }
+
+  @Override
+  public Function<TableScan.DataFile, FileErasure.Written> on(Snapshot snapshot) {
+    return erasures(snapshot).andThen(FileErasure::run);
+  }
+
+  @Override
+  public String toString() {
+    return "Rewriting[" + matches.size() + " files]";
+  }
+}

@@ -1,0 +1,42 @@
+package dev.lethe.delta.rewrite;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lethe.delta.Cluster;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.LogWriter;
+import dev.lethe.delta.WriterFeatures;
+import dev.lethe.settings.Place;
+import io.delta.kernel.types.StringType;
+import io.delta.kernel.types.StructType;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DirectRewriterTest extends RewriterSuite {
+  @Override
+  protected TableRewriter rewriter() {
+    return new DirectRewriter(Cluster.NONE);
+  }
+
+  @Test
+  void leavesAloneATableWithPhysicalNamesAndNoColumnMapping(@TempDir Path other)
+      throws IOException {
+    LakeTable table = new LakeTable(Place.of(other));
+    table.create(new StructType().add("x", StringType.STRING), List.of(), Map.of());
+    assertThat(WriterFeatures.allowRewrite(table.require(), List.of())).isTrue();
+    Path commit = LogWriter.commitFile(table, 0).path();
+    Files.writeString(
+        commit,
+        Files.readString(commit)
+            .replace(
+                "metadata\\\":{}",
+                "metadata\\\":{\\\"delta.columnMapping.physicalName\\\":\\\"col-1\\\"}"));
+    assertThat(WriterFeatures.allowRewrite(new LakeTable(table.folder()).require(), List.of()))
+        .isFalse();
+  }
+}

@@ -1,0 +1,51 @@
+package dev.lethe.kafka;
+
+import dev.lethe.subject.Deployment;
+import dev.lethe.suppression.Suppression;
+import dev.lethe.suppression.SuppressionIndex;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+
+/** Publishes suppressions, and reads them back for work that has no ids. */
+public final class SuppressionTopic implements AutoCloseable {
+  private final String topic;
+  private final Clients clients;
+  private final KafkaProducer<byte[], byte[]> producer;
+  private final SuppressionFeed feed;
+
+  public SuppressionTopic(Deployment deployment, Clock clock) {
+    this.topic = Topics.of(deployment.settings()).suppressions();
+    this.clients = new Clients(deployment.settings());
+    this.feed = new SuppressionFeed(deployment, clock);
+    this.producer = clients.producer(Map.of());
+  }
+
+  /** Answers the offset that follows the last of them. */
+  public long publish(List<Suppression> suppressions) {
+    // Reading first refuses a wrong key, before it can write digests that no sink would match.
+    feed.readToEnd();
+    List<Future<RecordMetadata>> sent =
+        suppressions.stream()
+            .map(one -> producer.send(new ProducerRecord<>(topic, 0, null, one.encode())))
+            .toList();
+    return sent.stream().mapToLong(answer -> clients.await(answer).offset() + 1).max().orElse(0);
+  }
+
+  /** Complete as of this call. */
+  public SuppressionIndex index() {
+    feed.readToEnd();
+    return feed.index();
+  }
+
+  @Override
+  public void close() {
+    producer.close(Duration.ofSeconds(2));
+    feed.close();
+  }
+}

@@ -1,5 +1,0 @@
-/** SQL that hides columns and rows from readers, by the contracts' groups. */
-@NullMarked
-package dev.lethe.readers.internal;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Public only for Lethe's other packages and modules, and promised to no one. */
-@NullMarked
-package dev.lethe.registry.internal;
-
-import org.jspecify.annotations.NullMarked;

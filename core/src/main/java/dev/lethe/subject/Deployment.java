@@ -1,0 +1,358 @@
+package dev.lethe.subject;
+
+import dev.lethe.contract.Contract;
+import dev.lethe.contract.ContractFolder;
+import dev.lethe.contract.ErasureStrategy;
+import dev.lethe.contract.Field;
+import dev.lethe.contract.FieldType;
+import dev.lethe.fault.Limits;
+import dev.lethe.fault.Mistake;
+import dev.lethe.fault.Refusal;
+import dev.lethe.keys.Hmac;
+import dev.lethe.keys.Keys;
+import dev.lethe.keys.PersonKeys;
+import dev.lethe.masking.ClearFields;
+import dev.lethe.settings.Place;
+import dev.lethe.settings.Settings;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.text.Json;
+import dev.lethe.text.Words;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The settings, contracts and keys of one deployment, checked against each other. */
+public final class Deployment {
+  private final Settings settings;
+  private final Keys keys;
+  private final TableLocator locator;
+  private final PersonKeys personKeys;
+  private final Map<String, TableScope> tables = new LinkedHashMap<>();
+
+  private final Map<String, TableScope> folders = new LinkedHashMap<>();
+
+  public Deployment(Settings settings, List<Contract> contracts) {
+    this.settings = settings;
+    this.keys = Keys.of(settings);
+    this.locator = new TableLocator(settings);
+    this.personKeys = new PersonKeys(settings, keys);
+    contracts.stream()
+        .sorted(Comparator.comparing(Contract::table))
+        .forEach(
+            contract ->
+                tables.put(
+                    contract.table(), new TableScope(contract, settings.subjects().values())));
+    settings.streams().forEach(this::checkStream);
+    Copies copies = new Copies(settings, tables);
+    for (Settings.Copy copy : settings.copies()) {
+      TableScope scope = copies.scope(copy);
+      (copy.isFiles() ? folders : tables).put(scope.name(), scope);
+    }
+    settings.subjects().values().forEach(this::checkSubject);
+  }
+
+  public static Deployment load(Path settingsFile) {
+    return load(Settings.read(settingsFile, System::getenv));
+  }
+
+  /** Reads the contracts that the settings name. */
+  public static Deployment load(Settings settings) {
+    return new Deployment(
+        settings,
+        ContractFolder.read(settings.contracts()).with(settings.otherContracts()).requireSound());
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  public Keys keys() {
+    return keys;
+  }
+
+  /** For Lethe's own modules. */
+  public PersonKeys personKeys() {
+    return personKeys;
+  }
+
+  /** The copies that are folders of files. */
+  public List<TableScope> folders() {
+    return List.copyOf(folders.values());
+  }
+
+  public Optional<TableScope> findFolder(String name) {
+    return Optional.ofNullable(folders.get(name));
+  }
+
+  /** A table or a folder of files, by its name in the evidence. */
+  public TableScope tableOrFolder(String name) {
+    return findFolder(name).orElseGet(() -> table(name));
+  }
+
+  /**
+   * A copy, and those of other contracts that lie in the same table. Nothing for any other table.
+   */
+  public List<TableScope> copiesSharing(TableScope table) {
+    return table.copyOf().isEmpty()
+        ? List.of()
+        : tablesAndFolders().stream()
+            .filter(
+                other ->
+                    other.copyOf().isPresent()
+                        && folder(other.contract()).equals(folder(table.contract())))
+            .toList();
+  }
+
+  public List<TableScope> tablesAndFolders() {
+    return Stream.concat(tables.values().stream(), folders.values().stream()).toList();
+  }
+
+  /** The Delta tables: those of the contracts, and the copies that are tables. */
+  public List<TableScope> tables() {
+    return List.copyOf(tables.values());
+  }
+
+  public TableScope table(String name) {
+    TableScope table = tables.get(name);
+    if (table == null) {
+      throw new Refusal(
+          "No contract has the table '" + name + "'. " + Words.suggest(name, tables.keySet()));
+    }
+    return table;
+  }
+
+  public Optional<TableScope> findTable(String name) {
+    return Optional.ofNullable(tables.get(name));
+  }
+
+  /** The raw topic of a streamed table. */
+  public String rawTopic(String table) {
+    Settings.Source source = settings.streams().get(table(table).name());
+    if (source == null) {
+      throw new Refusal(
+          table
+              + " has no raw topic. Add '"
+              + table
+              + ": TOPIC' under 'streams' in "
+              + settings.file()
+              + ".");
+    }
+    return source.topic();
+  }
+
+  /** The folder of a table. A relative path in a contract starts at the lake. */
+  public Place folder(Contract contract) {
+    return locator.folder(contract);
+  }
+
+  /** For Lethe's own modules. */
+  public TableLocator locator() {
+    return locator;
+  }
+
+  /** The column that a link's values are learnt from. */
+  public Origin origin(SubjectType.Link link) {
+    return column(link.from(), true)
+        .orElseThrow(() -> unknownColumn(link.from(), "'from' must be table.column"));
+  }
+
+  /** Tells salts apart in the ledger, without giving one away. */
+  public String saltFingerprint() {
+    return settings
+        .salt()
+        .map(salt -> keys.evidence().hex("salt\0" + salt).substring(0, 16))
+        .orElse("");
+  }
+
+  /** A column of a table. */
+  public record Origin(TableScope table, Field field) {}
+
+  /** Changes whenever the contracts or the subjects change in a way that bears on an erasure. */
+  public String digest() {
+    List<Object> facts = new ArrayList<>();
+    for (TableScope table : tablesAndFolders()) {
+      Contract contract = table.contract();
+      table.textColumns().forEach(field -> facts.add(field.path()));
+      facts.add(
+          List.of(
+              contract.domain(),
+              contract.table(),
+              contract.version(),
+              contract.enabled(),
+              contract.erasure()));
+      facts.add(
+          List.of(
+              contract.primaryKey(), contract.address().map(Contract.Address::text).orElse("")));
+      contract.allFields().forEach(field -> facts.add(describe(field)));
+      contract
+          .governance()
+          .name()
+          .filter(name -> settings.catalog().isPresent())
+          .ifPresent(name -> facts.add(name.text()));
+      table
+          .keyColumns()
+          .forEach(key -> facts.add(List.of(key.type().name(), key.kind(), key.field().path())));
+    }
+    for (SubjectType type : settings.subjects().values()) {
+      facts.add(
+          List.of(
+              type.name(),
+              type.unlink(),
+              type.owns().stream().map(SubjectType.ColumnName::text).toList()));
+      type.links().forEach(link -> facts.add(List.of(link.from().text(), link.match())));
+      type.links().stream().filter(SubjectType.Link::keep).forEach(link -> facts.add(link.name()));
+    }
+    return Hmac.sha256(Json.write(facts));
+  }
+
+  private static List<Object> describe(Field field) {
+    String masking = field.masking().map(found -> Words.of(found.strategy())).orElse("");
+    return List.of(field.path(), field.required(), field.personal(), masking);
+  }
+
+  private void checkStream(String table, Settings.Source source) {
+    if (!tables.containsKey(table)) {
+      throw source
+          .location()
+          .mistake(
+              "no contract has the table '"
+                  + table
+                  + "'. "
+                  + Words.suggest(table, tables.keySet()));
+    }
+    new ClearFields(table(table).contract(), source).requireKnownNames();
+    if (!table.matches("[A-Za-z0-9._-]+")) {
+      throw source
+          .location()
+          .mistake(
+              "a streamed table names topics, so it may hold only letters, digits, '.', '_' and"
+                  + " '-'.");
+    }
+    String own =
+        "(erasure|retention)-(requests|evidence|suppressions)|"
+            + Pattern.quote(table)
+            + "\\.(masked|rejected|redriven)";
+    if (source.topic().matches(Pattern.quote(settings.topics().prefix()) + "(" + own + ")")) {
+      throw source.location().mistake("this is one of Lethe's own topics. Name the raw topic.");
+    }
+  }
+
+  /** The links by which the rows of this link's source are told apart, where they have no id. */
+  public List<SubjectType.Link> upstream(SubjectType type, SubjectType.Link link) {
+    return origin(link).table().keyColumns(type).stream()
+        .flatMap(key -> Stream.ofNullable(key.link()))
+        .filter(other -> !other.equals(link))
+        .distinct()
+        .toList();
+  }
+
+  /** Whether a link's source has no id column, so that only other links reach it. */
+  public boolean isChained(SubjectType type, SubjectType.Link link) {
+    return origin(link).table().keyColumns(type).stream().noneMatch(KeyColumn::isId);
+  }
+
+  private void checkLinks(SubjectType type) {
+    Set<SubjectType.Link> reached = new HashSet<>();
+    for (int step = 0; step < Limits.LINK_CHAIN; step++) {
+      reached.addAll(
+          type.links().stream()
+              .filter(
+                  link ->
+                      !isChained(type, link)
+                          || upstream(type, link).stream().anyMatch(reached::contains))
+              .toList());
+    }
+    for (SubjectType.Link link : type.links()) {
+      if (!reached.contains(link)) {
+        throw link.from()
+            .location()
+            .mistake(
+                origin(link).table().name()
+                    + " has no id column of "
+                    + type.name()
+                    + ", and no chain of up to 8 links leads to it, so the link cannot be learnt"
+                    + " there. Name a table that has both, or add a link that reaches this one.");
+      }
+    }
+  }
+
+  private void checkMentions(SubjectType type) {
+    for (SubjectType.ColumnName name : type.mentions()) {
+      if (column(name, false).isEmpty()) {
+        throw unknownColumn(name, "'mentions' must name a column, as table.column");
+      }
+    }
+    for (TableScope table : tablesAndFolders()) {
+      for (Field field : table.mentions(type)) {
+        boolean isText =
+            field.stored().type() == FieldType.Primitive.STRING
+                && field.masking().isEmpty()
+                && !field.steps().isRepeated();
+        if (!isText || table.contract().isPrimaryKey(field)) {
+          throw field
+              .location()
+              .mistake(
+                  "'"
+                      + field.path()
+                      + "' is under 'mentions', which takes only text that is not masked, not in a"
+                      + " list or map, and no primary key. Remove it there.");
+        }
+        if (table.contract().erasure() == ErasureStrategy.NOT_APPLICABLE) {
+          throw field
+              .location()
+              .mistake(
+                  "'"
+                      + field.path()
+                      + "' is under 'mentions', and the erasure strategy of "
+                      + table.name()
+                      + " is not_applicable. Choose another.");
+        }
+      }
+    }
+  }
+
+  private void checkSubject(SubjectType type) {
+    checkLinks(type);
+    checkMentions(type);
+    for (SubjectType.ColumnName owned : type.owns()) {
+      if (column(owned, false).isEmpty()) {
+        throw unknownColumn(owned, "'owns' must name a column, as table.column");
+      }
+    }
+  }
+
+  private Optional<Origin> column(SubjectType.ColumnName name, boolean qualified) {
+    return (qualified ? tables() : tablesAndFolders())
+        .stream()
+            .flatMap(
+                table -> table.contract().visibleFields().map(field -> new Origin(table, field)))
+            .filter(found -> name.names(found.table().name(), found.field().path()))
+            .filter(found -> !qualified || !name.text().equalsIgnoreCase(found.field().path()))
+            .findFirst();
+  }
+
+  private Mistake unknownColumn(SubjectType.ColumnName name, String rule) {
+    List<String> columns =
+        tables.values().stream()
+            .flatMap(
+                table ->
+                    table
+                        .contract()
+                        .visibleFields()
+                        .map(field -> table.name() + "." + field.path()))
+            .toList();
+    String near =
+        Words.nearest(name.text(), columns)
+            .map(found -> " Did you mean '" + found + "'?")
+            .orElse("");
+    return name.location().mistake(rule + ", and no contract has '" + name.text() + "'." + near);
+  }
+}

@@ -1,0 +1,196 @@
+package dev.lethe.desk;
+
+import dev.lethe.fault.Faults;
+import dev.lethe.fault.Refusal;
+import dev.lethe.fault.StopSignal;
+import dev.lethe.fault.Supervisor;
+import dev.lethe.settings.DeskSettings;
+import dev.lethe.settings.Settings;
+import io.javalin.Javalin;
+import io.javalin.config.JavalinConfig;
+import io.javalin.config.SizeUnit;
+import io.javalin.http.Context;
+import io.javalin.http.HandlerType;
+import io.javalin.http.HttpResponseException;
+import io.javalin.http.HttpStatus;
+import io.javalin.util.JavalinException;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The running desk: its server, and the jobs that follow the ledger and Kafka. */
+public final class Desk implements AutoCloseable {
+
+  private static final Logger LOG = LoggerFactory.getLogger(Desk.class);
+
+  private final StopSignal stop = new StopSignal();
+  private final List<Supervisor> jobs = new ArrayList<>();
+  private final DeskSettings settings;
+  private final Gate gate;
+  private final Pages pages;
+  private final List<Route> routes;
+  private final Javalin server;
+
+  /** Returns once it answers. */
+  public Desk(Settings all, Tools tools) {
+    this.settings = all.desk();
+    Tokens tokens = new Tokens(all);
+    Sessions sessions = new Sessions(tokens, url().getScheme().equals("https"));
+    Requests requests = new Requests(all);
+    DeskService service = new DeskService(all, requests, tools);
+    Health health = new Health(all);
+    service.deployment().keys().signer();
+    requests.follow();
+    List<Webhook> webhooks =
+        settings.webhooks().stream().map(given -> new Webhook(all, given)).toList();
+    this.gate = new Gate(tokens, sessions);
+    this.pages = new Pages(health);
+    this.routes =
+        Stream.of(
+                new Api(service, health).routes(),
+                pages.routes(),
+                new SignInPage(pages, sessions, tokens, settings.oidc().map(Provider::new), url())
+                    .routes(),
+                new QueuePage(pages, service).routes(),
+                new NewRequestPage(pages, service).routes(),
+                new RequestPage(pages, service).routes(),
+                new HoldsPage(pages, service).routes(),
+                new MapPage(pages, service).routes(),
+                new RetentionPage(pages, service, health, webhooks).routes(),
+                new AuditPage(pages, service).routes())
+            .flatMap(List::stream)
+            .toList();
+    try {
+      this.server = Javalin.create(this::configure).start();
+    } catch (JavalinException failure) {
+      throw new Refusal(
+          "The desk cannot listen on "
+              + settings.host()
+              + ":"
+              + port()
+              + ". Check desk.host and desk.port",
+          failure);
+    }
+    jobs.add(new Supervisor("desk's view of Kafka", stop, () -> health.follow(stop)));
+    jobs.add(
+        new Supervisor(
+            "desk's view of the ledger",
+            stop,
+            () -> {
+              do {
+                requests.follow();
+                service.sweepExports();
+              } while (stop.pause(Duration.ofSeconds(5)));
+            }));
+    webhooks.forEach(
+        webhook ->
+            jobs.add(
+                new Supervisor(
+                    "webhook " + (webhooks.indexOf(webhook) + 1),
+                    stop,
+                    () -> webhook.follow(stop))));
+    jobs.forEach(Supervisor::start);
+    if (settings.oidc().isEmpty() && tokens.describe().isEmpty()) {
+      LOG.warn(
+          "Nobody can sign in to the desk yet. Run 'lethe desk token NAME --role approver', or set"
+              + " desk.oidc.");
+    }
+    if (!isOnLoopback() && !url().getScheme().equals("https")) {
+      LOG.warn(
+          "The desk listens beyond loopback, and has no TLS of its own. Put a proxy before it, and"
+              + " give its https address as desk.url.");
+    }
+  }
+
+  private boolean isOnLoopback() {
+    return settings.host().matches("localhost|127(\\.\\d+){3}|::1");
+  }
+
+  private int port() {
+    return settings.portOrDefault();
+  }
+
+  public URI url() {
+    return settings.address();
+  }
+
+  public List<Route> routes() {
+    return routes;
+  }
+
+  private void configure(JavalinConfig config) {
+    config.startup.showJavalinBanner = false;
+    config.startup.showOldJavalinVersionWarning = false;
+    config.startup.startupWatcherEnabled = false;
+    config.jetty.host = settings.host();
+    config.jetty.port = port();
+    config.http.maxRequestSize = Gate.BODY_BYTES;
+    config.jetty.multipartConfig.maxTotalRequestSize(Gate.BODY_BYTES, SizeUnit.BYTES);
+    // An upload holds ids, so Jetty must not leave it in a file.
+    config.jetty.multipartConfig.maxInMemoryFileSize(Gate.BODY_BYTES, SizeUnit.BYTES);
+    routes.forEach(
+        route ->
+            config.routes.addHttpHandler(
+                HandlerType.findOrDefault(route.method()),
+                route.path(),
+                http -> serve(route, http)));
+    config.routes.exception(
+        HttpResponseException.class,
+        (failure, http) -> refuse(gate.identify(http), Problem.of(failure)));
+    config.routes.exception(
+        Exception.class,
+        (failure, http) -> refuse(new Call(http, null, null, ""), Problem.of(failure)));
+  }
+
+  private void serve(Route route, Context http) {
+    Call call = gate.identify(http);
+    try {
+      gate.admit(call, route);
+      route.action().answer(call);
+    } catch (IOException | RuntimeException failure) {
+      refuse(call, Problem.of(failure));
+    }
+  }
+
+  private void refuse(Call call, Problem problem) {
+    Context http = call.http();
+    http.res().setHeader("Content-Disposition", null);
+    if (problem.status() == 429 || problem.status() == 503) {
+      http.header("Retry-After", "60");
+    }
+    if (Gate.isApi(http)) {
+      if (problem.status() == 401) {
+        http.header("WWW-Authenticate", "Bearer");
+      }
+      call.json(
+          problem.status(),
+          Map.of(
+              "type",
+              "about:blank",
+              "title",
+              HttpStatus.forStatus(problem.status()).getMessage(),
+              "status",
+              problem.status(),
+              "detail",
+              Faults.describe(problem)));
+      http.contentType("application/problem+json");
+    } else if (problem.status() == 401) {
+      call.redirect("/sign-in");
+    } else {
+      pages.error(call, problem);
+    }
+  }
+
+  @Override
+  public void close() {
+    stop.stop();
+    server.stop();
+    jobs.forEach(Supervisor::join);
+  }
+}

@@ -1,8 +1,0 @@
-package dev.lethe.desk.internal;
-
-/** What a member of staff may do. Each of them may also view. */
-public enum Role {
-  VIEWER,
-  REQUESTER,
-  APPROVER
-}

@@ -1,5 +1,0 @@
-/** Works out subjects and links from a scan, and writes contracts and settings. */
-@NullMarked
-package dev.lethe.draft.internal;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Samples tables and topics, and judges which columns are personal. */
-@NullMarked
-package dev.lethe.scan.internal;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,256 @@
+package dev.lethe.backup;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lethe.backup.BackupFolder.Part;
+import dev.lethe.fault.Refusal;
+import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.kafka.TopicReader;
+import dev.lethe.keys.KeyTables;
+import dev.lethe.keys.Keys;
+import dev.lethe.keys.PersonKeyStore;
+import dev.lethe.ledger.Entry;
+import dev.lethe.ledger.Ledger;
+import dev.lethe.ledger.Status;
+import dev.lethe.request.LedgerState;
+import dev.lethe.request.RequestState;
+import dev.lethe.request.SealedIds;
+import dev.lethe.settings.Place;
+import dev.lethe.settings.Settings;
+import dev.lethe.subject.Deployment;
+import dev.lethe.suppression.Suppression;
+import dev.lethe.text.Words;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.apache.commons.io.function.Uncheck;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Saves the keys, the ledger, the sealed ids, the suppressions and the wrapped person keys, beside
+ * running apps. Each is read after the ledger, so none knows less than the ledger says.
+ */
+public final class Backup {
+  private final Deployment deployment;
+  private final Settings settings;
+  private final Optional<BackupFolder> earlierFolder;
+  private final Optional<Manifest> earlier;
+  private final BackupFolder folder;
+  private final LedgerState book = new LedgerState();
+  private final Set<Integer> wrappedUnder = new TreeSet<>();
+  private long entries;
+  private String head = Entry.START;
+  private boolean followsEarlier;
+  private long suppressions;
+  private long personKeys;
+
+  private Backup(Deployment deployment, Place home) {
+    this.deployment = deployment;
+    this.settings = deployment.settings();
+    this.earlierFolder = BackupFolder.newest(home);
+    this.earlier = earlierFolder.map(BackupFolder::manifest);
+    this.folder = BackupFolder.begin(home);
+  }
+
+  /** It replaces the backup that is there, unless that one knows more. */
+  public static Manifest save(Deployment deployment, Place home) {
+    Settings settings = deployment.settings();
+    if (home.startsWith(settings.lake())
+        || home.startsWith(Place.of(settings.keys()))
+        || Place.of(settings.custody().wrapping()).startsWith(home)) {
+      throw new Refusal(
+          "A backup must lie outside the lake and the keys' folder, and must not take in the"
+              + " wrapping keys. Name a place of its own.");
+    }
+    try {
+      return new Backup(deployment, home).save();
+    } catch (UncheckedIOException failure) {
+      throw new Refusal(
+          "The backup cannot be written to " + home + ". Check the place and its free space",
+          failure);
+    }
+  }
+
+  private Manifest save() {
+    Map<String, List<String>> keys;
+    long suppressionsEnd;
+    KeyTables.Head keyStore;
+    try {
+      keys = saveKeys();
+      saveLedgerAndIds();
+      suppressionsEnd = saveSuppressions();
+      keyStore = savePersonKeys();
+    } catch (RuntimeException failure) {
+      folder.discard();
+      throw failure;
+    }
+    return folder.finish(
+        parts ->
+            new Manifest(
+                Manifest.FORMAT,
+                Instant.now().truncatedTo(ChronoUnit.SECONDS),
+                keys,
+                entries,
+                head,
+                suppressions,
+                suppressionsEnd,
+                keyStore,
+                personKeys,
+                List.copyOf(wrappedUnder),
+                parts));
+  }
+
+  private Map<String, List<String>> saveKeys() {
+    Map<String, List<String>> ids = new TreeMap<>();
+    for (Keys.Purpose purpose : Keys.Purpose.values()) {
+      String name = Words.of(purpose);
+      ids.put(name, Keys.of(settings).summary(purpose).ids());
+      if (!deployment.keys().has(purpose)) {
+        throw new Refusal(
+            "A backup needs every key, and this host lacks "
+                + name
+                + ".key. Run it where the eraser runs.");
+      }
+      requireNoLoss(
+          earlier.map(
+              old ->
+                  requireNonNull(ids.get(name))
+                      .containsAll(old.keys().getOrDefault(name, List.of()))),
+          "keys");
+      folder.add(
+          Part.KEYS,
+          new BackupFolder.Text(
+              name, Uncheck.get(() -> Files.readString(settings.keys().resolve(name + ".key")))));
+    }
+    return ids;
+  }
+
+  // The eraser removes a request's ids after its last entry, so the entries are read again until
+  // every request that they leave open had its ids read before.
+  private void saveLedgerAndIds() {
+    Ledger ledger =
+        new Ledger(
+            settings,
+            Clock.systemUTC(),
+            entry -> {
+              book.read(entry);
+              entries = entry.header().sequence();
+              head = entry.hash();
+              followsEarlier |= earlier.filter(old -> old.ledgerHead().equals(head)).isPresent();
+              folder.add(
+                  Part.LEDGER, new Ledger.Stored(entries, entry.signed(), head, entry.signature()));
+            });
+    SealedIds sealedIds = new SealedIds(deployment);
+    Map<String, Map<String, String>> files = new HashMap<>();
+    ledger.refresh();
+    List<RequestState> open = book.unfinished(Status::isPending);
+    for (int round = 0;
+        round < 10 && !open.stream().map(RequestState::id).allMatch(files::containsKey);
+        round++) {
+      open.forEach(state -> files.put(state.id(), sealedIds.stored(state.request())));
+      ledger.refresh();
+      open = book.unfinished(Status::isPending);
+    }
+    open.forEach(
+        state ->
+            files
+                .computeIfAbsent(state.id(), id -> sealedIds.stored(state.request()))
+                .forEach(
+                    (name, text) -> folder.add(Part.SEALED, new BackupFolder.Text(name, text))));
+    requireNoLoss(earlier.map(old -> old.ledgerEntries() == 0 || followsEarlier), "ledger entries");
+  }
+
+  private long saveSuppressions() {
+    long end = 0;
+    try (TopicAdmin topics = new TopicAdmin(settings);
+        TopicReader reader = new TopicReader(settings)) {
+      String topic = topics.names().suppressions();
+      if (topics.exists(topic)) {
+        TopicPartition partition = new TopicPartition(topic, 0);
+        end = topics.endOffsets(topic).getOrDefault(partition, 0L);
+        if (topics.startOffsets(topic).getOrDefault(partition, 0L) > 0) {
+          throw new Refusal(
+              topic
+                  + " has lost its first records, so a backup would let erased people return. Run"
+                  + " 'lethe doctor'.");
+        }
+        // What no eraser wrote could hold anything.
+        reader.read(
+            partition,
+            0,
+            end,
+            record -> {
+              Optional.ofNullable(record.value())
+                  .flatMap(Suppression::tryDecode)
+                  .ifPresent(
+                      suppression -> {
+                        folder.add(Part.SUPPRESSIONS, suppression);
+                        suppressions++;
+                      });
+              return true;
+            });
+      }
+    }
+    requireNoLoss(earlier.map(old -> suppressions >= old.suppressions()), "suppressions");
+    return end;
+  }
+
+  // The receipts come first: one that counts a key which is saved here would hide that it is back.
+  private KeyTables.@Nullable Head savePersonKeys() {
+    try (PersonKeyStore store = new PersonKeyStore(settings.custody())) {
+      Optional<String> id =
+          store.wrapping().generations().isEmpty() && !store.exists()
+              ? Optional.empty()
+              : Optional.of(store.open());
+      requireNoLoss(
+          earlier.map(Manifest::keyStore).map(old -> id.equals(Optional.of(old.id()))),
+          "person keys");
+      if (id.isEmpty()) {
+        return null;
+      }
+      requireNoLoss(earlierFolder.map(old -> !old.hasKeysBeyond(store)), "person keys");
+      store
+          .read(KeyTables::receipts)
+          .forEach(
+              (receipt, keys) ->
+                  folder.add(Part.RECEIPTS, new BackupFolder.Receipt(receipt, keys)));
+      store.forEachPage(
+          page ->
+              page.forEach(
+                  key -> {
+                    folder.add(Part.PERSON_KEYS, key);
+                    if (!key.isMarker()) {
+                      wrappedUnder.add(key.generation());
+                      personKeys++;
+                    }
+                  }));
+      store.read(KeyTables::erasedIds).forEach(erased -> folder.add(Part.ERASED_KEYS, erased));
+      KeyTables.Head last = store.read(KeyTables::head);
+      wrappedUnder.add(last.generation());
+      return last;
+    }
+  }
+
+  // A scheduled backup may well run after a loss, and before anyone has restored.
+  private void requireNoLoss(Optional<Boolean> hasAll, String what) {
+    if (!hasAll.orElse(true)) {
+      throw new Refusal(
+          "The backup in "
+              + folder.place().parent()
+              + " has "
+              + what
+              + " that this deployment lacks, so it is kept. Run 'lethe restore', or back up to"
+              + " another place.");
+    }
+  }
+}

@@ -1,0 +1,308 @@
+package dev.lethe.backup;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import dev.lethe.backup.BackupFolder.Part;
+import dev.lethe.evidence.PublishedEntries;
+import dev.lethe.fault.Refusal;
+import dev.lethe.kafka.Clients;
+import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.kafka.TopicReader;
+import dev.lethe.keys.Hmac;
+import dev.lethe.keys.KeyTables;
+import dev.lethe.keys.Keys;
+import dev.lethe.keys.PersonKeyStore;
+import dev.lethe.keys.WrappedKey;
+import dev.lethe.ledger.Entry;
+import dev.lethe.ledger.Ledger;
+import dev.lethe.request.SealedIds;
+import dev.lethe.settings.Place;
+import dev.lethe.settings.Settings;
+import dev.lethe.subject.Deployment;
+import dev.lethe.suppression.Suppression;
+import dev.lethe.text.DurableFiles;
+import dev.lethe.text.Json;
+import dev.lethe.text.Words;
+import java.nio.file.Files;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import org.apache.commons.io.function.Uncheck;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Brings back what a backup has and the deployment lacks. It replaces nothing, and can be run
+ * again.
+ */
+public final class Restore {
+  /**
+   * What was brought back.
+   *
+   * @param behind whether the ledger lacks entries that were published
+   */
+  public record Result(
+      Instant takenAt,
+      List<String> keys,
+      long ledgerEntries,
+      long suppressions,
+      long personKeys,
+      boolean behind) {}
+
+  private final Deployment deployment;
+  private final Settings settings;
+  private final BackupFolder folder;
+  private final Manifest manifest;
+  private boolean reachesKnownHead;
+
+  public Restore(Deployment deployment, Place home) {
+    this.deployment = deployment;
+    this.settings = deployment.settings();
+    this.folder =
+        BackupFolder.newest(home)
+            .orElseThrow(
+                () ->
+                    new Refusal(
+                        "There is no backup in "
+                            + home
+                            + ". Name the place that 'lethe backup' wrote to."));
+    this.manifest = folder.manifest();
+    folder.requireWhole();
+  }
+
+  /**
+   * Only the keys are written before every check has passed.
+   *
+   * @param knownHead the hash of an entry that the ledger must reach
+   */
+  public Result run(@Nullable String knownHead, boolean acceptOlder) {
+    List<String> keys = restoreKeys();
+    try (TopicAdmin topics = new TopicAdmin(settings);
+        PersonKeyStore store = new PersonKeyStore(settings.custody())) {
+      PublishedEntries published = new PublishedEntries(deployment, topics);
+      long lacking =
+          compareLedgers(
+              published.andThen(
+                  entry -> reachesKnownHead |= entry.hash().equalsIgnoreCase(knownHead)));
+      boolean behind = !published.missing().isEmpty() || (knownHead != null && !reachesKnownHead);
+      if (behind && !acceptOlder) {
+        throw new Refusal(
+            "The backup's ledger is behind the published evidence, so it may lack erasures and"
+                + " holds. Use a newer backup, or put back a newer copy of _lethe/ledger. If there"
+                + " is none, add --accept-older, and then repeat the lost holds, requests and"
+                + " lifts.");
+      }
+      if (lacking > 0 && topics.hasMembers(topics.names().eraserGroup())) {
+        throw new Refusal("An eraser is running. Stop every app, and run this again.");
+      }
+      long personKeys = restorePersonKeys(store);
+      // Before the ledger, whose entries rely on them.
+      long suppressions = restoreSuppressions(topics);
+      if (lacking > 0) {
+        folder.read(
+            Part.SEALED,
+            BackupFolder.Text.class,
+            files ->
+                new SealedIds(deployment)
+                    .restore(
+                        files.stream()
+                            .collect(toMap(BackupFolder.Text::name, BackupFolder.Text::text))));
+        folder.read(
+            Part.LEDGER,
+            Ledger.Stored.class,
+            new Ledger(settings, Clock.systemUTC(), entry -> {})::extend);
+      }
+      return new Result(
+          manifest.takenAt(),
+          keys,
+          lacking,
+          suppressions,
+          personKeys,
+          !published.missing().isEmpty());
+    }
+  }
+
+  private List<String> restoreKeys() {
+    Map<String, String> saved = new HashMap<>();
+    folder.read(
+        Part.KEYS,
+        BackupFolder.Text.class,
+        files -> files.forEach(file -> saved.put(file.name(), file.text())));
+    List<String> missing = new ArrayList<>();
+    for (Keys.Purpose purpose : Keys.Purpose.values()) {
+      List<String> ids = Keys.of(settings).summary(purpose).ids();
+      if (ids.isEmpty()) {
+        missing.add(Words.of(purpose));
+      } else if (!ids.containsAll(manifest.keys().getOrDefault(Words.of(purpose), List.of()))) {
+        throw new Refusal(
+            Words.of(purpose)
+                + ".key in "
+                + settings.keys()
+                + " is older than the backup's, or another. Move it away, and run this again.");
+      }
+    }
+    for (String name : missing) {
+      Uncheck.run(
+          () -> {
+            Files.createDirectories(requireNonNull(settings.keys().getParent()));
+            Files.createDirectories(settings.keys(), DurableFiles.permissions("rwx------"));
+            DurableFiles.create(settings.keys().resolve(".gitignore"), "*\n");
+            DurableFiles.createSecret(
+                settings.keys().resolve(name + ".key"), requireNonNull(saved.get(name)));
+          });
+    }
+    return missing;
+  }
+
+  /** Passes on the entries of both, and answers how many the lake's ledger lacks. */
+  private long compareLedgers(Consumer<Entry> reader) {
+    String moveAway =
+        "Move " + Ledger.home(settings).resolve("ledger") + " away, and run this again.";
+    // Each has the other's entry at the place where the shorter one ends.
+    List<String> atCommonEnd = new ArrayList<>(List.of(Entry.START, Entry.START));
+    Ledger present =
+        new Ledger(
+            settings,
+            Clock.systemUTC(),
+            reader.andThen(
+                entry -> {
+                  if (entry.header().sequence() <= manifest.ledgerEntries()) {
+                    atCommonEnd.set(0, entry.hash());
+                  }
+                }));
+    try {
+      present.refresh();
+    } catch (Refusal damaged) {
+      throw new Refusal("The lake's ledger cannot be used. " + moveAway, damaged);
+    }
+    folder.read(
+        Part.LEDGER,
+        Ledger.Stored.class,
+        rows ->
+            rows.forEach(
+                row -> {
+                  if (row.sequence() <= present.size()) {
+                    atCommonEnd.set(1, row.hash());
+                  } else {
+                    reader.accept(row.parsed());
+                  }
+                }));
+    if (!atCommonEnd.get(0).equals(atCommonEnd.get(1))) {
+      throw new Refusal(
+          "The lake's ledger and the backup's have gone different ways, as happens when an app runs"
+              + " on an old copy. "
+              + moveAway);
+    }
+    return Math.max(0, manifest.ledgerEntries() - present.size());
+  }
+
+  private long restorePersonKeys(PersonKeyStore store) {
+    KeyTables.Head head = manifest.keyStore();
+    if (head == null) {
+      return 0;
+    }
+    if (store.exists()) {
+      KeyTables.Head present = store.read(KeyTables::head);
+      if (!present.id().equals(head.id())
+          || present.generation() < head.generation()
+          || folder.hasKeysBeyond(store)) {
+        throw new Refusal(
+            "The store of person keys at "
+                + store.name()
+                + " is older than the backup's, or another. Move it away, or name an empty"
+                + " database, and run this again.");
+      }
+      return 0;
+    }
+    if (!store.wrapping().generations().containsAll(manifest.wrappedUnder())) {
+      throw new Refusal(
+          "The backup's person keys need a wrapping key that is not in "
+              + store.wrapping().folder()
+              + ". Put that folder back from its mirror."
+              + " If a roll has destroyed the key, only a backup from that roll or later opens.");
+    }
+    manifest.wrappedUnder().forEach(generation -> store.wrapping().get(head.id(), generation));
+    store.create(
+        head,
+        tables -> {
+          folder.read(
+              Part.RECEIPTS,
+              BackupFolder.Receipt.class,
+              receipts ->
+                  receipts.forEach(
+                      one ->
+                          KeyTables.unchecked(() -> tables.putReceipt(one.receipt(), one.keys()))));
+          folder.read(
+              Part.PERSON_KEYS,
+              WrappedKey.class,
+              keys -> KeyTables.unchecked(() -> tables.put(keys)));
+          folder.read(
+              Part.ERASED_KEYS,
+              Long.class,
+              ids -> KeyTables.unchecked(() -> tables.noteErased(ids)));
+          return true;
+        });
+    return manifest.personKeys();
+  }
+
+  /**
+   * Tables and the ledger name offsets of the topic, so it must also end no earlier than it did.
+   */
+  private long restoreSuppressions(TopicAdmin topics) {
+    topics.ensureSuppressions();
+    String topic = topics.names().suppressions();
+    Set<String> present = new HashSet<>();
+    try (TopicReader reader = new TopicReader(settings)) {
+      reader.readAll(
+          topics,
+          topic,
+          record ->
+              Optional.ofNullable(record.value())
+                  .flatMap(Suppression::tryDecode)
+                  .ifPresent(found -> present.add(Hmac.sha256(Json.write(found)))));
+    }
+    List<Suppression> last = new ArrayList<>();
+    LongAdder sent = new LongAdder();
+    Clients clients = new Clients(settings);
+    try (KafkaProducer<byte[], byte[]> producer = clients.producer(Map.of())) {
+      Consumer<List<Suppression>> send =
+          some ->
+              some.stream()
+                  .map(one -> producer.send(new ProducerRecord<>(topic, 0, null, one.encode())))
+                  .toList()
+                  .forEach(clients::await);
+      folder.read(
+          Part.SUPPRESSIONS,
+          Suppression.class,
+          saved -> {
+            List<Suppression> lacking =
+                saved.stream()
+                    .filter(one -> !present.contains(Hmac.sha256(Json.write(one))))
+                    .toList();
+            send.accept(lacking);
+            sent.add(lacking.size());
+            last.add(0, saved.get(saved.size() - 1));
+          });
+      long shortBy =
+          manifest.suppressionsEnd()
+              - topics.endOffsets(topic).getOrDefault(new TopicPartition(topic, 0), 0L);
+      send.accept(
+          last.isEmpty() || shortBy <= 0
+              ? List.of()
+              : Collections.nCopies(Math.toIntExact(shortBy), last.get(0)));
+    }
+    return sent.sum();
+  }
+}

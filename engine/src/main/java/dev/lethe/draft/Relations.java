@@ -1,0 +1,195 @@
+package dev.lethe.draft;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.lethe.contract.FieldPath;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.TableScan;
+import dev.lethe.fault.Location;
+import dev.lethe.masking.CanonicalText;
+import dev.lethe.scan.Column;
+import dev.lethe.scan.ColumnNames;
+import dev.lethe.scan.Kind;
+import dev.lethe.scan.Scanned;
+import dev.lethe.subject.Identifiers;
+import dev.lethe.subject.RawRecords;
+import io.delta.kernel.Snapshot;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Works out each table's key, and which columns refer to it, from names and from shared values. */
+final class Relations {
+  private static final String KEY_WORD = "(id|key|uuid|number|num|no|code)";
+  private static final double ENOUGH_OVERLAP = 0.5;
+
+  /**
+   * A column that holds another table's keys.
+   *
+   * @param byName whether its name is that of the key, and not of a role, as in manager_staff_id
+   */
+  record Reference(Scanned from, Column column, Scanned to, boolean byName) {}
+
+  private final List<Scanned> tables;
+  private final Map<Scanned, Column> keys = new HashMap<>();
+  private final List<Reference> references = new ArrayList<>();
+
+  Relations(List<Scanned> tables) {
+    this.tables = tables;
+    tables.forEach(table -> findKey(table).ifPresent(key -> keys.put(table, key)));
+    tables.stream().filter(keys::containsKey).forEach(this::findReferences);
+  }
+
+  /** In English, which is right for most table names and harmless for the rest. */
+  static String singular(String table) {
+    String name = table.toLowerCase(Locale.ROOT);
+    return name.endsWith("people")
+        ? name.replaceFirst("people$", "person")
+        : name.matches(".*(ss|us|is)")
+            ? name
+            : name.replaceFirst("(?<=[^aeiou])(?<!mov|cook)ies$", "y")
+                .replaceFirst("(?<=ss|x|ch|sh)es$|(?<=[^s])s$", "");
+  }
+
+  /** The last word of a table's name: customer for dim_customers. */
+  static String noun(Scanned table) {
+    String words = ColumnNames.words(table.name());
+    return singular(words.substring(words.lastIndexOf('_') + 1));
+  }
+
+  private static Optional<Column> findKey(Scanned table) {
+    List<Column> plain =
+        table.columns().stream()
+            .filter(
+                column ->
+                    column.isTopLevel()
+                        && !column.type().matches("map|boolean|double|float32|date|timestamp.*"))
+            .toList();
+    String own =
+        "("
+            + Pattern.quote(RawRecords.plain(singular(table.name())))
+            + "|"
+            + Pattern.quote(RawRecords.plain(noun(table)))
+            + ")s?";
+    // A table with history repeats its key, so a telling name needs no proof.
+    return Stream.of(own + "id", "id", own + KEY_WORD)
+        .flatMap(
+            name -> plain.stream().filter(column -> RawRecords.plain(column.name()).matches(name)))
+        .findFirst()
+        .or(
+            () ->
+                plain.stream()
+                    .limit(1)
+                    .filter(table.unique()::contains)
+                    .filter(
+                        first ->
+                            !table.personal().containsKey(first)
+                                || table.ofKind(Kind.EMAIL).contains(first))
+                    .findFirst());
+  }
+
+  Optional<Column> key(Scanned table) {
+    return Optional.ofNullable(keys.get(table));
+  }
+
+  List<Reference> to(Scanned table) {
+    return references.stream()
+        .filter(reference -> reference.to().name().equals(table.name()))
+        .toList();
+  }
+
+  List<Reference> from(Scanned table) {
+    return references.stream()
+        .filter(reference -> reference.from().name().equals(table.name()))
+        .toList();
+  }
+
+  private void findReferences(Scanned to) {
+    Column key = requireNonNull(keys.get(to));
+    String keyName = RawRecords.plain(key.name());
+    Set<String> names =
+        new HashSet<>(
+            List.of(
+                RawRecords.plain(singular(to.name())) + "id", RawRecords.plain(noun(to)) + "id"));
+    if (!keyName.matches(KEY_WORD + "|c\\d+|e?mail")) {
+      names.add(keyName);
+    }
+    // Small numbers overlap with everything, so values alone count only where they are unusual.
+    boolean unusual =
+        !key.texts().isEmpty()
+            && key.texts().stream()
+                .allMatch(
+                    text ->
+                        Identifiers.isDistinctive(text)
+                            || (text.length() >= 4 && !text.matches("\\d+")))
+            && !to.personal().containsKey(key);
+    List<Reference> doubtful = new ArrayList<>();
+    for (Scanned from : tables) {
+      for (Column column : from.columns()) {
+        String name = RawRecords.plain(column.name());
+        if (column.equals(key) || column.isRepeated()) {
+          continue;
+        }
+        if (names.contains(name) || names.contains(RawRecords.plain(column.path()))) {
+          references.add(new Reference(from, column, to, true));
+        } else if (names.stream().anyMatch(name::endsWith)
+            || (unusual
+                && !from.personal().containsKey(column)
+                && column.texts().stream()
+                    .anyMatch(text -> text.length() == key.texts().get(0).length()))) {
+          doubtful.add(new Reference(from, column, to, false));
+        }
+      }
+    }
+    Set<Column> sharing =
+        overlapping(to, key, doubtful.stream().map(Reference::column).toList(), ENOUGH_OVERLAP);
+    doubtful.stream()
+        .filter(reference -> sharing.contains(reference.column()))
+        .forEach(references::add);
+  }
+
+  /**
+   * Those of the columns of whose sampled values this share, and at least one, is in a table's
+   * column.
+   */
+  static Set<Column> overlapping(Scanned table, Column column, List<Column> others, double share) {
+    Set<String> sought =
+        others.stream()
+            .flatMap(other -> other.texts().stream())
+            .map(CanonicalText::of)
+            .collect(Collectors.toCollection(HashSet::new));
+    column.texts().forEach(text -> sought.remove(CanonicalText.of(text)));
+    // Two samples of large tables seldom meet, so the one column is read whole.
+    if (table.folder() != null && !sought.isEmpty()) {
+      Snapshot snapshot = new LakeTable(table.folder()).require();
+      FieldPath path =
+          FieldPath.parse(column.path(), new Location(table.folder().path(), 1)).folded();
+      TableScan scan = new TableScan(snapshot, List.of(path.first()));
+      TableScan.files(snapshot)
+          .forEach(
+              file ->
+                  scan.read(
+                      file,
+                      row ->
+                          path.valuesIn(row)
+                              .forEach(value -> sought.remove(CanonicalText.of(value)))));
+    }
+    return others.stream()
+        .filter(
+            other ->
+                other.texts().stream()
+                        .filter(text -> !sought.contains(CanonicalText.of(text)))
+                        .count()
+                    >= Math.max(1, share * other.texts().size()))
+        .collect(toSet());
+  }
+}

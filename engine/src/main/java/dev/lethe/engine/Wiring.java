@@ -1,0 +1,121 @@
+package dev.lethe.engine;
+
+import dev.lethe.commit.Fences;
+import dev.lethe.commit.TableCommits;
+import dev.lethe.delta.Cluster;
+import dev.lethe.delta.rewrite.DirectRewriter;
+import dev.lethe.delta.spark.SparkRewriter;
+import dev.lethe.delta.spark.SparkTables;
+import dev.lethe.erasure.ErasurePass;
+import dev.lethe.erasure.SuppressionPublisher;
+import dev.lethe.kafka.SuppressionTopic;
+import dev.lethe.proof.DeepSearch;
+import dev.lethe.proof.LakeSearch;
+import dev.lethe.purge.DeltaPurges;
+import dev.lethe.purge.PurgeJob;
+import dev.lethe.purge.RemaskPurges;
+import dev.lethe.recheck.RecheckJob;
+import dev.lethe.request.EraserLedger;
+import dev.lethe.request.Step;
+import dev.lethe.retention.RetentionDeletions;
+import dev.lethe.shredding.KeyRotationJob;
+import dev.lethe.subject.Deployment;
+import dev.lethe.targets.ErasedPeople;
+import dev.lethe.targets.TargetKind;
+import dev.lethe.targets.folder.CopyFolders;
+import dev.lethe.targets.table.DeltaTables;
+import java.time.Clock;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * Builds the parts of one eraser's term. Each gets the collaborators that it uses, and not this.
+ */
+public final class Wiring {
+  private final Deployment deployment;
+  private final Clock clock;
+  private final EraserLedger ledger;
+  private final Consumer<Step> reached;
+  private final ErasedPeople erased;
+  private final SuppressionPublisher suppressing;
+  private final TableCommits commits;
+  private final DeltaPurges deltaPurges;
+  private final RetentionDeletions retention;
+  private final TargetKind targets;
+  private final DeepSearch deepSearch;
+
+  public Wiring(
+      Deployment deployment,
+      Clock clock,
+      EraserLedger ledger,
+      SparkTables spark,
+      Cluster cluster,
+      SuppressionTopic suppressions,
+      Consumer<Step> reached) {
+    Fences fences = new Fences(ledger, spark, clock);
+    this.deployment = deployment;
+    this.clock = clock;
+    this.ledger = ledger;
+    this.reached = reached;
+    this.erased = new ErasedPeople(deployment, ledger.book(), suppressions);
+    this.suppressing = new SuppressionPublisher(deployment, clock, ledger, suppressions, reached);
+    this.commits =
+        new TableCommits(
+            deployment,
+            ledger,
+            fences,
+            List.of(new DirectRewriter(cluster), new SparkRewriter(spark)),
+            reached);
+    this.deltaPurges = new DeltaPurges(deployment, clock, ledger, erased, fences, spark, reached);
+    CopyFolders folders = new CopyFolders(deployment, ledger, reached);
+    this.retention =
+        new RetentionDeletions(
+            deployment, clock, ledger, fences, commits, spark, deltaPurges, folders);
+    this.deepSearch =
+        deployment.settings().erasure().deepSearch() ? new LakeSearch(deployment) : DeepSearch.OFF;
+    // Every kind of target is in this list.
+    this.targets =
+        TargetKind.allOf(
+            List.of(
+                new DeltaTables(deployment, ledger.book(), fences, commits, deltaPurges, cluster),
+                folders));
+  }
+
+  /** A pass reads the holds when it is made, so each run needs a new one. */
+  public ErasurePass erasurePass() {
+    return new ErasurePass(
+        deployment, clock, ledger, erased, targets, deepSearch, suppressing, reached);
+  }
+
+  public RecheckJob rechecks() {
+    return new RecheckJob(deployment, ledger, erased, targets);
+  }
+
+  public PurgeJob purges() {
+    return new PurgeJob(deployment, clock, ledger, erased, targets);
+  }
+
+  public KeyRotationJob rolls() {
+    return new KeyRotationJob(deployment, clock, ledger, erased);
+  }
+
+  public RetentionDeletions retention() {
+    return retention;
+  }
+
+  public RemaskPurges remasks() {
+    return new RemaskPurges(deployment, clock, ledger, erased, deltaPurges);
+  }
+
+  public TargetKind targets() {
+    return targets;
+  }
+
+  public TableCommits commits() {
+    return commits;
+  }
+
+  public DeltaPurges deltaPurges() {
+    return deltaPurges;
+  }
+}

@@ -1,0 +1,5 @@
+/** Puts the engine's parts together. */
+@NullMarked
+package dev.lethe.engine;
+
+import org.jspecify.annotations.NullMarked;

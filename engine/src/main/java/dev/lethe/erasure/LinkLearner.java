@@ -1,0 +1,141 @@
+package dev.lethe.erasure;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.lethe.fault.Faults;
+import dev.lethe.fault.Interrupted;
+import dev.lethe.fault.Limits;
+import dev.lethe.fault.Refusal;
+import dev.lethe.ledger.Reason;
+import dev.lethe.request.EraserLedger;
+import dev.lethe.request.SealedIds;
+import dev.lethe.search.LinkSource;
+import dev.lethe.search.Obstacle;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.SubjectRef;
+import dev.lethe.targets.Job;
+import dev.lethe.targets.Target;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Learns the links of several jobs with one pass over each source, and seals what is new. */
+final class LinkLearner {
+  private final Deployment deployment;
+  private final EraserLedger ledger;
+
+  LinkLearner(Deployment deployment, EraserLedger ledger) {
+    this.deployment = deployment;
+    this.ledger = ledger;
+  }
+
+  /** Answers whether anything was new. */
+  boolean learn(List<Job> all) {
+    List<Job> jobs = all.stream().filter(Job::hasIds).toList();
+    Map<Job, Set<SealedIds.Link>> fresh = new HashMap<>();
+    jobs.stream()
+        .collect(groupingBy(Job::type))
+        .forEach((type, ofType) -> follow(type, ofType, fresh));
+    // A request that waits keeps its links, since their source rows may be gone when it begins.
+    fresh.keySet().removeIf(job -> job.state().request().dryRun());
+    SealedIds sealed = new SealedIds(deployment);
+    fresh.forEach((job, links) -> sealed.addLinks(job.state().request(), links));
+    return !fresh.isEmpty();
+  }
+
+  /** A source is read again whenever a link that leads to its rows has gained a value. */
+  private void follow(SubjectType type, List<Job> jobs, Map<Job, Set<SealedIds.Link>> fresh) {
+    Deque<SubjectType.Link> waiting = new ArrayDeque<>(type.links());
+    Set<SubjectType.Link> byLinks = new LinkedHashSet<>();
+    Map<SubjectType.Link, Integer> turns = new HashMap<>();
+    while (!waiting.isEmpty()) {
+      SubjectType.Link link = waiting.remove();
+      try {
+        if (turns.merge(link, 1, Integer::sum) > Limits.LINK_CHAIN + 1) {
+          throw new Refusal(
+              "The links keep leading to further rows, past the limit of 8 steps. Remove a column"
+                  + " that closes a circle.");
+        }
+        LinkSource source = new LinkSource(deployment, type, link);
+        boolean grew = teach(jobs, source.learn(Job.together(jobs)), fresh);
+        if (source.wentByLinks()) {
+          byLinks.add(link);
+        }
+        byLinks.stream()
+            .filter(
+                next ->
+                    grew
+                        && !waiting.contains(next)
+                        && deployment.upstream(type, next).contains(link))
+            .forEach(waiting::add);
+      } catch (RuntimeException failure) {
+        jobs.forEach(job -> job.failedToLearn(link, Faults.describe(failure)));
+      }
+    }
+  }
+
+  private static boolean teach(
+      List<Job> jobs, Set<SealedIds.Link> found, Map<Job, Set<SealedIds.Link>> fresh) {
+    Map<SubjectRef, List<SealedIds.Link>> bySubject =
+        found.stream().collect(groupingBy(SealedIds.Link::subject));
+    boolean grew = false;
+    for (Job job : jobs) {
+      Set<SealedIds.Link> news =
+          job.learn(
+              job.subjects().stream()
+                  .flatMap(subject -> bySubject.getOrDefault(subject, List.of()).stream())
+                  .toList());
+      if (!news.isEmpty()) {
+        fresh.computeIfAbsent(job, same -> new HashSet<>()).addAll(news);
+        grew = true;
+      }
+    }
+    return grew;
+  }
+
+  /**
+   * A record with a new address may have landed since the links were learnt, and erasing its row
+   * would lose that link. Once the sources are fenced, no more can come.
+   */
+  void learnLateArrivals(List<Job> jobs, List<Target> targets) {
+    Set<String> sources =
+        jobs.stream()
+            .filter(Job::hasIds)
+            .map(Job::type)
+            .distinct()
+            .flatMap(type -> type.links().stream())
+            .map(link -> deployment.origin(link).table().name())
+            .collect(Collectors.toSet());
+    boolean streamed = false;
+    for (Target target : targets) {
+      try {
+        streamed |= sources.contains(target.name()) && target.fenceSink();
+      } catch (RuntimeException failure) {
+        // The table's own turn meets the same failure, and reports it.
+        Interrupted.rethrow(failure);
+        streamed = true;
+      }
+    }
+    if (streamed && learn(jobs)) {
+      throw ledger.outdated();
+    }
+  }
+
+  /** Erasing a link's source before the link is learnt would lose that link for good. */
+  static Optional<Obstacle> unlearnt(Deployment deployment, Job job, Target target) {
+    return job.unlearntFrom(deployment, target.scope())
+        .map(
+            why ->
+                new Obstacle(
+                    Reason.LINK_SOURCE,
+                    "The table is left as it is until its links can be learnt: " + why));
+  }
+}

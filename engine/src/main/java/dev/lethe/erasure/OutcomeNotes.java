@@ -1,0 +1,112 @@
+package dev.lethe.erasure;
+
+import dev.lethe.contract.ErasureStrategy;
+import dev.lethe.ledger.Event;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.TableLocator;
+import dev.lethe.subject.TableScope;
+import dev.lethe.targets.Job;
+import dev.lethe.targets.Search;
+import dev.lethe.text.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** What a reader of a table's outcome should know, whatever its status. */
+final class OutcomeNotes {
+  private OutcomeNotes() {}
+
+  static List<String> of(Deployment deployment, Job job, TableScope table, Search.Found found) {
+    List<String> notes =
+        new ArrayList<>(table.hasRowsOf(job.type()) ? ofStrategy(table) : List.of());
+    found.undeclared().ifPresent(notes::add);
+    inCatalog(deployment, table).ifPresent(notes::add);
+    table.keyColumns(job.type()).stream()
+        .filter(key -> key.isHashedPhone(deployment))
+        .forEach(
+            key ->
+                notes.add(
+                    "The column "
+                        + key.field().path()
+                        + " is matched by hashes of phone numbers. The usual spellings were"
+                        + " searched, and a number that was written in any other way is missed."));
+    if (job.isAmbiguousIn(table)) {
+      notes.add(
+          "The table holds ids as numbers, and an id has leading zeros or the like. Elsewhere ids"
+              + " are text, so the plain number may be someone else, and was not searched for. If"
+              + " it is the same person, send it too.");
+    }
+    table.keyColumns().stream()
+        .filter(
+            key ->
+                key.isId() && key.field().personal() && !table.isSamePerson(job.type(), key.type()))
+        .forEach(
+            key ->
+                notes.add(
+                    key.field().path()
+                        + " stays, as the id of the type "
+                        + key.type().name()
+                        + ". If it names the same person, add it to 'owns' of "
+                        + job.type().name()
+                        + "."));
+    return notes;
+  }
+
+  /** The catalog's id ties the evidence to the table, whatever it is called later. */
+  static Optional<String> inCatalog(Deployment deployment, TableScope table) {
+    return deployment
+        .locator()
+        .catalog()
+        .flatMap(catalog -> TableLocator.nameIn(table.contract()))
+        .map(
+            name ->
+                deployment
+                    .locator()
+                    .entry(table.contract())
+                    .map(
+                        entry ->
+                            "In the catalog this is "
+                                + entry.name()
+                                + ", with the id "
+                                + entry.id()
+                                + ".")
+                    .orElse(
+                        "The catalog has no table "
+                            + name
+                            + ", so the table was looked for in the lake's own layout. If it has"
+                            + " been renamed, give its contract the new name."));
+  }
+
+  /** The same for a whole request. */
+  static List<String> of(Deployment deployment, Job job) {
+    List<String> notes = new ArrayList<>();
+    Event.ByLink byLink = job.state().request().byLink();
+    if (byLink != null && byLink.withoutId() > 0) {
+      notes.add(
+          "No id was found for "
+              + Words.count(byLink.withoutId(), "value")
+              + " of the link "
+              + byLink.link()
+              + ". For those, only the rows that the link itself reaches are erased.");
+    }
+    if (deployment.settings().erasure().deepSearch() && !job.hasDistinctiveTerms()) {
+      notes.add(
+          "The deep search had little to look for: no email address or phone number is known, and"
+              + " the id is short enough to occur by chance.");
+    }
+    return notes;
+  }
+
+  private static List<String> ofStrategy(TableScope table) {
+    List<String> notes = new ArrayList<>();
+    if (table.contract().erasure() == ErasureStrategy.REBUILD_FROM_SOURCE) {
+      notes.add(
+          "The contract says rebuild_from_source. Lethe nullifies, and leaves the rebuild to the"
+              + " table's owner.");
+    }
+    if (table.contract().erasure() == ErasureStrategy.DELETE && table.keyColumns().size() > 1) {
+      notes.add("A row that also names another subject is nullified, not deleted.");
+    }
+    return notes;
+  }
+}

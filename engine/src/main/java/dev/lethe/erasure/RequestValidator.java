@@ -1,0 +1,154 @@
+package dev.lethe.erasure;
+
+import dev.lethe.contract.ErasureStrategy;
+import dev.lethe.fault.Faults;
+import dev.lethe.fault.Refusal;
+import dev.lethe.hold.ActiveHolds;
+import dev.lethe.ledger.Event;
+import dev.lethe.ledger.Evidence;
+import dev.lethe.ledger.Reason;
+import dev.lethe.link.IdColumns;
+import dev.lethe.request.EraserLedger;
+import dev.lethe.request.Lifecycle;
+import dev.lethe.request.RequestState;
+import dev.lethe.request.SealedIds;
+import dev.lethe.search.Obstacle;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.IdentifierForms;
+import dev.lethe.targets.ErasedPeople;
+import dev.lethe.targets.Job;
+import dev.lethe.targets.Search;
+import dev.lethe.targets.Tally;
+import dev.lethe.targets.Target;
+import dev.lethe.text.Words;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Turns waiting requests into jobs, and records why it must reject or put off the others. */
+final class RequestValidator {
+  private static final long BULK_ROWS = 100_000;
+
+  private final Deployment deployment;
+  private final EraserLedger ledger;
+  private final ErasedPeople erased;
+  private final SealedIds sealed;
+  private final IdentifierForms terms;
+  private final Map<SubjectType, IdColumns> idColumns = new HashMap<>();
+
+  RequestValidator(Deployment deployment, EraserLedger ledger, ErasedPeople erased) {
+    this.deployment = deployment;
+    this.ledger = ledger;
+    this.erased = erased;
+    this.sealed = new SealedIds(deployment);
+    this.terms = new IdentifierForms(deployment);
+  }
+
+  List<Job> open(List<RequestState> requests) {
+    return requests.stream().flatMap(state -> open(state).stream()).toList();
+  }
+
+  private Optional<Job> open(RequestState state) {
+    Event.Accepted request = state.request();
+    if (!deployment.settings().subjects().containsKey(request.subjectType())) {
+      return stall(
+          state,
+          Reason.UNKNOWN_SUBJECT_TYPE,
+          "The request's subject type is no longer in the settings. Put it back.");
+    }
+    Optional<SealedIds.Contents> contents;
+    try {
+      contents = sealed.open(request);
+    } catch (Refusal unreadable) {
+      return stall(state, Reason.IDS_LOST, Faults.describe(unreadable));
+    }
+    if (contents.isPresent()) {
+      return withIds(state, contents.get());
+    }
+    // Digests are enough once this request, or another for the same people, has been applied.
+    if (state.appliedAt().isPresent()
+        || (!request.dryRun()
+            && request.subjects().stream()
+                .allMatch(
+                    person ->
+                        ledger
+                            .book()
+                            .lastErasure(person)
+                            .flatMap(RequestState::appliedAt)
+                            .isPresent()))) {
+      return Optional.of(Job.ofDigests(deployment, terms, state, erased));
+    }
+    return stall(
+        state,
+        Reason.IDS_LOST,
+        "The request's sealed ids are gone. Restore _lethe/sealed, or send it again under a new"
+            + " request_id.");
+  }
+
+  private Optional<Job> withIds(RequestState state, SealedIds.Contents contents) {
+    IdColumns columns =
+        idColumns.computeIfAbsent(
+            deployment.settings().subject(state.request().subjectType()),
+            type -> new IdColumns(deployment, type));
+    Optional<String> objection =
+        state.suppressed().isEmpty() ? columns.objection(contents.ids()) : Optional.empty();
+    if (objection.isEmpty()) {
+      return Optional.of(Job.ofIds(deployment, terms, state, contents, columns));
+    }
+    reject(Map.of(state, new Obstacle(Reason.IMPOSSIBLE_ID, objection.get())));
+    return Optional.empty();
+  }
+
+  private Optional<Job> stall(RequestState state, Reason reason, String note) {
+    ledger.decide(Lifecycle.of(state).stall(reason, note));
+    return Optional.empty();
+  }
+
+  /** Answers the jobs that are left. One whose people are already suppressed is never rejected. */
+  List<Job> rejectBulk(List<Job> jobs, List<Target> targets, ActiveHolds holds) {
+    Map<RequestState, Obstacle> rejected = new LinkedHashMap<>();
+    List<Job> untouched = jobs.stream().filter(job -> job.state().suppressed().isEmpty()).toList();
+    for (Target target : targets) {
+      if (target.search() instanceof Search.Found found) {
+        found
+            .tally(Job.inScopeOf(target, untouched), holds)
+            .forEach(
+                (job, tally) ->
+                    bulk(job, target, found, tally)
+                        .ifPresent(why -> rejected.putIfAbsent(job.state(), why)));
+      }
+    }
+    reject(rejected);
+    return jobs.stream().filter(job -> !rejected.containsKey(job.state())).toList();
+  }
+
+  static Optional<Obstacle> bulk(Job job, Target target, Search.Found found, Tally tally) {
+    boolean tooMany = tally.remaining() > BULK_ROWS && tally.remaining() > found.rows() / 10;
+    if (!tooMany
+        || !job.hasIds()
+        || job.state().request().allowBulk()
+        || target.scope().contract().erasure() == ErasureStrategy.NOT_APPLICABLE) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Obstacle(
+            Reason.BULK,
+            "This would change "
+                + Words.count(tally.remaining(), "row")
+                + " of "
+                + target.name()
+                + ", over 10% of it. If that is meant, send a new request with allow_bulk."));
+  }
+
+  private void reject(Map<RequestState, Obstacle> requests) {
+    List<Evidence> evidence = new ArrayList<>();
+    requests.forEach(
+        (state, why) -> evidence.addAll(Lifecycle.of(state).reject(why.reason(), why.note())));
+    ledger.decide(evidence);
+    requests.keySet().forEach(state -> sealed.remove(state.request()));
+  }
+}

@@ -1,0 +1,168 @@
+package dev.lethe.export;
+
+import dev.lethe.fault.Faults;
+import dev.lethe.fault.Refusal;
+import dev.lethe.keys.Keys;
+import dev.lethe.ledger.Ledger;
+import dev.lethe.request.LedgerState;
+import dev.lethe.settings.Place;
+import dev.lethe.settings.Settings;
+import dev.lethe.storage.Store;
+import dev.lethe.subject.SubjectRef;
+import dev.lethe.text.Json;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The zips that the desk has made, encrypted under the sealing key until they expire or their
+ * person is erased.
+ */
+public final class StoredExports {
+  public static final int FORMAT = 1;
+
+  private static final int MOST_BYTES = 32 << 20;
+
+  /** What is known of one, without its content. */
+  public record Stored(
+      int format,
+      String exportId,
+      String caseRef,
+      String by,
+      List<SubjectRef> subjects,
+      Map<String, Integer> tables,
+      List<String> problems,
+      Instant madeAt,
+      Instant expiresAt) {}
+
+  private final Place home;
+  private final Keys keys;
+  private final Set<String> reported = ConcurrentHashMap.newKeySet();
+
+  public StoredExports(Settings settings) {
+    this.home = Ledger.home(settings).resolve("exports");
+    this.keys = Keys.of(settings);
+  }
+
+  /** The description goes first, so that a crash leaves no content that a sweep cannot judge. */
+  public void keep(Stored about, byte[] zip) {
+    if (zip.length > MOST_BYTES) {
+      throw new Refusal(
+          "The export is over the desk's limit of 32 MiB. Make it with 'lethe export'.");
+    }
+    Place folder = home.resolve(about.exportId());
+    Store.of(home).create(folder.resolve("about"), Json.write(about));
+    Store.of(home)
+        .create(
+            folder.resolve("zip"), keys.sealing().encrypt(Base64.getEncoder().encodeToString(zip)));
+    // A sweep may have come between the two.
+    if (find(about.exportId()).isEmpty()) {
+      Store.of(home).destroy(folder);
+    }
+  }
+
+  /** Those that can be read, newest first. It changes nothing. */
+  public List<Stored> list() {
+    return contents().readable().stream()
+        .sorted(Comparator.comparing(Stored::madeAt).reversed())
+        .toList();
+  }
+
+  /** A sentence for each export that cannot be read, and so cannot go with its person's erasure. */
+  public List<String> unreadable() {
+    return contents().unreadable();
+  }
+
+  private record Contents(List<Stored> readable, List<String> unreadable) {}
+
+  private Contents contents() {
+    Contents contents = new Contents(new ArrayList<>(), new ArrayList<>());
+    for (Store.Item item : Store.of(home).list(home)) {
+      try {
+        find(item.place().name()).ifPresent(contents.readable()::add);
+      } catch (Refusal | UncheckedIOException failure) {
+        contents
+            .unreadable()
+            .add(
+                "Nothing says whose export "
+                    + item.place()
+                    + " is, so no erasure removes it. Mend or delete that folder. "
+                    + Faults.describe(failure));
+      }
+    }
+    return contents;
+  }
+
+  public Optional<Stored> find(String exportId) {
+    Optional<Stored> found =
+        Optional.of(exportId)
+            .filter(id -> id.matches("x\\p{XDigit}{16}"))
+            .flatMap(id -> Store.of(home).read(home.resolve(id).resolve("about")))
+            .map(json -> Json.read(json, Stored.class, "A stored export"));
+    if (found.filter(stored -> stored.format() > FORMAT).isPresent()) {
+      throw new Refusal("An export was stored by a newer Lethe. Upgrade this one.");
+    }
+    if (found.filter(stored -> !isWhole(stored, exportId)).isPresent()) {
+      throw new Refusal("A stored export's description is damaged.");
+    }
+    return found;
+  }
+
+  // JSON that parses can still lack any field.
+  private static boolean isWhole(Stored stored, String exportId) {
+    return exportId.equals(stored.exportId())
+        && Stream.of(stored.subjects(), stored.madeAt(), stored.expiresAt())
+            .allMatch(Objects::nonNull);
+  }
+
+  public Optional<byte[]> zip(Stored stored) {
+    return Store.of(home)
+        .read(home.resolve(stored.exportId()).resolve("zip"))
+        .flatMap(keys.sealing()::decrypt)
+        .map(Base64.getDecoder()::decode);
+  }
+
+  /**
+   * Whether it has expired, or an erasure of its person has begun or been applied since it was
+   * made.
+   */
+  public static boolean mustGo(Stored stored, LedgerState book, Instant now) {
+    return !now.isBefore(stored.expiresAt())
+        || stored.subjects().stream()
+            .flatMap(subject -> book.lastErasure(subject).stream())
+            .flatMap(
+                erasure ->
+                    Stream.concat(
+                        erasure.appliedAt().stream(),
+                        Stream.ofNullable(erasure.decisions().begunAt())))
+            .anyMatch(stored.madeAt()::isBefore);
+  }
+
+  /**
+   * A failure is only logged, since an export must not stop an erasure. The next sweep tries again.
+   */
+  public void sweep(LedgerState book, Instant now) {
+    try {
+      Contents contents = contents();
+      contents.readable().stream()
+          .filter(stored -> mustGo(stored, book, now))
+          .forEach(stored -> Store.of(home).destroy(home.resolve(stored.exportId())));
+      contents.unreadable().stream()
+          .filter(reported::add)
+          .forEach(problem -> LoggerFactory.getLogger(StoredExports.class).warn("{}", problem));
+    } catch (Refusal | UncheckedIOException failure) {
+      LoggerFactory.getLogger(StoredExports.class)
+          .warn("The stored exports could not be swept: {}", Faults.describe(failure));
+    }
+  }
+}

@@ -1,0 +1,297 @@
+package dev.lethe.export;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lethe.contract.Field;
+import dev.lethe.delta.DeltaTypes;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.TableMarks;
+import dev.lethe.delta.TableScan;
+import dev.lethe.fault.Faults;
+import dev.lethe.fault.Limits;
+import dev.lethe.fault.Refusal;
+import dev.lethe.files.CopyFolder;
+import dev.lethe.files.FileReading;
+import dev.lethe.link.IdColumns;
+import dev.lethe.link.LinkOwners;
+import dev.lethe.search.LinkSource;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.IdentifierForms;
+import dev.lethe.subject.Identifiers;
+import dev.lethe.subject.KeyColumn;
+import dev.lethe.subject.SubjectMatcher;
+import dev.lethe.subject.SubjectRef;
+import dev.lethe.subject.SubjectRefs;
+import dev.lethe.subject.TableScope;
+import dev.lethe.subject.Term;
+import dev.lethe.text.Words;
+import io.delta.kernel.Snapshot;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Finds people's rows in every table and copy, by their ids and links, as an erasure does. */
+public final class SubjectExporter {
+  private static final int MOST_ROWS = 200_000;
+
+  /** What one table or copy has. It never prints. */
+  public record Part(
+      TableScope scope,
+      List<Map<String, @Nullable Object>> rows,
+      Set<String> leftOut,
+      List<String> problems) {
+    public String name() {
+      return scope.name();
+    }
+
+    @Override
+    public String toString() {
+      return "Part[" + name() + "]";
+    }
+  }
+
+  private final Deployment deployment;
+  private final SubjectType type;
+  private final IdentifierForms terms;
+  private final Map<Term, List<SubjectRef>> owners = new HashMap<>();
+  private final Set<SubjectRef> subjects = new LinkedHashSet<>();
+  private final Map<String, String> failedLinks = new HashMap<>();
+  private final Set<String> identifiers = new HashSet<>();
+  private final AtomicInteger rows = new AtomicInteger();
+
+  /** The values are ids or, with a link, that link's. One that several ids have is refused. */
+  public SubjectExporter(
+      Deployment deployment,
+      SubjectType type,
+      Optional<SubjectType.Link> link,
+      List<String> values) {
+    this.deployment = deployment;
+    this.type = type;
+    this.terms = new IdentifierForms(deployment);
+    List<String> ids = link.map(given -> idsOf(given, values)).orElse(values);
+    IdColumns columns = new IdColumns(deployment, type);
+    columns
+        .objection(ids)
+        .ifPresent(
+            why -> {
+              throw new Refusal(why);
+            });
+    ids.forEach(
+        id ->
+            columns
+                .forms(id)
+                .forEach(
+                    form ->
+                        add(
+                            SubjectRefs.of(deployment.keys(), type.name(), id),
+                            terms.ofId(type, form))));
+    identifiers.addAll(ids);
+    learnLinks();
+  }
+
+  /**
+   * Their ids, and the links that were learnt, as far as those could not stand in a text by chance.
+   */
+  public List<String> identifiers() {
+    return identifiers.stream().filter(Identifiers::isDistinctive).toList();
+  }
+
+  private List<String> idsOf(SubjectType.Link link, List<String> values) {
+    LinkOwners lookUp = new LinkOwners(deployment, type);
+    lookUp
+        .objection(link, values)
+        .ifPresent(
+            why -> {
+              throw new Refusal(why);
+            });
+    Map<String, Set<String>> found = lookUp.ids(link, values);
+    found.forEach(
+        (value, ids) -> {
+          if (ids.size() > 1) {
+            throw new Refusal(
+                "A value of the link "
+                    + link.name()
+                    + " belongs to "
+                    + ids.size()
+                    + " ids, so nothing was exported. Find out which is the person's, and give"
+                    + " that.");
+          }
+          add(
+              ids.isEmpty()
+                  ? lookUp.withoutId(link, value)
+                  : SubjectRefs.of(deployment.keys(), type.name(), ids.iterator().next()),
+              terms.ofLink(type, link, value));
+        });
+    return found.values().stream().flatMap(Set::stream).toList();
+  }
+
+  private void add(SubjectRef subject, Set<Term> found) {
+    subjects.add(subject);
+    found.forEach(term -> owners.putIfAbsent(term, List.of(subject)));
+  }
+
+  private void learnLinks() {
+    List<SubjectType.Link> links = type.links();
+    for (int round = 0; round <= Limits.LINK_CHAIN && !links.isEmpty(); round++) {
+      int known = owners.size();
+      List<SubjectType.Link> again = new ArrayList<>();
+      for (SubjectType.Link link : links) {
+        try {
+          LinkSource source = new LinkSource(deployment, type, link);
+          source
+              .learn(SubjectMatcher.of(owners))
+              .forEach(
+                  value -> {
+                    add(value.subject(), terms.ofLink(type, link, value.value()));
+                    identifiers.addAll(link.keep() ? List.of() : List.of(value.value()));
+                  });
+          again.addAll(source.wentByLinks() ? List.of(link) : List.of());
+        } catch (Refusal | UncheckedIOException failure) {
+          failedLinks.put(link.name(), Faults.describe(failure));
+        }
+      }
+      links = owners.size() > known ? again : List.of();
+    }
+    links.forEach(
+        link ->
+            failedLinks.put(
+                link.name(),
+                "The links keep leading to further rows, past the limit of 8 steps. Remove a column"
+                    + " that closes a circle."));
+  }
+
+  public List<SubjectRef> subjects() {
+    return List.copyOf(subjects);
+  }
+
+  /** Also of the tables that have the person's id and no personal field. */
+  public List<Part> parts() {
+    SubjectMatcher people = SubjectMatcher.of(owners);
+    List<Part> parts =
+        deployment.tablesAndFolders().stream()
+            .filter(scope -> !scope.payload().orElse(scope).keyColumns(type).isEmpty())
+            .map(scope -> read(scope, people))
+            .toList();
+    if (rows.get() > MOST_ROWS) {
+      throw new Refusal(
+          "The export is over the limit of 200,000 rows. Check the ids, or export fewer at a"
+              + " time.");
+    }
+    return parts;
+  }
+
+  private Part read(TableScope scope, SubjectMatcher people) {
+    Part part = new Part(scope, new ArrayList<>(), new TreeSet<>(), new ArrayList<>());
+    SubjectRows own =
+        new SubjectRows(deployment, scope.payload().orElse(scope), type, people, part.leftOut());
+    Consumer<Map<?, ?>> take =
+        record ->
+            own.of(record)
+                .filter(row -> rows.incrementAndGet() <= MOST_ROWS)
+                .ifPresent(part.rows()::add);
+    for (KeyColumn key : scope.payload().orElse(scope).keyColumns(type)) {
+      key.obstacle()
+          .or(() -> Optional.ofNullable(failedLinks.get(key.kind())))
+          .ifPresent(part.problems()::add);
+    }
+    try {
+      if (deployment.findFolder(scope.name()).isPresent()) {
+        readFolder(part, own, take);
+      } else {
+        LakeTable.of(deployment, scope.contract())
+            .latest()
+            .ifPresentOrElse(
+                snapshot -> readTable(part, snapshot, own, take),
+                () ->
+                    part.problems()
+                        .addAll(
+                            scope.contract().enabled()
+                                ? List.of("The table is missing.")
+                                : List.of()));
+      }
+    } catch (Refusal | UncheckedIOException failure) {
+      part.problems().add(Faults.describe(failure));
+    }
+    return part;
+  }
+
+  private void readFolder(Part part, SubjectRows own, Consumer<Map<?, ?>> take) {
+    CopyFolder folder = new CopyFolder(deployment, part.scope());
+    long unreadable =
+        folder.files().stream()
+            .filter(
+                file -> {
+                  FileReading reading =
+                      new FileReading(
+                          own.raw(),
+                          record -> {
+                            take.accept(record);
+                            return FileReading.Change.NONE;
+                          });
+                  folder.read(file, reading);
+                  return reading.blindSpot().isPresent();
+                })
+            .count();
+    if (unreadable > 0 || !folder.exists()) {
+      part.problems()
+          .add(
+              folder.exists()
+                  ? Words.count(unreadable, "file")
+                      + " cannot be read in full. A plan of an erasure names them."
+                  : "The folder is missing.");
+    }
+  }
+
+  private void readTable(Part part, Snapshot snapshot, SubjectRows own, Consumer<Map<?, ?>> take) {
+    TableScope scope = part.scope();
+    List<Field> keys =
+        scope.payload().isPresent()
+            ? scope.textColumns().subList(0, 1)
+            : scope.keyColumns(type).stream().map(KeyColumn::field).toList();
+    if (TableMarks.hasOtherTokens(snapshot, deployment.keys())
+        || keys.stream()
+            .allMatch(key -> DeltaTypes.find(snapshot.getSchema(), key.steps()).isEmpty())) {
+      throw new Refusal(
+          "The table lacks the columns by which people are found, or was written under another"
+              + " token key.");
+    }
+    TableScan byKeys =
+        new TableScan(snapshot, keys.stream().map(key -> key.steps().first()).toList());
+    TableScan whole = new TableScan(snapshot, snapshot.getSchema().fieldNames());
+    for (TableScan.DataFile file : TableScan.files(snapshot)) {
+      BitSet suspects = new BitSet();
+      byKeys.readNumbered(
+          file,
+          (row, number) -> {
+            if (scope.payload().isPresent()) {
+              own.inPayload(keys.get(0).steps().folded().valueIn(row)).forEach(take);
+            } else if (own.mayBeTheirs(row)) {
+              suspects.set(number);
+            }
+          });
+      if (!suspects.isEmpty()) {
+        whole.readNumbered(
+            file,
+            (row, number) -> {
+              if (suspects.get(number)) {
+                take.accept(
+                    (Map<?, ?>) requireNonNull(DeltaTypes.respell(row, snapshot.getSchema())));
+              }
+            });
+      }
+    }
+    own.doubt().filter(any -> scope.copyOf().isEmpty()).ifPresent(part.problems()::add);
+  }
+}

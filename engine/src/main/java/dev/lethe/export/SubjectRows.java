@@ -1,0 +1,226 @@
+package dev.lethe.export;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import dev.lethe.contract.Field;
+import dev.lethe.contract.FieldPath;
+import dev.lethe.contract.Masking;
+import dev.lethe.keys.Opened;
+import dev.lethe.record.JsonRecords;
+import dev.lethe.record.Rejection;
+import dev.lethe.record.Values;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.IdentifierForms;
+import dev.lethe.subject.KeyColumn;
+import dev.lethe.subject.LookAlike;
+import dev.lethe.subject.RawRecords;
+import dev.lethe.subject.SubjectMatcher;
+import dev.lethe.subject.TableScope;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells which of one contract's records are the person's, and takes other people's values out of
+ * them.
+ */
+final class SubjectRows {
+  private final Deployment deployment;
+  private final TableScope scope;
+  private final SubjectType type;
+  private final SubjectMatcher people;
+  private final Set<String> leftOut;
+  private final IdentifierForms terms;
+  private final RawRecords raw;
+  private final Map<KeyColumn, FieldPath> ownKeys;
+  private boolean sawUncomparable;
+
+  SubjectRows(
+      Deployment deployment,
+      TableScope scope,
+      SubjectType type,
+      SubjectMatcher people,
+      Set<String> leftOut) {
+    this.deployment = deployment;
+    this.scope = scope;
+    this.type = type;
+    this.people = people;
+    this.leftOut = leftOut;
+    this.terms = new IdentifierForms(deployment);
+    this.raw = new RawRecords(scope, terms);
+    this.ownKeys =
+        scope.keyColumns(type).stream()
+            .distinct()
+            .collect(toMap(key -> key, key -> key.field().steps().folded()));
+  }
+
+  RawRecords raw() {
+    return raw;
+  }
+
+  /** A quick test of a table's row, by its key columns. */
+  boolean mayBeTheirs(Map<String, @Nullable Object> row) {
+    boolean any = false;
+    for (Map.Entry<KeyColumn, FieldPath> key : ownKeys.entrySet()) {
+      Object cell = key.getValue().valueIn(row);
+      sawUncomparable |= terms.isLocked(key.getKey().field(), cell);
+      any |= isTheirs(key.getKey(), cell);
+    }
+    return any;
+  }
+
+  Optional<String> doubt() {
+    return Optional.of("Some ids or links are ciphertexts that our key does not open.")
+        .filter(any -> sawUncomparable);
+  }
+
+  List<Map<?, ?>> inPayload(@Nullable Object payload) {
+    try {
+      return payload instanceof String json
+          ? raw.recordsIn(JsonRecords.readValue(json))
+          : List.of();
+    } catch (Rejection notJson) {
+      return List.of();
+    }
+  }
+
+  private boolean isTheirs(KeyColumn key, @Nullable Object cell) {
+    return (scope.copyOf().isPresent() ? terms.inCopy(key, cell) : terms.inCell(key, cell))
+        .stream().anyMatch(term -> !people.owners(term, null).isEmpty());
+  }
+
+  /** The record as the person may read it, if it is theirs. */
+  Optional<Map<String, @Nullable Object>> of(Map<?, ?> stored) {
+    if (!raw.names(raw.key(stored, null), people)) {
+      return Optional.empty();
+    }
+    Map<String, @Nullable Object> record = new LinkedHashMap<>();
+    stored.forEach((name, value) -> record.put(name.toString(), copied(value)));
+    record.keySet().removeIf(name -> name.startsWith("_lethe_"));
+    Map<Boolean, List<KeyColumn>> named =
+        scope.keyColumns().stream()
+            .filter(key -> namesSomeone(key, raw.value(stored, key.field())))
+            .collect(
+                Collectors.partitioningBy(key -> isTheirs(key, raw.value(stored, key.field()))));
+    List<KeyColumn> theirs = requireNonNull(named.get(true));
+    List<KeyColumn> others =
+        requireNonNull(named.get(false)).stream()
+            .filter(key -> isSomeoneElses(key, theirs))
+            .toList();
+    // Only where the contract encrypts: a ciphertext that was pasted elsewhere may be someone
+    // else's.
+    scope
+        .contract()
+        .visibleFields()
+        .filter(field -> field.isMaskedBy(Masking.Strategy.ENCRYPT))
+        .forEach(
+            field ->
+                raw.replace(
+                    record, field, value -> value instanceof String text ? opened(text) : value));
+    for (Field field : hidden(theirs, others)) {
+      raw.replace(
+          record,
+          field,
+          value -> {
+            leftOut.addAll(value == null ? List.of() : List.of(field.path()));
+            return null;
+          });
+    }
+    // Nothing says whose an undeclared value is, and a nested record is judged by itself.
+    record
+        .entrySet()
+        .removeIf(
+            cell -> !raw.declares(cell.getKey()) && !raw.recordsIn(cell.getValue()).isEmpty());
+    if (!others.isEmpty()) {
+      record.keySet().removeIf(name -> !raw.declares(name));
+    }
+    return Optional.of(record);
+  }
+
+  private @Nullable String opened(String text) {
+    Opened opened = deployment.personKeys().decrypt(text);
+    return opened.value() != null || opened.erased() ? opened.value() : text;
+  }
+
+  /** An id that cannot be compared may be anyone's, unless it is the row's only one of our type. */
+  private boolean namesSomeone(KeyColumn key, @Nullable Object cell) {
+    return !terms.inCell(key, cell).isEmpty()
+        || (key.isId()
+            && (key.obstacle().isPresent() || terms.isLocked(key.field(), cell))
+            && (!key.type().equals(type) || hasSibling(key)));
+  }
+
+  private boolean hasSibling(KeyColumn key) {
+    return ownKeys.keySet().stream().filter(own -> own.kind().equals(key.kind())).count() > 1;
+  }
+
+  /**
+   * An address that did not match is another of the person's own, unless the table has several of
+   * its kind.
+   */
+  private boolean isSomeoneElses(KeyColumn key, List<KeyColumn> theirs) {
+    if (theirs.stream().anyMatch(own -> own.field().equals(key.field()))) {
+      return false;
+    }
+    if (!key.type().equals(type)) {
+      return !scope.isSamePerson(type, key.type())
+          && (key.isId()
+              || ownKeys.keySet().stream().noneMatch(own -> own.field().equals(key.field())));
+    }
+    return key.isId() || hasSibling(key);
+  }
+
+  private List<Field> hidden(List<KeyColumn> theirs, List<KeyColumn> others) {
+    List<Field> own = scope.erasableBy(type);
+    // With two people of one type in a row, no contract says whose the personal columns are.
+    // The table that a link is learnt from has a row for each person, whatever other addresses it
+    // holds.
+    boolean twins =
+        others.stream()
+            .anyMatch(
+                key ->
+                    key.type().equals(type)
+                        && (key.link() == null
+                            || !deployment.origin(key.link()).table().name().equals(scope.name())));
+    Stream<Field> ofOtherTypes =
+        deployment.settings().subjects().values().stream()
+            .filter(other -> !scope.isSamePerson(type, other))
+            .flatMap(other -> scope.erasableBy(other).stream())
+            .filter(field -> !own.contains(field));
+    return Stream.of(
+            others.stream().map(KeyColumn::field),
+            ofOtherTypes,
+            twins ? own.stream() : scope.unownedFields().stream())
+        .flatMap(fields -> fields)
+        .filter(field -> theirs.stream().noneMatch(key -> key.field().equals(field)))
+        .toList();
+  }
+
+  /** A copy that can be changed, with every value in a form that JSON has. */
+  private static @Nullable Object copied(@Nullable Object value) {
+    if (value instanceof Map<?, ?> map) {
+      Map<String, @Nullable Object> copy = new LinkedHashMap<>();
+      map.forEach((name, member) -> copy.put(name.toString(), copied(member)));
+      return copy;
+    }
+    if (value instanceof List<?> list) {
+      return new ArrayList<>(list.stream().map(SubjectRows::copied).toList());
+    }
+
+    if (value instanceof ByteBuffer buffer) {
+      byte[] bytes = new byte[buffer.remaining()];
+      buffer.duplicate().get(bytes);
+      return Values.text(bytes);
+    }
+    return value instanceof LookAlike alike ? alike.value() : value;
+  }
+}

@@ -1,0 +1,217 @@
+package dev.lethe.ledger;
+
+import dev.lethe.fault.Faults;
+import dev.lethe.fault.Refusal;
+import dev.lethe.keys.Hmac;
+import dev.lethe.keys.Signer;
+import dev.lethe.keys.VerifyingKey;
+import dev.lethe.settings.Place;
+import dev.lethe.storage.Store;
+import dev.lethe.text.Json;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What the ledger's entries add up to at one point, signed by the eraser that had read them. It
+ * lets a reader skip those entries, and may be deleted at any time. Its parts are files that are
+ * named after their hashes, so one signature covers them all, and a later snapshot writes only
+ * those that changed.
+ */
+public final class LedgerSnapshot {
+  private static final int FORMAT = 1;
+  private static final String KIND = "snapshot";
+
+  /** An unused part is kept this long, since other processes may be reading an older snapshot. */
+  private static final Duration GRACE = Duration.ofDays(1);
+
+  /**
+   * The entry after which it was taken, and the version of the ledger's table that this entry
+   * ended.
+   */
+  public record Point(long sequence, String head, long version, String evidenceKey) {}
+
+  /**
+   * What is signed.
+   *
+   * @param standing the part that repeats the entries on which holds and lifts depend
+   * @param state the part that has all else, or names the parts that do
+   */
+  private record Manifest(
+      String kind, int format, String keyId, Point point, String standing, String state) {}
+
+  private record Signed(String signed, String signature) {}
+
+  private record Standing(List<Signed> entries) {}
+
+  private final Place folder;
+  private final Point point;
+  private final String standing;
+  private final String state;
+
+  private LedgerSnapshot(Place folder, Manifest manifest) {
+    this.folder = folder;
+    this.point = manifest.point();
+    this.standing = part(folder, manifest.standing());
+    this.state = part(folder, manifest.state());
+  }
+
+  private static Place folder(Place ledger) {
+    return ledger.resolve("_snapshot");
+  }
+
+  /** Empty if there is none that one of the keys, found by its id, has signed. */
+  public static Optional<LedgerSnapshot> newest(
+      Place ledger, Function<String, Optional<VerifyingKey>> keys) {
+    Place folder = folder(ledger);
+    try {
+      return Store.of(folder)
+          .read(folder.resolve("newest.json"))
+          .map(text -> Json.read(text, Signed.class, "The ledger's snapshot"))
+          .flatMap(
+              file ->
+                  Optional.of(
+                          Json.read(
+                              String.valueOf(file.signed()),
+                              Manifest.class,
+                              "The ledger's snapshot"))
+                      .filter(
+                          manifest ->
+                              KIND.equals(manifest.kind())
+                                  && manifest.format() == FORMAT
+                                  && keys.apply(manifest.keyId())
+                                      .filter(
+                                          key ->
+                                              key.verifies(
+                                                  file.signed(), String.valueOf(file.signature())))
+                                      .isPresent()))
+          .map(manifest -> new LedgerSnapshot(folder, manifest));
+    } catch (Refusal damaged) {
+      LoggerFactory.getLogger(LedgerSnapshot.class)
+          .warn("The whole ledger is read: {}", Faults.describe(damaged));
+      return Optional.empty();
+    }
+  }
+
+  public Point point() {
+    return point;
+  }
+
+  public String state() {
+    return state;
+  }
+
+  /** Each as its signed text and its signature. */
+  public void readStanding(BiConsumer<String, String> reader) {
+    Json.read(standing, Standing.class, "The ledger's snapshot")
+        .entries()
+        .forEach(entry -> reader.accept(entry.signed(), entry.signature()));
+  }
+
+  public String part(String hash) {
+    return part(folder, hash);
+  }
+
+  private static String part(Place folder, String hash) {
+    Optional<String> text =
+        Store.of(folder)
+            .read(folder.resolve(hash))
+            .filter(found -> Hmac.sha256(found).equals(hash));
+    if (text.isEmpty()) {
+      throw new Refusal(
+          "A part of the ledger's snapshot is missing or damaged. If that lasts, delete "
+              + folder
+              + ". Nothing is lost by that, and the eraser writes it again.");
+    }
+    return text.get();
+  }
+
+  /** Writes the parts of a new snapshot, and then makes it the newest. */
+  public static final class Writer {
+    private final Place folder;
+    private final Point point;
+    private final Signer signer;
+    private final Set<String> used = new HashSet<>();
+
+    public Writer(Place ledger, Point point, Signer signer) {
+      this.folder = folder(ledger);
+      this.point = point;
+      this.signer = signer;
+    }
+
+    /** Stores a part, and answers the hash by which it is read. */
+    public String write(String text) {
+      String hash = Hmac.sha256(text);
+      Store.of(folder).replace(folder.resolve(hash), text);
+      used.add(hash);
+      return hash;
+    }
+
+    /** Says that the new snapshot shares these parts with the one before it. */
+    public void keep(Collection<String> hashes) {
+      used.addAll(hashes);
+    }
+
+    /** False, with nothing published, if a shared part has been deleted. */
+    public boolean publish(List<Entry> standing, String state) {
+      Manifest manifest =
+          new Manifest(
+              KIND,
+              FORMAT,
+              signer.keyId(),
+              point,
+              write(
+                  Json.write(
+                      new Standing(
+                          standing.stream()
+                              .map(entry -> new Signed(entry.signed(), entry.signature()))
+                              .toList()))),
+              write(state));
+      List<Store.Item> files = Store.of(folder).list(folder);
+      if (!files.stream()
+          .map(file -> file.place().name())
+          .collect(Collectors.toSet())
+          .containsAll(used)) {
+        return false;
+      }
+      String signed = Json.write(manifest);
+      Store.of(folder)
+          .replace(
+              folder.resolve("newest.json"),
+              Json.write(new Signed(signed, signer.sign(signed))) + "\n");
+      retire(files);
+      return true;
+    }
+
+    /**
+     * An unused part gets an empty file beside it, whose age says for how long it has been unused.
+     */
+    private void retire(List<Store.Item> files) {
+      Store store = Store.of(folder);
+      Instant stale = Instant.now().minus(GRACE);
+      Map<String, Store.Item> byName =
+          files.stream().collect(Collectors.toMap(file -> file.place().name(), file -> file));
+      for (String part :
+          byName.keySet().stream().filter(name -> name.matches("\\p{XDigit}{64}")).toList()) {
+        Store.Item mark = byName.get(part + ".unused");
+        if (mark == null && !used.contains(part)) {
+          store.replace(folder.resolve(part + ".unused"), "");
+        } else if (mark != null && used.contains(part)) {
+          store.destroy(mark.place());
+        } else if (mark != null && mark.written().isBefore(stale)) {
+          store.destroy(folder.resolve(part));
+          store.destroy(mark.place());
+        }
+      }
+    }
+  }
+}

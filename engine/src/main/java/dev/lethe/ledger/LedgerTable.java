@@ -1,0 +1,259 @@
+package dev.lethe.ledger;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.delta.FlatRows;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.LogUpkeep;
+import dev.lethe.delta.LogWriter;
+import dev.lethe.delta.ParquetFiles;
+import dev.lethe.delta.TableLog;
+import dev.lethe.delta.TableScan;
+import dev.lethe.settings.Place;
+import dev.lethe.table.CommitConflict;
+import dev.lethe.text.Json;
+import io.delta.kernel.Snapshot;
+import io.delta.kernel.types.LongType;
+import io.delta.kernel.types.StringType;
+import io.delta.kernel.types.StructType;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.example.data.Group;
+import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.io.ColumnIOFactory;
+import org.apache.parquet.io.RecordReader;
+import org.apache.parquet.schema.MessageType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The Delta table that the ledger's rows are in. Following its end costs the same however long it
+ * is.
+ */
+final class LedgerTable {
+  private static final String SEQUENCE = "sequence";
+  private static final StructType SCHEMA =
+      new StructType()
+          .add(SEQUENCE, LongType.LONG)
+          .add("entry", StringType.STRING)
+          .add("hash", StringType.STRING)
+          .add("signature", StringType.STRING);
+  private static final int CHECKPOINT_EVERY = 50;
+  private static final int ROWS_AT_ONCE = 20_000;
+
+  /**
+   * The rows that some versions added, in order, and the last of those versions: -1 if there is no
+   * table.
+   */
+  record Tail(List<Ledger.Stored> rows, long version) {}
+
+  private final LakeTable table;
+
+  LedgerTable(Place folder) {
+    this.table = new LakeTable(folder);
+  }
+
+  Place folder() {
+    return table.folder();
+  }
+
+  void create() {
+    table.create(
+        SCHEMA,
+        List.of(),
+        Map.of(
+            "delta.appendOnly",
+            "true",
+            "delta.checkpointInterval",
+            String.valueOf(CHECKPOINT_EVERY)));
+  }
+
+  List<Ledger.Stored> all() {
+    return table
+        .latest()
+        .map(snapshot -> rows(snapshot, TableScan.files(snapshot)))
+        .orElse(List.of());
+  }
+
+  /**
+   * What has come since a version, at which the ledger had so many entries. It may repeat some of
+   * those.
+   */
+  Tail after(long version, long sequence) {
+    if (version >= 0 && table.store().has(LogWriter.commitFile(table, version))) {
+      List<Ledger.Stored> rows = new ArrayList<>();
+      for (long next = version + 1; ; next++) {
+        Optional<List<JsonNode>> actions = table.actions(next);
+        if (actions.isEmpty()) {
+          return new Tail(rows, next - 1);
+        }
+        Optional<List<Ledger.Stored>> added = addedBy(actions.get());
+        if (added.isEmpty()) {
+          break;
+        }
+        rows.addAll(added.get());
+      }
+    }
+    return table
+        .latest()
+        .map(
+            snapshot ->
+                new Tail(
+                    rows(snapshot, TableScan.filesAbove(snapshot, SEQUENCE, sequence)),
+                    snapshot.getVersion()))
+        .orElse(new Tail(List.of(), -1));
+  }
+
+  /** Whether a version's last row has this hash. */
+  boolean endsWith(long version, String hash) {
+    return table
+        .actions(version)
+        .flatMap(this::addedBy)
+        .filter(rows -> !rows.isEmpty() && rows.get(rows.size() - 1).hash().equals(hash))
+        .isPresent();
+  }
+
+  /**
+   * Empty unless the commit is a plain append whose files are still there. Kernel reads any other.
+   */
+  private Optional<List<Ledger.Stored>> addedBy(List<JsonNode> actions) {
+    List<Place> files =
+        actions.stream()
+            .filter(action -> action.hasNonNull("add"))
+            .map(action -> new TableLog(table).resolve(action.at("/add/path").asText()))
+            .toList();
+    if (!LogWriter.isAppend(actions)) {
+      return Optional.empty();
+    }
+    List<Ledger.Stored> rows = new ArrayList<>();
+    try {
+      for (Place file : files) {
+        read(file, rows);
+      }
+    } catch (IOException | RuntimeException unreadable) {
+      return Optional.empty();
+    }
+    rows.sort(Comparator.comparingLong(Ledger.Stored::sequence));
+    return Optional.of(rows);
+  }
+
+  private static void read(Place file, List<Ledger.Stored> into) throws IOException {
+    try (ParquetFileReader reader = ParquetFiles.open(file)) {
+      MessageType schema = reader.getFileMetaData().getSchema();
+      for (PageReadStore group = reader.readNextRowGroup();
+          group != null;
+          group = reader.readNextRowGroup()) {
+        RecordReader<Group> rows =
+            new ColumnIOFactory()
+                .getColumnIO(schema)
+                .getRecordReader(group, new GroupRecordConverter(schema));
+        for (long i = 0; i < group.getRowCount(); i++) {
+          Group row = rows.read();
+          into.add(
+              new Ledger.Stored(
+                  row.getLong(SEQUENCE, 0),
+                  row.getString("entry", 0),
+                  row.getString("hash", 0),
+                  row.getString("signature", 0)));
+        }
+      }
+    }
+  }
+
+  /** Adds the entries as exactly this version. False if another writer has taken it. */
+  boolean append(long version, List<Entry> entries) {
+    Place file = table.folder().resolve(UUID.randomUUID() + "-000.parquet");
+    try (FlatRows rows = new FlatRows(table, SCHEMA.fields(), List.of(SEQUENCE))) {
+      for (Entry entry : entries) {
+        rows.value(0, entry.header().sequence());
+        rows.value(1, entry.signed());
+        rows.value(2, entry.hash());
+        rows.value(3, entry.signature());
+        rows.endRow();
+      }
+      rows.writeTo(file);
+    }
+    long first = entries.get(0).header().sequence();
+    String statistics =
+        Json.write(
+            Map.of(
+                "numRecords",
+                entries.size(),
+                "minValues",
+                Map.of(SEQUENCE, first),
+                "maxValues",
+                Map.of(SEQUENCE, first + entries.size() - 1),
+                "nullCount",
+                Map.of(SEQUENCE, 0)));
+    try {
+      new LogWriter(table)
+          .publishAt(
+              version,
+              List.of(
+                  LogWriter.info(version - 1, "WRITE", "lethe ledger"),
+                  LogWriter.addition(file.name(), file, Json.object(), statistics)));
+    } catch (CommitConflict lost) {
+      table.store().destroy(file);
+      return false;
+    }
+    // A checkpoint lists every file, so they get rarer as the ledger grows.
+    if (version % (CHECKPOINT_EVERY * Math.max(1, Long.highestOneBit(version / 1000))) == 0) {
+      LogUpkeep.checkpoint(table, version);
+    }
+    return true;
+  }
+
+  private static List<Ledger.Stored> rows(Snapshot snapshot, List<TableScan.DataFile> files) {
+    TableScan scan = new TableScan(snapshot, SCHEMA.fieldNames());
+    List<Ledger.Stored> rows = new ArrayList<>();
+    files.forEach(file -> scan.read(file, row -> rows.add(stored(row))));
+    rows.sort(Comparator.comparingLong(Ledger.Stored::sequence));
+    return rows;
+  }
+
+  private static Ledger.Stored stored(Map<String, @Nullable Object> row) {
+    return new Ledger.Stored(
+        row.get(SEQUENCE) instanceof Long number ? number : 0,
+        String.valueOf(row.get("entry")),
+        String.valueOf(row.get("hash")),
+        String.valueOf(row.get("signature")));
+  }
+
+  /** What {@link #all} gives, with only some files' rows in memory at a time. */
+  void forEach(Consumer<Ledger.Stored> action) {
+    table.latest().ifPresent(snapshot -> forEach(snapshot, action));
+  }
+
+  private static void forEach(Snapshot snapshot, Consumer<Ledger.Stored> action) {
+    // After another program's compaction, the files' ranges may overlap.
+    PriorityQueue<Ledger.Stored> early =
+        new PriorityQueue<>(Comparator.comparingLong(Ledger.Stored::sequence));
+    List<TableScan.DataFile> left = TableScan.files(snapshot);
+    long next = 1;
+    for (long bound = ROWS_AT_ONCE; !left.isEmpty(); bound += ROWS_AT_ONCE) {
+      Set<Place> above =
+          TableScan.filesAbove(snapshot, SEQUENCE, bound).stream()
+              .map(TableScan.DataFile::path)
+              .collect(toSet());
+      Map<Boolean, List<TableScan.DataFile>> later =
+          left.stream().collect(groupingBy(file -> above.contains(file.path())));
+      early.addAll(rows(snapshot, later.getOrDefault(false, left)));
+      left = later.containsKey(false) ? later.getOrDefault(true, List.of()) : List.of();
+      while (!early.isEmpty() && (left.isEmpty() || early.element().sequence() <= next)) {
+        action.accept(early.remove());
+        next++;
+      }
+    }
+  }
+}

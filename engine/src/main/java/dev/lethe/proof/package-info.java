@@ -1,0 +1,5 @@
+/** The deep search, which trusts no contract. */
+@NullMarked
+package dev.lethe.proof;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,270 @@
+package dev.lethe.purge;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lethe.fault.Faults;
+import dev.lethe.fault.Interrupted;
+import dev.lethe.fault.Refusal;
+import dev.lethe.hold.ActiveHolds;
+import dev.lethe.ledger.Evidence;
+import dev.lethe.ledger.Outcome;
+import dev.lethe.ledger.Reason;
+import dev.lethe.request.EraserLedger;
+import dev.lethe.request.Lifecycle;
+import dev.lethe.request.RequestState;
+import dev.lethe.request.Retries;
+import dev.lethe.search.CoverageCheck;
+import dev.lethe.search.Obstacle;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.SubjectRef;
+import dev.lethe.targets.Blocked;
+import dev.lethe.targets.ErasedPeople;
+import dev.lethe.targets.PeopleReturned;
+import dev.lethe.targets.ReturnedPeople;
+import dev.lethe.targets.Search;
+import dev.lethe.targets.Target;
+import dev.lethe.targets.TargetKind;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.slf4j.LoggerFactory;
+
+/** Purges the applied requests that are due: first each target's old files, then its log. */
+public final class PurgeJob {
+  private final Deployment deployment;
+  private final Clock clock;
+  private final EraserLedger ledger;
+  private final ErasedPeople erased;
+  private final TargetKind kinds;
+  private final Retries retries = new Retries(Duration.ofSeconds(5));
+  private final Map<String, Long> swept = new HashMap<>();
+
+  public PurgeJob(
+      Deployment deployment,
+      Clock clock,
+      EraserLedger ledger,
+      ErasedPeople erased,
+      TargetKind kinds) {
+    this.deployment = deployment;
+    this.clock = clock;
+    this.ledger = ledger;
+    this.erased = erased;
+    this.kinds = kinds;
+  }
+
+  public void retryNow() {
+    retries.forgetAll();
+  }
+
+  /** With {@code all}, the requests that are not yet due go too. */
+  public void run(boolean all) {
+    Instant now = clock.instant();
+    List<RequestState> due =
+        Lifecycle.Work.PURGE.owedIn(ledger.book()).stream()
+            .filter(
+                state ->
+                    all
+                        || (!now.isBefore(
+                                Lifecycle.of(state).purgeAt(deployment.settings()).orElseThrow())
+                            && retries.isDue(state.id(), now)))
+            .toList();
+    if (!due.isEmpty()) {
+      List<Target> targets = kinds.open(TargetKind.Query.NOBODY);
+      purge(due.stream().filter(state -> isReady(state, targets)).toList(), targets);
+      due.stream()
+          .filter(Lifecycle.Work.PURGE::isOwed)
+          .forEach(state -> retries.later(state.id(), now));
+    }
+  }
+
+  private boolean isReady(RequestState state, List<Target> targets) {
+    if (Lifecycle.of(state).isHeldBy(ledger.book().holds())) {
+      ledger.decide(Lifecycle.of(state).purgeHeld());
+      return false;
+    }
+    SubjectType type = deployment.settings().subjects().get(state.request().subjectType());
+    Set<String> inScope =
+        targets.stream()
+            .filter(target -> type != null && target.scope().isInScopeOf(type))
+            .map(Target::name)
+            .collect(Collectors.toSet());
+    boolean sameScope =
+        inScope.stream().allMatch(name -> state.table(name).isPresent())
+            && state.tables().stream()
+                .filter(Lifecycle::isUnpurged)
+                .allMatch(table -> inScope.contains(table.table()));
+    if (!sameScope) {
+      ledger.decide(Lifecycle.of(state).scopeChanged());
+    }
+    return sameScope;
+  }
+
+  private void purge(List<RequestState> requests, List<Target> targets) {
+    Map<String, UnaryOperator<Outcome>> files =
+        removeFiles(
+            requests.stream()
+                .filter(state -> state.tables().stream().anyMatch(Lifecycle::hasOldFiles))
+                .toList());
+    Map<String, Target> byName =
+        targets.stream().collect(Collectors.toMap(Target::name, target -> target));
+    Map<String, Optional<Obstacle>> logs = new HashMap<>();
+    List<Evidence> evidence = new ArrayList<>();
+    // Removing files has reopened the requests whose people are back.
+    for (RequestState state : requests.stream().filter(Lifecycle.Work.PURGE::isOwed).toList()) {
+      List<Outcome> tables = new ArrayList<>();
+      for (Outcome before : state.tables()) {
+        Outcome table =
+            Lifecycle.hasOldFiles(before)
+                ? requireNonNull(files.get(before.table())).apply(before)
+                : before;
+        if (Lifecycle.isUnpurged(table) && Lifecycle.areFilesGone(table)) {
+          tables.add(
+              logs.computeIfAbsent(
+                      table.table() + "@" + table.versionAfter(),
+                      key -> remains(requireNonNull(byName.get(table.table())), state, table))
+                  .map(why -> table.awaitingPurge(why.reason(), why.note()))
+                  .orElseGet(table::purged));
+        } else {
+          tables.add(table);
+        }
+      }
+      evidence.addAll(Lifecycle.of(state).purgeRan(tables));
+    }
+    ledger.decide(evidence);
+  }
+
+  /**
+   * The requests share one turn at each target. Answers what that does to its outcomes, by its
+   * name.
+   */
+  private Map<String, UnaryOperator<Outcome>> removeFiles(List<RequestState> requests) {
+    if (requests.isEmpty()) {
+      return Map.of();
+    }
+    Set<SubjectType> types =
+        requests.stream()
+            .map(state -> deployment.settings().subject(state.request().subjectType()))
+            .collect(Collectors.toSet());
+    Set<SubjectRef> subjects =
+        requests.stream()
+            .flatMap(state -> state.request().subjects().stream())
+            .collect(Collectors.toSet());
+    List<CoverageCheck.Knowledge> known =
+        types.stream().map(type -> erased.knownByDigests(type, subjects)).toList();
+    ReturnedPeople returns = new ReturnedPeople(ledger);
+    Map<String, UnaryOperator<Outcome>> results = new HashMap<>();
+    for (Target target :
+        kinds.open(
+            new TargetKind.Query(
+                types, erased.suppressed().only(subjects::contains), erased.dependOnAge()))) {
+      requests.stream()
+          .flatMap(state -> state.table(target.name()).stream())
+          .filter(Lifecycle::hasOldFiles)
+          .mapToLong(table -> requireNonNullElse(table.versionAfter(), 0L))
+          .max()
+          .ifPresent(
+              verified ->
+                  results.put(target.name(), removeFiles(target, verified, known, returns)));
+    }
+    returns.reopen();
+    return results;
+  }
+
+  private UnaryOperator<Outcome> removeFiles(
+      Target target, long verified, List<CoverageCheck.Knowledge> known, ReturnedPeople returns) {
+    if (erased.oldFilesKeepHeldSubject(target.name())) {
+      return old -> old.awaitingPurge(Reason.LEGAL_HOLD, ActiveHolds.KEEPS_HELD_ROWS);
+    }
+    if (erased.isTableHeld(target.scope().name())) {
+      return old ->
+          old.awaitingPurge(
+              Reason.LEGAL_HOLD, "The table is under a legal hold, so the purge waits.");
+    }
+    try {
+      requireSearchable(target, known);
+      long kept = target.oldData().removeFiles(verified);
+      return old -> old.withFilesGone(kept);
+    } catch (PeopleReturned returned) {
+      returns.note(target.name(), returned.rows());
+      return old ->
+          old.awaitingPurge(
+              Reason.VALUES_RETURNED, "An erased person is back in the table, so the purge waits.");
+    } catch (RuntimeException failure) {
+      Obstacle why = failed(failure, Reason.PURGE_FAILED);
+      return old -> old.awaitingPurge(why.reason(), why.note());
+    }
+  }
+
+  // Otherwise a RESTORE could have brought the people back unseen.
+  private static void requireSearchable(Target target, List<CoverageCheck.Knowledge> known) {
+    Search search = target.search();
+    if (!(search instanceof Search.Found found)) {
+      throw new Refusal(
+          search instanceof Search.Unreadable unreadable
+              ? unreadable.why().note()
+              : "The table is missing.");
+    }
+    found
+        .keyProblem(known.stream().filter(one -> target.scope().isInScopeOf(one.type())).toList())
+        .ifPresent(
+            problem -> {
+              throw new Refusal(problem);
+            });
+  }
+
+  /** What a target whose old files are gone still waits for, if anything. */
+  private Optional<Obstacle> remains(Target target, RequestState state, Outcome table) {
+    long kept = requireNonNull(table.versionAfter());
+    try {
+      Optional<String> remains =
+          erased.isTableHeld(target.scope().name())
+              ? Optional.of("The table is under a legal hold, so its log is left as it is.")
+              : target.oldData().remains(kept, state.appliedAt().orElseThrow());
+      // The wait for a log can take weeks, in which other files may have come.
+      if (remains.isEmpty()
+          && state.table(target.name()).filter(Lifecycle::hasOldFiles).isEmpty()) {
+        target.oldData().sweep(kept);
+      }
+      return remains.map(why -> new Obstacle(Reason.LOG_HOLDS_VALUES, why));
+    } catch (RuntimeException failure) {
+      return Optional.of(failed(failure, Reason.LOG_HOLDS_VALUES));
+    }
+  }
+
+  /**
+   * Looks for stray files in purged targets: once after each purge or, when asked, in all of them.
+   */
+  public void sweep(boolean all) {
+    Map<String, Long> purged = ledger.book().purgedTables();
+    for (Target target : kinds.open(TargetKind.Query.NOBODY)) {
+      Long version = purged.get(target.name());
+      try {
+        if (version != null
+            && (all || !version.equals(swept.get(target.name())))
+            && !erased.isTableHeld(target.scope().name())) {
+          target.oldData().sweep(version);
+          swept.put(target.name(), version);
+        }
+      } catch (RuntimeException failure) {
+        Interrupted.rethrow(failure);
+        LoggerFactory.getLogger(PurgeJob.class)
+            .warn("{} could not be swept for orphans: {}", target.name(), Faults.describe(failure));
+      }
+    }
+  }
+
+  private static Obstacle failed(RuntimeException failure, Reason otherwise) {
+    Interrupted.rethrow(failure);
+    return Blocked.obstacle(failure, otherwise, "The purge failed, and is tried again: ");
+  }
+}

@@ -1,0 +1,156 @@
+package dev.lethe.purge;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.lethe.delta.Clones;
+import dev.lethe.fault.Faults;
+import dev.lethe.fault.Refusal;
+import dev.lethe.files.CopyFolder;
+import dev.lethe.hold.HeldTables;
+import dev.lethe.request.LedgerState;
+import dev.lethe.request.Lifecycle;
+import dev.lethe.request.RequestState;
+import dev.lethe.request.RetentionState;
+import dev.lethe.storage.Store;
+import dev.lethe.subject.Deployment;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a purge would remove now. Making one changes nothing.
+ *
+ * @param requests every applied request, due or not
+ * @param deletions the same for deletions by retention, by their run's id
+ * @param remasks the same for tables that were remasked
+ */
+public record PurgePreview(
+    List<Request> requests, List<Request> deletions, List<Table> tables, List<Request> remasks) {
+  public PurgePreview(List<Request> requests, List<Request> deletions, List<Table> tables) {
+    this(requests, deletions, tables, List.of());
+  }
+
+  /** An applied request, and when the eraser purges it by itself. */
+  public record Request(String requestId, Instant dueAt, boolean due, boolean held) {}
+
+  /**
+   * One table's dead files. The purge removes more if it finds the person in a later version, or in
+   * a file that the log never named.
+   *
+   * @param keepsFromVersion time travel to earlier versions ends
+   * @param otherFiles those that Delta did not write, which stay
+   * @param unknownFiles the whole names of the first hundred that block the purge, or will if they
+   *     hold the person
+   */
+  public record Table(
+      String table,
+      long keepsFromVersion,
+      int files,
+      long bytes,
+      int otherFiles,
+      @Nullable String problem,
+      List<String> unknownFiles) {
+    public Table(
+        String table,
+        long keepsFromVersion,
+        int files,
+        long bytes,
+        int otherFiles,
+        @Nullable String problem) {
+      this(table, keepsFromVersion, files, bytes, otherFiles, problem, List.of());
+    }
+  }
+
+  public List<Request> waiting() {
+    return Stream.of(requests, deletions, remasks).flatMap(List::stream).toList();
+  }
+
+  public static PurgePreview of(Deployment deployment, LedgerState book, Instant now) {
+    List<Request> requests = new ArrayList<>();
+    List<Request> deletions = new ArrayList<>();
+    List<Request> remasks = new ArrayList<>();
+    Map<String, Long> verified = new TreeMap<>();
+    HeldTables held = new HeldTables(deployment, book.holds());
+    Clones clones = new Clones(deployment);
+    for (RetentionState.Deleted run : book.retention().unpurged()) {
+      Instant dueAt = run.at().plus(deployment.settings().purge().after());
+      deletions.add(
+          new Request(
+              run.evidence().runId(),
+              dueAt,
+              !now.isBefore(dueAt),
+              held.covers(run.evidence().table())));
+      verified.merge(run.evidence().table(), requireNonNull(run.evidence().version()), Math::max);
+    }
+    for (LedgerState.Remask run : book.remasks().values()) {
+      if (!run.event().purged() && run.event().version() != null) {
+        Instant dueAt = run.at().plus(deployment.settings().purge().after());
+        remasks.add(
+            new Request(
+                run.event().runId(),
+                dueAt,
+                !now.isBefore(dueAt),
+                held.covers(run.event().table())));
+        verified.merge(run.event().table(), requireNonNull(run.event().version()), Math::max);
+      }
+    }
+    for (RequestState state : Lifecycle.Work.PURGE.owedIn(book)) {
+      Instant dueAt = Lifecycle.of(state).purgeAt(deployment.settings()).orElseThrow();
+      boolean waits = Lifecycle.of(state).isHeldBy(book.holds());
+      requests.add(new Request(state.id(), dueAt, !now.isBefore(dueAt), waits));
+      state.tables().stream()
+          .filter(table -> !waits && Lifecycle.hasOldFiles(table))
+          .forEach(
+              table ->
+                  verified.merge(
+                      requireNonNull(table.table()),
+                      requireNonNullElse(table.versionAfter(), 0L),
+                      Math::max));
+    }
+    return new PurgePreview(
+        requests,
+        deletions,
+        verified.entrySet().stream()
+            .map(
+                table ->
+                    held.covers(table.getKey())
+                        ? new Table(
+                            table.getKey(), table.getValue(), 0, 0, 0, "It is under a legal hold.")
+                        : table(deployment, book, clones, table.getKey(), table.getValue()))
+            .toList(),
+        remasks);
+  }
+
+  private static Table table(
+      Deployment deployment, LedgerState book, Clones clones, String name, long version) {
+    if (deployment.findFolder(name).isPresent()) {
+      return folder(deployment, name);
+    }
+    PurgeForecast found = PurgeForecast.of(deployment, book, clones, name, version);
+    return new Table(
+        name,
+        version,
+        found.files(),
+        found.bytes(),
+        found.otherFiles(),
+        found.problem(),
+        found.unknownFiles());
+  }
+
+  private static Table folder(Deployment deployment, String name) {
+    try {
+      CopyFolder folder = new CopyFolder(deployment, deployment.tableOrFolder(name));
+      List<Store.Item> old = folder.replacedFiles();
+      long bytes = old.stream().mapToLong(Store.Item::bytes).sum();
+      return new Table(name, 0, old.size(), bytes, 0, folder.purgeObstacle().orElse(null));
+    } catch (Refusal | UncheckedIOException failure) {
+      return new Table(name, 0, 0, 0, 0, Faults.describe(failure));
+    }
+  }
+}

@@ -1,0 +1,160 @@
+package dev.lethe.purge;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.ledger.Event;
+import dev.lethe.ledger.Evidence;
+import dev.lethe.ledger.Outcome;
+import dev.lethe.ledger.Status;
+import dev.lethe.request.EraserLedger;
+import dev.lethe.request.Lifecycle;
+import dev.lethe.request.RequestState;
+import dev.lethe.settings.Settings;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.TopicConfig;
+
+/** Watches the topics forget what they held before an erasure. It never deletes a record. */
+public final class TopicWatch {
+  /** Time for every masker to have read the suppression, so that later records are clean. */
+  private static final Duration SETTLING = Duration.ofSeconds(2);
+
+  private static final Duration LOOK_EVERY = Duration.ofSeconds(3);
+
+  private record TopicNow(
+      String id, Map<TopicPartition, Long> starts, Map<String, String> config) {}
+
+  private final Settings settings;
+  private final Clock clock;
+  private final EraserLedger ledger;
+  private final TopicAdmin topics;
+  private Instant nextLook = Instant.MIN;
+
+  public TopicWatch(Settings settings, Clock clock, EraserLedger ledger, TopicAdmin topics) {
+    this.settings = settings;
+    this.clock = clock;
+    this.ledger = ledger;
+    this.topics = topics;
+  }
+
+  /** Records where the topics end, for the requests that have just been applied. */
+  public void markTopics() {
+    Instant settled = clock.instant().minus(SETTLING);
+    ledger.book().unfinished(Status::isErased).stream()
+        .filter(
+            state -> state.ends().isEmpty() && !state.appliedAt().orElseThrow().isAfter(settled))
+        .collect(groupingBy(this::topicsOf))
+        .forEach(
+            (names, states) ->
+                ledger.record(
+                    List.of(
+                        new Event.TopicEnds(
+                            states.stream().map(RequestState::id).toList(),
+                            names.stream().filter(topics::exists).map(this::end).toList()))));
+  }
+
+  public void run() {
+    Instant now = Instant.now();
+    if (now.isBefore(nextLook)) {
+      return;
+    }
+    nextLook = now.plus(LOOK_EVERY);
+    Map<String, Optional<TopicNow>> seen = new HashMap<>();
+    List<Evidence> evidence = new ArrayList<>();
+    for (RequestState state : Lifecycle.Work.WATCH_TOPICS.owedIn(ledger.book())) {
+      state
+          .ends()
+          .ifPresent(
+              ends -> {
+                List<String> notes =
+                    ends.topics().stream()
+                        .flatMap(
+                            end ->
+                                seen
+                                    .computeIfAbsent(end.topic(), this::look)
+                                    .filter(topic -> stillServes(topic, end))
+                                    .map(topic -> until(end.topic(), topic, ends.at()))
+                                    .stream())
+                        .toList();
+                evidence.addAll(Lifecycle.of(state).topicsChecked(notes));
+              });
+    }
+    if (!evidence.isEmpty()) {
+      ledger.record(evidence);
+    }
+  }
+
+  private Set<String> topicsOf(RequestState state) {
+    Set<String> names = new TreeSet<>(Set.of(topics.names().requests()));
+    for (Outcome table : state.tables()) {
+      String name = requireNonNull(table.table());
+      // The masked topic may outlive the table's line under 'streams'.
+      names.add(topics.names().masked(name));
+      Optional.ofNullable(settings.streams().get(name))
+          .ifPresent(source -> names.add(source.topic()));
+    }
+    names.removeIf(name -> !name.matches("[A-Za-z0-9._-]{1,249}"));
+    return names;
+  }
+
+  private Event.TopicEnd end(String topic) {
+    Map<TopicPartition, Long> ends =
+        new TreeMap<>(Comparator.comparingInt(TopicPartition::partition));
+    ends.putAll(topics.endOffsets(topic));
+    return new Event.TopicEnd(topic, topics.id(topic), List.copyOf(ends.values()));
+  }
+
+  private Optional<TopicNow> look(String topic) {
+    return topics.exists(topic)
+        ? Optional.of(
+            new TopicNow(topics.id(topic), topics.startOffsets(topic), topics.config(topic)))
+        : Optional.empty();
+  }
+
+  private static boolean stillServes(TopicNow topic, Event.TopicEnd end) {
+    return topic.id().equals(end.topicId())
+        && IntStream.range(0, end.offsets().size())
+            .anyMatch(
+                i ->
+                    topic.starts().getOrDefault(new TopicPartition(end.topic(), i), 0L)
+                        < end.offsets().get(i));
+  }
+
+  private static String until(String name, TopicNow topic, Instant marked) {
+    String serves = name + " still serves records from before the erasure";
+    String policy = topic.config().getOrDefault(TopicConfig.CLEANUP_POLICY_CONFIG, "delete");
+    long retention =
+        Long.parseLong(topic.config().getOrDefault(TopicConfig.RETENTION_MS_CONFIG, "-1"));
+    if (!policy.contains("delete")) {
+      return serves + ", and cleanup.policy=" + policy + " keeps them. Add delete to it.";
+    }
+    if (retention < 0 || retention > Duration.ofDays(36_500).toMillis()) {
+      return serves + ", and retention.ms=" + retention + " keeps them. Bound it.";
+    }
+    // Kafka removes a segment once its newest record has expired.
+    long segment =
+        Math.min(
+            Long.parseLong(topic.config().getOrDefault(TopicConfig.SEGMENT_MS_CONFIG, "0")),
+            Duration.ofDays(36_500).toMillis());
+    return serves
+        + ". By its retention.ms and segment.ms, they should be gone by "
+        + LocalDate.ofInstant(marked.plusMillis(retention + segment), ZoneOffset.UTC)
+        + ".";
+  }
+}

@@ -1,0 +1,5 @@
+/** Removes the old files and log entries that an erasure leaves. */
+@NullMarked
+package dev.lethe.purge;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,196 @@
+package dev.lethe.recheck;
+
+import com.google.common.base.Suppliers;
+import dev.lethe.contract.ErasureStrategy;
+import dev.lethe.delta.Commit;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.LogWriter;
+import dev.lethe.delta.TableLog;
+import dev.lethe.delta.TableScan;
+import dev.lethe.fault.Refusal;
+import dev.lethe.ledger.Event;
+import dev.lethe.ledger.Outcome;
+import dev.lethe.request.LedgerState;
+import dev.lethe.request.RequestState;
+import dev.lethe.search.CoverageCheck;
+import dev.lethe.search.Findings;
+import dev.lethe.search.TableSearch;
+import dev.lethe.search.TableSurvey;
+import dev.lethe.settings.Place;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.SubjectMatcher;
+import dev.lethe.subject.SubjectRef;
+import dev.lethe.subject.TableScope;
+import dev.lethe.targets.Target;
+import dev.lethe.targets.TargetKind;
+import dev.lethe.text.Json;
+import io.delta.kernel.Snapshot;
+import io.delta.kernel.exceptions.KernelException;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+
+/** Searches the files that a table has gained since a recheck last found it clean. */
+public final class TableRecheck {
+  private final Deployment deployment;
+  private final String contracts;
+  private final LedgerState book;
+  private final TargetKind.Query query;
+  private final Supplier<TableSurvey> wholeDeployment;
+
+  public TableRecheck(Deployment deployment, LedgerState book, TargetKind.Query query) {
+    this.deployment = deployment;
+    this.contracts = deployment.digest();
+    this.book = book;
+    this.query = query;
+    this.wholeDeployment =
+        Suppliers.memoize(
+            () -> new TableSurvey(deployment, query.types(), SubjectMatcher.NOBODY, false));
+  }
+
+  /** For each of these people who is back in a table, in how many rows. */
+  public static Map<SubjectRef, Long> returned(Findings found, SubjectMatcher people) {
+    TableScope table = found.layout().scope();
+    return table.hasPersonalFields() || table.contract().erasure() != ErasureStrategy.NOT_APPLICABLE
+        ? found.unerased(people)
+        : Map.of();
+  }
+
+  public Optional<Target.Rechecked> of(TableScope scope, List<CoverageCheck.Knowledge> known) {
+    LakeTable table = LakeTable.of(deployment, scope.contract());
+    return table.latest().map(snapshot -> check(scope, table, snapshot, known));
+  }
+
+  private Target.Rechecked check(
+      TableScope scope, LakeTable table, Snapshot snapshot, List<CoverageCheck.Knowledge> known) {
+    // An earlier recheck counts only while all of this stays the same.
+    String basis =
+        deployment
+            .keys()
+            .evidence()
+            .hex(
+                Json.write(
+                    List.of(
+                        contracts,
+                        deployment.settings().salt().orElse(""),
+                        LakeTable.id(snapshot),
+                        snapshot.getSchema().toJson(),
+                        book.holds().changes())));
+    Set<String> clean = cleanFiles(scope, table, snapshot, basis);
+    Findings found =
+        new TableSearch(deployment, scope, query.people(), query.byAge())
+            .in(
+                snapshot,
+                TableScan.files(snapshot).stream()
+                    .filter(file -> !clean.contains(file.identity()))
+                    .toList());
+    // A few new files may not prove a salt that the whole deployment does.
+    Optional<String> problem =
+        new CoverageCheck(deployment, Map.of(scope.name(), found))
+            .keyProblem(found, known)
+            .flatMap(
+                doubt ->
+                    wholeDeployment
+                        .get()
+                        .findings(scope)
+                        .flatMap(all -> wholeDeployment.get().reach().keyProblem(all, known)));
+    Map<SubjectRef, Long> returned = returned(found, query.people());
+    return new Target.Rechecked(
+        new Event.Checked(
+            scope.name(),
+            snapshot.getVersion(),
+            stamped(basis, table, snapshot.getVersion()) + "#" + book.erasures().count(),
+            returned.values().stream().mapToLong(Long::longValue).sum(),
+            problem.orElse(null)),
+        returned);
+  }
+
+  // A table that is restored from a backup can reach the same version again, with other files.
+  private static String stamped(String basis, LakeTable table, long version) {
+    return basis
+        + Commit.read(table, version).map(commit -> "@" + commit.time().toEpochMilli()).orElse("");
+  }
+
+  /** The files that are known to hold none of the suppressed people. */
+  private Set<String> cleanFiles(TableScope scope, LakeTable table, Snapshot now, String basis) {
+    Event.Checked last = book.lastChecked(scope.name()).orElse(null);
+    if (last == null || last.version() == null || last.rowsFound() > 0 || last.problem() != null) {
+      return Set.of();
+    }
+    long checked = last.version();
+    try {
+      String expected = stamped(basis, table, checked) + "#";
+      if (!last.basis().startsWith(expected)) {
+        return Set.of();
+      }
+      List<RequestState> erasedSince =
+          book
+              .erasures()
+              .since(Integer.parseInt(last.basis().substring(expected.length())))
+              .stream()
+              .filter(
+                  erasure ->
+                      scope.subjectTypes().stream()
+                          .anyMatch(type -> type.name().equals(erasure.subjectType())))
+              .flatMap(erasure -> book.find(erasure.requestId()).stream())
+              .toList();
+      if (!erasedSince.stream().allMatch(state -> hasVerified(state, scope, table, checked))) {
+        return Set.of();
+      }
+      // A file that has been in the table all along was there when those requests were verified.
+      // One
+      // that a RESTORE has added again was not.
+      Set<Place> added =
+          erasedSince.isEmpty() ? Set.of() : addedBetween(table, checked, now.getVersion());
+      return TableScan.files(checked == now.getVersion() ? now : table.at(checked)).stream()
+          .filter(file -> !added.contains(file.path()))
+          .map(TableScan.DataFile::identity)
+          .collect(Collectors.toSet());
+    } catch (KernelException | Refusal logHasMovedOn) {
+      return Set.of();
+    }
+  }
+
+  /**
+   * Whether a request searched this very table, at a version from the checked one on, and left it
+   * clean.
+   */
+  private boolean hasVerified(RequestState state, TableScope scope, LakeTable table, long checked) {
+    Long verified = state.table(scope.name()).map(Outcome::versionAfter).orElse(null);
+    // In a table that was restored from a backup, that version is missing, or younger than the
+    // request.
+    return state.status().isErased()
+        && state.request().contractsDigest().equals(contracts)
+        && verified != null
+        && verified >= checked
+        && table
+            .store()
+            .file(LogWriter.commitFile(table, verified))
+            .filter(
+                commit ->
+                    !commit
+                        .written()
+                        .truncatedTo(ChronoUnit.MILLIS)
+                        .isAfter(state.appliedAt().orElseThrow()))
+            .isPresent();
+  }
+
+  private static Set<Place> addedBetween(LakeTable table, long after, long last) {
+    return LongStream.rangeClosed(after + 1, last)
+        .boxed()
+        .flatMap(
+            version ->
+                table
+                    .actions(version)
+                    .orElseThrow(() -> new Refusal("The log has no commit " + version + "."))
+                    .stream())
+        .filter(action -> action.hasNonNull("add"))
+        .map(action -> new TableLog(table).resolve(action.at("/add/path").asText()))
+        .collect(Collectors.toSet());
+  }
+}

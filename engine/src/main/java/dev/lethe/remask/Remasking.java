@@ -1,0 +1,320 @@
+package dev.lethe.remask;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
+import dev.lethe.contract.Field;
+import dev.lethe.contract.Masking;
+import dev.lethe.delta.DeltaTypes;
+import dev.lethe.delta.DigestOrigins.Origin;
+import dev.lethe.delta.HashingMarks;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.OtherReaders;
+import dev.lethe.delta.PersonKeyMarks;
+import dev.lethe.delta.RemaskMarks;
+import dev.lethe.delta.TableMarks;
+import dev.lethe.delta.TableScan;
+import dev.lethe.delta.rewrite.DirectRemask;
+import dev.lethe.fault.Refusal;
+import dev.lethe.hold.HeldTables;
+import dev.lethe.keys.Hmac;
+import dev.lethe.keys.KeyErased;
+import dev.lethe.ledger.Event;
+import dev.lethe.request.OpenLedger;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.TableScope;
+import dev.lethe.table.CommitConflict;
+import dev.lethe.text.Progress;
+import io.delta.kernel.Snapshot;
+import io.delta.kernel.types.StringType;
+import io.delta.kernel.types.StructField;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * Brings a table's old rows up to its contract's masking. It masks no value twice, and a run that
+ * was cut off is resumed by running it again.
+ */
+public final class Remasking {
+  private static final int FILES_PER_COMMIT = 32;
+
+  /** Whose each of these files' rows is stays in memory until their commit. */
+  private static final int FILES_WITH_OWNERS = 2;
+
+  private static final int ATTEMPTS = 10;
+
+  /**
+   * What a remasking would do, or has done.
+   *
+   * @param rowsLeft those that still have a value to mask, apart from the held ones
+   */
+  public record Result(
+      String table,
+      boolean applied,
+      List<String> columns,
+      long rowsMasked,
+      long rowsLeft,
+      long rowsHeld) {}
+
+  private final Deployment deployment;
+  private final TableScope scope;
+  private final LakeTable table;
+  private final OpenLedger ledger;
+  private final Consumer<String> progress;
+
+  private final Map<String, Origin> digests;
+
+  /** {@code digests} says, by a column's path, what the digests are that other programs wrote. */
+  public Remasking(
+      Deployment deployment,
+      TableScope scope,
+      Map<String, Origin> digests,
+      Consumer<String> progress) {
+    this.digests = digests;
+    this.deployment = deployment;
+    this.scope = scope;
+    this.table = LakeTable.of(deployment, scope.contract());
+    this.ledger = new OpenLedger(deployment.settings());
+    this.progress = progress;
+  }
+
+  public Result plan() {
+    UnmaskedRows found = find(table.require());
+    return result(false, found, 0, found);
+  }
+
+  public Result apply(String caseRef) {
+    String runId = "m" + Hmac.randomHex().substring(0, 16);
+    LongAdder masked = new LongAdder();
+    Snapshot snapshot = table.require();
+    UnmaskedRows first = find(snapshot);
+    UnmaskedRows found = first;
+    boolean resumes =
+        Optional.ofNullable(ledger.book().remasks().get(scope.name()))
+            .filter(run -> run.event().version() == null)
+            .isPresent();
+    if (first.rows.isEmpty() && !resumes) {
+      return result(true, first, 0, first);
+    }
+    ledger.append(
+        () ->
+            List.of(
+                new Event.Remasked(
+                    runId,
+                    scope.name(),
+                    OpenLedger.requireCase(caseRef),
+                    0,
+                    null,
+                    false,
+                    false,
+                    null)));
+    for (int attempt = 1; !found.rows.isEmpty() && attempt <= ATTEMPTS; attempt++) {
+      mask(found, runId, masked);
+      snapshot = table.require();
+      found = find(snapshot);
+    }
+    Long clean = found.rows.isEmpty() ? snapshot.getVersion() : null;
+    ledger.append(
+        () ->
+            List.of(
+                new Event.Remasked(
+                    runId, scope.name(), caseRef, masked.sum(), clean, false, false, null)));
+    return result(true, first, masked.sum(), found);
+  }
+
+  private void mask(UnmaskedRows found, String runId, LongAdder masked) {
+    StoredValueMasks masks = new StoredValueMasks(deployment, scope);
+    Set<String> underPersonKeys =
+        found.columns.stream()
+            .map(Field::path)
+            .filter(masks.underPersonKeys()::contains)
+            .collect(toSet());
+    List<String> tokens =
+        found.columns.stream()
+            .filter(
+                field ->
+                    field.isMaskedBy(Masking.Strategy.HASH) && !found.partlyDone.contains(field))
+            .map(Field::path)
+            .toList();
+
+    List<List<TableScan.DataFile>> batches =
+        batches(found, masks.underPersonKeys().isEmpty() ? FILES_PER_COMMIT : FILES_WITH_OWNERS);
+    Progress written = new Progress("Masking " + scope.name(), batches.size(), "commit", progress);
+    try {
+      for (List<TableScan.DataFile> batch : batches) {
+        Snapshot now = table.require();
+        Set<TableScan.DataFile> live = Set.copyOf(TableScan.files(now));
+        Map<TableScan.DataFile, BitSet> rows =
+            batch.stream().filter(live::contains).collect(toMap(file -> file, found.rows::get));
+        Map<String, String> marks =
+            new HashMap<>(RemaskMarks.adding(now, deployment.keys(), tokens));
+        if (batch.equals(batches.get(0))) {
+          if (!live.containsAll(found.clearDigests.keySet())) {
+            throw new CommitConflict();
+          }
+          marks.putAll(
+              HashingMarks.of(now)
+                  .afterRemasking(found.hashedColumns(), requireNonNull(found.newestRow.get())));
+        }
+        marks.putAll(PersonKeyMarks.adding(deployment, now, scope.name(), underPersonKeys));
+        // Without a lift, a row of someone whose key is deleted has come back, and must be erased.
+        boolean revive = !ledger.book().lifts().isEmpty();
+        new DirectRemask(table, scope, found.columns, file -> masks.of(now, file, found, revive))
+            .commit(
+                now,
+                rows,
+                "lethe remask " + runId,
+                marks,
+                () ->
+                    ledger.append(
+                        () -> {
+                          if (ledger.book().holds().changes() != found.holdsSeen) {
+                            throw new CommitConflict();
+                          }
+                          return List.of();
+                        }));
+        rows.values().forEach(some -> masked.add(some.cardinality()));
+        written.step();
+      }
+    } catch (KeyErased erased) {
+      throw new Refusal(
+          scope.name()
+              + " has values of an erased person. Run 'lethe recheck', and then this again.");
+    } catch (CommitConflict conflict) {
+      progress.accept("The table or the holds have changed, so the table is read again.");
+    }
+  }
+
+  // Once hashed, a clear digest looks as before. So all of them go into the first commit, which
+  // also records that they are done.
+  private static List<List<TableScan.DataFile>> batches(UnmaskedRows found, int size) {
+    List<TableScan.DataFile> first = List.copyOf(found.clearDigests.keySet());
+    List<TableScan.DataFile> others =
+        List.copyOf(Sets.difference(found.rows.keySet(), found.clearDigests.keySet()));
+    return Stream.concat(Stream.of(first), Lists.partition(others, size).stream())
+        .filter(batch -> !batch.isEmpty())
+        .toList();
+  }
+
+  private void requireKnownDigests(UnmaskedRows found) {
+    if (!found.hashedColumns().containsAll(digests.keySet())) {
+      throw new Refusal(
+          "--clear-digests and --masked-digests take columns that are masked by hash. Those of "
+              + scope.name()
+              + " are "
+              + found.hashedColumns()
+              + ".");
+    }
+    if (!found.doubtful.isEmpty()) {
+      String columns = found.doubtful.stream().map(Field::path).sorted().collect(joining(","));
+      throw new Refusal(
+          "Another program wrote values of 64 hex digits into "
+              + columns
+              + ", and nothing tells whether they are masked. If they are hashes or tokens, add"
+              + " --masked-digests "
+              + columns
+              + ". If they are the clear values, add --clear-digests "
+              + columns
+              + ".");
+    }
+    if (found.heldWithClearDigests.sum() > 0) {
+      throw new Refusal(
+          "Rows under a legal hold have clear values of 64 hex digits, which could not be told from"
+              + " tokens afterwards. Run this again after the hold's release.");
+    }
+  }
+
+  private UnmaskedRows find(Snapshot snapshot) {
+    if (scope.copyOf().isPresent()) {
+      throw new Refusal(
+          scope.name() + " is a copy, and copies are not masked. Name a contract's table.");
+    }
+    if (new HeldTables(deployment, ledger.book().holds()).covers(scope.name())) {
+      throw new Refusal(
+          scope.name()
+              + " is under a legal hold, and masking destroys values. Release the hold first.");
+    }
+    if (TableMarks.hasOtherTokens(snapshot, deployment.keys())) {
+      throw new Refusal(
+          scope.name()
+              + " was written under another token key. Restore token.key from your backup.");
+    }
+    OtherReaders.requireNone(snapshot);
+    if ("true".equalsIgnoreCase(snapshot.getTableProperties().get("delta.appendOnly"))) {
+      throw new Refusal("The table forbids changes to its rows. Set delta.appendOnly to false.");
+    }
+    scope
+        .contract()
+        .visibleFields()
+        .filter(
+            field ->
+                field
+                    .masking()
+                    .flatMap(Masking::format)
+                    .filter(format -> format.contains("{") && !format.contains("*"))
+                    .isPresent())
+        .findFirst()
+        .ifPresent(
+            field -> {
+              throw field
+                  .location()
+                  .mistake(
+                      "the masking_format of '"
+                          + field.path()
+                          + "' has no *, so nothing tells its masked values from clear ones. Add"
+                          + " one.");
+            });
+    UnmaskedRows found =
+        new UnmaskedRows(deployment, scope, snapshot, ledger.book().holds(), digests, progress);
+    requireKnownDigests(found);
+    found.columns.forEach(
+        field ->
+            obstacle(snapshot, field)
+                .ifPresent(
+                    why -> {
+                      throw new Refusal(
+                          field.path()
+                              + " cannot be masked in place, because "
+                              + why
+                              + ". Stream or copy the rows into a new table.");
+                    }));
+    return found;
+  }
+
+  private Optional<String> obstacle(Snapshot snapshot, Field field) {
+    StructField column = DeltaTypes.find(snapshot.getSchema(), field.steps()).orElseThrow();
+    if (snapshot.getPartitionColumnNames().stream().anyMatch(field::isCalled)
+        || (scope.contract().isKeyed() && scope.contract().isPrimaryKey(field))) {
+      return Optional.of("the table is partitioned or upserted by it");
+    }
+    if (field.isMaskedBy(Masking.Strategy.NULLIFY)) {
+      return Optional.of("it takes no null").filter(why -> !column.isNullable());
+    }
+    return Optional.of("its masking gives text, and its type is not text of any length")
+        .filter(
+            why ->
+                !(column.getDataType() instanceof StringType)
+                    || column.getMetadata().contains("__CHAR_VARCHAR_TYPE_STRING"));
+  }
+
+  private Result result(boolean applied, UnmaskedRows first, long masked, UnmaskedRows last) {
+    return new Result(
+        scope.name(),
+        applied,
+        first.columns.stream().map(Field::path).sorted().toList(),
+        masked,
+        last.count(),
+        last.held.sum());
+  }
+}

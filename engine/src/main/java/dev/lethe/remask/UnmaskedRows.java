@@ -1,0 +1,167 @@
+package dev.lethe.remask;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.lethe.contract.Field;
+import dev.lethe.contract.FieldPath;
+import dev.lethe.contract.Masking;
+import dev.lethe.delta.DeltaTypes;
+import dev.lethe.delta.DigestOrigins;
+import dev.lethe.delta.DigestOrigins.Origin;
+import dev.lethe.delta.TableScan;
+import dev.lethe.delta.rewrite.FileMask;
+import dev.lethe.hold.HeldRows;
+import dev.lethe.ledger.Holds;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.TableScope;
+import dev.lethe.text.Progress;
+import io.delta.kernel.Snapshot;
+import java.time.Instant;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BinaryOperator;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the rows of one snapshot that have a value which their column's masking has not written.
+ */
+public final class UnmaskedRows {
+  final Map<TableScan.DataFile, BitSet> rows = new ConcurrentHashMap<>();
+  final Set<Field> columns = ConcurrentHashMap.newKeySet();
+
+  /** The masked columns in which some value is masked already. */
+  final Set<Field> partlyDone = ConcurrentHashMap.newKeySet();
+
+  /** The hashed columns with digests of which nobody has said whether they are masked. */
+  final Set<Field> doubtful = ConcurrentHashMap.newKeySet();
+
+  /** The rows, by file and hashed column, whose digests are clear values. */
+  final Map<TableScan.DataFile, Map<Field, BitSet>> clearDigests = new ConcurrentHashMap<>();
+
+  final AtomicReference<Instant> newestRow = new AtomicReference<>(Instant.EPOCH);
+  final long holdsSeen;
+  final LongAdder held = new LongAdder();
+  public final LongAdder allHeld = new LongAdder();
+  final LongAdder heldWithClearDigests = new LongAdder();
+
+  private final StoredValueMasks masks;
+  private final Map<Field, FieldPath> masked;
+  private final HeldRows heldRows;
+  private final DigestOrigins origins;
+  private final Map<String, Origin> told;
+
+  /** {@code told} says, by a column's path, what the digests are that other programs wrote. */
+  public UnmaskedRows(
+      Deployment deployment,
+      TableScope scope,
+      Snapshot snapshot,
+      Holds holds,
+      Map<String, Origin> told,
+      Consumer<String> progress) {
+    this.holdsSeen = holds.changes();
+    this.told = told;
+    this.origins = new DigestOrigins(snapshot);
+    this.masks = new StoredValueMasks(deployment, scope);
+    this.masked =
+        scope
+            .contract()
+            .visibleFields()
+            .filter(
+                field ->
+                    field.masking().isPresent()
+                        && DeltaTypes.find(snapshot.getSchema(), field.steps()).isPresent())
+            .collect(toMap(field -> field, field -> field.steps().folded()));
+    this.heldRows = new HeldRows(deployment, scope, snapshot, holds.active());
+    TableScan scan =
+        new TableScan(
+            snapshot,
+            Stream.of(
+                    masked.values().stream().map(FieldPath::first),
+                    heldRows.keyPaths().stream().map(FieldPath::first),
+                    masks.idColumns(snapshot).stream(),
+                    DigestOrigins.COLUMNS.stream())
+                .flatMap(names -> names)
+                .toList());
+    List<TableScan.DataFile> files = masked.isEmpty() ? List.of() : TableScan.files(snapshot);
+    Progress read = new Progress("Reading " + scope.name(), files.size(), "file", progress);
+    files.parallelStream()
+        .forEach(
+            file -> {
+              scan.readNumbered(file, (row, number) -> judge(file, row, number));
+              read.step();
+            });
+  }
+
+  private void judge(TableScan.DataFile file, Map<String, @Nullable Object> row, int number) {
+    Set<Field> clear = new HashSet<>();
+    Set<Field> digests = new HashSet<>();
+    masked.forEach(
+        (field, path) ->
+            path.valuesIn(row)
+                .forEach(
+                    value -> {
+                      if (DigestOrigins.isDigest(field, value) && areDigestsClear(field, row)) {
+                        digests.add(field);
+                      } else if (masks.isDone(field, value, () -> masks.ownersOf(row))) {
+                        partlyDone.add(field);
+                      } else {
+                        clear.add(field);
+                      }
+                    }));
+    clear.addAll(digests);
+    Instant ingested = origins.ingestedAt(row);
+    if (ingested != null && ingested.isAfter(newestRow.get())) {
+      newestRow.accumulateAndGet(ingested, BinaryOperator.maxBy(Comparator.naturalOrder()));
+    }
+    boolean isHeld = heldRows.keyIfHeld(row).isPresent();
+    allHeld.add(isHeld ? 1 : 0);
+    columns.addAll(clear);
+    if (!clear.isEmpty() && isHeld) {
+      held.increment();
+      heldWithClearDigests.add(digests.isEmpty() ? 0 : 1);
+    } else if (!clear.isEmpty()) {
+      rows.computeIfAbsent(file, same -> new BitSet()).set(number);
+      digests.forEach(
+          field ->
+              clearDigests
+                  .computeIfAbsent(file, same -> new HashMap<>())
+                  .computeIfAbsent(field, same -> new BitSet())
+                  .set(number));
+    }
+  }
+
+  private boolean areDigestsClear(Field field, Map<String, @Nullable Object> row) {
+    Origin known = origins.of(field, row);
+    Origin origin = known == Origin.UNKNOWN ? told.getOrDefault(field.path(), known) : known;
+    if (origin == Origin.UNKNOWN) {
+      doubtful.add(field);
+    }
+    return origin == Origin.CLEAR;
+  }
+
+  boolean hasClearDigests(TableScan.DataFile file, Field field, int row) {
+    BitSet numbers = clearDigests.getOrDefault(file, Map.of()).get(field);
+    return numbers != null && row != FileMask.NO_ROW && numbers.get(row);
+  }
+
+  List<String> hashedColumns() {
+    return masked.keySet().stream()
+        .filter(field -> field.isMaskedBy(Masking.Strategy.HASH))
+        .map(Field::path)
+        .toList();
+  }
+
+  public long count() {
+    return rows.values().stream().mapToLong(BitSet::cardinality).sum();
+  }
+}

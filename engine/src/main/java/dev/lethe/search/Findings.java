@@ -1,0 +1,160 @@
+package dev.lethe.search;
+
+import dev.lethe.delta.TableScan;
+import dev.lethe.subject.KeyColumn;
+import dev.lethe.subject.KeyJudge;
+import dev.lethe.subject.SubjectMatcher;
+import dev.lethe.subject.SubjectRef;
+import dev.lethe.subject.Verdict;
+import io.delta.kernel.Snapshot;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** What a search saw in one snapshot of a table, or in some of its files. */
+public final class Findings {
+  private final Snapshot snapshot;
+  private final TableLayout layout;
+  private final List<Match> matches = new ArrayList<>();
+  private final Map<String, ColumnForms> forms = new HashMap<>();
+
+  /** The subject types for which some row has a link and no id. */
+  final Set<String> typesWithoutId = new HashSet<>();
+
+  long rows;
+
+  private final List<TableScan.DataFile> filesWithMatches = new ArrayList<>();
+  private long rowsInThoseFiles;
+
+  /** In one file, the numbers of the rows that have each matching key. */
+  final Map<List<@Nullable Object>, int[]> rowNumbers = new HashMap<>();
+
+  /** Whether that file's key and personal columns are flat. */
+  boolean flat;
+
+  private final Map<TableScan.DataFile, Map<List<@Nullable Object>, int[]>> matchedRows =
+      new LinkedHashMap<>();
+
+  private boolean onlyFlatFiles = true;
+
+  /** Whether Lethe wrote every row of the files that have matches. */
+  boolean onlyOurRows = true;
+
+  Findings(Snapshot snapshot, TableLayout layout) {
+    this.snapshot = snapshot;
+    this.layout = layout;
+  }
+
+  public Snapshot snapshot() {
+    return snapshot;
+  }
+
+  public TableLayout layout() {
+    return layout;
+  }
+
+  public List<Match> matches() {
+    return matches;
+  }
+
+  public long rows() {
+    return rows;
+  }
+
+  /** The rows that an erasure of these people would change, counted for each of them. */
+  public Map<SubjectRef, Long> unerased(SubjectMatcher wanted) {
+    return unerased(layout, matches, wanted);
+  }
+
+  /** The same for rows of any kind. */
+  public static Map<SubjectRef, Long> unerased(
+      KeyJudge layout, List<Match> matches, SubjectMatcher wanted) {
+    Map<SubjectRef, Long> counts = new HashMap<>();
+    for (Match match : matches) {
+      Verdict verdict = layout.verdict(match.key(), wanted);
+      for (SubjectRef subject : verdict == null ? Set.<SubjectRef>of() : verdict.subjects()) {
+        // One by one, as their requests are: a shared row that all have left is not owed a delete.
+        Verdict alone = layout.verdict(match.key(), wanted.only(subject::equals));
+        if (alone != null && match.needs(alone)) {
+          counts.merge(subject, match.rows(), Long::sum);
+        }
+      }
+    }
+    return counts;
+  }
+
+  ColumnForms forms(KeyColumn column) {
+    return forms.computeIfAbsent(
+        column.type().name() + "/" + column.kind() + "/" + column.field().path(),
+        name -> new ColumnForms());
+  }
+
+  public List<TableScan.DataFile> filesWithMatches() {
+    return filesWithMatches;
+  }
+
+  /** Whether the files with matches hold only rows that Lethe wrote, and no more than these. */
+  public boolean matchesLieInOurFiles(long mostRows) {
+    return onlyOurRows && rowsInThoseFiles <= mostRows;
+  }
+
+  /** The matching rows of each file, if all of those files are ours and flat. */
+  public Optional<Map<TableScan.DataFile, BitSet>> flatMatches() {
+    Map<TableScan.DataFile, BitSet> flatMatches = new HashMap<>();
+    matchedRows.forEach(
+        (file, byKey) ->
+            byKey.values().stream()
+                .flatMapToInt(IntStream::of)
+                .forEach(flatMatches.computeIfAbsent(file, same -> new BitSet())::set));
+    return Optional.of(flatMatches).filter(all -> onlyOurRows && onlyFlatFiles);
+  }
+
+  /** For each file with matches, the numbers of the rows that have each key. */
+  public Map<TableScan.DataFile, Map<List<@Nullable Object>, int[]>> matchedRows() {
+    return matchedRows;
+  }
+
+  /**
+   * What was seen in one file, apart from the snapshot, so that it can come from another process.
+   */
+  record OfFile(
+      long rows,
+      List<Match> matches,
+      Map<List<@Nullable Object>, int[]> rowNumbers,
+      Map<String, ColumnForms> forms,
+      Set<String> typesWithoutId,
+      boolean flat,
+      boolean onlyOurRows) {
+    @Override
+    public String toString() {
+      return "OfFile[" + rows + " rows]";
+    }
+  }
+
+  OfFile ofFile() {
+    return new OfFile(rows, matches, rowNumbers, forms, typesWithoutId, flat, onlyOurRows);
+  }
+
+  void add(TableScan.DataFile file, OfFile part) {
+    if (!part.matches.isEmpty()) {
+      matchedRows.put(file, part.rowNumbers);
+      onlyFlatFiles &= part.flat;
+      filesWithMatches.add(file);
+      rowsInThoseFiles += part.rows;
+      onlyOurRows &= part.onlyOurRows;
+    }
+    rows += part.rows;
+    matches.addAll(part.matches);
+    typesWithoutId.addAll(part.typesWithoutId);
+    part.forms.forEach(
+        (name, seen) -> forms.computeIfAbsent(name, key -> new ColumnForms()).add(seen));
+  }
+}

@@ -1,0 +1,91 @@
+package dev.lethe.search;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lethe.delta.Cluster;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.OpenTables;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.SubjectMatcher;
+import dev.lethe.subject.TableScope;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** One search of several tables, side by side. A table that fails stops none of the others. */
+public final class TableSurvey {
+  private final Map<String, TableSearch> searches = new HashMap<>();
+  private final Map<String, Findings> findings = new ConcurrentHashMap<>();
+  private final Map<String, Obstacle> failures = new ConcurrentHashMap<>();
+  private final OpenTables open;
+  private final CoverageCheck reach;
+
+  /** Searches the tables in scope of these types, and those from which their links are learnt. */
+  public TableSurvey(
+      Deployment deployment, Set<SubjectType> types, SubjectMatcher wanted, boolean byAge) {
+    this(deployment, types, wanted, byAge, new OpenTables(deployment), Cluster.NONE);
+  }
+
+  /** The same, through tables that remember what earlier surveys have read of their logs. */
+  public TableSurvey(
+      Deployment deployment,
+      Set<SubjectType> types,
+      SubjectMatcher wanted,
+      boolean byAge,
+      OpenTables open,
+      Cluster cluster) {
+    this.open = open;
+    List<TableScope> tables =
+        deployment.tables().stream()
+            .filter(
+                table ->
+                    types.stream().anyMatch(table::isInScopeOf)
+                        || LinkSource.in(deployment, table).stream()
+                            .anyMatch(key -> types.contains(key.type())))
+            .toList();
+    tables.forEach(
+        table ->
+            searches.put(table.name(), new TableSearch(deployment, table, wanted, byAge, cluster)));
+    tables.parallelStream()
+        .forEach(
+            table -> {
+              try {
+                table(table)
+                    .latest()
+                    .ifPresent(snapshot -> findings.put(table.name(), search(table).at(snapshot)));
+              } catch (RuntimeException failure) {
+                failures.put(table.name(), Obstacle.unreadable(failure));
+              }
+            });
+    this.reach = new CoverageCheck(deployment, findings);
+  }
+
+  public LakeTable table(TableScope table) {
+    return open.of(table);
+  }
+
+  public TableSearch search(TableScope table) {
+    return requireNonNull(searches.get(table.name()));
+  }
+
+  /** Empty for a table that is missing or could not be read. */
+  public Optional<Findings> findings(TableScope table) {
+    return Optional.ofNullable(findings.get(table.name()));
+  }
+
+  public Optional<Obstacle> failure(TableScope table) {
+    return Optional.ofNullable(failures.get(table.name()));
+  }
+
+  public Map<String, Findings> allFindings() {
+    return Map.copyOf(findings);
+  }
+
+  public CoverageCheck reach() {
+    return reach;
+  }
+}

@@ -1,0 +1,80 @@
+package dev.lethe.targets;
+
+import dev.lethe.hold.ActiveHolds;
+import dev.lethe.ledger.Event;
+import dev.lethe.ledger.Outcome;
+import dev.lethe.search.CoverageCheck;
+import dev.lethe.search.Obstacle;
+import dev.lethe.subject.SubjectRef;
+import dev.lethe.subject.TableScope;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+
+/**
+ * One place from which people are erased, opened for one {@link TargetKind.Query}. A method may
+ * throw: that stops the work on this target alone, and a {@link Blocked} gives the evidence its
+ * reason.
+ */
+public interface Target {
+  /** Its name in the evidence, which no other target has. */
+  String name();
+
+  /** The contract that governs it, and the subject types that reach it. */
+  TableScope scope();
+
+  /**
+   * Looks for the query's people. The search is made once, and later calls give the same answer.
+   */
+  Search search();
+
+  /** Begins an erasure from a target that the search could read. */
+  Erasure erasure(List<Job> jobs, ActiveHolds holds);
+
+  /** Fences our own sink, and answers false if none writes here. */
+  boolean fenceSink();
+
+  /** Looks for the query's people in what is new since the last recheck. Empty if it is missing. */
+  Optional<Rechecked> recheck(List<CoverageCheck.Knowledge> known);
+
+  OldData oldData();
+
+  /** What this target holds that its contract does not reach. */
+  List<Outcome.Gap> notCovered();
+
+  /** The steps of one erasure, which are called in this order. */
+  interface Erasure {
+    /** Makes sure that no write which began before the suppressions can still land. */
+    void fence();
+
+    /** Changes the rows, and reports each job whose rows the target refuses to change. */
+    void erase(BiConsumer<Job, Obstacle> refused);
+
+    /** Searches afresh. Only this search can make a request applied. */
+    void verify();
+
+    /** Lets writers go on, after a failed step too, and answers the newest search that was made. */
+    Search.Found finish();
+  }
+
+  /** The steps of a purge, which removes what an erasure has left out of a query's sight. */
+  interface OldData {
+    /**
+     * Removes the files from before a verified version, and answers the first version that stays.
+     *
+     * @throws Returned if one of the query's people is back
+     */
+    long removeFiles(long verified);
+
+    /** Why something else, such as a log, may still hold values. Empty once nothing does. */
+    Optional<String> remains(long kept, Instant appliedAt);
+
+    /** Removes the stray files that have come since a purge. */
+    void sweep(long kept);
+  }
+
+  /** The ledger's record of a recheck, and the rows of each person who is back. */
+  record Rechecked(Event.Checked record, Map<SubjectRef, Long> returned) {}
+}

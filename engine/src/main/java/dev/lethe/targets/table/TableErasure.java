@@ -1,0 +1,282 @@
+package dev.lethe.targets.table;
+
+import dev.lethe.commit.Fences;
+import dev.lethe.commit.TableCommits;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.TableScan;
+import dev.lethe.delta.rewrite.MatchedFiles;
+import dev.lethe.delta.rewrite.Rewrite;
+import dev.lethe.delta.rewrite.TableRewriter;
+import dev.lethe.delta.spark.RewriteFailure;
+import dev.lethe.fault.Faults;
+import dev.lethe.fault.Interrupted;
+import dev.lethe.hold.ActiveHolds;
+import dev.lethe.ledger.Event;
+import dev.lethe.ledger.Reason;
+import dev.lethe.purge.DeltaPurges;
+import dev.lethe.search.Findings;
+import dev.lethe.search.Obstacle;
+import dev.lethe.search.TableSearch;
+import dev.lethe.search.TableSurvey;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.TableScope;
+import dev.lethe.table.CommitConflict;
+import dev.lethe.targets.Blocked;
+import dev.lethe.targets.FreeNumbers;
+import dev.lethe.targets.Job;
+import dev.lethe.targets.Search;
+import dev.lethe.targets.Tally;
+import dev.lethe.targets.Target;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import org.slf4j.LoggerFactory;
+
+/** Takes one table through fence, rewrite and verification, for all the jobs that reach it. */
+final class TableErasure implements Target.Erasure {
+  private static final int ATTEMPTS = 5;
+
+  private final Deployment deployment;
+  private final Fences fences;
+  private final TableCommits commits;
+  private final TableSurvey survey;
+  private final TableScope scope;
+  private final List<Job> allJobs;
+  private final ActiveHolds holds;
+  private final RewritePlans plans;
+  private final TableSearch search;
+  private final LakeTable table;
+
+  /** The newest search. A rewrite commits directly on its snapshot, or not at all. */
+  private Findings found;
+
+  private boolean streamed;
+  private boolean paused;
+
+  /** Whether a fence has failed the writes that began before the suppressions. */
+  private boolean fenced;
+
+  /** Whether the table has changed since the newest search. */
+  private boolean rewritten;
+
+  TableErasure(
+      Deployment deployment,
+      Fences fences,
+      TableCommits commits,
+      TableSurvey survey,
+      TableScope scope,
+      List<Job> jobs,
+      ActiveHolds holds,
+      FreeNumbers numbers) {
+    this.plans = new RewritePlans(numbers, holds);
+    this.deployment = deployment;
+    this.fences = fences;
+    this.commits = commits;
+    this.survey = survey;
+    this.scope = scope;
+    this.allJobs = jobs;
+    this.holds = holds;
+    this.search = survey.search(scope);
+    this.table = survey.table(scope);
+    this.found = survey.findings(scope).orElseThrow();
+  }
+
+  @Override
+  public void fence() {
+    // Asked after the suppression is out: a writer that claims the table later will have read it.
+    streamed = Fences.isStreamed(deployment, scope, table.require());
+    if (!streamed) {
+      // A fence fails other programs' writes, so it is set only with a rewrite, in its very commit.
+      found = search.at(table.require());
+      return;
+    }
+    List<Job> jobs = withWork(allJobs);
+    if (jobs.isEmpty() || isAppendOnly()) {
+      // Even where nothing matches, a sink may hold a batch that it filtered before the
+      // suppression.
+      setFence(Duration.ZERO);
+    } else {
+      commits.rewriterFor(matched(), plan(jobs, false)).prepare();
+      pauseSink(1);
+    }
+  }
+
+  @Override
+  public void erase(BiConsumer<Job, Obstacle> refused) {
+    List<Job> jobs = withWork(allJobs);
+    if (isAppendOnly()) {
+      jobs.forEach(
+          job ->
+              refused.accept(
+                  job,
+                  new Obstacle(
+                      Reason.APPEND_ONLY,
+                      "The table forbids changes to its rows. Set delta.appendOnly to false.")));
+    } else if (!jobs.isEmpty()) {
+      erase(jobs, false, refused);
+    }
+  }
+
+  @Override
+  public void verify() {
+    if (rewritten) {
+      found = search.at(table.require());
+    }
+  }
+
+  @Override
+  public Search.Found finish() {
+    try {
+      if (paused) {
+        fences.fence(table);
+      }
+    } catch (RuntimeException failure) {
+      Interrupted.rethrow(failure);
+      LoggerFactory.getLogger(TableErasure.class)
+          .warn(
+              "The sink of {} waits until its pause expires: {}",
+              scope.name(),
+              Faults.describe(failure));
+    }
+    return new TableFindings(found, survey.reach());
+  }
+
+  private boolean isAppendOnly() {
+    return "true".equalsIgnoreCase(found.snapshot().getTableProperties().get("delta.appendOnly"));
+  }
+
+  private List<Job> withWork(List<Job> jobs) {
+    Map<Job, Tally> tallies = Tally.of(found, jobs, holds);
+    return jobs.stream()
+        .filter(job -> tallies.getOrDefault(job, Tally.NONE).changeable() > 0)
+        .toList();
+  }
+
+  private void erase(List<Job> jobs, boolean standInsForChecks, BiConsumer<Job, Obstacle> refused) {
+    try {
+      rewrite(jobs, standInsForChecks);
+    } catch (RewriteFailure failure) {
+      if (!failure.byConstraint()) {
+        throw failure;
+      }
+      if (!standInsForChecks
+          && !found.layout().neverNull(true).equals(found.layout().neverNull(false))) {
+        erase(jobs, true, refused);
+      } else if (jobs.size() > 1) {
+        // One person's row must not keep the others from being erased.
+        erase(jobs.subList(0, jobs.size() / 2), false, refused);
+        erase(jobs.subList(jobs.size() / 2, jobs.size()), false, refused);
+      } else {
+        refused.accept(
+            jobs.get(0),
+            new Obstacle(
+                Reason.CONSTRAINT,
+                "A constraint of the table refuses both null and a stand-in. Relax it, or use the"
+                    + " strategy delete."));
+      }
+    }
+  }
+
+  private void rewrite(List<Job> jobs, boolean standInsForChecks) {
+    for (int attempt = 1; attempt <= ATTEMPTS; attempt++) {
+      try {
+        if (streamed && (attempt > 1 || !paused)) {
+          pauseSink(attempt);
+        } else if (attempt > 1 || rewritten) {
+          found = search.at(table.require());
+        }
+        // The appends that a commit has passed may hold the people too.
+        if (!commit(standInsForChecks, jobs) || attempt == ATTEMPTS) {
+          return;
+        }
+      } catch (CommitConflict conflict) {
+        LoggerFactory.getLogger(TableErasure.class)
+            .debug("Another writer of {} committed first", scope.name());
+      }
+    }
+    throw outrun();
+  }
+
+  // The pause doubles with each attempt, in case the rewrite outlasted it.
+  private void pauseSink(int attempt) {
+    paused = true;
+    setFence(deployment.settings().erasure().pause().multipliedBy(1L << (attempt - 1)));
+  }
+
+  private void setFence(Duration pause) {
+    try {
+      found = search.at(fences.fence(table, pause, Map.of()));
+      fenced = true;
+    } catch (CommitConflict conflict) {
+      throw outrun();
+    }
+  }
+
+  private static Blocked outrun() {
+    return new Blocked(
+        Reason.CONFLICT, "Another writer kept committing first. If this lasts, pause that writer.");
+  }
+
+  /** Answers whether the commit passed any appends. */
+  private boolean commit(boolean standInsForChecks, List<Job> candidates) {
+    List<Job> jobs = withWork(candidates);
+    if (jobs.isEmpty()) {
+      return false;
+    }
+    DeltaPurges.requireNoOtherReaders(found.snapshot());
+    Rewrite rewrite = plan(jobs, standInsForChecks);
+    MatchedFiles files = matched();
+    TableRewriter rewriter = commits.rewriterFor(files, rewrite);
+    if (!fenced && !(rewriter instanceof TableRewriter.Fencing)) {
+      rewriter.prepare();
+      setFence(Duration.ZERO);
+      return commit(standInsForChecks, candidates);
+    }
+    List<Event.Share> shares = new ArrayList<>();
+    Tally.of(found, jobs, holds)
+        .forEach(
+            (job, tally) ->
+                shares.add(
+                    new Event.Share(job.state().id(), tally.changeable(), tally.unfindable())));
+    OptionalLong version =
+        commits.commit(
+            table,
+            new Event.RewriteBegun(
+                rewrite.id(), scope.name(), rewrite.version(), shares, 0, rewriter.name()),
+            () -> {
+              if (rewriter instanceof TableRewriter.Fencing fencing && (!fenced || paused)) {
+                fencing.erase(files, rewrite, fences.property());
+                fenced = true;
+                paused = false;
+              } else {
+                rewriter.erase(files, rewrite);
+              }
+            });
+    rewritten = true;
+    jobs.forEach(job -> job.noteRewriteOf(scope));
+    return version.orElse(rewrite.version()) > rewrite.version();
+  }
+
+  private MatchedFiles matched() {
+    return new MatchedFiles(table, found.snapshot(), scope, found.matchedRows(), this::addsNobody);
+  }
+
+  // Spark reads the newest version, and would change more rows than the ledger was told of.
+  private boolean addsNobody(long version) {
+    return found.matchedRows().keySet().stream()
+        .map(TableScan.DataFile::identity)
+        .collect(Collectors.toSet())
+        .containsAll(
+            search.at(table.require()).filesWithMatches().stream()
+                .map(TableScan.DataFile::identity)
+                .toList());
+  }
+
+  private Rewrite plan(List<Job> jobs, boolean standInsForChecks) {
+    return plans.of(table.folder(), found, jobs, standInsForChecks);
+  }
+}

@@ -1,0 +1,264 @@
+package dev.lethe.eraser;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lethe.engine.Wiring;
+import dev.lethe.erasure.ErasurePass;
+import dev.lethe.export.StoredExports;
+import dev.lethe.fault.Interrupted;
+import dev.lethe.hold.ActiveHolds;
+import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.ledger.Event;
+import dev.lethe.ledger.Reason;
+import dev.lethe.ledger.Status;
+import dev.lethe.purge.PurgeJob;
+import dev.lethe.purge.RemaskPurges;
+import dev.lethe.purge.TopicWatch;
+import dev.lethe.recheck.RecheckJob;
+import dev.lethe.request.EraserLedger;
+import dev.lethe.request.LedgerState;
+import dev.lethe.request.Lifecycle;
+import dev.lethe.request.RequestState;
+import dev.lethe.request.Retries;
+import dev.lethe.request.SealedIds;
+import dev.lethe.retention.RetentionDeletions;
+import dev.lethe.shredding.KeyRotationJob;
+import dev.lethe.subject.Deployment;
+import dev.lethe.targets.TargetKind;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The eraser's loop, for as long as it is the active one. All that it knows, it has from the
+ * ledger.
+ */
+final class EraserLoop {
+  private static final Duration POLL = Duration.ofMillis(100);
+  private static final Duration SWEEP_EVERY = Duration.ofSeconds(30);
+
+  private final Deployment deployment;
+  private final Clock clock;
+  private final EraserLedger ledger;
+  private final Supplier<ErasurePass> erasure;
+  private final RecheckJob rechecks;
+  private final LedgerState book;
+  private final Inbox inbox;
+  private final PurgeJob purges;
+  private final KeyRotationJob rolls;
+  private final RetentionDeletions retention;
+  private final RemaskPurges remasks;
+  private final TargetKind targets;
+  private final TopicWatch topicWatch;
+  private final Retries retries = new Retries(Duration.ofSeconds(2));
+  private final String contracts;
+  private final StoredExports exports;
+
+  /** The waiting requests that have been planned since the last recheck. */
+  private final Set<String> planned = new HashSet<>();
+
+  private boolean holdsAreNew = true;
+  private Instant nextRecheck = Instant.MIN;
+
+  /** The requests whose people were back when this term began. Null until that has been checked. */
+  private volatile @Nullable List<String> returned;
+
+  private Instant nextSweep = Instant.MIN;
+
+  EraserLoop(
+      Deployment deployment,
+      Clock clock,
+      EraserLedger ledger,
+      Wiring parts,
+      TopicAdmin topics,
+      Inbox inbox) {
+    this.deployment = deployment;
+    this.clock = clock;
+    this.ledger = ledger;
+    this.book = ledger.book();
+    this.inbox = inbox;
+    this.contracts = deployment.digest();
+    this.exports = new StoredExports(deployment.settings());
+    this.erasure = parts::erasurePass;
+    this.rechecks = parts.rechecks();
+    this.purges = parts.purges();
+    this.retention = parts.retention();
+    this.remasks = parts.remasks();
+    this.targets = parts.targets();
+    this.topicWatch = new TopicWatch(deployment.settings(), clock, ledger, topics);
+    this.rolls = parts.rolls();
+    // A predecessor may have died between its last entry and the removal of the ids.
+    SealedIds sealed = new SealedIds(deployment);
+    book.recent().stream()
+        .filter(state -> !state.status().isPending())
+        .flatMap(state -> state.accepted().stream())
+        .forEach(sealed::remove);
+  }
+
+  void step() {
+    if (ledger.catchUp()) {
+      retries.forgetAll();
+      purges.retryNow();
+      nextRecheck = Instant.MIN;
+      holdsAreNew = true;
+    }
+    try {
+      if (holdsAreNew) {
+        // Not only before an erasure: the streams need a held person's links too.
+        new ActiveHolds(deployment, ledger)
+            .warnings()
+            .forEach(LoggerFactory.getLogger(EraserLoop.class)::warn);
+        holdsAreNew = false;
+      }
+      if (returned == null) {
+        // Tables may have been restored while no eraser ran.
+        recheck();
+      }
+      inbox.take(POLL);
+      erase();
+      recheck();
+      returned = stillReturned(requireNonNull(returned));
+      topicWatch.markTopics();
+      List<String> purgesAsked = book.purgesAsked();
+      retention.run(!purgesAsked.isEmpty());
+      purges.run(!purgesAsked.isEmpty());
+      remasks.run(!purgesAsked.isEmpty());
+      rolls.run(!purgesAsked.isEmpty());
+      targets.tend();
+      if (!purgesAsked.isEmpty()) {
+        ledger.record(List.of(new Event.PurgeRan(purgesAsked)));
+      }
+      topicWatch.run();
+      sweep();
+    } catch (Interrupted.Outdated startOver) {
+      LoggerFactory.getLogger(EraserLoop.class)
+          .debug("Holds or links changed during a pass, which starts again");
+    }
+  }
+
+  Optional<String> inboxProblem() {
+    return inbox.problem();
+  }
+
+  /** Whether everyone who had come back before this term is known to be erased again. */
+  boolean hasCaughtUp() {
+    return List.of().equals(returned);
+  }
+
+  List<String> problems() {
+    return Stream.of(
+            inbox.problem(),
+            rolls.problem(),
+            Optional.ofNullable(returned)
+                .filter(ids -> !ids.isEmpty())
+                .map(
+                    ids -> "Erased people are back, and not yet erased again. See 'lethe status'."))
+        .flatMap(Optional::stream)
+        .toList();
+  }
+
+  private List<String> stillReturned(List<String> ids) {
+    return ids.stream()
+        .filter(id -> book.find(id).orElseThrow().status() == Status.INCOMPLETE)
+        .toList();
+  }
+
+  private void erase() {
+    Instant now = clock.instant();
+    List<RequestState> due =
+        Lifecycle.Work.ERASE.owedIn(book).stream()
+            .filter(state -> !onlyWaits(state, now) && retries.isDue(attempt(state), now))
+            .toList();
+    if (due.isEmpty()) {
+      return;
+    }
+    erasure.get().run(due);
+    exports.sweep(book, clock.instant());
+    for (RequestState state : due) {
+      if (state.status().isWaiting()) {
+        planned.add(state.id());
+      } else if (state.status().isPending()) {
+        retries.later(attempt(state), clock.instant());
+      } else {
+        retries.forget(attempt(state));
+      }
+    }
+  }
+
+  /** Whether a request waits with a plan that still holds. It then gets the status of that wait. */
+  private boolean onlyWaits(RequestState state, Instant now) {
+    Lifecycle life = Lifecycle.of(state);
+    boolean planHolds =
+        state.status().isWaiting()
+            && life.isPlannedUnder(contracts)
+            && (planned.contains(state.id()) || state.decisions().approver().isPresent());
+    Optional<Status> waits =
+        life.waitsAs(deployment.settings().erasure(), contracts, now).filter(any -> planHolds);
+    waits
+        .filter(status -> status != state.status())
+        .ifPresent(status -> ledger.decide(life.waitAs(status)));
+    return waits.isPresent();
+  }
+
+  /** A waiver starts the waits afresh. */
+  private static String attempt(RequestState state) {
+    return state.id() + "/" + state.waivers().size();
+  }
+
+  private void recheck() {
+    List<String> asked = book.rechecksAsked();
+    if (asked.isEmpty() && clock.instant().isBefore(nextRecheck)) {
+      return;
+    }
+    Event.Rechecked result = rechecks.run(asked);
+    rolls.recheck();
+    if (returned == null) {
+      returned =
+          book.unfinished(Status.INCOMPLETE::equals).stream()
+              .filter(state -> state.outcome().reason() == Reason.VALUES_RETURNED)
+              .map(RequestState::id)
+              .toList();
+    }
+    planned.clear();
+    if (!asked.isEmpty()) {
+      retries.forgetAll();
+      inbox.retryNow();
+    }
+    erase();
+    purges.sweep(!asked.isEmpty());
+    result.tables().stream()
+        .filter(table -> table.problem() != null)
+        .forEach(
+            table ->
+                LoggerFactory.getLogger(EraserLoop.class)
+                    .warn("{} could not be rechecked in full. {}", table.table(), table.problem()));
+    if (!asked.isEmpty()
+        || result.tables().stream()
+            .anyMatch(table -> !book.lastChecked(table.table()).equals(Optional.of(table)))) {
+      ledger.record(List.of(result));
+    }
+    nextRecheck = clock.instant().plus(deployment.settings().erasure().recheck());
+  }
+
+  private void sweep() {
+    Instant now = Instant.now();
+    if (now.isAfter(nextSweep)) {
+      // An eraser that has been paused does not know its successor's requests.
+      ledger.confirm();
+      new SealedIds(deployment)
+          .sweep(
+              book.unfinished(Status::isPending).stream().map(RequestState::request).toList(),
+              now.minus(Duration.ofMinutes(10)));
+      exports.sweep(book, clock.instant());
+      nextSweep = now.plus(SWEEP_EVERY);
+    }
+  }
+}

@@ -1,8 +1,0 @@
-package dev.lethe.lake;
-
-/** Someone else committed first, and nothing of ours was committed. Read again and decide anew. */
-public final class CommitConflict extends RuntimeException {
-  public CommitConflict() {
-    super("Another writer committed first");
-  }
-}

@@ -1,5 +1,0 @@
-/** Delta tables through Kernel: snapshots, scans, conditional appends and the fence. */
-@NullMarked
-package dev.lethe.lake;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,158 @@
+package dev.lethe.stream;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import dev.lethe.delta.Append;
+import dev.lethe.delta.Fence;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.TableMarks;
+import dev.lethe.fault.Refusal;
+import dev.lethe.fault.StopSignal;
+import dev.lethe.kafka.Groups;
+import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.kafka.TopicReader;
+import dev.lethe.sink.StreamedTable;
+import dev.lethe.sink.VanishedOffsets;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.kafka.common.TopicPartition;
+
+/** Checks where a table's stream stands on its topics, as its apps do and from outside them. */
+public final class StreamPosition {
+  /** Longer than a sink's batch, and than the first MERGE of a keeper that is warm. */
+  private static final Duration PATIENCE = Duration.ofSeconds(20);
+
+  private StreamPosition() {}
+
+  /** The raw partitions that were never read, with their first offsets. Refuses any gap. */
+  public static Map<TopicPartition, Long> newPartitions(
+      StreamedTable table, TopicAdmin topics, Map<TopicPartition, Long> committed) {
+    boolean hasOutput =
+        topics.endOffsets(table.maskedTopic()).values().stream().anyMatch(end -> end > 0);
+    Map<TopicPartition, Long> ends = topics.endOffsets(table.rawTopic());
+    Map<TopicPartition, Long> fresh = new HashMap<>();
+    topics
+        .startOffsets(table.rawTopic())
+        .forEach(
+            (partition, start) -> {
+              Long offset = committed.get(partition);
+              if (offset == null) {
+                fresh.put(partition, start);
+              } else if (offset < start) {
+                throw table.gap(
+                    "The retention of "
+                        + partition
+                        + " has passed offset "
+                        + offset
+                        + ", which was not yet masked");
+              } else if (offset > ends.getOrDefault(partition, offset)) {
+                throw table.gap(
+                    partition + " now ends before offset " + offset + ", which was already masked");
+              }
+            });
+    if (hasOutput && fresh.size() == ends.size()) {
+      throw table.gap("Kafka no longer has the offsets of the group " + table.maskerGroup());
+    }
+    return fresh;
+  }
+
+  /** Refuses a table that has stopped. It changes nothing, and passes one that never started. */
+  public static void requireMoving(StreamedTable table, TopicAdmin topics, TopicReader reader) {
+    LakeTable lakeTable = table.definition().table();
+    Optional<TableMarks> marks =
+        lakeTable.latest().flatMap(TableMarks::of).filter(TableMarks::streamed);
+    if (marks.isEmpty()) {
+      return;
+    }
+    table.requireSameTopics(marks.get(), topics);
+    newPartitions(table, topics, topics.committed(table.maskerGroup()));
+    String topicId = requireNonNull(marks.get().maskedTopicId());
+    List<TopicPartition> masked = topics.partitions(table.maskedTopic());
+    VanishedOffsets.requireNone(table, topics, topicId, lakeTable.require(), masked);
+    requireMoving(
+        table,
+        table.rawTopic(),
+        table.maskerGroup(),
+        () -> topics.committed(table.maskerGroup()),
+        topics,
+        reader);
+    // An eraser has asked the sink to wait.
+    if (!Fence.pauses(lakeTable.require(), Instant.now())) {
+      requireMoving(
+          table,
+          table.maskedTopic(),
+          table.sinkGroup(),
+          () ->
+              masked.stream()
+                  .collect(
+                      toMap(
+                          partition -> partition,
+                          partition ->
+                              Append.progress(
+                                      lakeTable.require(),
+                                      StreamedTable.progressName(topicId, partition))
+                                  .orElse(0L))),
+          topics,
+          reader);
+    }
+  }
+
+  private static void requireMoving(
+      StreamedTable table,
+      String topic,
+      String group,
+      Supplier<Map<TopicPartition, Long>> positions,
+      TopicAdmin topics,
+      TopicReader reader) {
+    Map<TopicPartition, Long> before = positions.get();
+    Map<TopicPartition, Long> ends = topics.endOffsets(topic);
+    Instant deadline =
+        Instant.now()
+            .plus(
+                topics.hasMembers(group) || isReadByShared(table, topic)
+                    ? PATIENCE
+                    : Duration.ZERO);
+    topics
+        .startOffsets(topic)
+        .forEach(
+            (partition, start) -> {
+              long position = before.getOrDefault(partition, start);
+              long end = ends.getOrDefault(partition, position);
+              if (position < start || position > end) {
+                throw table.gap(partition + " no longer has the offsets that the table needs next");
+              }
+              boolean waiting = reader.first(partition, position, end).isPresent();
+              while (waiting && positions.get().getOrDefault(partition, start) == position) {
+                if (!Instant.now().isBefore(deadline)
+                    || !new StopSignal().pause(Duration.ofMillis(250))) {
+                  throw new Refusal(
+                      "It has stopped: records wait at offset "
+                          + position
+                          + " of "
+                          + partition
+                          + ", and nothing takes them. Start 'lethe "
+                          + (table.isKeyed() && topic.equals(table.maskedTopic())
+                              ? "keeper"
+                              : "stream")
+                          + "' or, if it runs, see its log for the cause.");
+                }
+              }
+            });
+  }
+
+  /** Whether a group that serves several tables may be reading one of this table's topics. */
+  public static boolean isReadByShared(StreamedTable table, String topic) {
+    String job = topic.equals(table.maskedTopic()) ? "sink" : "mask";
+    try (Groups groups = new Groups(table.deployment().settings())) {
+      return groups.running(table.names().shared(job)).stream()
+          .anyMatch(group -> group.mayRead(Set.of(topic)));
+    }
+  }
+}
