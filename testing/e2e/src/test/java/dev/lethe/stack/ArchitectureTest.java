@@ -2,14 +2,10 @@ package dev.lethe.stack;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
-import com.tngtech.archunit.base.DescribedPredicate;
-import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
-import dev.lethe.delta.spark.SparkJobs;
-import dev.lethe.delta.spark.Variants;
 import org.junit.jupiter.api.Test;
 
 /** The enforcer holds the arrows between modules. These are the rules that it cannot see. */
@@ -19,26 +15,11 @@ class ArchitectureTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("dev.lethe");
 
-  private static final DescribedPredicate<JavaClass> FORWARD =
-      DescribedPredicate.describe(
-          "a deprecated forward",
-          type ->
-              type.isAnnotatedWith(Deprecated.class)
-                  || type.getEnclosingClass()
-                      .filter(outer -> outer.isAnnotatedWith(Deprecated.class))
-                      .isPresent());
-
-  private static final JavaClasses CURRENT = CLASSES.that(DescribedPredicate.not(FORWARD));
-
   @Test
-  void onlyLakeSparkAndTheAnalystsFunctionUseSpark() {
+  void onlySparksConnectorAndTheAnalystsFunctionUseSpark() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("dev.lethe.rewrite", "dev.lethe.spark")
-        .and()
-        .doNotHaveFullyQualifiedName(SparkJobs.class.getName())
-        .and()
-        .doNotHaveFullyQualifiedName(Variants.class.getName())
+        .resideOutsideOfPackages("dev.lethe.delta.spark", "dev.lethe.spark")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.apache.spark..")
@@ -46,34 +27,17 @@ class ArchitectureTest {
   }
 
   @Test
-  void packagesHaveNoCycles() {
+  void packagesHaveNoCyclesAtAnyDepth() {
     SlicesRuleDefinition.slices()
-        .matching("dev.lethe.(*)..")
+        .matching("dev.lethe.(**)")
         .should()
         .beFreeOfCycles()
-        .check(CURRENT);
-    SlicesRuleDefinition.slices()
-        .matching("dev.lethe.eraser.internal.(*)")
-        .should()
-        .beFreeOfCycles()
-        .check(CURRENT);
+        .check(CLASSES);
   }
 
   @Test
-  void eraserFlowKnowsTargetsAndNotDelta() {
-    noClasses()
-        .that()
-        .resideInAnyPackage(
-            "..eraser.internal.flow", "..eraser.internal.targets", "..eraser.internal.term")
-        .should()
-        .dependOnClassesThat()
-        .resideInAnyPackage(
-            "io.delta..",
-            "dev.lethe.lake..",
-            "dev.lethe.rewrite..",
-            "dev.lethe.store..",
-            "..eraser.internal.delta")
-        .check(CURRENT);
+  void nothingIsKeptOnlyForOldPrograms() {
+    noClasses().should().beAnnotatedWith(Deprecated.class).check(CLASSES);
   }
 
   @Test
@@ -86,24 +50,12 @@ class ArchitectureTest {
         .resideInAnyPackage(
             "java.io..",
             "java.nio..",
-            "org.apache.kafka..",
-            "dev.lethe.topics..",
-            "dev.lethe.store..",
-            "dev.lethe.lake..")
+            "dev.lethe.storage..",
+            "dev.lethe.table..",
+            "dev.lethe.delta..")
         .orShould()
         .dependOnClassesThat()
         .haveSimpleName("Ledger")
-        .check(CURRENT);
-  }
-
-  // Sink keeps its released constructor, which takes a forward.
-  @Test
-  void onlyForwardsUseForwards() {
-    noClasses()
-        .that()
-        .doNotHaveSimpleName("Sink")
-        .should()
-        .dependOnClassesThat(FORWARD.and(JavaClass.Predicates.resideInAPackage("dev.lethe..")))
-        .check(CURRENT);
+        .check(CLASSES);
   }
 }
