@@ -22,7 +22,7 @@
     <module name="LocalVariableName"/>
     <module name="MethodLength"><property name="max" value="80"/></module>
     <module name="PackageName">
-      <property name="format" value="^dev\.lethe(\.(?!util$|impl$|manager$)[a-z]+)*$"/>
+      <property name="format" value="^dev\.lethe(\.(?!(util|impl|manager|internal)\b)[a-z]+)*$"/>
     </module>
     <module name="RegexpSinglelineJava">
       <property name="format" value="\.printStackTrace\("/>
