@@ -11,7 +11,7 @@ import dev.lethe.monitor.JsonLogs;
 import dev.lethe.monitor.Monitor;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.stream.StreamsApp;
 import dev.lethe.subject.Deployment;
 import java.io.UncheckedIOException;

@@ -12,7 +12,7 @@ import dev.lethe.delta.TableScan;
 import dev.lethe.fault.Refusal;
 import dev.lethe.record.Conversions;
 import dev.lethe.record.Values;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.text.Json;
 import io.delta.kernel.Snapshot;

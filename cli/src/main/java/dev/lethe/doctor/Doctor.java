@@ -27,7 +27,7 @@ import dev.lethe.request.LedgerState;
 import dev.lethe.request.RequestState;
 import dev.lethe.settings.Settings;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.stream.Rejections;
 import dev.lethe.stream.SourceColumns;
 import dev.lethe.stream.StreamPosition;

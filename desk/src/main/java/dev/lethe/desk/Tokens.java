@@ -7,7 +7,7 @@ import dev.lethe.keys.Hmac;
 import dev.lethe.request.OpenLedger;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.text.DurableFiles;
 import dev.lethe.text.Json;
 import dev.lethe.text.Words;

@@ -16,7 +16,7 @@ import dev.lethe.request.RequestState;
 import dev.lethe.settings.DeskSettings;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.text.Json;
 import dev.lethe.text.Words;
 import java.io.IOException;

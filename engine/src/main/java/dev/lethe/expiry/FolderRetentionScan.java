@@ -7,7 +7,7 @@ import dev.lethe.files.FileReading;
 import dev.lethe.hold.HeldSubjects;
 import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.Retention;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.RawRecords;

@@ -7,7 +7,7 @@ import dev.lethe.ledger.Ledger;
 import dev.lethe.request.LedgerState;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.text.Json;
 import java.io.UncheckedIOException;

@@ -8,7 +8,7 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Holds;
 import dev.lethe.settings.Place;
-import dev.lethe.storage.Listing;
+import dev.lethe.store.Listing;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import java.util.List;

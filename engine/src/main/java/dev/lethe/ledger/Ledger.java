@@ -8,7 +8,7 @@ import dev.lethe.keys.Keys;
 import dev.lethe.keys.Signer;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

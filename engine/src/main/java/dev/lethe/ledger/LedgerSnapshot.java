@@ -6,7 +6,7 @@ import dev.lethe.keys.Hmac;
 import dev.lethe.keys.Signer;
 import dev.lethe.keys.VerifyingKey;
 import dev.lethe.settings.Place;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.text.Json;
 import java.time.Duration;
 import java.time.Instant;

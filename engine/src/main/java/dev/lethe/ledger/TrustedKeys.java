@@ -5,7 +5,7 @@ import dev.lethe.keys.Keys;
 import dev.lethe.keys.Signer;
 import dev.lethe.keys.VerifyingKey;
 import dev.lethe.settings.Place;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.text.Json;
 import java.util.HashMap;
 import java.util.List;

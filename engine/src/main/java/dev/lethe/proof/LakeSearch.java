@@ -11,7 +11,7 @@ import dev.lethe.delta.TableScan;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.settings.Place;
-import dev.lethe.storage.Listing;
+import dev.lethe.store.Listing;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.Identifiers;

@@ -18,7 +18,7 @@ import dev.lethe.search.ErasedWords;
 import dev.lethe.search.Findings;
 import dev.lethe.search.TableSearch;
 import dev.lethe.settings.Place;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.TableScope;

@@ -7,7 +7,7 @@ import dev.lethe.delta.TableScan;
 import dev.lethe.fault.Refusal;
 import dev.lethe.search.TableSearch;
 import dev.lethe.settings.Place;
-import dev.lethe.storage.Listing;
+import dev.lethe.store.Listing;
 import dev.lethe.subject.SubjectMatcher;
 import io.delta.kernel.Snapshot;
 import java.util.HashSet;

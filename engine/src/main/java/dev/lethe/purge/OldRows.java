@@ -13,7 +13,7 @@ import dev.lethe.request.LedgerState;
 import dev.lethe.search.Findings;
 import dev.lethe.search.Match;
 import dev.lethe.search.TableSearch;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.SubjectMatcher;

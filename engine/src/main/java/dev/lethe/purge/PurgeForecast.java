@@ -6,7 +6,7 @@ import dev.lethe.delta.OtherReaders;
 import dev.lethe.fault.Faults;
 import dev.lethe.request.LedgerState;
 import dev.lethe.search.ErasedWords;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.TableScope;

@@ -12,7 +12,7 @@ import dev.lethe.request.LedgerState;
 import dev.lethe.request.Lifecycle;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.RetentionState;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import java.io.UncheckedIOException;
 import java.time.Instant;

@@ -8,7 +8,7 @@ import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.settings.Place;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.text.Json;

@@ -11,7 +11,7 @@ import dev.lethe.ledger.Retention;
 import dev.lethe.registry.SchemaRegistry;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.text.Words;
 import java.time.Clock;
 import java.util.ArrayList;

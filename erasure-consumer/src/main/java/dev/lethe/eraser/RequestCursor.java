@@ -4,7 +4,7 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.text.Json;
 import java.util.Map;
 import java.util.Optional;

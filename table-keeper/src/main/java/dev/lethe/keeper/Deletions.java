@@ -12,7 +12,7 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Hmac;
 import dev.lethe.record.Values;
 import dev.lethe.settings.Place;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.table.CommitConflict;
 import dev.lethe.text.Json;

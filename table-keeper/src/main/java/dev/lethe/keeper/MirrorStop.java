@@ -7,7 +7,7 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Hmac;
 import dev.lethe.settings.Place;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.text.Json;
 import io.delta.kernel.Snapshot;

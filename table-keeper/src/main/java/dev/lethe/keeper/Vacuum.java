@@ -14,7 +14,7 @@ import dev.lethe.keys.Hmac;
 import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.settings.Place;
-import dev.lethe.storage.Listing;
+import dev.lethe.store.Listing;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.CommitConflict;

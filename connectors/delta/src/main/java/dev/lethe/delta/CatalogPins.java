@@ -4,7 +4,7 @@ import dev.lethe.contract.Contract;
 import dev.lethe.fault.Mistake;
 import dev.lethe.fault.Refusal;
 import dev.lethe.settings.Place;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableLocator;
 import dev.lethe.subject.TableScope;

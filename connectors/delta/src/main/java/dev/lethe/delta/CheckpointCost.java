@@ -3,7 +3,7 @@ package dev.lethe.delta;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.fault.Refusal;
 import dev.lethe.settings.Place;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.text.Json;
 
 /** A checkpoint's cost grows with the files that it lists, so a large table gets one less often. */

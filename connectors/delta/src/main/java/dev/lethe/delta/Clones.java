@@ -9,7 +9,7 @@ import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.fault.Refusal;
 import dev.lethe.settings.Place;
-import dev.lethe.storage.Listing;
+import dev.lethe.store.Listing;
 import dev.lethe.subject.Deployment;
 import dev.lethe.text.Words;
 import java.util.ArrayList;

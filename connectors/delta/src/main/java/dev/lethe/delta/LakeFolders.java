@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.fault.Mistake;
 import dev.lethe.settings.Place;
-import dev.lethe.storage.Listing;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Listing;
+import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import java.io.IOException;

@@ -5,7 +5,7 @@ import dev.lethe.contract.Contract;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.settings.Place;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.table.CommitConflict;
 import dev.lethe.text.Json;

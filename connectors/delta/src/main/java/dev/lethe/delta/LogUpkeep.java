@@ -1,7 +1,7 @@
 package dev.lethe.delta;
 
 import dev.lethe.fault.Faults;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.internal.TableConfig;
 import io.delta.kernel.internal.actions.Metadata;

@@ -3,7 +3,7 @@ package dev.lethe.delta;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lethe.settings.Place;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.table.CommitConflict;
 import dev.lethe.text.Json;
 import io.delta.kernel.Snapshot;

@@ -3,7 +3,7 @@ package dev.lethe.delta;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.settings.Place;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.internal.actions.Metadata;
 import io.delta.kernel.internal.util.VectorUtils;

@@ -2,7 +2,7 @@ package dev.lethe.delta;
 
 import dev.lethe.fault.Refusal;
 import dev.lethe.settings.Place;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import io.delta.kernel.Snapshot;
 import java.util.List;
 import java.util.Optional;

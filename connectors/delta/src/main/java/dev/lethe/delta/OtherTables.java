@@ -7,7 +7,7 @@ import dev.lethe.fault.Location;
 import dev.lethe.fault.Mistake;
 import dev.lethe.fault.Refusal;
 import dev.lethe.settings.Place;
-import dev.lethe.storage.Listing;
+import dev.lethe.store.Listing;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import io.delta.kernel.Snapshot;

@@ -2,7 +2,7 @@ package dev.lethe.delta;
 
 import dev.lethe.settings.Place;
 import dev.lethe.storage.HadoopSettings;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import io.delta.storage.HadoopFileSystemLogStore;
 import java.io.FileNotFoundException;
 import java.io.IOException;

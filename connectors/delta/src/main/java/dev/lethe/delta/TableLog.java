@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.fault.Refusal;
 import dev.lethe.settings.Place;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.text.Json;
 import java.io.BufferedReader;
 import java.io.IOException;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lethe.settings.Place;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.text.Json;
 import io.delta.kernel.Scan;
 import io.delta.kernel.ScanBuilder;

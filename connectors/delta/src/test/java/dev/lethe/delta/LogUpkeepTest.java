@@ -3,7 +3,7 @@ package dev.lethe.delta;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.settings.Place;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructType;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package dev.lethe.files;
 
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

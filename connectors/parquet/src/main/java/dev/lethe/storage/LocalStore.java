@@ -2,6 +2,8 @@ package dev.lethe.storage;
 
 import dev.lethe.record.AvroLayout.Kind;
 import dev.lethe.settings.Place;
+import dev.lethe.store.Store;
+import dev.lethe.store.UnsafeStore;
 import dev.lethe.text.DurableFiles;
 import java.io.IOException;
 import java.io.InputStream;

@@ -11,7 +11,7 @@ import dev.lethe.ledger.Retention;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.request.RetentionState;
 import dev.lethe.request.Step;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import dev.lethe.targets.Target;

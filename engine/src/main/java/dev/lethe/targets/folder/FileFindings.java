@@ -5,7 +5,7 @@ import dev.lethe.files.FileReading;
 import dev.lethe.ledger.Reason;
 import dev.lethe.search.Match;
 import dev.lethe.search.Obstacle;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.subject.RawRecords;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.Verdict;

@@ -6,7 +6,7 @@ import dev.lethe.ledger.Reason;
 import dev.lethe.search.CoverageCheck;
 import dev.lethe.search.Match;
 import dev.lethe.search.Obstacle;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.RawRecords;
 import dev.lethe.subject.SubjectMatcher;

@@ -12,7 +12,7 @@ import dev.lethe.delta.TableScan;
 import dev.lethe.fault.Faults;
 import dev.lethe.record.Values;
 import dev.lethe.settings.Place;
-import dev.lethe.storage.Store;
+import dev.lethe.store.Store;
 import dev.lethe.subject.StandIns;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Verdict;

@@ -1,4 +1,4 @@
-package dev.lethe.storage;
+package dev.lethe.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -28,7 +28,7 @@ public interface Store {
   }
 
   static Store of(Place place) {
-    return place.isLocal() ? LocalStore.INSTANCE : S3Store.of(place);
+    return InstalledStores.STORES.of(place);
   }
 
   /** Empty if there is no such file. */

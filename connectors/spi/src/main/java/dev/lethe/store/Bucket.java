@@ -1,4 +1,4 @@
-package dev.lethe.storage;
+package dev.lethe.store;
 
 import dev.lethe.settings.Place;
 import java.nio.file.Path;

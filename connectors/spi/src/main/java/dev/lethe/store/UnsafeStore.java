@@ -1,4 +1,4 @@
-package dev.lethe.storage;
+package dev.lethe.store;
 
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Hmac;
@@ -15,7 +15,7 @@ public final class UnsafeStore extends Refusal {
             + " object store that honours If-None-Match.");
   }
 
-  static void probe(Store store, Place folder, BiPredicate<Place, String> create) {
+  public static void probe(Store store, Place folder, BiPredicate<Place, String> create) {
     Place probe = folder.resolve(".probe-" + Hmac.randomHex() + ".tmp");
     boolean exclusive = create.test(probe, "first") && !create.test(probe, "second");
     store.destroy(probe);

@@ -1,4 +1,4 @@
-package dev.lethe.storage;
+package dev.lethe.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

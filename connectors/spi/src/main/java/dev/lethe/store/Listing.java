@@ -1,4 +1,4 @@
-package dev.lethe.storage;
+package dev.lethe.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;

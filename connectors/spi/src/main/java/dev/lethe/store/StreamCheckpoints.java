@@ -1,15 +1,16 @@
-package dev.lethe.storage;
+package dev.lethe.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.settings.Place;
+import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import org.apache.commons.io.function.Uncheck;
 
 /**
  * Recognises the checkpoints of Spark's streams within a folder, whatever they are called, and the
@@ -104,12 +105,10 @@ public final class StreamCheckpoints {
   }
 
   private static String read(Place file, int most) {
-    return Uncheck.get(
-        () -> {
-          try (InputStream bytes =
-              Store.of(file).open(file).orElseGet(InputStream::nullInputStream)) {
-            return new String(bytes.readNBytes(most), UTF_8);
-          }
-        });
+    try (InputStream bytes = Store.of(file).open(file).orElseGet(InputStream::nullInputStream)) {
+      return new String(bytes.readNBytes(most), UTF_8);
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
   }
 }

@@ -1,4 +1,4 @@
-package dev.lethe.storage;
+package dev.lethe.store;
 
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
