@@ -13,6 +13,7 @@
   <modules>
     <module>schemas</module>
     <module>api/values</module>
+    <module>api/topics</module>
     <module>core</module>
     <module>connectors/spi</module>
     <module>connectors/parquet</module>

@@ -21,6 +21,11 @@
     </dependency>
     <dependency>
       <groupId>dev.lethe</groupId>
+      <artifactId>lethe-api</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.lethe</groupId>
       <artifactId>lethe-engine</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -15,6 +15,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.lethe</groupId>
+      <artifactId>lethe-api-values</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
     </dependency>
@@ -25,10 +30,6 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.datatype</groupId>
-      <artifactId>jackson-datatype-jsr310</artifactId>
     </dependency>
     <dependency>
       <groupId>com.google.crypto.tink</groupId>
@@ -115,6 +116,10 @@
                     <exclude>io.delta</exclude>
                     <exclude>dev.lethe</exclude>
                   </excludes>
+                  <includes>
+                    <include>dev.lethe:lethe-api-values</include>
+                    <include>dev.lethe:lethe-schemas</include>
+                  </includes>
                 </bannedDependencies>
               </rules>
             </configuration>

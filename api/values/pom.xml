@@ -12,9 +12,14 @@
   </parent>
 
   <artifactId>lethe-api-values</artifactId>
-  <description>The statuses and outcomes that the engine shares with its callers.</description>
+  <description>The requests, outcomes, errors and signatures that Lethe shares with its callers. It has no Kafka.</description>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.lethe</groupId>
+      <artifactId>lethe-schemas</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
@@ -22,6 +27,14 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.datatype</groupId>
+      <artifactId>jackson-datatype-jsr310</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
     </dependency>
   </dependencies>
 
@@ -43,6 +56,9 @@
                     <exclude>org.apache.hadoop</exclude>
                     <exclude>dev.lethe</exclude>
                   </excludes>
+                  <includes>
+                    <include>dev.lethe:lethe-schemas</include>
+                  </includes>
                 </bannedDependencies>
               </rules>
             </configuration>

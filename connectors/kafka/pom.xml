@@ -21,8 +21,9 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-clients</artifactId>
+      <groupId>dev.lethe</groupId>
+      <artifactId>lethe-api</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.lethe</groupId>

@@ -3,7 +3,7 @@ package dev.lethe.benchmark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.text.Json;
+import dev.lethe.json.Json;
 import java.io.BufferedReader;
 import java.io.BufferedWriter;
 import java.io.IOException;

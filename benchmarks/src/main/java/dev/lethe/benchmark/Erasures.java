@@ -2,7 +2,7 @@ package dev.lethe.benchmark;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lethe.keys.Hmac;
+import dev.lethe.digest.Hmac;
 import dev.lethe.settings.Place;
 import dev.lethe.subject.Deployment;
 import dev.lethe.text.Backticks;

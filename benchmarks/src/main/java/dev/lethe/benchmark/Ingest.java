@@ -2,12 +2,12 @@ package dev.lethe.benchmark;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.delta.TableScan;
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.kafka.Clients;
 import dev.lethe.kafka.SuppressionTopic;
 import dev.lethe.kafka.TopicAdmin;
-import dev.lethe.keys.Hmac;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.SubjectRef;
@@ -149,7 +149,7 @@ final class Ingest {
 
   static void discard(Deployment deployment) throws IOException {
     FileUtils.deleteDirectory(deployment.settings().lake().path().toFile());
-    Clients clients = new Clients(deployment.settings());
+    Clients clients = new Clients(deployment.settings().kafka());
     try (Admin admin = clients.admin();
         TopicAdmin topics = new TopicAdmin(deployment.settings())) {
       clients.await(

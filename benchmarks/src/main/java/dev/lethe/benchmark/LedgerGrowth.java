@@ -1,7 +1,7 @@
 package dev.lethe.benchmark;
 
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.keys.Hmac;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Outcome;

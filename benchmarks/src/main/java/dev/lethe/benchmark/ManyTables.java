@@ -1,6 +1,6 @@
 package dev.lethe.benchmark;
 
-import dev.lethe.kafka.Clients;
+import dev.lethe.broker.Clients;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.subject.Deployment;
@@ -48,7 +48,7 @@ final class ManyTables {
         names.stream().map(table -> new Landed(deployment, table, stream)).toList();
     long threads = 0;
     try (KafkaProducer<byte[], byte[]> producer =
-        new Clients(deployment.settings()).producer(Map.of())) {
+        new Clients(deployment.settings().kafka()).producer(Map.of())) {
       for (int wave = 1; wave <= WAVES; wave++) {
         long sent = (long) wave * RECORDS_PER_WAVE;
         names.forEach(

@@ -3,13 +3,13 @@ package dev.lethe.benchmark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.contract.Contract;
-import dev.lethe.keys.Hmac;
+import dev.lethe.digest.Hmac;
 import dev.lethe.masking.MaskPlan;
 import dev.lethe.masking.RecordShaper;
 import dev.lethe.record.AvroRecords;
 import dev.lethe.record.MaskedFormat;
-import dev.lethe.registry.Framing;
 import dev.lethe.subject.Deployment;
+import dev.lethe.wire.Framing;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;

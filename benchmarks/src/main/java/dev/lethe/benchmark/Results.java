@@ -1,7 +1,7 @@
 package dev.lethe.benchmark;
 
+import dev.lethe.json.Json;
 import dev.lethe.text.DurableFiles;
-import dev.lethe.text.Json;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.LocalTime;

@@ -1,6 +1,6 @@
 package dev.lethe.benchmark;
 
-import dev.lethe.kafka.Clients;
+import dev.lethe.broker.Clients;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.subject.Deployment;
 import java.util.Map;
@@ -23,7 +23,7 @@ final class RideFeed implements AutoCloseable {
   RideFeed(Deployment deployment, int partitions, RideFormat format) {
     this.topic = deployment.rawTopic("rides");
     this.format = format;
-    this.clients = new Clients(deployment.settings());
+    this.clients = new Clients(deployment.settings().kafka());
     this.producer = clients.producer(Map.of());
     this.partitions = partitions;
     this.schemaId = format.register(deployment.settings(), topic);

@@ -6,7 +6,7 @@ import dev.lethe.delta.Append;
 import dev.lethe.delta.FlatRows;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.TableDefinition;
-import dev.lethe.keys.Hmac;
+import dev.lethe.digest.Hmac;
 import dev.lethe.settings.Place;
 import dev.lethe.subject.Deployment;
 import io.delta.kernel.Snapshot;

@@ -3,7 +3,7 @@ package dev.lethe.benchmark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.lethe.keys.Hmac;
+import dev.lethe.digest.Hmac;
 import dev.lethe.masking.RecordShaper;
 import dev.lethe.record.AvroBuffer;
 import java.util.Arrays;

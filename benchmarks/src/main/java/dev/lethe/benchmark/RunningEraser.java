@@ -3,13 +3,13 @@ package dev.lethe.benchmark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.kafka.Clients;
+import dev.lethe.broker.Clients;
+import dev.lethe.json.Json;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.Topics;
 import dev.lethe.record.RecordDecoder;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.subject.Deployment;
-import dev.lethe.text.Json;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -33,7 +33,7 @@ final class RunningEraser implements AutoCloseable {
   private int requests;
 
   RunningEraser(Rig rig, Deployment deployment) throws IOException {
-    Clients clients = new Clients(deployment.settings());
+    Clients clients = new Clients(deployment.settings().kafka());
     try (TopicAdmin topics = new TopicAdmin(deployment.settings())) {
       topics.ensureRequests();
       topics.ensureEvidence();

@@ -1,10 +1,10 @@
 package dev.lethe.benchmark;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.kafka.Clients;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Event;
@@ -184,7 +184,7 @@ public final class Soak {
   }
 
   private void awaitBrokers() {
-    Clients clients = new Clients(deployment.settings());
+    Clients clients = new Clients(deployment.settings().kafka());
     Instant deadline = Instant.now().plus(PATIENCE);
     try (Admin admin = clients.admin()) {
       while (admin

@@ -2,11 +2,11 @@ package dev.lethe.benchmark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.kafka.Clients;
+import dev.lethe.json.Json;
 import dev.lethe.kafka.Topics;
 import dev.lethe.settings.Settings;
-import dev.lethe.text.Json;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -45,7 +45,7 @@ final class SoakLoad {
   private final List<Future<RecordMetadata>> answers = new ArrayList<>();
 
   void run(Settings settings, Random random, StopSignal stop) {
-    Clients clients = new Clients(settings);
+    Clients clients = new Clients(settings.kafka());
     try (KafkaProducer<byte[], byte[]> producer = clients.producer(NEVER_GIVE_UP)) {
       for (long tick = 1; stop.pause(Duration.ofMillis(100)); tick++) {
         for (int i = 0; i < 20; i++) {

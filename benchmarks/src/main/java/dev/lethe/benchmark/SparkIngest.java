@@ -3,11 +3,11 @@ package dev.lethe.benchmark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.broker.Clients;
 import dev.lethe.contract.Contract;
-import dev.lethe.kafka.Clients;
+import dev.lethe.json.Json;
 import dev.lethe.masking.RecordShaper;
 import dev.lethe.subject.Deployment;
-import dev.lethe.text.Json;
 import io.delta.tables.DeltaTable;
 import java.io.IOException;
 import java.nio.file.Files;

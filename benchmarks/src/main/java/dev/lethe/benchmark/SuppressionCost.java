@@ -2,8 +2,8 @@ package dev.lethe.benchmark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.kafka.Clients;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
@@ -91,7 +91,7 @@ public final class SuppressionCost {
   private static void suppress(Deployment deployment) {
     SubjectType type = deployment.settings().subject("rider");
     IdentifierForms terms = new IdentifierForms(deployment);
-    Clients clients = new Clients(deployment.settings());
+    Clients clients = new Clients(deployment.settings().kafka());
     try (TopicAdmin topics = new TopicAdmin(deployment.settings());
         KafkaProducer<byte[], byte[]> producer = clients.producer(Map.of())) {
       topics.ensureSuppressions();

@@ -3,14 +3,14 @@ package dev.lethe.benchmark;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.broker.Clients;
 import dev.lethe.delta.LakeTable;
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.kafka.Clients;
+import dev.lethe.json.Json;
 import dev.lethe.kafka.TopicAdmin;
-import dev.lethe.keys.Hmac;
 import dev.lethe.stream.StreamProgress;
 import dev.lethe.subject.Deployment;
-import dev.lethe.text.Json;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -142,7 +142,7 @@ final class Upserts {
      */
     private long backlog(int changes) {
       try (KafkaProducer<byte[], byte[]> producer =
-          new Clients(deployment.settings())
+          new Clients(deployment.settings().kafka())
               .producer(Map.of(ProducerConfig.TRANSACTIONAL_ID_CONFIG, "backlog"))) {
         producer.initTransactions();
         producer.beginTransaction();
@@ -204,7 +204,7 @@ final class Upserts {
       long nanosEach = 1_000_000_000 / PER_SECOND;
       long began;
       try (KafkaProducer<byte[], byte[]> producer =
-          new Clients(deployment.settings()).producer(Map.of())) {
+          new Clients(deployment.settings().kafka()).producer(Map.of())) {
         began = System.nanoTime();
         while (sent < end) {
           send(producer, (int) Math.min(end, first + (System.nanoTime() - began) / nanosEach));

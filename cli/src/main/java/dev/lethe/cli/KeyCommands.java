@@ -3,6 +3,7 @@ package dev.lethe.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.lethe.fault.Refusal;
+import dev.lethe.json.Json;
 import dev.lethe.keys.Keys;
 import dev.lethe.keys.VerifyingKey;
 import dev.lethe.request.OpenLedger;
@@ -10,7 +11,6 @@ import dev.lethe.request.RequestState;
 import dev.lethe.settings.Settings;
 import dev.lethe.shredding.KeyShredder;
 import dev.lethe.subject.Deployment;
-import dev.lethe.text.Json;
 import dev.lethe.text.Words;
 import java.nio.file.Path;
 import java.util.Arrays;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
-import dev.lethe.text.Json;
+import dev.lethe.json.Json;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

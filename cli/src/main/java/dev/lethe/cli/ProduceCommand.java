@@ -3,21 +3,21 @@ package dev.lethe.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.contract.Contract;
 import dev.lethe.fault.Refusal;
 import dev.lethe.input.RecordFile;
 import dev.lethe.input.Validation;
-import dev.lethe.kafka.Clients;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.masking.ClearFields;
 import dev.lethe.masking.RecordShaper;
 import dev.lethe.record.Values;
-import dev.lethe.registry.Framing;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.settings.Settings;
 import dev.lethe.stream.StreamProgress;
 import dev.lethe.subject.Deployment;
 import dev.lethe.text.Words;
+import dev.lethe.wire.Framing;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -133,7 +133,8 @@ final class ProduceCommand extends ReportingCommand {
     List<String> primaryKey = deployment.table(table).contract().primaryKey();
     AtomicLong arrived = new AtomicLong();
     AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
-    try (KafkaProducer<byte[], byte[]> producer = new Clients(settings).producer(Map.of())) {
+    try (KafkaProducer<byte[], byte[]> producer =
+        new Clients(settings.kafka()).producer(Map.of())) {
       new Validation(
           records,
           shaper::shape,

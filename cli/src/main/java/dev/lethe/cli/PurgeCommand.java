@@ -3,7 +3,8 @@ package dev.lethe.cli;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.client.RequestView;
-import dev.lethe.keys.Hmac;
+import dev.lethe.digest.Hmac;
+import dev.lethe.json.Json;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Retention;
 import dev.lethe.ledger.Status;
@@ -12,7 +13,6 @@ import dev.lethe.request.LedgerState;
 import dev.lethe.request.Lifecycle;
 import dev.lethe.request.OpenLedger;
 import dev.lethe.subject.Deployment;
-import dev.lethe.text.Json;
 import dev.lethe.text.Words;
 import java.time.Instant;
 import java.util.List;

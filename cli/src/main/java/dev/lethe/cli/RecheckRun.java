@@ -1,7 +1,7 @@
 package dev.lethe.cli;
 
 import dev.lethe.client.RequestView;
-import dev.lethe.keys.Hmac;
+import dev.lethe.digest.Hmac;
 import dev.lethe.ledger.Event;
 import dev.lethe.request.OpenLedger;
 import dev.lethe.subject.Deployment;

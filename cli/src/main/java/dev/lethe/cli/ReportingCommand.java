@@ -1,6 +1,6 @@
 package dev.lethe.cli;
 
-import dev.lethe.text.Json;
+import dev.lethe.json.Json;
 import picocli.CommandLine.Option;
 
 /** A command whose answer can also be had as JSON. */

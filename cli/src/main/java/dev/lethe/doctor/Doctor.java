@@ -2,6 +2,7 @@ package dev.lethe.doctor;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
 import dev.lethe.delta.ContractDrift;
@@ -14,7 +15,6 @@ import dev.lethe.fault.Faults;
 import dev.lethe.fault.Limits;
 import dev.lethe.fault.Refusal;
 import dev.lethe.hold.HeldTables;
-import dev.lethe.kafka.Clients;
 import dev.lethe.kafka.SuppressionFeed;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.TopicReader;

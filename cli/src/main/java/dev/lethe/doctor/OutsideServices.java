@@ -1,8 +1,8 @@
 package dev.lethe.doctor;
 
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Envelope;
-import dev.lethe.keys.Hmac;
 import dev.lethe.keys.PersonKeyStore;
 import dev.lethe.settings.KeySettings;
 import dev.lethe.settings.Settings;

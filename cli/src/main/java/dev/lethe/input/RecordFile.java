@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.contract.Contract;
 import dev.lethe.fault.Refusal;
-import dev.lethe.text.Json;
+import dev.lethe.json.Json;
 import dev.lethe.text.TextFiles;
 import java.io.BufferedReader;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package dev.lethe.input;
 
 import dev.lethe.fault.Limits;
 import dev.lethe.record.Rejection;
-import dev.lethe.registry.Framing;
+import dev.lethe.wire.Framing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,7 @@ package dev.lethe.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.lethe.text.Json;
+import dev.lethe.json.Json;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 

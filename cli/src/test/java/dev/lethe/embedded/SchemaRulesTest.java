@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.contract.FieldPath;
+import dev.lethe.json.Json;
 import dev.lethe.record.RecordDecoder;
 import dev.lethe.record.Rejection;
 import dev.lethe.registry.RegistryAccess;
 import dev.lethe.registry.RestSchemaRegistry;
-import dev.lethe.text.Json;
 import dev.lethe.text.JsonService;
 import dev.lethe.text.Words;
 import java.io.IOException;

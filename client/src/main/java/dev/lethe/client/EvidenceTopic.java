@@ -2,17 +2,17 @@ package dev.lethe.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.evidence.SignedEvidence;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.kafka.Clients;
+import dev.lethe.json.Json;
 import dev.lethe.keys.VerifyingKey;
 import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Status;
-import dev.lethe.text.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;

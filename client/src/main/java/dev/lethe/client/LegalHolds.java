@@ -3,11 +3,11 @@ package dev.lethe.client;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lethe.delta.CatalogPins;
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
 import dev.lethe.hold.HeldPeople;
 import dev.lethe.hold.HeldTables;
 import dev.lethe.kafka.SuppressionTopic;
-import dev.lethe.keys.Hmac;
 import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Holds;

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
+import dev.lethe.digest.Hmac;
 import dev.lethe.export.ExportZip;
 import dev.lethe.export.SubjectExporter;
 import dev.lethe.fault.Refusal;
 import dev.lethe.kafka.SuppressionTopic;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.Topics;
-import dev.lethe.keys.Hmac;
 import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;

@@ -3,11 +3,11 @@ package dev.lethe.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Limits;
-import dev.lethe.keys.Hmac;
+import dev.lethe.json.Json;
 import dev.lethe.keys.Keys;
 import dev.lethe.request.RequestParser;
-import dev.lethe.text.Json;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;

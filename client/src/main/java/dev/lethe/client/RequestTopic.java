@@ -2,7 +2,7 @@ package dev.lethe.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lethe.kafka.Clients;
+import dev.lethe.broker.Clients;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.producer.KafkaProducer;

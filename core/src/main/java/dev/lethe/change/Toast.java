@@ -2,7 +2,7 @@ package dev.lethe.change;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lethe.text.Json;
+import dev.lethe.json.Json;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;

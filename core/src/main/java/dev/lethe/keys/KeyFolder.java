@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.lethe.fault.Refusal;
+import dev.lethe.json.Json;
 import dev.lethe.settings.KeySettings;
 import dev.lethe.text.DurableFiles;
-import dev.lethe.text.Json;
 import dev.lethe.text.Words;
 import java.io.IOException;
 import java.nio.channels.FileChannel;

@@ -10,6 +10,7 @@ import com.google.crypto.tink.aead.AeadConfig;
 import com.google.crypto.tink.aead.XChaCha20Poly1305Parameters;
 import com.google.crypto.tink.signature.Ed25519Parameters;
 import com.google.crypto.tink.signature.SignatureConfig;
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
 import dev.lethe.settings.KeySettings;
 import dev.lethe.settings.Settings;

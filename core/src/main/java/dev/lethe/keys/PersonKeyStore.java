@@ -3,6 +3,7 @@ package dev.lethe.keys;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
 import dev.lethe.settings.KeySettings;
 import java.io.IOException;

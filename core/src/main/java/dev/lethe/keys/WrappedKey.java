@@ -1,5 +1,6 @@
 package dev.lethe.keys;
 
+import dev.lethe.digest.Hmac;
 import java.nio.ByteBuffer;
 
 /**

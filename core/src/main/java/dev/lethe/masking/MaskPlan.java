@@ -8,7 +8,7 @@ import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldType;
 import dev.lethe.contract.FieldType.Primitive;
 import dev.lethe.contract.Masking;
-import dev.lethe.keys.Hmac;
+import dev.lethe.digest.Hmac;
 import dev.lethe.record.AvroBuffer;
 import dev.lethe.record.AvroCells;
 import dev.lethe.record.AvroLayout;

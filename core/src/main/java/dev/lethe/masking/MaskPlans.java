@@ -3,8 +3,8 @@ package dev.lethe.masking;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.contract.Contract;
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Limits;
-import dev.lethe.keys.Hmac;
 import dev.lethe.record.AvroCells;
 import dev.lethe.record.FlatLayout;
 import dev.lethe.record.RecordDecoder;

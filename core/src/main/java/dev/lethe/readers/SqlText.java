@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldType;
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Location;
-import dev.lethe.keys.Hmac;
+import dev.lethe.json.Json;
 import dev.lethe.text.Backticks;
-import dev.lethe.text.Json;
 import java.util.List;
 import java.util.Locale;
 import org.apache.commons.lang3.StringUtils;

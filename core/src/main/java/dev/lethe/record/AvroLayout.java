@@ -1,6 +1,6 @@
 package dev.lethe.record;
 
-import dev.lethe.registry.Framing;
+import dev.lethe.wire.Framing;
 import org.apache.avro.Schema;
 
 /**

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.contract.FieldType;
 import dev.lethe.contract.FieldType.Primitive;
-import dev.lethe.text.Json;
+import dev.lethe.json.Json;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;

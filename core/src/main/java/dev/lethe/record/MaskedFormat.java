@@ -4,7 +4,7 @@ import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldType;
 import dev.lethe.contract.FieldType.Primitive;
-import dev.lethe.registry.Framing;
+import dev.lethe.wire.Framing;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;

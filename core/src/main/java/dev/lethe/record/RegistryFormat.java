@@ -1,10 +1,10 @@
 package dev.lethe.record;
 
+import dev.lethe.json.Json;
 import dev.lethe.registry.BoundedValidation;
 import dev.lethe.registry.SchemaId;
 import dev.lethe.registry.SchemaRegistry;
 import dev.lethe.registry.WriterSchema;
-import dev.lethe.text.Json;
 import java.util.Arrays;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

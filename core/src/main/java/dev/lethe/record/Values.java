@@ -3,8 +3,8 @@ package dev.lethe.record;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
+import dev.lethe.json.Json;
 import dev.lethe.text.Ascii;
-import dev.lethe.text.Json;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;

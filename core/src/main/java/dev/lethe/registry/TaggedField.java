@@ -7,7 +7,7 @@ import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Descriptors.FileDescriptor;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.UnknownFieldSet;
-import dev.lethe.text.Json;
+import dev.lethe.json.Json;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

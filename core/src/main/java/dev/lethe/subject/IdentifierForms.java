@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.contract.Field;
 import dev.lethe.contract.Masking;
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Encryption;
-import dev.lethe.keys.Hmac;
 import dev.lethe.keys.Keys;
 import dev.lethe.masking.CanonicalText;
 import dev.lethe.record.Values;

@@ -5,7 +5,7 @@ import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.FieldType;
-import dev.lethe.keys.Hmac;
+import dev.lethe.digest.Hmac;
 import dev.lethe.masking.RecordShaper;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -3,9 +3,9 @@ package dev.lethe.subject;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lethe.json.Json;
 import dev.lethe.masking.CanonicalText;
 import dev.lethe.text.Ascii;
-import dev.lethe.text.Json;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;

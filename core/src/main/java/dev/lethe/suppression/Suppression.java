@@ -3,12 +3,12 @@ package dev.lethe.suppression;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
-import dev.lethe.keys.Hmac;
+import dev.lethe.json.Json;
 import dev.lethe.keys.SipHash;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Term;
-import dev.lethe.text.Json;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HexFormat;

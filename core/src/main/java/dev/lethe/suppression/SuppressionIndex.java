@@ -2,8 +2,8 @@ package dev.lethe.suppression;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
-import dev.lethe.keys.Hmac;
 import dev.lethe.keys.SipHash;
 import dev.lethe.subject.Hints;
 import dev.lethe.subject.SubjectMatcher;

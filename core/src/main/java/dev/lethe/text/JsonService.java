@@ -2,6 +2,7 @@ package dev.lethe.text;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.fault.Refusal;
+import dev.lethe.json.Json;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lethe.fault.Location;
 import dev.lethe.fault.Mistake;
-import dev.lethe.text.Json;
+import dev.lethe.json.Json;
 import dev.lethe.text.Words;
 import java.nio.file.Path;
 import java.util.Collection;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lethe.digest.Hmac;
 import dev.lethe.fixture.Setups;
-import dev.lethe.keys.Hmac;
 import dev.lethe.masking.CanonicalText;
 import dev.lethe.masking.PartialMask;
 import dev.lethe.masking.RecordShaper;

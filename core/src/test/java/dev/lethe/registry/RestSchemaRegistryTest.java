@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.lethe.json.Json;
 import dev.lethe.record.RecordDecoder;
-import dev.lethe.text.Json;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.lethe.keys.Hmac;
+import dev.lethe.digest.Hmac;
+import dev.lethe.json.Json;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Term;
-import dev.lethe.text.Json;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

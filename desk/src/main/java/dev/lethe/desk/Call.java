@@ -3,7 +3,7 @@ package dev.lethe.desk;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lethe.text.Json;
+import dev.lethe.json.Json;
 import io.javalin.http.Context;
 import java.net.URLEncoder;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package dev.lethe.desk;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.client.Denied;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
-import dev.lethe.kafka.Clients;
 import io.javalin.http.HttpResponseException;
 import java.io.UncheckedIOException;
 import java.util.function.Supplier;

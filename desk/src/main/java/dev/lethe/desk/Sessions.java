@@ -2,7 +2,7 @@ package dev.lethe.desk;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import dev.lethe.keys.Hmac;
+import dev.lethe.digest.Hmac;
 import io.javalin.http.Context;
 import java.time.Duration;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package dev.lethe.desk;
 
-import dev.lethe.keys.Hmac;
+import dev.lethe.digest.Hmac;
 import java.net.URI;
 import java.util.List;
 import java.util.Optional;

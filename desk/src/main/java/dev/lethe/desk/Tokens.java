@@ -2,14 +2,14 @@ package dev.lethe.desk;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
-import dev.lethe.keys.Hmac;
+import dev.lethe.json.Json;
 import dev.lethe.request.OpenLedger;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
 import dev.lethe.store.Store;
 import dev.lethe.text.DurableFiles;
-import dev.lethe.text.Json;
 import dev.lethe.text.Words;
 import java.io.IOException;
 import java.nio.file.Path;

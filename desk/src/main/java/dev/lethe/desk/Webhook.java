@@ -2,10 +2,11 @@ package dev.lethe.desk;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Backoff;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.keys.Hmac;
+import dev.lethe.json.Json;
 import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Evidence;
@@ -17,7 +18,6 @@ import dev.lethe.settings.DeskSettings;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
 import dev.lethe.store.Store;
-import dev.lethe.text.Json;
 import dev.lethe.text.Words;
 import java.io.IOException;
 import java.io.InputStream;

@@ -2,14 +2,14 @@ package dev.lethe.backup;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
-import dev.lethe.keys.Hmac;
+import dev.lethe.json.Json;
 import dev.lethe.keys.PersonKeyStore;
 import dev.lethe.keys.WrappedKey;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
 import dev.lethe.text.DurableFiles;
-import dev.lethe.text.Json;
 import dev.lethe.text.Words;
 import java.nio.file.Files;
 import java.util.ArrayList;

@@ -4,12 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.lethe.backup.BackupFolder.Part;
+import dev.lethe.broker.Clients;
+import dev.lethe.digest.Hmac;
 import dev.lethe.evidence.PublishedEntries;
 import dev.lethe.fault.Refusal;
-import dev.lethe.kafka.Clients;
+import dev.lethe.json.Json;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.TopicReader;
-import dev.lethe.keys.Hmac;
 import dev.lethe.keys.KeyTables;
 import dev.lethe.keys.Keys;
 import dev.lethe.keys.PersonKeyStore;
@@ -22,7 +23,6 @@ import dev.lethe.settings.Settings;
 import dev.lethe.subject.Deployment;
 import dev.lethe.suppression.Suppression;
 import dev.lethe.text.DurableFiles;
-import dev.lethe.text.Json;
 import dev.lethe.text.Words;
 import java.nio.file.Files;
 import java.time.Clock;
@@ -275,7 +275,7 @@ public final class Restore {
     }
     List<Suppression> last = new ArrayList<>();
     LongAdder sent = new LongAdder();
-    Clients clients = new Clients(settings);
+    Clients clients = new Clients(settings.kafka());
     try (KafkaProducer<byte[], byte[]> producer = clients.producer(Map.of())) {
       Consumer<List<Suppression>> send =
           some ->

@@ -2,16 +2,16 @@ package dev.lethe.erasure;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lethe.digest.Hmac;
 import dev.lethe.hold.ActiveHolds;
+import dev.lethe.json.Json;
 import dev.lethe.kafka.SuppressionTopic;
-import dev.lethe.keys.Hmac;
 import dev.lethe.ledger.Event;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.request.Step;
 import dev.lethe.subject.Deployment;
 import dev.lethe.suppression.Suppression;
 import dev.lethe.targets.Job;
-import dev.lethe.text.Json;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package dev.lethe.evidence;
 
+import dev.lethe.json.Json;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.settings.Settings;
-import dev.lethe.text.Json;
 import java.util.List;
 import java.util.function.Consumer;
 

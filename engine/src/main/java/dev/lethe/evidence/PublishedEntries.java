@@ -2,19 +2,19 @@ package dev.lethe.evidence;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lethe.broker.Clients;
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
-import dev.lethe.kafka.Clients;
+import dev.lethe.json.Json;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.TopicReader;
-import dev.lethe.keys.Hmac;
 import dev.lethe.keys.VerifyingKey;
 import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.ledger.LedgerSnapshot;
 import dev.lethe.subject.Deployment;
-import dev.lethe.text.Json;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

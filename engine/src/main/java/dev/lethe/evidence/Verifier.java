@@ -1,7 +1,7 @@
 package dev.lethe.evidence;
 
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Limits;
-import dev.lethe.keys.Hmac;
 import dev.lethe.keys.VerifyingKey;
 import dev.lethe.ledger.Entry;
 import dev.lethe.record.JsonRecords;

@@ -6,8 +6,8 @@ import static java.util.stream.Collectors.joining;
 
 import com.samskivert.mustache.Mustache;
 import dev.lethe.contract.Masking;
+import dev.lethe.json.Json;
 import dev.lethe.record.Values;
-import dev.lethe.text.Json;
 import dev.lethe.text.Words;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

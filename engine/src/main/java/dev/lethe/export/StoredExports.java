@@ -2,6 +2,7 @@ package dev.lethe.export;
 
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
+import dev.lethe.json.Json;
 import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.request.LedgerState;
@@ -9,7 +10,6 @@ import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
 import dev.lethe.store.Store;
 import dev.lethe.subject.SubjectRef;
-import dev.lethe.text.Json;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package dev.lethe.ledger;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
-import dev.lethe.keys.Hmac;
+import dev.lethe.json.Json;
 import dev.lethe.keys.Signer;
-import dev.lethe.text.Json;
 import java.time.Instant;
 import java.util.Map;
 import java.util.TreeMap;

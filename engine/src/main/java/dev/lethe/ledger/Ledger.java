@@ -2,8 +2,8 @@ package dev.lethe.ledger;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
-import dev.lethe.keys.Hmac;
 import dev.lethe.keys.Keys;
 import dev.lethe.keys.Signer;
 import dev.lethe.settings.Place;

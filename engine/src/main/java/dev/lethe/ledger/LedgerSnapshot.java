@@ -1,13 +1,13 @@
 package dev.lethe.ledger;
 
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
-import dev.lethe.keys.Hmac;
+import dev.lethe.json.Json;
 import dev.lethe.keys.Signer;
 import dev.lethe.keys.VerifyingKey;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
-import dev.lethe.text.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;

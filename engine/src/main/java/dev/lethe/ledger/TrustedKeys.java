@@ -1,12 +1,12 @@
 package dev.lethe.ledger;
 
 import dev.lethe.fault.Refusal;
+import dev.lethe.json.Json;
 import dev.lethe.keys.Keys;
 import dev.lethe.keys.Signer;
 import dev.lethe.keys.VerifyingKey;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
-import dev.lethe.text.Json;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

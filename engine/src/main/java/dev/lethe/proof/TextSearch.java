@@ -8,7 +8,7 @@ import dev.lethe.delta.DeltaTypes;
 import dev.lethe.delta.FlatFile;
 import dev.lethe.delta.TableScan;
 import dev.lethe.delta.spark.Variants;
-import dev.lethe.keys.Hmac;
+import dev.lethe.digest.Hmac;
 import dev.lethe.subject.Identifiers;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.SubjectMatcher;

@@ -2,9 +2,9 @@ package dev.lethe.request;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.json.Json;
 import dev.lethe.ledger.LedgerSnapshot;
 import dev.lethe.subject.SubjectRef;
-import dev.lethe.text.Json;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

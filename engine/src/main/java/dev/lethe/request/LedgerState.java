@@ -3,6 +3,7 @@ package dev.lethe.request;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lethe.json.Json;
 import dev.lethe.ledger.Decision;
 import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Event;
@@ -15,7 +16,6 @@ import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
 import dev.lethe.subject.SubjectRef;
-import dev.lethe.text.Json;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;

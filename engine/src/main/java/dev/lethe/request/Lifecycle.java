@@ -2,7 +2,8 @@ package dev.lethe.request;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.lethe.keys.Hmac;
+import dev.lethe.digest.Hmac;
+import dev.lethe.json.Json;
 import dev.lethe.ledger.Decision;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
@@ -11,7 +12,6 @@ import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
 import dev.lethe.settings.Settings;
-import dev.lethe.text.Json;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

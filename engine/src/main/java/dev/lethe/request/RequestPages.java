@@ -2,8 +2,8 @@ package dev.lethe.request;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.json.Json;
 import dev.lethe.ledger.LedgerSnapshot;
-import dev.lethe.text.Json;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package dev.lethe.request;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lethe.keys.Hmac;
+import dev.lethe.digest.Hmac;
 import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Retention;

@@ -2,8 +2,9 @@ package dev.lethe.request;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
-import dev.lethe.keys.Hmac;
+import dev.lethe.json.Json;
 import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Ledger;
@@ -11,7 +12,6 @@ import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectRef;
-import dev.lethe.text.Json;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;

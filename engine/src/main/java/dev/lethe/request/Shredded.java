@@ -1,6 +1,6 @@
 package dev.lethe.request;
 
-import dev.lethe.keys.Hmac;
+import dev.lethe.digest.Hmac;
 import dev.lethe.ledger.Event;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,13 +1,13 @@
 package dev.lethe.retention;
 
 import dev.lethe.delta.LakeTable;
+import dev.lethe.digest.Hmac;
 import dev.lethe.expiry.FolderRetentionScan;
 import dev.lethe.expiry.RetentionScan;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.hold.HeldRows;
 import dev.lethe.hold.HeldTables;
-import dev.lethe.keys.Hmac;
 import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.Retention;
 import dev.lethe.subject.Deployment;

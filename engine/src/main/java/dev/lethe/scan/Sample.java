@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.delta.DeltaTypes;
 import dev.lethe.delta.TableScan;
-import dev.lethe.text.Json;
+import dev.lethe.json.Json;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.ArrayType;
 import io.delta.kernel.types.DataType;

@@ -3,8 +3,8 @@ package dev.lethe.targets;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.contract.FieldType;
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
-import dev.lethe.keys.Hmac;
 import dev.lethe.search.TakenNumbers;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;

@@ -2,7 +2,7 @@ package dev.lethe.ledger;
 
 import dev.lethe.delta.Append;
 import dev.lethe.delta.LakeTable;
-import dev.lethe.keys.Hmac;
+import dev.lethe.digest.Hmac;
 import dev.lethe.subject.Deployment;
 import io.delta.kernel.types.StructType;
 import java.util.ArrayList;

@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.fixture.Setups;
+import dev.lethe.json.Json;
 import dev.lethe.ledger.Reason;
 import dev.lethe.settings.Settings;
-import dev.lethe.text.Json;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.IntFunction;

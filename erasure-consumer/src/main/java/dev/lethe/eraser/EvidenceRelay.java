@@ -1,6 +1,6 @@
 package dev.lethe.eraser;
 
-import dev.lethe.kafka.Clients;
+import dev.lethe.broker.Clients;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.Topics;
 import dev.lethe.ledger.Entry;
@@ -40,7 +40,7 @@ final class EvidenceRelay {
     this.settings = settings;
     this.clock = clock;
     this.registry = registry;
-    this.clients = new Clients(settings);
+    this.clients = new Clients(settings.kafka());
   }
 
   /** Relays for as long as {@code goOn} answers true, and once more after that. */

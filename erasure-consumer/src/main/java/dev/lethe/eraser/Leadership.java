@@ -1,7 +1,7 @@
 package dev.lethe.eraser;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.kafka.Clients;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.Topics;
 import dev.lethe.settings.Settings;
@@ -53,7 +53,7 @@ final class Leadership implements ConsumerRebalanceListener {
             "latest",
             ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG,
             CooperativeStickyAssignor.class.getName());
-    try (KafkaConsumer<byte[], byte[]> consumer = new Clients(settings).consumer(group)) {
+    try (KafkaConsumer<byte[], byte[]> consumer = new Clients(settings.kafka()).consumer(group)) {
       consumer.subscribe(List.of(Topics.of(settings).requests()), this);
       while (!stop.isStopped()) {
         consumer.pause(consumer.assignment());

@@ -1,11 +1,11 @@
 package dev.lethe.eraser;
 
 import dev.lethe.fault.Refusal;
+import dev.lethe.json.Json;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
 import dev.lethe.store.Store;
-import dev.lethe.text.Json;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;

@@ -1,12 +1,12 @@
 package dev.lethe.eraser;
 
+import dev.lethe.broker.BoundedConsumer;
+import dev.lethe.broker.Clients;
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.kafka.BoundedConsumer;
-import dev.lethe.kafka.Clients;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.TopicReader;
-import dev.lethe.keys.Hmac;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.settings.Settings;
 import java.time.Duration;
@@ -62,7 +62,7 @@ final class RequestFeed implements AutoCloseable {
 
   // Kafka's own reset would pass over lost requests in silence.
   private KafkaConsumer<byte[], byte[]> connect() {
-    return new Clients(settings)
+    return new Clients(settings.kafka())
         .consumer(
             Map.of(
                 ConsumerConfig.GROUP_ID_CONFIG,

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lethe.change.ChangeColumns;
 import dev.lethe.contract.Field;
+import dev.lethe.json.Json;
 import dev.lethe.record.Values;
 import dev.lethe.subject.TableScope;
-import dev.lethe.text.Json;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.kafka.Clients;
 import dev.lethe.kafka.UnreadablePartitions;
 import dev.lethe.settings.Settings;
 import java.time.Duration;
@@ -55,7 +55,7 @@ final class SharedReader implements ConsumerRebalanceListener {
             // One table that comes or goes leaves the others their partitions.
             ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG,
             CooperativeStickyAssignor.class.getName());
-    try (KafkaConsumer<byte[], byte[]> consumer = new Clients(settings).consumer(config)) {
+    try (KafkaConsumer<byte[], byte[]> consumer = new Clients(settings.kafka()).consumer(config)) {
       new SharedReader(settings, trays, consumer).read(stop);
     }
   }

@@ -2,8 +2,8 @@ package dev.lethe.sink;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.kafka.Clients;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.registry.SchemaRegistry;
 import java.time.Clock;
@@ -61,7 +61,7 @@ public final class Sink implements ConsumerRebalanceListener {
     BatchBuilder filling = new BatchBuilder(table, landings.get());
     Map<String, Object> group = Map.of(ConsumerConfig.GROUP_ID_CONFIG, table.sinkGroup());
     try (KafkaConsumer<byte[], byte[]> consumer =
-        new Clients(table.deployment().settings()).consumer(group)) {
+        new Clients(table.deployment().settings().kafka()).consumer(group)) {
       session = new Session(consumer, filling);
       consumer.subscribe(List.of(table.maskedTopic()), this);
       while (!stop.isStopped()) {

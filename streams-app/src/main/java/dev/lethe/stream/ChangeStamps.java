@@ -9,7 +9,7 @@ import dev.lethe.change.DebeziumRecord;
 import dev.lethe.change.KeySpelling;
 import dev.lethe.change.SourceChange;
 import dev.lethe.change.SourcePosition;
-import dev.lethe.keys.Hmac;
+import dev.lethe.digest.Hmac;
 import dev.lethe.record.Values;
 import dev.lethe.sink.StreamedTable;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.lethe.stream;
 
-import dev.lethe.kafka.BoundedConsumer;
+import dev.lethe.broker.BoundedConsumer;
 import java.util.Collection;
 import java.util.Map;
 import java.util.regex.Pattern;

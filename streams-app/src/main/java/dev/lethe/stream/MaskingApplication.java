@@ -1,7 +1,7 @@
 package dev.lethe.stream;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.fault.Faults;
-import dev.lethe.kafka.Clients;
 import dev.lethe.settings.Settings;
 import java.time.Duration;
 import java.util.HashMap;
@@ -65,7 +65,7 @@ final class MaskingApplication implements AutoCloseable {
     tuning.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 1000);
     tuning.putAll(own);
     Map<String, Object> config =
-        new Clients(settings)
+        new Clients(settings.kafka())
             .properties(
                 tuning,
                 Map.of(

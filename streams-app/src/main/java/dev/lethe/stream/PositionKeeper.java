@@ -1,6 +1,6 @@
 package dev.lethe.stream;
 
-import dev.lethe.kafka.Clients;
+import dev.lethe.broker.Clients;
 import dev.lethe.settings.Settings;
 import java.time.Duration;
 import java.util.HashMap;
@@ -24,7 +24,7 @@ final class PositionKeeper implements AutoCloseable {
 
   PositionKeeper(Settings settings, String application, Positions positions) {
     this.config =
-        new Clients(settings)
+        new Clients(settings.kafka())
             .properties(
                 Map.of(
                     ProducerConfig.MAX_BLOCK_MS_CONFIG,

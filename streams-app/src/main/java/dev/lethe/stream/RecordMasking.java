@@ -2,11 +2,11 @@ package dev.lethe.stream;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.change.ChangeColumns;
 import dev.lethe.change.DebeziumRecord;
 import dev.lethe.contract.Field;
 import dev.lethe.fault.Limits;
-import dev.lethe.kafka.Clients;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.keys.KeyErased;
 import dev.lethe.masking.MaskPlans;
@@ -18,7 +18,6 @@ import dev.lethe.record.AvroRecords;
 import dev.lethe.record.MaskedFormat;
 import dev.lethe.record.RecordDecoder;
 import dev.lethe.record.Rejection;
-import dev.lethe.registry.Framing;
 import dev.lethe.registry.SchemaId;
 import dev.lethe.registry.SchemaRegistry;
 import dev.lethe.sink.Change;
@@ -28,6 +27,7 @@ import dev.lethe.sink.RowFilterFactory;
 import dev.lethe.sink.RowKey;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.subject.StandIns;
+import dev.lethe.wire.Framing;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;

@@ -3,9 +3,9 @@ package dev.lethe.stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.fault.Limits;
 import dev.lethe.fault.Refusal;
-import dev.lethe.kafka.Clients;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.TopicReader;
 import dev.lethe.record.Rejection;
@@ -125,7 +125,7 @@ public final class Redrive {
   /** Once it has been made, an earlier run is over. */
   static KafkaProducer<byte[], byte[]> producer(StreamedTable table) {
     KafkaProducer<byte[], byte[]> producer =
-        new Clients(table.deployment().settings())
+        new Clients(table.deployment().settings().kafka())
             .producer(
                 Map.of(
                     ProducerConfig.TRANSACTIONAL_ID_CONFIG,

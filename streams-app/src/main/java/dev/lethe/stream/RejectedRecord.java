@@ -3,8 +3,8 @@ package dev.lethe.stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.lethe.json.Json;
 import dev.lethe.record.Rejection;
-import dev.lethe.text.Json;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -3,11 +3,11 @@ package dev.lethe.stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.fault.Refusal;
+import dev.lethe.json.Json;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.TopicReader;
 import dev.lethe.record.Rejection;
 import dev.lethe.subject.Deployment;
-import dev.lethe.text.Json;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

@@ -3,10 +3,10 @@ package dev.lethe.stream;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.kafka.Groups;
 import dev.lethe.kafka.TopicAdmin;
-import dev.lethe.keys.Hmac;
 import dev.lethe.registry.SchemaRegistry;
 import dev.lethe.settings.Settings;
 import dev.lethe.sink.StreamedTable;

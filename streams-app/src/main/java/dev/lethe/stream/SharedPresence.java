@@ -1,7 +1,7 @@
 package dev.lethe.stream;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.kafka.Clients;
 import dev.lethe.kafka.Groups;
 import dev.lethe.kafka.Topics;
 import dev.lethe.settings.Settings;
@@ -25,7 +25,7 @@ final class SharedPresence {
             group(settings),
             ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
             "latest");
-    try (KafkaConsumer<byte[], byte[]> member = new Clients(settings).consumer(group)) {
+    try (KafkaConsumer<byte[], byte[]> member = new Clients(settings.kafka()).consumer(group)) {
       // A member needs some topic, and every stream may read this one.
       member.subscribe(List.of(Topics.of(settings).suppressions()));
       while (!stop.isStopped()) {

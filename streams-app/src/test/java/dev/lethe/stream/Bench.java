@@ -3,12 +3,12 @@ package dev.lethe.stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.delta.Append;
 import dev.lethe.delta.TableDefinition;
 import dev.lethe.delta.TableScan;
 import dev.lethe.fixture.MemoryRegistry;
 import dev.lethe.fixture.Setups;
-import dev.lethe.kafka.Clients;
 import dev.lethe.masking.RecordShaper;
 import dev.lethe.record.RecordDecoder;
 import dev.lethe.sink.ErasedRowFilter;

@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.lethe.fault.Limits;
+import dev.lethe.json.Json;
 import dev.lethe.registry.SchemaRegistry;
-import dev.lethe.text.Json;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;

@@ -3,13 +3,13 @@ package dev.lethe.keeper;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.delta.LakeTable;
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
-import dev.lethe.keys.Hmac;
+import dev.lethe.json.Json;
 import dev.lethe.settings.Place;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
-import dev.lethe.text.Json;
 import io.delta.kernel.Snapshot;
 
 /**

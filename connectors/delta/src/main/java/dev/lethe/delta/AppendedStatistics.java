@@ -2,7 +2,7 @@ package dev.lethe.delta;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.math.LongMath;
-import dev.lethe.text.Json;
+import dev.lethe.json.Json;
 import io.delta.kernel.expressions.Column;
 import io.delta.kernel.expressions.Literal;
 import io.delta.kernel.statistics.DataFileStatistics;

@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.contract.Contract;
+import dev.lethe.json.Json;
 import dev.lethe.subject.Deployment;
 import dev.lethe.text.Backticks;
 import dev.lethe.text.CatalogName;
-import dev.lethe.text.Json;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.DecimalType;
 import io.delta.kernel.types.StructField;

@@ -3,12 +3,12 @@ package dev.lethe.delta;
 import dev.lethe.contract.Contract;
 import dev.lethe.fault.Mistake;
 import dev.lethe.fault.Refusal;
+import dev.lethe.json.Json;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableLocator;
 import dev.lethe.subject.TableScope;
-import dev.lethe.text.Json;
 import java.io.UncheckedIOException;
 import java.util.Optional;
 

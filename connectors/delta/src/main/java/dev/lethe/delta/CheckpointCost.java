@@ -2,9 +2,9 @@ package dev.lethe.delta;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.fault.Refusal;
+import dev.lethe.json.Json;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
-import dev.lethe.text.Json;
 
 /** A checkpoint's cost grows with the files that it lists, so a large table gets one less often. */
 public final class CheckpointCost {

@@ -1,7 +1,7 @@
 package dev.lethe.delta;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.lethe.text.Json;
+import dev.lethe.json.Json;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

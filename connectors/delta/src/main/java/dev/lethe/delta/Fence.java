@@ -1,8 +1,8 @@
 package dev.lethe.delta;
 
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
-import dev.lethe.keys.Hmac;
-import dev.lethe.text.Json;
+import dev.lethe.json.Json;
 import io.delta.kernel.Snapshot;
 import java.time.Instant;
 import java.util.Map;

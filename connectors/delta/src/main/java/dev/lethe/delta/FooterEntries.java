@@ -2,7 +2,7 @@ package dev.lethe.delta;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.lethe.text.Json;
+import dev.lethe.json.Json;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;

@@ -1,7 +1,7 @@
 package dev.lethe.delta;
 
 import dev.lethe.fault.Refusal;
-import dev.lethe.text.Json;
+import dev.lethe.json.Json;
 import io.delta.kernel.Snapshot;
 import java.time.Instant;
 import java.util.Collection;

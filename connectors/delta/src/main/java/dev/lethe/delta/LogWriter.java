@@ -2,10 +2,10 @@ package dev.lethe.delta;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.lethe.json.Json;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
 import dev.lethe.table.CommitConflict;
-import dev.lethe.text.Json;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.TableManager;
 import io.delta.kernel.defaults.internal.json.JsonUtils;

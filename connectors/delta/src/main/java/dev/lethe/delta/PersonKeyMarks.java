@@ -1,8 +1,8 @@
 package dev.lethe.delta;
 
 import dev.lethe.fault.Refusal;
+import dev.lethe.json.Json;
 import dev.lethe.subject.Deployment;
-import dev.lethe.text.Json;
 import io.delta.kernel.Snapshot;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package dev.lethe.delta;
 
 import dev.lethe.fault.Refusal;
+import dev.lethe.json.Json;
 import dev.lethe.keys.Keys;
-import dev.lethe.text.Json;
 import io.delta.kernel.Snapshot;
 import java.util.Collection;
 import java.util.List;

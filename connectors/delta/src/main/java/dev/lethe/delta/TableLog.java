@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.fault.Refusal;
+import dev.lethe.json.Json;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
-import dev.lethe.text.Json;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;

@@ -3,9 +3,9 @@ package dev.lethe.delta;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.lethe.json.Json;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
-import dev.lethe.text.Json;
 import io.delta.kernel.Scan;
 import io.delta.kernel.ScanBuilder;
 import io.delta.kernel.Snapshot;

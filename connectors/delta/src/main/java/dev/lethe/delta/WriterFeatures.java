@@ -1,6 +1,6 @@
 package dev.lethe.delta;
 
-import dev.lethe.text.Json;
+import dev.lethe.json.Json;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.internal.util.ColumnMapping;
 import io.delta.kernel.types.StructField;

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lethe.fault.Faults;
 import dev.lethe.fixture.Setups;
+import dev.lethe.json.Json;
 import dev.lethe.settings.Place;
 import dev.lethe.subject.Deployment;
 import dev.lethe.table.CommitConflict;
-import dev.lethe.text.Json;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructType;

@@ -1,8 +1,8 @@
 package dev.lethe.files;
 
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
-import dev.lethe.keys.Hmac;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
 import dev.lethe.store.Bucket;

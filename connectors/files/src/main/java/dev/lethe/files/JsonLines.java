@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lethe.fault.Limits;
 import dev.lethe.fault.Refusal;
+import dev.lethe.json.Json;
 import dev.lethe.record.JsonRecords;
 import dev.lethe.record.Rejection;
-import dev.lethe.text.Json;
 import dev.lethe.text.TextFiles;
 import java.io.IOException;
 import java.io.Reader;

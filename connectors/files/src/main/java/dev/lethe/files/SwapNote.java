@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.lethe.fault.Refusal;
+import dev.lethe.json.Json;
 import dev.lethe.text.DurableFiles;
-import dev.lethe.text.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,6 +2,7 @@ package dev.lethe.kafka;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.settings.Settings;
 import java.time.Duration;
 import java.util.Collections;
@@ -38,7 +39,7 @@ public final class Groups implements AutoCloseable {
   private final Admin admin;
 
   public Groups(Settings settings) {
-    this.clients = new Clients(settings);
+    this.clients = new Clients(settings.kafka());
     this.admin = clients.admin();
   }
 

@@ -2,6 +2,7 @@ package dev.lethe.kafka;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.fault.Refusal;
 import dev.lethe.subject.Deployment;
 import dev.lethe.suppression.Suppression;
@@ -44,7 +45,7 @@ public final class SuppressionFeed implements AutoCloseable {
   public SuppressionFeed(Deployment deployment, Clock clock) {
     this.index = new SuppressionIndex(deployment.keys().suppression(), clock);
     this.consumer =
-        new Clients(deployment.settings())
+        new Clients(deployment.settings().kafka())
             .consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10));
     this.clock = clock;
     this.key = deployment.keys().suppression().fingerprint();

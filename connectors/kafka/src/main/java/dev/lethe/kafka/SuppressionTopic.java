@@ -1,5 +1,6 @@
 package dev.lethe.kafka;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.subject.Deployment;
 import dev.lethe.suppression.Suppression;
 import dev.lethe.suppression.SuppressionIndex;
@@ -21,7 +22,7 @@ public final class SuppressionTopic implements AutoCloseable {
 
   public SuppressionTopic(Deployment deployment, Clock clock) {
     this.topic = Topics.of(deployment.settings()).suppressions();
-    this.clients = new Clients(deployment.settings());
+    this.clients = new Clients(deployment.settings().kafka());
     this.feed = new SuppressionFeed(deployment, clock);
     this.producer = clients.producer(Map.of());
   }

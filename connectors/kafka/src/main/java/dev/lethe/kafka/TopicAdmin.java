@@ -2,6 +2,7 @@ package dev.lethe.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
@@ -41,7 +42,7 @@ public final class TopicAdmin implements AutoCloseable {
   private final Settings.TopicDefaults defaults;
 
   public TopicAdmin(Settings settings) {
-    this.clients = new Clients(settings);
+    this.clients = new Clients(settings.kafka());
     this.admin = clients.admin();
     this.defaults = settings.topics();
     this.names = Topics.of(settings);

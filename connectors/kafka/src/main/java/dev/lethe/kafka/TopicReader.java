@@ -1,5 +1,6 @@
 package dev.lethe.kafka;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.fault.Refusal;
 import dev.lethe.settings.Settings;
 import java.time.Duration;
@@ -23,7 +24,7 @@ public final class TopicReader implements AutoCloseable {
 
   public TopicReader(Settings settings) {
     this.consumer =
-        new Clients(settings).consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10));
+        new Clients(settings.kafka()).consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10));
   }
 
   /** Every committed record that a topic now holds. */

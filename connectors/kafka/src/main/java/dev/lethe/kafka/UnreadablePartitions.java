@@ -1,5 +1,6 @@
 package dev.lethe.kafka;
 
+import dev.lethe.broker.BoundedConsumer;
 import dev.lethe.fault.Faults;
 import dev.lethe.settings.Settings;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package dev.lethe.store;
 
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
-import dev.lethe.keys.Hmac;
 import dev.lethe.settings.Place;
 import java.util.function.BiPredicate;
 

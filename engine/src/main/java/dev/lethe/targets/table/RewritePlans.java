@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lethe.contract.Field;
 import dev.lethe.delta.rewrite.Rewrite;
+import dev.lethe.digest.Hmac;
 import dev.lethe.hold.ActiveHolds;
-import dev.lethe.keys.Hmac;
 import dev.lethe.search.Findings;
 import dev.lethe.search.Match;
 import dev.lethe.search.TableLayout;

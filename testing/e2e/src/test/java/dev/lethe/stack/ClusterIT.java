@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.fixture.Setups;
+import dev.lethe.json.Json;
 import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Status;
-import dev.lethe.text.Json;
 import dev.lethe.text.Words;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -7,7 +7,7 @@ import dev.lethe.cli.DeskTools;
 import dev.lethe.desk.Desk;
 import dev.lethe.desk.Role;
 import dev.lethe.fixture.Setups;
-import dev.lethe.text.Json;
+import dev.lethe.json.Json;
 import dev.lethe.text.Words;
 import java.net.URI;
 import java.net.http.HttpRequest;

@@ -3,7 +3,7 @@ package dev.lethe.stack;
 import static dev.lethe.fixture.Setups.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lethe.kafka.Clients;
+import dev.lethe.broker.Clients;
 import dev.lethe.kafka.TopicAdmin;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,7 +26,7 @@ class DoctorIT extends Scenario {
         contract("other", ID, NAME, "name: added, type: long"),
         contract("absent", ID));
     Files.delete(lake.folder.resolve("keys/sealing.key"));
-    Clients clients = new Clients(lake.deployment().settings());
+    Clients clients = new Clients(lake.deployment().settings().kafka());
     try (Admin admin = clients.admin();
         TopicAdmin topics = new TopicAdmin(lake.deployment().settings())) {
       clients.await(

@@ -6,7 +6,7 @@ import static dev.lethe.stack.TestDeployment.summary;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.delta.LakeTable;
-import dev.lethe.keys.Hmac;
+import dev.lethe.digest.Hmac;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.delta.Kernel;
+import dev.lethe.json.Json;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.RequestState;
-import dev.lethe.text.Json;
 import io.delta.kernel.TableManager;
 import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.internal.actions.Protocol;

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lethe.backup.Restore;
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fixture.Setups;
-import dev.lethe.keys.Hmac;
 import dev.lethe.keys.KeyErased;
 import dev.lethe.keys.Opened;
 import dev.lethe.keys.PersonDigest;

@@ -4,8 +4,8 @@ import static dev.lethe.stack.TestDeployment.eventually;
 import static dev.lethe.stack.TestDeployment.summary;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lethe.digest.Hmac;
 import dev.lethe.fixture.Setups;
-import dev.lethe.keys.Hmac;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.RequestState;
 import org.junit.jupiter.api.Test;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lethe.client.LetheClient;
 import dev.lethe.client.People;
 import dev.lethe.contract.FieldType;
-import dev.lethe.keys.Hmac;
+import dev.lethe.digest.Hmac;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.SealedIds;

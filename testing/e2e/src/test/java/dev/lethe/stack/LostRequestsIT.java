@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.broker.Clients;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.kafka.Clients;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.SealedIds;
 import java.io.IOException;
@@ -51,7 +51,7 @@ class LostRequestsIT extends Scenario {
   // Its marker takes an offset that no record has.
   private void sendInATransaction(String request) {
     try (KafkaProducer<byte[], byte[]> producer =
-        new Clients(lake.deployment().settings())
+        new Clients(lake.deployment().settings().kafka())
             .producer(Map.of(ProducerConfig.TRANSACTIONAL_ID_CONFIG, lake.prefix + "sender"))) {
       producer.initTransactions();
       producer.beginTransaction();
@@ -67,7 +67,7 @@ class LostRequestsIT extends Scenario {
     meanwhile.run();
     lake.expire("erasure-requests");
     if (groupIsForgotten) {
-      Clients clients = new Clients(lake.deployment().settings());
+      Clients clients = new Clients(lake.deployment().settings().kafka());
       try (Admin admin = clients.admin()) {
         clients.await(
             admin.deleteConsumerGroups(List.of(lake.prefix + "lethe-eraser-requests")).all());

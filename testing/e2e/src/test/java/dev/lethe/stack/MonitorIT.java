@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.fixture.Setups;
+import dev.lethe.json.Json;
 import dev.lethe.ledger.Status;
 import dev.lethe.monitor.Monitor;
-import dev.lethe.text.Json;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.lethe.delta.TableScan;
-import dev.lethe.keys.Hmac;
+import dev.lethe.digest.Hmac;
 import dev.lethe.ledger.Status;
 import dev.lethe.record.Values;
 import java.io.IOException;

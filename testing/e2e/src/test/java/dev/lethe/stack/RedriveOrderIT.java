@@ -4,9 +4,9 @@ import static dev.lethe.fixture.Setups.contract;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lethe.json.Json;
 import dev.lethe.record.Rejection;
 import dev.lethe.stream.RejectedRecord;
-import dev.lethe.text.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.embedded.EmbeddedBroker;
 import dev.lethe.embedded.EmbeddedRegistry;
 import dev.lethe.fixture.Setups;
-import dev.lethe.text.Json;
+import dev.lethe.json.Json;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;

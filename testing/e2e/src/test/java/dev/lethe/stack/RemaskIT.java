@@ -4,8 +4,8 @@ import static dev.lethe.stack.TestDeployment.summary;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.digest.Hmac;
 import dev.lethe.fixture.Setups;
-import dev.lethe.keys.Hmac;
 import dev.lethe.ledger.Status;
 import java.util.List;
 import org.junit.jupiter.api.Test;

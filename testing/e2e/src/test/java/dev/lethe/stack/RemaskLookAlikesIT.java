@@ -3,8 +3,8 @@ package dev.lethe.stack;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.cli.Run;
+import dev.lethe.digest.Hmac;
 import dev.lethe.fixture.Setups;
-import dev.lethe.keys.Hmac;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;

@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lethe.fixture.Setups;
+import dev.lethe.json.Json;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
 import dev.lethe.stream.StreamsApp;
-import dev.lethe.text.Json;
 import dev.lethe.text.JsonService;
 import java.nio.ByteBuffer;
 import java.time.Instant;

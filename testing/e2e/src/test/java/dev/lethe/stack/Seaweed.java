@@ -3,7 +3,7 @@ package dev.lethe.stack;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.fixture.Setups;
-import dev.lethe.text.Json;
+import dev.lethe.json.Json;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;

@@ -3,12 +3,12 @@ package dev.lethe.stack;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.cli.Run;
 import dev.lethe.delta.TableMarks;
 import dev.lethe.eraser.EraserApp;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.fixture.Setups;
-import dev.lethe.kafka.Clients;
 import dev.lethe.keeper.KeeperApp;
 import dev.lethe.ledger.Reason;
 import dev.lethe.stream.StreamsApp;
@@ -139,7 +139,7 @@ class SecuredIT extends Scenario {
             .flatMap(SecuredIT::acls)
             .distinct()
             .toList();
-    try (Admin admin = new Clients(lake.deployment().settings()).admin()) {
+    try (Admin admin = new Clients(lake.deployment().settings().kafka()).admin()) {
       admin
           .alterUserScramCredentials(
               USERS.stream()

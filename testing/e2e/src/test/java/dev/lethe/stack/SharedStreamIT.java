@@ -5,9 +5,9 @@ import static dev.lethe.stack.TestDeployment.eventually;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.embedded.EmbeddedRegistry;
 import dev.lethe.fixture.MemoryRegistry;
-import dev.lethe.kafka.Clients;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.ledger.Status;
 import dev.lethe.registry.RegistryAccess;
@@ -175,7 +175,7 @@ class SharedStreamIT extends Scenario {
 
   private void capMaskedTopic(String bytes) {
     String topic = lake.prefix + "capped.masked";
-    Clients clients = new Clients(lake.deployment().settings());
+    Clients clients = new Clients(lake.deployment().settings().kafka());
     try (Admin admin = clients.admin();
         TopicAdmin topics = new TopicAdmin(lake.deployment().settings())) {
       clients.await(
@@ -199,7 +199,7 @@ class SharedStreamIT extends Scenario {
     configure(SHARED, "idle").stream();
     land("1", "idle");
     lake.stopApps();
-    Clients clients = new Clients(lake.deployment().settings());
+    Clients clients = new Clients(lake.deployment().settings().kafka());
     try (Admin admin = clients.admin()) {
       clients.await(admin.deleteConsumerGroups(List.of(lake.prefix + "lethe-mask-idle")).all());
     }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lethe.client.LetheClient;
 import dev.lethe.client.People;
 import dev.lethe.client.Request;
-import dev.lethe.keys.Hmac;
+import dev.lethe.digest.Hmac;
 import dev.lethe.ledger.Status;
 import java.net.InetAddress;
 import java.net.URI;

@@ -7,12 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.broker.Clients;
 import dev.lethe.delta.TableDefinition;
 import dev.lethe.embedded.EmbeddedRegistry;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.fixture.MemoryRegistry;
 import dev.lethe.fixture.Setups;
-import dev.lethe.kafka.Clients;
 import dev.lethe.registry.RegistryAccess;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.sink.SinkHooks;
@@ -39,7 +39,7 @@ class StreamIT extends Scenario {
   void abortedRecordsAreSkippedAndTheirGapDoesNotHang() {
     lake.configure(STREAMED, RIDERS).stream();
     try (KafkaProducer<byte[], byte[]> producer =
-        new Clients(lake.deployment().settings())
+        new Clients(lake.deployment().settings().kafka())
             .producer(Map.of("transactional.id", lake.prefix))) {
       producer.initTransactions();
       for (String ids : List.of("abc", "xy", "d")) {

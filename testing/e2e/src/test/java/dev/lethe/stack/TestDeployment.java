@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.cli.Run;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.TableScan;
@@ -12,7 +13,7 @@ import dev.lethe.eraser.EraserApp;
 import dev.lethe.eraser.EraserHooks;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.fixture.Setups;
-import dev.lethe.kafka.Clients;
+import dev.lethe.json.Json;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.TopicReader;
 import dev.lethe.keeper.KeeperHooks;
@@ -30,7 +31,6 @@ import dev.lethe.stream.StreamHooks;
 import dev.lethe.stream.StreamProgress;
 import dev.lethe.stream.StreamsApp;
 import dev.lethe.subject.Deployment;
-import dev.lethe.text.Json;
 import dev.lethe.text.Words;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
@@ -102,7 +102,7 @@ public final class TestDeployment implements AutoCloseable {
       ledger = new Ledger(deployment.settings(), Clock.systemUTC(), book::read);
     }
     if (producer == null) {
-      producer = new Clients(deployment.settings()).producer(Map.of());
+      producer = new Clients(deployment.settings().kafka()).producer(Map.of());
     }
     return this;
   }
@@ -155,7 +155,7 @@ public final class TestDeployment implements AutoCloseable {
   }
 
   public void publish(ProducerRecord<byte[], byte[]> record) {
-    new Clients(deployment.settings()).await(producer.send(record));
+    new Clients(deployment.settings().kafka()).await(producer.send(record));
   }
 
   /** Sends JSON, with single quotes, to a table's raw topic. */
@@ -322,7 +322,7 @@ public final class TestDeployment implements AutoCloseable {
 
   /** Returns once the broker, and not just the controller, has lost the topic. */
   public void deleteTopic(String topic) {
-    Clients clients = new Clients(deployment.settings());
+    Clients clients = new Clients(deployment.settings().kafka());
     try (Admin admin = clients.admin();
         TopicAdmin topics = new TopicAdmin(deployment.settings())) {
       clients.await(admin.deleteTopics(List.of(prefix + topic)).all());
@@ -337,7 +337,7 @@ public final class TestDeployment implements AutoCloseable {
 
   /** Makes a topic forget all that it holds, as its retention would. */
   public void expire(String topic) {
-    Clients clients = new Clients(deployment.settings());
+    Clients clients = new Clients(deployment.settings().kafka());
     try (Admin admin = clients.admin();
         TopicAdmin topics = new TopicAdmin(deployment.settings())) {
       clients.await(

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.json.Json;
 import dev.lethe.ledger.Status;
-import dev.lethe.text.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

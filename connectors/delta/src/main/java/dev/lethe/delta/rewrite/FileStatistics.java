@@ -12,7 +12,7 @@ import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lethe.delta.FileBounds;
 import dev.lethe.delta.WriterFeatures;
-import dev.lethe.text.Json;
+import dev.lethe.json.Json;
 import io.delta.kernel.internal.util.ColumnMapping;
 import io.delta.kernel.types.BinaryType;
 import io.delta.kernel.types.DataType;

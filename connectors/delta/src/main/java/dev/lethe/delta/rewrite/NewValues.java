@@ -10,7 +10,7 @@ import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldType;
 import dev.lethe.contract.Masking;
 import dev.lethe.delta.DeltaTypes;
-import dev.lethe.keys.Hmac;
+import dev.lethe.digest.Hmac;
 import dev.lethe.masking.RecordShaper;
 import dev.lethe.subject.StandIns;
 import dev.lethe.subject.SubjectRef;

@@ -1,4 +1,4 @@
-package dev.lethe.kafka;
+package dev.lethe.broker;
 
 import static java.util.stream.Collectors.joining;
 

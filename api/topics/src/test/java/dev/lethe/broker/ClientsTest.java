@@ -1,4 +1,4 @@
-package dev.lethe.kafka;
+package dev.lethe.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

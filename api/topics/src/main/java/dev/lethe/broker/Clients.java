@@ -1,11 +1,10 @@
-package dev.lethe.kafka;
+package dev.lethe.broker;
 
 import static java.util.stream.Collectors.joining;
 
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Limits;
 import dev.lethe.fault.Refusal;
-import dev.lethe.settings.Settings;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -49,10 +48,6 @@ public final class Clients {
           ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100);
 
   private final Map<String, String> kafka;
-
-  public Clients(Settings settings) {
-    this(settings.kafka());
-  }
 
   /** From Kafka's own client properties, such as {@code bootstrap.servers}. */
   public Clients(Map<String, String> kafka) {

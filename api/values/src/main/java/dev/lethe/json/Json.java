@@ -1,4 +1,4 @@
-package dev.lethe.text;
+package dev.lethe.json;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamWriteFeature;

@@ -1,16 +1,17 @@
-package dev.lethe.keys;
+package dev.lethe.digest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.crypto.tink.subtle.Random;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.HexFormat;
 
 /** HMAC-SHA-256 under one key. Safe to share between threads. */
 public final class Hmac {
   private static final int BLOCK_BYTES = 64;
+  private static final SecureRandom RANDOM = new SecureRandom();
 
   // Copied for each digest. The JDK's Mac hashes both padded keys every time, which doubles the
   // cost of a short message; a property test holds this equal to it.
@@ -34,7 +35,9 @@ public final class Hmac {
   }
 
   public static byte[] randomSecret() {
-    return Random.randBytes(32);
+    byte[] secret = new byte[32];
+    RANDOM.nextBytes(secret);
+    return secret;
   }
 
   public static String randomHex() {

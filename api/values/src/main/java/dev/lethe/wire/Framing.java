@@ -1,4 +1,4 @@
-package dev.lethe.registry;
+package dev.lethe.wire;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
