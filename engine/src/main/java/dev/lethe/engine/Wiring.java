@@ -11,9 +11,8 @@ import dev.lethe.erasure.SuppressionPublisher;
 import dev.lethe.kafka.SuppressionTopic;
 import dev.lethe.proof.DeepSearch;
 import dev.lethe.proof.LakeSearch;
-import dev.lethe.purge.DeltaPurges;
-import dev.lethe.purge.PurgeJob;
-import dev.lethe.purge.RemaskPurges;
+import dev.lethe.purge.PurgeQueue;
+import dev.lethe.purge.TablePurges;
 import dev.lethe.recheck.RecheckJob;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.request.Step;
@@ -38,8 +37,8 @@ public final class Wiring {
   private final Consumer<Step> reached;
   private final ErasedPeople erased;
   private final SuppressionPublisher suppressing;
-  private final TableCommits commits;
-  private final DeltaPurges deltaPurges;
+
+  private final PurgeQueue purges;
   private final RetentionDeletions retention;
   private final TargetKind targets;
   private final DeepSearch deepSearch;
@@ -59,26 +58,27 @@ public final class Wiring {
     this.reached = reached;
     this.erased = new ErasedPeople(deployment, ledger.book(), suppressions);
     this.suppressing = new SuppressionPublisher(deployment, clock, ledger, suppressions, reached);
-    this.commits =
+    TableCommits commits =
         new TableCommits(
             deployment,
             ledger,
             fences,
             List.of(new DirectRewriter(cluster), new SparkRewriter(spark)),
             reached);
-    this.deltaPurges = new DeltaPurges(deployment, clock, ledger, erased, fences, spark, reached);
+    TablePurges tablePurges =
+        new TablePurges(deployment, clock, ledger, erased, fences, spark, reached);
     CopyFolders folders = new CopyFolders(deployment, ledger, reached);
     this.retention =
-        new RetentionDeletions(
-            deployment, clock, ledger, fences, commits, spark, deltaPurges, folders);
+        new RetentionDeletions(deployment, clock, ledger, fences, commits, spark, folders);
     this.deepSearch =
         deployment.settings().erasure().deepSearch() ? new LakeSearch(deployment) : DeepSearch.OFF;
     // Every kind of target is in this list.
     this.targets =
         TargetKind.allOf(
             List.of(
-                new DeltaTables(deployment, ledger.book(), fences, commits, deltaPurges, cluster),
+                new DeltaTables(deployment, ledger.book(), fences, commits, tablePurges, cluster),
                 folders));
+    this.purges = new PurgeQueue(tablePurges, folders, targets);
   }
 
   /** A pass reads the holds when it is made, so each run needs a new one. */
@@ -91,8 +91,8 @@ public final class Wiring {
     return new RecheckJob(deployment, ledger, erased, targets);
   }
 
-  public PurgeJob purges() {
-    return new PurgeJob(deployment, clock, ledger, erased, targets);
+  public PurgeQueue purges() {
+    return purges;
   }
 
   public KeyRotationJob rolls() {
@@ -103,19 +103,7 @@ public final class Wiring {
     return retention;
   }
 
-  public RemaskPurges remasks() {
-    return new RemaskPurges(deployment, clock, ledger, erased, deltaPurges);
-  }
-
   public TargetKind targets() {
     return targets;
-  }
-
-  public TableCommits commits() {
-    return commits;
-  }
-
-  public DeltaPurges deltaPurges() {
-    return deltaPurges;
   }
 }

@@ -8,6 +8,8 @@ import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.files.CopyFolder;
 import dev.lethe.hold.HeldTables;
+import dev.lethe.ledger.Event;
+import dev.lethe.ledger.Retention;
 import dev.lethe.request.LedgerState;
 import dev.lethe.request.Lifecycle;
 import dev.lethe.request.RequestState;
@@ -32,10 +34,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record PurgePreview(
     List<Request> requests, List<Request> deletions, List<Table> tables, List<Request> remasks) {
-  public PurgePreview(List<Request> requests, List<Request> deletions, List<Table> tables) {
-    this(requests, deletions, tables, List.of());
-  }
-
   /** An applied request, and when the eraser purges it by itself. */
   public record Request(String requestId, Instant dueAt, boolean due, boolean held) {}
 
@@ -78,32 +76,20 @@ public record PurgePreview(
     Map<String, Long> verified = new TreeMap<>();
     HeldTables held = new HeldTables(deployment, book.holds());
     Clones clones = new Clones(deployment);
-    for (RetentionState.Deleted run : book.retention().unpurged()) {
-      Instant dueAt = run.at().plus(deployment.settings().purge().after());
-      deletions.add(
-          new Request(
-              run.evidence().runId(),
-              dueAt,
-              !now.isBefore(dueAt),
-              held.covers(run.evidence().table())));
-      verified.merge(run.evidence().table(), requireNonNull(run.evidence().version()), Math::max);
+    for (OwedPurge<RetentionState.Deleted> owed : OwedPurge.ofDeletions(book)) {
+      Retention run = owed.cause().evidence();
+      deletions.add(request(owed, deployment, now, held.covers(run.table())));
+      verified.merge(run.table(), requireNonNull(run.version()), Math::max);
     }
-    for (LedgerState.Remask run : book.remasks().values()) {
-      if (!run.event().purged() && run.event().version() != null) {
-        Instant dueAt = run.at().plus(deployment.settings().purge().after());
-        remasks.add(
-            new Request(
-                run.event().runId(),
-                dueAt,
-                !now.isBefore(dueAt),
-                held.covers(run.event().table())));
-        verified.merge(run.event().table(), requireNonNull(run.event().version()), Math::max);
-      }
+    for (OwedPurge<LedgerState.Remask> owed : OwedPurge.ofRemasks(book)) {
+      Event.Remasked run = owed.cause().event();
+      remasks.add(request(owed, deployment, now, held.covers(run.table())));
+      verified.merge(run.table(), requireNonNull(run.version()), Math::max);
     }
-    for (RequestState state : Lifecycle.Work.PURGE.owedIn(book)) {
-      Instant dueAt = Lifecycle.of(state).purgeAt(deployment.settings()).orElseThrow();
+    for (OwedPurge<RequestState> owed : OwedPurge.ofErasures(book)) {
+      RequestState state = owed.cause();
       boolean waits = Lifecycle.of(state).isHeldBy(book.holds());
-      requests.add(new Request(state.id(), dueAt, !now.isBefore(dueAt), waits));
+      requests.add(request(owed, deployment, now, waits));
       state.tables().stream()
           .filter(table -> !waits && Lifecycle.hasOldFiles(table))
           .forEach(
@@ -125,6 +111,12 @@ public record PurgePreview(
                         : table(deployment, book, clones, table.getKey(), table.getValue()))
             .toList(),
         remasks);
+  }
+
+  private static Request request(
+      OwedPurge<?> owed, Deployment deployment, Instant now, boolean held) {
+    Instant dueAt = owed.dueAt(deployment.settings());
+    return new Request(owed.id(), dueAt, !now.isBefore(dueAt), held);
   }
 
   private static Table table(

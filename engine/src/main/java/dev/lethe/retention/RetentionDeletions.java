@@ -1,6 +1,5 @@
 package dev.lethe.retention;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.lethe.commit.Fences;
 import dev.lethe.commit.TableCommits;
@@ -11,15 +10,12 @@ import dev.lethe.delta.spark.SparkTables;
 import dev.lethe.expiry.RetentionScan;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
-import dev.lethe.hold.ActiveHolds;
 import dev.lethe.hold.HeldRows;
 import dev.lethe.hold.HeldTables;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Retention;
-import dev.lethe.purge.DeltaPurges;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.request.RetentionState;
-import dev.lethe.request.Retries;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.CommitConflict;
@@ -32,7 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The eraser's part in retention: the daily check, confirmed deletions, and their purges. */
+/** The eraser's part in retention: the daily check, and confirmed deletions. */
 public final class RetentionDeletions {
   private static final Duration DAILY = Duration.ofDays(1);
   private static final int ATTEMPTS = 5;
@@ -43,10 +39,10 @@ public final class RetentionDeletions {
   private final Fences fences;
   private final TableCommits commits;
   private final SparkTables spark;
-  private final DeltaPurges purges;
+
   private final CopyFolders folders;
   private final RetentionState book;
-  private final Retries retries = new Retries(Duration.ofSeconds(5));
+
   private Instant lastTry = Instant.EPOCH;
 
   public RetentionDeletions(
@@ -56,7 +52,6 @@ public final class RetentionDeletions {
       Fences fences,
       TableCommits commits,
       SparkTables spark,
-      DeltaPurges purges,
       CopyFolders folders) {
     this.folders = folders;
     this.deployment = deployment;
@@ -65,12 +60,11 @@ public final class RetentionDeletions {
     this.fences = fences;
     this.commits = commits;
     this.spark = spark;
-    this.purges = purges;
+
     this.book = ledger.book().retention();
   }
 
-  /** With {@code purgeAll}, deletions are purged whether or not they are due. */
-  public void run(boolean purgeAll) {
+  public void run() {
     Instant now = clock.instant();
     if (Stream.of(book.lastCheck().orElse(now), lastTry)
         .allMatch(last -> !now.isBefore(last.plus(DAILY)))) {
@@ -86,17 +80,6 @@ public final class RetentionDeletions {
       Long version =
           run.version() != null ? run.version() : book.deletedAt(asked.runId()).orElse(null);
       ledger.decide(List.of(run.as(run.status(), false, version, run.notes())));
-    }
-    for (RetentionState.Deleted run : book.unpurged()) {
-      Retention before = run.evidence();
-      boolean due =
-          !now.isBefore(run.at().plus(deployment.settings().purge().after()))
-              && retries.isDue(before.runId(), now);
-      if ((due || purgeAll) && !isHeld(before.table())) {
-        ledger.decide(
-            Stream.of(purge(before, run.at())).filter(after -> !after.equals(before)).toList());
-        retries.later(before.runId(), now);
-      }
     }
   }
 
@@ -185,43 +168,6 @@ public final class RetentionDeletions {
         fences.fence(table);
       }
     }
-  }
-
-  private Retention purge(Retention run, Instant deletedAt) {
-    try {
-      TableScope scope = deployment.tableOrFolder(run.table());
-      if (deployment.findFolder(scope.name()).isPresent()) {
-        if (purges.erased().oldFilesKeepHeldSubject(scope.name())) {
-          return run.as(run.status(), false, run.version(), List.of(ActiveHolds.KEEPS_HELD_ROWS));
-        }
-        return folders.purgeExpired(scope, run, deletedAt);
-      }
-      Snapshot now = LakeTable.of(deployment, scope.contract()).require();
-      if (!run.filesPurged()
-          && run.cutoff() != null
-          && measure(scope, now, requireNonNull(run.cutoff())).deletable() > run.rowsHeld()) {
-        return run.as(
-            Retention.Result.BREACHED,
-            false,
-            run.version(),
-            List.of(
-                "Expired rows are back in the table, so nothing was purged. Enforce the window"
-                    + " again."));
-      }
-      return purges.afterRetention(run, deletedAt);
-
-    } catch (RuntimeException failure) {
-      Interrupted.rethrow(failure);
-      return failed(run, failure);
-    }
-  }
-
-  private static Retention failed(Retention run, Exception failure) {
-    return run.as(
-        run.status(),
-        run.filesPurged(),
-        run.version(),
-        List.of("The purge failed, and is tried again: " + Faults.describe(failure)));
   }
 
   private RetentionScan measure(TableScope scope, Snapshot snapshot, Instant cutoff) {

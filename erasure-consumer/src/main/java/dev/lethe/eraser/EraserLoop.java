@@ -11,8 +11,7 @@ import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
-import dev.lethe.purge.PurgeJob;
-import dev.lethe.purge.RemaskPurges;
+import dev.lethe.purge.PurgeQueue;
 import dev.lethe.purge.TopicWatch;
 import dev.lethe.recheck.RecheckJob;
 import dev.lethe.request.EraserLedger;
@@ -52,10 +51,9 @@ final class EraserLoop {
   private final RecheckJob rechecks;
   private final LedgerState book;
   private final Inbox inbox;
-  private final PurgeJob purges;
+  private final PurgeQueue purges;
   private final KeyRotationJob rolls;
   private final RetentionDeletions retention;
-  private final RemaskPurges remasks;
   private final TargetKind targets;
   private final TopicWatch topicWatch;
   private final Retries retries = new Retries(Duration.ofSeconds(2));
@@ -91,7 +89,6 @@ final class EraserLoop {
     this.rechecks = parts.rechecks();
     this.purges = parts.purges();
     this.retention = parts.retention();
-    this.remasks = parts.remasks();
     this.targets = parts.targets();
     this.topicWatch = new TopicWatch(deployment.settings(), clock, ledger, topics);
     this.rolls = parts.rolls();
@@ -128,9 +125,8 @@ final class EraserLoop {
       returned = stillReturned(requireNonNull(returned));
       topicWatch.markTopics();
       List<String> purgesAsked = book.purgesAsked();
-      retention.run(!purgesAsked.isEmpty());
+      retention.run();
       purges.run(!purgesAsked.isEmpty());
-      remasks.run(!purgesAsked.isEmpty());
       rolls.run(!purgesAsked.isEmpty());
       targets.tend();
       if (!purgesAsked.isEmpty()) {

@@ -15,7 +15,7 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.hold.ActiveHolds;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Reason;
-import dev.lethe.purge.DeltaPurges;
+import dev.lethe.purge.TablePurges;
 import dev.lethe.recheck.TableRecheck;
 import dev.lethe.request.LedgerState;
 import dev.lethe.search.CoverageCheck;
@@ -43,7 +43,7 @@ public final class DeltaTables implements TargetKind {
   private final LedgerState book;
   private final Fences fences;
   private final TableCommits commits;
-  private final DeltaPurges purges;
+  private final TablePurges purges;
   private final Cluster cluster;
 
   public DeltaTables(
@@ -51,7 +51,7 @@ public final class DeltaTables implements TargetKind {
       LedgerState book,
       Fences fences,
       TableCommits commits,
-      DeltaPurges purges,
+      TablePurges purges,
       Cluster cluster) {
     this.cluster = cluster;
     this.deployment = deployment;

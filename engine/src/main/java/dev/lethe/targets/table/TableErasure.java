@@ -13,7 +13,7 @@ import dev.lethe.fault.Interrupted;
 import dev.lethe.hold.ActiveHolds;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Reason;
-import dev.lethe.purge.DeltaPurges;
+import dev.lethe.purge.TablePurges;
 import dev.lethe.search.Findings;
 import dev.lethe.search.Obstacle;
 import dev.lethe.search.TableSearch;
@@ -227,7 +227,7 @@ final class TableErasure implements Target.Erasure {
     if (jobs.isEmpty()) {
       return false;
     }
-    DeltaPurges.requireNoOtherReaders(found.snapshot());
+    TablePurges.requireNoOtherReaders(found.snapshot());
     Rewrite rewrite = plan(jobs, standInsForChecks);
     MatchedFiles files = matched();
     TableRewriter rewriter = commits.rewriterFor(files, rewrite);

@@ -1,15 +1,12 @@
 package dev.lethe.purge;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.lethe.commit.Fences;
 import dev.lethe.delta.Clones;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.OtherReaders;
 import dev.lethe.delta.spark.SparkTables;
-import dev.lethe.hold.ActiveHolds;
 import dev.lethe.ledger.Reason;
-import dev.lethe.ledger.Retention;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.request.Step;
 import dev.lethe.subject.Deployment;
@@ -18,13 +15,11 @@ import dev.lethe.targets.Blocked;
 import dev.lethe.targets.ErasedPeople;
 import io.delta.kernel.Snapshot;
 import java.time.Clock;
-import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Makes the two halves of a table's purge, for erasures and for retention alike. */
-public record DeltaPurges(
+public record TablePurges(
     Deployment deployment,
     Clock clock,
     EraserLedger ledger,
@@ -47,26 +42,5 @@ public record DeltaPurges(
     if (obstacle.isPresent()) {
       throw new Blocked(Reason.OTHER_READERS, obstacle.get());
     }
-  }
-
-  /** Purges a table after a deletion by retention, and answers the run's next evidence. */
-  public Retention afterRetention(Retention run, Instant deletedAt) {
-    TableScope scope = deployment.table(run.table());
-    long version = requireNonNull(run.version());
-    if (!run.filesPurged()) {
-      if (erased.oldFilesKeepHeldSubject(scope.name())) {
-        return run.as(run.status(), false, version, List.of(ActiveHolds.KEEPS_HELD_ROWS));
-      }
-      version = files(scope, new Clones(deployment)).purgeExpired(version, run.cutoff());
-    }
-    Optional<String> log = log(scope).obstacle(version, deletedAt);
-    if (log.isEmpty() && run.filesPurged()) {
-      files(scope, new Clones(deployment)).sweep(version, run.cutoff());
-    }
-    return run.as(
-        log.isEmpty() ? Retention.Result.PURGED : run.status(),
-        true,
-        version,
-        log.stream().toList());
   }
 }

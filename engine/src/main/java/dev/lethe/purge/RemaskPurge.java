@@ -12,57 +12,38 @@ import dev.lethe.ledger.Event;
 import dev.lethe.remask.UnmaskedRows;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.request.LedgerState;
-import dev.lethe.request.Retries;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import dev.lethe.targets.ErasedPeople;
 import io.delta.kernel.Snapshot;
-import java.time.Clock;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** Purges the files and the log from before a table was remasked, as after an erasure. */
-public final class RemaskPurges {
+final class RemaskPurge {
   private final Deployment deployment;
-  private final Clock clock;
+
   private final EraserLedger ledger;
   private final ErasedPeople erased;
-  private final DeltaPurges purges;
-  private final Retries retries = new Retries(Duration.ofSeconds(5));
+  private final TablePurges purges;
 
-  public RemaskPurges(
-      Deployment deployment,
-      Clock clock,
-      EraserLedger ledger,
-      ErasedPeople erased,
-      DeltaPurges purges) {
+  RemaskPurge(Deployment deployment, EraserLedger ledger, ErasedPeople erased, TablePurges purges) {
     this.deployment = deployment;
-    this.clock = clock;
+
     this.ledger = ledger;
     this.erased = erased;
     this.purges = purges;
   }
 
-  /** With {@code all}, those that are not yet due go too. */
-  public void run(boolean all) {
-    Instant now = clock.instant();
-    for (LedgerState.Remask run : List.copyOf(ledger.book().remasks().values())) {
-      Event.Remasked before = run.event();
-      boolean due =
-          !now.isBefore(run.at().plus(deployment.settings().purge().after()))
-              && retries.isDue(before.runId(), now);
-      if (!before.purged() && before.version() != null && (due || all)) {
-        Event.Remasked after = purge(before, run.at());
-        ledger.confirm();
-        // A newer run has a purge of its own coming, which this entry must not displace.
-        if (!after.equals(before) && run.equals(ledger.book().remasks().get(before.table()))) {
-          ledger.decide(List.of(after));
-        }
-        retries.later(before.runId(), now);
-      }
+  void run(LedgerState.Remask run) {
+    Event.Remasked before = run.event();
+    Event.Remasked after = purge(before, run.at());
+    ledger.confirm();
+    // A newer run has a purge of its own coming, which this entry must not displace.
+    if (!after.equals(before) && run.equals(ledger.book().remasks().get(before.table()))) {
+      ledger.decide(List.of(after));
     }
   }
 

@@ -13,7 +13,6 @@ import dev.lethe.ledger.Reason;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.request.Lifecycle;
 import dev.lethe.request.RequestState;
-import dev.lethe.request.Retries;
 import dev.lethe.search.CoverageCheck;
 import dev.lethe.search.Obstacle;
 import dev.lethe.settings.SubjectType;
@@ -26,9 +25,6 @@ import dev.lethe.targets.ReturnedPeople;
 import dev.lethe.targets.Search;
 import dev.lethe.targets.Target;
 import dev.lethe.targets.TargetKind;
-import java.time.Clock;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -39,52 +35,27 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
 
-/** Purges the applied requests that are due: first each target's old files, then its log. */
-public final class PurgeJob {
+/** Purges applied requests: first each target's old files, then its log. */
+final class ErasurePurge {
   private final Deployment deployment;
-  private final Clock clock;
+
   private final EraserLedger ledger;
   private final ErasedPeople erased;
   private final TargetKind kinds;
-  private final Retries retries = new Retries(Duration.ofSeconds(5));
+
   private final Map<String, Long> swept = new HashMap<>();
 
-  public PurgeJob(
-      Deployment deployment,
-      Clock clock,
-      EraserLedger ledger,
-      ErasedPeople erased,
-      TargetKind kinds) {
+  ErasurePurge(Deployment deployment, EraserLedger ledger, ErasedPeople erased, TargetKind kinds) {
     this.deployment = deployment;
-    this.clock = clock;
+
     this.ledger = ledger;
     this.erased = erased;
     this.kinds = kinds;
   }
 
-  public void retryNow() {
-    retries.forgetAll();
-  }
-
-  /** With {@code all}, the requests that are not yet due go too. */
-  public void run(boolean all) {
-    Instant now = clock.instant();
-    List<RequestState> due =
-        Lifecycle.Work.PURGE.owedIn(ledger.book()).stream()
-            .filter(
-                state ->
-                    all
-                        || (!now.isBefore(
-                                Lifecycle.of(state).purgeAt(deployment.settings()).orElseThrow())
-                            && retries.isDue(state.id(), now)))
-            .toList();
-    if (!due.isEmpty()) {
-      List<Target> targets = kinds.open(TargetKind.Query.NOBODY);
-      purge(due.stream().filter(state -> isReady(state, targets)).toList(), targets);
-      due.stream()
-          .filter(Lifecycle.Work.PURGE::isOwed)
-          .forEach(state -> retries.later(state.id(), now));
-    }
+  void run(List<RequestState> due) {
+    List<Target> targets = kinds.open(TargetKind.Query.NOBODY);
+    purge(due.stream().filter(state -> isReady(state, targets)).toList(), targets);
   }
 
   private boolean isReady(RequestState state, List<Target> targets) {
@@ -241,10 +212,7 @@ public final class PurgeJob {
     }
   }
 
-  /**
-   * Looks for stray files in purged targets: once after each purge or, when asked, in all of them.
-   */
-  public void sweep(boolean all) {
+  void sweep(boolean all) {
     Map<String, Long> purged = ledger.book().purgedTables();
     for (Target target : kinds.open(TargetKind.Query.NOBODY)) {
       Long version = purged.get(target.name());
@@ -257,7 +225,7 @@ public final class PurgeJob {
         }
       } catch (RuntimeException failure) {
         Interrupted.rethrow(failure);
-        LoggerFactory.getLogger(PurgeJob.class)
+        LoggerFactory.getLogger(ErasurePurge.class)
             .warn("{} could not be swept for orphans: {}", target.name(), Faults.describe(failure));
       }
     }
