@@ -147,8 +147,7 @@ public final class Backup {
               entries = entry.header().sequence();
               head = entry.hash();
               followsEarlier |= earlier.filter(old -> old.ledgerHead().equals(head)).isPresent();
-              folder.add(
-                  Part.LEDGER, new Ledger.Stored(entries, entry.signed(), head, entry.signature()));
+              folder.add(Part.LEDGER, entry.row());
             });
     SealedIds sealedIds = new SealedIds(deployment);
     Map<String, Map<String, String>> files = new HashMap<>();

@@ -20,6 +20,7 @@ import dev.lethe.ledger.Ledger;
 import dev.lethe.request.SealedIds;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
+import dev.lethe.store.RowLog;
 import dev.lethe.subject.Deployment;
 import dev.lethe.suppression.Suppression;
 import dev.lethe.text.DurableFiles;
@@ -121,7 +122,7 @@ public final class Restore {
                             .collect(toMap(BackupFolder.Text::name, BackupFolder.Text::text))));
         folder.read(
             Part.LEDGER,
-            Ledger.Stored.class,
+            RowLog.Row.class,
             new Ledger(settings, Clock.systemUTC(), entry -> {})::extend);
       }
       return new Result(
@@ -189,14 +190,14 @@ public final class Restore {
     }
     folder.read(
         Part.LEDGER,
-        Ledger.Stored.class,
+        RowLog.Row.class,
         rows ->
             rows.forEach(
                 row -> {
                   if (row.sequence() <= present.size()) {
                     atCommonEnd.set(1, row.hash());
                   } else {
-                    reader.accept(row.parsed());
+                    reader.accept(Entry.of(row));
                   }
                 }));
     if (!atCommonEnd.get(0).equals(atCommonEnd.get(1))) {

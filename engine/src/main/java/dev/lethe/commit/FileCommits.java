@@ -6,9 +6,9 @@ import dev.lethe.delta.Clones;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.fault.Refusal;
-import dev.lethe.files.CopyFolder;
-import dev.lethe.files.FileReading;
-import dev.lethe.files.OldFiles;
+import dev.lethe.folder.CopyFolder;
+import dev.lethe.folder.FileReading;
+import dev.lethe.folder.OldFiles;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Reason;
 import dev.lethe.request.EraserLedger;
@@ -60,7 +60,7 @@ public final class FileCommits {
       Supplier<List<Event.Share>> shares,
       LongSupplier expired) {
     requireNoClone(file);
-    CopyFolder folder = new CopyFolder(deployment, scope);
+    CopyFolder folder = CopyFolder.of(deployment, scope);
     String rewriteId = id + folder.tagOf(file, deployment.keys().evidence());
     try {
       boolean committed =
@@ -105,7 +105,7 @@ public final class FileCommits {
     ledger.confirm();
     oldFilesChanged.accept(scope.name());
     try {
-      new CopyFolder(deployment, scope).oldFiles().remove();
+      CopyFolder.of(deployment, scope).oldFiles().remove();
     } catch (OldFiles.InUse waits) {
       throw new Blocked(Reason.PURGE_FAILED, Faults.describe(waits));
     }
@@ -125,7 +125,7 @@ public final class FileCommits {
                             requireNonNullElseGet(
                                 ended.get(begun.rewriteId()),
                                 () ->
-                                    new CopyFolder(deployment, scope)
+                                    CopyFolder.of(deployment, scope)
                                         .wasCommitted(
                                             begun.rewriteId(), deployment.keys().evidence())))));
       } catch (RuntimeException failure) {

@@ -3,6 +3,7 @@ package dev.lethe.evidence;
 import dev.lethe.json.Json;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.settings.Settings;
+import dev.lethe.store.RowLog;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -25,7 +26,7 @@ public final class Export {
     Ledger.eachStored(settings, row -> action.accept(line(row)));
   }
 
-  static String line(Ledger.Stored row) {
+  static String line(RowLog.Row row) {
     String seal = Json.write(Json.object().put(HASH, row.hash()).put(SIGNATURE, row.signature()));
     return row.entry().replaceAll("[\\r\\n]", " ").replaceFirst("}$", "") + "," + seal.substring(1);
   }

@@ -2,8 +2,8 @@ package dev.lethe.expiry;
 
 import com.google.common.base.Suppliers;
 import dev.lethe.fault.Refusal;
-import dev.lethe.files.CopyFolder;
-import dev.lethe.files.FileReading;
+import dev.lethe.folder.CopyFolder;
+import dev.lethe.folder.FileReading;
 import dev.lethe.hold.HeldSubjects;
 import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.Retention;
@@ -40,7 +40,7 @@ public final class FolderRetentionScan {
   public FolderRetentionScan(
       Deployment deployment, TableScope scope, Instant cutoff, List<Holds.Hold> active) {
     this.scope = scope;
-    this.folder = new CopyFolder(deployment, scope);
+    this.folder = CopyFolder.of(deployment, scope);
     this.raw = new RawRecords(scope, new IdentifierForms(deployment));
     this.holds = new HeldSubjects(deployment, active);
     this.cutoff = cutoff;

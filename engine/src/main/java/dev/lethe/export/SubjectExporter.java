@@ -10,8 +10,8 @@ import dev.lethe.delta.TableScan;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Limits;
 import dev.lethe.fault.Refusal;
-import dev.lethe.files.CopyFolder;
-import dev.lethe.files.FileReading;
+import dev.lethe.folder.CopyFolder;
+import dev.lethe.folder.FileReading;
 import dev.lethe.link.IdColumns;
 import dev.lethe.link.LinkOwners;
 import dev.lethe.search.LinkSource;
@@ -228,7 +228,7 @@ public final class SubjectExporter {
   }
 
   private void readFolder(Part part, SubjectRows own, Consumer<Map<?, ?>> take) {
-    CopyFolder folder = new CopyFolder(deployment, part.scope());
+    CopyFolder folder = CopyFolder.of(deployment, part.scope());
     long unreadable =
         folder.files().stream()
             .filter(

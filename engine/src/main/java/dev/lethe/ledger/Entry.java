@@ -5,6 +5,7 @@ import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
 import dev.lethe.keys.Signer;
+import dev.lethe.store.RowLog;
 import java.time.Instant;
 import java.util.Map;
 import java.util.TreeMap;
@@ -50,6 +51,15 @@ public record Entry(Header header, Event event, String signed, String hash, Stri
   static Entry sign(Header header, Event event, Signer signer) {
     String signed = canonical(Json.tree(event).setAll(Json.tree(header)));
     return new Entry(header, event, signed, Hmac.sha256(signed), signer.sign(signed));
+  }
+
+  /** What a row says, still unchecked. */
+  public static Entry of(RowLog.Row row) {
+    return parse(row.entry(), row.hash(), row.signature());
+  }
+
+  public RowLog.Row row() {
+    return new RowLog.Row(header.sequence(), signed, hash, signature);
   }
 
   static Entry parse(String signed, String hash, String signature) {

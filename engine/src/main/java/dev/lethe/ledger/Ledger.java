@@ -8,6 +8,7 @@ import dev.lethe.keys.Keys;
 import dev.lethe.keys.Signer;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
+import dev.lethe.store.RowLog;
 import dev.lethe.store.Store;
 import java.time.Clock;
 import java.time.Instant;
@@ -21,20 +22,13 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads and appends the ledger, a Delta table at {@code <lake>/_lethe/ledger}. An append lands at
- * exactly the next version, so whatever it was decided on was the whole story.
+ * Reads and appends the ledger, a table at {@code <lake>/_lethe/ledger}. An append lands at exactly
+ * the next version, so whatever it was decided on was the whole story.
  */
 public final class Ledger {
 
-  /** A row of the table, not yet believed. */
-  public record Stored(long sequence, String entry, String hash, String signature) {
-    /** What it says, still unchecked. */
-    public Entry parsed() {
-      return Entry.parse(entry, hash, signature);
-    }
-  }
-
-  private final LedgerTable table;
+  private final Place folder;
+  private final RowLog table;
   private final Keys keys;
   private final Clock clock;
   private Consumer<Entry> reader;
@@ -51,11 +45,12 @@ public final class Ledger {
 
   /** The reader gets every entry once, in order, and only after its signature has been checked. */
   public Ledger(Settings settings, Clock clock, Consumer<Entry> reader) {
-    this.table = new LedgerTable(folder(settings));
+    this.folder = folder(settings);
+    this.table = RowLog.at(folder);
     this.keys = Keys.of(settings);
     this.clock = clock;
     this.reader = reader;
-    this.trusted = new TrustedKeys(keys, table.folder());
+    this.trusted = new TrustedKeys(keys, folder);
   }
 
   /** Checks only the chain. What is appended through this vouches for all that comes before. */
@@ -87,8 +82,8 @@ public final class Ledger {
   }
 
   /** Every row as it now stands, in order, for checking. */
-  public static List<Stored> stored(Settings settings) {
-    return new LedgerTable(folder(settings)).all();
+  public static List<RowLog.Row> stored(Settings settings) {
+    return RowLog.at(folder(settings)).all();
   }
 
   /**
@@ -126,7 +121,7 @@ public final class Ledger {
       throw new IllegalStateException("A snapshot would vouch for entries that were not verified");
     }
     return new LedgerSnapshot.Writer(
-        table.folder(),
+        folder,
         new LedgerSnapshot.Point(sequence, head, version, requireNonNull(evidenceKey)),
         keys.signer());
   }
@@ -140,9 +135,7 @@ public final class Ledger {
   public synchronized void alsoTell(Consumer<Entry> another) {
     if (sequence > 0) {
       long read = sequence;
-      table.all().stream()
-          .limit(read)
-          .forEach(row -> another.accept(Entry.parse(row.entry(), row.hash(), row.signature())));
+      table.all().stream().limit(read).forEach(row -> another.accept(Entry.of(row)));
     }
     reader = reader.andThen(another);
   }
@@ -179,7 +172,7 @@ public final class Ledger {
       }
       if (version < 0) {
         table.create();
-      } else if (table.append(version + 1, entries)) {
+      } else if (table.append(version + 1, entries.stream().map(Entry::row).toList())) {
         entries.forEach(this::take);
         version++;
         return;
@@ -188,7 +181,7 @@ public final class Ledger {
   }
 
   /** Appends those of a backup's rows that follow the last entry, once they are verified. */
-  public synchronized void extend(List<Stored> rows) {
+  public synchronized void extend(List<RowLog.Row> rows) {
     while (true) {
       latest();
       List<Entry> entries = following(rows);
@@ -200,7 +193,7 @@ public final class Ledger {
       if (version < 0) {
         table.create();
       } else {
-        table.append(version + 1, entries);
+        table.append(version + 1, entries.stream().map(Entry::row).toList());
       }
     }
   }
@@ -239,7 +232,7 @@ public final class Ledger {
     if (restore != null && version < 0) {
       skipToSnapshot(restore);
     }
-    LedgerTable.Tail tail = table.after(version, sequence);
+    RowLog.Tail tail = table.after(version, sequence);
     if (tail.version() < version) {
       throw damaged("has lost entries");
     }
@@ -253,7 +246,7 @@ public final class Ledger {
 
   // A ledger that was restored from a backup may be behind its snapshot, or have gone another way.
   private void skipToSnapshot(Predicate<LedgerSnapshot> taker) {
-    LedgerSnapshot.newest(table.folder(), trusted::find)
+    LedgerSnapshot.newest(folder, trusted::find)
         .filter(snapshot -> table.endsWith(snapshot.point().version(), snapshot.point().head()))
         .filter(taker)
         .map(LedgerSnapshot::point)
@@ -266,12 +259,12 @@ public final class Ledger {
             });
   }
 
-  private List<Entry> following(List<Stored> rows) {
+  private List<Entry> following(List<RowLog.Row> rows) {
     List<Entry> entries = new ArrayList<>();
     String previous = head;
-    for (Stored row : rows) {
+    for (RowLog.Row row : rows) {
       if (row.sequence() > sequence) {
-        Entry entry = Entry.parse(row.entry(), row.hash(), row.signature());
+        Entry entry = Entry.of(row);
         if (!previous.equals(entry.header().previous())
             || !Hmac.sha256(entry.signed()).equals(entry.hash())) {
           throw damaged("breaks at entry " + (sequence + entries.size() + 1));
@@ -302,7 +295,7 @@ public final class Ledger {
     if (firstFault != null) {
       throw new Refusal(
           "The ledger at "
-              + table.folder()
+              + folder
               + " "
               + firstFault
               + ". Restore the ledger or signing.key from your backup, or see 'lethe evidence"
@@ -320,12 +313,11 @@ public final class Ledger {
   }
 
   private Refusal damaged(String how) {
-    return new Refusal(
-        "The ledger at " + table.folder() + " " + how + ". Restore it from your backup.");
+    return new Refusal("The ledger at " + folder + " " + how + ". Restore it from your backup.");
   }
 
   /** The rows of {@link #stored}, without holding them all. */
-  public static void eachStored(Settings settings, Consumer<Stored> action) {
-    new LedgerTable(folder(settings)).forEach(action);
+  public static void eachStored(Settings settings, Consumer<RowLog.Row> action) {
+    RowLog.at(folder(settings)).forEach(action);
   }
 }

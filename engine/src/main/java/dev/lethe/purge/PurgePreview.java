@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lethe.delta.Clones;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
-import dev.lethe.files.CopyFolder;
+import dev.lethe.folder.CopyFolder;
 import dev.lethe.hold.HeldTables;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Retention;
@@ -137,7 +137,7 @@ public record PurgePreview(
 
   private static Table folder(Deployment deployment, String name) {
     try {
-      CopyFolder folder = new CopyFolder(deployment, deployment.tableOrFolder(name));
+      CopyFolder folder = CopyFolder.of(deployment, deployment.tableOrFolder(name));
       List<Store.Item> old = folder.replacedFiles();
       long bytes = old.stream().mapToLong(Store.Item::bytes).sum();
       return new Table(name, 0, old.size(), bytes, 0, folder.purgeObstacle().orElse(null));

@@ -15,6 +15,7 @@ import dev.lethe.ledger.Ledger;
 import dev.lethe.ledger.Reason;
 import dev.lethe.record.JsonRecords;
 import dev.lethe.request.Incoming;
+import dev.lethe.store.RowLog;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectRef;
 import java.io.IOException;
@@ -95,8 +96,7 @@ class ExportProperties {
       byte[] signature = new Ed25519Sign(pair.getPrivateKey()).sign(signed.getBytes(UTF_8));
       FIXED.add(
           Export.line(
-              new Ledger.Stored(
-                  0, signed, fixedHead, Base64.getEncoder().encodeToString(signature))));
+              new RowLog.Row(0, signed, fixedHead, Base64.getEncoder().encodeToString(signature))));
     }
   }
 

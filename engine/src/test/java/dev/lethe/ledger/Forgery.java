@@ -3,6 +3,7 @@ package dev.lethe.ledger;
 import dev.lethe.delta.Append;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.digest.Hmac;
+import dev.lethe.store.RowLog;
 import dev.lethe.subject.Deployment;
 import io.delta.kernel.types.StructType;
 import java.util.ArrayList;
@@ -18,7 +19,7 @@ public final class Forgery {
   public static void edit(Deployment deployment, UnaryOperator<String> change) {
     List<Map<String, Object>> rows = new ArrayList<>();
     String previous = Entry.START;
-    for (Ledger.Stored row : Ledger.stored(deployment.settings())) {
+    for (RowLog.Row row : Ledger.stored(deployment.settings())) {
       String entry =
           change
               .apply(row.entry())

@@ -8,13 +8,13 @@ import dev.lethe.delta.TableScan;
 import dev.lethe.fixture.Setups;
 import dev.lethe.keys.Keys;
 import dev.lethe.settings.Place;
+import dev.lethe.store.RowLog;
 import dev.lethe.subject.Deployment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Clock;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongPredicate;
@@ -98,7 +98,7 @@ class LedgerTest {
 
   @Test
   void readingInPartsGivesTheSameOrderHoweverTheFilesOverlap() {
-    LedgerTable table = new LedgerTable(Place.of(folder.resolve("parts")));
+    RowLog table = RowLog.at(Place.of(folder.resolve("parts")));
     table.create();
     List<LongPredicate> files =
         List.of(
@@ -112,16 +112,9 @@ class LedgerTest {
                 files.indexOf(file) + 1,
                 LongStream.rangeClosed(1, 45_000)
                     .filter(file)
-                    .mapToObj(
-                        row ->
-                            new Entry(
-                                new Entry.Header(1, row, "", "", Instant.EPOCH, "", ""),
-                                new Event.HoldReleased("", ""),
-                                "",
-                                "",
-                                ""))
+                    .mapToObj(row -> new RowLog.Row(row, "", "", ""))
                     .toList()));
-    List<Ledger.Stored> rows = new ArrayList<>();
+    List<RowLog.Row> rows = new ArrayList<>();
 
     table.forEach(rows::add);
 

@@ -2,6 +2,8 @@ package dev.lethe.files;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lethe.folder.RecordEditor;
+import dev.lethe.folder.RecordEditor.Edit;
 import dev.lethe.masking.RecordShaper;
 import dev.lethe.record.AvroFiles;
 import dev.lethe.subject.LookAlike;
@@ -41,7 +43,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class AvroRows implements FileFormat {
   @Override
-  public void pass(Path in, @Nullable Path out, Editor editor) throws IOException {
+  public void pass(Path in, @Nullable Path out, RecordEditor editor) throws IOException {
     try (DataFileReader<Object> old =
             new DataFileReader<>(in.toFile(), new GenericDatumReader<>());
         DataFileWriter<Object> fresh = new DataFileWriter<>(new GenericDatumWriter<>())) {

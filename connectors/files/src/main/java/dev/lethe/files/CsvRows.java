@@ -1,6 +1,8 @@
 package dev.lethe.files;
 
 import dev.lethe.fault.Refusal;
+import dev.lethe.folder.RecordEditor;
+import dev.lethe.folder.RecordEditor.Edit;
 import dev.lethe.subject.RawRecords;
 import dev.lethe.text.CsvFile;
 import java.io.IOException;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** A delimited file with a header, as programs and spreadsheets save it. */
 final class CsvRows implements FileFormat {
   @Override
-  public void pass(Path in, @Nullable Path out, Editor editor) throws IOException {
+  public void pass(Path in, @Nullable Path out, RecordEditor editor) throws IOException {
     CsvFile.Layout layout =
         CsvFile.layout(in, editor::isKnownName)
             .orElseThrow(
@@ -41,11 +43,11 @@ final class CsvRows implements FileFormat {
   private static final class Rows implements CsvFile.PlacedRows {
     private final Splices splices = new Splices();
     private final CsvFile.Layout layout;
-    private final Editor editor;
+    private final RecordEditor editor;
     private LongConsumer waitsForEnd = end -> {};
     private int cellsBefore;
 
-    Rows(CsvFile.Layout layout, Editor editor) {
+    Rows(CsvFile.Layout layout, RecordEditor editor) {
       this.layout = layout;
       this.editor = editor;
     }

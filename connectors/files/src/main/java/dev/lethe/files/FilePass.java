@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Limits;
 import dev.lethe.fault.Refusal;
+import dev.lethe.folder.RecordEditor;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -30,7 +31,7 @@ final class FilePass {
   }
 
   /** Throws a {@link Refusal} for a file that cannot be read to its end. It names no file. */
-  void run(Path in, @Nullable Path out, FileFormat.Editor editor) {
+  void run(Path in, @Nullable Path out, RecordEditor editor) {
     try {
       if (start(in).startsWith(GZIP)) {
         gzipped(in, out, editor);
@@ -58,7 +59,7 @@ final class FilePass {
     }
   }
 
-  private void gzipped(Path in, @Nullable Path out, FileFormat.Editor editor) throws IOException {
+  private void gzipped(Path in, @Nullable Path out, RecordEditor editor) throws IOException {
     try (Scratch.File unpacked = scratch.file();
         Scratch.File edited = scratch.file()) {
       try (InputStream file = Files.newInputStream(in);
@@ -79,8 +80,7 @@ final class FilePass {
     }
   }
 
-  private static void plain(Path in, @Nullable Path out, FileFormat.Editor editor)
-      throws IOException {
+  private static void plain(Path in, @Nullable Path out, RecordEditor editor) throws IOException {
     requireWithinLimit(Files.size(in));
     String start = start(in);
     // Without the zeros of UTF-16 and any byte-order mark.

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lethe.fault.Limits;
 import dev.lethe.fault.Refusal;
+import dev.lethe.folder.RecordEditor;
+import dev.lethe.folder.RecordEditor.Edit;
 import dev.lethe.json.Json;
 import dev.lethe.record.JsonRecords;
 import dev.lethe.record.Rejection;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** One JSON value on each line. */
 final class JsonLines implements FileFormat {
   @Override
-  public void pass(Path in, @Nullable Path out, Editor editor) throws IOException {
+  public void pass(Path in, @Nullable Path out, RecordEditor editor) throws IOException {
     Splices splices = new Splices();
     try (Reader text = TextFiles.open(in)) {
       StringBuilder line = new StringBuilder();
@@ -44,7 +46,8 @@ final class JsonLines implements FileFormat {
     }
   }
 
-  private static void take(String line, long number, long start, Editor editor, Splices splices) {
+  private static void take(
+      String line, long number, long start, RecordEditor editor, Splices splices) {
     Object record;
     try {
       record = line.isBlank() ? null : JsonRecords.readValue(line);

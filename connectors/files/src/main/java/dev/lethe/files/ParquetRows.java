@@ -3,6 +3,8 @@ package dev.lethe.files;
 import dev.lethe.delta.FooterEntries;
 import dev.lethe.delta.ParquetFiles;
 import dev.lethe.delta.ParquetOutput;
+import dev.lethe.folder.RecordEditor;
+import dev.lethe.folder.RecordEditor.Edit;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.apache.parquet.column.page.PageReadStore;
@@ -25,7 +27,7 @@ final class ParquetRows implements FileFormat {
   private static final long ROW_GROUP_BYTES = 32L << 20;
 
   @Override
-  public void pass(Path in, @Nullable Path out, Editor editor) throws IOException {
+  public void pass(Path in, @Nullable Path out, RecordEditor editor) throws IOException {
     try (ParquetFileReader old =
         ParquetFileReader.open(new org.apache.parquet.io.LocalInputFile(in))) {
       if (out == null) {
@@ -41,7 +43,7 @@ final class ParquetRows implements FileFormat {
   }
 
   private static void copy(
-      ParquetFileReader old, @Nullable ParquetWriter<Group> fresh, Editor editor)
+      ParquetFileReader old, @Nullable ParquetWriter<Group> fresh, RecordEditor editor)
       throws IOException {
     MessageType schema = old.getFileMetaData().getSchema();
     ColumnIOFactory columns = new ColumnIOFactory(old.getFileMetaData().getCreatedBy());

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fixture.Setups;
+import dev.lethe.folder.FileReading;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.RawRecords;
@@ -56,7 +57,7 @@ class CopyFolderTest {
   private static final String CSV = "rider_id,name,city\n7,Ann,Hull\n8,Bob,York\n";
 
   @TempDir Path home;
-  private CopyFolder folder;
+  private StoredFolder folder;
   private RawRecords raw;
   private SubjectMatcher ann;
   private Path file;
@@ -81,7 +82,9 @@ class CopyFolderTest {
                     "name: 'cars[].seats', type: long")
                 + Setups.strategy(strategy));
     IdentifierForms terms = new IdentifierForms(deployment);
-    folder = new CopyFolder(deployment, deployment.folders().get(0));
+    folder =
+        new StoredFolder(
+            deployment.folder(deployment.folders().get(0).contract()), deployment.settings());
     raw = new RawRecords(deployment.folders().get(0), terms);
     ann =
         SubjectMatcher.of(

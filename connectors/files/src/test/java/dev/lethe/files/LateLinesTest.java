@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lethe.digest.Hmac;
 import dev.lethe.fixture.Setups;
+import dev.lethe.folder.FileReading;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.RawRecords;
@@ -35,7 +36,7 @@ class LateLinesTest {
   private static final String HEADER = "rider_id,name\n";
 
   @TempDir Path home;
-  private CopyFolder folder;
+  private StoredFolder folder;
   private RawRecords raw;
   private Path file;
 
@@ -47,7 +48,9 @@ class LateLinesTest {
             "subjects: {rider: {id: [rider_id]}}\ncopies: [{of: riders, files: landing}]",
             Setups.contract(
                 "riders", "name: rider_id, type: long", "name: name, type: string, pii: true"));
-    folder = new CopyFolder(deployment, deployment.folders().get(0));
+    folder =
+        new StoredFolder(
+            deployment.folder(deployment.folders().get(0).contract()), deployment.settings());
     raw = new RawRecords(deployment.folders().get(0), new IdentifierForms(deployment));
     file = Setups.write(home.resolve("lake/landing/app.csv"), HEADER + "7,Ann\n8,Bob\n");
   }

@@ -3,6 +3,8 @@ package dev.lethe.files;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.delta.rewrite.FooterRules;
+import dev.lethe.folder.RecordEditor;
+import dev.lethe.folder.RecordEditor.Edit;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
@@ -18,10 +20,10 @@ import org.apache.parquet.schema.MessageTypeParser;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class ParquetRowsTest implements FileFormat.Editor {
+class ParquetRowsTest implements RecordEditor {
   @Override
-  public FileFormat.Edit edit(Object record) {
-    return FileFormat.Edit.KEEP;
+  public Edit edit(Object record) {
+    return Edit.KEEP;
   }
 
   @Override

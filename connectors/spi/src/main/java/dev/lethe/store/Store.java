@@ -28,7 +28,7 @@ public interface Store {
   }
 
   static Store of(Place place) {
-    return InstalledStores.STORES.of(place);
+    return Installed.one(Stores.class).of(place);
   }
 
   /** Empty if there is no such file. */

@@ -3,8 +3,8 @@ package dev.lethe.targets.folder;
 import dev.lethe.commit.FileCommits;
 import dev.lethe.expiry.FolderRetentionScan;
 import dev.lethe.fault.Refusal;
-import dev.lethe.files.CopyFolder;
-import dev.lethe.files.OldFiles;
+import dev.lethe.folder.CopyFolder;
+import dev.lethe.folder.OldFiles;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Retention;
@@ -86,7 +86,7 @@ public final class CopyFolders implements TargetKind {
         // Two erasers would carry the same lines over twice.
         ledger.confirmActive();
         replaced
-            .computeIfAbsent(scope.name(), name -> new CopyFolder(deployment, scope).oldFiles())
+            .computeIfAbsent(scope.name(), name -> CopyFolder.of(deployment, scope).oldFiles())
             .carryOver();
       } catch (Refusal | UncheckedIOException failure) {
         // The folder is listed again, and its next search or purge reports what is wrong with it.
@@ -123,10 +123,10 @@ public final class CopyFolders implements TargetKind {
   /** Removes the files that a deletion has replaced, and answers the run's next evidence. */
   public Retention purgeExpired(TableScope scope, Retention run, Instant deletedAt) {
     if (!run.filesPurged()) {
-      new CopyFolder(deployment, scope).oldFiles().carryOver();
+      CopyFolder.of(deployment, scope).oldFiles().carryOver();
       commits.removeOldFiles(scope);
     }
-    Optional<String> waits = new CopyFolder(deployment, scope).oldVersions(deletedAt);
+    Optional<String> waits = CopyFolder.of(deployment, scope).oldVersions(deletedAt);
     return run.as(
         waits.isEmpty() ? Retention.Result.PURGED : run.status(),
         true,

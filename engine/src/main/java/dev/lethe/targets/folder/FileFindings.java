@@ -1,7 +1,7 @@
 package dev.lethe.targets.folder;
 
 import dev.lethe.contract.Field;
-import dev.lethe.files.FileReading;
+import dev.lethe.folder.FileReading;
 import dev.lethe.ledger.Reason;
 import dev.lethe.search.Match;
 import dev.lethe.search.Obstacle;

@@ -8,7 +8,7 @@ import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
-import dev.lethe.files.CopyFolder;
+import dev.lethe.folder.CopyFolder;
 import dev.lethe.hold.ActiveHolds;
 import dev.lethe.hold.HeldPeople;
 import dev.lethe.ledger.Event;
@@ -107,7 +107,7 @@ final class FolderTarget implements Target {
   }
 
   private CopyFolder folder() {
-    return new CopyFolder(deployment, scope);
+    return CopyFolder.of(deployment, scope);
   }
 
   private FolderFindings search(List<Store.Item> files) {

@@ -3,13 +3,13 @@ package dev.lethe.files;
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
+import dev.lethe.folder.CopyFolder;
+import dev.lethe.folder.RecordEditor;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
 import dev.lethe.store.Bucket;
 import dev.lethe.store.Store;
 import dev.lethe.store.StreamCheckpoints;
-import dev.lethe.subject.Deployment;
-import dev.lethe.subject.TableScope;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -26,8 +26,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
 
-/** A folder of files that holds a contract's records, on a disk or in a bucket. */
-public final class CopyFolder {
+/** A folder of files on a disk or in a bucket. */
+final class StoredFolder implements CopyFolder {
   private static final int DEEPEST = 32;
   private static final Pattern NO_DATA =
       Pattern.compile(
@@ -39,27 +39,20 @@ public final class CopyFolder {
   private final FilePass pass;
   private final StreamCheckpoints checkpoints;
 
-  public CopyFolder(Deployment deployment, TableScope scope) {
-    this.place = deployment.folder(scope.contract());
+  StoredFolder(Place place, Settings settings) {
+    this.place = place;
     this.store = Store.of(place);
-    this.scratch = Scratch.of(deployment.settings());
+    this.scratch = Scratch.of(settings);
     this.pass = new FilePass(scratch);
     this.checkpoints = new StreamCheckpoints(place);
   }
 
-  public static void clearScratch(Settings settings) {
-    Scratch.of(settings).clear();
-  }
-
-  /** A bucket has no empty folders, so there it cannot be told. */
+  @Override
   public boolean exists() {
     return !place.isLocal() || Files.isDirectory(place.path());
   }
 
-  /**
-   * The files that may hold records. Refuses a Delta table, which a rewrite of its files would
-   * break.
-   */
+  @Override
   public List<Store.Item> files() {
     for (Place above = place.parent(); !above.equals(above.parent()); above = above.parent()) {
       if (above.isLocal()
@@ -106,21 +99,20 @@ public final class CopyFolder {
             + " in a folder of their own.");
   }
 
-  /** When its own program wrote it. A rewrite does not make its records younger. */
+  @Override
   public Instant writtenAt(Store.Item file) {
     return store instanceof Bucket bucket
         ? bucket.firstWritten(file.place()).orElse(file.written())
         : file.written();
   }
 
+  @Override
   public String nameOf(Store.Item file) {
     return place.wayTo(file.place());
   }
 
-  /**
-   * What is wrong with the file goes to the reading. One that has gone meanwhile has no records.
-   */
-  public void read(Store.Item file, FileReading reading) {
+  @Override
+  public void read(Store.Item file, RecordEditor reading) {
     try {
       if (checkpoints.contain(file.place())) {
         throw new Refusal(
@@ -147,17 +139,14 @@ public final class CopyFolder {
     }
   }
 
-  /** Ends a rewrite's id, so that the file can be found again after a crash. */
+  @Override
   public String tagOf(Store.Item file, Hmac key) {
     return "." + key.hex("file\0" + nameOf(file)).substring(0, 16);
   }
 
-  /**
-   * Writes the file again through the reading, and swaps it in. Answers false if another program
-   * has changed it meanwhile, or if {@code goAhead}, which is asked just before the swap, says no.
-   */
+  @Override
   public boolean rewrite(
-      Store.Item file, FileReading reading, String rewriteId, BooleanSupplier goAhead) {
+      Store.Item file, RecordEditor reading, String rewriteId, BooleanSupplier goAhead) {
     try (Scratch.File copy = scratch.file();
         Scratch.File edited = scratch.file()) {
       if (store instanceof Bucket bucket) {
@@ -186,7 +175,7 @@ public final class CopyFolder {
     }
   }
 
-  private void edit(Store.Item file, Path copy, Path edited, FileReading reading)
+  private void edit(Store.Item file, Path copy, Path edited, RecordEditor reading)
       throws IOException {
     pass.run(copy, edited, reading);
     // Spark reads its file sink's files by the sizes in its log: no further, and a footer from
@@ -211,7 +200,7 @@ public final class CopyFolder {
     }
   }
 
-  /** Whether a rewrite that was cut off had replaced its file. */
+  @Override
   public boolean wasCommitted(String rewriteId, Hmac key) {
     if (store instanceof Bucket bucket) {
       return files().stream()
@@ -225,14 +214,12 @@ public final class CopyFolder {
     return Hmac.sha256(rewriteId).substring(0, 24);
   }
 
-  /**
-   * Clears away the swaps that were never committed, and answers the rest. Only the eraser may ask.
-   */
-  public OldFiles oldFiles() {
-    return new OldFiles(swaps().filter(swap -> Uncheck.get(swap::settle)).toList());
+  @Override
+  public SwappedFiles oldFiles() {
+    return new SwappedFiles(swaps().filter(swap -> Uncheck.get(swap::settle)).toList());
   }
 
-  /** The files that a purge would remove. It changes nothing. */
+  @Override
   public List<Store.Item> replacedFiles() {
     return swaps()
         .filter(swap -> !Uncheck.get(() -> swap.isCommitted() && swap.isBlank()))
@@ -240,9 +227,10 @@ public final class CopyFolder {
         .toList();
   }
 
-  /** Why a purge would wait now, if it would. It changes nothing. */
+  @Override
   public Optional<String> purgeObstacle() {
-    return new OldFiles(swaps().filter(swap -> Uncheck.get(swap::isCommitted)).toList()).obstacle();
+    return new SwappedFiles(swaps().filter(swap -> Uncheck.get(swap::isCommitted)).toList())
+        .obstacle();
   }
 
   private Stream<Swap> swaps() {
@@ -255,7 +243,7 @@ public final class CopyFolder {
         .distinct();
   }
 
-  /** Why a bucket may still hold what was replaced until then, if it may. */
+  @Override
   public Optional<String> oldVersions(Instant until) {
     return Optional.of(
             "The bucket keeps old versions of the files. Expire noncurrent versions with a"

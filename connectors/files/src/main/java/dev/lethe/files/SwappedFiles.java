@@ -1,6 +1,7 @@
 package dev.lethe.files;
 
 import dev.lethe.fault.Refusal;
+import dev.lethe.folder.OldFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -13,23 +14,14 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.apache.commons.io.function.Uncheck;
 
-/** The replaced files of a folder that its purge has not yet removed. */
-public final class OldFiles {
+/** The files that swaps have replaced on a disk, where a writer may still have one open. */
+final class SwappedFiles implements OldFiles {
   /** A busy writer always has more, and must not keep the eraser from its other work. */
   private static final int MOST_ROUNDS = 16;
 
-  /** A purge has to wait for the writer of a replaced file. */
-  public static final class InUse extends Refusal {
-    private static final long serialVersionUID = 1;
-
-    private InUse(String message) {
-      super(message);
-    }
-  }
-
   private final List<Swap> swaps;
 
-  OldFiles(List<Swap> swaps) {
+  SwappedFiles(List<Swap> swaps) {
     this.swaps = swaps;
   }
 
@@ -37,10 +29,7 @@ public final class OldFiles {
     return swaps;
   }
 
-  /**
-   * Carries over what their writers have appended since, and answers whether there was anything.
-   * Lines pass through each later rewrite of their file. One file's fault does not stop the others.
-   */
+  @Override
   public boolean carryOver() {
     int rounds = 0;
     while (true) {
@@ -67,7 +56,7 @@ public final class OldFiles {
     return swaps.stream()
         .filter(swap -> Writers.of(swap.old()) == Writers.SOME)
         .findFirst()
-        .map(OldFiles::stillOpen);
+        .map(SwappedFiles::stillOpen);
   }
 
   private static String stillOpen(Swap swap) {
@@ -77,7 +66,7 @@ public final class OldFiles {
         + " again, as a restart or a rotation does.";
   }
 
-  /** Throws {@link InUse} if some have to stay, after removing the rest. */
+  @Override
   public void remove() {
     Uncheck.run(() -> remove(Writers::of));
   }

@@ -1,4 +1,4 @@
-package dev.lethe.files;
+package dev.lethe.folder;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * One pass over the records of one file, which also tells whether finding nobody there can be
  * believed.
  */
-public final class FileReading implements FileFormat.Editor {
+public final class FileReading implements RecordEditor {
   private static final int MOST_NAMES = 50;
 
   /** What to do with one of the contract's records. */
@@ -57,7 +57,7 @@ public final class FileReading implements FileFormat.Editor {
   }
 
   @Override
-  public FileFormat.Edit edit(Object value) {
+  public Edit edit(Object value) {
     hasValues |= !List.of().equals(value);
     List<Map<?, ?>> found = raw.recordsIn(value);
     if (found.isEmpty() && value instanceof Map<?, ?> nobodys) {
@@ -79,10 +79,8 @@ public final class FileReading implements FileFormat.Editor {
       changes.add(action.on(record));
     }
     return changes.equals(Set.of(Change.DELETED))
-        ? FileFormat.Edit.DELETE
-        : changes.stream().allMatch(Change.NONE::equals)
-            ? FileFormat.Edit.KEEP
-            : FileFormat.Edit.CHANGE;
+        ? Edit.DELETE
+        : changes.stream().allMatch(Change.NONE::equals) ? Edit.KEEP : Edit.CHANGE;
   }
 
   @Override

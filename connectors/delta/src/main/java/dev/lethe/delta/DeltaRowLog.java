@@ -1,18 +1,12 @@
-package dev.lethe.ledger;
+package dev.lethe.delta;
 
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.lethe.delta.FlatRows;
-import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.LogUpkeep;
-import dev.lethe.delta.LogWriter;
-import dev.lethe.delta.ParquetFiles;
-import dev.lethe.delta.TableLog;
-import dev.lethe.delta.TableScan;
 import dev.lethe.json.Json;
 import dev.lethe.settings.Place;
+import dev.lethe.store.RowLog;
 import dev.lethe.table.CommitConflict;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.LongType;
@@ -37,11 +31,8 @@ import org.apache.parquet.io.RecordReader;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The Delta table that the ledger's rows are in. Following its end costs the same however long it
- * is.
- */
-final class LedgerTable {
+/** A log of rows as a Delta table. Following its end costs the same however long it is. */
+final class DeltaRowLog implements RowLog {
   private static final String SEQUENCE = "sequence";
   private static final StructType SCHEMA =
       new StructType()
@@ -52,23 +43,14 @@ final class LedgerTable {
   private static final int CHECKPOINT_EVERY = 50;
   private static final int ROWS_AT_ONCE = 20_000;
 
-  /**
-   * The rows that some versions added, in order, and the last of those versions: -1 if there is no
-   * table.
-   */
-  record Tail(List<Ledger.Stored> rows, long version) {}
-
   private final LakeTable table;
 
-  LedgerTable(Place folder) {
+  DeltaRowLog(Place folder) {
     this.table = new LakeTable(folder);
   }
 
-  Place folder() {
-    return table.folder();
-  }
-
-  void create() {
+  @Override
+  public void create() {
     table.create(
         SCHEMA,
         List.of(),
@@ -79,26 +61,24 @@ final class LedgerTable {
             String.valueOf(CHECKPOINT_EVERY)));
   }
 
-  List<Ledger.Stored> all() {
+  @Override
+  public List<Row> all() {
     return table
         .latest()
         .map(snapshot -> rows(snapshot, TableScan.files(snapshot)))
         .orElse(List.of());
   }
 
-  /**
-   * What has come since a version, at which the ledger had so many entries. It may repeat some of
-   * those.
-   */
-  Tail after(long version, long sequence) {
+  @Override
+  public Tail after(long version, long sequence) {
     if (version >= 0 && table.store().has(LogWriter.commitFile(table, version))) {
-      List<Ledger.Stored> rows = new ArrayList<>();
+      List<Row> rows = new ArrayList<>();
       for (long next = version + 1; ; next++) {
         Optional<List<JsonNode>> actions = table.actions(next);
         if (actions.isEmpty()) {
           return new Tail(rows, next - 1);
         }
-        Optional<List<Ledger.Stored>> added = addedBy(actions.get());
+        Optional<List<Row>> added = addedBy(actions.get());
         if (added.isEmpty()) {
           break;
         }
@@ -115,8 +95,8 @@ final class LedgerTable {
         .orElse(new Tail(List.of(), -1));
   }
 
-  /** Whether a version's last row has this hash. */
-  boolean endsWith(long version, String hash) {
+  @Override
+  public boolean endsWith(long version, String hash) {
     return table
         .actions(version)
         .flatMap(this::addedBy)
@@ -127,7 +107,7 @@ final class LedgerTable {
   /**
    * Empty unless the commit is a plain append whose files are still there. Kernel reads any other.
    */
-  private Optional<List<Ledger.Stored>> addedBy(List<JsonNode> actions) {
+  private Optional<List<Row>> addedBy(List<JsonNode> actions) {
     List<Place> files =
         actions.stream()
             .filter(action -> action.hasNonNull("add"))
@@ -136,7 +116,7 @@ final class LedgerTable {
     if (!LogWriter.isAppend(actions)) {
       return Optional.empty();
     }
-    List<Ledger.Stored> rows = new ArrayList<>();
+    List<Row> rows = new ArrayList<>();
     try {
       for (Place file : files) {
         read(file, rows);
@@ -144,11 +124,11 @@ final class LedgerTable {
     } catch (IOException | RuntimeException unreadable) {
       return Optional.empty();
     }
-    rows.sort(Comparator.comparingLong(Ledger.Stored::sequence));
+    rows.sort(Comparator.comparingLong(Row::sequence));
     return Optional.of(rows);
   }
 
-  private static void read(Place file, List<Ledger.Stored> into) throws IOException {
+  private static void read(Place file, List<Row> into) throws IOException {
     try (ParquetFileReader reader = ParquetFiles.open(file)) {
       MessageType schema = reader.getFileMetaData().getSchema();
       for (PageReadStore group = reader.readNextRowGroup();
@@ -161,7 +141,7 @@ final class LedgerTable {
         for (long i = 0; i < group.getRowCount(); i++) {
           Group row = rows.read();
           into.add(
-              new Ledger.Stored(
+              new Row(
                   row.getLong(SEQUENCE, 0),
                   row.getString("entry", 0),
                   row.getString("hash", 0),
@@ -171,20 +151,20 @@ final class LedgerTable {
     }
   }
 
-  /** Adds the entries as exactly this version. False if another writer has taken it. */
-  boolean append(long version, List<Entry> entries) {
+  @Override
+  public boolean append(long version, List<Row> entries) {
     Place file = table.folder().resolve(UUID.randomUUID() + "-000.parquet");
     try (FlatRows rows = new FlatRows(table, SCHEMA.fields(), List.of(SEQUENCE))) {
-      for (Entry entry : entries) {
-        rows.value(0, entry.header().sequence());
-        rows.value(1, entry.signed());
+      for (Row entry : entries) {
+        rows.value(0, entry.sequence());
+        rows.value(1, entry.entry());
         rows.value(2, entry.hash());
         rows.value(3, entry.signature());
         rows.endRow();
       }
       rows.writeTo(file);
     }
-    long first = entries.get(0).header().sequence();
+    long first = entries.get(0).sequence();
     String statistics =
         Json.write(
             Map.of(
@@ -207,38 +187,37 @@ final class LedgerTable {
       table.store().destroy(file);
       return false;
     }
-    // A checkpoint lists every file, so they get rarer as the ledger grows.
+    // A checkpoint lists every file, so they get rarer as the log grows.
     if (version % (CHECKPOINT_EVERY * Math.max(1, Long.highestOneBit(version / 1000))) == 0) {
       LogUpkeep.checkpoint(table, version);
     }
     return true;
   }
 
-  private static List<Ledger.Stored> rows(Snapshot snapshot, List<TableScan.DataFile> files) {
+  private static List<Row> rows(Snapshot snapshot, List<TableScan.DataFile> files) {
     TableScan scan = new TableScan(snapshot, SCHEMA.fieldNames());
-    List<Ledger.Stored> rows = new ArrayList<>();
+    List<Row> rows = new ArrayList<>();
     files.forEach(file -> scan.read(file, row -> rows.add(stored(row))));
-    rows.sort(Comparator.comparingLong(Ledger.Stored::sequence));
+    rows.sort(Comparator.comparingLong(Row::sequence));
     return rows;
   }
 
-  private static Ledger.Stored stored(Map<String, @Nullable Object> row) {
-    return new Ledger.Stored(
+  private static Row stored(Map<String, @Nullable Object> row) {
+    return new Row(
         row.get(SEQUENCE) instanceof Long number ? number : 0,
         String.valueOf(row.get("entry")),
         String.valueOf(row.get("hash")),
         String.valueOf(row.get("signature")));
   }
 
-  /** What {@link #all} gives, with only some files' rows in memory at a time. */
-  void forEach(Consumer<Ledger.Stored> action) {
+  @Override
+  public void forEach(Consumer<Row> action) {
     table.latest().ifPresent(snapshot -> forEach(snapshot, action));
   }
 
-  private static void forEach(Snapshot snapshot, Consumer<Ledger.Stored> action) {
+  private static void forEach(Snapshot snapshot, Consumer<Row> action) {
     // After another program's compaction, the files' ranges may overlap.
-    PriorityQueue<Ledger.Stored> early =
-        new PriorityQueue<>(Comparator.comparingLong(Ledger.Stored::sequence));
+    PriorityQueue<Row> early = new PriorityQueue<>(Comparator.comparingLong(Row::sequence));
     List<TableScan.DataFile> left = TableScan.files(snapshot);
     long next = 1;
     for (long bound = ROWS_AT_ONCE; !left.isEmpty(); bound += ROWS_AT_ONCE) {
