@@ -12,7 +12,7 @@ import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Holds;
 import dev.lethe.link.IdColumns;
-import dev.lethe.link.LinkOwners;
+import dev.lethe.link.LinkResolver;
 import dev.lethe.request.OpenLedger;
 import dev.lethe.request.SubjectIds;
 import dev.lethe.settings.Settings;
@@ -89,7 +89,7 @@ public final class LegalHolds {
             .linkIn(settings)
             .map(
                 link -> {
-                  LinkOwners owners = new LinkOwners(deployment, type);
+                  LinkResolver owners = new LinkResolver(deployment, type);
                   refuse(owners.objection(link, people.ids()));
                   Map<String, Set<String>> found = owners.ids(link, people.ids());
                   // Everyone who shares a value is held: keeping too much is the lesser harm.

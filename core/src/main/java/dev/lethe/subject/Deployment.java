@@ -164,6 +164,17 @@ public final class Deployment {
         .orElseThrow(() -> unknownColumn(link.from(), "'from' must be table.column"));
   }
 
+  /** The columns of a table from which links are learnt. */
+  public List<KeyColumn> linkSources(TableScope table) {
+    return settings.subjects().values().stream()
+        .flatMap(
+            type ->
+                type.links().stream()
+                    .filter(link -> origin(link).table().name().equals(table.name()))
+                    .map(link -> new KeyColumn(type, link, origin(link).field())))
+        .toList();
+  }
+
   /** Tells salts apart in the ledger, without giving one away. */
   public String saltFingerprint() {
     return settings

@@ -13,6 +13,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -30,6 +32,9 @@ public final class RowJudge {
       List<Field> erasable,
       boolean hasUnreadableId,
       Set<String> samePerson) {}
+
+  /** The key columns of a row that name the wanted person, and those that name someone else. */
+  public record Parties(List<KeyColumn> theirs, List<KeyColumn> others) {}
 
   private final TableScope table;
   private final IdentifierForms terms;
@@ -115,6 +120,56 @@ public final class RowJudge {
         || texts.isAbout(cells.subList(columns.size(), cells.size()), people);
   }
 
+  /**
+   * Whether any id or link in the row is one of these people's, though the row may be another's.
+   */
+  public boolean hasKeyOf(List<@Nullable Object> cells, SubjectMatcher people) {
+    return IntStream.range(0, columns.size())
+        .anyMatch(i -> isKeyOf(columns.get(i), cells.get(i), people));
+  }
+
+  /**
+   * Tells the people in a row apart, for one who is shown it. In doubt a value is someone else's:
+   * an id that cannot be compared, or one of several addresses that is not known to be theirs.
+   *
+   * @param cell the row's value in any key column of the table
+   */
+  public Parties parties(
+      SubjectType type, Function<Field, @Nullable Object> cell, SubjectMatcher people) {
+    List<KeyColumn> named =
+        table.keyColumns().stream()
+            .filter(key -> mayNameSomeone(type, key, cell.apply(key.field())))
+            .toList();
+    List<KeyColumn> theirs =
+        named.stream().filter(key -> isKeyOf(key, cell.apply(key.field()), people)).toList();
+    Set<Field> own = theirs.stream().map(KeyColumn::field).collect(toSet());
+    List<Reach> matched = everyType.stream().filter(reach -> reach.type().equals(type)).toList();
+    return new Parties(
+        theirs,
+        named.stream().filter(key -> isSomeoneElses(key, matched, own, this::hasSibling)).toList());
+  }
+
+  private boolean mayNameSomeone(SubjectType type, KeyColumn key, @Nullable Object cell) {
+    return !terms.inCell(key, cell).isEmpty()
+        || (key.isId()
+            && (key.obstacle().isPresent() || terms.isLocked(key.field(), cell))
+            && (!key.type().equals(type) || hasSibling(key)));
+  }
+
+  private boolean hasSibling(KeyColumn key) {
+    return table.keyColumns(key.type()).stream()
+        .anyMatch(other -> other.kind().equals(key.kind()) && !other.equals(key));
+  }
+
+  private boolean isKeyOf(KeyColumn column, @Nullable Object cell, SubjectMatcher people) {
+    return termsIn(column, cell, people).stream()
+        .anyMatch(term -> !people.owners(term, null).isEmpty());
+  }
+
+  private List<Term> termsIn(KeyColumn column, @Nullable Object cell, SubjectMatcher wanted) {
+    return isCopy ? terms.inCopy(column, cell) : terms.inCell(column, cell, wanted);
+  }
+
   private Map<Integer, List<SubjectRef>> matches(
       List<Reach> types,
       List<@Nullable Object> cells,
@@ -144,11 +199,7 @@ public final class RowJudge {
       Map<Integer, List<SubjectRef>> matches) {
     boolean identifies = false;
     for (int position : positions) {
-      KeyColumn column = columns.get(position);
-      for (Term term :
-          isCopy
-              ? terms.inCopy(column, cells.get(position))
-              : terms.inCell(column, cells.get(position), wanted)) {
+      for (Term term : termsIn(columns.get(position), cells.get(position), wanted)) {
         identifies = true;
         List<SubjectRef> owners = wanted.owners(term, rowTime);
         if (!owners.isEmpty()) {
@@ -180,17 +231,10 @@ public final class RowJudge {
     for (int i = 0; i < columns.size(); i++) {
       KeyColumn column = columns.get(i);
       List<SubjectRef> owners = matches.get(i);
-      boolean ofMatchedType =
-          matched.stream().anyMatch(reach -> reach.type().name().equals(column.type().name()));
       if (owners != null && column.isId() && column.type().unlink()) {
         unlink.put(column.field(), owners.get(0));
-      } else if (!matchedFields.contains(column.field())
-          && (ofMatchedType
-              || matched.stream()
-                  .noneMatch(reach -> reach.samePerson().contains(column.type().name())))
-          && (column.isId() || !ofMatchedType || isTwinOfMatch(column, matches))
-          && !terms.inCell(column, cells.get(i)).isEmpty()
-          && (column.isId() || ofMatchedType || !isAlsoLinkOf(matched, column.field()))) {
+      } else if (isSomeoneElses(column, matched, matchedFields, key -> isTwinOfMatch(key, matches))
+          && !terms.inCell(column, cells.get(i)).isEmpty()) {
         shared = true;
         erase.remove(column.field());
       }
@@ -224,6 +268,20 @@ public final class RowJudge {
           }
         });
     return new Verdict(subjects, erase, unlink, delete, stillFound);
+  }
+
+  /** A link of the person's own type is another of their own, unless it has a twin in the row. */
+  private boolean isSomeoneElses(
+      KeyColumn column, List<Reach> matched, Set<Field> own, Predicate<KeyColumn> hasTwin) {
+    String type = column.type().name();
+    if (own.contains(column.field())) {
+      return false;
+    }
+    if (matched.stream().anyMatch(reach -> reach.type().name().equals(type))) {
+      return column.isId() || hasTwin.test(column);
+    }
+    return matched.stream().noneMatch(reach -> reach.samePerson().contains(type))
+        && (column.isId() || !isAlsoLinkOf(matched, column.field()));
   }
 
   // With a sender's and a recipient's address in one row, the one that did not match is someone

@@ -2,25 +2,19 @@ package dev.lethe.erasure;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
-import dev.lethe.fault.Limits;
-import dev.lethe.fault.Refusal;
 import dev.lethe.ledger.Reason;
+import dev.lethe.link.LinkResolver;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.request.SealedIds;
-import dev.lethe.search.LinkSource;
 import dev.lethe.search.Obstacle;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.targets.Job;
 import dev.lethe.targets.Target;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -51,35 +45,14 @@ final class LinkLearner {
     return !fresh.isEmpty();
   }
 
-  /** A source is read again whenever a link that leads to its rows has gained a value. */
   private void follow(SubjectType type, List<Job> jobs, Map<Job, Set<SealedIds.Link>> fresh) {
-    Deque<SubjectType.Link> waiting = new ArrayDeque<>(type.links());
-    Set<SubjectType.Link> byLinks = new LinkedHashSet<>();
-    Map<SubjectType.Link, Integer> turns = new HashMap<>();
-    while (!waiting.isEmpty()) {
-      SubjectType.Link link = waiting.remove();
-      try {
-        if (turns.merge(link, 1, Integer::sum) > Limits.LINK_CHAIN + 1) {
-          throw new Refusal(
-              "The links keep leading to further rows, past the limit of 8 steps. Remove a column"
-                  + " that closes a circle.");
-        }
-        LinkSource source = new LinkSource(deployment, type, link);
-        boolean grew = teach(jobs, source.learn(Job.together(jobs)), fresh);
-        if (source.wentByLinks()) {
-          byLinks.add(link);
-        }
-        byLinks.stream()
-            .filter(
-                next ->
-                    grew
-                        && !waiting.contains(next)
-                        && deployment.upstream(type, next).contains(link))
-            .forEach(waiting::add);
-      } catch (RuntimeException failure) {
-        jobs.forEach(job -> job.failedToLearn(link, Faults.describe(failure)));
-      }
-    }
+    Map<String, String> failed =
+        new LinkResolver(deployment, type)
+            .follow(
+                () -> Job.together(jobs),
+                LinkResolver.SharedValues.LEFT_OUT,
+                (link, found) -> teach(jobs, found, fresh));
+    jobs.forEach(job -> job.failedToLearn(failed));
   }
 
   private static boolean teach(

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
-import dev.lethe.link.LinkOwners;
+import dev.lethe.link.LinkResolver;
 import dev.lethe.request.Incoming;
 import dev.lethe.request.LedgerState;
 import dev.lethe.request.RequestState;
@@ -52,7 +52,7 @@ public record RequestSubjects(
           sorted(request.ids().stream().map(id -> SubjectRefs.of(deployment.keys(), type, id))),
           null);
     }
-    LinkOwners owners = new LinkOwners(deployment, request.type());
+    LinkResolver owners = new LinkResolver(deployment, request.type());
     owners
         .objection(link, request.ids())
         .ifPresent(
@@ -77,15 +77,7 @@ public record RequestSubjects(
           "case_ref contains a subject id, and evidence must name no one. Use other text.");
     }
     Set<SealedIds.Link> links = new HashSet<>();
-    found.forEach(
-        (value, id) ->
-            links.add(
-                new SealedIds.Link(
-                    id.isEmpty()
-                        ? owners.withoutId(link, value)
-                        : SubjectRefs.of(deployment.keys(), type, id.iterator().next()),
-                    link.name(),
-                    value)));
+    found.forEach((value, id) -> links.add(owners.owned(link, value, id)));
     List<SubjectRef> subjects = sorted(links.stream().map(SealedIds.Link::subject));
     return new RequestSubjects(
         ids, links, subjects, new Event.ByLink(link.name(), subjects.size() - ids.size()));

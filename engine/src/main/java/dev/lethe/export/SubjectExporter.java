@@ -8,13 +8,13 @@ import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.TableMarks;
 import dev.lethe.delta.TableScan;
 import dev.lethe.fault.Faults;
-import dev.lethe.fault.Limits;
 import dev.lethe.fault.Refusal;
 import dev.lethe.folder.CopyFolder;
 import dev.lethe.folder.FileReading;
 import dev.lethe.link.IdColumns;
-import dev.lethe.link.LinkOwners;
-import dev.lethe.search.LinkSource;
+import dev.lethe.link.KnownPeople;
+import dev.lethe.link.LinkResolver;
+import dev.lethe.request.SealedIds;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;
@@ -24,13 +24,11 @@ import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.SubjectRefs;
 import dev.lethe.subject.TableScope;
-import dev.lethe.subject.Term;
 import dev.lethe.text.Words;
 import io.delta.kernel.Snapshot;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -64,10 +62,10 @@ public final class SubjectExporter {
 
   private final Deployment deployment;
   private final SubjectType type;
-  private final IdentifierForms terms;
-  private final Map<Term, List<SubjectRef>> owners = new HashMap<>();
+  private final LinkResolver resolver;
+  private final KnownPeople known;
   private final Set<SubjectRef> subjects = new LinkedHashSet<>();
-  private final Map<String, String> failedLinks = new HashMap<>();
+  private final Map<String, String> failedLinks;
   private final Set<String> identifiers = new HashSet<>();
   private final AtomicInteger rows = new AtomicInteger();
 
@@ -79,7 +77,8 @@ public final class SubjectExporter {
       List<String> values) {
     this.deployment = deployment;
     this.type = type;
-    this.terms = new IdentifierForms(deployment);
+    this.resolver = new LinkResolver(deployment, type);
+    this.known = new KnownPeople(type, new IdentifierForms(deployment));
     List<String> ids = link.map(given -> idsOf(given, values)).orElse(values);
     IdColumns columns = new IdColumns(deployment, type);
     columns
@@ -88,17 +87,15 @@ public final class SubjectExporter {
             why -> {
               throw new Refusal(why);
             });
-    ids.forEach(
-        id ->
-            columns
-                .forms(id)
-                .forEach(
-                    form ->
-                        add(
-                            SubjectRefs.of(deployment.keys(), type.name(), id),
-                            terms.ofId(type, form))));
+    for (String id : ids) {
+      SubjectRef subject = SubjectRefs.of(deployment.keys(), type.name(), id);
+      subjects.add(subject);
+      known.addId(subject, columns.forms(id));
+    }
     identifiers.addAll(ids);
-    learnLinks();
+    this.failedLinks =
+        resolver.withDependents(
+            resolver.follow(this::people, LinkResolver.SharedValues.LEFT_OUT, this::learn));
   }
 
   /**
@@ -109,14 +106,14 @@ public final class SubjectExporter {
   }
 
   private List<String> idsOf(SubjectType.Link link, List<String> values) {
-    LinkOwners lookUp = new LinkOwners(deployment, type);
-    lookUp
+
+    resolver
         .objection(link, values)
         .ifPresent(
             why -> {
               throw new Refusal(why);
             });
-    Map<String, Set<String>> found = lookUp.ids(link, values);
+    Map<String, Set<String>> found = resolver.ids(link, values);
     found.forEach(
         (value, ids) -> {
           if (ids.size() > 1) {
@@ -128,48 +125,24 @@ public final class SubjectExporter {
                     + " ids, so nothing was exported. Find out which is the person's, and give"
                     + " that.");
           }
-          add(
-              ids.isEmpty()
-                  ? lookUp.withoutId(link, value)
-                  : SubjectRefs.of(deployment.keys(), type.name(), ids.iterator().next()),
-              terms.ofLink(type, link, value));
+          SealedIds.Link owned = resolver.owned(link, value, ids);
+          subjects.add(owned.subject());
+          known.addLink(owned);
         });
     return found.values().stream().flatMap(Set::stream).toList();
   }
 
-  private void add(SubjectRef subject, Set<Term> found) {
-    subjects.add(subject);
-    found.forEach(term -> owners.putIfAbsent(term, List.of(subject)));
+  private boolean learn(SubjectType.Link link, Set<SealedIds.Link> found) {
+    int before = known.links().size();
+    found.forEach(known::addLink);
+    if (!link.keep()) {
+      found.forEach(value -> identifiers.add(value.value()));
+    }
+    return known.links().size() > before;
   }
 
-  private void learnLinks() {
-    List<SubjectType.Link> links = type.links();
-    for (int round = 0; round <= Limits.LINK_CHAIN && !links.isEmpty(); round++) {
-      int known = owners.size();
-      List<SubjectType.Link> again = new ArrayList<>();
-      for (SubjectType.Link link : links) {
-        try {
-          LinkSource source = new LinkSource(deployment, type, link);
-          source
-              .learn(SubjectMatcher.of(owners))
-              .forEach(
-                  value -> {
-                    add(value.subject(), terms.ofLink(type, link, value.value()));
-                    identifiers.addAll(link.keep() ? List.of() : List.of(value.value()));
-                  });
-          again.addAll(source.wentByLinks() ? List.of(link) : List.of());
-        } catch (Refusal | UncheckedIOException failure) {
-          failedLinks.put(link.name(), Faults.describe(failure));
-        }
-      }
-      links = owners.size() > known ? again : List.of();
-    }
-    links.forEach(
-        link ->
-            failedLinks.put(
-                link.name(),
-                "The links keep leading to further rows, past the limit of 8 steps. Remove a column"
-                    + " that closes a circle."));
+  private SubjectMatcher people() {
+    return KnownPeople.together(List.of(known));
   }
 
   public List<SubjectRef> subjects() {
@@ -178,7 +151,7 @@ public final class SubjectExporter {
 
   /** Also of the tables that have the person's id and no personal field. */
   public List<Part> parts() {
-    SubjectMatcher people = SubjectMatcher.of(owners);
+    SubjectMatcher people = people();
     List<Part> parts =
         deployment.tablesAndFolders().stream()
             .filter(scope -> !scope.payload().orElse(scope).keyColumns(type).isEmpty())

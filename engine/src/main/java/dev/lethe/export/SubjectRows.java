@@ -1,8 +1,5 @@
 package dev.lethe.export;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
-
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.Masking;
@@ -16,6 +13,7 @@ import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.LookAlike;
 import dev.lethe.subject.RawRecords;
+import dev.lethe.subject.RowJudge;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.TableScope;
 import java.nio.ByteBuffer;
@@ -25,14 +23,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Tells which of one contract's records are the person's, and takes other people's values out of
- * them.
- */
+/** Takes other people's values out of those of a contract's records that are the person's. */
 final class SubjectRows {
   private final Deployment deployment;
   private final TableScope scope;
@@ -41,7 +35,8 @@ final class SubjectRows {
   private final Set<String> leftOut;
   private final IdentifierForms terms;
   private final RawRecords raw;
-  private final Map<KeyColumn, FieldPath> ownKeys;
+  private final RowJudge judge;
+  private final List<FieldPath> keyPaths;
   private boolean sawUncomparable;
 
   SubjectRows(
@@ -57,10 +52,8 @@ final class SubjectRows {
     this.leftOut = leftOut;
     this.terms = new IdentifierForms(deployment);
     this.raw = new RawRecords(scope, terms);
-    this.ownKeys =
-        scope.keyColumns(type).stream()
-            .distinct()
-            .collect(toMap(key -> key, key -> key.field().steps().folded()));
+    this.judge = new RowJudge(scope, scope.keyColumns(type), terms);
+    this.keyPaths = judge.paths().stream().map(FieldPath::folded).toList();
   }
 
   RawRecords raw() {
@@ -69,13 +62,12 @@ final class SubjectRows {
 
   /** A quick test of a table's row, by its key columns. */
   boolean mayBeTheirs(Map<String, @Nullable Object> row) {
-    boolean any = false;
-    for (Map.Entry<KeyColumn, FieldPath> key : ownKeys.entrySet()) {
-      Object cell = key.getValue().valueIn(row);
-      sawUncomparable |= terms.isLocked(key.getKey().field(), cell);
-      any |= isTheirs(key.getKey(), cell);
+    List<@Nullable Object> cells = new ArrayList<>(keyPaths.size());
+    for (int i = 0; i < keyPaths.size(); i++) {
+      cells.add(keyPaths.get(i).valueIn(row));
+      sawUncomparable |= terms.isLocked(judge.columns().get(i).field(), cells.get(i));
     }
-    return any;
+    return judge.hasKeyOf(cells, people);
   }
 
   Optional<String> doubt() {
@@ -93,11 +85,6 @@ final class SubjectRows {
     }
   }
 
-  private boolean isTheirs(KeyColumn key, @Nullable Object cell) {
-    return (scope.copyOf().isPresent() ? terms.inCopy(key, cell) : terms.inCell(key, cell))
-        .stream().anyMatch(term -> !people.owners(term, null).isEmpty());
-  }
-
   /** The record as the person may read it, if it is theirs. */
   Optional<Map<String, @Nullable Object>> of(Map<?, ?> stored) {
     if (!raw.names(raw.key(stored, null), people)) {
@@ -106,16 +93,7 @@ final class SubjectRows {
     Map<String, @Nullable Object> record = new LinkedHashMap<>();
     stored.forEach((name, value) -> record.put(name.toString(), copied(value)));
     record.keySet().removeIf(name -> name.startsWith("_lethe_"));
-    Map<Boolean, List<KeyColumn>> named =
-        scope.keyColumns().stream()
-            .filter(key -> namesSomeone(key, raw.value(stored, key.field())))
-            .collect(
-                Collectors.partitioningBy(key -> isTheirs(key, raw.value(stored, key.field()))));
-    List<KeyColumn> theirs = requireNonNull(named.get(true));
-    List<KeyColumn> others =
-        requireNonNull(named.get(false)).stream()
-            .filter(key -> isSomeoneElses(key, theirs))
-            .toList();
+    RowJudge.Parties parties = judge.parties(type, field -> raw.value(stored, field), people);
     // Only where the contract encrypts: a ciphertext that was pasted elsewhere may be someone
     // else's.
     scope
@@ -126,7 +104,7 @@ final class SubjectRows {
             field ->
                 raw.replace(
                     record, field, value -> value instanceof String text ? opened(text) : value));
-    for (Field field : hidden(theirs, others)) {
+    for (Field field : hidden(parties.theirs(), parties.others())) {
       raw.replace(
           record,
           field,
@@ -140,7 +118,7 @@ final class SubjectRows {
         .entrySet()
         .removeIf(
             cell -> !raw.declares(cell.getKey()) && !raw.recordsIn(cell.getValue()).isEmpty());
-    if (!others.isEmpty()) {
+    if (!parties.others().isEmpty()) {
       record.keySet().removeIf(name -> !raw.declares(name));
     }
     return Optional.of(record);
@@ -149,34 +127,6 @@ final class SubjectRows {
   private @Nullable String opened(String text) {
     Opened opened = deployment.personKeys().decrypt(text);
     return opened.value() != null || opened.erased() ? opened.value() : text;
-  }
-
-  /** An id that cannot be compared may be anyone's, unless it is the row's only one of our type. */
-  private boolean namesSomeone(KeyColumn key, @Nullable Object cell) {
-    return !terms.inCell(key, cell).isEmpty()
-        || (key.isId()
-            && (key.obstacle().isPresent() || terms.isLocked(key.field(), cell))
-            && (!key.type().equals(type) || hasSibling(key)));
-  }
-
-  private boolean hasSibling(KeyColumn key) {
-    return ownKeys.keySet().stream().filter(own -> own.kind().equals(key.kind())).count() > 1;
-  }
-
-  /**
-   * An address that did not match is another of the person's own, unless the table has several of
-   * its kind.
-   */
-  private boolean isSomeoneElses(KeyColumn key, List<KeyColumn> theirs) {
-    if (theirs.stream().anyMatch(own -> own.field().equals(key.field()))) {
-      return false;
-    }
-    if (!key.type().equals(type)) {
-      return !scope.isSamePerson(type, key.type())
-          && (key.isId()
-              || ownKeys.keySet().stream().noneMatch(own -> own.field().equals(key.field())));
-    }
-    return key.isId() || hasSibling(key);
   }
 
   private List<Field> hidden(List<KeyColumn> theirs, List<KeyColumn> others) {

@@ -13,6 +13,7 @@ import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.JsonPayloads;
 import dev.lethe.subject.KeyColumn;
+import dev.lethe.subject.RowJudge;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.TableScope;
 import io.delta.kernel.Snapshot;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Recognises the rows of people under a legal hold, by any id or link that they carry. */
 public final class HeldRows {
-  private final IdentifierForms terms;
+  private final RowJudge judge;
   private final List<KeyColumn> columns = new ArrayList<>();
   private final List<FieldPath> paths = new ArrayList<>();
   private final SubjectMatcher held;
@@ -37,7 +38,7 @@ public final class HeldRows {
   public HeldRows(
       Deployment deployment, TableScope table, Snapshot snapshot, List<Holds.Hold> holds) {
     HeldSubjects subjects = new HeldSubjects(deployment, holds);
-    this.terms = new IdentifierForms(deployment);
+    IdentifierForms terms = new IdentifierForms(deployment);
     this.held = subjects.people();
     List<SubjectType> types = subjects.typesIn(table);
     if (!types.isEmpty()) {
@@ -50,6 +51,7 @@ public final class HeldRows {
                 key.obstacle().isEmpty()
                     && DeltaTypes.find(snapshot.getSchema(), key.field().steps()).isPresent())
         .forEach(columns::add);
+    this.judge = new RowJudge(table, columns, terms);
     columns.forEach(column -> paths.add(column.field().steps().folded()));
     // A deletion by age takes the rows of every contract that shares the table.
     for (TableScope copy :
@@ -94,10 +96,7 @@ public final class HeldRows {
                     i ->
                         key.get(columns.size() + i) instanceof String json
                             && payloads.get(i).names(json, held))
-            || IntStream.range(0, columns.size())
-                .boxed()
-                .flatMap(i -> terms.inCell(columns.get(i), key.get(i), held).stream())
-                .anyMatch(term -> !held.owners(term, null).isEmpty());
+            || judge.hasKeyOf(key, held);
     return isHeld ? Optional.of(key) : Optional.empty();
   }
 }

@@ -5,13 +5,12 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.Faults;
-import dev.lethe.fault.Limits;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Holds;
+import dev.lethe.link.LinkResolver;
 import dev.lethe.request.SealedIds;
 import dev.lethe.search.CoverageCheck;
 import dev.lethe.search.Findings;
-import dev.lethe.search.LinkSource;
 import dev.lethe.search.TableSearch;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
@@ -32,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -77,33 +77,24 @@ public final class HeldSubjects {
   }
 
   private void learnLinks(SubjectType type) {
-    List<SubjectType.Link> links = type.links();
-    for (int round = 0; round < Limits.LINK_CHAIN && !links.isEmpty(); round++) {
-      List<Event.HoldPlaced> known = List.copyOf(holds);
-      links.forEach(
-          link ->
-              learn(type, link, value -> terms.ofLink(type, link, value))
-                  .ifPresent(why -> unlearnt.put(List.of(type.name(), link.name()), why)));
-      links =
-          holds.equals(known)
-              ? List.of()
-              : type.links().stream()
-                  .filter(link -> !deployment.upstream(type, link).isEmpty())
-                  .toList();
+    LinkResolver resolver = new LinkResolver(deployment, type);
+    Map<String, String> failed =
+        resolver.follow(
+            () -> people,
+            LinkResolver.SharedValues.INCLUDED,
+            (link, found) -> learn(found, value -> terms.ofLink(type, link, value)));
+    Map<String, String> blind = new HashMap<>();
+    for (SubjectType.Link link : type.links()) {
+      TableScope source = deployment.origin(link).table();
+      cannotLearn(
+              source,
+              () ->
+                  Optional.ofNullable(failed.get(link.name())).or(() -> unsearchable(source, type)))
+          .ifPresent(why -> blind.put(link.name(), why));
     }
-    for (int round = 0; round < Limits.LINK_CHAIN; round++) {
-      type.links().stream()
-          .filter(link -> deployment.isChained(type, link))
-          .forEach(
-              link ->
-                  deployment.upstream(type, link).stream()
-                      .flatMap(
-                          before ->
-                              Stream.ofNullable(unlearnt.get(List.of(type.name(), before.name()))))
-                      .findFirst()
-                      .ifPresent(
-                          why -> unlearnt.putIfAbsent(List.of(type.name(), link.name()), why)));
-    }
+    resolver
+        .withDependents(blind)
+        .forEach((link, why) -> unlearnt.put(List.of(type.name(), link), why));
   }
 
   /** Answers the other types by which these people are known. */
@@ -123,10 +114,14 @@ public final class HeldSubjects {
           SubjectType.ColumnName column =
               new SubjectType.ColumnName(
                   table.name() + "." + id.field().path(), id.field().location());
-          learn(
-                  type,
-                  new SubjectType.Link("id", column, List.of(), SubjectType.Match.EXACT),
-                  value -> terms.ofId(id.type(), value))
+          cannotLearn(
+                  table,
+                  () -> {
+                    learn(
+                        new LinkResolver(deployment, type).valuesIn(column, people),
+                        value -> terms.ofId(id.type(), value));
+                    return unsearchable(table, type);
+                  })
               .filter(why -> !id.type().equals(type))
               .ifPresent(why -> unlearnt.put(List.of(id.type().name(), ""), why));
           others.add(id.type());
@@ -136,31 +131,29 @@ public final class HeldSubjects {
     return others;
   }
 
-  /** Answers why not all could be learnt, if that is so. */
-  private Optional<String> learn(
-      SubjectType type, SubjectType.Link link, Function<String, Set<Term>> forms) {
-    TableScope source = deployment.origin(link).table();
+  /** Adds the values to their holds, and answers whether any was new. */
+  private boolean learn(Set<SealedIds.Link> values, Function<String, Set<Term>> forms) {
+    List<Event.HoldPlaced> known = List.copyOf(holds);
+    values.stream()
+        .collect(groupingBy(value -> (int) value.subject().bits()))
+        .forEach(
+            (place, found) -> {
+              Event.HoldPlaced hold = holds.get(place);
+              Set<String> digests = new TreeSet<>(requireNonNullElse(hold.digests(), List.of()));
+              found.stream()
+                  .flatMap(value -> forms.apply(value.value()).stream())
+                  .forEach(term -> digests.add(HeldPeople.digest(deployment.keys(), term)));
+              holds.set(place, hold.withDigests(List.copyOf(digests)));
+            });
+    people = new HeldPeople(deployment.keys(), holds);
+    return !holds.equals(known);
+  }
+
+  /** The problem that a read of a source answers, or fails with. */
+  private static Optional<String> cannotLearn(TableScope source, Supplier<Optional<String>> read) {
     String cannot = "What " + source.name() + " knows of them cannot be learnt. ";
     try {
-      new LinkSource(deployment, type, link)
-          .learnSharedToo(people).stream()
-              .collect(groupingBy(SealedIds.Link::subject))
-              .forEach(
-                  (place, found) -> {
-                    Event.HoldPlaced hold = holds.get((int) place.bits());
-                    Set<String> digests =
-                        new TreeSet<>(requireNonNullElse(hold.digests(), List.of()));
-                    found.forEach(
-                        value ->
-                            forms
-                                .apply(value.value())
-                                .forEach(
-                                    term ->
-                                        digests.add(HeldPeople.digest(deployment.keys(), term))));
-                    holds.set((int) place.bits(), hold.withDigests(List.copyOf(digests)));
-                  });
-      people = new HeldPeople(deployment.keys(), holds);
-      return unsearchable(source, type).map(why -> cannot + why);
+      return read.get().map(why -> cannot + why);
     } catch (RuntimeException failure) {
       return Optional.of(cannot + Faults.describe(failure));
     }

@@ -128,7 +128,7 @@ final class HashProof {
   }
 
   private List<KeyColumn> columns(TableScope table) {
-    return Stream.concat(table.keyColumns().stream(), LinkSource.in(deployment, table).stream())
+    return Stream.concat(table.keyColumns().stream(), deployment.linkSources(table).stream())
         .distinct()
         .toList();
   }

@@ -68,7 +68,7 @@ public final class TableSearch {
       definition = now;
     }
     TableLayout layout = new TableLayout(scope, terms, snapshot, byAge);
-    List<KeyColumn> linkSources = LinkSource.in(deployment, scope);
+    List<KeyColumn> linkSources = deployment.linkSources(scope);
     // People who are known by digests or hashes alone, or are in a copy, are found with a key,
     // which
     // stays here.

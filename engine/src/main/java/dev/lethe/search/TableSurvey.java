@@ -44,7 +44,7 @@ public final class TableSurvey {
             .filter(
                 table ->
                     types.stream().anyMatch(table::isInScopeOf)
-                        || LinkSource.in(deployment, table).stream()
+                        || deployment.linkSources(table).stream()
                             .anyMatch(key -> types.contains(key.type())))
             .toList();
     tables.forEach(

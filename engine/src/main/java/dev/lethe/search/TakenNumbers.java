@@ -27,7 +27,7 @@ public final class TakenNumbers {
     BitSet taken = new BitSet();
     for (TableScope table : deployment.tables()) {
       List<FieldPath> paths =
-          Stream.concat(table.keyColumns().stream(), LinkSource.in(deployment, table).stream())
+          Stream.concat(table.keyColumns().stream(), deployment.linkSources(table).stream())
               .filter(key -> key.type().equals(type))
               .map(KeyColumn::field)
               .filter(field -> field.stored().type() != FieldType.Primitive.STRING)

@@ -8,6 +8,7 @@ import dev.lethe.digest.Hmac;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Status;
 import dev.lethe.link.IdColumns;
+import dev.lethe.link.KnownPeople;
 import dev.lethe.masking.CanonicalText;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.SealedIds;
@@ -45,12 +46,11 @@ public final class Job implements SubjectMatcher {
 
   private final RequestState state;
   private final SubjectType type;
-  private final IdentifierForms terms;
+
   private final Set<SubjectRef> subjects;
-  private final Map<Term, List<SubjectRef>> owners = new HashMap<>();
-  private final Set<SealedIds.Link> links = new HashSet<>();
+  private final KnownPeople known;
   private final Map<String, String> failedLinks = new HashMap<>();
-  private final Set<SubjectRef> knownByHash = new HashSet<>();
+
   private final Hmac standIns;
   private final Map<SubjectRef, String> chosenStandIns = new HashMap<>();
   private final Set<String> rewrittenNow = ConcurrentHashMap.newKeySet();
@@ -68,7 +68,7 @@ public final class Job implements SubjectMatcher {
       @Nullable SubjectMatcher digests) {
     this.state = state;
     this.type = type;
-    this.terms = terms;
+    this.known = new KnownPeople(type, terms);
     this.subjects = Set.copyOf(state.request().subjects());
     this.standIns = new Hmac(seed.getBytes(UTF_8));
     this.digests = digests;
@@ -90,7 +90,7 @@ public final class Job implements SubjectMatcher {
     for (String id : sealed.ids()) {
       SubjectRefs.all(deployment.keys(), job.type.name(), id).stream()
           .filter(job.subjects::contains)
-          .forEach(subject -> job.addId(subject, columns.forms(id)));
+          .forEach(subject -> job.known.addId(subject, columns.forms(id)));
     }
     job.ambiguousIn = columns.ambiguousIn(sealed.ids());
     job.learn(sealed.links().stream().filter(link -> !link.name().equals(STAND_IN)).toList());
@@ -116,11 +116,6 @@ public final class Job implements SubjectMatcher {
 
   /** The people of several jobs, at the cost of one look-up. */
   public static SubjectMatcher together(Collection<Job> jobs) {
-    Map<Term, List<SubjectRef>> all = new HashMap<>();
-    jobs.forEach(job -> job.owners.forEach((term, people) -> all.merge(term, people, Job::union)));
-    if (jobs.stream().anyMatch(job -> !job.knownByHash.isEmpty())) {
-      all.put(HashOnly.MARK, List.of());
-    }
     Set<SubjectRef> byDigest =
         jobs.stream()
             .filter(job -> !job.hasIds())
@@ -128,7 +123,7 @@ public final class Job implements SubjectMatcher {
             .collect(toSet());
     Optional<SubjectMatcher> digests =
         jobs.stream().flatMap(job -> Stream.ofNullable(job.digests)).findFirst();
-    SubjectMatcher byTerms = SubjectMatcher.of(all);
+    SubjectMatcher byTerms = KnownPeople.together(jobs.stream().map(job -> job.known).toList());
     return digests.map(index -> byTerms.and(index.only(byDigest::contains))).orElse(byTerms);
   }
 
@@ -136,16 +131,10 @@ public final class Job implements SubjectMatcher {
     return jobs.stream().filter(job -> target.scope().isInScopeOf(job.type)).toList();
   }
 
-  private static List<SubjectRef> union(List<SubjectRef> first, List<SubjectRef> second) {
-    return second.isEmpty()
-        ? first
-        : Stream.concat(first.stream(), second.stream()).distinct().toList();
-  }
-
   @Override
   public List<SubjectRef> owners(Term term, @Nullable Instant rowTime) {
     return digests == null
-        ? owners.getOrDefault(term, List.of())
+        ? known.owners().getOrDefault(term, List.of())
         : digests.owners(term, rowTime).stream().filter(subjects::contains).toList();
   }
 
@@ -153,18 +142,15 @@ public final class Job implements SubjectMatcher {
   public Set<SealedIds.Link> learn(Collection<SealedIds.Link> found) {
     Set<SealedIds.Link> fresh = new HashSet<>();
     for (SealedIds.Link value : found) {
-      if (subjects.contains(value.subject()) && links.add(value)) {
+      if (subjects.contains(value.subject()) && known.addLink(value)) {
         fresh.add(value);
-        type.links().stream()
-            .filter(link -> link.name().equals(value.name()))
-            .forEach(link -> add(value.subject(), terms.ofLink(type, link, value.value())));
       }
     }
     return fresh;
   }
 
-  public void failedToLearn(SubjectType.Link link, String why) {
-    failedLinks.put(link.name(), why);
+  public void failedToLearn(Map<String, String> whyByLink) {
+    failedLinks.putAll(whyByLink);
   }
 
   /** Why this table's links were not learnt, if so: erasing it would lose them for good. */
@@ -186,7 +172,7 @@ public final class Job implements SubjectMatcher {
           || state.outcome().notCovered().contains(linkUnknown(table));
     }
     Set<String> names = columns.stream().map(KeyColumn::kind).collect(toSet());
-    return !links.stream()
+    return !known.links().stream()
         .filter(link -> names.contains(link.name()))
         .map(SealedIds.Link::subject)
         .collect(toSet())
@@ -237,7 +223,7 @@ public final class Job implements SubjectMatcher {
       return knownByDigests;
     }
     Set<String> hashed =
-        links.stream()
+        known.links().stream()
             .filter(link -> IdentifierForms.isHash(link.value()))
             .map(SealedIds.Link::name)
             .collect(toSet());
@@ -248,25 +234,27 @@ public final class Job implements SubjectMatcher {
   public Map<SubjectRef, List<Term>> termsBySubject() {
     Map<SubjectRef, List<Term>> bySubject =
         new TreeMap<>(Comparator.comparingLong(SubjectRef::bits));
-    owners.forEach(
-        (term, people) ->
-            people.forEach(
-                person -> bySubject.computeIfAbsent(person, key -> new ArrayList<>()).add(term)));
-    knownByHash.forEach(
-        person -> bySubject.computeIfAbsent(person, key -> new ArrayList<>()).add(HashOnly.MARK));
+    known
+        .owners()
+        .forEach(
+            (term, people) ->
+                people.forEach(
+                    person ->
+                        bySubject.computeIfAbsent(person, key -> new ArrayList<>()).add(term)));
     return bySubject;
   }
 
   /** Whether anything is known of its people that a search of text could find. */
   public boolean hasDistinctiveTerms() {
     return !hasIds()
-        || links.stream()
+        || known.links().stream()
             .anyMatch(
                 link ->
                     type.link(link.name())
                         .filter(found -> found.match() != SubjectType.Match.EXACT)
                         .isPresent())
-        || owners.keySet().stream()
+        || known.owners().keySet().stream()
+            .filter(term -> !term.equals(HashOnly.MARK))
             .anyMatch(
                 term ->
                     !IdentifierForms.isHash(term.text())
@@ -339,16 +327,5 @@ public final class Job implements SubjectMatcher {
 
   public void waitAs(Status status) {
     waiting = status;
-  }
-
-  private void addId(SubjectRef subject, List<String> forms) {
-    forms.forEach(form -> add(subject, terms.ofId(type, form)));
-    if (terms.mayBeHashOfId(type, forms.get(0))) {
-      knownByHash.add(subject);
-    }
-  }
-
-  private void add(SubjectRef subject, Set<Term> found) {
-    found.forEach(term -> owners.merge(term, List.of(subject), Job::union));
   }
 }

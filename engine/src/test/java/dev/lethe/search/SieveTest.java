@@ -81,7 +81,7 @@ class SieveTest {
       Snapshot snapshot = definition.table().require();
       FileSearch search =
           new FileSearch(
-              LinkSource.in(deployment, deployment.table("t")),
+              deployment.linkSources(deployment.table("t")),
               snapshot,
               new TableLayout(deployment.table("t"), terms, snapshot, false),
               terms,

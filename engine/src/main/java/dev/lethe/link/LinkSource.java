@@ -1,24 +1,31 @@
-package dev.lethe.search;
+package dev.lethe.link;
 
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.contract.FieldPath;
+import dev.lethe.contract.Masking;
 import dev.lethe.delta.DeltaTypes;
 import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.RemaskMarks;
+import dev.lethe.delta.TableDefinition;
+import dev.lethe.delta.TableMarks;
 import dev.lethe.delta.TableScan;
 import dev.lethe.fault.Refusal;
+import dev.lethe.masking.CanonicalText;
 import dev.lethe.record.Values;
 import dev.lethe.request.SealedIds;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.KeyColumn;
+import dev.lethe.subject.SearchForms;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Term;
 import io.delta.kernel.Snapshot;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -27,12 +34,15 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Learns the values of one link from a table whose rows the id, or other links, tell apart. */
-public final class LinkSource {
+/** One step along a link: reads the table whose rows the id, or other links, tell apart. */
+final class LinkSource {
+  private static final Pattern DIGEST = Pattern.compile("\\p{XDigit}{32,128}");
+
   private record Candidate(SubjectRef subject, String value) {}
 
   private final Deployment deployment;
@@ -40,6 +50,7 @@ public final class LinkSource {
   private final SubjectType type;
   private final SubjectType.Link link;
   private final Deployment.Origin origin;
+  private final KeyColumn column;
   private final List<KeyColumn> ids;
   private final List<FieldPath> idPaths;
 
@@ -47,12 +58,13 @@ public final class LinkSource {
   private final List<FieldPath> otherPaths;
   private boolean wentByLinks;
 
-  public LinkSource(Deployment deployment, SubjectType type, SubjectType.Link link) {
+  LinkSource(Deployment deployment, SubjectType type, SubjectType.Link link) {
     this.deployment = deployment;
     this.terms = new IdentifierForms(deployment);
     this.type = type;
     this.link = link;
     this.origin = deployment.origin(link);
+    this.column = new KeyColumn(type, link, origin.field());
     this.ids =
         origin.table().keyColumns(type).stream()
             .filter(key -> key.isId() && key.obstacle().isEmpty())
@@ -72,33 +84,13 @@ public final class LinkSource {
     this.otherPaths = otherLinks.stream().map(key -> key.field().steps().folded()).toList();
   }
 
-  /** The columns of a table from which links are learnt. */
-  public static List<KeyColumn> in(Deployment deployment, TableScope table) {
-    return deployment.settings().subjects().values().stream()
-        .flatMap(
-            type ->
-                type.links().stream()
-                    .filter(link -> deployment.origin(link).table().name().equals(table.name()))
-                    .map(link -> new KeyColumn(type, link, deployment.origin(link).field())))
-        .toList();
-  }
-
-  /** The values that the table holds under one of these people's ids, and under no other id. */
-  public Set<SealedIds.Link> learn(SubjectMatcher people) {
-    return learn(people, false);
-  }
-
   /** Whether some row had no id, so that more may be learnt here once other links are known. */
-  public boolean wentByLinks() {
+  boolean wentByLinks() {
     return wentByLinks;
   }
 
-  /** For a hold, where keeping too much is the lesser harm. */
-  public Set<SealedIds.Link> learnSharedToo(SubjectMatcher people) {
-    return learn(people, true);
-  }
-
-  private Set<SealedIds.Link> learn(SubjectMatcher people, boolean sharedToo) {
+  /** The values that the table holds in these people's rows. */
+  Set<SealedIds.Link> learn(SubjectMatcher people, LinkResolver.SharedValues shared) {
     Optional<Snapshot> snapshot = LakeTable.of(deployment, origin.table().contract()).latest();
     if (snapshot.isEmpty()) {
       return Set.of();
@@ -115,7 +107,7 @@ public final class LinkSource {
     candidates.removeIf(
         candidate ->
             candidate.value().isEmpty() || terms.ofLink(type, link, candidate.value()).isEmpty());
-    if (!candidates.isEmpty() && !sharedToo) {
+    if (!candidates.isEmpty() && shared == LinkResolver.SharedValues.LEFT_OUT) {
       dropShared(snapshot.get(), people, candidates);
     }
     return candidates.stream()
@@ -130,7 +122,7 @@ public final class LinkSource {
           .ofLink(type, link, candidate.value())
           .forEach(term -> byTerm.computeIfAbsent(term, key -> new ArrayList<>()).add(candidate));
     }
-    KeyColumn column = new KeyColumn(type, link, origin.field());
+
     scan(
         snapshot,
         row ->
@@ -197,14 +189,18 @@ public final class LinkSource {
   }
 
   private String clear(Object stored) {
-    if (terms.isLocked(origin.field(), stored)) {
+    Object value = terms.identifying(origin.field(), opened(column, stored));
+    return value == null ? "" : Values.text(value);
+  }
+
+  private @Nullable Object opened(KeyColumn key, @Nullable Object stored) {
+    if (terms.isLocked(key.field(), stored)) {
       throw new Refusal(
-          origin.field().path()
+          key.field().path()
               + " holds a ciphertext that our key does not open. Restore encryption.key from your"
               + " backup.");
     }
-    Object value = terms.identifying(origin.field(), stored);
-    return value == null ? "" : Values.text(value);
+    return stored;
   }
 
   private void scan(Snapshot snapshot, Consumer<Map<String, @Nullable Object>> action) {
@@ -220,5 +216,106 @@ public final class LinkSource {
             .toList();
     TableScan scan = new TableScan(snapshot, columns);
     TableScan.files(snapshot).forEach(file -> scan.read(file, action));
+  }
+
+  /**
+   * For each key column, its values in the source's rows that have a given value, and which that
+   * was.
+   */
+  Map<KeyColumn, Map<String, Set<String>>> keysBeside(
+      Collection<String> values, List<KeyColumn> keys) {
+    Map<Term, Set<String>> given = new HashMap<>();
+    values.forEach(
+        value ->
+            terms
+                .ofLink(type, link, value)
+                .forEach(term -> given.computeIfAbsent(term, same -> new HashSet<>()).add(value)));
+
+    FieldPath path = column.field().steps().folded();
+    Map<KeyColumn, Map<String, Set<String>>> found = new HashMap<>();
+    Set<String> unseen = new HashSet<>(values);
+    boolean[] foreignHashes = {false};
+    boolean remasked =
+        LakeTable.of(deployment, origin.table().contract())
+            .latest()
+            .filter(now -> RemaskMarks.columns(now).contains(column.field().path()))
+            .isPresent();
+    scanOrRefuse(
+        deployment,
+        origin.table(),
+        Stream.concat(Stream.of(column), keys.stream()).toList(),
+        row -> {
+          foreignHashes[0] =
+              foreignHashes[0]
+                  || (!remasked
+                      && row.get(TableDefinition.INGESTED_AT) == null
+                      && (link.match() != SubjectType.Match.EXACT
+                          || column.field().isMaskedBy(Masking.Strategy.HASH))
+                      && path.valuesIn(row)
+                          .anyMatch(
+                              value ->
+                                  value instanceof String text && DIGEST.matcher(text).matches()));
+          List<String> mine =
+              values(row)
+                  .flatMap(value -> terms.inCell(column, opened(column, value)).stream())
+                  .flatMap(term -> given.getOrDefault(term, Set.of()).stream())
+                  .toList();
+          mine.forEach(unseen::remove);
+          for (KeyColumn key : mine.isEmpty() ? List.<KeyColumn>of() : keys) {
+            Object beside =
+                terms.identifying(
+                    key.field(), opened(key, key.field().steps().folded().valueIn(row)));
+            if (beside != null) {
+              found
+                  .computeIfAbsent(key, same -> new HashMap<>())
+                  .computeIfAbsent(
+                      SearchForms.forLedger(CanonicalText.of(beside)), same -> new HashSet<>())
+                  .addAll(mine);
+            }
+          }
+        });
+    if (foreignHashes[0] && !unseen.isEmpty()) {
+      throw new Refusal(
+          link.from().text()
+              + " holds another program's hashes, and a value is not among them, so a wrong salt"
+              + " cannot be told from a guest. Check existing_hashes.salt, or give the id.");
+    }
+    return found;
+  }
+
+  // Finding nobody would make a customer pass for a guest, so a source that cannot tell is refused.
+  static void scanOrRefuse(
+      Deployment deployment,
+      TableScope table,
+      List<KeyColumn> columns,
+      Consumer<Map<String, @Nullable Object>> action) {
+    Optional<Snapshot> snapshot = LakeTable.of(deployment, table.contract()).latest();
+    if (snapshot.isEmpty() && table.contract().enabled()) {
+      throw new Refusal("The table " + table.name() + " is missing.");
+    }
+    snapshot.ifPresent(
+        found -> {
+          for (KeyColumn column : columns) {
+            boolean hidden = column.field().masking().isPresent() && column.obstacle().isPresent();
+            if (hidden
+                || DeltaTypes.find(found.getSchema(), column.field().steps()).isEmpty()
+                || TableMarks.hasOtherTokens(found, deployment.keys())) {
+              throw new Refusal(
+                  table.name()
+                      + "."
+                      + column.field().path()
+                      + " is not in the table, or cannot be compared under its masking and today's"
+                      + " keys.");
+            }
+          }
+          TableScan scan =
+              new TableScan(
+                  found,
+                  Stream.concat(
+                          Stream.of(TableDefinition.INGESTED_AT),
+                          columns.stream().map(column -> column.field().steps().first()))
+                      .toList());
+          TableScan.files(found).forEach(file -> scan.read(file, action));
+        });
   }
 }

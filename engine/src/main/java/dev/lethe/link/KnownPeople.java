@@ -1,0 +1,73 @@
+package dev.lethe.link;
+
+import dev.lethe.request.SealedIds;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.subject.HashOnly;
+import dev.lethe.subject.IdentifierForms;
+import dev.lethe.subject.SubjectMatcher;
+import dev.lethe.subject.SubjectRef;
+import dev.lethe.subject.Term;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The ids and links of some people of one type, in every form that a table may store them. */
+public final class KnownPeople {
+  private final SubjectType type;
+  private final IdentifierForms terms;
+  private final Map<Term, List<SubjectRef>> owners = new HashMap<>();
+  private final Set<SealedIds.Link> links = new HashSet<>();
+
+  public KnownPeople(SubjectType type, IdentifierForms terms) {
+    this.type = type;
+    this.terms = terms;
+  }
+
+  /** All of these people, at the cost of one look-up. */
+  public static SubjectMatcher together(Collection<KnownPeople> groups) {
+    Map<Term, List<SubjectRef>> all = new HashMap<>();
+    groups.forEach(
+        group -> group.owners.forEach((term, some) -> all.merge(term, some, KnownPeople::union)));
+    all.replace(HashOnly.MARK, List.of());
+    return SubjectMatcher.of(all);
+  }
+
+  /** {@code forms} are the id's {@link IdColumns#forms}. */
+  public void addId(SubjectRef subject, List<String> forms) {
+    forms.forEach(form -> add(subject, terms.ofId(type, form)));
+    if (terms.mayBeHashOfId(type, forms.get(0))) {
+      add(subject, Set.of(HashOnly.MARK));
+    }
+  }
+
+  /** Answers whether the value is new. */
+  public boolean addLink(SealedIds.Link value) {
+    boolean isNew = links.add(value);
+    if (isNew) {
+      type.link(value.name())
+          .ifPresent(link -> add(value.subject(), terms.ofLink(type, link, value.value())));
+    }
+    return isNew;
+  }
+
+  public Map<Term, List<SubjectRef>> owners() {
+    return Collections.unmodifiableMap(owners);
+  }
+
+  public Set<SealedIds.Link> links() {
+    return Collections.unmodifiableSet(links);
+  }
+
+  private void add(SubjectRef subject, Set<Term> found) {
+    found.forEach(term -> owners.merge(term, List.of(subject), KnownPeople::union));
+  }
+
+  private static List<SubjectRef> union(List<SubjectRef> first, List<SubjectRef> second) {
+    return Stream.concat(first.stream(), second.stream()).distinct().toList();
+  }
+}

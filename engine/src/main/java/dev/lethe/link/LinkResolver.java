@@ -1,0 +1,232 @@
+package dev.lethe.link;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.lethe.contract.FieldPath;
+import dev.lethe.contract.Masking;
+import dev.lethe.fault.Faults;
+import dev.lethe.fault.Interrupted;
+import dev.lethe.fault.Limits;
+import dev.lethe.fault.Refusal;
+import dev.lethe.record.Values;
+import dev.lethe.request.SealedIds;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.IdentifierForms;
+import dev.lethe.subject.KeyColumn;
+import dev.lethe.subject.SubjectMatcher;
+import dev.lethe.subject.SubjectRef;
+import dev.lethe.subject.SubjectRefs;
+import dev.lethe.subject.TableScope;
+import dev.lethe.subject.Term;
+import dev.lethe.text.Words;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Follows the links of one subject type: from people to their values, and from a value back to its
+ * ids. Erasures, holds and exports all walk here, so that none reaches further than another.
+ */
+public final class LinkResolver {
+  /** Whether a value is learnt that somebody else has too. */
+  public enum SharedValues {
+    LEFT_OUT,
+    /** For a hold, where keeping too much is the lesser harm. */
+    INCLUDED
+  }
+
+  private final Deployment deployment;
+  private final SubjectType type;
+  private final IdentifierForms terms;
+
+  public LinkResolver(Deployment deployment, SubjectType type) {
+    this.deployment = deployment;
+    this.type = type;
+    this.terms = new IdentifierForms(deployment);
+  }
+
+  /**
+   * Learns people's values of every link. A source is read again whenever a link that leads to its
+   * rows has gained a value.
+   *
+   * @param people the people, by all that is known of them at the moment
+   * @param learn takes the values of one link, and answers whether any was new
+   * @return why a link could not be learnt in full, by the link's name
+   */
+  public Map<String, String> follow(
+      Supplier<SubjectMatcher> people,
+      SharedValues shared,
+      BiPredicate<SubjectType.Link, Set<SealedIds.Link>> learn) {
+    Map<String, String> failed = new HashMap<>();
+    Deque<SubjectType.Link> waiting = new ArrayDeque<>(type.links());
+    Set<SubjectType.Link> byLinks = new LinkedHashSet<>();
+    Map<SubjectType.Link, Integer> turns = new HashMap<>();
+    while (!waiting.isEmpty()) {
+      SubjectType.Link link = waiting.remove();
+      try {
+        if (turns.merge(link, 1, Integer::sum) > Limits.LINK_CHAIN + 1) {
+          throw new Refusal(
+              "The links keep leading to further rows, past the limit of 8 steps. Remove a column"
+                  + " that closes a circle.");
+        }
+        LinkSource source = new LinkSource(deployment, type, link);
+        boolean grew = learn.test(link, source.learn(people.get(), shared));
+        if (source.wentByLinks()) {
+          byLinks.add(link);
+        }
+        if (grew) {
+          byLinks.stream()
+              .filter(next -> !waiting.contains(next))
+              .filter(next -> deployment.upstream(type, next).contains(link))
+              .forEach(waiting::add);
+        }
+      } catch (RuntimeException failure) {
+        Interrupted.rethrow(failure);
+        failed.put(link.name(), Faults.describe(failure));
+      }
+    }
+    return failed;
+  }
+
+  /** The failed links, and with the same reason each link that is reached only through one. */
+  public Map<String, String> withDependents(Map<String, String> failed) {
+    Map<String, String> all = new HashMap<>(failed);
+    for (int step = 0; step < Limits.LINK_CHAIN; step++) {
+      for (SubjectType.Link link : type.links()) {
+        if (deployment.isChained(type, link)) {
+          deployment.upstream(type, link).stream()
+              .flatMap(before -> Stream.ofNullable(all.get(before.name())))
+              .findFirst()
+              .ifPresent(why -> all.putIfAbsent(link.name(), why));
+        }
+      }
+    }
+    return all;
+  }
+
+  /** The values that any column has in these people's rows, shared ones too. */
+  public Set<SealedIds.Link> valuesIn(SubjectType.ColumnName column, SubjectMatcher people) {
+    SubjectType.Link link = new SubjectType.Link("id", column, List.of(), SubjectType.Match.EXACT);
+    return new LinkSource(deployment, type, link).learn(people, SharedValues.INCLUDED);
+  }
+
+  /** Why these cannot be values of the link, if that is so. It repeats none. */
+  public Optional<String> objection(SubjectType.Link link, List<String> values) {
+    long impossible =
+        values.stream().filter(value -> terms.ofLink(type, link, value).isEmpty()).count();
+    return impossible == 0
+        ? Optional.empty()
+        : Optional.of(
+            (values.size() == 1 ? "The value" : impossible + " of the values")
+                + " cannot be compared as the link "
+                + link.name()
+                + ", which matches by "
+                + Words.of(link.match())
+                + ". Check the values, and the link.");
+  }
+
+  /** A value as that of the first of its ids, or of a guest if it has none. */
+  public SealedIds.Link owned(SubjectType.Link link, String value, Set<String> ids) {
+    SubjectRef owner =
+        ids.isEmpty()
+            ? withoutId(link, value)
+            : SubjectRefs.of(deployment.keys(), type.name(), ids.iterator().next());
+    return new SealedIds.Link(owner, link.name(), value);
+  }
+
+  /** How the ledger knows someone who has this value and no id. */
+  public SubjectRef withoutId(SubjectType.Link link, String value) {
+    KeyColumn column = new KeyColumn(type, link, deployment.origin(link).field());
+    String key = terms.inCell(column, value).stream().findFirst().map(Term::text).orElse(value);
+    return SubjectRef.of(deployment.keys(), type.name() + "\0" + link.name(), key);
+  }
+
+  /** For each value, the ids that have it: none for a guest, and several where it is shared. */
+  public Map<String, Set<String>> ids(SubjectType.Link link, Collection<String> values) {
+    return ids(link, values, Set.of(link));
+  }
+
+  private Map<String, Set<String>> ids(
+      SubjectType.Link link, Collection<String> values, Set<SubjectType.Link> followed) {
+    TableScope source = deployment.origin(link).table();
+    boolean chained = deployment.isChained(type, link);
+    List<KeyColumn> keys =
+        source.keyColumns(type).stream()
+            .filter(key -> chained ? !followed.contains(key.link()) : key.isId())
+            .toList();
+    Map<String, Set<String>> ids = new HashMap<>();
+    values.forEach(value -> ids.put(value, new HashSet<>()));
+    new LinkSource(deployment, type, link)
+        .keysBeside(values, keys)
+        .forEach(
+            (key, found) -> {
+              SubjectType.Link next = key.link();
+              Map<String, Set<String>> further =
+                  next == null
+                      ? inClear(key, found.keySet())
+                      : ids(
+                          next,
+                          found.keySet(),
+                          Stream.concat(followed.stream(), Stream.of(next)).collect(toSet()));
+              found.forEach(
+                  (beside, given) ->
+                      given.forEach(
+                          value ->
+                              requireNonNull(ids.get(value))
+                                  .addAll(requireNonNull(further.get(beside)))));
+            });
+    return ids;
+  }
+
+  /**
+   * An id that was found as a hash would miss the tables that have it in clear, so those are asked.
+   */
+  private Map<String, Set<String>> inClear(KeyColumn found, Set<String> ids) {
+    Map<String, Set<String>> clear = new HashMap<>();
+    ids.forEach(id -> clear.put(id, Set.of(id)));
+    Set<String> hashes =
+        ids.stream()
+            .filter(IdentifierForms::isHash)
+            .filter(
+                any ->
+                    found.field().isMaskedBy(Masking.Strategy.HASH)
+                        || deployment.settings().salt().isPresent())
+            .collect(Collectors.toCollection(HashSet::new));
+    for (TableScope table : deployment.tables()) {
+      for (KeyColumn id : table.keyColumns(type)) {
+        if (!hashes.isEmpty() && id.isId() && id.obstacle().isEmpty() && table.copyOf().isEmpty()) {
+          FieldPath path = id.field().steps().folded();
+          LinkSource.scanOrRefuse(
+              deployment,
+              table,
+              List.of(id),
+              row ->
+                  Optional.ofNullable(terms.identifying(id.field(), path.valueIn(row)))
+                      .map(Values::text)
+                      .filter(text -> !IdentifierForms.isHash(text))
+                      .ifPresent(
+                          text ->
+                              Stream.concat(
+                                      Stream.of(terms.token(text)),
+                                      terms.existingHash(text).stream())
+                                  .filter(hashes::remove)
+                                  .forEach(hash -> clear.put(hash, Set.of(text)))));
+        }
+      }
+    }
+    return clear;
+  }
+}
