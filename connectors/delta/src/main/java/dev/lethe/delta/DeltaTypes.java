@@ -4,6 +4,8 @@ import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.FieldType;
 import dev.lethe.contract.FieldType.Primitive;
+import dev.lethe.table.Column;
+import dev.lethe.table.ColumnType;
 import io.delta.kernel.types.ArrayType;
 import io.delta.kernel.types.BinaryType;
 import io.delta.kernel.types.BooleanType;
@@ -19,6 +21,7 @@ import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
 import io.delta.kernel.types.TimestampType;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -62,6 +65,34 @@ public final class DeltaTypes {
       case DATE -> DateType.DATE;
       case TIMESTAMP -> TimestampType.TIMESTAMP;
     };
+  }
+
+  static List<Column> columns(List<StructField> fields) {
+    return fields.stream()
+        .map(field -> new Column(field.getName(), neutral(field.getDataType()), field.isNullable()))
+        .toList();
+  }
+
+  private static ColumnType neutral(DataType type) {
+    if (type instanceof StructType struct) {
+      return new ColumnType.Struct(columns(struct.fields()));
+    }
+    if (type instanceof ArrayType array) {
+      return new ColumnType.ListOf(neutral(array.getElementType()), array.containsNull());
+    }
+    if (type instanceof MapType map) {
+      return new ColumnType.MapOf(
+          neutral(map.getKeyType()), neutral(map.getValueType()), map.isValueContainsNull());
+    }
+    if (type instanceof DecimalType decimal) {
+      return new ColumnType.Decimal(decimal.getPrecision(), decimal.getScale());
+    }
+    // Text with a collation prints that too.
+    String name = type instanceof StringType ? "string" : type.toString();
+    return Arrays.stream(ColumnType.Simple.values())
+        .filter(simple -> simple.toString().equals(name))
+        .findFirst()
+        .orElse(ColumnType.Simple.OTHER);
   }
 
   /** The table's column at a contract's path, whatever its letter case. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.settings.Place;
+import dev.lethe.table.KeyFilter;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.StructField;
 import java.io.IOException;
@@ -34,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * A data file, read and rewritten one flat column at a time, with no object for each value. Columns
  * are named in lower case. Ask {@link #reads} first: what this cannot read, {@link TableScan} can.
  */
-public final class FlatFile implements AutoCloseable {
+public final class FlatFile implements AutoCloseable, KeyFilter.Statistics {
   private static final int ROWS_AT_ONCE = 100_000;
 
   /** Gets a column's values as UTF-8, and whole numbers in decimal. */
@@ -78,6 +79,7 @@ public final class FlatFile implements AutoCloseable {
     }
   }
 
+  @Override
   public int rows() {
     return Math.toIntExact(reader.getRecordCount());
   }
@@ -109,6 +111,7 @@ public final class FlatFile implements AutoCloseable {
   }
 
   /** How many rows have no value in a column, if the footer tells. */
+  @Override
   public OptionalLong nulls(String name) {
     if (field(name).isEmpty()) {
       return OptionalLong.of(rows());

@@ -6,6 +6,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lethe.json.Json;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
+import dev.lethe.table.Batch;
+import dev.lethe.table.Column;
+import dev.lethe.table.Split;
 import io.delta.kernel.Scan;
 import io.delta.kernel.ScanBuilder;
 import io.delta.kernel.Snapshot;
@@ -16,7 +19,6 @@ import io.delta.kernel.data.Row;
 import io.delta.kernel.defaults.internal.json.JsonUtils;
 import io.delta.kernel.engine.Engine;
 import io.delta.kernel.engine.FileReadResult;
-import io.delta.kernel.expressions.Column;
 import io.delta.kernel.expressions.Literal;
 import io.delta.kernel.expressions.Predicate;
 import io.delta.kernel.internal.InternalScanFileUtils;
@@ -36,6 +38,7 @@ import io.delta.kernel.utils.FileStatus;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
@@ -48,13 +51,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads some columns of one snapshot, file by file, with deletion vectors applied. */
 public final class TableScan {
   /** A data file. Its path can hold partition values, so it never prints. */
-  public static final class DataFile {
+  public static final class DataFile implements Split {
     private final Place table;
     private final Row entry;
     private final FileStatus status;
@@ -65,7 +69,11 @@ public final class TableScan {
       this.status = InternalScanFileUtils.getAddFileStatus(entry);
     }
 
-    /** Equal only for files that hold the very same live rows. */
+    public static DataFile of(Split split) {
+      return (DataFile) split;
+    }
+
+    @Override
     public String identity() {
       return status.getPath()
           + " "
@@ -85,15 +93,17 @@ public final class TableScan {
       return status.getPath().hashCode();
     }
 
+    @Override
     public Place path() {
       return Kernel.place(table, status.getPath());
     }
 
-    /** As the log has it. */
+    @Override
     public long addedAtMillis() {
       return status.getModificationTime();
     }
 
+    @Override
     public long bytes() {
       return status.getSize();
     }
@@ -157,6 +167,7 @@ public final class TableScan {
   private final Row state;
   private final List<String> names;
   private final List<DataType> types;
+  private final List<Column> columns;
 
   /** Reads the named top-level columns, whatever their letter case. */
   public TableScan(Snapshot snapshot, Collection<String> columns) {
@@ -173,6 +184,7 @@ public final class TableScan {
     }
     this.names = fields.stream().map(field -> fold(field.getName())).toList();
     this.types = fields.stream().map(StructField::getDataType).toList();
+    this.columns = DeltaTypes.columns(fields);
     this.engine = Kernel.engine(snapshot);
     this.state =
         snapshot
@@ -205,7 +217,9 @@ public final class TableScan {
         snapshot,
         snapshot
             .getScanBuilder()
-            .withFilter(new Predicate(">", new Column(column), Literal.ofLong(number))));
+            .withFilter(
+                new Predicate(
+                    ">", new io.delta.kernel.expressions.Column(column), Literal.ofLong(number))));
   }
 
   /**
@@ -284,6 +298,22 @@ public final class TableScan {
   }
 
   private void visit(DataFile file, Visitor action) {
+    readBatches(
+        file,
+        number -> true,
+        batch -> {
+          for (int row = 0; row < batch.size(); row++) {
+            if (!action.goesOn(batch.row(row), batch.number(row))) {
+              return false;
+            }
+          }
+          return true;
+        });
+  }
+
+  /** Passes on the live rows with a wanted number, and counts all the live rows that it meets. */
+  long readBatches(DataFile file, IntPredicate wanted, Batch.Sink out) {
+    long liveRows = 0;
     StructType physical =
         (StructType) UnreadTypes.readable(ScanStateRow.getPhysicalDataReadSchema(state));
     try (CloseableIterator<FileReadResult> stored =
@@ -294,11 +324,27 @@ public final class TableScan {
         CloseableIterator<FilteredColumnarBatch> batches =
             Scan.transformPhysicalData(
                 engine, state, file.entry, stored.map(FileReadResult::getData))) {
-      FilteredColumnarBatch batch = next(batches, file);
-      for (int first = 0; batch != null && read(batch, first, action); ) {
-        first += batch.getData().getSize();
-        batch = next(batches, file);
+      int first = 0;
+      for (FilteredColumnarBatch batch = next(batches, file);
+          batch != null;
+          batch = next(batches, file)) {
+        ColumnVector live = batch.getSelectionVector().orElse(null);
+        int[] rows = new int[batch.getData().getSize()];
+        int size = 0;
+        for (int row = 0; row < rows.length; row++) {
+          if (live == null || (!live.isNullAt(row) && live.getBoolean(row))) {
+            liveRows++;
+            if (wanted.test(first + row)) {
+              rows[size++] = row;
+            }
+          }
+        }
+        if (size > 0 && !out.accept(new Rows(batch.getData(), first, Arrays.copyOf(rows, size)))) {
+          break;
+        }
+        first += rows.length;
       }
+      return liveRows;
     } catch (IOException failure) {
       throw TableFaults.ofFile(file.table, file.path(), new UncheckedIOException(failure));
     }
@@ -313,23 +359,46 @@ public final class TableScan {
     }
   }
 
-  private boolean read(FilteredColumnarBatch batch, int first, Visitor action) {
-    ColumnarBatch data = batch.getData();
-    ColumnVector live = batch.getSelectionVector().orElse(null);
-    for (int row = 0; row < data.getSize(); row++) {
-      if (live == null || (!live.isNullAt(row) && live.getBoolean(row))) {
-        Map<String, @Nullable Object> values = new LinkedHashMap<>();
-        for (int column = 0; column < names.size(); column++) {
-          values.put(
-              names.get(column),
-              Vectors.read(data.getColumnVector(column), row, types.get(column)));
-        }
-        if (!action.goesOn(values, first + row)) {
-          return false;
-        }
-      }
+  /** Some rows of one of Kernel's batches, which begins at the row {@code first} of its file. */
+  private final class Rows implements Batch {
+    private final ColumnarBatch data;
+    private final int first;
+    private final int[] rows;
+
+    Rows(ColumnarBatch data, int first, int[] rows) {
+      this.data = data;
+      this.first = first;
+      this.rows = rows;
     }
-    return true;
+
+    @Override
+    public List<Column> columns() {
+      return columns;
+    }
+
+    @Override
+    public int size() {
+      return rows.length;
+    }
+
+    @Override
+    public int number(int row) {
+      return first + rows[row];
+    }
+
+    @Override
+    public @Nullable Object value(int column, int row) {
+      return Vectors.read(data.getColumnVector(column), rows[row], types.get(column));
+    }
+
+    @Override
+    public Map<String, @Nullable Object> row(int row) {
+      Map<String, @Nullable Object> values = new LinkedHashMap<>();
+      for (int column = 0; column < names.size(); column++) {
+        values.put(names.get(column), value(column, row));
+      }
+      return values;
+    }
   }
 
   private static String fold(String name) {

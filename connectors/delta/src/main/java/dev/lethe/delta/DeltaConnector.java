@@ -1,0 +1,28 @@
+package dev.lethe.delta;
+
+import dev.lethe.contract.Contract;
+import dev.lethe.settings.Place;
+import dev.lethe.subject.Deployment;
+import dev.lethe.table.Connector;
+import dev.lethe.table.Discovery;
+import dev.lethe.table.Table;
+import java.util.Optional;
+
+/** Delta Lake. Every table that a contract or a folder can name is taken for Delta's. */
+public final class DeltaConnector implements Connector {
+  @Override
+  public Optional<Table> open(Deployment deployment, Contract contract) {
+    return Optional.of(new DeltaTable(LakeTable.of(deployment, contract)));
+  }
+
+  @Override
+  public Optional<Table> open(Place place) {
+    return Optional.of(new DeltaTable(new LakeTable(place)));
+  }
+
+  @Override
+  public Discovery discover(Deployment deployment) {
+    OtherTables found = OtherTables.of(deployment);
+    return new Discovery(found.delta(), found.unlisted(), found.otherFormats());
+  }
+}

@@ -1,0 +1,93 @@
+package dev.lethe.delta;
+
+import dev.lethe.settings.Place;
+import dev.lethe.table.Batch;
+import dev.lethe.table.KeyFilter;
+import dev.lethe.table.Schema;
+import dev.lethe.table.Snapshot;
+import dev.lethe.table.Split;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Kernel's snapshot, as the engine sees it. Wrapping one costs nothing. */
+public final class DeltaSnapshot implements Snapshot {
+  private final io.delta.kernel.Snapshot kernel;
+  private final Map<Set<String>, TableScan> scans = new ConcurrentHashMap<>();
+  private volatile @Nullable Schema schema;
+
+  private DeltaSnapshot(io.delta.kernel.Snapshot kernel) {
+    this.kernel = kernel;
+  }
+
+  public static Snapshot of(io.delta.kernel.Snapshot kernel) {
+    return new DeltaSnapshot(kernel);
+  }
+
+  public static io.delta.kernel.Snapshot kernel(Snapshot snapshot) {
+    return ((DeltaSnapshot) snapshot).kernel;
+  }
+
+  @Override
+  public Place place() {
+    return Kernel.folder(kernel);
+  }
+
+  @Override
+  public String tableId() {
+    return LakeTable.id(kernel);
+  }
+
+  @Override
+  public long version() {
+    return kernel.getVersion();
+  }
+
+  @Override
+  public Schema schema() {
+    Schema known = schema;
+    if (known == null) {
+      known = new Schema(DeltaTypes.columns(kernel.getSchema().fields()));
+      schema = known;
+    }
+    return known;
+  }
+
+  @Override
+  public Map<String, String> properties() {
+    return kernel.getTableProperties();
+  }
+
+  @Override
+  public List<Split> splits() {
+    return new ArrayList<>(TableScan.files(kernel));
+  }
+
+  @Override
+  public List<Split> splitsAbove(String column, long number) {
+    return new ArrayList<>(TableScan.filesAbove(kernel, column, number));
+  }
+
+  @Override
+  public long read(Split split, Collection<String> columns, KeyFilter filter, Batch.Sink out) {
+    return new SplitRead(this, TableScan.DataFile.of(split), columns, filter, out).run();
+  }
+
+  TableScan scan(Collection<String> columns) {
+    return scans.computeIfAbsent(Set.copyOf(columns), names -> new TableScan(kernel, names));
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof DeltaSnapshot snapshot && kernel.equals(snapshot.kernel);
+  }
+
+  @Override
+  public int hashCode() {
+    return kernel.hashCode();
+  }
+}

@@ -1,0 +1,38 @@
+package dev.lethe.delta;
+
+import dev.lethe.settings.Place;
+import dev.lethe.table.Snapshot;
+import dev.lethe.table.Table;
+import java.util.Optional;
+
+/** A Delta table, as the engine sees it. */
+public record DeltaTable(LakeTable lake) implements Table {
+  public static LakeTable lake(Table table) {
+    return ((DeltaTable) table).lake;
+  }
+
+  @Override
+  public Place place() {
+    return lake.folder();
+  }
+
+  @Override
+  public Optional<Snapshot> current() {
+    return lake.latest().map(DeltaSnapshot::of);
+  }
+
+  @Override
+  public Snapshot require() {
+    return DeltaSnapshot.of(lake.require());
+  }
+
+  @Override
+  public Optional<Snapshot> currentForProof(boolean mustExist) {
+    return OtherTables.open(place(), mustExist).map(DeltaSnapshot::of);
+  }
+
+  @Override
+  public Snapshot at(long version) {
+    return DeltaSnapshot.of(lake.at(version));
+  }
+}

@@ -1,0 +1,34 @@
+package dev.lethe.table;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Some live rows of a split, by column. It is only lent: keep its values, and not the batch. */
+public interface Batch {
+  /** Takes the batches of a read, in the split's order. */
+  interface Sink {
+    /** Answers whether it wants more. */
+    boolean accept(Batch batch);
+  }
+
+  List<Column> columns();
+
+  int size();
+
+  /** A row's number in its split, in which rows that are no longer live count too. */
+  int number(int row);
+
+  /** A plain value, of the kind that the column's {@link ColumnType} says. */
+  @Nullable Object value(int column, int row);
+
+  /** One row, as a map of lower-case names. */
+  default Map<String, @Nullable Object> row(int row) {
+    Map<String, @Nullable Object> values = new LinkedHashMap<>();
+    for (int column = 0; column < columns().size(); column++) {
+      values.put(columns().get(column).folded(), value(column, row));
+    }
+    return values;
+  }
+}

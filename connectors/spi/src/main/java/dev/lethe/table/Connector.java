@@ -1,0 +1,17 @@
+package dev.lethe.table;
+
+import dev.lethe.contract.Contract;
+import dev.lethe.settings.Place;
+import dev.lethe.subject.Deployment;
+import java.util.Optional;
+
+/** A kind of table. It is installed by a line in {@code META-INF/services}. */
+public interface Connector {
+  /** The table that a contract names, which need not exist yet. Empty if it is of another kind. */
+  Optional<Table> open(Deployment deployment, Contract contract);
+
+  /** The same for a table that is known by its place alone. */
+  Optional<Table> open(Place place);
+
+  Discovery discover(Deployment deployment);
+}

@@ -1,0 +1,66 @@
+package dev.lethe.table;
+
+import dev.lethe.settings.Place;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** A table as it was at one version. Several threads may read it at once. */
+public interface Snapshot {
+  Place place();
+
+  /** Tells the table from another that is put in the same place. */
+  String tableId();
+
+  long version();
+
+  Schema schema();
+
+  /** The table's properties, among which Lethe keeps its marks. */
+  Map<String, String> properties();
+
+  /** All its live rows, in a list that the caller may change. */
+  List<Split> splits();
+
+  /** The splits that may have a larger number than this in a top-level column. */
+  default List<Split> splitsAbove(String column, long number) {
+    return splits();
+  }
+
+  /**
+   * Passes on the rows of a split that a filter keeps. They have at least the named top-level
+   * columns, whatever their letter case, less those that the table lacks.
+   *
+   * @return how many live rows the split has, kept or not, if the sink never stopped the read
+   */
+  long read(Split split, Collection<String> columns, KeyFilter filter, Batch.Sink out);
+
+  /** {@link #read}, row by row, with each row's number in the split. */
+  default long readRows(
+      Split split,
+      Collection<String> columns,
+      KeyFilter filter,
+      ObjIntConsumer<Map<String, @Nullable Object>> action) {
+    return read(
+        split,
+        columns,
+        filter,
+        batch -> {
+          for (int row = 0; row < batch.size(); row++) {
+            action.accept(batch.row(row), batch.number(row));
+          }
+          return true;
+        });
+  }
+
+  /** Some columns of every live row of the table. */
+  default void forEachRow(
+      Collection<String> columns, Consumer<Map<String, @Nullable Object>> action) {
+    for (Split split : splits()) {
+      readRows(split, columns, KeyFilter.ALL_ROWS, (row, number) -> action.accept(row));
+    }
+  }
+}

@@ -1,0 +1,23 @@
+package dev.lethe.table;
+
+import dev.lethe.settings.Place;
+import java.util.Optional;
+
+/** A place that may hold a table. One thread at a time may use an instance. */
+public interface Table {
+  Place place();
+
+  /** The newest snapshot; empty if there is no table. It costs little while nothing changes. */
+  Optional<Snapshot> current();
+
+  /** The newest snapshot, or a refusal that says that there is no table. */
+  Snapshot require();
+
+  /**
+   * Like {@link #current}, for a proof: it refuses if there are traces of a table that this host
+   * cannot read, or if there is none and one {@code mustExist}.
+   */
+  Optional<Snapshot> currentForProof(boolean mustExist);
+
+  Snapshot at(long version);
+}
