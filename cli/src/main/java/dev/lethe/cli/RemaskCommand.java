@@ -2,10 +2,10 @@ package dev.lethe.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.delta.DigestOrigins.Origin;
 import dev.lethe.fault.Refusal;
 import dev.lethe.remask.Remasking;
 import dev.lethe.subject.Deployment;
+import dev.lethe.table.DigestOrigins.Origin;
 import dev.lethe.text.Words;
 import java.util.ArrayList;
 import java.util.Collections;

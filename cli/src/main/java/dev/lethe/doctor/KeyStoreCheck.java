@@ -1,12 +1,12 @@
 package dev.lethe.doctor;
 
 import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.PersonKeyMarks;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.KeyTables;
 import dev.lethe.keys.PersonKeyStore;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.PersonKeyMarks;
 import java.util.Optional;
 
 /** Checks the store of person keys and its wrapping key, and makes neither. */

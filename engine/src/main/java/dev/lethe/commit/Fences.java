@@ -2,12 +2,12 @@ package dev.lethe.commit;
 
 import dev.lethe.delta.Fence;
 import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.TableMarks;
 import dev.lethe.delta.spark.SparkTables;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.CommitConflict;
+import dev.lethe.table.TableMarks;
 import io.delta.kernel.Snapshot;
 import java.time.Clock;
 import java.time.Duration;

@@ -1,10 +1,10 @@
 package dev.lethe.sink;
 
 import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.PersonKeyMarks;
 import dev.lethe.keys.KeyErased;
 import dev.lethe.personkeys.PersonColumns;
 import dev.lethe.table.CommitConflict;
+import dev.lethe.table.PersonKeyMarks;
 import io.delta.kernel.Snapshot;
 import java.util.Map;
 import java.util.Optional;

@@ -1,11 +1,11 @@
 package dev.lethe.stream;
 
 import dev.lethe.delta.TableDefinition;
-import dev.lethe.delta.TableMarks;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.kafka.Groups;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.sink.StreamedTable;
+import dev.lethe.table.TableMarks;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Map;

@@ -3,11 +3,11 @@ package dev.lethe.stream;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.delta.TableDefinition;
-import dev.lethe.delta.TableMarks;
 import dev.lethe.fault.Backoff;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.record.Rejection;
 import dev.lethe.sink.StreamedTable;
+import dev.lethe.table.TableMarks;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

@@ -1,13 +1,13 @@
 package dev.lethe.keeper;
 
 import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.TableMarks;
 import dev.lethe.delta.TableScan;
 import dev.lethe.delta.spark.SparkTables;
 import dev.lethe.fault.Refusal;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.CommitConflict;
+import dev.lethe.table.TableMarks;
 import dev.lethe.text.Words;
 import io.delta.kernel.Snapshot;
 import java.util.ArrayList;

@@ -2,7 +2,6 @@ package dev.lethe.keeper;
 
 import dev.lethe.delta.Fence;
 import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.TableMarks;
 import dev.lethe.delta.UniqueKeys;
 import dev.lethe.delta.rewrite.DirectUpsert;
 import dev.lethe.delta.spark.Spark;
@@ -20,6 +19,7 @@ import dev.lethe.sink.StreamedTable;
 import dev.lethe.sink.TableWriter;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.TableMarks;
 import io.delta.kernel.Snapshot;
 import java.time.Clock;
 import java.time.Instant;

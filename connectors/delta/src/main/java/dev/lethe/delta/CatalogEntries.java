@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.contract.Contract;
 import dev.lethe.json.Json;
 import dev.lethe.subject.Deployment;
+import dev.lethe.table.TableMarks;
 import dev.lethe.text.Backticks;
 import dev.lethe.text.CatalogName;
 import io.delta.kernel.Snapshot;

@@ -8,6 +8,7 @@ import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.Masking;
 import dev.lethe.masking.MaskedForms;
 import dev.lethe.subject.StandIns;
+import dev.lethe.table.DigestOrigins;
 import dev.lethe.text.Words;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.DataType;

@@ -9,6 +9,7 @@ import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.table.CommitConflict;
+import dev.lethe.table.TableMarks;
 import io.delta.kernel.Operation;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.SnapshotBuilder;

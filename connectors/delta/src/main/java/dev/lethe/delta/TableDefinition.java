@@ -12,6 +12,8 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.CommitConflict;
+import dev.lethe.table.HashingMarks;
+import dev.lethe.table.TableMarks;
 import dev.lethe.text.Backticks;
 import dev.lethe.text.Words;
 import io.delta.kernel.Operation;

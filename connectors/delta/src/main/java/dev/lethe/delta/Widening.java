@@ -5,6 +5,7 @@ import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldType;
 import dev.lethe.contract.Masking;
 import dev.lethe.fault.Location;
+import dev.lethe.table.TableMarks;
 import io.delta.kernel.types.ArrayType;
 import io.delta.kernel.types.DataType;
 import io.delta.kernel.types.FloatType;

@@ -1,12 +1,12 @@
 package dev.lethe.targets.table;
 
 import dev.lethe.delta.ContractDrift;
-import dev.lethe.delta.PersonKeyMarks;
 import dev.lethe.hold.ActiveHolds;
 import dev.lethe.search.CoverageCheck;
 import dev.lethe.search.Findings;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
+import dev.lethe.table.PersonKeyMarks;
 import dev.lethe.targets.Job;
 import dev.lethe.targets.Matches;
 import dev.lethe.targets.Search;

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.broker.Clients;
 import dev.lethe.cli.Run;
-import dev.lethe.delta.TableMarks;
 import dev.lethe.eraser.EraserApp;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.fixture.Setups;
@@ -13,6 +12,7 @@ import dev.lethe.keeper.KeeperApp;
 import dev.lethe.ledger.Reason;
 import dev.lethe.stream.StreamsApp;
 import dev.lethe.subject.Deployment;
+import dev.lethe.table.TableMarks;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;

@@ -1,4 +1,4 @@
-package dev.lethe.delta;
+package dev.lethe.table;
 
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
@@ -30,8 +30,8 @@ public record TableMarks(
     @Nullable String rawTopicId,
     @Nullable String maskedTopicId) {
 
-  static final int FORMAT = 1;
-  static final String UNMASKED = "none";
+  public static final int FORMAT = 1;
+  public static final String UNMASKED = "none";
   private static final String PROPERTY = "lethe.table";
 
   public static Optional<TableMarks> of(Snapshot snapshot) {

@@ -1,4 +1,4 @@
-package dev.lethe.delta;
+package dev.lethe.table;
 
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;

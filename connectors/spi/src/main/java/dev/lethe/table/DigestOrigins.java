@@ -1,7 +1,8 @@
-package dev.lethe.delta;
+package dev.lethe.table;
 
 import dev.lethe.contract.Field;
 import dev.lethe.contract.Masking;
+import dev.lethe.delta.TableDefinition;
 import dev.lethe.subject.IdentifierForms;
 import io.delta.kernel.Snapshot;
 import java.time.Instant;
