@@ -9,7 +9,6 @@ import dev.lethe.check.Rule;
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.ContractFolder;
 import dev.lethe.delta.ContractDrift;
-import dev.lethe.delta.LakeFolders;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
@@ -92,7 +91,8 @@ final class CheckCommand extends ReportingCommand {
     return deployment.tables().parallelStream()
         .filter(
             table ->
-                LakeFolders.of(deployment, table)
+                deployment
+                    .findPlace(table)
                     .filter(
                         folder ->
                             folder.isLocal()

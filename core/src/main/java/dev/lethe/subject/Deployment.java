@@ -153,6 +153,18 @@ public final class Deployment {
     return locator.folder(contract);
   }
 
+  /**
+   * Empty where the contract leads nowhere, which the table's own outcome says. An outage of the
+   * catalog throws.
+   */
+  public Optional<Place> findPlace(TableScope table) {
+    try {
+      return Optional.of(folder(table.contract()));
+    } catch (Mistake noPath) {
+      return Optional.empty();
+    }
+  }
+
   /** For Lethe's own modules. */
   public TableLocator locator() {
     return locator;

@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.contract.FieldPath;
-import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.TableScan;
 import dev.lethe.fault.Location;
 import dev.lethe.masking.CanonicalText;
 import dev.lethe.scan.Column;
@@ -14,7 +12,7 @@ import dev.lethe.scan.Kind;
 import dev.lethe.scan.Scanned;
 import dev.lethe.subject.Identifiers;
 import dev.lethe.subject.RawRecords;
-import io.delta.kernel.Snapshot;
+import dev.lethe.table.Connectors;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -170,18 +168,15 @@ final class Relations {
     column.texts().forEach(text -> sought.remove(CanonicalText.of(text)));
     // Two samples of large tables seldom meet, so the one column is read whole.
     if (table.folder() != null && !sought.isEmpty()) {
-      Snapshot snapshot = new LakeTable(table.folder()).require();
+
       FieldPath path =
           FieldPath.parse(column.path(), new Location(table.folder().path(), 1)).folded();
-      TableScan scan = new TableScan(snapshot, List.of(path.first()));
-      TableScan.files(snapshot)
-          .forEach(
-              file ->
-                  scan.read(
-                      file,
-                      row ->
-                          path.valuesIn(row)
-                              .forEach(value -> sought.remove(CanonicalText.of(value)))));
+      Connectors.installed()
+          .open(table.folder())
+          .require()
+          .forEachRow(
+              List.of(path.first()),
+              row -> path.valuesIn(row).forEach(value -> sought.remove(CanonicalText.of(value))));
     }
     return others.stream()
         .filter(

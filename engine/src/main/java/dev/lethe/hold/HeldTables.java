@@ -2,8 +2,6 @@ package dev.lethe.hold;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lethe.delta.LakeFolders;
-import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.Refusal;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Holds;
@@ -11,6 +9,8 @@ import dev.lethe.settings.Place;
 import dev.lethe.store.Listing;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.Connectors;
+import dev.lethe.table.Snapshot;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -75,7 +75,8 @@ public final class HeldTables {
         .findFirst()
         .flatMap(
             table ->
-                LakeFolders.of(deployment, table)
+                deployment
+                    .findPlace(table)
                     .map(
                         folder ->
                             hold.withTable(
@@ -94,7 +95,7 @@ public final class HeldTables {
 
   private boolean covers(Event.HoldPlaced hold, TableScope table) {
     return table.name().equalsIgnoreCase(hold.table())
-        || LakeFolders.of(deployment, table).filter(folder -> isAt(hold, folder)).isPresent()
+        || deployment.findPlace(table).filter(folder -> isAt(hold, folder)).isPresent()
         || (hold.tableId() != null && id(table).filter(hold.tableId()::equals).isPresent());
   }
 
@@ -113,7 +114,11 @@ public final class HeldTables {
     try {
       return ids.computeIfAbsent(
           table.name(),
-          name -> LakeTable.of(deployment, table.contract()).latest().map(LakeTable::id));
+          name ->
+              Connectors.installed()
+                  .open(deployment, table.contract())
+                  .current()
+                  .map(Snapshot::tableId));
     } catch (Refusal unreadable) {
       // Nothing can change a table that cannot be read, and the next question reads it again.
       return Optional.empty();

@@ -6,8 +6,6 @@ import static java.util.stream.Collectors.toSet;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldType;
 import dev.lethe.contract.Masking;
-import dev.lethe.delta.DeltaTypes;
-import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.Refusal;
 import dev.lethe.record.Conversions;
 import dev.lethe.settings.SubjectType;
@@ -16,9 +14,10 @@ import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.SearchForms;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.ColumnType;
+import dev.lethe.table.Connectors;
+import dev.lethe.table.Snapshot;
 import dev.lethe.text.Words;
-import io.delta.kernel.types.DecimalType;
-import io.delta.kernel.types.StructField;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -101,20 +100,24 @@ public final class IdColumns {
   }
 
   private static Column column(Deployment deployment, TableScope table, Field field) {
-    Optional<StructField> stored;
+    Optional<Snapshot> snapshot;
     try {
-      stored =
+      snapshot =
           field.masking().isPresent()
               ? Optional.empty()
-              : LakeTable.of(deployment, table.contract())
-                  .latest()
-                  .flatMap(snapshot -> DeltaTypes.find(snapshot.getSchema(), field.steps()));
+              : Connectors.installed().open(deployment, table.contract()).current();
     } catch (Refusal unreadable) {
       return new Column(table.name(), "unknown", false, id -> true);
     }
     Column column =
-        stored
-            .map(found -> stored(table.name(), found))
+        snapshot
+            .flatMap(
+                now ->
+                    now.schema()
+                        .find(field.steps())
+                        .map(
+                            found ->
+                                stored(table.name(), found.type(), now.sizedType(field.steps()))))
             .orElseGet(() -> declared(table.name(), field.type()));
     return field.isMaskedBy(Masking.Strategy.HASH)
         ? new Column(
@@ -125,9 +128,8 @@ public final class IdColumns {
         : column;
   }
 
-  private static Column stored(String table, StructField column) {
-    Matcher sized =
-        SIZED_TEXT.matcher(String.valueOf(column.getMetadata().get("__CHAR_VARCHAR_TYPE_STRING")));
+  private static Column stored(String table, ColumnType type, Optional<String> sizedType) {
+    Matcher sized = SIZED_TEXT.matcher(sizedType.orElse(""));
     if (sized.matches()) {
       int length = Integer.parseInt(sized.group(1));
       // Another program may have put hashes there, if they fit.
@@ -142,9 +144,9 @@ public final class IdColumns {
     }
     return declared(
         table,
-        column.getDataType() instanceof DecimalType decimal
-            ? new FieldType.Decimal(decimal.getPrecision(), decimal.getScale())
-            : switch (column.getDataType().toString()) {
+        type instanceof ColumnType.Decimal decimal
+            ? new FieldType.Decimal(decimal.precision(), decimal.scale())
+            : switch (type.toString()) {
               case "byte", "short", "integer" -> FieldType.Primitive.INT;
               case "long" -> FieldType.Primitive.LONG;
               case "float", "double" -> FieldType.Primitive.DOUBLE;

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import dev.lethe.delta.LakeFolders;
 import dev.lethe.delta.OtherTables;
 import dev.lethe.delta.TableScan;
 import dev.lethe.fault.Faults;
@@ -138,7 +137,8 @@ public final class LakeSearch implements DeepSearch {
   private List<Table> tables(Map<String, String> unsearched) {
     Map<Place, Table> byFolder = new LinkedHashMap<>();
     for (TableScope scope : deployment.tables()) {
-      LakeFolders.of(deployment, scope)
+      deployment
+          .findPlace(scope)
           .ifPresent(
               folder ->
                   byFolder.putIfAbsent(

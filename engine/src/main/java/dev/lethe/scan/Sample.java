@@ -4,24 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.contract.FieldPath;
-import dev.lethe.delta.DeltaTypes;
-import dev.lethe.delta.TableScan;
 import dev.lethe.json.Json;
-import io.delta.kernel.Snapshot;
-import io.delta.kernel.types.ArrayType;
-import io.delta.kernel.types.DataType;
-import io.delta.kernel.types.DecimalType;
-import io.delta.kernel.types.MapType;
-import io.delta.kernel.types.StringType;
-import io.delta.kernel.types.StructField;
-import io.delta.kernel.types.StructType;
+import dev.lethe.table.ColumnType;
+import dev.lethe.table.KeyFilter;
+import dev.lethe.table.Schema;
+import dev.lethe.table.Snapshot;
+import dev.lethe.table.Split;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -41,71 +35,63 @@ public final class Sample {
   /** Takes the first rows of files from all over the table, since old and new rows can differ. */
   static Sample of(Snapshot snapshot) {
     Sample sample = new Sample();
-    StructType schema = snapshot.getSchema();
+    Schema schema = snapshot.schema();
+    ColumnType whole = schema.root().type();
     schema
-        .fields()
-        .forEach(
-            field ->
-                sample.declare(
-                    FieldPath.join("", field.getName()), field.getName(), field.getDataType()));
-    List<TableScan.DataFile> files = TableScan.files(snapshot);
+        .columns()
+        .forEach(top -> sample.declare(FieldPath.join("", top.name()), top.name(), top.type()));
+    List<Split> files = snapshot.splits();
     files.sort(
-        Comparator.comparingLong(TableScan.DataFile::addedAtMillis)
-            .thenComparing(file -> file.path().path()));
-    TableScan scan = new TableScan(snapshot, schema.fieldNames());
+        Comparator.comparingLong(Split::addedAtMillis).thenComparing(file -> file.path().path()));
     int taken = Math.min(files.size(), MOST_FILES);
     for (int i = 0; i < taken; i++) {
       int until = sample.rows + (ROWS - sample.rows) / (taken - i);
-      scan.readWhile(
+      snapshot.read(
           files.get((int) ((long) i * (files.size() - 1) / Math.max(1, taken - 1))),
-          row -> {
-            sample.add("", schema, row);
-            return ++sample.rows < until;
+          schema.names(),
+          KeyFilter.ALL_ROWS,
+          batch -> {
+            for (int row = 0; row < batch.size() && sample.rows < until; row++, sample.rows++) {
+              sample.add("", whole, batch.row(row));
+            }
+            return sample.rows < until;
           });
     }
     return sample;
   }
 
-  private void declare(String path, String name, DataType type) {
-    List<StructField> children = DeltaTypes.children(type);
-    if (children.isEmpty()) {
-      columns.put(
-          path,
-          new Column(
-              path,
-              name,
-              type instanceof DecimalType decimal
-                  ? "decimal(" + decimal.getPrecision() + "," + decimal.getScale() + ")"
-                  : type instanceof StringType
-                      ? "string"
-                      : Map.of("integer", "int32", "float", "float32")
-                          .getOrDefault(type.toString(), type.toString())));
-    } else if (type instanceof MapType) {
-      columns.put(path, new Column(path, name, "map"));
+  private void declare(String path, String name, ColumnType type) {
+    if (type.children().isEmpty() || type instanceof ColumnType.MapOf) {
+      columns.put(path, new Column(path, name, nameOf(type)));
     }
-    children.forEach(
-        child ->
-            declare(
-                FieldPath.join(path, child.getName()),
-                type instanceof StructType ? child.getName() : name,
-                child.getDataType()));
+    type.children()
+        .forEach(
+            child ->
+                declare(
+                    FieldPath.join(path, child.name()),
+                    type instanceof ColumnType.Struct ? child.name() : name,
+                    child.type()));
   }
 
-  private void add(String path, DataType type, @Nullable Object value) {
-    if (value instanceof Map<?, ?> members && type instanceof StructType struct) {
-      struct
-          .fields()
-          .forEach(
-              field ->
-                  add(
-                      FieldPath.join(path, field.getName()),
-                      field.getDataType(),
-                      members.get(field.getName().toLowerCase(Locale.ROOT))));
-    } else if (value instanceof Map<?, ?> entries && type instanceof MapType) {
+  private static String nameOf(ColumnType type) {
+    if (type instanceof ColumnType.Decimal decimal) {
+      return "decimal(" + decimal.precision() + "," + decimal.scale() + ")";
+    }
+    return type instanceof ColumnType.MapOf
+        ? "map"
+        : Map.of("integer", "int32", "float", "float32")
+            .getOrDefault(type.toString(), type.toString());
+  }
+
+  private void add(String path, ColumnType type, @Nullable Object value) {
+    if (value instanceof Map<?, ?> members && type instanceof ColumnType.Struct) {
+      type.children()
+          .forEach(in -> add(FieldPath.join(path, in.name()), in.type(), members.get(in.folded())));
+    } else if (value instanceof Map<?, ?> entries && type instanceof ColumnType.MapOf) {
       // Its keys can be data, or the names of different things.
       requireNonNull(columns.get(path)).addInside("", "", entries);
-    } else if (value instanceof List<?> items && type instanceof ArrayType array) {
-      items.forEach(item -> add(path + FieldPath.ELEMENT, array.getElementType(), item));
+    } else if (value instanceof List<?> items && type instanceof ColumnType.ListOf list) {
+      items.forEach(item -> add(path + FieldPath.ELEMENT, list.element(), item));
     } else if (value instanceof Map<?, ?> variant) {
       // A variant's texts lie within its bytes.
       variant

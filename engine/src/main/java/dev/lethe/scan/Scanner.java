@@ -2,9 +2,6 @@ package dev.lethe.scan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.delta.LakeFolders;
-import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.OtherTables;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.kafka.TopicAdmin;
@@ -16,9 +13,11 @@ import dev.lethe.registry.SchemaId;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
 import dev.lethe.store.Listing;
-import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.Connectors;
+import dev.lethe.table.Discovery;
+import dev.lethe.table.TableFolders;
 import dev.lethe.text.Progress;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -40,35 +39,35 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
-/** Scans the Delta tables under a folder, or a topic. */
+/** Scans the tables under a folder, or a topic. */
 public final class Scanner {
   private static final int MOST_PARTITIONS = 20;
 
   private Scanner() {}
 
   /**
-   * With an deployment, tables go by their contracts' names. {@code all} adds their tables and the
+   * With a deployment, tables go by their contracts' names. {@code all} adds their tables and the
    * catalog's, outside the folder too.
    */
   public static List<Scanned> tables(
       Place root, @Nullable Deployment deployment, boolean all, Consumer<String> progress) {
     Map<Place, TableScope> contracts = new HashMap<>();
     for (TableScope scope : deployment == null ? List.<TableScope>of() : deployment.tables()) {
-      LakeFolders.of(requireNonNull(deployment), scope)
+      requireNonNull(deployment)
+          .findPlace(scope)
           .ifPresent(folder -> contracts.putIfAbsent(Listing.real(folder), scope));
     }
-    LakeFolders found = LakeFolders.under(root);
+    Connectors connectors = Connectors.installed();
+    TableFolders found = connectors.under(root);
     Map<Place, Place> folders = new TreeMap<>(Comparator.comparing(Place::toString));
-    OtherTables listed =
+    Discovery listed =
         all && deployment != null && deployment.locator().catalog().isPresent()
-            ? OtherTables.of(deployment)
-            : new OtherTables(Map.of(), Map.of(), List.of());
+            ? connectors.discover(deployment)
+            : new Discovery(Map.of(), Map.of(), List.of());
     Stream.concat(
-            Stream.concat(found.tables().stream(), listed.delta().keySet().stream()),
+            Stream.concat(found.tables().stream(), listed.tables().keySet().stream()),
             contracts.keySet().stream()
-                .filter(
-                    folder ->
-                        all && !Store.of(folder).list(folder.resolve("_delta_log")).isEmpty()))
+                .filter(folder -> all && connectors.open(folder).hasTraces()))
         .forEach(folder -> folders.putIfAbsent(Listing.real(folder), folder));
     Set<String> taken =
         contracts.values().stream()
@@ -90,7 +89,7 @@ public final class Scanner {
                         ? requireNonNull(contracts.get(folder)).name()
                         : freeName(
                             requireNonNull(folders.get(folder)),
-                            listed.delta().get(folders.get(folder)),
+                            listed.tables().get(folders.get(folder)),
                             root,
                             taken)));
     Progress scanned = new Progress("Scanning", folders.size(), "table", progress);
@@ -132,7 +131,7 @@ public final class Scanner {
   private static String freeName(
       Place place, @Nullable String listedAs, Place root, Set<String> taken) {
     Place folder =
-        listedAs == null || listedAs.equals(LakeFolders.nameOf(root, place))
+        listedAs == null || listedAs.equals(TableFolders.nameOf(root, place))
             ? place
             : root.resolve(listedAs.replace('.', '/'));
     Function<String, String> fit =
@@ -151,7 +150,8 @@ public final class Scanner {
 
   private static Scanned table(String name, Place folder, @Nullable TableScope scope) {
     try {
-      return Scanned.of(name, folder, scope, Sample.of(new LakeTable(folder).require()));
+      return Scanned.of(
+          name, folder, scope, Sample.of(Connectors.installed().open(folder).require()));
     } catch (RuntimeException failure) {
       return unreadable(name, folder, scope, Faults.describe(failure));
     }

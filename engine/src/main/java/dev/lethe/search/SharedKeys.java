@@ -2,14 +2,15 @@ package dev.lethe.search;
 
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
-import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.TableScan;
 import dev.lethe.personkeys.PersonColumns;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Unowned;
-import io.delta.kernel.Snapshot;
+import dev.lethe.table.Connectors;
+import dev.lethe.table.KeyFilter;
+import dev.lethe.table.Snapshot;
+import dev.lethe.table.Split;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,8 +37,9 @@ public final class SharedKeys {
     if (others.isEmpty() || table.keyColumns(type).isEmpty()) {
       return Optional.empty();
     }
-    return LakeTable.of(deployment, table.contract())
-        .latest()
+    return Connectors.installed()
+        .open(deployment, table.contract())
+        .current()
         .filter(snapshot -> hasValueUnderOthersKeys(snapshot, columns, others))
         .map(
             snapshot ->
@@ -51,17 +53,17 @@ public final class SharedKeys {
   private static boolean hasValueUnderOthersKeys(
       Snapshot snapshot, PersonColumns columns, List<Field> fields) {
     List<FieldPath> ids = columns.idFields().stream().map(id -> id.steps().folded()).toList();
-    TableScan scan =
-        new TableScan(
-            snapshot,
-            Stream.concat(ids.stream(), fields.stream().map(field -> field.steps().folded()))
-                .map(FieldPath::first)
-                .toList());
+    List<String> names =
+        Stream.concat(ids.stream(), fields.stream().map(field -> field.steps().folded()))
+            .map(FieldPath::first)
+            .toList();
     AtomicBoolean found = new AtomicBoolean();
-    for (TableScan.DataFile file : TableScan.files(snapshot)) {
-      scan.read(
-          file,
-          row -> {
+    for (Split split : snapshot.splits()) {
+      snapshot.readRows(
+          split,
+          names,
+          KeyFilter.ALL_ROWS,
+          (row, number) -> {
             PersonColumns.Owners owners = columns.owners(id -> ids.get(id).valueIn(row));
             if (fields.stream().anyMatch(field -> isUnderOthersKeys(row, field, owners))) {
               found.set(true);

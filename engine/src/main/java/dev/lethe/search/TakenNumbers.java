@@ -3,17 +3,15 @@ package dev.lethe.search;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.FieldType;
-import dev.lethe.delta.DeltaTypes;
-import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.TableScan;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.StandIns;
 import dev.lethe.subject.TableScope;
-import io.delta.kernel.Snapshot;
-import io.delta.kernel.types.IntegerType;
+import dev.lethe.table.ColumnType;
+import dev.lethe.table.Connectors;
+import dev.lethe.table.Snapshot;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Stream;
@@ -36,8 +34,9 @@ public final class TakenNumbers {
               .toList();
       try {
         if (!paths.isEmpty()) {
-          LakeTable.of(deployment, table.contract())
-              .latest()
+          Connectors.installed()
+              .open(deployment, table.contract())
+              .current()
               .ifPresent(now -> read(now, paths, taken));
         }
       } catch (RuntimeException unreadable) {
@@ -53,24 +52,23 @@ public final class TakenNumbers {
         keys.stream()
             .filter(
                 key ->
-                    DeltaTypes.find(snapshot.getSchema(), key)
-                        .filter(column -> column.getDataType() instanceof IntegerType)
+                    snapshot
+                        .schema()
+                        .find(key)
+                        .filter(column -> column.type() == ColumnType.Simple.INTEGER)
                         .isPresent())
             .toList();
     if (paths.isEmpty()) {
       return;
     }
-    TableScan scan = new TableScan(snapshot, paths.stream().map(FieldPath::first).toList());
-    for (TableScan.DataFile file : TableScan.files(snapshot)) {
-      scan.read(
-          file,
-          row -> {
-            for (FieldPath path : paths) {
-              if (path.valueIn(row) instanceof Integer number && StandIns.mayBeErased(number)) {
-                taken.set(number - Integer.MIN_VALUE);
-              }
+    snapshot.forEachRow(
+        paths.stream().map(FieldPath::first).toList(),
+        row -> {
+          for (FieldPath path : paths) {
+            if (path.valueIn(row) instanceof Integer number && StandIns.mayBeErased(number)) {
+              taken.set(number - Integer.MIN_VALUE);
             }
-          });
-    }
+          }
+        });
   }
 }

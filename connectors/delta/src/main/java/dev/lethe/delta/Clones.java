@@ -11,6 +11,7 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Listing;
 import dev.lethe.subject.Deployment;
+import dev.lethe.table.TableFolders;
 import dev.lethe.text.Words;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -95,7 +96,7 @@ public final class Clones {
     tables.parallelStream()
         .forEach(
             table -> {
-              String name = LakeFolders.nameOf(lake, table);
+              String name = TableFolders.nameOf(lake, table);
               // Only the catalog can list such a table. Its storage may not be mounted here.
               boolean mustExist = others.delta().containsKey(table) && !table.startsWith(lake);
               try {

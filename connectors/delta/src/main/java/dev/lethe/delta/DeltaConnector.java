@@ -6,6 +6,7 @@ import dev.lethe.subject.Deployment;
 import dev.lethe.table.Connector;
 import dev.lethe.table.Discovery;
 import dev.lethe.table.Table;
+import dev.lethe.table.TableFolders;
 import java.util.Optional;
 
 /** Delta Lake. Every table that a contract or a folder can name is taken for Delta's. */
@@ -24,5 +25,11 @@ public final class DeltaConnector implements Connector {
   public Discovery discover(Deployment deployment) {
     OtherTables found = OtherTables.of(deployment);
     return new Discovery(found.delta(), found.unlisted(), found.otherFormats());
+  }
+
+  @Override
+  public TableFolders under(Place root) {
+    LakeFolders found = LakeFolders.under(root);
+    return new TableFolders(found.tables(), found.unlisted());
   }
 }

@@ -1,5 +1,6 @@
 package dev.lethe.delta;
 
+import dev.lethe.contract.FieldPath;
 import dev.lethe.settings.Place;
 import dev.lethe.table.Batch;
 import dev.lethe.table.KeyFilter;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +57,13 @@ public final class DeltaSnapshot implements Snapshot {
       schema = known;
     }
     return known;
+  }
+
+  @Override
+  public Optional<String> sizedType(FieldPath column) {
+    return DeltaTypes.find(kernel.getSchema(), column)
+        .map(found -> found.getMetadata().get("__CHAR_VARCHAR_TYPE_STRING"))
+        .map(Object::toString);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.lethe.delta;
 
 import dev.lethe.settings.Place;
+import dev.lethe.store.Store;
 import dev.lethe.table.Snapshot;
 import dev.lethe.table.Table;
 import java.util.Optional;
@@ -19,6 +20,11 @@ public record DeltaTable(LakeTable lake) implements Table {
   @Override
   public Optional<Snapshot> current() {
     return lake.latest().map(DeltaSnapshot::of);
+  }
+
+  @Override
+  public boolean hasTraces() {
+    return !Store.of(place()).list(place().resolve("_delta_log")).isEmpty();
   }
 
   @Override

@@ -2,19 +2,16 @@ package dev.lethe.delta;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.lethe.fault.Mistake;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Listing;
 import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
-import dev.lethe.subject.TableScope;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -32,26 +29,8 @@ public record LakeFolders(List<Place> tables, List<Place> unlisted) {
   /** The contracts' tables, less those whose path cannot be worked out. */
   public static Set<Place> ofContracts(Deployment deployment) {
     return deployment.tables().stream()
-        .flatMap(table -> of(deployment, table).stream())
+        .flatMap(table -> deployment.findPlace(table).stream())
         .collect(toSet());
-  }
-
-  /**
-   * Empty where the contract leads nowhere, which the table's own outcome says. An outage of the
-   * catalog throws.
-   */
-  public static Optional<Place> of(Deployment deployment, TableScope table) {
-    try {
-      return Optional.of(deployment.folder(table.contract()));
-    } catch (Mistake noPath) {
-      return Optional.empty();
-    }
-  }
-
-  /** A place's name in messages and evidence, without the values of partition folders. */
-  public static String nameOf(Place lake, Place folder) {
-    return (folder.startsWith(lake) ? lake.wayTo(folder) : folder.toString())
-        .replaceAll("=[^/]+", "=*");
   }
 
   private void collect(Place lake, Place folder, Set<Place> linked) {

@@ -10,6 +10,7 @@ import dev.lethe.settings.Place;
 import dev.lethe.store.Listing;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.TableFolders;
 import io.delta.kernel.Snapshot;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -47,13 +48,13 @@ public record OtherTables(
     LakeFolders under = LakeFolders.under(lake);
     under.tables().stream()
         .filter(folder -> seen.add(Listing.real(folder)))
-        .forEach(folder -> found.delta.put(folder, LakeFolders.nameOf(lake, folder)));
+        .forEach(folder -> found.delta.put(folder, TableFolders.nameOf(lake, folder)));
     under
         .unlisted()
         .forEach(
             folder ->
                 found.unlisted.put(
-                    LakeFolders.nameOf(lake, folder) + "/",
+                    TableFolders.nameOf(lake, folder) + "/",
                     "The folder cannot be listed. Check its permissions, that a symbolic link leads"
                         + " somewhere, and that it is at most 64 levels deep."));
     return found;

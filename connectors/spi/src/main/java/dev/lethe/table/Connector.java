@@ -3,6 +3,7 @@ package dev.lethe.table;
 import dev.lethe.contract.Contract;
 import dev.lethe.settings.Place;
 import dev.lethe.subject.Deployment;
+import java.util.List;
 import java.util.Optional;
 
 /** A kind of table. It is installed by a line in {@code META-INF/services}. */
@@ -14,4 +15,9 @@ public interface Connector {
   Optional<Table> open(Place place);
 
   Discovery discover(Deployment deployment);
+
+  /** The tables that can be told by their folders, which not every kind can. */
+  default TableFolders under(Place root) {
+    return new TableFolders(List.of(), List.of());
+  }
 }

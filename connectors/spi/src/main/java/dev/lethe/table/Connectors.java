@@ -50,6 +50,13 @@ public final class Connectors {
     return all;
   }
 
+  public TableFolders under(Place root) {
+    List<TableFolders> found = connectors.stream().map(one -> one.under(root)).toList();
+    return new TableFolders(
+        found.stream().flatMap(some -> some.tables().stream()).toList(),
+        found.stream().flatMap(some -> some.unlisted().stream()).distinct().toList());
+  }
+
   private Table first(Function<Connector, Optional<Table>> open, String name) {
     return connectors.stream()
         .flatMap(connector -> open.apply(connector).stream())

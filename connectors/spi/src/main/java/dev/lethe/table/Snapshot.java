@@ -1,9 +1,11 @@
 package dev.lethe.table;
 
+import dev.lethe.contract.FieldPath;
 import dev.lethe.settings.Place;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +20,11 @@ public interface Snapshot {
   long version();
 
   Schema schema();
+
+  /** The SQL type of a column of text whose length is limited, such as {@code varchar(8)}. */
+  default Optional<String> sizedType(FieldPath column) {
+    return Optional.empty();
+  }
 
   /** The table's properties, among which Lethe keeps its marks. */
   Map<String, String> properties();

@@ -20,4 +20,9 @@ public interface Table {
   Optional<Snapshot> currentForProof(boolean mustExist);
 
   Snapshot at(long version);
+
+  /** Whether anything of a table is here, even if it cannot be read. */
+  default boolean hasTraces() {
+    return current().isPresent();
+  }
 }
