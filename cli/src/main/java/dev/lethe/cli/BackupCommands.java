@@ -22,6 +22,7 @@ import dev.lethe.shredding.KeyShredder;
 import dev.lethe.subject.Deployment;
 import dev.lethe.text.Words;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -66,7 +67,7 @@ final class BackupCommands {
     public Integer call() {
       Deployment deployment = deployment();
       Place place = place(deployment.settings());
-      Manifest saved = Backup.save(deployment, place);
+      Manifest saved = Backup.save(deployment, Clock.systemUTC(), place);
       if (saved.keyStore() != null && !deployment.settings().backup().equals(Optional.of(place))) {
         err()
             .println(
@@ -122,7 +123,7 @@ final class BackupCommands {
     public Integer call() {
       Deployment deployment = deployment();
       Settings settings = deployment.settings();
-      Restore restore = new Restore(deployment, place(settings));
+      Restore restore = new Restore(deployment, Clock.systemUTC(), place(settings));
       try (EmbeddedRegistry registry = dev ? DevStack.registry(settings) : null;
           EmbeddedBroker broker = dev ? DevStack.broker(settings) : null) {
         Restore.Result restored = restore.run(head, acceptOlder);

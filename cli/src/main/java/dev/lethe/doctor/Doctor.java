@@ -14,10 +14,10 @@ import dev.lethe.fault.Faults;
 import dev.lethe.fault.Limits;
 import dev.lethe.fault.Refusal;
 import dev.lethe.hold.HeldTables;
+import dev.lethe.kafka.KafkaBroker;
 import dev.lethe.kafka.SuppressionFeed;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.TopicReader;
-import dev.lethe.kafka.Topics;
 import dev.lethe.keys.Keys;
 import dev.lethe.keys.PersonKeyStore;
 import dev.lethe.ledger.Ledger;
@@ -35,6 +35,7 @@ import dev.lethe.subject.TableLocator;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.TableMarks;
 import dev.lethe.text.Words;
+import dev.lethe.topic.Topics;
 import io.delta.kernel.Snapshot;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -342,7 +343,9 @@ public final class Doctor {
             "ledger",
             "against what was published",
             () -> {
-              PublishedEntries published = new PublishedEntries(deployment, topics);
+              PublishedEntries published =
+                  new PublishedEntries(
+                      deployment, Clock.systemUTC(), new KafkaBroker(settings, topics));
               new Ledger(settings, Clock.systemUTC(), published).refresh();
               published.requireAll();
             });

@@ -7,6 +7,7 @@ import dev.lethe.evidence.PublishedEntries;
 import dev.lethe.evidence.Verifier;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
+import dev.lethe.kafka.KafkaBroker;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.keys.Keys;
 import dev.lethe.keys.VerifyingKey;
@@ -134,7 +135,9 @@ public final class EvidenceLedger {
    */
   public Acceptance accept(@Nullable String caseRef) {
     try (TopicAdmin topics = new TopicAdmin(settings)) {
-      PublishedEntries published = new PublishedEntries(Deployment.load(settings), topics);
+      PublishedEntries published =
+          new PublishedEntries(
+              Deployment.load(settings), Clock.systemUTC(), new KafkaBroker(settings, topics));
       LedgerState book = new LedgerState();
       Ledger ledger = Ledger.asItStands(settings, Clock.systemUTC(), published.andThen(book::read));
       ledger.refresh();

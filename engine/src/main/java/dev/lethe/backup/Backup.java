@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lethe.backup.BackupFolder.Part;
 import dev.lethe.fault.Refusal;
-import dev.lethe.kafka.TopicAdmin;
-import dev.lethe.kafka.TopicReader;
 import dev.lethe.keys.KeyTables;
 import dev.lethe.keys.Keys;
 import dev.lethe.keys.PersonKeyStore;
@@ -18,12 +16,12 @@ import dev.lethe.request.SealedIds;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
 import dev.lethe.subject.Deployment;
-import dev.lethe.suppression.Suppression;
 import dev.lethe.text.Words;
+import dev.lethe.topic.Broker;
+import dev.lethe.topic.Topics;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.time.Clock;
-import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
@@ -33,7 +31,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import org.apache.commons.io.function.Uncheck;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +39,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Backup {
   private final Deployment deployment;
+  private final Clock clock;
   private final Settings settings;
   private final Optional<BackupFolder> earlierFolder;
   private final Optional<Manifest> earlier;
@@ -54,8 +52,9 @@ public final class Backup {
   private long suppressions;
   private long personKeys;
 
-  private Backup(Deployment deployment, Place home) {
+  private Backup(Deployment deployment, Clock clock, Place home) {
     this.deployment = deployment;
+    this.clock = clock;
     this.settings = deployment.settings();
     this.earlierFolder = BackupFolder.newest(home);
     this.earlier = earlierFolder.map(BackupFolder::manifest);
@@ -63,7 +62,7 @@ public final class Backup {
   }
 
   /** It replaces the backup that is there, unless that one knows more. */
-  public static Manifest save(Deployment deployment, Place home) {
+  public static Manifest save(Deployment deployment, Clock clock, Place home) {
     Settings settings = deployment.settings();
     if (home.startsWith(settings.lake())
         || home.startsWith(Place.of(settings.keys()))
@@ -73,7 +72,7 @@ public final class Backup {
               + " wrapping keys. Name a place of its own.");
     }
     try {
-      return new Backup(deployment, home).save();
+      return new Backup(deployment, clock, home).save();
     } catch (UncheckedIOException failure) {
       throw new Refusal(
           "The backup cannot be written to " + home + ". Check the place and its free space",
@@ -98,7 +97,7 @@ public final class Backup {
         parts ->
             new Manifest(
                 Manifest.FORMAT,
-                Instant.now().truncatedTo(ChronoUnit.SECONDS),
+                clock.instant().truncatedTo(ChronoUnit.SECONDS),
                 keys,
                 entries,
                 head,
@@ -141,7 +140,7 @@ public final class Backup {
     Ledger ledger =
         new Ledger(
             settings,
-            Clock.systemUTC(),
+            clock,
             entry -> {
               book.read(entry);
               entries = entry.header().sequence();
@@ -170,35 +169,23 @@ public final class Backup {
   }
 
   private long saveSuppressions() {
-    long end = 0;
-    try (TopicAdmin topics = new TopicAdmin(settings);
-        TopicReader reader = new TopicReader(settings)) {
-      String topic = topics.names().suppressions();
-      if (topics.exists(topic)) {
-        TopicPartition partition = new TopicPartition(topic, 0);
-        end = topics.endOffsets(topic).getOrDefault(partition, 0L);
-        if (topics.startOffsets(topic).getOrDefault(partition, 0L) > 0) {
-          throw new Refusal(
-              topic
-                  + " has lost its first records, so a backup would let erased people return. Run"
-                  + " 'lethe doctor'.");
-        }
-        // What no eraser wrote could hold anything.
-        reader.read(
-            partition,
-            0,
-            end,
-            record -> {
-              Optional.ofNullable(record.value())
-                  .flatMap(Suppression::tryDecode)
-                  .ifPresent(
-                      suppression -> {
-                        folder.add(Part.SUPPRESSIONS, suppression);
-                        suppressions++;
-                      });
-              return true;
-            });
+    String topic = Topics.of(settings).suppressions();
+    long end;
+    try (Broker broker = Broker.open(settings)) {
+      end = broker.ends(topic).map(ends -> ends.of(0)).orElse(0L);
+      if (broker.starts(topic).filter(starts -> starts.of(0) > 0).isPresent()) {
+        throw new Refusal(
+            topic
+                + " has lost its first records, so a backup would let erased people return. Run"
+                + " 'lethe doctor'.");
       }
+      broker.readSuppressions(
+          0,
+          end,
+          suppression -> {
+            folder.add(Part.SUPPRESSIONS, suppression);
+            suppressions++;
+          });
     }
     requireNoLoss(earlier.map(old -> suppressions >= old.suppressions()), "suppressions");
     return end;

@@ -4,13 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.lethe.backup.BackupFolder.Part;
-import dev.lethe.broker.Clients;
 import dev.lethe.digest.Hmac;
 import dev.lethe.evidence.PublishedEntries;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
-import dev.lethe.kafka.TopicAdmin;
-import dev.lethe.kafka.TopicReader;
 import dev.lethe.keys.KeyTables;
 import dev.lethe.keys.Keys;
 import dev.lethe.keys.PersonKeyStore;
@@ -25,6 +22,8 @@ import dev.lethe.subject.Deployment;
 import dev.lethe.suppression.Suppression;
 import dev.lethe.text.DurableFiles;
 import dev.lethe.text.Words;
+import dev.lethe.topic.Broker;
+import dev.lethe.topic.Topics;
 import java.nio.file.Files;
 import java.time.Clock;
 import java.time.Instant;
@@ -34,14 +33,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import org.apache.commons.io.function.Uncheck;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,13 +58,15 @@ public final class Restore {
       boolean behind) {}
 
   private final Deployment deployment;
+  private final Clock clock;
   private final Settings settings;
   private final BackupFolder folder;
   private final Manifest manifest;
   private boolean reachesKnownHead;
 
-  public Restore(Deployment deployment, Place home) {
+  public Restore(Deployment deployment, Clock clock, Place home) {
     this.deployment = deployment;
+    this.clock = clock;
     this.settings = deployment.settings();
     this.folder =
         BackupFolder.newest(home)
@@ -90,9 +87,9 @@ public final class Restore {
    */
   public Result run(@Nullable String knownHead, boolean acceptOlder) {
     List<String> keys = restoreKeys();
-    try (TopicAdmin topics = new TopicAdmin(settings);
+    try (Broker broker = Broker.open(settings);
         PersonKeyStore store = new PersonKeyStore(settings.custody())) {
-      PublishedEntries published = new PublishedEntries(deployment, topics);
+      PublishedEntries published = new PublishedEntries(deployment, clock, broker);
       long lacking =
           compareLedgers(
               published.andThen(
@@ -105,12 +102,12 @@ public final class Restore {
                 + " is none, add --accept-older, and then repeat the lost holds, requests and"
                 + " lifts.");
       }
-      if (lacking > 0 && topics.hasMembers(topics.names().eraserGroup())) {
+      if (lacking > 0 && broker.hasEraser()) {
         throw new Refusal("An eraser is running. Stop every app, and run this again.");
       }
       long personKeys = restorePersonKeys(store);
       // Before the ledger, whose entries rely on them.
-      long suppressions = restoreSuppressions(topics);
+      long suppressions = restoreSuppressions(broker);
       if (lacking > 0) {
         folder.read(
             Part.SEALED,
@@ -121,9 +118,7 @@ public final class Restore {
                         files.stream()
                             .collect(toMap(BackupFolder.Text::name, BackupFolder.Text::text))));
         folder.read(
-            Part.LEDGER,
-            RowLog.Row.class,
-            new Ledger(settings, Clock.systemUTC(), entry -> {})::extend);
+            Part.LEDGER, RowLog.Row.class, new Ledger(settings, clock, entry -> {})::extend);
       }
       return new Result(
           manifest.takenAt(),
@@ -176,7 +171,7 @@ public final class Restore {
     Ledger present =
         new Ledger(
             settings,
-            Clock.systemUTC(),
+            clock,
             reader.andThen(
                 entry -> {
                   if (entry.header().sequence() <= manifest.ledgerEntries()) {
@@ -261,48 +256,31 @@ public final class Restore {
   /**
    * Tables and the ledger name offsets of the topic, so it must also end no earlier than it did.
    */
-  private long restoreSuppressions(TopicAdmin topics) {
-    topics.ensureSuppressions();
-    String topic = topics.names().suppressions();
+  private long restoreSuppressions(Broker broker) {
+    broker.ensureSuppressions();
+    String topic = Topics.of(settings).suppressions();
     Set<String> present = new HashSet<>();
-    try (TopicReader reader = new TopicReader(settings)) {
-      reader.readAll(
-          topics,
-          topic,
-          record ->
-              Optional.ofNullable(record.value())
-                  .flatMap(Suppression::tryDecode)
-                  .ifPresent(found -> present.add(Hmac.sha256(Json.write(found)))));
-    }
+    broker.readSuppressions(
+        broker.starts(topic).orElseThrow().of(0),
+        broker.ends(topic).orElseThrow().of(0),
+        found -> present.add(Hmac.sha256(Json.write(found))));
     List<Suppression> last = new ArrayList<>();
     LongAdder sent = new LongAdder();
-    Clients clients = new Clients(settings.kafka());
-    try (KafkaProducer<byte[], byte[]> producer = clients.producer(Map.of())) {
-      Consumer<List<Suppression>> send =
-          some ->
-              some.stream()
-                  .map(one -> producer.send(new ProducerRecord<>(topic, 0, null, one.encode())))
-                  .toList()
-                  .forEach(clients::await);
-      folder.read(
-          Part.SUPPRESSIONS,
-          Suppression.class,
-          saved -> {
-            List<Suppression> lacking =
-                saved.stream()
-                    .filter(one -> !present.contains(Hmac.sha256(Json.write(one))))
-                    .toList();
-            send.accept(lacking);
-            sent.add(lacking.size());
-            last.add(0, saved.get(saved.size() - 1));
-          });
-      long shortBy =
-          manifest.suppressionsEnd()
-              - topics.endOffsets(topic).getOrDefault(new TopicPartition(topic, 0), 0L);
-      send.accept(
-          last.isEmpty() || shortBy <= 0
-              ? List.of()
-              : Collections.nCopies(Math.toIntExact(shortBy), last.get(0)));
+    folder.read(
+        Part.SUPPRESSIONS,
+        Suppression.class,
+        saved -> {
+          List<Suppression> lacking =
+              saved.stream()
+                  .filter(one -> !present.contains(Hmac.sha256(Json.write(one))))
+                  .toList();
+          broker.appendSuppressions(lacking);
+          sent.add(lacking.size());
+          last.add(0, saved.get(saved.size() - 1));
+        });
+    long shortBy = manifest.suppressionsEnd() - broker.ends(topic).orElseThrow().of(0);
+    if (!last.isEmpty() && shortBy > 0) {
+      broker.appendSuppressions(Collections.nCopies(Math.toIntExact(shortBy), last.get(0)));
     }
     return sent.sum();
   }

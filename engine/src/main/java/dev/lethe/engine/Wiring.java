@@ -8,7 +8,6 @@ import dev.lethe.delta.spark.SparkRewriter;
 import dev.lethe.delta.spark.SparkTables;
 import dev.lethe.erasure.ErasurePass;
 import dev.lethe.erasure.SuppressionPublisher;
-import dev.lethe.kafka.SuppressionTopic;
 import dev.lethe.proof.DeepSearch;
 import dev.lethe.proof.LakeSearch;
 import dev.lethe.purge.PurgeQueue;
@@ -23,6 +22,7 @@ import dev.lethe.targets.ErasedPeople;
 import dev.lethe.targets.TargetKind;
 import dev.lethe.targets.folder.CopyFolders;
 import dev.lethe.targets.table.DeltaTables;
+import dev.lethe.topic.SuppressionLog;
 import java.time.Clock;
 import java.util.List;
 import java.util.function.Consumer;
@@ -49,7 +49,7 @@ public final class Wiring {
       EraserLedger ledger,
       SparkTables spark,
       Cluster cluster,
-      SuppressionTopic suppressions,
+      SuppressionLog suppressions,
       Consumer<Step> reached) {
     Fences fences = new Fences(ledger, spark, clock);
     this.deployment = deployment;

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lethe.digest.Hmac;
 import dev.lethe.hold.ActiveHolds;
 import dev.lethe.json.Json;
-import dev.lethe.kafka.SuppressionTopic;
 import dev.lethe.ledger.Event;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.request.Step;
 import dev.lethe.subject.Deployment;
 import dev.lethe.suppression.Suppression;
 import dev.lethe.targets.Job;
+import dev.lethe.topic.SuppressionLog;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -25,14 +25,14 @@ public final class SuppressionPublisher {
   private final Deployment deployment;
   private final Clock clock;
   private final EraserLedger ledger;
-  private final SuppressionTopic topic;
+  private final SuppressionLog topic;
   private final Consumer<Step> reached;
 
   public SuppressionPublisher(
       Deployment deployment,
       Clock clock,
       EraserLedger ledger,
-      SuppressionTopic topic,
+      SuppressionLog topic,
       Consumer<Step> reached) {
     this.deployment = deployment;
     this.clock = clock;

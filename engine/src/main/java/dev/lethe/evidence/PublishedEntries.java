@@ -2,19 +2,18 @@ package dev.lethe.evidence;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lethe.broker.Clients;
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
-import dev.lethe.kafka.TopicAdmin;
-import dev.lethe.kafka.TopicReader;
 import dev.lethe.keys.VerifyingKey;
 import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.ledger.LedgerSnapshot;
 import dev.lethe.subject.Deployment;
+import dev.lethe.topic.Message;
+import dev.lethe.topic.Witness;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,12 +23,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import org.apache.kafka.common.TopicPartition;
 import org.slf4j.LoggerFactory;
 
 /**
- * The ledger entries that Kafka knows of. A ledger that has lost its end is still a sound chain,
- * and only a witness outside the lake can tell that a hold may have gone with it.
+ * The ledger entries that the broker knows of. A ledger that has lost its end is still a sound
+ * chain, and only a witness outside the lake can tell that a hold may have gone with it.
  */
 public final class PublishedEntries implements Consumer<Entry> {
   private static final int RECORDS_TO_READ = 20;
@@ -38,8 +36,8 @@ public final class PublishedEntries implements Consumer<Entry> {
   private static final Duration NOTE_EVERY = Duration.ofHours(1);
 
   private final Deployment deployment;
-  private final TopicAdmin topics;
-  private final String group;
+  private final Clock clock;
+  private final Witness witness;
   private final Set<String> missing = new TreeSet<>();
   private final Map<String, Long> sequences = new HashMap<>();
   private boolean skipped;
@@ -48,48 +46,34 @@ public final class PublishedEntries implements Consumer<Entry> {
   private Instant nextNote = Instant.MIN;
 
   /** Make it before reading the ledger, and let it read every entry. */
-  public PublishedEntries(Deployment deployment, TopicAdmin topics) {
+  public PublishedEntries(Deployment deployment, Clock clock, Witness witness) {
     this.deployment = deployment;
-    this.topics = topics;
-    this.group = topics.names().client("eraser-ledger");
+    this.clock = clock;
+    this.witness = witness;
     ifAllowed(
         () ->
-            topics
-                .noted(group)
+            witness
+                .noted()
                 .filter(note -> note.length() > 64 && note.equals(note(note.substring(0, 64))))
                 .ifPresent(note -> missing.add(note.substring(0, 64))));
     ifAllowed(this::readEvidence);
   }
 
   private void readEvidence() {
-    String topic = topics.names().evidence();
-    if (!topics.exists(topic)) {
+    List<Message> newest = witness.newestEvidence(RECORDS_TO_READ);
+    if (newest.isEmpty()) {
       return;
     }
     List<VerifyingKey> keys = deployment.keys().signer().publicKeys();
-    Map<TopicPartition, Long> starts = topics.startOffsets(topic);
-    try (TopicReader reader = new TopicReader(deployment.settings())) {
-      topics
-          .endOffsets(topic)
-          .forEach(
-              (partition, end) ->
-                  reader.read(
-                      partition,
-                      Math.max(end - RECORDS_TO_READ, starts.getOrDefault(partition, end)),
-                      end,
-                      record -> {
-                        SignedEvidence.entry(keys, record.value())
-                            .ifPresent(
-                                signed -> {
-                                  missing.add(Hmac.sha256(signed));
-                                  sequences.put(
-                                      Hmac.sha256(signed),
-                                      Json.read(signed, Entry.Header.class, "The evidence")
-                                          .sequence());
-                                });
-                        return true;
-                      }));
-    }
+    newest.stream()
+        .flatMap(record -> SignedEvidence.entry(keys, record.value()).stream())
+        .forEach(
+            signed -> {
+              missing.add(Hmac.sha256(signed));
+              sequences.put(
+                  Hmac.sha256(signed),
+                  Json.read(signed, Entry.Header.class, "The evidence").sequence());
+            });
   }
 
   @Override
@@ -117,7 +101,7 @@ public final class PublishedEntries implements Consumer<Entry> {
 
   public void requireAll() {
     if (!missing.isEmpty() && skipped) {
-      new Ledger(deployment.settings(), Clock.systemUTC(), this).refresh();
+      new Ledger(deployment.settings(), clock, this).refresh();
     }
     if (!missing.isEmpty()) {
       throw new Refusal(
@@ -126,12 +110,12 @@ public final class PublishedEntries implements Consumer<Entry> {
     }
   }
 
-  /** Leaves the newest entry's hash with Kafka, since holds and lifts go to no topic. */
+  /** Leaves the newest entry's hash with the witness, since holds and lifts go to no topic. */
   public void noteHead() {
-    if (!head.equals(noted) || Instant.now().isAfter(nextNote)) {
-      ifAllowed(() -> topics.note(group, note(head)));
+    if (!head.equals(noted) || clock.instant().isAfter(nextNote)) {
+      ifAllowed(() -> witness.note(note(head)));
       noted = head;
-      nextNote = Instant.now().plus(NOTE_EVERY);
+      nextNote = clock.instant().plus(NOTE_EVERY);
     }
   }
 
@@ -140,11 +124,11 @@ public final class PublishedEntries implements Consumer<Entry> {
   }
 
   // The ACLs that an earlier release asked for do not allow all of this.
-  private static void ifAllowed(Runnable look) {
+  private void ifAllowed(Runnable look) {
     try {
       look.run();
     } catch (RuntimeException failure) {
-      if (!Clients.isForbidden(failure)) {
+      if (!witness.isForbidden(failure)) {
         throw failure;
       }
       LoggerFactory.getLogger(PublishedEntries.class)

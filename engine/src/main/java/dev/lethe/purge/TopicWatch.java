@@ -3,7 +3,6 @@ package dev.lethe.purge;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Outcome;
@@ -12,23 +11,21 @@ import dev.lethe.request.EraserLedger;
 import dev.lethe.request.Lifecycle;
 import dev.lethe.request.RequestState;
 import dev.lethe.settings.Settings;
+import dev.lethe.topic.TopicOffsets;
+import dev.lethe.topic.Topics;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.config.TopicConfig;
 
 /** Watches the topics forget what they held before an erasure. It never deletes a record. */
 public final class TopicWatch {
@@ -37,16 +34,15 @@ public final class TopicWatch {
 
   private static final Duration LOOK_EVERY = Duration.ofSeconds(3);
 
-  private record TopicNow(
-      String id, Map<TopicPartition, Long> starts, Map<String, String> config) {}
+  private record TopicNow(TopicOffsets.Offsets starts, TopicOffsets.Cleanup cleanup) {}
 
   private final Settings settings;
   private final Clock clock;
   private final EraserLedger ledger;
-  private final TopicAdmin topics;
+  private final TopicOffsets topics;
   private Instant nextLook = Instant.MIN;
 
-  public TopicWatch(Settings settings, Clock clock, EraserLedger ledger, TopicAdmin topics) {
+  public TopicWatch(Settings settings, Clock clock, EraserLedger ledger, TopicOffsets topics) {
     this.settings = settings;
     this.clock = clock;
     this.ledger = ledger;
@@ -66,11 +62,11 @@ public final class TopicWatch {
                     List.of(
                         new Event.TopicEnds(
                             states.stream().map(RequestState::id).toList(),
-                            names.stream().filter(topics::exists).map(this::end).toList()))));
+                            names.stream().flatMap(name -> end(name).stream()).toList()))));
   }
 
   public void run() {
-    Instant now = Instant.now();
+    Instant now = clock.instant();
     if (now.isBefore(nextLook)) {
       return;
     }
@@ -101,11 +97,11 @@ public final class TopicWatch {
   }
 
   private Set<String> topicsOf(RequestState state) {
-    Set<String> names = new TreeSet<>(Set.of(topics.names().requests()));
+    Set<String> names = new TreeSet<>(Set.of(Topics.of(settings).requests()));
     for (Outcome table : state.tables()) {
       String name = requireNonNull(table.table());
       // The masked topic may outlive the table's line under 'streams'.
-      names.add(topics.names().masked(name));
+      names.add(Topics.of(settings).masked(name));
       Optional.ofNullable(settings.streams().get(name))
           .ifPresent(source -> names.add(source.topic()));
     }
@@ -113,34 +109,26 @@ public final class TopicWatch {
     return names;
   }
 
-  private Event.TopicEnd end(String topic) {
-    Map<TopicPartition, Long> ends =
-        new TreeMap<>(Comparator.comparingInt(TopicPartition::partition));
-    ends.putAll(topics.endOffsets(topic));
-    return new Event.TopicEnd(topic, topics.id(topic), List.copyOf(ends.values()));
+  private Optional<Event.TopicEnd> end(String topic) {
+    return topics
+        .ends(topic)
+        .map(ends -> new Event.TopicEnd(topic, ends.topicId(), ends.byPartition()));
   }
 
   private Optional<TopicNow> look(String topic) {
-    return topics.exists(topic)
-        ? Optional.of(
-            new TopicNow(topics.id(topic), topics.startOffsets(topic), topics.config(topic)))
-        : Optional.empty();
+    return topics.starts(topic).map(starts -> new TopicNow(starts, topics.cleanup(topic)));
   }
 
   private static boolean stillServes(TopicNow topic, Event.TopicEnd end) {
-    return topic.id().equals(end.topicId())
+    return topic.starts().topicId().equals(end.topicId())
         && IntStream.range(0, end.offsets().size())
-            .anyMatch(
-                i ->
-                    topic.starts().getOrDefault(new TopicPartition(end.topic(), i), 0L)
-                        < end.offsets().get(i));
+            .anyMatch(i -> topic.starts().of(i) < end.offsets().get(i));
   }
 
   private static String until(String name, TopicNow topic, Instant marked) {
     String serves = name + " still serves records from before the erasure";
-    String policy = topic.config().getOrDefault(TopicConfig.CLEANUP_POLICY_CONFIG, "delete");
-    long retention =
-        Long.parseLong(topic.config().getOrDefault(TopicConfig.RETENTION_MS_CONFIG, "-1"));
+    String policy = topic.cleanup().policy();
+    long retention = topic.cleanup().retentionMillis();
     if (!policy.contains("delete")) {
       return serves + ", and cleanup.policy=" + policy + " keeps them. Add delete to it.";
     }
@@ -148,10 +136,7 @@ public final class TopicWatch {
       return serves + ", and retention.ms=" + retention + " keeps them. Bound it.";
     }
     // Kafka removes a segment once its newest record has expired.
-    long segment =
-        Math.min(
-            Long.parseLong(topic.config().getOrDefault(TopicConfig.SEGMENT_MS_CONFIG, "0")),
-            Duration.ofDays(36_500).toMillis());
+    long segment = Math.min(topic.cleanup().segmentMillis(), Duration.ofDays(36_500).toMillis());
     return serves
         + ". By its retention.ms and segment.ms, they should be gone by "
         + LocalDate.ofInstant(marked.plusMillis(retention + segment), ZoneOffset.UTC)

@@ -15,6 +15,7 @@ import dev.lethe.request.RequestState;
 import dev.lethe.request.Shredded;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectRef;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -72,7 +73,8 @@ public final class KeyShredder {
         .backup()
         .ifPresent(
             home -> {
-              if (Collections.min(Backup.save(deployment, home).wrappedUnder()) < generation) {
+              if (Collections.min(Backup.save(deployment, Clock.systemUTC(), home).wrappedUnder())
+                  < generation) {
                 throw Roll.wentBack();
               }
             });

@@ -1,7 +1,6 @@
 package dev.lethe.targets;
 
 import dev.lethe.hold.HeldTables;
-import dev.lethe.kafka.SuppressionTopic;
 import dev.lethe.request.Erasures;
 import dev.lethe.request.LedgerState;
 import dev.lethe.request.Lifecycle;
@@ -10,6 +9,7 @@ import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
+import dev.lethe.topic.SuppressionLog;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -22,9 +22,9 @@ import java.util.function.Function;
 public final class ErasedPeople {
   private final Deployment deployment;
   private final LedgerState book;
-  private final SuppressionTopic suppressions;
+  private final SuppressionLog suppressions;
 
-  public ErasedPeople(Deployment deployment, LedgerState book, SuppressionTopic suppressions) {
+  public ErasedPeople(Deployment deployment, LedgerState book, SuppressionLog suppressions) {
     this.deployment = deployment;
     this.book = book;
     this.suppressions = suppressions;

@@ -6,11 +6,14 @@ import dev.lethe.delta.CatalogPins;
 import dev.lethe.delta.spark.Spark;
 import dev.lethe.delta.spark.SparkJobs;
 import dev.lethe.delta.spark.SparkTables;
+import dev.lethe.engine.EraserLoop;
+import dev.lethe.engine.Inbox;
 import dev.lethe.engine.Wiring;
 import dev.lethe.evidence.PublishedEntries;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.fault.Supervisor;
+import dev.lethe.kafka.KafkaBroker;
 import dev.lethe.kafka.SuppressionTopic;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.keys.Keys;
@@ -167,7 +170,8 @@ public final class EraserApp implements AutoCloseable {
       suppressions.index();
       deployment.locator().catalog().ifPresent(UnityCatalog::requireUp);
       CatalogPins.pinAll(deployment);
-      PublishedEntries published = new PublishedEntries(deployment, topics);
+      KafkaBroker broker = new KafkaBroker(deployment.settings(), topics);
+      PublishedEntries published = new PublishedEntries(deployment, clock, broker);
       EraserLedger ledger =
           new EraserLedger(
               deployment.settings(), clock, published, published::skipTo, published::requireAll);
@@ -181,8 +185,11 @@ public final class EraserApp implements AutoCloseable {
               suppressions,
               observer);
       LOG.info("This eraser is the active one (epoch {}).", ledger.epoch());
-      try (Inbox inbox = new Inbox(deployment, clock, ledger, topics, registry, observer)) {
-        EraserLoop worker = new EraserLoop(deployment, clock, ledger, parts, topics, inbox);
+      try (RequestTopicFeed feed =
+          new RequestTopicFeed(
+              deployment.settings(), clock, topics, () -> !ledger.book().all().isEmpty())) {
+        Inbox inbox = new Inbox(deployment, clock, ledger, feed, registry, observer);
+        EraserLoop worker = new EraserLoop(deployment, clock, ledger, parts, broker, inbox);
         term = worker;
         while (!stopWork.isStopped() && leadership.isLeading()) {
           worker.step();

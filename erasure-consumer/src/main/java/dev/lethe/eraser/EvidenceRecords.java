@@ -2,7 +2,6 @@ package dev.lethe.eraser;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lethe.kafka.Topics;
 import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Outcome;
@@ -12,6 +11,7 @@ import dev.lethe.schemas.ErasureEvidence;
 import dev.lethe.schemas.NotCovered;
 import dev.lethe.schemas.RetentionEvidence;
 import dev.lethe.text.Words;
+import dev.lethe.topic.Topics;
 import dev.lethe.wire.Framing;
 import org.apache.avro.specific.SpecificDatumWriter;
 import org.apache.avro.specific.SpecificRecordBase;

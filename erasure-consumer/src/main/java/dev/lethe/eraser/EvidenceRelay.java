@@ -2,7 +2,6 @@ package dev.lethe.eraser;
 
 import dev.lethe.broker.Clients;
 import dev.lethe.kafka.TopicAdmin;
-import dev.lethe.kafka.Topics;
 import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Ledger;
@@ -13,6 +12,7 @@ import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
 import dev.lethe.store.Store;
 import dev.lethe.text.Words;
+import dev.lethe.topic.Topics;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.lethe.stream;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.kafka.Groups;
-import dev.lethe.kafka.Topics;
+import dev.lethe.topic.Topics;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

@@ -8,6 +8,7 @@ import dev.lethe.subject.Deployment;
 import dev.lethe.suppression.Suppression;
 import dev.lethe.suppression.SuppressionIndex;
 import dev.lethe.text.Words;
+import dev.lethe.topic.Topics;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

@@ -4,6 +4,8 @@ import dev.lethe.broker.Clients;
 import dev.lethe.subject.Deployment;
 import dev.lethe.suppression.Suppression;
 import dev.lethe.suppression.SuppressionIndex;
+import dev.lethe.topic.SuppressionLog;
+import dev.lethe.topic.Topics;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -13,8 +15,8 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 
-/** Publishes suppressions, and reads them back for work that has no ids. */
-public final class SuppressionTopic implements AutoCloseable {
+/** The suppressions in their topic. */
+public final class SuppressionTopic implements SuppressionLog, AutoCloseable {
   private final String topic;
   private final Clients clients;
   private final KafkaProducer<byte[], byte[]> producer;
@@ -27,10 +29,18 @@ public final class SuppressionTopic implements AutoCloseable {
     this.producer = clients.producer(Map.of());
   }
 
-  /** Answers the offset that follows the last of them. */
+  @Override
   public long publish(List<Suppression> suppressions) {
     // Reading first refuses a wrong key, before it can write digests that no sink would match.
     feed.readToEnd();
+    return send(clients, producer, topic, suppressions);
+  }
+
+  static long send(
+      Clients clients,
+      KafkaProducer<byte[], byte[]> producer,
+      String topic,
+      List<Suppression> suppressions) {
     List<Future<RecordMetadata>> sent =
         suppressions.stream()
             .map(one -> producer.send(new ProducerRecord<>(topic, 0, null, one.encode())))
@@ -38,7 +48,7 @@ public final class SuppressionTopic implements AutoCloseable {
     return sent.stream().mapToLong(answer -> clients.await(answer).offset() + 1).max().orElse(0);
   }
 
-  /** Complete as of this call. */
+  @Override
   public SuppressionIndex index() {
     feed.readToEnd();
     return feed.index();

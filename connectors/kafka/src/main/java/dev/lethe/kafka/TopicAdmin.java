@@ -7,6 +7,7 @@ import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.settings.Settings;
+import dev.lethe.topic.Topics;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

@@ -35,14 +35,22 @@ public final class TopicReader implements AutoCloseable {
         .startOffsets(topic)
         .forEach(
             (partition, start) ->
-                read(
-                    partition,
-                    start,
-                    ends.getOrDefault(partition, start),
-                    record -> {
-                      action.accept(record);
-                      return true;
-                    }));
+                readEach(partition, start, ends.getOrDefault(partition, start), action));
+  }
+
+  void readEach(
+      TopicPartition partition,
+      long from,
+      long end,
+      Consumer<ConsumerRecord<byte[], byte[]>> action) {
+    read(
+        partition,
+        from,
+        end,
+        record -> {
+          action.accept(record);
+          return true;
+        });
   }
 
   /** The first committed record in a stretch, if there is one. */

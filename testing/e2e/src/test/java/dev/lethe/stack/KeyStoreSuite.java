@@ -21,6 +21,7 @@ import dev.lethe.subject.Deployment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -333,7 +334,8 @@ abstract class KeyStoreSuite {
 
       lake.configure(
           settings.replaceFirst("store: '.*',", "store: '" + emptyStore("restored") + "',"));
-      new Restore(lake.deployment(), Place.of(folder.resolve("saved"))).run(null, false);
+      new Restore(lake.deployment(), Clock.systemUTC(), Place.of(folder.resolve("saved")))
+          .run(null, false);
 
       PersonKeys restored = lake.deployment().personKeys();
       assertThat(Stream.of(ann, bob).map(restored::decrypt))

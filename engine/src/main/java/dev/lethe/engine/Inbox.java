@@ -1,22 +1,21 @@
-package dev.lethe.eraser;
+package dev.lethe.engine;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.lethe.contract.FieldPath;
+import dev.lethe.digest.Hmac;
 import dev.lethe.erasure.RequestSubjects;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Reason;
 import dev.lethe.record.RecordDecoder;
-import dev.lethe.registry.SchemaId;
 import dev.lethe.registry.SchemaRegistry;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.request.Incoming;
@@ -30,6 +29,8 @@ import dev.lethe.settings.Settings;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.targets.Blocked;
+import dev.lethe.topic.Message;
+import dev.lethe.topic.Topics;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -40,14 +41,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Moves requests from the topic into the ledger. An offset is committed only after that. */
-final class Inbox implements AutoCloseable {
+/** Moves requests from the feed into the ledger. The feed is committed only after that. */
+public final class Inbox {
   private static final Logger LOG = LoggerFactory.getLogger(Inbox.class);
 
   /** How long a request that the registry does not answer for may keep others waiting. */
@@ -68,11 +67,11 @@ final class Inbox implements AutoCloseable {
   private final Retries retries = new Retries(Duration.ofSeconds(5));
   private @Nullable Instant waitingSince;
 
-  Inbox(
+  public Inbox(
       Deployment deployment,
       Clock clock,
       EraserLedger ledger,
-      TopicAdmin topics,
+      RequestFeed feed,
       SchemaRegistry registry,
       Consumer<Step> reached) {
     this.deployment = deployment;
@@ -81,19 +80,17 @@ final class Inbox implements AutoCloseable {
     this.reached = reached;
     this.settings = deployment.settings();
     this.decoder =
-        new RecordDecoder(registry, topics.names().requests())
+        new RecordDecoder(registry, Topics.of(settings).requests())
             .identifyingBy(List.of(new FieldPath(List.of("subject_ids"))));
-    this.feed = new RequestFeed(settings, topics, () -> !ledger.book().all().isEmpty());
+    this.feed = feed;
   }
 
   void take(Duration patience) {
-    Deque<ConsumerRecord<byte[], byte[]>> waiting = feed.poll(patience);
+    Deque<Message> waiting = feed.poll(patience);
     Map<String, Event> events = new LinkedHashMap<>();
     feed.expired().forEach(lost -> record(lost, events));
     boolean took = false;
-    for (ConsumerRecord<byte[], byte[]> next = waiting.peek();
-        next != null;
-        next = waiting.peek()) {
+    for (Message next = waiting.peek(); next != null; next = waiting.peek()) {
       Optional<Incoming> incoming = readOrWait(next, waiting.size() > 1);
       if (incoming.isEmpty()) {
         new StopSignal().pause(patience);
@@ -113,7 +110,7 @@ final class Inbox implements AutoCloseable {
   }
 
   private void record(RequestFeed.Expired lost, Map<String, Event> events) {
-    String id = feed.madeUpId(lost);
+    String id = madeUpId(lost.partition(), -lost.to());
     if (ledger.book().find(id).isPresent()) {
       return;
     }
@@ -140,17 +137,12 @@ final class Inbox implements AutoCloseable {
     return feed.problem();
   }
 
-  private Incoming read(ConsumerRecord<byte[], byte[]> record) {
-    Header schema = record.headers().lastHeader(SchemaId.VALUE_HEADER);
+  private Incoming read(Message record) {
     return RequestParser.parse(
-        settings,
-        decoder,
-        record.value(),
-        schema == null ? null : schema.value(),
-        feed.madeUpId(record.partition(), record.offset()));
+        settings, decoder, record.value(), record.schemaId(), madeUpId(record));
   }
 
-  private Optional<Incoming> readOrWait(ConsumerRecord<byte[], byte[]> record, boolean othersWait) {
+  private Optional<Incoming> readOrWait(Message record, boolean othersWait) {
     try {
       Incoming incoming = read(record);
       waitingSince = null;
@@ -164,7 +156,7 @@ final class Inbox implements AutoCloseable {
       return othersWait && now.isAfter(waitingSince.plus(PATIENCE))
           ? Optional.of(
               new Incoming.Refused(
-                  feed.madeUpId(record.partition(), record.offset()),
+                  madeUpId(record),
                   null,
                   null,
                   Reason.UNKNOWN_SCHEMA,
@@ -173,8 +165,7 @@ final class Inbox implements AutoCloseable {
     }
   }
 
-  private void admit(
-      ConsumerRecord<byte[], byte[]> record, Incoming incoming, Map<String, Event> events) {
+  private void admit(Message record, Incoming incoming, Map<String, Event> events) {
     if (ledger.book().find(incoming.requestId()).isPresent()
         || events.containsKey(incoming.requestId())) {
       LOG.info(
@@ -187,8 +178,8 @@ final class Inbox implements AutoCloseable {
     }
   }
 
-  private Evidence rejection(ConsumerRecord<byte[], byte[]> record, Incoming.Refused refused) {
-    if (!refused.requestId().equals(feed.madeUpId(record.partition(), record.offset()))) {
+  private Evidence rejection(Message record, Incoming.Refused refused) {
+    if (!refused.requestId().equals(madeUpId(record))) {
       return refused.evidence();
     }
     String note =
@@ -219,8 +210,13 @@ final class Inbox implements AutoCloseable {
             .limit(MOST_RETAKEN_AT_ONCE)
             .toList()) {
       retries.later(unread.id(), now);
+      Evidence.Position at = requireNonNull(unread.evidence().position());
+      if (!unread.id().equals(madeUpId(at.partition(), at.offset()))) {
+        // The topic has been made again, and has another record there.
+        continue;
+      }
       try {
-        feed.again(unread.id(), requireNonNull(unread.evidence().position()))
+        feed.again(at.partition(), at.offset())
             .ifPresent(record -> retake(unread.id(), record, events));
       } catch (SchemaRegistry.Unavailable down) {
         return;
@@ -228,8 +224,7 @@ final class Inbox implements AutoCloseable {
     }
   }
 
-  private void retake(
-      String madeUpId, ConsumerRecord<byte[], byte[]> record, Map<String, Event> events) {
+  private void retake(String madeUpId, Message record, Map<String, Event> events) {
     Incoming incoming = read(record);
     if (!incoming.requestId().equals(madeUpId)) {
       admit(record, incoming, events);
@@ -357,8 +352,12 @@ final class Inbox implements AutoCloseable {
                     + " again."));
   }
 
-  @Override
-  public void close() {
-    feed.close();
+  private String madeUpId(Message record) {
+    return madeUpId(record.partition(), record.offset());
+  }
+
+  /** The id for a record that has none of its own. One word, so that it holds no id as a word. */
+  private String madeUpId(int partition, long offset) {
+    return "x" + Hmac.sha256(feed.id() + "/" + partition + "/" + offset).substring(0, 24);
   }
 }

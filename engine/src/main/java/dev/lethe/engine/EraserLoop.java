@@ -1,13 +1,11 @@
-package dev.lethe.eraser;
+package dev.lethe.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.engine.Wiring;
 import dev.lethe.erasure.ErasurePass;
 import dev.lethe.export.StoredExports;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.hold.ActiveHolds;
-import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
@@ -24,6 +22,7 @@ import dev.lethe.retention.RetentionDeletions;
 import dev.lethe.shredding.KeyRotationJob;
 import dev.lethe.subject.Deployment;
 import dev.lethe.targets.TargetKind;
+import dev.lethe.topic.TopicOffsets;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -40,7 +39,7 @@ import org.slf4j.LoggerFactory;
  * The eraser's loop, for as long as it is the active one. All that it knows, it has from the
  * ledger.
  */
-final class EraserLoop {
+public final class EraserLoop {
   private static final Duration POLL = Duration.ofMillis(100);
   private static final Duration SWEEP_EVERY = Duration.ofSeconds(30);
 
@@ -71,12 +70,12 @@ final class EraserLoop {
 
   private Instant nextSweep = Instant.MIN;
 
-  EraserLoop(
+  public EraserLoop(
       Deployment deployment,
       Clock clock,
       EraserLedger ledger,
       Wiring parts,
-      TopicAdmin topics,
+      TopicOffsets topics,
       Inbox inbox) {
     this.deployment = deployment;
     this.clock = clock;
@@ -100,7 +99,7 @@ final class EraserLoop {
         .forEach(sealed::remove);
   }
 
-  void step() {
+  public void step() {
     if (ledger.catchUp()) {
       retries.forgetAll();
       purges.retryNow();
@@ -140,16 +139,16 @@ final class EraserLoop {
     }
   }
 
-  Optional<String> inboxProblem() {
+  public Optional<String> inboxProblem() {
     return inbox.problem();
   }
 
   /** Whether everyone who had come back before this term is known to be erased again. */
-  boolean hasCaughtUp() {
+  public boolean hasCaughtUp() {
     return List.of().equals(returned);
   }
 
-  List<String> problems() {
+  public List<String> problems() {
     return Stream.of(
             inbox.problem(),
             rolls.problem(),
@@ -245,7 +244,7 @@ final class EraserLoop {
   }
 
   private void sweep() {
-    Instant now = Instant.now();
+    Instant now = clock.instant();
     if (now.isAfter(nextSweep)) {
       // An eraser that has been paused does not know its successor's requests.
       ledger.confirm();

@@ -2,13 +2,15 @@ package dev.lethe.eraser;
 
 import dev.lethe.broker.BoundedConsumer;
 import dev.lethe.broker.Clients;
-import dev.lethe.digest.Hmac;
+import dev.lethe.engine.RequestFeed;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.StopSignal;
+import dev.lethe.kafka.KafkaBroker;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.TopicReader;
-import dev.lethe.ledger.Evidence;
 import dev.lethe.settings.Settings;
+import dev.lethe.topic.Message;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -23,7 +25,6 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -33,18 +34,16 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Reads the requests topic, a bounded amount at a time, and keeps the eraser's place in it. */
-final class RequestFeed implements AutoCloseable {
+final class RequestTopicFeed implements RequestFeed, AutoCloseable {
   private static final int MOST_AT_ONCE = 2000;
   private static final long MOST_BYTES = 32 << 20;
   private static final Duration LOOK_EVERY = Duration.ofSeconds(5);
 
-  /** The offsets of a partition, up to but not with {@code to}, that the topic lost unread. */
-  record Expired(int partition, long from, long to) {}
-
   private final Settings settings;
+  private final Clock clock;
   private final TopicAdmin topics;
   private final BooleanSupplier hasHadRequests;
-  private final Deque<ConsumerRecord<byte[], byte[]>> waiting = new ArrayDeque<>();
+  private final Deque<Message> waiting = new ArrayDeque<>();
   private final List<Expired> expired = new ArrayList<>();
   private Map<TopicPartition, OffsetAndMetadata> committed = Map.of();
   private KafkaConsumer<byte[], byte[]> consumer;
@@ -53,9 +52,11 @@ final class RequestFeed implements AutoCloseable {
   private Instant pausedUntil = Instant.MIN;
   private volatile @Nullable String problem;
 
-  RequestFeed(Settings settings, TopicAdmin topics, BooleanSupplier hasHadRequests) {
+  RequestTopicFeed(
+      Settings settings, Clock clock, TopicAdmin topics, BooleanSupplier hasHadRequests) {
     this.hasHadRequests = hasHadRequests;
     this.settings = settings;
+    this.clock = clock;
     this.topics = topics;
     this.consumer = connect();
   }
@@ -71,9 +72,9 @@ final class RequestFeed implements AutoCloseable {
                 "none"));
   }
 
-  /** The records that wait, oldest first. The caller removes those that it has dealt with. */
-  Deque<ConsumerRecord<byte[], byte[]>> poll(Duration patience) {
-    if (Instant.now().isBefore(pausedUntil)) {
+  @Override
+  public Deque<Message> poll(Duration patience) {
+    if (clock.instant().isBefore(pausedUntil)) {
       new StopSignal().pause(patience);
       return waiting;
     }
@@ -84,7 +85,7 @@ final class RequestFeed implements AutoCloseable {
         if (records.isEmpty()) {
           break;
         }
-        records.forEach(waiting::add);
+        records.forEach(record -> waiting.add(KafkaBroker.message(record)));
         problem = null;
       }
     } catch (OffsetOutOfRangeException outside) {
@@ -92,11 +93,12 @@ final class RequestFeed implements AutoCloseable {
     } catch (BoundedConsumer.TooLarge tooLarge) {
       // The requests that are already in the ledger must go on.
       problem = Faults.describe(tooLarge);
-      LoggerFactory.getLogger(RequestFeed.class).warn("No new request can be read: {}", problem);
+      LoggerFactory.getLogger(RequestTopicFeed.class)
+          .warn("No new request can be read: {}", problem);
       close();
       consumer = connect();
       nextLook = Instant.MIN;
-      pausedUntil = Instant.now().plusSeconds(30);
+      pausedUntil = clock.instant().plusSeconds(30);
     }
     return waiting;
   }
@@ -104,14 +106,13 @@ final class RequestFeed implements AutoCloseable {
   private boolean hasRoom() {
     return waiting.size() < MOST_AT_ONCE
         && waiting.stream()
-                .mapToLong(
-                    record -> (long) record.serializedValueSize() + record.serializedKeySize())
+                .mapToLong(record -> record.value() == null ? 0 : record.value().length)
                 .sum()
             < MOST_BYTES;
   }
 
   private void followTopic() {
-    if (Instant.now().isBefore(nextLook)) {
+    if (clock.instant().isBefore(nextLook)) {
       return;
     }
     topics.ensureRequests();
@@ -128,7 +129,7 @@ final class RequestFeed implements AutoCloseable {
     } else if (!unplaced.isEmpty()) {
       place(unplaced);
     }
-    nextLook = Instant.now().plus(LOOK_EVERY);
+    nextLook = clock.instant().plus(LOOK_EVERY);
   }
 
   private void place(Set<TopicPartition> partitions) {
@@ -155,43 +156,37 @@ final class RequestFeed implements AutoCloseable {
     consumer.seek(partition, start);
   }
 
-  /** What the topic has lost unread since the last {@link #commit}. */
-  List<Expired> expired() {
+  @Override
+  public List<Expired> expired() {
     return List.copyOf(expired);
   }
 
-  /** The id under which the ledger records such a loss. */
-  String madeUpId(Expired lost) {
-    return madeUpId(lost.partition(), -lost.to());
+  @Override
+  public String id() {
+    return topicId;
   }
 
-  /** The id for a record that has none of its own. One word, so that it holds no id as a word. */
-  String madeUpId(int partition, long offset) {
-    return "x" + Hmac.sha256(topicId + "/" + partition + "/" + offset).substring(0, 24);
-  }
-
-  /** The record that was rejected under this id, while the topic still has it. */
-  Optional<ConsumerRecord<byte[], byte[]>> again(String madeUpId, Evidence.Position at) {
-    TopicPartition partition = new TopicPartition(topics.names().requests(), at.partition());
-    if (!madeUpId.equals(madeUpId(at.partition(), at.offset()))
-        || topics.startOffsets(partition.topic()).getOrDefault(partition, 0L) > at.offset()) {
+  @Override
+  public Optional<Message> again(int number, long offset) {
+    TopicPartition partition = new TopicPartition(topics.names().requests(), number);
+    if (topics.startOffsets(partition.topic()).getOrDefault(partition, 0L) > offset) {
       return Optional.empty();
     }
     try (TopicReader reader = new TopicReader(settings)) {
-      return reader.first(partition, at.offset(), at.offset() + 1);
+      return reader.first(partition, offset, offset + 1).map(KafkaBroker::message);
     } catch (BoundedConsumer.TooLarge neighbour) {
       return Optional.empty();
     }
   }
 
-  /** Notes that the ledger has all that was read and no longer waits, and all that had expired. */
-  void commit() {
+  @Override
+  public void commit() {
     expired.clear();
     Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
     waiting.forEach(
         record ->
             offsets.putIfAbsent(
-                new TopicPartition(record.topic(), record.partition()),
+                new TopicPartition(topics.names().requests(), record.partition()),
                 new OffsetAndMetadata(record.offset())));
     // The position has also passed the markers of transactions, which would count as lost records.
     consumer
@@ -209,7 +204,8 @@ final class RequestFeed implements AutoCloseable {
     }
   }
 
-  Optional<String> problem() {
+  @Override
+  public Optional<String> problem() {
     return Optional.ofNullable(problem);
   }
 

@@ -1,4 +1,4 @@
-package dev.lethe.kafka;
+package dev.lethe.topic;
 
 import dev.lethe.settings.Settings;
 
