@@ -6,6 +6,7 @@ import dev.lethe.broker.Clients;
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
 import dev.lethe.delta.ContractDrift;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.DeltaTypes;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.evidence.PublishedEntries;
@@ -277,7 +278,7 @@ public final class Doctor {
                         + " mentions personal data, and marks no field. See 'lethe check'."));
     snapshot.ifPresent(
         found -> {
-          if (TableMarks.hasOtherTokens(found, deployment.keys())) {
+          if (TableMarks.hasOtherTokens(DeltaSnapshot.of(found), deployment.keys())) {
             problems.add(
                 "It was written under another token key. Restore token.key from your backup.");
           }

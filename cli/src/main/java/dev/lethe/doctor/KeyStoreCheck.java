@@ -1,5 +1,6 @@
 package dev.lethe.doctor;
 
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.KeyTables;
@@ -26,6 +27,7 @@ final class KeyStoreCheck {
     for (TableScope table : deployment.tables()) {
       if (LakeTable.of(deployment, table.contract())
           .latest()
+          .map(DeltaSnapshot::of)
           .flatMap(PersonKeyMarks::of)
           .filter(marks -> head.filter(ours -> ours.id().equals(marks.store())).isEmpty())
           .isPresent()) {

@@ -1,5 +1,6 @@
 package dev.lethe.commit;
 
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.Fence;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.spark.SparkTables;
@@ -31,7 +32,7 @@ public final class Fences {
   /** Whether one of our sinks may be writing to the table, under these settings or others. */
   public static boolean isStreamed(Deployment deployment, TableScope scope, Snapshot snapshot) {
     return deployment.settings().streams().containsKey(scope.name())
-        || TableMarks.of(snapshot).filter(TableMarks::hasOurWriter).isPresent();
+        || TableMarks.of(DeltaSnapshot.of(snapshot)).filter(TableMarks::hasOurWriter).isPresent();
   }
 
   /** The property of a fence with no pause, for a commit that sets it beside its own changes. */

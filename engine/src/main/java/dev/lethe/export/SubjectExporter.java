@@ -3,6 +3,7 @@ package dev.lethe.export;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.contract.Field;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.DeltaTypes;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.TableScan;
@@ -233,7 +234,7 @@ public final class SubjectExporter {
         scope.payload().isPresent()
             ? scope.textColumns().subList(0, 1)
             : scope.keyColumns(type).stream().map(KeyColumn::field).toList();
-    if (TableMarks.hasOtherTokens(snapshot, deployment.keys())
+    if (TableMarks.hasOtherTokens(DeltaSnapshot.of(snapshot), deployment.keys())
         || keys.stream()
             .allMatch(key -> DeltaTypes.find(snapshot.getSchema(), key.steps()).isEmpty())) {
       throw new Refusal(

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.Masking;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.DeltaTypes;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.TableDefinition;
@@ -238,7 +239,8 @@ final class LinkSource {
     boolean remasked =
         LakeTable.of(deployment, origin.table().contract())
             .latest()
-            .filter(now -> RemaskMarks.columns(now).contains(column.field().path()))
+            .filter(
+                now -> RemaskMarks.columns(DeltaSnapshot.of(now)).contains(column.field().path()))
             .isPresent();
     scanOrRefuse(
         deployment,
@@ -299,7 +301,7 @@ final class LinkSource {
             boolean hidden = column.field().masking().isPresent() && column.obstacle().isPresent();
             if (hidden
                 || DeltaTypes.find(found.getSchema(), column.field().steps()).isEmpty()
-                || TableMarks.hasOtherTokens(found, deployment.keys())) {
+                || TableMarks.hasOtherTokens(DeltaSnapshot.of(found), deployment.keys())) {
               throw new Refusal(
                   table.name()
                       + "."

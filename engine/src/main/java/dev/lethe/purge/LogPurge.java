@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.commit.Fences;
 import dev.lethe.delta.Commit;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.LogActions;
 import dev.lethe.delta.LogFolder;
@@ -168,7 +169,7 @@ public final class LogPurge {
     }
     if (log.lowestVersion() <= version) {
       boolean writtenWithCare =
-          TableMarks.of(snapshot)
+          TableMarks.of(DeltaSnapshot.of(snapshot))
               .filter(
                   marks ->
                       !marks.adopted() && marks.statistics().stream().noneMatch(this::isSensitive))

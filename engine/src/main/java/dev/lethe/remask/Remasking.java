@@ -9,6 +9,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.Masking;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.DeltaTypes;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.OtherReaders;
@@ -158,16 +159,18 @@ public final class Remasking {
         Map<TableScan.DataFile, BitSet> rows =
             batch.stream().filter(live::contains).collect(toMap(file -> file, found.rows::get));
         Map<String, String> marks =
-            new HashMap<>(RemaskMarks.adding(now, deployment.keys(), tokens));
+            new HashMap<>(RemaskMarks.adding(DeltaSnapshot.of(now), deployment.keys(), tokens));
         if (batch.equals(batches.get(0))) {
           if (!live.containsAll(found.clearDigests.keySet())) {
             throw new CommitConflict();
           }
           marks.putAll(
-              HashingMarks.of(now)
+              HashingMarks.of(DeltaSnapshot.of(now))
                   .afterRemasking(found.hashedColumns(), requireNonNull(found.newestRow.get())));
         }
-        marks.putAll(PersonKeyMarks.adding(deployment, now, scope.name(), underPersonKeys));
+        marks.putAll(
+            PersonKeyMarks.adding(
+                deployment, DeltaSnapshot.of(now), scope.name(), underPersonKeys));
         // Without a lift, a row of someone whose key is deleted has come back, and must be erased.
         boolean revive = !ledger.book().lifts().isEmpty();
         new DirectRemask(table, scope, found.columns, file -> masks.of(now, file, found, revive))
@@ -245,7 +248,7 @@ public final class Remasking {
           scope.name()
               + " is under a legal hold, and masking destroys values. Release the hold first.");
     }
-    if (TableMarks.hasOtherTokens(snapshot, deployment.keys())) {
+    if (TableMarks.hasOtherTokens(DeltaSnapshot.of(snapshot), deployment.keys())) {
       throw new Refusal(
           scope.name()
               + " was written under another token key. Restore token.key from your backup.");

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.Masking;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.DeltaTypes;
 import dev.lethe.delta.TableScan;
 import dev.lethe.delta.rewrite.FileMask;
@@ -70,7 +71,7 @@ public final class UnmaskedRows {
       Consumer<String> progress) {
     this.holdsSeen = holds.changes();
     this.told = told;
-    this.origins = new DigestOrigins(snapshot);
+    this.origins = new DigestOrigins(DeltaSnapshot.of(snapshot));
     this.masks = new StoredValueMasks(deployment, scope);
     this.masked =
         scope

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Masking;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.ledger.Reason;
 import dev.lethe.settings.SubjectType;
@@ -148,7 +149,7 @@ public final class CoverageCheck {
   private void assessForms(Findings found, KeyColumn column, Knowledge people, Assessment into) {
     ColumnForms forms = found.forms(column);
     String name = "The column " + column.field().path();
-    if (TableMarks.hasOtherTokens(found.snapshot(), deployment.keys())) {
+    if (TableMarks.hasOtherTokens(DeltaSnapshot.of(found.snapshot()), deployment.keys())) {
       into.obstacles()
           .add(
               new Obstacle(

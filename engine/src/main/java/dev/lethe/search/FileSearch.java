@@ -2,6 +2,7 @@ package dev.lethe.search;
 
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.FlatFile;
 import dev.lethe.delta.TableDefinition;
 import dev.lethe.delta.TableScan;
@@ -58,8 +59,8 @@ final class FileSearch {
     this.layout = layout;
     this.terms = terms;
     this.wanted = wanted;
-    this.remasked = RemaskMarks.columns(snapshot);
-    this.sinkWritesHere = TableMarks.of(snapshot).isPresent();
+    this.remasked = RemaskMarks.columns(DeltaSnapshot.of(snapshot));
+    this.sinkWritesHere = TableMarks.of(DeltaSnapshot.of(snapshot)).isPresent();
     List<KeyColumn> origins = linkSources.stream().filter(key -> layout.has(key.field())).toList();
     Stream.concat(layout.usableColumns().stream(), origins.stream())
         .distinct()

@@ -1,6 +1,7 @@
 package dev.lethe.search;
 
 import dev.lethe.contract.FieldPath;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.TableDefinition;
 import dev.lethe.delta.TableScan;
@@ -96,7 +97,7 @@ final class HashProof {
     FieldPath path = column.field().steps().folded();
     TableScan scan = new TableScan(snapshot, List.of(path.first(), TableDefinition.INGESTED_AT));
     boolean sinkWritesHere =
-        TableMarks.of(snapshot)
+        TableMarks.of(DeltaSnapshot.of(snapshot))
             .filter(marks -> marks.tokenKey().equals(deployment.keys().token().fingerprint()))
             .isPresent();
     BiConsumer<String, Scheme> note =

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.contract.Field;
 import dev.lethe.contract.Masking;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.DeltaTypes;
 import dev.lethe.delta.FlatFile;
 import dev.lethe.subject.IdentifierForms;
@@ -50,7 +51,7 @@ final class Sieve {
     this.columns = columns;
     List<KeyColumn> links = scope.keyColumns().stream().filter(key -> !key.isId()).toList();
     this.judge = layout.judge();
-    this.remasked = RemaskMarks.columns(snapshot);
+    this.remasked = RemaskMarks.columns(DeltaSnapshot.of(snapshot));
     this.applies =
         scope.copyOf().isEmpty()
             && judge.textColumns().stream().allMatch(text -> isPlain(snapshot, text))

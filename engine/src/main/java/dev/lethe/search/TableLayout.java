@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.FieldType;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.DeltaTypes;
 import dev.lethe.delta.TableDefinition;
 import dev.lethe.ledger.Reason;
@@ -63,7 +64,8 @@ public final class TableLayout implements KeyJudge {
     judge.paths().forEach(path -> keyPaths.add(path.folded()));
     Optional<FieldPath> age =
         byAge
-            ? agePath(TableMarks.of(snapshot).filter(TableMarks::streamed).isPresent())
+            ? agePath(
+                TableMarks.of(DeltaSnapshot.of(snapshot)).filter(TableMarks::streamed).isPresent())
             : Optional.empty();
     age.ifPresent(keyPaths::add);
     this.hasAge = age.isPresent();

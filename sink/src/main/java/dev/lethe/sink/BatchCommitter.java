@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lethe.change.ChangeColumns;
 import dev.lethe.delta.Append;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.Fence;
 import dev.lethe.delta.LogUpkeep;
 import dev.lethe.delta.TableDefinition;
@@ -241,7 +242,7 @@ final class BatchCommitter {
   // Writing on would drop the fields of a newer contract, or those that a RESTORE took away.
   private void requireSameDefinition(Snapshot snapshot) {
     if (!schema.equals(snapshot.getSchema())
-        || !TableMarks.of(snapshot).equals(Optional.of(marks))) {
+        || !TableMarks.of(DeltaSnapshot.of(snapshot)).equals(Optional.of(marks))) {
       throw new Refusal(
           "The table's definition has changed, so it is checked against the contract again.");
     }

@@ -1,5 +1,6 @@
 package dev.lethe.sink;
 
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.keys.KeyErased;
 import dev.lethe.personkeys.PersonColumns;
@@ -20,7 +21,10 @@ public final class PersonKeySealing {
       Snapshot snapshot = table.require();
       Map<String, String> marks =
           PersonKeyMarks.adding(
-              streamed.deployment(), snapshot, streamed.name(), streamed.personColumns().paths());
+              streamed.deployment(),
+              DeltaSnapshot.of(snapshot),
+              streamed.name(),
+              streamed.personColumns().paths());
       if (marks.isEmpty()) {
         return;
       }

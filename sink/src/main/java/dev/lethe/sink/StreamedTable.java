@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lethe.change.ChangeColumns;
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.TableDefinition;
 import dev.lethe.delta.TableScan;
 import dev.lethe.fault.Mistake;
@@ -175,7 +176,7 @@ public final class StreamedTable {
     TableDefinition definition = definition();
     definition.fit(() -> maskedEnds(topics));
     Snapshot snapshot = definition.table().require();
-    TableMarks marks = TableMarks.of(snapshot).orElseThrow();
+    TableMarks marks = TableMarks.of(DeltaSnapshot.of(snapshot)).orElseThrow();
     if (!marks.streamed()) {
       topics.ensureStream(name(), rawTopic);
       TableMarks claimed =

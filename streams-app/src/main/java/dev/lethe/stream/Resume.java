@@ -3,6 +3,7 @@ package dev.lethe.stream;
 import static java.util.stream.Collectors.toMap;
 
 import dev.lethe.delta.Append;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.Fence;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.Refusal;
@@ -41,6 +42,7 @@ public final class Resume implements AutoCloseable {
     this.topics = new TopicAdmin(deployment.settings());
     lakeTable
         .latest()
+        .map(DeltaSnapshot::of)
         .flatMap(TableMarks::of)
         .filter(TableMarks::streamed)
         .ifPresent(marks -> plan(marks, from));
@@ -191,7 +193,7 @@ public final class Resume implements AutoCloseable {
                 toMap(
                     name -> name, name -> Append.progress(lakeTable.require(), name).orElse(0L))));
     Snapshot snapshot = lakeTable.require();
-    TableMarks marks = TableMarks.of(snapshot).orElseThrow();
+    TableMarks marks = TableMarks.of(DeltaSnapshot.of(snapshot)).orElseThrow();
     lakeTable.setProperties(
         snapshot, marks.claimedBy(topics.id(table.rawTopic()), topicId, false).asProperties());
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.lethe.delta.Append;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.Fence;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.Refusal;
@@ -67,7 +68,11 @@ public final class StreamPosition {
   public static void requireMoving(StreamedTable table, TopicAdmin topics, TopicReader reader) {
     LakeTable lakeTable = table.definition().table();
     Optional<TableMarks> marks =
-        lakeTable.latest().flatMap(TableMarks::of).filter(TableMarks::streamed);
+        lakeTable
+            .latest()
+            .map(DeltaSnapshot::of)
+            .flatMap(TableMarks::of)
+            .filter(TableMarks::streamed);
     if (marks.isEmpty()) {
       return;
     }

@@ -1,5 +1,6 @@
 package dev.lethe.keeper;
 
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.TableScan;
 import dev.lethe.delta.spark.SparkTables;
@@ -60,7 +61,7 @@ public final class Compaction {
   private static void requireStatistics(Snapshot snapshot, String column) {
     List<String> candidates =
         new ArrayList<>(
-            TableMarks.of(snapshot)
+            TableMarks.of(DeltaSnapshot.of(snapshot))
                 .map(TableMarks::statistics)
                 .orElse(snapshot.getSchema().fieldNames()));
     candidates.removeAll(snapshot.getPartitionColumnNames());

@@ -1,5 +1,6 @@
 package dev.lethe.keeper;
 
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.Fence;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.UniqueKeys;
@@ -125,7 +126,10 @@ public final class KeeperApp implements AutoCloseable {
         LakeTable.of(deployment, table.contract())
             .latest()
             .filter(
-                snapshot -> TableMarks.of(snapshot).filter(TableMarks::hasOurWriter).isPresent());
+                snapshot ->
+                    TableMarks.of(DeltaSnapshot.of(snapshot))
+                        .filter(TableMarks::hasOurWriter)
+                        .isPresent());
     Instant now = clock.instant();
     if (ours.isEmpty() || Fence.pauses(ours.get(), now)) {
       return;

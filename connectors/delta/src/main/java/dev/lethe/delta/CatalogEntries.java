@@ -110,6 +110,6 @@ public final class CatalogEntries {
   }
 
   private static boolean isOurs(Snapshot snapshot) {
-    return TableMarks.of(snapshot).filter(marks -> !marks.adopted()).isPresent();
+    return TableMarks.of(DeltaSnapshot.of(snapshot)).filter(marks -> !marks.adopted()).isPresent();
   }
 }

@@ -85,7 +85,7 @@ public final class ContractDrift {
             Stream.concat(
                     unseen.values().stream().map(FieldPath::first), DigestOrigins.COLUMNS.stream())
                 .toList());
-    DigestOrigins origins = new DigestOrigins(snapshot);
+    DigestOrigins origins = new DigestOrigins(DeltaSnapshot.of(snapshot));
     AtomicLong rows = new AtomicLong();
     BooleanSupplier goOn = () -> !unseen.isEmpty() && rows.get() < mostRows;
     TableScan.files(snapshot).stream()

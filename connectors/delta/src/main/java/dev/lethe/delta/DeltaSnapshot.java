@@ -40,6 +40,21 @@ public final class DeltaSnapshot implements Snapshot {
   }
 
   @Override
+  public String address() {
+    return kernel.getPath();
+  }
+
+  @Override
+  public String schemaText() {
+    return kernel.getSchema().toJson();
+  }
+
+  @Override
+  public List<String> partitionColumns() {
+    return kernel.getPartitionColumnNames();
+  }
+
+  @Override
   public String tableId() {
     return LakeTable.id(kernel);
   }

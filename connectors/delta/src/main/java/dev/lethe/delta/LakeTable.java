@@ -152,7 +152,7 @@ public final class LakeTable {
     Transaction change =
         update(on, Operation.MANUAL_UPDATE).withTablePropertiesAdded(properties).build(engine());
     // Another program's checkpoints are its own: ours would leave out what Kernel does not know.
-    commit(change, List.of(), TableMarks.of(on).isPresent());
+    commit(change, List.of(), TableMarks.of(DeltaSnapshot.of(on)).isPresent());
   }
 
   /** Like {@link #setProperties}, with a schema that has only gained columns. */

@@ -13,6 +13,7 @@ import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.CommitConflict;
 import dev.lethe.table.HashingMarks;
+import dev.lethe.table.Schema;
 import dev.lethe.table.TableMarks;
 import dev.lethe.text.Backticks;
 import dev.lethe.text.Words;
@@ -38,9 +39,9 @@ import org.slf4j.LoggerFactory;
 
 /** The Delta table that a contract calls for. */
 public final class TableDefinition {
-  public static final String INGESTED_AT = "_lethe_ingested_at";
-  public static final String PARTITION = "_lethe_partition";
-  public static final String OFFSET = "_lethe_offset";
+  public static final String INGESTED_AT = Schema.INGESTED_AT;
+  public static final String PARTITION = Schema.PARTITION;
+  public static final String OFFSET = Schema.OFFSET;
 
   private static final Logger LOG = LoggerFactory.getLogger(TableDefinition.class);
   private static final String STATISTICS_PROPERTY = "delta.dataSkippingStatsColumns";
@@ -124,7 +125,7 @@ public final class TableDefinition {
       StructType schema = fittedSchema(snapshot);
       List<String> statistics = statistics(snapshot.getPartitionColumnNames());
       TableMarks old =
-          TableMarks.of(snapshot)
+          TableMarks.of(DeltaSnapshot.of(snapshot))
               .orElseGet(
                   () ->
                       new TableMarks(
@@ -149,7 +150,7 @@ public final class TableDefinition {
               old.rawTopicId(),
               old.maskedTopicId());
       Map<String, String> properties = properties(marks, statistics);
-      properties.putAll(HashingMarks.between(snapshot, old, marks, maskedEnds));
+      properties.putAll(HashingMarks.between(DeltaSnapshot.of(snapshot), old, marks, maskedEnds));
       if (schema.equals(snapshot.getSchema())
           && snapshot.getTableProperties().entrySet().containsAll(properties.entrySet())) {
         return;
@@ -179,7 +180,7 @@ public final class TableDefinition {
 
   private StructType fittedSchema(Snapshot snapshot) {
     OtherReaders.requireNoneToTell(snapshot, contract.table(), contract.isKeyed());
-    Optional<TableMarks> marks = TableMarks.of(snapshot);
+    Optional<TableMarks> marks = TableMarks.of(DeltaSnapshot.of(snapshot));
     if (marks.isPresent() && !marks.get().tokenKey().equals(tokenKey)) {
       throw new Refusal(
           contract.table()

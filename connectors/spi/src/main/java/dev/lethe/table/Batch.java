@@ -1,6 +1,5 @@
 package dev.lethe.table;
 
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -24,11 +23,5 @@ public interface Batch {
   @Nullable Object value(int column, int row);
 
   /** One row, as a map of lower-case names. */
-  default Map<String, @Nullable Object> row(int row) {
-    Map<String, @Nullable Object> values = new LinkedHashMap<>();
-    for (int column = 0; column < columns().size(); column++) {
-      values.put(columns().get(column).folded(), value(column, row));
-    }
-    return values;
-  }
+  Map<String, @Nullable Object> row(int row);
 }

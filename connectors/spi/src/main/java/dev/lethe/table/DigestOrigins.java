@@ -2,9 +2,7 @@ package dev.lethe.table;
 
 import dev.lethe.contract.Field;
 import dev.lethe.contract.Masking;
-import dev.lethe.delta.TableDefinition;
 import dev.lethe.subject.IdentifierForms;
-import io.delta.kernel.Snapshot;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -17,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class DigestOrigins {
   /** The columns that {@link #of} reads, where the table has them. */
   public static final List<String> COLUMNS =
-      List.of(TableDefinition.INGESTED_AT, TableDefinition.PARTITION, TableDefinition.OFFSET);
+      List.of(Schema.INGESTED_AT, Schema.PARTITION, Schema.OFFSET);
 
   /** What a digest is. */
   public enum Origin {
@@ -45,7 +43,7 @@ public final class DigestOrigins {
 
   /** When our writer wrote the row; null if another program did. */
   public @Nullable Instant ingestedAt(Map<String, @Nullable Object> row) {
-    return table != null && row.get(TableDefinition.INGESTED_AT) instanceof Instant at ? at : null;
+    return table != null && row.get(Schema.INGESTED_AT) instanceof Instant at ? at : null;
   }
 
   public Origin of(Field field, Map<String, @Nullable Object> row) {
@@ -70,8 +68,8 @@ public final class DigestOrigins {
   private static boolean wasOnTopic(
       TableMarks table, HashingMarks.Start start, Map<String, @Nullable Object> row) {
     return Objects.equals(start.maskedTopicId(), table.maskedTopicId())
-        && row.get(TableDefinition.PARTITION) instanceof Integer partition
-        && row.get(TableDefinition.OFFSET) instanceof Long offset
+        && row.get(Schema.PARTITION) instanceof Integer partition
+        && row.get(Schema.OFFSET) instanceof Long offset
         && offset < start.offsets().getOrDefault(partition, 0L);
   }
 }

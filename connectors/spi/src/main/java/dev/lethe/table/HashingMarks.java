@@ -2,7 +2,6 @@ package dev.lethe.table;
 
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
-import io.delta.kernel.Snapshot;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -27,13 +26,13 @@ public record HashingMarks(int format, Map<String, Start> began, Map<String, Ins
   public record Start(Instant at, @Nullable String maskedTopicId, Map<Integer, Long> offsets) {}
 
   public static HashingMarks of(Snapshot snapshot) {
-    String json = snapshot.getTableProperties().get(PROPERTY);
+    String json = snapshot.properties().get(PROPERTY);
     HashingMarks marks =
         json == null
             ? new HashingMarks(FORMAT, Map.of(), Map.of())
             : Json.read(json, HashingMarks.class, "The table property " + PROPERTY);
     if (marks.format > FORMAT) {
-      throw new Refusal("A newer Lethe has written " + snapshot.getPath() + ". Upgrade this one.");
+      throw new Refusal("A newer Lethe has written " + snapshot.address() + ". Upgrade this one.");
     }
     return marks;
   }

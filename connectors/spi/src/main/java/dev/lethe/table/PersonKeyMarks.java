@@ -3,7 +3,6 @@ package dev.lethe.table;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
 import dev.lethe.subject.Deployment;
-import io.delta.kernel.Snapshot;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,11 +20,11 @@ public record PersonKeyMarks(int format, String store, List<String> columns) {
 
   public static Optional<PersonKeyMarks> of(Snapshot snapshot) {
     Optional<PersonKeyMarks> marks =
-        Optional.ofNullable(snapshot.getTableProperties().get(PROPERTY))
+        Optional.ofNullable(snapshot.properties().get(PROPERTY))
             .map(json -> Json.read(json, PersonKeyMarks.class, "The table property " + PROPERTY));
     if (marks.filter(found -> found.format > FORMAT).isPresent()) {
       throw new Refusal(
-          "A newer Lethe has encrypted " + snapshot.getPath() + ". Upgrade this one.");
+          "A newer Lethe has encrypted " + snapshot.address() + ". Upgrade this one.");
     }
     return marks;
   }

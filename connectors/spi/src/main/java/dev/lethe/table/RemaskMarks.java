@@ -3,7 +3,6 @@ package dev.lethe.table;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
 import dev.lethe.keys.Keys;
-import io.delta.kernel.Snapshot;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -21,10 +20,10 @@ public record RemaskMarks(int format, String tokenKey, List<String> columns) {
 
   public static Optional<RemaskMarks> of(Snapshot snapshot) {
     Optional<RemaskMarks> marks =
-        Optional.ofNullable(snapshot.getTableProperties().get(PROPERTY))
+        Optional.ofNullable(snapshot.properties().get(PROPERTY))
             .map(json -> Json.read(json, RemaskMarks.class, "The table property " + PROPERTY));
     if (marks.filter(found -> found.format > FORMAT).isPresent()) {
-      throw new Refusal("A newer Lethe has remasked " + snapshot.getPath() + ". Upgrade this one.");
+      throw new Refusal("A newer Lethe has remasked " + snapshot.address() + ". Upgrade this one.");
     }
     return marks;
   }

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 public interface Snapshot {
   Place place();
 
+  /** Its place as its own format spells it, for messages. */
+  String address();
+
   /** Tells the table from another that is put in the same place. */
   String tableId();
 
@@ -25,6 +28,10 @@ public interface Snapshot {
   default Optional<String> sizedType(FieldPath column) {
     return Optional.empty();
   }
+  /** All that the table says of its columns, in its own words. It changes whenever they do. */
+  String schemaText();
+
+  List<String> partitionColumns();
 
   /** The table's properties, among which Lethe keeps its marks. */
   Map<String, String> properties();

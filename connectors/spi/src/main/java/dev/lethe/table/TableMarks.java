@@ -3,7 +3,6 @@ package dev.lethe.table;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
 import dev.lethe.keys.Keys;
-import io.delta.kernel.Snapshot;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,10 +35,10 @@ public record TableMarks(
 
   public static Optional<TableMarks> of(Snapshot snapshot) {
     Optional<TableMarks> marks =
-        Optional.ofNullable(snapshot.getTableProperties().get(PROPERTY))
+        Optional.ofNullable(snapshot.properties().get(PROPERTY))
             .map(json -> Json.read(json, TableMarks.class, "The table property " + PROPERTY));
     if (marks.isPresent() && marks.get().format > FORMAT) {
-      throw new Refusal("A newer Lethe has written " + snapshot.getPath() + ". Upgrade this one.");
+      throw new Refusal("A newer Lethe has written " + snapshot.address() + ". Upgrade this one.");
     }
     return marks;
   }

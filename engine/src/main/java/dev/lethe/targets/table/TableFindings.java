@@ -1,6 +1,7 @@
 package dev.lethe.targets.table;
 
 import dev.lethe.delta.ContractDrift;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.hold.ActiveHolds;
 import dev.lethe.search.CoverageCheck;
 import dev.lethe.search.Findings;
@@ -73,7 +74,7 @@ record TableFindings(Findings found, CoverageCheck reach) implements Search.Foun
 
   @Override
   public Optional<Search.KeyUse> personKeys() {
-    return PersonKeyMarks.of(found.snapshot())
+    return PersonKeyMarks.of(DeltaSnapshot.of(found.snapshot()))
         .map(marks -> new Search.KeyUse(marks.store(), marks.columns()));
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.broker.Clients;
 import dev.lethe.cli.Run;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.eraser.EraserApp;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.fixture.Setups;
@@ -88,6 +89,7 @@ class SecuredIT extends Scenario {
           () ->
               lake.table("keyed")
                   .latest()
+                  .map(DeltaSnapshot::of)
                   .flatMap(TableMarks::of)
                   .filter(TableMarks::streamed)
                   .isPresent(),

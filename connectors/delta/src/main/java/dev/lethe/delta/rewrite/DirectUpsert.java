@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.delta.Append;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.FlatFile;
 import dev.lethe.delta.FlatRows;
 import dev.lethe.delta.LakeTable;
@@ -86,7 +87,7 @@ public final class DirectUpsert {
     return LakeTable.hasBaseProtocol(snapshot)
         && WriterFeatures.allowRewrite(snapshot, List.of())
         && !"true".equalsIgnoreCase(snapshot.getTableProperties().get("delta.appendOnly"))
-        && TableMarks.of(snapshot)
+        && TableMarks.of(DeltaSnapshot.of(snapshot))
             .filter(
                 marks ->
                     snapshot.getSchema().fields().stream()

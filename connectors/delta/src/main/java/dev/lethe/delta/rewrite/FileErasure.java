@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.Kernel;
 import dev.lethe.delta.LogWriter;
 import dev.lethe.delta.TableFaults;
@@ -189,7 +190,7 @@ final class FileErasure {
   private boolean mayHaveStatistics(FileColumns.Leaf leaf, FileStatistics statistics) {
     String name = leaf.nodes().get(0).field().getName();
     return !snapshot.getPartitionColumnNames().contains(name)
-        && ((TableMarks.of(snapshot).isEmpty() && !statistics.wereUnknown())
+        && ((TableMarks.of(DeltaSnapshot.of(snapshot)).isEmpty() && !statistics.wereUnknown())
             || scope.contract().field(name).filter(scope::isSensitive).isEmpty());
   }
 

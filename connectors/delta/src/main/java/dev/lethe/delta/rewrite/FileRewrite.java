@@ -2,6 +2,7 @@ package dev.lethe.delta.rewrite;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.FooterEntries;
 import dev.lethe.delta.Footers;
 import dev.lethe.delta.Kernel;
@@ -190,7 +191,7 @@ final class FileRewrite implements AutoCloseable {
         // Our own tables keep statistics from personal columns. Another's log may need them.
         ChunkRewrite.Measures measures =
             new ChunkRewrite.Measures(
-                TableMarks.of(snapshot).isEmpty()
+                TableMarks.of(DeltaSnapshot.of(snapshot)).isEmpty()
                     || (chunk.getStatistics() != null && !chunk.getStatistics().isEmpty()),
                 micros ->
                     times

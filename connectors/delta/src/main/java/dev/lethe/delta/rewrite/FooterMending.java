@@ -2,6 +2,7 @@ package dev.lethe.delta.rewrite;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.DeltaTypes;
 import dev.lethe.delta.FileBounds;
 import dev.lethe.delta.Footers;
@@ -73,7 +74,7 @@ public final class FooterMending {
 
   // Lethe used to give a column that it had changed no statistics, and the other columns theirs.
   private static boolean lacksBounds(Snapshot on, ObjectNode statistics) {
-    return TableMarks.of(on).isEmpty()
+    return TableMarks.of(DeltaSnapshot.of(on)).isEmpty()
         && !WriterFeatures.isClustered(on)
         && on.getSchema().fields().stream()
             .filter(column -> !on.getPartitionColumnNames().contains(column.getName()))
