@@ -28,6 +28,7 @@ public interface Snapshot {
   default Optional<String> sizedType(FieldPath column) {
     return Optional.empty();
   }
+
   /** All that the table says of its columns, in its own words. It changes whenever they do. */
   String schemaText();
 
