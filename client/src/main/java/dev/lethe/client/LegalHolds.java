@@ -24,6 +24,7 @@ import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.SubjectRefs;
 import dev.lethe.subject.Term;
+import dev.lethe.table.Connectors;
 import java.nio.file.Files;
 import java.time.Clock;
 import java.time.Instant;
@@ -89,7 +90,7 @@ public final class LegalHolds {
             .linkIn(settings)
             .map(
                 link -> {
-                  LinkResolver owners = new LinkResolver(deployment, type);
+                  LinkResolver owners = new LinkResolver(deployment, Connectors.installed(), type);
                   refuse(owners.objection(link, people.ids()));
                   Map<String, Set<String>> found = owners.ids(link, people.ids());
                   // Everyone who shares a value is held: keeping too much is the lesser harm.
@@ -104,7 +105,7 @@ public final class LegalHolds {
                   return found.values().stream().flatMap(Set::stream).distinct().sorted().toList();
                 })
             .orElse(people.ids());
-    IdColumns columns = new IdColumns(deployment, type);
+    IdColumns columns = new IdColumns(deployment, Connectors.installed(), type);
     refuse(columns.objection(ids));
     refuse(
         Optional.of("The case reference contains one of the ids, and the ledger must name no one.")

@@ -26,6 +26,7 @@ import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.suppression.Suppression;
+import dev.lethe.table.Connectors;
 import dev.lethe.text.Words;
 import dev.lethe.topic.Topics;
 import java.nio.file.Path;
@@ -187,6 +188,7 @@ public final class LetheClient {
     SubjectExporter found =
         new SubjectExporter(
             deployment,
+            Connectors.installed(),
             settings.subject(people.subjectType()),
             people.linkIn(settings),
             people.ids());

@@ -16,6 +16,7 @@ import dev.lethe.search.Obstacle;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;
+import dev.lethe.table.Connectors;
 import dev.lethe.targets.ErasedPeople;
 import dev.lethe.targets.Job;
 import dev.lethe.targets.Search;
@@ -93,7 +94,7 @@ final class RequestValidator {
     IdColumns columns =
         idColumns.computeIfAbsent(
             deployment.settings().subject(state.request().subjectType()),
-            type -> new IdColumns(deployment, type));
+            type -> new IdColumns(deployment, Connectors.installed(), type));
     Optional<String> objection =
         state.suppressed().isEmpty() ? columns.objection(contents.ids()) : Optional.empty();
     if (objection.isEmpty()) {

@@ -3,15 +3,15 @@ package dev.lethe.expiry;
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.FieldType;
-import dev.lethe.delta.DeltaTypes;
-import dev.lethe.delta.TableDefinition;
-import dev.lethe.delta.TableScan;
 import dev.lethe.fault.Refusal;
 import dev.lethe.hold.HeldRows;
 import dev.lethe.ledger.Retention;
 import dev.lethe.record.Conversions;
 import dev.lethe.subject.TableScope;
-import io.delta.kernel.Snapshot;
+import dev.lethe.table.KeyFilter;
+import dev.lethe.table.Schema;
+import dev.lethe.table.Snapshot;
+import dev.lethe.table.Split;
 import java.time.Instant;
 import java.time.Year;
 import java.time.ZoneOffset;
@@ -40,37 +40,35 @@ public final class RetentionScan {
   private @Nullable Instant oldest;
 
   public RetentionScan(Contract contract, Snapshot snapshot, Instant cutoff, HeldRows holds) {
-    this(contract, snapshot, TableScan.files(snapshot), cutoff, holds);
+    this(contract, snapshot, snapshot.splits(), cutoff, holds);
   }
 
   public RetentionScan(
       Contract contract,
       Snapshot snapshot,
-      List<TableScan.DataFile> files,
+      List<? extends Split> splits,
       Instant cutoff,
       HeldRows holds) {
     this.snapshot = snapshot;
     this.cutoff = cutoff;
     this.columns = columns(contract, snapshot);
-    TableScan scan =
-        new TableScan(
-            snapshot,
-            Stream.concat(columns.stream(), holds.keyPaths().stream())
-                .map(FieldPath::first)
-                .toList());
-    files.forEach(file -> scan.read(file, row -> see(row, holds)));
+    List<String> names =
+        Stream.concat(columns.stream(), holds.keyPaths().stream()).map(FieldPath::first).toList();
+    for (Split split : splits) {
+      snapshot.readRows(split, names, KeyFilter.ALL_ROWS, (row, number) -> see(row, holds));
+    }
   }
 
   private static List<FieldPath> columns(Contract contract, Snapshot snapshot) {
     Function<String, FieldPath> path = name -> FieldPath.parse(name, contract.location()).folded();
-    Predicate<FieldPath> exists = found -> DeltaTypes.find(snapshot.getSchema(), found).isPresent();
+    Predicate<FieldPath> exists = snapshot.schema()::has;
     if (contract.ageColumn().map(path).filter(exists.negate()).isPresent()) {
       throw new Refusal(
           "The table has no column "
               + contract.ageColumn().orElseThrow()
               + ", which the contract names as age_column.");
     }
-    return Stream.of(contract.ageColumn().orElse(PROCESSED_AT), TableDefinition.INGESTED_AT)
+    return Stream.of(contract.ageColumn().orElse(PROCESSED_AT), Schema.INGESTED_AT)
         .distinct()
         .map(path)
         .filter(exists)
@@ -145,7 +143,7 @@ public final class RetentionScan {
         withoutAge,
         held,
         0,
-        snapshot.getVersion(),
+        snapshot.version(),
         false,
         notes);
   }

@@ -3,10 +3,7 @@ package dev.lethe.export;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.contract.Field;
-import dev.lethe.delta.DeltaSnapshot;
-import dev.lethe.delta.DeltaTypes;
-import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.TableScan;
+import dev.lethe.contract.FieldPath;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.folder.CopyFolder;
@@ -24,12 +21,15 @@ import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.SubjectRefs;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.Connectors;
+import dev.lethe.table.KeyFilter;
+import dev.lethe.table.Schema;
+import dev.lethe.table.Snapshot;
+import dev.lethe.table.Split;
 import dev.lethe.table.TableMarks;
 import dev.lethe.text.Words;
-import io.delta.kernel.Snapshot;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -62,6 +62,7 @@ public final class SubjectExporter {
   }
 
   private final Deployment deployment;
+  private final Connectors connectors;
   private final SubjectType type;
   private final LinkResolver resolver;
   private final KnownPeople known;
@@ -73,15 +74,17 @@ public final class SubjectExporter {
   /** The values are ids or, with a link, that link's. One that several ids have is refused. */
   public SubjectExporter(
       Deployment deployment,
+      Connectors connectors,
       SubjectType type,
       Optional<SubjectType.Link> link,
       List<String> values) {
     this.deployment = deployment;
+    this.connectors = connectors;
     this.type = type;
-    this.resolver = new LinkResolver(deployment, type);
+    this.resolver = new LinkResolver(deployment, connectors, type);
     this.known = new KnownPeople(type, new IdentifierForms(deployment));
     List<String> ids = link.map(given -> idsOf(given, values)).orElse(values);
-    IdColumns columns = new IdColumns(deployment, type);
+    IdColumns columns = new IdColumns(deployment, connectors, type);
     columns
         .objection(ids)
         .ifPresent(
@@ -184,8 +187,9 @@ public final class SubjectExporter {
       if (deployment.findFolder(scope.name()).isPresent()) {
         readFolder(part, own, take);
       } else {
-        LakeTable.of(deployment, scope.contract())
-            .latest()
+        connectors
+            .open(deployment, scope.contract())
+            .current()
             .ifPresentOrElse(
                 snapshot -> readTable(part, snapshot, own, take),
                 () ->
@@ -234,36 +238,24 @@ public final class SubjectExporter {
         scope.payload().isPresent()
             ? scope.textColumns().subList(0, 1)
             : scope.keyColumns(type).stream().map(KeyColumn::field).toList();
-    if (TableMarks.hasOtherTokens(DeltaSnapshot.of(snapshot), deployment.keys())
-        || keys.stream()
-            .allMatch(key -> DeltaTypes.find(snapshot.getSchema(), key.steps()).isEmpty())) {
+    if (TableMarks.hasOtherTokens(snapshot, deployment.keys())
+        || keys.stream().map(Field::steps).noneMatch(snapshot.schema()::has)) {
       throw new Refusal(
           "The table lacks the columns by which people are found, or was written under another"
               + " token key.");
     }
-    TableScan byKeys =
-        new TableScan(snapshot, keys.stream().map(key -> key.steps().first()).toList());
-    TableScan whole = new TableScan(snapshot, snapshot.getSchema().fieldNames());
-    for (TableScan.DataFile file : TableScan.files(snapshot)) {
-      BitSet suspects = new BitSet();
-      byKeys.readNumbered(
-          file,
-          (row, number) -> {
-            if (scope.payload().isPresent()) {
-              own.inPayload(keys.get(0).steps().folded().valueIn(row)).forEach(take);
-            } else if (own.mayBeTheirs(row)) {
-              suspects.set(number);
-            }
-          });
-      if (!suspects.isEmpty()) {
-        whole.readNumbered(
-            file,
-            (row, number) -> {
-              if (suspects.get(number)) {
-                take.accept(
-                    (Map<?, ?>) requireNonNull(DeltaTypes.respell(row, snapshot.getSchema())));
-              }
-            });
+    List<String> keyNames = keys.stream().map(key -> key.steps().first()).toList();
+    if (scope.payload().isPresent()) {
+      FieldPath payload = keys.get(0).steps().folded();
+      snapshot.forEachRow(keyNames, row -> own.inPayload(payload.valueIn(row)).forEach(take));
+    } else {
+      Schema schema = snapshot.schema();
+      for (Split split : snapshot.splits()) {
+        snapshot.readRows(
+            split,
+            schema.names(),
+            KeyFilter.of(keyNames, own::mayBeTheirs),
+            (row, number) -> take.accept((Map<?, ?>) requireNonNull(schema.root().respell(row))));
       }
     }
     own.doubt().filter(any -> scope.copyOf().isEmpty()).ifPresent(part.problems()::add);

@@ -11,6 +11,7 @@ import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Verdict;
+import dev.lethe.table.Connectors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +33,7 @@ public final class ActiveHolds {
   public ActiveHolds(Deployment deployment, EraserLedger ledger) {
     this.holds = ledger.book().holds();
     this.tables = new HeldTables(deployment, holds);
-    this.subjects = new HeldSubjects(deployment, holds.active());
+    this.subjects = new HeldSubjects(deployment, Connectors.installed(), holds.active());
     List<Event.HoldPlaced> grown = new ArrayList<>(subjects.grown());
     holds.active().stream()
         .map(Holds.Hold::placed)

@@ -1,7 +1,7 @@
 package dev.lethe.hold;
 
 import dev.lethe.contract.FieldPath;
-import dev.lethe.delta.DeltaTypes;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.fault.Refusal;
 import dev.lethe.ledger.Holds;
 import dev.lethe.search.CoverageCheck;
@@ -16,7 +16,8 @@ import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.RowJudge;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.TableScope;
-import io.delta.kernel.Snapshot;
+import dev.lethe.table.Connectors;
+import dev.lethe.table.Snapshot;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -37,7 +38,7 @@ public final class HeldRows {
   /** Refuses a table in which a held person could go unseen. */
   public HeldRows(
       Deployment deployment, TableScope table, Snapshot snapshot, List<Holds.Hold> holds) {
-    HeldSubjects subjects = new HeldSubjects(deployment, holds);
+    HeldSubjects subjects = new HeldSubjects(deployment, Connectors.installed(), holds);
     IdentifierForms terms = new IdentifierForms(deployment);
     this.held = subjects.people();
     List<SubjectType> types = subjects.typesIn(table);
@@ -46,10 +47,7 @@ public final class HeldRows {
     }
     types.stream()
         .flatMap(type -> table.keyColumns(type).stream())
-        .filter(
-            key ->
-                key.obstacle().isEmpty()
-                    && DeltaTypes.find(snapshot.getSchema(), key.field().steps()).isPresent())
+        .filter(key -> key.obstacle().isEmpty() && snapshot.schema().has(key.field().steps()))
         .forEach(columns::add);
     this.judge = new RowJudge(table, columns, terms);
     columns.forEach(column -> paths.add(column.field().steps().folded()));
@@ -68,7 +66,9 @@ public final class HeldRows {
 
   private static void requireSearchable(
       Deployment deployment, TableScope table, Snapshot snapshot, HeldSubjects subjects) {
-    Findings found = new TableSearch(deployment, table, SubjectMatcher.NOBODY, false).at(snapshot);
+    Findings found =
+        new TableSearch(deployment, table, SubjectMatcher.NOBODY, false)
+            .at(DeltaSnapshot.kernel(snapshot));
     Map<String, Findings> seen =
         new HashMap<>(
             new TableSurvey(

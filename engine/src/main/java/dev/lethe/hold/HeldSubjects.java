@@ -3,7 +3,7 @@ package dev.lethe.hold;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.fault.Faults;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Holds;
@@ -19,7 +19,8 @@ import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Term;
-import io.delta.kernel.Snapshot;
+import dev.lethe.table.Connectors;
+import dev.lethe.table.Snapshot;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -41,6 +42,7 @@ import java.util.stream.Stream;
  */
 public final class HeldSubjects {
   private final Deployment deployment;
+  private final Connectors connectors;
   private final IdentifierForms terms;
   private final List<Event.HoldPlaced> before;
   private final List<Event.HoldPlaced> holds;
@@ -55,8 +57,9 @@ public final class HeldSubjects {
   private HeldPeople people;
 
   /** With no hold on subjects, it reads nothing. */
-  public HeldSubjects(Deployment deployment, List<Holds.Hold> active) {
+  public HeldSubjects(Deployment deployment, Connectors connectors, List<Holds.Hold> active) {
     this.deployment = deployment;
+    this.connectors = connectors;
     this.terms = new IdentifierForms(deployment);
     this.before = HeldPeople.onSubjects(active);
     this.holds = new ArrayList<>(before);
@@ -77,7 +80,7 @@ public final class HeldSubjects {
   }
 
   private void learnLinks(SubjectType type) {
-    LinkResolver resolver = new LinkResolver(deployment, type);
+    LinkResolver resolver = new LinkResolver(deployment, connectors, type);
     Map<String, String> failed =
         resolver.follow(
             () -> people,
@@ -118,7 +121,7 @@ public final class HeldSubjects {
                   table,
                   () -> {
                     learn(
-                        new LinkResolver(deployment, type).valuesIn(column, people),
+                        new LinkResolver(deployment, connectors, type).valuesIn(column, people),
                         value -> terms.ofId(id.type(), value));
                     return unsearchable(table, type);
                   })
@@ -161,12 +164,13 @@ public final class HeldSubjects {
 
   // Finding no held person in a table is no proof if it is missing, or its ids cannot be compared.
   private Optional<String> unsearchable(TableScope source, SubjectType type) {
-    Optional<Snapshot> snapshot = LakeTable.of(deployment, source.contract()).latest();
+    Optional<Snapshot> snapshot = connectors.open(deployment, source.contract()).current();
     if (snapshot.isEmpty()) {
       return Optional.of("That table is missing.").filter(why -> source.contract().enabled());
     }
     Findings found =
-        new TableSearch(deployment, source, SubjectMatcher.NOBODY, false).at(snapshot.get());
+        new TableSearch(deployment, source, SubjectMatcher.NOBODY, false)
+            .at(DeltaSnapshot.kernel(snapshot.get()));
     return new CoverageCheck(deployment, Map.of(source.name(), found))
         .keyProblem(found, List.of(knowledge(type)));
   }

@@ -4,11 +4,6 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.Masking;
-import dev.lethe.delta.DeltaSnapshot;
-import dev.lethe.delta.DeltaTypes;
-import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.TableDefinition;
-import dev.lethe.delta.TableScan;
 import dev.lethe.fault.Refusal;
 import dev.lethe.masking.CanonicalText;
 import dev.lethe.record.Values;
@@ -22,9 +17,11 @@ import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Term;
+import dev.lethe.table.Connectors;
 import dev.lethe.table.RemaskMarks;
+import dev.lethe.table.Schema;
+import dev.lethe.table.Snapshot;
 import dev.lethe.table.TableMarks;
-import io.delta.kernel.Snapshot;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -47,6 +44,7 @@ final class LinkSource {
   private record Candidate(SubjectRef subject, String value) {}
 
   private final Deployment deployment;
+  private final Connectors connectors;
   private final IdentifierForms terms;
   private final SubjectType type;
   private final SubjectType.Link link;
@@ -59,8 +57,10 @@ final class LinkSource {
   private final List<FieldPath> otherPaths;
   private boolean wentByLinks;
 
-  LinkSource(Deployment deployment, SubjectType type, SubjectType.Link link) {
+  LinkSource(
+      Deployment deployment, Connectors connectors, SubjectType type, SubjectType.Link link) {
     this.deployment = deployment;
+    this.connectors = connectors;
     this.terms = new IdentifierForms(deployment);
     this.type = type;
     this.link = link;
@@ -92,7 +92,7 @@ final class LinkSource {
 
   /** The values that the table holds in these people's rows. */
   Set<SealedIds.Link> learn(SubjectMatcher people, LinkResolver.SharedValues shared) {
-    Optional<Snapshot> snapshot = LakeTable.of(deployment, origin.table().contract()).latest();
+    Optional<Snapshot> snapshot = connectors.open(deployment, origin.table().contract()).current();
     if (snapshot.isEmpty()) {
       return Set.of();
     }
@@ -205,7 +205,7 @@ final class LinkSource {
   }
 
   private void scan(Snapshot snapshot, Consumer<Map<String, @Nullable Object>> action) {
-    if (DeltaTypes.find(snapshot.getSchema(), origin.field().steps()).isEmpty()) {
+    if (!snapshot.schema().has(origin.field().steps())) {
       throw new Refusal(
           origin.field().path()
               + " is in the contract and not in the table. Mend the contract or the link.");
@@ -215,8 +215,7 @@ final class LinkSource {
             .flatMap(List::stream)
             .map(FieldPath::first)
             .toList();
-    TableScan scan = new TableScan(snapshot, columns);
-    TableScan.files(snapshot).forEach(file -> scan.read(file, action));
+    snapshot.forEachRow(columns, action);
   }
 
   /**
@@ -237,20 +236,21 @@ final class LinkSource {
     Set<String> unseen = new HashSet<>(values);
     boolean[] foreignHashes = {false};
     boolean remasked =
-        LakeTable.of(deployment, origin.table().contract())
-            .latest()
-            .filter(
-                now -> RemaskMarks.columns(DeltaSnapshot.of(now)).contains(column.field().path()))
+        connectors
+            .open(deployment, origin.table().contract())
+            .current()
+            .filter(now -> RemaskMarks.columns(now).contains(column.field().path()))
             .isPresent();
     scanOrRefuse(
         deployment,
+        connectors,
         origin.table(),
         Stream.concat(Stream.of(column), keys.stream()).toList(),
         row -> {
           foreignHashes[0] =
               foreignHashes[0]
                   || (!remasked
-                      && row.get(TableDefinition.INGESTED_AT) == null
+                      && row.get(Schema.INGESTED_AT) == null
                       && (link.match() != SubjectType.Match.EXACT
                           || column.field().isMaskedBy(Masking.Strategy.HASH))
                       && path.valuesIn(row)
@@ -288,10 +288,11 @@ final class LinkSource {
   // Finding nobody would make a customer pass for a guest, so a source that cannot tell is refused.
   static void scanOrRefuse(
       Deployment deployment,
+      Connectors connectors,
       TableScope table,
       List<KeyColumn> columns,
       Consumer<Map<String, @Nullable Object>> action) {
-    Optional<Snapshot> snapshot = LakeTable.of(deployment, table.contract()).latest();
+    Optional<Snapshot> snapshot = connectors.open(deployment, table.contract()).current();
     if (snapshot.isEmpty() && table.contract().enabled()) {
       throw new Refusal("The table " + table.name() + " is missing.");
     }
@@ -300,8 +301,8 @@ final class LinkSource {
           for (KeyColumn column : columns) {
             boolean hidden = column.field().masking().isPresent() && column.obstacle().isPresent();
             if (hidden
-                || DeltaTypes.find(found.getSchema(), column.field().steps()).isEmpty()
-                || TableMarks.hasOtherTokens(DeltaSnapshot.of(found), deployment.keys())) {
+                || !found.schema().has(column.field().steps())
+                || TableMarks.hasOtherTokens(found, deployment.keys())) {
               throw new Refusal(
                   table.name()
                       + "."
@@ -310,14 +311,12 @@ final class LinkSource {
                       + " keys.");
             }
           }
-          TableScan scan =
-              new TableScan(
-                  found,
-                  Stream.concat(
-                          Stream.of(TableDefinition.INGESTED_AT),
-                          columns.stream().map(column -> column.field().steps().first()))
-                      .toList());
-          TableScan.files(found).forEach(file -> scan.read(file, action));
+          found.forEachRow(
+              Stream.concat(
+                      Stream.of(Schema.INGESTED_AT),
+                      columns.stream().map(column -> column.field().steps().first()))
+                  .toList(),
+              action);
         });
   }
 }

@@ -3,6 +3,7 @@ package dev.lethe.purge;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.delta.Clones;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.expiry.RetentionScan;
 import dev.lethe.fault.Faults;
@@ -87,8 +88,9 @@ record DeletionPurge(
   }
 
   private long deletable(TableScope scope, Snapshot now, Instant cutoff) {
-    HeldRows held = new HeldRows(deployment, scope, now, ledger.book().holds().active());
-    return new RetentionScan(scope.contract(), now, cutoff, held).deletable();
+    HeldRows held =
+        new HeldRows(deployment, scope, DeltaSnapshot.of(now), ledger.book().holds().active());
+    return new RetentionScan(scope.contract(), DeltaSnapshot.of(now), cutoff, held).deletable();
   }
 
   private static Retention keepingHeldRows(Retention run) {

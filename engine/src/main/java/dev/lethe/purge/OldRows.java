@@ -2,6 +2,7 @@ package dev.lethe.purge;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LooseFiles;
 import dev.lethe.delta.TableScan;
 import dev.lethe.expiry.RetentionScan;
@@ -102,12 +103,13 @@ final class OldRows {
         ? 0
         : new RetentionScan(
                 scope.contract(),
-                view,
+                DeltaSnapshot.of(view),
                 some,
                 cutoff,
                 heldFromExpiry.computeIfAbsent(
                     live.getVersion(),
-                    version -> new HeldRows(deployment, scope, live, holds.active())))
+                    version ->
+                        new HeldRows(deployment, scope, DeltaSnapshot.of(live), holds.active())))
             .deletable();
   }
 

@@ -82,7 +82,7 @@ public final class UnmaskedRows {
                     field.masking().isPresent()
                         && DeltaTypes.find(snapshot.getSchema(), field.steps()).isPresent())
             .collect(toMap(field -> field, field -> field.steps().folded()));
-    this.heldRows = new HeldRows(deployment, scope, snapshot, holds.active());
+    this.heldRows = new HeldRows(deployment, scope, DeltaSnapshot.of(snapshot), holds.active());
     TableScan scan =
         new TableScan(
             snapshot,

@@ -1,6 +1,5 @@
 package dev.lethe.retention;
 
-import dev.lethe.delta.LakeTable;
 import dev.lethe.digest.Hmac;
 import dev.lethe.expiry.FolderRetentionScan;
 import dev.lethe.expiry.RetentionScan;
@@ -12,7 +11,8 @@ import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.Retention;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
-import io.delta.kernel.Snapshot;
+import dev.lethe.table.Connectors;
+import dev.lethe.table.Snapshot;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -67,7 +67,8 @@ public final class RetentionCheck {
             new FolderRetentionScan(deployment, table, Window.cutoff(window, now), holds)
                 .evidence(runId, window));
       }
-      Optional<Snapshot> snapshot = LakeTable.of(deployment, table.contract()).latest();
+      Optional<Snapshot> snapshot =
+          Connectors.installed().open(deployment, table.contract()).current();
       if (snapshot.isEmpty() && table.contract().enabled()) {
         throw new Refusal(
             "There is no Delta table where the contract points. Create it, or set 'enabled: false'"

@@ -1,8 +1,8 @@
 package dev.lethe.retention;
 
-
 import dev.lethe.commit.Fences;
 import dev.lethe.commit.TableCommits;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.OtherReaders;
 import dev.lethe.delta.spark.Expiry;
@@ -142,8 +142,10 @@ public final class RetentionDeletions {
             : Duration.ZERO;
     Snapshot fenced = fences.fence(table, pause, Map.of());
     try {
-      HeldRows held = new HeldRows(deployment, scope, fenced, ledger.book().holds().active());
-      RetentionScan before = new RetentionScan(scope.contract(), fenced, asked.cutoff(), held);
+      HeldRows held =
+          new HeldRows(deployment, scope, DeltaSnapshot.of(fenced), ledger.book().holds().active());
+      RetentionScan before =
+          new RetentionScan(scope.contract(), DeltaSnapshot.of(fenced), asked.cutoff(), held);
       Expiry expiry =
           new Expiry(
               RetentionState.rewriteId(asked.runId()),
@@ -173,9 +175,10 @@ public final class RetentionDeletions {
   private RetentionScan measure(TableScope scope, Snapshot snapshot, Instant cutoff) {
     return new RetentionScan(
         scope.contract(),
-        snapshot,
+        DeltaSnapshot.of(snapshot),
         cutoff,
-        new HeldRows(deployment, scope, snapshot, ledger.book().holds().active()));
+        new HeldRows(
+            deployment, scope, DeltaSnapshot.of(snapshot), ledger.book().holds().active()));
   }
 
   private boolean isHeld(String table) {
