@@ -4,12 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
-import dev.lethe.kafka.TopicAdmin;
-import dev.lethe.kafka.TopicReader;
 import dev.lethe.record.RecordDecoder;
 import dev.lethe.record.Rejection;
 import dev.lethe.registry.RestSchemaRegistry;
-import dev.lethe.registry.SchemaId;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
 import dev.lethe.store.Listing;
@@ -19,6 +16,8 @@ import dev.lethe.table.Connectors;
 import dev.lethe.table.Discovery;
 import dev.lethe.table.TableFolders;
 import dev.lethe.text.Progress;
+import dev.lethe.topic.Broker;
+import dev.lethe.topic.Message;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -34,15 +33,10 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /** Scans the tables under a folder, or a topic. */
 public final class Scanner {
-  private static final int MOST_PARTITIONS = 20;
-
   private Scanner() {}
 
   /**
@@ -173,27 +167,11 @@ public final class Scanner {
             .orElse(null);
     RecordDecoder decoder = new RecordDecoder(new RestSchemaRegistry(settings.registry()), topic);
     Sample sample = new Sample();
-    try (TopicAdmin admin = new TopicAdmin(settings);
-        TopicReader reader = new TopicReader(settings)) {
-      if (!admin.exists(topic)) {
+    try (Broker broker = Broker.open(settings)) {
+      if (!broker.sample(
+          topic, Sample.ROWS, record -> row(decoder, record).ifPresent(sample::addRecord))) {
         throw new Refusal("Kafka has no topic '" + topic + "'. Check its name.");
       }
-      Map<TopicPartition, Long> starts = admin.startOffsets(topic);
-      Map<TopicPartition, Long> ends = new HashMap<>(admin.endOffsets(topic));
-      ends.entrySet().removeIf(end -> end.getValue().equals(starts.get(end.getKey())));
-      int each = Sample.ROWS / Math.max(1, Math.min(ends.size(), MOST_PARTITIONS));
-      ends.entrySet().stream()
-          .limit(MOST_PARTITIONS)
-          .forEach(
-              end ->
-                  reader.read(
-                      end.getKey(),
-                      Math.max(starts.getOrDefault(end.getKey(), 0L), end.getValue() - each),
-                      end.getValue(),
-                      record -> {
-                        row(decoder, record).ifPresent(sample::addRecord);
-                        return true;
-                      }));
     }
     String name =
         scope != null
@@ -209,14 +187,10 @@ public final class Scanner {
   }
 
   /** The record or, in Debezium's envelope, the row that it is about. */
-  private static Optional<Map<?, ?>> row(
-      RecordDecoder decoder, ConsumerRecord<byte[], byte[]> record) {
-    Header schema = record.headers().lastHeader(SchemaId.VALUE_HEADER);
+  private static Optional<Map<?, ?>> row(RecordDecoder decoder, Message record) {
     try {
       Map<?, ?> value =
-          record.value() == null
-              ? Map.of()
-              : decoder.decode(record.value(), schema == null ? null : schema.value());
+          record.value() == null ? Map.of() : decoder.decode(record.value(), record.schemaId());
       Map<?, ?> inner =
           value.containsKey("schema") && value.get("payload") instanceof Map<?, ?> payload
               ? payload
