@@ -1,7 +1,7 @@
 package dev.lethe.commit;
 
 import dev.lethe.delta.DeltaSnapshot;
-import dev.lethe.delta.Fence;
+import dev.lethe.delta.FenceMark;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.spark.SparkTables;
 import dev.lethe.request.EraserLedger;
@@ -37,7 +37,7 @@ public final class Fences {
 
   /** The property of a fence with no pause, for a commit that sets it beside its own changes. */
   public Map<String, String> property() {
-    return Fence.fresh(ledger.epoch(), ledger.book().suppressionsEnd(), null).asProperties();
+    return FenceMark.fresh(ledger.epoch(), ledger.book().suppressionsEnd(), null).asProperties();
   }
 
   /** Fences a table and ends any pause. Answers a snapshot at or after the fence. */
@@ -55,7 +55,7 @@ public final class Fences {
       ledger.confirmActive();
       Map<String, String> properties = new HashMap<>(others);
       properties.putAll(
-          Fence.fresh(
+          FenceMark.fresh(
                   ledger.epoch(), suppressions, pause.isZero() ? null : clock.instant().plus(pause))
               .asProperties());
       try {

@@ -2,7 +2,6 @@ package dev.lethe.commit;
 
 import static java.util.Objects.requireNonNullElseGet;
 
-import dev.lethe.delta.Clones;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.fault.Refusal;
@@ -17,6 +16,8 @@ import dev.lethe.store.Listing;
 import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.Clones;
+import dev.lethe.table.Connectors;
 import dev.lethe.targets.Blocked;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,7 +49,7 @@ public final class FileCommits {
     this.ledger = ledger;
     this.reached = reached;
     this.oldFilesChanged = oldFilesChanged;
-    this.clones = new Clones(deployment);
+    this.clones = Connectors.installed().clones(deployment);
   }
 
   /** The shares and the expired rows are asked for once the reading has been through the file. */
@@ -137,6 +138,6 @@ public final class FileCommits {
       ledger.record(ends);
     }
     ended.clear();
-    clones = new Clones(deployment);
+    clones = Connectors.installed().clones(deployment);
   }
 }

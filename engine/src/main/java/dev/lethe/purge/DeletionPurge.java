@@ -2,7 +2,6 @@ package dev.lethe.purge;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.delta.Clones;
 import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.expiry.RetentionScan;
@@ -16,6 +15,7 @@ import dev.lethe.request.EraserLedger;
 import dev.lethe.request.RetentionState;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.Connectors;
 import dev.lethe.targets.ErasedPeople;
 import dev.lethe.targets.folder.CopyFolders;
 import io.delta.kernel.Snapshot;
@@ -74,11 +74,14 @@ record DeletionPurge(
       if (erased.oldFilesKeepHeldSubject(scope.name())) {
         return keepingHeldRows(run);
       }
-      version = tables.files(scope, new Clones(deployment)).purgeExpired(version, cutoff);
+      version =
+          tables
+              .files(scope, Connectors.installed().clones(deployment))
+              .purgeExpired(version, cutoff);
     }
     Optional<String> log = tables.log(scope).obstacle(version, deletedAt);
     if (log.isEmpty() && run.filesPurged()) {
-      tables.files(scope, new Clones(deployment)).sweep(version, cutoff);
+      tables.files(scope, Connectors.installed().clones(deployment)).sweep(version, cutoff);
     }
     return run.as(
         log.isEmpty() ? Retention.Result.PURGED : run.status(),

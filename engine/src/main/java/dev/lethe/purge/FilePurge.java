@@ -1,7 +1,6 @@
 package dev.lethe.purge;
 
 import dev.lethe.commit.Fences;
-import dev.lethe.delta.Clones;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.StoredColumns;
 import dev.lethe.delta.TableScan;
@@ -22,6 +21,7 @@ import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.Clones;
 import dev.lethe.targets.Blocked;
 import dev.lethe.targets.ErasedPeople;
 import dev.lethe.targets.PeopleReturned;

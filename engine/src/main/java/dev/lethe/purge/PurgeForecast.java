@@ -1,6 +1,5 @@
 package dev.lethe.purge;
 
-import dev.lethe.delta.Clones;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.OtherReaders;
 import dev.lethe.fault.Faults;
@@ -10,6 +9,7 @@ import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.Clones;
 import dev.lethe.text.Words;
 import io.delta.kernel.Snapshot;
 import java.util.List;

@@ -3,7 +3,6 @@ package dev.lethe.purge;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lethe.delta.Clones;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.folder.CopyFolder;
@@ -16,6 +15,8 @@ import dev.lethe.request.RequestState;
 import dev.lethe.request.RetentionState;
 import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
+import dev.lethe.table.Clones;
+import dev.lethe.table.Connectors;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -75,7 +76,7 @@ public record PurgePreview(
     List<Request> remasks = new ArrayList<>();
     Map<String, Long> verified = new TreeMap<>();
     HeldTables held = new HeldTables(deployment, book.holds());
-    Clones clones = new Clones(deployment);
+    Clones clones = Connectors.installed().clones(deployment);
     for (OwedPurge<RetentionState.Deleted> owed : OwedPurge.ofDeletions(book)) {
       Retention run = owed.cause().evidence();
       deletions.add(request(owed, deployment, now, held.covers(run.table())));

@@ -2,7 +2,6 @@ package dev.lethe.purge;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.delta.Clones;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
@@ -14,6 +13,7 @@ import dev.lethe.request.EraserLedger;
 import dev.lethe.request.LedgerState;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.Connectors;
 import dev.lethe.targets.ErasedPeople;
 import io.delta.kernel.Snapshot;
 import java.time.Instant;
@@ -66,7 +66,10 @@ final class RemaskPurge {
               "The table has unmasked rows again, so nothing was purged. Run 'lethe table remask'"
                   + " again.");
         }
-        version = purges.files(scope, new Clones(deployment)).purgeExpired(now.getVersion(), null);
+        version =
+            purges
+                .files(scope, Connectors.installed().clones(deployment))
+                .purgeExpired(now.getVersion(), null);
       }
       Optional<String> log = purges.log(scope).obstacle(version, maskedAt);
       return new Event.Remasked(

@@ -1,8 +1,6 @@
 package dev.lethe.purge;
 
-
 import dev.lethe.commit.Fences;
-import dev.lethe.delta.Clones;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.OtherReaders;
 import dev.lethe.delta.spark.SparkTables;
@@ -11,6 +9,7 @@ import dev.lethe.request.EraserLedger;
 import dev.lethe.request.Step;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.Clones;
 import dev.lethe.targets.Blocked;
 import dev.lethe.targets.ErasedPeople;
 import io.delta.kernel.Snapshot;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lethe.change.ChangeColumns;
 import dev.lethe.delta.Append;
 import dev.lethe.delta.DeltaSnapshot;
-import dev.lethe.delta.Fence;
+import dev.lethe.delta.FenceMark;
 import dev.lethe.delta.LogUpkeep;
 import dev.lethe.delta.TableDefinition;
 import dev.lethe.fault.Faults;
@@ -117,7 +117,7 @@ final class BatchCommitter {
 
   /** Whether an eraser has asked the table's sinks to wait. */
   boolean isPaused() {
-    return Fence.pauses(definition.table().require(), clock.instant());
+    return FenceMark.pauses(definition.table().require(), clock.instant());
   }
 
   /** False if the batch was not committed, and must be read again from the table's offsets. */
@@ -129,8 +129,8 @@ final class BatchCommitter {
           .allMatch(partition -> batch.follows(partition, offset(snapshot, partition)))) {
         return false;
       }
-      Optional<Fence> fence = Fence.of(snapshot);
-      boolean paused = Fence.pauses(snapshot, clock.instant());
+      Optional<FenceMark> fence = FenceMark.of(snapshot);
+      boolean paused = FenceMark.pauses(snapshot, clock.instant());
       if (!paused && commit(snapshot, fence, batch, ends)) {
         return true;
       }
@@ -143,7 +143,7 @@ final class BatchCommitter {
   }
 
   private boolean commit(
-      Snapshot snapshot, Optional<Fence> fence, Batch batch, Map<TopicPartition, Long> ends) {
+      Snapshot snapshot, Optional<FenceMark> fence, Batch batch, Map<TopicPartition, Long> ends) {
     // After the snapshot, and to the end: a RESTORE can take the fence back, but not the topic.
     suppressions.readToEnd();
     fence.ifPresent(found -> suppressions.readTo(found.suppressions()));

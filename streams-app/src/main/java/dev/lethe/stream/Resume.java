@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.lethe.delta.Append;
 import dev.lethe.delta.DeltaSnapshot;
-import dev.lethe.delta.Fence;
+import dev.lethe.delta.FenceMark;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.Refusal;
 import dev.lethe.kafka.TopicAdmin;
@@ -98,7 +98,7 @@ public final class Resume implements AutoCloseable {
                 .mapToLong(end -> end)
                 .sum()
             : 0;
-    Fence.of(lakeTable.require())
+    FenceMark.of(lakeTable.require())
         .filter(fence -> fence.suppressions() > suppressions)
         .ifPresent(
             fence ->
@@ -109,7 +109,8 @@ public final class Resume implements AutoCloseable {
                         () ->
                             lakeTable.setProperties(
                                 lakeTable.require(),
-                                Fence.fresh(fence.epoch(), suppressions, null).asProperties()))));
+                                FenceMark.fresh(fence.epoch(), suppressions, null)
+                                    .asProperties()))));
   }
 
   private void planRawGaps(String raw) {

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.lethe.delta.Append;
 import dev.lethe.delta.DeltaSnapshot;
-import dev.lethe.delta.Fence;
+import dev.lethe.delta.FenceMark;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
@@ -89,7 +89,7 @@ public final class StreamPosition {
         topics,
         reader);
     // An eraser has asked the sink to wait.
-    if (!Fence.pauses(lakeTable.require(), Instant.now())) {
+    if (!FenceMark.pauses(lakeTable.require(), Instant.now())) {
       requireMoving(
           table,
           table.maskedTopic(),

@@ -2,7 +2,7 @@ package dev.lethe.keeper;
 
 import dev.lethe.contract.Contract;
 import dev.lethe.delta.Commit;
-import dev.lethe.delta.Fence;
+import dev.lethe.delta.FenceMark;
 import dev.lethe.delta.TableDefinition;
 import dev.lethe.delta.UniqueKeys;
 import dev.lethe.delta.spark.Spark;
@@ -124,7 +124,7 @@ public final class BatchUpsert implements AutoCloseable {
 
   private Snapshot unpaused() {
     Snapshot snapshot = definition.table().require();
-    while (Fence.pauses(snapshot, Instant.now())
+    while (FenceMark.pauses(snapshot, Instant.now())
         && new StopSignal().pause(Duration.ofMillis(100))) {
       snapshot = definition.table().require();
     }
@@ -134,7 +134,7 @@ public final class BatchUpsert implements AutoCloseable {
   private void commit(Snapshot on) {
     // Until somebody has been erased, this needs no broker.
     ledger.refresh();
-    long fenced = Fence.of(on).map(Fence::suppressions).orElse(0L);
+    long fenced = FenceMark.of(on).map(FenceMark::suppressions).orElse(0L);
     if (anySuppression || fenced > 0) {
       topics.ensureSuppressions();
       suppressors.feed().readToEnd();

@@ -1,7 +1,7 @@
 package dev.lethe.keeper;
 
 import dev.lethe.delta.DeltaSnapshot;
-import dev.lethe.delta.Fence;
+import dev.lethe.delta.FenceMark;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.UniqueKeys;
 import dev.lethe.delta.rewrite.DirectUpsert;
@@ -131,7 +131,7 @@ public final class KeeperApp implements AutoCloseable {
                         .filter(TableMarks::hasOurWriter)
                         .isPresent());
     Instant now = clock.instant();
-    if (ours.isEmpty() || Fence.pauses(ours.get(), now)) {
+    if (ours.isEmpty() || FenceMark.pauses(ours.get(), now)) {
       return;
     }
     // An upsert keeps its files at the size that suits it, and would split larger ones again.

@@ -2,7 +2,7 @@ package dev.lethe.keeper;
 
 import dev.lethe.change.ChangeColumns;
 import dev.lethe.change.ChangeStamp;
-import dev.lethe.delta.Fence;
+import dev.lethe.delta.FenceMark;
 import dev.lethe.delta.TableDefinition;
 import dev.lethe.delta.TableScan;
 import dev.lethe.delta.rewrite.KeyedRows;
@@ -67,7 +67,7 @@ public final class Prune implements AutoCloseable {
     Merger merger = new Merger(table, rewriter, () -> suppressors.forTable(table));
     for (int attempt = 1; attempt <= ATTEMPTS; attempt++) {
       Snapshot on = definition.table().require();
-      if (Fence.pauses(on, clock.instant())) {
+      if (FenceMark.pauses(on, clock.instant())) {
         throw new Refusal("An erasure is rewriting " + table.name() + ". Prune it afterwards.");
       }
       new MirrorStop(table, on).requireNone();

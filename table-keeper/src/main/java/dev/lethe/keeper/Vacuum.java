@@ -1,10 +1,10 @@
 package dev.lethe.keeper;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.lethe.delta.Clones;
-import dev.lethe.delta.Fence;
+import dev.lethe.delta.FenceMark;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.OtherReaders;
+import dev.lethe.delta.ShallowClones;
 import dev.lethe.delta.TableLog;
 import dev.lethe.delta.TableScan;
 import dev.lethe.delta.spark.SparkTables;
@@ -75,7 +75,7 @@ public final class Vacuum {
     if (isHeld()) {
       throw new Refusal(scope.name() + " is under a legal hold, so nothing was removed.");
     }
-    new Clones(deployment)
+    new ShallowClones(deployment)
         .against(dead)
         .ifPresent(
             why -> {
@@ -89,7 +89,7 @@ public final class Vacuum {
   private Snapshot fence(SparkTables rewriter) {
     for (int attempt = 1; attempt <= 50; attempt++) {
       Snapshot snapshot = table.require();
-      if (Fence.pauses(snapshot, Instant.now())) {
+      if (FenceMark.pauses(snapshot, Instant.now())) {
         throw new Refusal("An erasure is rewriting " + scope.name() + ". Vacuum it afterwards.");
       }
       try {

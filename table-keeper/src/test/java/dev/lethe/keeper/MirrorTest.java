@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lethe.change.ChangeColumns;
-import dev.lethe.delta.Fence;
+import dev.lethe.delta.FenceMark;
 import dev.lethe.delta.TableScan;
 import dev.lethe.delta.UniqueKeys;
 import dev.lethe.fixture.Setups;
@@ -222,6 +222,9 @@ class MirrorTest {
   }
 
   private void fence(Instant until) {
-    table.definition().table().setProperties(snapshot(), Fence.fresh(1, 0, until).asProperties());
+    table
+        .definition()
+        .table()
+        .setProperties(snapshot(), FenceMark.fresh(1, 0, until).asProperties());
   }
 }

@@ -87,6 +87,18 @@ public final class DeltaSnapshot implements Snapshot {
   }
 
   @Override
+  public Optional<String> otherReaders() {
+    return OtherReaders.obstacle(kernel);
+  }
+
+  @Override
+  public Optional<String> appendOnly() {
+    return "true".equalsIgnoreCase(properties().get("delta.appendOnly"))
+        ? Optional.of("The table forbids changes to its rows. Set delta.appendOnly to false.")
+        : Optional.empty();
+  }
+
+  @Override
   public List<Split> splits() {
     return new ArrayList<>(TableScan.files(kernel));
   }

@@ -86,7 +86,7 @@ class CheckpointTest {
   void offsetsCarryTheTimeByWhichTheyExpireAndAFenceWritesNoCheckpointForOthers() {
     assertThat(table.actions(1).orElseThrow())
         .anyMatch(action -> action.at("/txn/lastUpdated").isNumber());
-    table.setProperties(table.require(), Fence.fresh(1, 0, null).asProperties());
+    table.setProperties(table.require(), FenceMark.fresh(1, 0, null).asProperties());
     assertThat(new TableLog(table).lastCheckpoint()).isEmpty();
   }
 }

@@ -125,7 +125,7 @@ class TableDefinitionTest {
     CommitGuard.notAcrossAFence(1, commit);
     definition
         .table()
-        .setProperties(definition.table().require(), Fence.fresh(1, 0, null).asProperties());
+        .setProperties(definition.table().require(), FenceMark.fresh(1, 0, null).asProperties());
     assertThatThrownBy(() -> CommitGuard.notAcrossAFence(3, commit))
         .satisfies(failure -> assertThat(Faults.find(failure, CommitConflict.class)).isPresent());
     assertThat(definition.table().require().getVersion()).isEqualTo(3);

@@ -11,6 +11,7 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.fixture.Setups;
 import dev.lethe.settings.Place;
 import dev.lethe.subject.Deployment;
+import dev.lethe.table.Clones;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -81,7 +82,7 @@ class UnseenPlacesTest {
 
   private Optional<String> obstacle() {
     try {
-      return new Clones(deployment(RIDERS))
+      return new ShallowClones(deployment(RIDERS))
           .against(List.of(Place.of(old)))
           .map(Clones.Obstacle::note);
     } catch (Refusal outage) {

@@ -20,4 +20,12 @@ public interface Connector {
   default TableFolders under(Place root) {
     return new TableFolders(List.of(), List.of());
   }
+
+  /** Empty if tables of this kind never use files in other folders. */
+  default Optional<Clones> clones(Deployment deployment) {
+    return Optional.empty();
+  }
+
+  /** Remembers where the tables lie that go by a catalog's name, before any of them is changed. */
+  default void pin(Deployment deployment) {}
 }

@@ -5,6 +5,7 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.settings.Place;
 import dev.lethe.subject.Deployment;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
@@ -55,6 +56,27 @@ public final class Connectors {
     return new TableFolders(
         found.stream().flatMap(some -> some.tables().stream()).toList(),
         found.stream().flatMap(some -> some.unlisted().stream()).distinct().toList());
+  }
+
+  public void pin(Deployment deployment) {
+    connectors.forEach(connector -> connector.pin(deployment));
+  }
+
+  /** The clones of every kind. */
+  public Clones clones(Deployment deployment) {
+    List<Clones> kinds =
+        connectors.stream().flatMap(connector -> connector.clones(deployment).stream()).toList();
+    return new Clones() {
+      @Override
+      public Optional<Obstacle> against(Collection<Place> files) {
+        return kinds.stream().flatMap(kind -> kind.against(files).stream()).findFirst();
+      }
+
+      @Override
+      public List<String> using(Collection<Place> files) {
+        return kinds.stream().flatMap(kind -> kind.using(files).stream()).toList();
+      }
+    };
   }
 
   private Table first(Function<Connector, Optional<Table>> open, String name) {

@@ -37,6 +37,16 @@ public interface Snapshot {
   /** The table's properties, among which Lethe keeps its marks. */
   Map<String, String> properties();
 
+  /** Who reads the table past its log, and would keep the old rows, with the way out. */
+  default Optional<String> otherReaders() {
+    return Optional.empty();
+  }
+
+  /** Why the table's owner forbids changes to its rows, with the way out. */
+  default Optional<String> appendOnly() {
+    return Optional.empty();
+  }
+
   /** All its live rows, in a list that the caller may change. */
   List<Split> splits();
 

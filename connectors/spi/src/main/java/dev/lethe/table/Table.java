@@ -1,5 +1,6 @@
 package dev.lethe.table;
 
+import dev.lethe.fault.Refusal;
 import dev.lethe.settings.Place;
 import java.util.Optional;
 
@@ -24,5 +25,14 @@ public interface Table {
   /** Whether anything of a table is here, even if it cannot be read. */
   default boolean hasTraces() {
     return current().isPresent();
+  }
+
+  /** A connector that only reads leaves this and {@link #writer} as they are. */
+  default History history() {
+    throw new Refusal("The connector of the table at " + place() + " cannot read its history.");
+  }
+
+  default TableWriter writer(Compute compute) {
+    throw new Refusal("The connector of the table at " + place() + " cannot change it.");
   }
 }

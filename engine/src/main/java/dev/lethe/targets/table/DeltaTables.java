@@ -5,7 +5,6 @@ import dev.lethe.commit.Fences;
 import dev.lethe.commit.TableCommits;
 import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.delta.CatalogPins;
-import dev.lethe.delta.Clones;
 import dev.lethe.delta.Cluster;
 import dev.lethe.delta.ContractDrift;
 import dev.lethe.delta.OpenTables;
@@ -24,6 +23,9 @@ import dev.lethe.search.Obstacle;
 import dev.lethe.search.TableSurvey;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.Clones;
+import dev.lethe.table.Connectors;
+import dev.lethe.table.OldData;
 import dev.lethe.targets.FreeNumbers;
 import dev.lethe.targets.Job;
 import dev.lethe.targets.Search;
@@ -76,7 +78,7 @@ public final class DeltaTables implements TargetKind {
                     deployment, query.types(), query.people(), query.byAge(), tables, cluster));
     Supplier<TableRecheck> recheck =
         Suppliers.memoize(() -> new TableRecheck(deployment, book, query));
-    Clones clones = new Clones(deployment);
+    Clones clones = Connectors.installed().clones(deployment);
     FreeNumbers numbers = new FreeNumbers(deployment);
     return deployment.tables().stream()
         .<Target>map(scope -> new Table(scope, query, survey, recheck, clones, numbers))

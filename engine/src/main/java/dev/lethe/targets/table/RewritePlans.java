@@ -3,7 +3,6 @@ package dev.lethe.targets.table;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.contract.Field;
-import dev.lethe.delta.rewrite.Rewrite;
 import dev.lethe.digest.Hmac;
 import dev.lethe.hold.ActiveHolds;
 import dev.lethe.search.Findings;
@@ -14,6 +13,7 @@ import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Verdict;
+import dev.lethe.table.Rewrite;
 import dev.lethe.targets.FreeNumbers;
 import dev.lethe.targets.Job;
 import java.util.HashMap;

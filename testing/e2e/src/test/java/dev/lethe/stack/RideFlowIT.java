@@ -4,7 +4,7 @@ import static dev.lethe.stack.TestDeployment.eventually;
 import static dev.lethe.stack.TestDeployment.summary;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lethe.delta.Fence;
+import dev.lethe.delta.FenceMark;
 import dev.lethe.delta.TableScan;
 import dev.lethe.fixture.MemoryRegistry;
 import dev.lethe.fixture.Setups;
@@ -89,7 +89,7 @@ class RideFlowIT extends Scenario {
     assertThat(summary(lake.await(lake.request("", ann), Status.PLANNED)))
         .contains(PROFILES + " planned 1 0", TRIPS + " planned 1 0");
     assertThat(files.get()).isEqualTo(filesBefore);
-    assertThat(Fence.of(lake.table(PROFILES).require())).isEmpty();
+    assertThat(FenceMark.of(lake.table(PROFILES).require())).isEmpty();
     assertThat(lake.read("erasure-suppressions")).isEmpty();
 
     String request = lake.await(lake.applyWith("'request_id':'flow'", ann), Status.APPLIED).id();

@@ -12,6 +12,7 @@ import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Verdict;
+import dev.lethe.table.FileMask;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.StructField;
 import java.util.BitSet;

@@ -8,6 +8,7 @@ import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.LogWriter;
 import dev.lethe.delta.WriterFeatures;
 import dev.lethe.table.CommitConflict;
+import dev.lethe.table.Rewrite;
 import io.delta.kernel.Snapshot;
 import java.util.ArrayList;
 import java.util.List;

@@ -16,6 +16,7 @@ import dev.lethe.store.Store;
 import dev.lethe.subject.StandIns;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Verdict;
+import dev.lethe.table.FileMask;
 import dev.lethe.table.TableMarks;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.internal.util.ColumnMapping;

@@ -3,6 +3,7 @@ package dev.lethe.delta.rewrite;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.delta.DeltaTypes;
+import dev.lethe.table.FileMask;
 import io.delta.kernel.types.DataType;
 import io.delta.kernel.types.DateType;
 import io.delta.kernel.types.StringType;

@@ -4,6 +4,7 @@ import dev.lethe.contract.FieldPath;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.TableScan;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.Rewrite;
 import io.delta.kernel.Snapshot;
 import java.util.ArrayList;
 import java.util.Collection;

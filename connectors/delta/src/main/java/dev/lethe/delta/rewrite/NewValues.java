@@ -15,6 +15,8 @@ import dev.lethe.masking.RecordShaper;
 import dev.lethe.subject.StandIns;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Verdict;
+import dev.lethe.table.FileMask;
+import dev.lethe.table.Rewrite;
 import io.delta.kernel.types.DataType;
 import io.delta.kernel.types.DecimalType;
 import io.delta.kernel.types.StringType;

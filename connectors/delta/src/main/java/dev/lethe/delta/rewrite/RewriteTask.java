@@ -7,6 +7,7 @@ import dev.lethe.delta.Cluster;
 import dev.lethe.delta.TableScan;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Verdict;
+import dev.lethe.table.Rewrite;
 import io.delta.kernel.Snapshot;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,7 @@
 package dev.lethe.delta.rewrite;
 
 import dev.lethe.table.CommitConflict;
+import dev.lethe.table.Rewrite;
 import java.util.Map;
 
 /** Replaces the rows of erased people in a Delta table. Every rewriter gives the same rows. */

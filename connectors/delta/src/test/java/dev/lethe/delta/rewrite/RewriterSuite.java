@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.delta.Append;
 import dev.lethe.delta.Commit;
-import dev.lethe.delta.Fence;
+import dev.lethe.delta.FenceMark;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.TableDefinition;
 import dev.lethe.delta.TableScan;
@@ -20,6 +20,7 @@ import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.CommitConflict;
+import dev.lethe.table.Rewrite;
 import io.delta.kernel.Snapshot;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -145,7 +146,7 @@ public abstract class RewriterSuite {
   void commitsNothingAfterAFence() {
     create("nullify", false);
     Snapshot stale = table.require();
-    table.setProperties(stale, Fence.fresh(2, 0, null).asProperties());
+    table.setProperties(stale, FenceMark.fresh(2, 0, null).asProperties());
     append("{'rider_id':'C','name':'Cy','city':'Bath'}");
     assertThatThrownBy(() -> eraseAnn(stale)).isInstanceOf(CommitConflict.class);
     assertThat(rows()).containsExactlyInAnyOrder("R-77 Ann Hull", "B Bob York", "C Cy Bath");

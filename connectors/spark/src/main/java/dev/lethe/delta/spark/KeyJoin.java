@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  * Joins a table {@code t} to a view {@code s} on exact values, nulls included. Text is compared as
  * bytes, or a case-blind collation would take in other people.
  */
-record KeyJoin(StructType table, List<FieldPath> keys) {
-  StructType addTo(StructType source) {
+public record KeyJoin(StructType table, List<FieldPath> keys) {
+  public StructType addTo(StructType source) {
     StructType wider = source;
     for (int i = 0; i < keys.size(); i++) {
       wider = wider.add("key" + i, compared(i));
@@ -32,18 +32,18 @@ record KeyJoin(StructType table, List<FieldPath> keys) {
     return wider;
   }
 
-  Column condition() {
+  public Column condition() {
     return IntStream.range(0, keys.size())
         .mapToObj(i -> target(keys.get(i)).cast(compared(i)).eqNullSafe(col("s.key" + i)))
         .reduce(Column::and)
         .orElse(lit(false));
   }
 
-  static Column target(FieldPath path) {
+  public static Column target(FieldPath path) {
     return col("t." + path.steps().stream().map(Backticks::around).collect(joining(".")));
   }
 
-  static List<@Nullable Object> cells(List<@Nullable Object> key) {
+  public static List<@Nullable Object> cells(List<@Nullable Object> key) {
     List<@Nullable Object> cells = new ArrayList<>();
     key.forEach(cell -> cells.add(cell instanceof String text ? text.getBytes(UTF_8) : cell));
     return cells;

@@ -2,8 +2,8 @@ package dev.lethe.delta.spark;
 
 import dev.lethe.delta.WriterFeatures;
 import dev.lethe.delta.rewrite.MatchedFiles;
-import dev.lethe.delta.rewrite.Rewrite;
 import dev.lethe.delta.rewrite.TableRewriter;
+import dev.lethe.table.Rewrite;
 
 /** Erases with a MERGE. It takes any table, and finds the files by itself. */
 public record SparkRewriter(SparkTables spark) implements TableRewriter {

@@ -2,18 +2,24 @@ package dev.lethe.delta.spark;
 
 import static java.util.stream.Collectors.joining;
 import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
 
 import dev.lethe.contract.Field;
+import dev.lethe.delta.Cluster;
 import dev.lethe.delta.CommitGuard;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.LogWriter;
 import dev.lethe.delta.WriterFeatures;
-import dev.lethe.delta.rewrite.Rewrite;
+import dev.lethe.delta.rewrite.DirectRewriter;
+import dev.lethe.delta.rewrite.SparkWrites;
+import dev.lethe.delta.rewrite.TableRewriter;
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Faults;
 import dev.lethe.settings.Place;
 import dev.lethe.subject.Verdict;
 import dev.lethe.table.CommitConflict;
+import dev.lethe.table.Expiry;
+import dev.lethe.table.Rewrite;
 import dev.lethe.text.Backticks;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.exceptions.KernelException;
@@ -30,23 +36,37 @@ import java.util.function.LongPredicate;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.apache.spark.sql.delta.schema.InvariantViolationException;
+import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** Changes tables through Spark. Each change lands at a given version, or throws. */
-public final class SparkTables {
+public final class SparkTables implements SparkWrites {
   private static final String USER_METADATA = "spark.databricks.delta.commitInfo.userMetadata";
 
   private final Spark spark;
+  private final Cluster cluster;
 
   public SparkTables(Spark spark) {
+    this(spark, Cluster.NONE);
+  }
+
+  /** The cluster takes files off the rewriter that needs no MERGE. */
+  public SparkTables(Spark spark, Cluster cluster) {
     this.spark = spark;
+    this.cluster = cluster;
+  }
+
+  @Override
+  public List<TableRewriter> rewriters() {
+    return List.of(new DirectRewriter(cluster), new SparkRewriter(this));
   }
 
   /** MERGE, because UPDATE and DELETE write their predicate, with the ids, to the log. */
@@ -66,7 +86,7 @@ public final class SparkTables {
             CommitGuard.pastAppends(rewrite.version(), harmless, () -> merge(session, rewrite)));
   }
 
-  /** Commits properties directly on a snapshot: with Spark only where nothing else can. */
+  @Override
   public void setProperties(LakeTable table, Snapshot on, Map<String, String> properties) {
     try {
       table.setProperties(on, properties);
@@ -93,8 +113,9 @@ public final class SparkTables {
                 upsert.on().getVersion() + 1, progress, () -> upsert.merge(session)));
   }
 
+  @Override
   public void deleteExpired(Expiry expiry) {
-    commit(expiry.version(), Rewrite.label(expiry.id()), expiry::merge);
+    commit(expiry.version(), Rewrite.label(expiry.id()), session -> delete(session, expiry));
   }
 
   /** Compacts the files under a size, in a table that was last seen at a version. */
@@ -133,13 +154,13 @@ public final class SparkTables {
     commit(version, "lethe fence", session -> session.sql(sql));
   }
 
-  /** Rewrites the files that still hold deleted rows or dropped columns, if there are any. */
+  @Override
   public void dropHiddenData(Place folder, long version) {
     String sql = "REORG TABLE delta." + Backticks.around(folder.toString()) + " APPLY (PURGE)";
     commit(version, "lethe purge", session -> session.sql(sql).collectAsList());
   }
 
-  /** Writes a checkpoint of the newest version. Spark can do so for every table that it writes. */
+  @Override
   public void checkpoint(Place folder) {
     run(
         "lethe checkpoint",
@@ -150,7 +171,7 @@ public final class SparkTables {
         });
   }
 
-  /** Starts Spark, so that no pause is spent on that. */
+  @Override
   public void prepare() {
     spark.session();
   }
@@ -176,7 +197,7 @@ public final class SparkTables {
           .anyMatch(type -> Faults.find(failure, type).isPresent())) {
         throw new CommitConflict();
       }
-      throw new RewriteFailure(
+      throw SparkFailures.of(
           Faults.find(failure, InvariantViolationException.class).isPresent(), failure);
     } finally {
       SparkSession.clearActiveSession();
@@ -221,6 +242,33 @@ public final class SparkTables {
     }
     Map<String, Column> assignments = values.assignments(schema);
     (assignments.isEmpty() ? merge : merge.whenMatched().update(assignments)).execute();
+  }
+
+  // MERGE, so that the ids of held people stay out of the log.
+  private static void delete(SparkSession session, Expiry expiry) {
+    DeltaTable table = DeltaTable.forPath(session, expiry.folder().toString());
+    KeyJoin join = new KeyJoin(table.toDF().schema(), expiry.keys());
+    Dataset<Row> held =
+        session.createDataFrame(
+            expiry.spared().stream()
+                .map(key -> RowFactory.create(KeyJoin.cells(key).toArray()))
+                .toList(),
+            join.addTo(new StructType()));
+    Column age =
+        functions.coalesce(
+            expiry.ages().stream()
+                .map(path -> KeyJoin.target(path).try_cast(DataTypes.TimestampType))
+                .toArray(Column[]::new));
+    if (expiry.spared().isEmpty()) {
+      table.as("t").delete(age.lt(lit(expiry.cutoff())));
+    } else {
+      table
+          .as("t")
+          .merge(held.as("s"), join.condition())
+          .whenNotMatchedBySource(age.lt(lit(expiry.cutoff())))
+          .delete()
+          .execute();
+    }
   }
 
   private static Row sourceRow(

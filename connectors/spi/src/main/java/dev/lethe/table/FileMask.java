@@ -1,4 +1,4 @@
-package dev.lethe.delta.rewrite;
+package dev.lethe.table;
 
 import dev.lethe.contract.Field;
 

@@ -18,19 +18,19 @@ import org.jspecify.annotations.Nullable;
  * @param pausedUntil while this lies ahead, the sink keeps out of the eraser's way
  * @param nonce makes each fence a change: setting an equal value would fail no writer
  */
-public record Fence(
+public record FenceMark(
     int format, long epoch, long suppressions, @Nullable Instant pausedUntil, String nonce) {
   private static final String PROPERTY = "lethe.fence";
   private static final int FORMAT = 1;
 
-  public static Fence fresh(long epoch, long suppressions, @Nullable Instant pausedUntil) {
-    return new Fence(FORMAT, epoch, suppressions, pausedUntil, Hmac.randomHex());
+  public static FenceMark fresh(long epoch, long suppressions, @Nullable Instant pausedUntil) {
+    return new FenceMark(FORMAT, epoch, suppressions, pausedUntil, Hmac.randomHex());
   }
 
-  public static Optional<Fence> of(Snapshot snapshot) {
-    Optional<Fence> fence =
+  public static Optional<FenceMark> of(Snapshot snapshot) {
+    Optional<FenceMark> fence =
         Optional.ofNullable(snapshot.getTableProperties().get(PROPERTY))
-            .map(json -> Json.read(json, Fence.class, "The table property " + PROPERTY));
+            .map(json -> Json.read(json, FenceMark.class, "The table property " + PROPERTY));
     if (fence.isPresent() && fence.get().format > FORMAT) {
       throw new Refusal("A newer Lethe has fenced " + snapshot.getPath() + ". Upgrade this one.");
     }
@@ -39,7 +39,7 @@ public record Fence(
 
   /** Whether an eraser has asked our writers to keep away from the table at this time. */
   public static boolean pauses(Snapshot snapshot, Instant now) {
-    return of(snapshot).map(Fence::pausedUntil).filter(now::isBefore).isPresent();
+    return of(snapshot).map(FenceMark::pausedUntil).filter(now::isBefore).isPresent();
   }
 
   public Map<String, String> asProperties() {

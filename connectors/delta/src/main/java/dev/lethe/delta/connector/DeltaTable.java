@@ -1,9 +1,15 @@
-package dev.lethe.delta;
+package dev.lethe.delta.connector;
 
+import dev.lethe.delta.DeltaSnapshot;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.OtherTables;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
+import dev.lethe.table.Compute;
+import dev.lethe.table.History;
 import dev.lethe.table.Snapshot;
 import dev.lethe.table.Table;
+import dev.lethe.table.TableWriter;
 import java.util.Optional;
 
 /** A Delta table, as the engine sees it. */
@@ -40,5 +46,15 @@ public record DeltaTable(LakeTable lake) implements Table {
   @Override
   public Snapshot at(long version) {
     return DeltaSnapshot.of(lake.at(version));
+  }
+
+  @Override
+  public History history() {
+    return new DeltaHistory(lake);
+  }
+
+  @Override
+  public TableWriter writer(Compute compute) {
+    return new DeltaWriter(lake, compute);
   }
 }

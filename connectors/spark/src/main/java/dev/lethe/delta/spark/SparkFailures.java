@@ -2,16 +2,16 @@ package dev.lethe.delta.spark;
 
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
+import dev.lethe.table.RewriteFailure;
 import java.util.Optional;
 import org.apache.spark.SparkThrowable;
 
-/** A rewrite failed. It keeps no cause, because Spark's messages quote the row. */
-public final class RewriteFailure extends Refusal {
-  private final boolean byConstraint;
+/** Says why Spark failed, without its messages, which quote the row. */
+final class SparkFailures {
+  private SparkFailures() {}
 
-  RewriteFailure(boolean byConstraint, Throwable cause) {
-    super(describe(cause));
-    this.byConstraint = byConstraint;
+  static RewriteFailure of(boolean byConstraint, Throwable cause) {
+    return new RewriteFailure(byConstraint, describe(cause));
   }
 
   // A condition's name holds no data, and nor does the text of those about features.
@@ -40,9 +40,5 @@ public final class RewriteFailure extends Refusal {
                 + named.map(found -> ", and names the error " + found.getCondition()).orElse("")
                 + ". Check the disk space, the permissions and the table's features",
             cause));
-  }
-
-  public boolean byConstraint() {
-    return byConstraint;
   }
 }

@@ -11,6 +11,7 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Listing;
 import dev.lethe.subject.Deployment;
+import dev.lethe.table.Clones;
 import dev.lethe.table.TableFolders;
 import dev.lethe.text.Words;
 import java.util.ArrayList;
@@ -28,11 +29,8 @@ import java.util.stream.Stream;
 /**
  * Finds the tables that use files in other tables' folders, as shallow clones do. It looks once.
  */
-public final class Clones {
+public final class ShallowClones implements Clones {
   private static final int MOST_NAMED = 5;
-
-  /** Why files must stay: for a clone that was found, or for one that may lie out of sight. */
-  public record Obstacle(boolean isFound, String note) {}
 
   /** By the names of tables and places: the files that they borrow, and why they cannot be seen. */
   private record Survey(Map<String, Set<Place>> borrowed, Map<String, String> unseen) {}
@@ -40,11 +38,11 @@ public final class Clones {
   private final Deployment deployment;
   private final Supplier<Survey> survey = Suppliers.memoize(this::survey);
 
-  public Clones(Deployment deployment) {
+  public ShallowClones(Deployment deployment) {
     this.deployment = deployment;
   }
 
-  /** Empty only if every table was seen, and none would lose one of these files. */
+  @Override
   public Optional<Obstacle> against(Collection<Place> files) {
     if (files.isEmpty()) {
       return Optional.empty();
@@ -63,7 +61,7 @@ public final class Clones {
     return unseen.isEmpty() ? Optional.empty() : Optional.of(new Obstacle(false, note(unseen)));
   }
 
-  /** The tables that are seen to use one of these files. */
+  @Override
   public List<String> using(Collection<Place> files) {
     return survey.get().borrowed().entrySet().stream()
         .filter(clone -> files.stream().anyMatch(clone.getValue()::contains))

@@ -1,8 +1,14 @@
-package dev.lethe.delta;
+package dev.lethe.delta.connector;
 
 import dev.lethe.contract.Contract;
+import dev.lethe.delta.CatalogPins;
+import dev.lethe.delta.LakeFolders;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.OtherTables;
+import dev.lethe.delta.ShallowClones;
 import dev.lethe.settings.Place;
 import dev.lethe.subject.Deployment;
+import dev.lethe.table.Clones;
 import dev.lethe.table.Connector;
 import dev.lethe.table.Discovery;
 import dev.lethe.table.Table;
@@ -31,5 +37,15 @@ public final class DeltaConnector implements Connector {
   public TableFolders under(Place root) {
     LakeFolders found = LakeFolders.under(root);
     return new TableFolders(found.tables(), found.unlisted());
+  }
+
+  @Override
+  public Optional<Clones> clones(Deployment deployment) {
+    return Optional.of(new ShallowClones(deployment));
+  }
+
+  @Override
+  public void pin(Deployment deployment) {
+    CatalogPins.pinAll(deployment);
   }
 }

@@ -1,0 +1,74 @@
+package dev.lethe.delta.purge;
+
+import dev.lethe.delta.DeltaSnapshot;
+import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.LooseFiles;
+import dev.lethe.delta.TableScan;
+import dev.lethe.delta.rewrite.SparkWrites;
+import dev.lethe.fault.Refusal;
+import dev.lethe.store.Store;
+import dev.lethe.subject.TableScope;
+import dev.lethe.table.Compute;
+import dev.lethe.table.OldData;
+import dev.lethe.table.Snapshot;
+import java.util.HashMap;
+import java.util.Map;
+
+/** The files in a Delta table's folder that its newest version does not need. */
+public final class DeltaOldData implements OldData {
+  private final LakeTable table;
+  private final TableScope scope;
+  private final Compute compute;
+  private final Map<Long, LooseFiles> looseFiles = new HashMap<>();
+
+  public DeltaOldData(LakeTable table, TableScope scope, Compute compute) {
+    this.table = table;
+    this.scope = scope;
+    this.compute = compute;
+  }
+
+  @Override
+  public KeptVersions versions(long from, Snapshot last) {
+    return new KeptFiles(table, from, DeltaSnapshot.kernel(last));
+  }
+
+  @Override
+  public Inventory list(Judge judge) {
+    return new OrphanFileClassifier(scope, table, judge);
+  }
+
+  @Override
+  public LooseFile open(Snapshot snapshot, Store.Item file) {
+    LooseFiles.Opened loose =
+        looseFiles
+            .computeIfAbsent(
+                snapshot.version(), version -> new LooseFiles(DeltaSnapshot.kernel(snapshot)))
+            .open(file);
+    return new LooseFile(
+        DeltaSnapshot.of(loose.view()), loose.file(), loose.hasOtherColumns(), loose.has());
+  }
+
+  @Override
+  public boolean hidesData(Snapshot snapshot) {
+    return TableScan.files(DeltaSnapshot.kernel(snapshot)).stream()
+            .anyMatch(TableScan.DataFile::hasDeletionVector)
+        || hasDroppedColumns(snapshot);
+  }
+
+  @Override
+  public Snapshot dropHiddenData(Snapshot on) {
+    SparkWrites.of(compute).dropHiddenData(table.folder(), on.version() + 1);
+    Snapshot after = DeltaSnapshot.of(table.require());
+    if (hasDroppedColumns(after)) {
+      throw new Refusal(
+          "The table's files still have a column that was dropped, and REORG does not remove it."
+              + " Rewrite the table, as with INSERT OVERWRITE.");
+    }
+    return after;
+  }
+
+  private static boolean hasDroppedColumns(Snapshot snapshot) {
+    return KeptFiles.hasDroppedColumns(
+        DeltaSnapshot.kernel(snapshot), DeltaSnapshot.kernel(snapshot));
+  }
+}

@@ -1,0 +1,84 @@
+package dev.lethe.table;
+
+import dev.lethe.settings.Place;
+import dev.lethe.store.Store;
+import java.util.List;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+
+/** The files of a table that no query shows any more, and the steps that remove them. */
+public interface OldData {
+  /** The versions that a purge keeps, from a first one up to a snapshot. */
+  interface KeptVersions {
+    boolean keeps(Place file);
+
+    /** Whether a kept file hides rows from a search, or passes a test in some kept version. */
+    boolean mayHold(BiPredicate<Snapshot, List<Split>> holdsSomeone);
+
+    /** Whether the first version's files have a column that the table has dropped. */
+    boolean haveDroppedColumns();
+
+    /** The last check before files go: a mistake about paths must not cost a live file. */
+    void requireCovers(Place folder);
+  }
+
+  /** One listing of the table's files. Only what it lists can be removed. */
+  interface Inventory {
+    Place folder();
+
+    /** The kept versions must end at a snapshot that is newer than the listing. */
+    PurgePlan plan(KeptVersions kept, Snapshot last);
+
+    /** How many files no writer of the table has put there. */
+    int otherFiles();
+
+    void remove(Store.Item file);
+
+    void removeEmptyFolders();
+
+    /** Why these files block a purge, with their names as far as those are safe to give. */
+    String whyBlocking(List<Store.Item> files);
+  }
+
+  /** What the engine has found in a file that no version names. */
+  enum Contents {
+    HARMLESS,
+    HOLDS_ERASED_ROWS,
+    UNKNOWN
+  }
+
+  /** The engine's part in a plan: it alone knows who has been erased. */
+  interface Judge {
+    Contents contents(Snapshot snapshot, Store.Item file);
+
+    /** Whether a word is an erased person's id or link. */
+    boolean isSomeones(String word);
+
+    /** Whether a text has such a word. */
+    boolean namesSomeone(String text);
+  }
+
+  /**
+   * A file that no version names, and the snapshot through which to read it.
+   *
+   * @param has whether the file, or the name of its folder, gives the values of a top-level column
+   */
+  record LooseFile(Snapshot view, Split split, boolean hasOtherColumns, Predicate<String> has) {}
+
+  /**
+   * Starts at {@code from} or, where the log has moved past it, at the first readable version.
+   * Refuses if one of those versions cannot be read.
+   */
+  KeptVersions versions(long from, Snapshot last);
+
+  Inventory list(Judge judge);
+
+  /** Refuses a file that is not a whole data file. */
+  LooseFile open(Snapshot snapshot, Store.Item file);
+
+  /** Whether the snapshot's files have rows or columns that a query does not show. */
+  boolean hidesData(Snapshot snapshot);
+
+  /** Rewrites those files directly on a snapshot, and answers a later one that hides nothing. */
+  Snapshot dropHiddenData(Snapshot on);
+}
