@@ -1,7 +1,6 @@
 package dev.lethe.subject;
 
 import dev.lethe.contract.Contract;
-import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.FieldType;
@@ -72,12 +71,11 @@ public final class RowEraser {
 
   private @Nullable Object replacement(Field field, Object old) {
     boolean isText = field.stored().type() == FieldType.Primitive.STRING;
-    if (isText && contract.erasure() == ErasureStrategy.REDACT && !contract.isPrimaryKey(field)) {
-      return RecordShaper.REDACTED;
-    }
-    boolean hashed = isText && contract.erasure() == ErasureStrategy.HASH;
-    return hashed || contract.forbidsNull(field)
-        ? StandIns.of(field.stored().type(), bitsOfValue.apply(old))
-        : null;
+    return switch (ErasedForm.of(
+        contract, field, isText, ErasedForm.ANY_LENGTH, contract.forbidsNull(field))) {
+      case NULL -> null;
+      case REDACTED -> RecordShaper.REDACTED;
+      case STAND_IN -> StandIns.of(field.stored().type(), bitsOfValue.apply(old));
+    };
   }
 }

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.lethe.contract.Contract;
-import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldType;
 import dev.lethe.contract.Masking;
 import dev.lethe.delta.DeltaTypes;
 import dev.lethe.digest.Hmac;
 import dev.lethe.masking.RecordShaper;
+import dev.lethe.subject.ErasedForm;
 import dev.lethe.subject.StandIns;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Verdict;
@@ -30,8 +30,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,7 +53,6 @@ final class NewValues {
   record Change(List<String> steps, Kind kind, @Nullable String givenBits) {}
 
   private static final String DECLARED_TYPE = "__CHAR_VARCHAR_TYPE_STRING";
-  private static final Pattern LENGTH = Pattern.compile("(var)?char\\((\\d{1,9})\\)");
 
   /**
    * What the new values of one rewrite follow from. It never prints.
@@ -138,20 +135,13 @@ final class NewValues {
     if (masks.containsKey(field.steps().folded().steps())) {
       return field.isMaskedBy(Masking.Strategy.NULLIFY) ? Kind.NULL : Kind.MASKED;
     }
-    Contract contract = rules.contract();
     boolean isText = column.getDataType() instanceof StringType;
-    // One constant in a key column would make different rows one.
-    if (isText
-        && contract.erasure() == ErasureStrategy.REDACT
-        && !contract.isPrimaryKey(field)
-        && length(column) >= RecordShaper.REDACTED.length()) {
-      return Kind.REDACTED;
-    }
-    return rules.neverNull().contains(field)
-            || !column.isNullable()
-            || (isText && contract.erasure() == ErasureStrategy.HASH)
-        ? Kind.STAND_IN
-        : Kind.NULL;
+    boolean neverNull = rules.neverNull().contains(field) || !column.isNullable();
+    return switch (ErasedForm.of(rules.contract(), field, isText, length(column), neverNull)) {
+      case NULL -> Kind.NULL;
+      case REDACTED -> Kind.REDACTED;
+      case STAND_IN -> Kind.STAND_IN;
+    };
   }
 
   /** For a column of one value. Dates and times of every type come as a {@link LocalDate}. */
@@ -202,7 +192,6 @@ final class NewValues {
   }
 
   private static int length(StructField column) {
-    Matcher declared = LENGTH.matcher(String.valueOf(column.getMetadata().get(DECLARED_TYPE)));
-    return declared.matches() ? Integer.parseInt(declared.group(2)) : Integer.MAX_VALUE;
+    return ErasedForm.lengthOf(String.valueOf(column.getMetadata().get(DECLARED_TYPE)));
   }
 }

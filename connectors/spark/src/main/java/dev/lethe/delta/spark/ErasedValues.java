@@ -5,11 +5,10 @@ import static org.apache.spark.sql.functions.concat;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.when;
 
-import dev.lethe.contract.Contract;
-import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.masking.RecordShaper;
+import dev.lethe.subject.ErasedForm;
 import dev.lethe.subject.StandIns;
 import dev.lethe.table.Rewrite;
 import dev.lethe.text.Backticks;
@@ -19,8 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.ArrayType;
@@ -35,7 +32,6 @@ import org.apache.spark.sql.types.StructType;
 /** The expressions that give erased fields their new values, at any depth, and keep all else. */
 final class ErasedValues {
   private static final String DECLARED_TYPE = "__CHAR_VARCHAR_TYPE_STRING";
-  private static final Pattern LENGTH = Pattern.compile("(?:var)?char\\((\\d{1,9})\\)");
 
   private record Edit(FieldPath path, BiFunction<Column, StructField, Column> newValue) {}
 
@@ -135,20 +131,17 @@ final class ErasedValues {
   }
 
   private Column erased(Field field, Column old, StructField column) {
-    Contract contract = rewrite.contract();
     boolean isText = column.dataType() instanceof StringType;
-    // One constant in a key column would make different rows one.
-    boolean canRedact =
-        isText && !contract.isPrimaryKey(field) && length(column) >= RecordShaper.REDACTED.length();
-    if (canRedact && contract.erasure() == ErasureStrategy.REDACT) {
-      return lit(RecordShaper.REDACTED).cast(column.dataType());
-    }
-    if (rewrite.neverNull().contains(field)
-        || (isText && contract.erasure() == ErasureStrategy.HASH)) {
-      Column bytes = (isText ? old : old.cast(DataTypes.StringType)).cast(DataTypes.BinaryType);
-      return standIn(column, functions.sha2(concat(secret.cast(DataTypes.BinaryType), bytes), 256));
-    }
-    return lit(null).cast(column.dataType());
+    boolean neverNull = rewrite.neverNull().contains(field);
+    return switch (ErasedForm.of(rewrite.contract(), field, isText, length(column), neverNull)) {
+      case NULL -> lit(null).cast(column.dataType());
+      case REDACTED -> lit(RecordShaper.REDACTED).cast(column.dataType());
+      case STAND_IN -> {
+        Column bytes = (isText ? old : old.cast(DataTypes.StringType)).cast(DataTypes.BinaryType);
+        yield standIn(
+            column, functions.sha2(concat(secret.cast(DataTypes.BinaryType), bytes), 256));
+      }
+    };
   }
 
   /** What {@link StandIns} would give, from 64 random hex digits. */
@@ -196,11 +189,8 @@ final class ErasedValues {
   }
 
   private static int length(StructField column) {
-    Matcher declared =
-        LENGTH.matcher(
-            column.metadata().contains(DECLARED_TYPE)
-                ? column.metadata().getString(DECLARED_TYPE)
-                : "");
-    return declared.matches() ? Integer.parseInt(declared.group(1)) : 1000;
+    return column.metadata().contains(DECLARED_TYPE)
+        ? ErasedForm.lengthOf(column.metadata().getString(DECLARED_TYPE))
+        : ErasedForm.ANY_LENGTH;
   }
 }
