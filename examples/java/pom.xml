@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- A project of your own that uses Lethe's client: see docs/java-api.md. -->
+<!-- A project of your own that sends requests and reads evidence: see docs/java-api.md. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>com.example</groupId>
@@ -14,7 +14,7 @@
 
   <dependencyManagement>
     <dependencies>
-      <!-- Gives the client's libraries the versions that Lethe is tested with. -->
+      <!-- Gives the API's libraries the versions that Lethe is tested with. -->
       <dependency>
         <groupId>dev.lethe</groupId>
         <artifactId>lethe</artifactId>
@@ -28,7 +28,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.lethe</groupId>
-      <artifactId>lethe-client</artifactId>
+      <artifactId>lethe-api</artifactId>
       <version>0.1.0</version>
     </dependency>
   </dependencies>

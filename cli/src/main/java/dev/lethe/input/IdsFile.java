@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.fault.Limits;
 import dev.lethe.fault.Refusal;
-import dev.lethe.request.SubjectIds;
+import dev.lethe.id.SubjectIds;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.text.CsvFile;
 import dev.lethe.text.TextFiles;

@@ -3,7 +3,7 @@ package dev.lethe.input;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lethe.fault.Refusal;
-import dev.lethe.masking.CanonicalText;
+import dev.lethe.id.IdText;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -64,7 +64,7 @@ public final class NumberSpelling {
               + " Give --decimal-mark point or --decimal-mark comma.");
     }
     return parts.group(1)
-        + (whole.isEmpty() ? "0" : CanonicalText.digits(whole))
+        + (whole.isEmpty() ? "0" : IdText.digits(whole))
         + (fraction.isEmpty() ? "" : "." + fraction)
         + requireNonNullElse(parts.group(3), "");
   }

@@ -94,11 +94,12 @@ public final class EvidenceLedger {
 
   /** Looks one person up. It needs the evidence key. */
   public Found find(People one) {
-    if (one.currentDigests(settings).size() > 1) {
+    if (PeopleLookup.currentDigests(one, settings).size() > 1) {
       throw new Refusal(
           "Give one id. The answer does not repeat ids, so it could not tell several apart.");
     }
-    List<SubjectRef> person = one.digests(settings).stream().flatMap(List::stream).toList();
+    List<SubjectRef> person =
+        PeopleLookup.digests(one, settings).stream().flatMap(List::stream).toList();
     OpenLedger ledger = new OpenLedger(settings);
     ledger.requireSameKey();
     LedgerState book = ledger.book();

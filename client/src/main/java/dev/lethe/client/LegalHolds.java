@@ -7,6 +7,7 @@ import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
 import dev.lethe.hold.HeldPeople;
 import dev.lethe.hold.HeldTables;
+import dev.lethe.id.SubjectIds;
 import dev.lethe.kafka.SuppressionTopic;
 import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Event;
@@ -14,7 +15,6 @@ import dev.lethe.ledger.Holds;
 import dev.lethe.link.IdColumns;
 import dev.lethe.link.LinkResolver;
 import dev.lethe.request.OpenLedger;
-import dev.lethe.request.SubjectIds;
 import dev.lethe.settings.Settings;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
@@ -86,8 +86,7 @@ public final class LegalHolds {
     Set<Term> withoutId = new HashSet<>();
     Set<SubjectRef> subjects = new LinkedHashSet<>();
     List<String> ids =
-        people
-            .linkIn(settings)
+        PeopleLookup.linkIn(people, settings)
             .map(
                 link -> {
                   LinkResolver owners = new LinkResolver(deployment, Connectors.installed(), type);

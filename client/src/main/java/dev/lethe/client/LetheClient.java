@@ -8,6 +8,7 @@ import dev.lethe.digest.Hmac;
 import dev.lethe.export.ExportZip;
 import dev.lethe.export.SubjectExporter;
 import dev.lethe.fault.Refusal;
+import dev.lethe.id.SubjectIds;
 import dev.lethe.kafka.SuppressionTopic;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.keys.Keys;
@@ -18,7 +19,6 @@ import dev.lethe.request.LedgerState;
 import dev.lethe.request.Lifecycle;
 import dev.lethe.request.OpenLedger;
 import dev.lethe.request.RequestState;
-import dev.lethe.request.SubjectIds;
 import dev.lethe.settings.Settings;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
@@ -75,8 +75,8 @@ public final class LetheClient {
    * @param account what stays the same if their name changes, if there is such a thing
    */
   public List<String> submit(Request request, String by, @Nullable String account) {
-    request.people().requireNotSentBy(by);
-    String content = request.digest(Keys.of(settings));
+    PeopleLookup.requireNotSentBy(request.people(), by);
+    String content = request.digest(Keys.of(settings).evidence());
     return send(
         request,
         () ->
@@ -87,7 +87,7 @@ public final class LetheClient {
   }
 
   private List<String> send(Request request, Runnable announce) {
-    request.people().linkIn(settings);
+    PeopleLookup.linkIn(request.people(), settings);
     try (TopicAdmin topics = new TopicAdmin(settings)) {
       topics.ensureRequests();
     }
@@ -183,14 +183,14 @@ public final class LetheClient {
     Deployment deployment = Deployment.load(settings);
     OpenLedger ledger = new OpenLedger(settings);
     ledger.requireSameKey();
-    Optional.ofNullable(by).ifPresent(people::requireNotSentBy);
+    Optional.ofNullable(by).ifPresent(staff -> PeopleLookup.requireNotSentBy(people, staff));
     Instant began = Instant.now();
     SubjectExporter found =
         new SubjectExporter(
             deployment,
             Connectors.installed(),
             settings.subject(people.subjectType()),
-            people.linkIn(settings),
+            PeopleLookup.linkIn(people, settings),
             people.ids());
     if (SubjectIds.occurIn(caseRef + " " + requireNonNullElse(by, ""), found.identifiers())) {
       throw new Refusal(
@@ -251,12 +251,11 @@ public final class LetheClient {
         SuppressionTopic suppressions = new SuppressionTopic(deployment, Clock.systemUTC())) {
       topics.ensureSuppressions();
       List<SubjectRef> subjects =
-          people
-              .linkIn(settings)
+          PeopleLookup.linkIn(people, settings)
               .map(link -> suppressedBy(link, people, deployment, suppressions.index()))
               .orElseGet(
                   () ->
-                      people.digests(settings).stream()
+                      PeopleLookup.digests(people, settings).stream()
                           .flatMap(
                               refs ->
                                   refs.stream().anyMatch(ref -> book.lastErasure(ref).isPresent())
@@ -287,7 +286,9 @@ public final class LetheClient {
                           person,
                           book.liftedFrom(person).orElseThrow()))
               .toList());
-      return people.link() == null ? people.currentDigests(settings).size() : subjects.size();
+      return people.link() == null
+          ? PeopleLookup.currentDigests(people, settings).size()
+          : subjects.size();
     }
   }
 

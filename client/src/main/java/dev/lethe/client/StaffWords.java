@@ -2,10 +2,10 @@ package dev.lethe.client;
 
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
+import dev.lethe.id.SubjectIds;
 import dev.lethe.request.RequestParser;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.SealedIds;
-import dev.lethe.request.SubjectIds;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectRefs;

@@ -3,6 +3,7 @@ package dev.lethe.masking;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.contract.Masking;
+import dev.lethe.id.IdText;
 import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
@@ -44,14 +45,14 @@ public final class PartialMask {
   }
 
   private static String formatByShape(String text) {
-    if (CanonicalText.isEmail(text)) {
+    if (IdText.isEmail(text)) {
       return "email";
     }
-    return CanonicalText.digits(text).length() >= PHONE_DIGITS ? "phone" : "";
+    return IdText.digits(text).length() >= PHONE_DIGITS ? "phone" : "";
   }
 
   private static String email(String text) {
-    if (!CanonicalText.isEmail(text)) {
+    if (!IdText.isEmail(text)) {
       return HIDDEN;
     }
     int at = text.indexOf('@');
@@ -60,13 +61,13 @@ public final class PartialMask {
   }
 
   private static String lastFour(String text, int leastDigits, String prefix) {
-    String digits = CanonicalText.digits(text);
+    String digits = IdText.digits(text);
     return digits.length() < leastDigits ? HIDDEN : prefix + digits.substring(digits.length() - 4);
   }
 
   private static String template(String text, String template) {
     boolean showsDomain = template.contains("{domain}");
-    if (showsDomain && !CanonicalText.isEmail(text)) {
+    if (showsDomain && !IdText.isEmail(text)) {
       return HIDDEN;
     }
     int at = text.indexOf('@');

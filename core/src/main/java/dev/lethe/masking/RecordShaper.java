@@ -6,6 +6,7 @@ import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldType;
 import dev.lethe.contract.Masking;
+import dev.lethe.id.Placeholders;
 import dev.lethe.keys.Keys;
 import dev.lethe.record.AvroRecord;
 import dev.lethe.record.Conversions;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * masked. Nothing is copied that a field does not ask for, so nothing undeclared can pass.
  */
 public final class RecordShaper {
-  public static final String REDACTED = "***REDACTED***";
+  public static final String REDACTED = Placeholders.REDACTED;
   private static final int FOLDER_NAME_BYTES = 255;
 
   private final List<Field> fields;

@@ -7,6 +7,7 @@ import dev.lethe.contract.Field;
 import dev.lethe.contract.Masking;
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
+import dev.lethe.id.IdText;
 import dev.lethe.keys.Encryption;
 import dev.lethe.keys.Keys;
 import dev.lethe.masking.CanonicalText;
@@ -158,7 +159,7 @@ public final class IdentifierForms {
     }
     boolean phone = link.match() == SubjectType.Match.PHONE;
     List<String> clear =
-        phone ? PhoneNumbers.wantedKeys(SearchForms.forLedger(value)) : clearKeys(link, value);
+        phone ? PhoneNumbers.wantedKeys(IdText.forLedger(value)) : clearKeys(link, value);
     if (clear.isEmpty()) {
       return Set.of();
     }
@@ -251,7 +252,7 @@ public final class IdentifierForms {
 
   private static boolean isBlank(String text) {
     return text.isEmpty()
-        || (!Character.isLetterOrDigit(text.charAt(0)) && SearchForms.visible(text).isEmpty());
+        || (!Character.isLetterOrDigit(text.charAt(0)) && IdText.visible(text).isEmpty());
   }
 
   /** Whether a stored value is a ciphertext that our key does not open. */
@@ -280,7 +281,7 @@ public final class IdentifierForms {
       // The number as it is spelt comes first: released suppressions have those keys.
       case PHONE ->
           (value instanceof String spelt
-                  ? Stream.of(spelt, SearchForms.forLedger(spelt)).distinct()
+                  ? Stream.of(spelt, IdText.forLedger(spelt)).distinct()
                   : forms.stream())
               .flatMap(text -> PhoneNumbers.keys(text).stream())
               .distinct()

@@ -7,7 +7,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldType;
 import dev.lethe.fault.Location;
-import dev.lethe.masking.CanonicalText;
+import dev.lethe.id.IdText;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.text.Ascii;
 import java.nio.file.Path;
@@ -188,7 +188,7 @@ public final class Identifiers {
           exact
               ? value.startsWith("+")
               : match(key) == SubjectType.Match.PHONE
-                  && StringUtils.stripStart(CanonicalText.digits(value), "0").length()
+                  && StringUtils.stripStart(IdText.digits(value), "0").length()
                       >= Candidates.LEAST_PHONE_DIGITS;
       case ID -> IdentifierForms.isHash(value) || (exact && isDistinctive(value));
     };

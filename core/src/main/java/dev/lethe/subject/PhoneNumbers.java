@@ -3,6 +3,7 @@ package dev.lethe.subject;
 import com.google.i18n.phonenumbers.NumberParseException;
 import com.google.i18n.phonenumbers.PhoneNumberUtil;
 import com.google.i18n.phonenumbers.Phonenumber;
+import dev.lethe.id.IdText;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.MatchResult;
@@ -47,7 +48,7 @@ final class PhoneNumbers {
 
   /** The usual ways to write a number, for columns that hold a hash of its spelling. */
   static List<String> spellings(String text) {
-    String shown = SearchForms.forLedger(text);
+    String shown = IdText.forLedger(text);
     // Of all countries, only North America's numbers are usually written with no sign of it.
     Optional<Phonenumber.PhoneNumber> number = international(shown).or(() -> northAmerican(shown));
     return Stream.concat(regrouped(shown), number.stream().flatMap(PhoneNumbers::spellings))

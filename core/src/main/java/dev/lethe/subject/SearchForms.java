@@ -1,17 +1,15 @@
 package dev.lethe.subject;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
+import dev.lethe.id.IdText;
 import dev.lethe.json.Json;
 import dev.lethe.masking.CanonicalText;
 import dev.lethe.text.Ascii;
 import java.math.BigDecimal;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -20,18 +18,7 @@ import java.util.stream.Stream;
  * frozen, so these are searched beside it. None of them may stand for someone else: 007 is not 7.
  */
 public final class SearchForms {
-  // Between letters of other scripts, the two joiners are a part of the spelling.
-  private static final Pattern INVISIBLE =
-      Pattern.compile(
-          "[\\p{Cf}&&[^\\u200C\\u200D]]|(?<!\\P{ASCII})[\\u200C\\u200D]|[\\u200C\\u200D](?!\\P{ASCII})");
-  private static final Pattern ADDRESS =
-      Pattern.compile("(?i)(?:[^<>@]{0,200}<(?:mailto:)?([^<>]{1,320})>|mailto:([^?]{1,320}))");
-  private static final Pattern WHOLE_AS_REAL =
-      Pattern.compile("-?(0|[1-9]\\d{0,38})\\.0{1,38}|[1-9]\\.\\d{1,15}E\\d{1,2}");
   private static final Pattern NUMBER = Pattern.compile("[+-]?\\d{1,76}(\\.\\d{1,38})?");
-  private static final Pattern UUID_FORMS =
-      Pattern.compile(
-          "(?i)(?:urn:uuid:|\\{)?(\\p{XDigit}{8})(-?)(\\p{XDigit}{4})\\2(\\p{XDigit}{4})\\2(\\p{XDigit}{4})\\2(\\p{XDigit}{12})}?");
 
   private SearchForms() {}
 
@@ -41,38 +28,13 @@ public final class SearchForms {
     if (!(value instanceof String) || isItsOwnForm(canonical)) {
       return List.of(canonical);
     }
-    String plain = dashed(forLedger(canonical));
-    return plain.equals(canonical) || plain.isEmpty()
-        ? List.of(canonical)
-        : List.of(canonical, plain);
+    String plain = IdText.plain(canonical);
+    return plain.equals(canonical) ? List.of(canonical) : List.of(canonical, plain);
   }
 
   public static String plain(Object value) {
     List<String> forms = of(value);
     return forms.get(forms.size() - 1);
-  }
-
-  /** As {@link #plain}, but 32 hex digits stay: released ledgers know many people by those. */
-  public static String forLedger(String id) {
-    String text = CanonicalText.of(visible(id));
-    Matcher address = ADDRESS.matcher(text);
-    if (address.matches()) {
-      String inner = CanonicalText.of(requireNonNullElse(address.group(1), address.group(2)));
-      return CanonicalText.isEmail(inner) ? inner : text;
-    }
-    if (WHOLE_AS_REAL.matcher(text).matches()) {
-      BigDecimal number = new BigDecimal(text).stripTrailingZeros();
-      return number.scale() <= 0 ? number.toPlainString() : text;
-    }
-    return text;
-  }
-
-  /** Text without the characters that nobody can see in it. */
-  public static String visible(String text) {
-    String shown = INVISIBLE.matcher(text).replaceAll("");
-    StringBuilder spaced = new StringBuilder(shown.length());
-    shown.chars().forEach(next -> spaced.append(Character.isSpaceChar(next) ? ' ' : (char) next));
-    return spaced.toString().trim();
   }
 
   /** The number that an id would be in a column of numbers, if it can be one. */
@@ -116,10 +78,5 @@ public final class SearchForms {
     return text.length == 0
         || ((Ascii.kinds(text, 0, text.length) & Ascii.ODD) == 0
             && !mayHaveAnother(text, 0, text.length));
-  }
-
-  private static String dashed(String text) {
-    Matcher uuid = UUID_FORMS.matcher(text);
-    return uuid.matches() ? uuid.replaceFirst("$1-$3-$4-$5-$6").toLowerCase(Locale.ROOT) : text;
   }
 }

@@ -3,7 +3,7 @@ package dev.lethe.subject;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.contract.FieldType;
-import dev.lethe.masking.RecordShaper;
+import dev.lethe.id.Placeholders;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * number or a date never does, since real ones lie in the same range.
  */
 public final class StandIns {
-  public static final String PREFIX = "erased:";
+  public static final String PREFIX = Placeholders.ERASED_PREFIX;
 
   /** The first stand-in date, as days since 1970: 9000-01-01. */
   public static final long FIRST_DAY = 2_567_655;
@@ -36,8 +36,7 @@ public final class StandIns {
   /** The stand-in for every floating-point number. */
   public static final float REAL = -Float.MAX_VALUE;
 
-  /** A stand-in for text that no real value has by chance. A CHAR column pads it. */
-  public static final Pattern TEXT = Pattern.compile(PREFIX + "[0-9a-f]{16,64} *");
+  public static final Pattern TEXT = Placeholders.ERASED;
 
   private static final Pattern CUT_TEXT = Pattern.compile(PREFIX + "[0-9a-f]{1,15} *");
 
@@ -46,10 +45,7 @@ public final class StandIns {
   /** Whether a value can only be one that an erasure or redaction wrote. */
   public static boolean isErased(Object value) {
     if (value instanceof String text) {
-
-      return (text.startsWith(RecordShaper.REDACTED)
-              && text.stripTrailing().equals(RecordShaper.REDACTED))
-          || (text.startsWith(PREFIX) && TEXT.matcher(text).matches());
+      return Placeholders.isOne(text);
     }
     return value instanceof byte[] bytes
         && bytes.length <= 80

@@ -9,6 +9,7 @@ import dev.lethe.request.Incoming;
 import dev.lethe.request.RequestParser;
 import dev.lethe.settings.Settings;
 import dev.lethe.settings.SubjectType;
+import dev.lethe.wire.Confirmation;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -75,7 +76,7 @@ record Body(Map<String, @Nullable Object> fields) {
             read.ids(),
             Optional.ofNullable(read.link()).map(SubjectType.Link::name).orElse(null)),
         read.dryRun() ? null : read.caseRef(),
-        read.dryRun() ? null : RequestParser.CONFIRMATION,
+        read.dryRun() ? null : Confirmation.ERASE,
         read.planId(),
         read.allowBulk(),
         Optional.ofNullable(read.requestedAt()).map(Instant::toString).orElse(null));

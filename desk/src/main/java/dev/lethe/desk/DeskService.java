@@ -94,7 +94,7 @@ final class DeskService {
       throw new Problem(
           413, "One request takes up to 10,000 ids, and 900 kB of them. Send the list in parts.");
     }
-    String content = request.digest(deployment().keys());
+    String content = request.digest(deployment().keys().evidence());
     Optional<String> earlier =
         requests.ask(book -> book.senders(request.id())).stream()
             .map(Decision.Requested::content)

@@ -6,14 +6,14 @@ import dev.lethe.client.People;
 import dev.lethe.client.Request;
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
+import dev.lethe.id.SubjectIds;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.OpenLedger;
-import dev.lethe.request.RequestParser;
-import dev.lethe.request.SubjectIds;
 import dev.lethe.settings.Settings;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.TableScope;
 import dev.lethe.text.Words;
+import dev.lethe.wire.Confirmation;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -183,7 +183,7 @@ final class NewRequestPage {
     String id = requestId(call.id());
     if (!service.wasSent(id)) {
       Draft draft = own(call);
-      if (draft.export() || !call.field("confirm").equals(RequestParser.CONFIRMATION)) {
+      if (draft.export() || !call.field("confirm").equals(Confirmation.ERASE)) {
         throw new Refusal("Type ERASE, in capitals, to confirm. Nothing was sent.");
       }
       service.submit(
@@ -191,7 +191,7 @@ final class NewRequestPage {
               id,
               draft.people(),
               draft.caseRef(),
-              RequestParser.CONFIRMATION,
+              Confirmation.ERASE,
               planId(call.id()),
               !call.field("bulk").isEmpty(),
               Optional.ofNullable(draft.asked()).map(Instant::toString).orElse(null)),

@@ -3,6 +3,7 @@ package dev.lethe.erasure;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import dev.lethe.id.SubjectIds;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
@@ -11,7 +12,6 @@ import dev.lethe.request.Incoming;
 import dev.lethe.request.LedgerState;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.SealedIds;
-import dev.lethe.request.SubjectIds;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;

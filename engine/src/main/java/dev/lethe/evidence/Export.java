@@ -4,6 +4,7 @@ import dev.lethe.json.Json;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.settings.Settings;
 import dev.lethe.store.RowLog;
+import dev.lethe.wire.SignedText;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -11,9 +12,6 @@ import java.util.function.Consumer;
  * An export has a line for each entry: its signed fields, with {@code hash} and {@code signature}.
  */
 public final class Export {
-  static final String HASH = "hash";
-  static final String SIGNATURE = "signature";
-
   private Export() {}
 
   /** The ledger as it is stored. A damaged entry is exported as it is, for verification to name. */
@@ -27,7 +25,11 @@ public final class Export {
   }
 
   static String line(RowLog.Row row) {
-    String seal = Json.write(Json.object().put(HASH, row.hash()).put(SIGNATURE, row.signature()));
+    String seal =
+        Json.write(
+            Json.object()
+                .put(SignedText.HASH, row.hash())
+                .put(SignedText.SIGNATURE, row.signature()));
     return row.entry().replaceAll("[\\r\\n]", " ").replaceFirst("}$", "") + "," + seal.substring(1);
   }
 }

@@ -14,6 +14,7 @@ import dev.lethe.ledger.LedgerSnapshot;
 import dev.lethe.subject.Deployment;
 import dev.lethe.topic.Message;
 import dev.lethe.topic.Witness;
+import dev.lethe.wire.SignedEvidence;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

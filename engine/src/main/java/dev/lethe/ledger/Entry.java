@@ -1,14 +1,12 @@
 package dev.lethe.ledger;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
 import dev.lethe.keys.Signer;
 import dev.lethe.store.RowLog;
+import dev.lethe.wire.SignedText;
 import java.time.Instant;
-import java.util.Map;
-import java.util.TreeMap;
 
 /**
  * A ledger entry as it is stored. {@code signed} is one JSON object with sorted keys and no spaces:
@@ -19,7 +17,7 @@ public record Entry(Header header, Event event, String signed, String hash, Stri
   public static final int FORMAT = 1;
 
   /** What the first entry has for the hash before it. */
-  public static final String START = "0".repeat(64);
+  public static final String START = SignedText.START;
 
   /**
    * An entry's place in the chain.
@@ -49,7 +47,7 @@ public record Entry(Header header, Event event, String signed, String hash, Stri
   }
 
   static Entry sign(Header header, Event event, Signer signer) {
-    String signed = canonical(Json.tree(event).setAll(Json.tree(header)));
+    String signed = SignedText.canonical(Json.tree(event).setAll(Json.tree(header)));
     return new Entry(header, event, signed, Hmac.sha256(signed), signer.sign(signed));
   }
 
@@ -73,19 +71,5 @@ public record Entry(Header header, Event event, String signed, String hash, Stri
         signed,
         hash,
         signature);
-  }
-
-  /** The one spelling of a JSON value that is hashed and signed. */
-  public static String canonical(Object value) {
-    return Json.write(sorted(Json.tree(value)));
-  }
-
-  private static Object sorted(JsonNode value) {
-    if (value.isArray()) {
-      return value.valueStream().map(Entry::sorted).toList();
-    }
-    Map<String, Object> fields = new TreeMap<>();
-    value.properties().forEach(field -> fields.put(field.getKey(), sorted(field.getValue())));
-    return value.isObject() ? fields : value;
   }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.Masking;
 import dev.lethe.fault.Refusal;
+import dev.lethe.id.IdText;
 import dev.lethe.masking.CanonicalText;
 import dev.lethe.record.Values;
 import dev.lethe.request.SealedIds;
@@ -12,7 +13,6 @@ import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.KeyColumn;
-import dev.lethe.subject.SearchForms;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
@@ -271,7 +271,7 @@ final class LinkSource {
               found
                   .computeIfAbsent(key, same -> new HashMap<>())
                   .computeIfAbsent(
-                      SearchForms.forLedger(CanonicalText.of(beside)), same -> new HashSet<>())
+                      IdText.forLedger(CanonicalText.of(beside)), same -> new HashSet<>())
                   .addAll(mine);
             }
           }

@@ -6,6 +6,7 @@ import dev.lethe.contract.FieldType;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Limits;
 import dev.lethe.fault.Refusal;
+import dev.lethe.id.SubjectIds;
 import dev.lethe.ledger.Reason;
 import dev.lethe.record.Conversions;
 import dev.lethe.record.RecordDecoder;
@@ -15,6 +16,7 @@ import dev.lethe.schemas.ErasureRequest;
 import dev.lethe.settings.Settings;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.text.Words;
+import dev.lethe.wire.Confirmation;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -30,7 +32,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a request strictly. What it says of a bad one repeats none of the request's text. */
 public final class RequestParser {
-  public static final String CONFIRMATION = "ERASE";
   public static final int TEXT_LENGTH = 200;
   private static final List<String> KEYS =
       ErasureRequest.getClassSchema().getFields().stream().map(Schema.Field::name).toList();
@@ -120,7 +121,7 @@ public final class RequestParser {
               + Words.suggest(typeName, settings.subjects().keySet()));
     }
     boolean dryRun = flag("dry_run", true);
-    if (!dryRun && !CONFIRMATION.equals(fields.get("confirm"))) {
+    if (!dryRun && !Confirmation.ERASE.equals(fields.get("confirm"))) {
       throw new Invalid(Reason.NOT_CONFIRMED, "An apply needs confirm=ERASE. Nothing was changed.");
     }
     if (!dryRun && text("case_ref").isEmpty()) {

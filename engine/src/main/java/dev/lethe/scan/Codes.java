@@ -3,8 +3,7 @@ package dev.lethe.scan;
 import com.google.i18n.phonenumbers.NumberParseException;
 import com.google.i18n.phonenumbers.PhoneNumberUtil;
 import com.google.i18n.phonenumbers.Phonenumber;
-import dev.lethe.masking.CanonicalText;
-import dev.lethe.subject.SearchForms;
+import dev.lethe.id.IdText;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -54,8 +53,7 @@ final class Codes {
             Guess.of(
                 Kind.EMAIL,
                 column.share(
-                    text ->
-                        text.contains("@") && EMAIL.matcher(SearchForms.forLedger(text)).matches()),
+                    text -> text.contains("@") && EMAIL.matcher(IdText.forLedger(text)).matches()),
                 0.5,
                 0.9,
                 0.99),
@@ -79,7 +77,7 @@ final class Codes {
 
   static boolean isCard(String text) {
     return CARD.matcher(text).matches()
-        && LuhnCheckDigit.LUHN_CHECK_DIGIT.isValid(CanonicalText.digits(text));
+        && LuhnCheckDigit.LUHN_CHECK_DIGIT.isValid(IdText.digits(text));
   }
 
   static boolean isIp(String text) {
@@ -91,7 +89,7 @@ final class Codes {
   static boolean looksLikeAPhone(String text) {
     return PHONE.matcher(text).matches()
         && !NO_PHONE.matcher(text).matches()
-        && CanonicalText.digits(text.replaceFirst("(?i)[xe].*", "")).length() >= 7;
+        && IdText.digits(text.replaceFirst("(?i)[xe].*", "")).length() >= 7;
   }
 
   private static Optional<Guess> phone(Column column) {
@@ -126,9 +124,9 @@ final class Codes {
       Phonenumber.PhoneNumber number = phones.parse(text, region);
       // As it is dialled there: with the leading zero, where that country has one.
       boolean dialled =
-          CanonicalText.digits(phones.format(number, PhoneNumberUtil.PhoneNumberFormat.NATIONAL))
-                  .equals(CanonicalText.digits(text))
-              || CanonicalText.digits(text)
+          IdText.digits(phones.format(number, PhoneNumberUtil.PhoneNumberFormat.NATIONAL))
+                  .equals(IdText.digits(text))
+              || IdText.digits(text)
                   .matches("(00)?" + number.getCountryCode() + "0?" + number.getNationalNumber());
       return dialled
           && phones.isValidNumber(number)
@@ -143,7 +141,7 @@ final class Codes {
 
   private static boolean isArticleNumber(String text) {
     return ISBNValidator.getInstance().isValid(text)
-        || EAN13CheckDigit.EAN13_CHECK_DIGIT.isValid(CanonicalText.digits(text));
+        || EAN13CheckDigit.EAN13_CHECK_DIGIT.isValid(IdText.digits(text));
   }
 
   /** Orders and invoices have codes of these forms too, but with one prefix, or in a sequence. */
@@ -160,7 +158,7 @@ final class Codes {
   private static boolean countsUp(Column column) {
     long[] numbers =
         column.texts().stream()
-            .map(text -> StringUtils.right(CanonicalText.digits(text), 18))
+            .map(text -> StringUtils.right(IdText.digits(text), 18))
             .filter(digits -> !digits.isEmpty())
             .mapToLong(Long::parseLong)
             .distinct()

@@ -1,6 +1,6 @@
 package dev.lethe.scan;
 
-import dev.lethe.masking.CanonicalText;
+import dev.lethe.id.IdText;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -128,7 +128,7 @@ final class NationalNumbers {
                     column.share(
                         text ->
                             form.written().matcher(text).matches()
-                                && form.checks().test(CanonicalText.digits(text))),
+                                && form.checks().test(IdText.digits(text))),
                     needed,
                     0.7,
                     0.95)

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.digest.Hmac;
+import dev.lethe.id.IdText;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Status;
 import dev.lethe.link.IdColumns;
 import dev.lethe.link.KnownPeople;
-import dev.lethe.masking.CanonicalText;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.SealedIds;
 import dev.lethe.search.CoverageCheck;
@@ -258,8 +258,7 @@ public final class Job implements SubjectMatcher {
             .anyMatch(
                 term ->
                     !IdentifierForms.isHash(term.text())
-                        && (Identifiers.isDistinctive(term.text())
-                            || CanonicalText.isEmail(term.text())));
+                        && (Identifiers.isDistinctive(term.text()) || IdText.isEmail(term.text())));
   }
 
   public String standIn(SubjectRef subject) {

@@ -18,6 +18,7 @@ import dev.lethe.request.Incoming;
 import dev.lethe.store.RowLog;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectRef;
+import dev.lethe.wire.SignedText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -85,13 +86,13 @@ class ExportProperties {
                 + "-----END PUBLIC KEY-----");
     for (String line : export) {
       Map<String, Object> fields = JsonRecords.read(line);
-      fields.keySet().removeAll(List.of(Export.HASH, Export.SIGNATURE));
+      fields.keySet().removeAll(List.of(SignedText.HASH, SignedText.SIGNATURE));
       fields.put("event_id", "e" + FIXED.size());
       fields.put("occurred_at", "2026-01-01T00:00:00Z");
       fields.put("evidence_key", "0123456789abcdef");
       fields.put("key_id", fixedKeys.get(0).id());
       fields.put("previous", fixedHead);
-      String signed = Entry.canonical(fields);
+      String signed = SignedText.canonical(fields);
       fixedHead = Hmac.sha256(signed);
       byte[] signature = new Ed25519Sign(pair.getPrivateKey()).sign(signed.getBytes(UTF_8));
       FIXED.add(

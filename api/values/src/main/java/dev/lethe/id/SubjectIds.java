@@ -1,8 +1,6 @@
-package dev.lethe.request;
+package dev.lethe.id;
 
 import dev.lethe.fault.Limits;
-import dev.lethe.subject.SearchForms;
-import dev.lethe.subject.StandIns;
 import java.text.Normalizer;
 import java.util.Collection;
 import java.util.Locale;
@@ -15,13 +13,13 @@ public final class SubjectIds {
 
   /** Why an id cannot be looked for, if that is so. */
   public static Optional<String> fault(String id) {
-    if (SearchForms.visible(id).isBlank()) {
+    if (IdText.visible(id).isBlank()) {
       return Optional.of("is empty");
     }
     if (id.length() > Limits.ID_LENGTH) {
       return Optional.of("is over the limit of 1,024 characters");
     }
-    return StandIns.isErased(id.strip())
+    return Placeholders.isOne(id.strip())
         ? Optional.of("is a placeholder that masking or erasure wrote")
         : Optional.empty();
   }
@@ -30,7 +28,7 @@ public final class SubjectIds {
   public static boolean occurIn(String text, Collection<String> ids) {
     String folded = fold(text);
     return ids.stream()
-        .flatMap(id -> Stream.of(id, SearchForms.plain(id)))
+        .flatMap(id -> Stream.of(id, IdText.plain(IdText.canonical(id))))
         .map(SubjectIds::fold)
         .filter(id -> !id.isEmpty())
         .anyMatch(id -> hasWord(folded, id));

@@ -3,8 +3,7 @@ package dev.lethe.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lethe.fixture.Setups;
-import dev.lethe.record.JsonRecords;
+import dev.lethe.json.Json;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -18,11 +17,11 @@ class RequestTest {
   @Test
   void planChangesNothingAndAnErasureIsConfirmed() {
     People people = People.of("rider", "B", "007", "B");
-    assertThat(JsonRecords.read(Request.plan(people).withId("q").records().get("q")))
+    assertThat(read(Request.plan(people).withId("q").records().get("q")))
         .containsEntry("dry_run", true)
         .containsEntry("subject_ids", List.of("007", "B"));
     assertThat(
-            JsonRecords.read(
+            read(
                 Request.erase(people, "T-1")
                     .withId("q")
                     .following("p")
@@ -31,15 +30,16 @@ class RequestTest {
                     .records()
                     .get("q")))
         .containsAllEntriesOf(
-            Setups.json(
-                "{'dry_run':false,'confirm':'ERASE','case_ref':'T-1','plan_id':'p','allow_bulk':true,'requested_at':'2026-01-02T00:00:00Z'}"));
+            read(
+                "{'dry_run':false,'confirm':'ERASE','case_ref':'T-1','plan_id':'p','allow_bulk':true,'requested_at':'2026-01-02T00:00:00Z'}"
+                    .replace('\'', '"')));
   }
 
   @Test
   void longListIsSentInPartsThatEachFollowTheirOwnPlan() {
     Map<String, String> records = Request.erase(MANY, "T").withId("q").following("p").records();
     assertThat(records).containsOnlyKeys("q", "qp2");
-    assertThat(JsonRecords.read(records.get("qp2")))
+    assertThat(read(records.get("qp2")))
         .containsEntry("plan_id", "pp2")
         .containsEntry("subject_ids", List.of("R-9999"));
   }
@@ -61,5 +61,10 @@ class RequestTest {
   void blankIdAndEmptyListAreRefused() {
     assertThatThrownBy(() -> People.of("rider", " ")).hasMessageContaining("is empty");
     assertThatThrownBy(() -> People.of("rider")).hasMessageContaining("at least one id");
+  }
+
+  @SuppressWarnings("unchecked")
+  private static Map<String, Object> read(String json) {
+    return Json.read(json, Map.class, "The record");
   }
 }

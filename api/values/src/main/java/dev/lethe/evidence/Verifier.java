@@ -1,15 +1,24 @@
 package dev.lethe.evidence;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Limits;
+import dev.lethe.fault.Refusal;
 import dev.lethe.keys.VerifyingKey;
-import dev.lethe.ledger.Entry;
-import dev.lethe.record.JsonRecords;
-import dev.lethe.record.Rejection;
+import dev.lethe.wire.SignedText;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +26,23 @@ import org.jspecify.annotations.Nullable;
 public final class Verifier {
   /** An entry lists up to 10,000 subjects, or the shares of a few thousand requests. */
   public static final int LINE_LIMIT = 4 * Limits.RECORD_BYTES;
+
+  private static final Optional<String> MALFORMED =
+      Optional.of("is not one well-formed JSON object");
+
+  /** Two readers of a line must not be able to see different fields in it. */
+  private static final ObjectMapper STRICT =
+      JsonMapper.builder(
+              JsonFactory.builder()
+                  .streamReadConstraints(
+                      StreamReadConstraints.builder()
+                          .maxNestingDepth(Limits.DEPTH)
+                          .maxTokenCount(2L * Limits.VALUES_PER_RECORD)
+                          .build())
+                  .build())
+          .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .build();
 
   /**
    * The verdict.
@@ -36,7 +62,7 @@ public final class Verifier {
   private final @Nullable String knownHead;
   private boolean headSeen;
   private long entries;
-  private String head = Entry.START;
+  private String head = SignedText.START;
   private @Nullable String problem;
 
   /** {@code knownHead} is the hash of an entry that the chain must reach. */
@@ -67,27 +93,37 @@ public final class Verifier {
   }
 
   private Optional<String> fault(String line) {
-    Map<String, @Nullable Object> fields;
+    ObjectNode fields;
+    JsonNode hash;
+    JsonNode signature;
+    String signed;
     try {
-      fields = JsonRecords.read(line);
-    } catch (Rejection malformed) {
-      return Optional.of("is not one well-formed JSON object");
+      if (!(STRICT.readTree(line) instanceof ObjectNode object)) {
+        return MALFORMED;
+      }
+      fields = object;
+      hash = fields.path(SignedText.HASH);
+      signature = fields.path(SignedText.SIGNATURE);
+      signed = SignedText.canonical(fields.remove(List.of(SignedText.HASH, SignedText.SIGNATURE)));
+    } catch (JsonProcessingException | NumberFormatException | Refusal malformed) {
+      return MALFORMED;
     }
-    Object hash = fields.remove(Export.HASH);
-    Object signature = fields.remove(Export.SIGNATURE);
-    String signed = Entry.canonical(fields);
-    VerifyingKey key = keys.get(String.valueOf(fields.get("key_id")));
-    if (!Hmac.sha256(signed).equals(hash)) {
+    // An escape can spell half a surrogate pair, which would be hashed as '?'.
+    if (!UTF_8.newEncoder().canEncode(signed)) {
+      return MALFORMED;
+    }
+    VerifyingKey key = keys.get(fields.path("key_id").asText());
+    if (!Hmac.sha256(signed).equals(hash.textValue())) {
       return Optional.of("was changed: its hash does not fit its fields");
     }
     if (key == null) {
       return Optional.of("was signed with none of the given public keys");
     }
-    if (!(signature instanceof String text && key.verifies(signed, text))) {
+    if (!(signature.isTextual() && key.verifies(signed, signature.asText()))) {
       return Optional.of("has a signature that does not fit it");
     }
-    if (!Objects.equals(fields.get("sequence"), entries + 1)
-        || !head.equals(fields.get("previous"))) {
+    if (fields.path("sequence").longValue() != entries + 1
+        || !head.equals(fields.path("previous").textValue())) {
       return Optional.of(
           "is missing or out of order: entry "
               + fields.get("sequence")

@@ -6,8 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Limits;
 import dev.lethe.json.Json;
-import dev.lethe.keys.Keys;
-import dev.lethe.request.RequestParser;
+import dev.lethe.wire.Confirmation;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -41,7 +40,7 @@ public record Request(
 
   /** Erases for good. Evidence repeats the case reference, so it must name no one. */
   public static Request erase(People people, String caseRef) {
-    return new Request(newId(), people, caseRef, RequestParser.CONFIRMATION, null, false, null);
+    return new Request(newId(), people, caseRef, Confirmation.ERASE, null, false, null);
   }
 
   public static String newId() {
@@ -68,8 +67,8 @@ public record Request(
   }
 
   /** Tells a repeat from another request under the same id, and names no one. */
-  public String digest(Keys keys) {
-    return keys.evidence().hex("request\0" + Json.write(Arrays.asList(people, caseRef)));
+  public String digest(Hmac evidenceKey) {
+    return evidenceKey.hex("request\0" + Json.write(Arrays.asList(people, caseRef)));
   }
 
   /** As how many requests it is sent. */
@@ -78,7 +77,7 @@ public record Request(
   }
 
   /** The records to send, by their ids. A long list becomes several, each a request of its own. */
-  Map<String, String> records() {
+  public Map<String, String> records() {
     List<List<String>> parts = split(people.ids());
     // The eraser sees one part at a time, and would miss an id from another.
     if (parts.size() > 1 && caseRef != null) {

@@ -3,16 +3,13 @@ package dev.lethe.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.broker.Clients;
-import dev.lethe.evidence.SignedEvidence;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.json.Json;
 import dev.lethe.keys.VerifyingKey;
-import dev.lethe.ledger.Entry;
-import dev.lethe.ledger.Event;
-import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Status;
+import dev.lethe.wire.SignedEvidence;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -32,6 +29,10 @@ import org.jspecify.annotations.Nullable;
 public final class EvidenceTopic {
   /** What the eraser has signed of a request as a whole, and of each of its tables. */
   public record Answer(Outcome request, List<Outcome> tables) {}
+
+  /** What an entry says beside its outcome. */
+  private record Header(
+      String kind, long sequence, Instant occurredAt, @Nullable String requestId) {}
 
   private static final Duration POLL = Duration.ofMillis(100);
 
@@ -125,16 +126,14 @@ public final class EvidenceTopic {
     }
 
     private void read(String signed) {
-      Entry.Header header = Json.read(signed, Entry.Header.class, "The evidence");
+      Header header = Json.read(signed, Header.class, "The evidence");
       // A repeat is older by both. A ledger that was restored uses its numbers again, at later
       // times.
       boolean isNew = header.sequence() > sequence || header.occurredAt().isAfter(time);
-      if (isNew
-          && Json.read(signed, Event.class, "The evidence") instanceof Evidence evidence
-          && evidence.requestId().equals(requestId)) {
+      if (isNew && header.kind().equals("erasure") && requestId.equals(header.requestId())) {
         sequence = header.sequence();
         time = header.occurredAt();
-        Outcome outcome = evidence.outcome();
+        Outcome outcome = Json.read(signed, Outcome.class, "The evidence");
         if (outcome.table() == null) {
           answer = new Answer(outcome, List.copyOf(tables.values()));
         } else {
