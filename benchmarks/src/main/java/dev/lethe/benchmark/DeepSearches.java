@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import dev.lethe.delta.Append;
 import dev.lethe.delta.FlatRows;
 import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.TableScan;
 import dev.lethe.proof.TextSearch;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
@@ -14,7 +13,8 @@ import dev.lethe.subject.Identifiers;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Term;
-import io.delta.kernel.Snapshot;
+import dev.lethe.table.Connectors;
+import dev.lethe.table.Snapshot;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
@@ -150,7 +150,7 @@ final class DeepSearches {
           .flatMap(Set::stream)
           .forEach(term -> owners.put(term, subject));
     }
-    Snapshot snapshot = new LakeTable(table.folder()).require();
+    Snapshot snapshot = Connectors.installed().open(table.folder()).require();
     TextSearch search =
         new TextSearch(
             snapshot,
@@ -158,7 +158,7 @@ final class DeepSearches {
             new Identifiers(List.of(type), terms, Optional.of(owners.keySet())),
             SubjectMatcher.of(owners));
     long found =
-        TableScan.files(snapshot).parallelStream()
+        snapshot.splits().parallelStream()
             .flatMap(file -> search.in(file).stream())
             .mapToLong(TextSearch.Count::rows)
             .sum();

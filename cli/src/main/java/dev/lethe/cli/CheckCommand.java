@@ -8,13 +8,14 @@ import dev.lethe.check.Review;
 import dev.lethe.check.Rule;
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.ContractFolder;
-import dev.lethe.delta.ContractDrift;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
 import dev.lethe.settings.Settings;
 import dev.lethe.subject.Deployment;
+import dev.lethe.table.ContractDrift;
 import dev.lethe.text.Words;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -114,7 +115,7 @@ final class CheckCommand extends ReportingCommand {
           .latest()
           .ifPresent(
               snapshot -> {
-                ContractDrift.undeclared(contract, snapshot)
+                ContractDrift.undeclared(contract, DeltaSnapshot.of(snapshot))
                     .forEach(
                         column ->
                             findings.add(
@@ -126,7 +127,8 @@ final class CheckCommand extends ReportingCommand {
                                         + " erasure searches or clears it. Declare it, with 'pii:"
                                         + " true' if it is personal.",
                                     contract.location())));
-                ContractDrift.unmasked(contract, snapshot, ContractDrift.SAMPLE_ROWS)
+                ContractDrift.unmasked(
+                        contract, DeltaSnapshot.of(snapshot), ContractDrift.SAMPLE_ROWS)
                     .forEach(
                         field ->
                             findings.add(

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import dev.lethe.broker.Clients;
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
-import dev.lethe.delta.ContractDrift;
 import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.DeltaTypes;
 import dev.lethe.delta.LakeTable;
@@ -34,6 +33,7 @@ import dev.lethe.stream.StreamPosition;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableLocator;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.ContractDrift;
 import dev.lethe.table.TableMarks;
 import dev.lethe.text.Words;
 import dev.lethe.topic.Topics;
@@ -295,13 +295,13 @@ public final class Doctor {
                     + absent
                     + ". Bring the contract in line with the table.");
           }
-          Optional.of(ContractDrift.undeclared(contract, found))
+          Optional.of(ContractDrift.undeclared(contract, DeltaSnapshot.of(found)))
               .filter(columns -> !columns.isEmpty())
               .map(ContractDrift::undeclaredNote)
               .ifPresent(problems::add);
           ContractDrift.unmasked(
                   contract,
-                  found,
+                  DeltaSnapshot.of(found),
                   deployment.table(contract.table()).copyOf().isPresent() ? 0 : Long.MAX_VALUE)
               .forEach(field -> problems.add(ContractDrift.unmaskedNote(field)));
         });

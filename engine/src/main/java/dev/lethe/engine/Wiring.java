@@ -2,7 +2,6 @@ package dev.lethe.engine;
 
 import dev.lethe.commit.Fences;
 import dev.lethe.commit.TableCommits;
-import dev.lethe.delta.Cluster;
 import dev.lethe.delta.rewrite.DirectRewriter;
 import dev.lethe.delta.spark.SparkRewriter;
 import dev.lethe.delta.spark.SparkTables;
@@ -18,6 +17,8 @@ import dev.lethe.request.Step;
 import dev.lethe.retention.RetentionDeletions;
 import dev.lethe.shredding.KeyRotationJob;
 import dev.lethe.subject.Deployment;
+import dev.lethe.table.Cluster;
+import dev.lethe.table.Connectors;
 import dev.lethe.targets.ErasedPeople;
 import dev.lethe.targets.TargetKind;
 import dev.lethe.targets.folder.CopyFolders;
@@ -71,7 +72,9 @@ public final class Wiring {
     this.retention =
         new RetentionDeletions(deployment, clock, ledger, fences, commits, spark, folders);
     this.deepSearch =
-        deployment.settings().erasure().deepSearch() ? new LakeSearch(deployment) : DeepSearch.OFF;
+        deployment.settings().erasure().deepSearch()
+            ? new LakeSearch(deployment, Connectors.installed())
+            : DeepSearch.OFF;
     // Every kind of target is in this list.
     this.targets =
         TargetKind.allOf(

@@ -1,7 +1,6 @@
 package dev.lethe.hold;
 
 import dev.lethe.contract.FieldPath;
-import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.fault.Refusal;
 import dev.lethe.ledger.Holds;
 import dev.lethe.search.CoverageCheck;
@@ -66,9 +65,7 @@ public final class HeldRows {
 
   private static void requireSearchable(
       Deployment deployment, TableScope table, Snapshot snapshot, HeldSubjects subjects) {
-    Findings found =
-        new TableSearch(deployment, table, SubjectMatcher.NOBODY, false)
-            .at(DeltaSnapshot.kernel(snapshot));
+    Findings found = new TableSearch(deployment, table, SubjectMatcher.NOBODY, false).at(snapshot);
     Map<String, Findings> seen =
         new HashMap<>(
             new TableSurvey(

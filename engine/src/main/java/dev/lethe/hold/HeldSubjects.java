@@ -3,7 +3,6 @@ package dev.lethe.hold;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.fault.Faults;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Holds;
@@ -169,8 +168,7 @@ public final class HeldSubjects {
       return Optional.of("That table is missing.").filter(why -> source.contract().enabled());
     }
     Findings found =
-        new TableSearch(deployment, source, SubjectMatcher.NOBODY, false)
-            .at(DeltaSnapshot.kernel(snapshot.get()));
+        new TableSearch(deployment, source, SubjectMatcher.NOBODY, false).at(snapshot.get());
     return new CoverageCheck(deployment, Map.of(source.name(), found))
         .keyProblem(found, List.of(knowledge(type)));
   }

@@ -5,8 +5,6 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import dev.lethe.delta.OtherTables;
-import dev.lethe.delta.TableScan;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.settings.Place;
@@ -16,9 +14,12 @@ import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.Identifiers;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.Connectors;
+import dev.lethe.table.Discovery;
+import dev.lethe.table.Snapshot;
+import dev.lethe.table.Split;
 import dev.lethe.targets.Job;
 import dev.lethe.text.Progress;
-import io.delta.kernel.Snapshot;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,8 +30,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * The deep search: reads the text of every Delta table under the lake or in the catalog, and of
- * every contract's.
+ * The deep search: reads the text of every table under the lake or in the catalog, and of every
+ * contract's.
  */
 public final class LakeSearch implements DeepSearch {
   /** A request that stays open is searched for again and again, and a data file never changes. */
@@ -38,13 +39,15 @@ public final class LakeSearch implements DeepSearch {
 
   private record Table(String name, @Nullable TableScope scope, Place folder) {}
 
-  private record Work(Table table, TextSearch search, TableScan.DataFile file) {}
+  private record Work(Table table, TextSearch search, Split file) {}
 
   private final Deployment deployment;
+  private final Connectors connectors;
   private final Cache<List<Object>, Map<String, List<TextSearch.Count>>> earlier =
       CacheBuilder.newBuilder().maximumSize(REMEMBERED_SEARCHES).build();
 
-  public LakeSearch(Deployment deployment) {
+  public LakeSearch(Deployment deployment, Connectors connectors) {
+    this.connectors = connectors;
     this.deployment = deployment;
   }
 
@@ -124,14 +127,12 @@ public final class LakeSearch implements DeepSearch {
     // Only the catalog can list such a table. Its storage may not be mounted here.
     boolean mustExist =
         table.scope() == null && !table.folder().startsWith(deployment.settings().lake());
-    Optional<Snapshot> snapshot = OtherTables.open(table.folder(), mustExist);
+    Optional<Snapshot> snapshot = connectors.open(table.folder()).currentForProof(mustExist);
     if (snapshot.isEmpty()) {
       return List.of();
     }
     TextSearch search = new TextSearch(snapshot.get(), table.scope(), identifiers, people);
-    return TableScan.files(snapshot.get()).stream()
-        .map(file -> new Work(table, search, file))
-        .toList();
+    return snapshot.get().splits().stream().map(file -> new Work(table, search, file)).toList();
   }
 
   private List<Table> tables(Map<String, String> unsearched) {
@@ -144,9 +145,9 @@ public final class LakeSearch implements DeepSearch {
                   byFolder.putIfAbsent(
                       Listing.real(folder), new Table(scope.name(), scope, folder)));
     }
-    OtherTables found = OtherTables.of(deployment);
+    Discovery found = connectors.discover(deployment);
     found
-        .delta()
+        .tables()
         .forEach(
             (folder, name) ->
                 byFolder.putIfAbsent(Listing.real(folder), new Table(name, null, folder)));

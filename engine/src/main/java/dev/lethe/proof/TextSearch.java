@@ -1,29 +1,23 @@
 package dev.lethe.proof;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.partitioningBy;
 
 import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.contract.FieldPath;
-import dev.lethe.delta.DeltaTypes;
-import dev.lethe.delta.FlatFile;
-import dev.lethe.delta.TableScan;
-import dev.lethe.delta.spark.Variants;
 import dev.lethe.digest.Hmac;
+import dev.lethe.store.Installed;
 import dev.lethe.subject.Identifiers;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
-import io.delta.kernel.Snapshot;
-import io.delta.kernel.types.ArrayType;
-import io.delta.kernel.types.BinaryType;
-import io.delta.kernel.types.DataType;
-import io.delta.kernel.types.MapType;
-import io.delta.kernel.types.StringType;
-import io.delta.kernel.types.StructField;
-import io.delta.kernel.types.StructType;
-import io.delta.kernel.types.VariantType;
-import java.util.ArrayList;
+import dev.lethe.table.Column;
+import dev.lethe.table.ColumnType;
+import dev.lethe.table.KeyFilter;
+import dev.lethe.table.Snapshot;
+import dev.lethe.table.Split;
+import dev.lethe.table.Variants;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -45,7 +39,8 @@ public final class TextSearch {
   private final @Nullable TableScope scope;
   private final Identifiers identifiers;
   private final SubjectMatcher people;
-  private final List<StructField> columns;
+  private final List<Column> plain;
+  private final List<Column> others;
   private final String basis;
 
   /** {@code scope} is null for a table with no contract. */
@@ -58,19 +53,25 @@ public final class TextSearch {
     this.scope = scope;
     this.identifiers = identifiers;
     this.people = people;
-    this.basis = Hmac.sha256(snapshot.getSchema().toJson());
-    this.columns =
-        snapshot.getSchema().fields().stream()
-            .filter(column -> hasText(column.getDataType()))
-            .toList();
+    this.basis = Hmac.sha256(snapshot.schemaText());
+    Map<Boolean, List<Column>> byPlainness =
+        snapshot.schema().columns().stream()
+            .filter(column -> hasText(column.type()))
+            .collect(
+                partitioningBy(
+                    column ->
+                        column.type() == ColumnType.Simple.STRING
+                            && !snapshot.partitionColumns().contains(column.name())));
+    this.plain = byPlainness.getOrDefault(true, List.of());
+    this.others = byPlainness.getOrDefault(false, List.of());
   }
 
-  private static boolean hasText(DataType type) {
-    return type instanceof StringType
-        || type instanceof BinaryType
-        || type instanceof VariantType
-        || type instanceof MapType
-        || DeltaTypes.children(type).stream().anyMatch(child -> hasText(child.getDataType()));
+  private static boolean hasText(ColumnType type) {
+    return type == ColumnType.Simple.STRING
+        || type == ColumnType.Simple.BINARY
+        || type == ColumnType.Simple.VARIANT
+        || type instanceof ColumnType.MapOf
+        || type.children().stream().anyMatch(child -> hasText(child.type()));
   }
 
   /** What a file's result depends on, beside the file and the people. */
@@ -78,38 +79,10 @@ public final class TextSearch {
     return basis;
   }
 
-  public List<Count> in(TableScan.DataFile file) {
-    return in(file, FlatFile.suits(snapshot, file));
-  }
-
-  /**
-   * With {@code flat}, plain columns are read where they lie in the pages. The result is the same.
-   */
-  public List<Count> in(TableScan.DataFile file, boolean flat) {
+  public List<Count> in(Split file) {
     Map<Spot, Long> rows = new HashMap<>();
-    List<StructField> rest = new ArrayList<>(columns);
-    if (flat && !columns.isEmpty()) {
-      try (FlatFile pages = FlatFile.open(snapshot, file)) {
-        rest.removeIf(
-            column -> column.getDataType() instanceof StringType && inPages(pages, column, rows));
-      }
-    }
-    if (!rest.isEmpty()) {
-      new TableScan(snapshot, rest.stream().map(StructField::getName).toList())
-          .read(
-              file,
-              row -> {
-                Set<Spot> spots = new HashSet<>();
-                rest.forEach(
-                    column ->
-                        walk(
-                            FieldPath.join("", column.getName()),
-                            column.getDataType(),
-                            row.get(folded(column)),
-                            spots));
-                spots.forEach(spot -> rows.merge(spot, 1L, Long::sum));
-              });
-    }
+    count(file, plain, KeyFilter.anyOf(plain.stream().map(this::probe).toList()), rows);
+    count(file, others, KeyFilter.ALL_ROWS, rows);
     return rows.entrySet().stream()
         .map(
             spot ->
@@ -121,52 +94,60 @@ public final class TextSearch {
         .toList();
   }
 
-  private boolean inPages(FlatFile pages, StructField column, Map<Spot, Long> rows) {
-    List<String> name = List.of(folded(column));
-    if (!pages.reads(name)) {
-      return false;
-    }
-    String path = FieldPath.join("", column.getName());
-    pages.visitUnlessNoneCanPass(
-        name.get(0),
-        (text, start, length) -> !identifiers.find(text, start, length, null, people).isEmpty(),
-        false,
-        (row, text, start, length) -> {
-          List<Identifiers.Hit> hits =
-              text == null ? List.of() : identifiers.find(text, start, length, null, people);
-          if (!hits.isEmpty()) {
-            spots(path, hits).distinct().forEach(spot -> rows.merge(spot, 1L, Long::sum));
-          }
-        });
-    return true;
+  private KeyFilter.Probe probe(Column column) {
+    String path = FieldPath.join("", column.name());
+    return new KeyFilter.Probe(
+        column.folded(),
+        (text, start, length) -> {
+          List<Identifiers.Hit> hits = identifiers.find(text, start, length, null, people);
+          return !hits.isEmpty() && spots(path, hits).findAny().isPresent();
+        },
+        false);
   }
 
-  private void walk(String path, DataType type, @Nullable Object value, Set<Spot> spots) {
+  private void count(Split file, List<Column> columns, KeyFilter filter, Map<Spot, Long> rows) {
+    if (columns.isEmpty()) {
+      return;
+    }
+    snapshot.readRows(
+        file,
+        columns.stream().map(Column::name).toList(),
+        filter,
+        (row, number) -> {
+          Set<Spot> spots = new HashSet<>();
+          for (Column column : columns) {
+            walk(FieldPath.join("", column.name()), column.type(), row.get(column.folded()), spots);
+          }
+          spots.forEach(spot -> rows.merge(spot, 1L, Long::sum));
+        });
+  }
+
+  private void walk(String path, ColumnType type, @Nullable Object value, Set<Spot> spots) {
     if (value instanceof String || value instanceof byte[]) {
       byte[] text = value instanceof byte[] bytes ? bytes : value.toString().getBytes(UTF_8);
       spots(path, identifiers.find(text, 0, text.length, null, people)).forEach(spots::add);
-    } else if (value instanceof Map<?, ?> members && type instanceof StructType struct) {
+    } else if (value instanceof Map<?, ?> members && type instanceof ColumnType.Struct struct) {
       struct
-          .fields()
+          .children()
           .forEach(
               member ->
                   walk(
-                      FieldPath.join(path, member.getName()),
-                      member.getDataType(),
-                      members.get(folded(member)),
+                      FieldPath.join(path, member.name()),
+                      member.type(),
+                      members.get(member.folded()),
                       spots));
-    } else if (value instanceof Map<?, ?> entries && type instanceof MapType map) {
+    } else if (value instanceof Map<?, ?> entries && type instanceof ColumnType.MapOf map) {
       entries.forEach(
           (key, item) -> {
-            walk(path, map.getKeyType(), key, spots);
-            walk(path + FieldPath.VALUE, map.getValueType(), item, spots);
+            walk(path, map.key(), key, spots);
+            walk(path + FieldPath.VALUE, map.value(), item, spots);
           });
-    } else if (value instanceof List<?> items && type instanceof ArrayType array) {
-      items.forEach(item -> walk(path + FieldPath.ELEMENT, array.getElementType(), item, spots));
+    } else if (value instanceof List<?> items && type instanceof ColumnType.ListOf array) {
+      items.forEach(item -> walk(path + FieldPath.ELEMENT, array.element(), item, spots));
     } else if (value instanceof Map<?, ?> variant
         && variant.get("value") instanceof byte[] bytes
         && variant.get("metadata") instanceof byte[] names) {
-      walk(path, StringType.STRING, Variants.json(bytes, names), spots);
+      walk(path, ColumnType.Simple.STRING, Installed.one(Variants.class).json(bytes, names), spots);
     }
   }
 
@@ -203,9 +184,5 @@ public final class TextSearch {
                     scope.contract().personalFields().stream(), scope.textColumns().stream())
                 .map(field -> field.path().toLowerCase(Locale.ROOT))
                 .anyMatch(field -> folded.matches(Pattern.quote(field) + "([.\\[{].*)?")));
-  }
-
-  private static String folded(StructField column) {
-    return column.getName().toLowerCase(Locale.ROOT);
   }
 }

@@ -1,6 +1,7 @@
 package dev.lethe.purge;
 
 import dev.lethe.commit.Fences;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.StoredColumns;
 import dev.lethe.delta.TableScan;
@@ -201,7 +202,7 @@ public final class FilePurge {
 
   private static Snapshot requireClean(
       TableSearch search, SubjectMatcher people, Snapshot snapshot) {
-    Findings found = search.at(snapshot);
+    Findings found = search.at(DeltaSnapshot.of(snapshot));
     if (!found.unerased(people).isEmpty()) {
       throw new PeopleReturned(TableRecheck.returned(found, people));
     }

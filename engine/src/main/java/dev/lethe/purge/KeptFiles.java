@@ -1,6 +1,7 @@
 package dev.lethe.purge;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.TableLog;
 import dev.lethe.delta.TableScan;
@@ -82,14 +83,14 @@ final class KeptFiles {
   /** Whether any kept file could hold a wanted person, in a live row or behind a vector. */
   boolean mayHold(TableSearch search, SubjectMatcher wanted) {
     return hidesRows
-        || !search.at(first).unerased(wanted).isEmpty()
+        || !search.at(DeltaSnapshot.of(first)).unerased(wanted).isEmpty()
         || passing.entrySet().stream()
             .anyMatch(
                 files -> {
                   Snapshot then = table.at(files.getKey());
                   return !search
                       .in(
-                          then,
+                          DeltaSnapshot.of(then),
                           TableScan.files(then).stream()
                               .filter(file -> files.getValue().contains(Listing.real(file.path())))
                               .toList())

@@ -72,7 +72,7 @@ final class OldRows {
   Finding of(Snapshot snapshot, Store.Item item) {
     try {
       LooseFiles.Opened loose = open(snapshot, item);
-      Findings found = search.in(loose.view(), List.of(loose.file()));
+      Findings found = search.in(DeltaSnapshot.of(loose.view()), List.of(loose.file()));
       if (holdsSomeoneGone(snapshot, found, suppressed)
           || holdsSomeoneGone(snapshot, found, notLifted)) {
         return Finding.HOLDS_ERASED_ROWS;
@@ -116,7 +116,8 @@ final class OldRows {
   // A compaction in flight copies live rows, so it cannot hold someone whom those have lost.
   private boolean holdsSomeoneGone(Snapshot live, Findings found, SubjectMatcher people) {
     Set<SubjectRef> inFile = found.unerased(people.only(person -> !holds.covers(person))).keySet();
-    return !inFile.isEmpty() && !search.at(live).unerased(people).keySet().containsAll(inFile);
+    return !inFile.isEmpty()
+        && !search.at(DeltaSnapshot.of(live)).unerased(people).keySet().containsAll(inFile);
   }
 
   /**
@@ -153,12 +154,14 @@ final class OldRows {
     for (Store.Item item : files) {
       try {
         LooseFiles.Opened loose = open(snapshot, item);
-        rows.addAll(heldRows(search.in(loose.view(), List.of(loose.file())), held));
+        rows.addAll(
+            heldRows(search.in(DeltaSnapshot.of(loose.view()), List.of(loose.file())), held));
       } catch (Refusal noRows) {
         // A checksum, a deletion vector or a torn file.
       }
     }
-    return !rows.isEmpty() && !heldRows(search.at(snapshot), held).containsAll(rows);
+    return !rows.isEmpty()
+        && !heldRows(search.at(DeltaSnapshot.of(snapshot)), held).containsAll(rows);
   }
 
   private Set<List<@Nullable Object>> heldRows(Findings found, SubjectMatcher held) {

@@ -3,6 +3,7 @@ package dev.lethe.recheck;
 import com.google.common.base.Suppliers;
 import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.delta.Commit;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.LogWriter;
 import dev.lethe.delta.TableLog;
@@ -85,7 +86,7 @@ public final class TableRecheck {
     Findings found =
         new TableSearch(deployment, scope, query.people(), query.byAge())
             .in(
-                snapshot,
+                DeltaSnapshot.of(snapshot),
                 TableScan.files(snapshot).stream()
                     .filter(file -> !clean.contains(file.identity()))
                     .toList());

@@ -4,13 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Masking;
-import dev.lethe.delta.DeltaSnapshot;
-import dev.lethe.delta.LakeTable;
 import dev.lethe.ledger.Reason;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.Connectors;
 import dev.lethe.table.TableMarks;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -48,9 +47,13 @@ public final class CoverageCheck {
 
   /** {@code tables} has the findings of each table that could be read, link sources among them. */
   public CoverageCheck(Deployment deployment, Map<String, Findings> tables) {
+    this(deployment, Connectors.installed(), tables);
+  }
+
+  public CoverageCheck(Deployment deployment, Connectors connectors, Map<String, Findings> tables) {
     this.deployment = deployment;
     this.tables = tables;
-    this.proof = new HashProof(deployment, tables.values());
+    this.proof = new HashProof(deployment, connectors, tables.values());
   }
 
   /** What would hide anyone from a search by digests, which needs no link source. */
@@ -111,19 +114,17 @@ public final class CoverageCheck {
     assessDigests(people, assessment);
     for (SubjectType.Link link : people.type().links()) {
       Contract source = deployment.origin(link).table().contract();
-      Optional.ofNullable(people.failedLinks().get(link.name()))
-          .or(
-              () ->
-                  Optional.of("That table is missing.")
-                      .filter(
-                          missing ->
-                              source.enabled()
-                                  && LakeTable.of(deployment, source).latest().isEmpty()))
-          .ifPresent(
-              why ->
-                  assessment
-                      .obstacles()
-                      .add(new Obstacle(Reason.LINK_SOURCE, cannotLearn(deployment, link) + why)));
+      String why = people.failedLinks().get(link.name());
+      if (why == null
+          && source.enabled()
+          && Connectors.installed().open(deployment, source).current().isEmpty()) {
+        why = "That table is missing.";
+      }
+      if (why != null) {
+        assessment
+            .obstacles()
+            .add(new Obstacle(Reason.LINK_SOURCE, cannotLearn(deployment, link) + why));
+      }
     }
     return assessment.obstacles();
   }
@@ -149,7 +150,7 @@ public final class CoverageCheck {
   private void assessForms(Findings found, KeyColumn column, Knowledge people, Assessment into) {
     ColumnForms forms = found.forms(column);
     String name = "The column " + column.field().path();
-    if (TableMarks.hasOtherTokens(DeltaSnapshot.of(found.snapshot()), deployment.keys())) {
+    if (TableMarks.hasOtherTokens(found.snapshot(), deployment.keys())) {
       into.obstacles()
           .add(
               new Obstacle(

@@ -2,20 +2,18 @@ package dev.lethe.search;
 
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
-import dev.lethe.delta.DeltaSnapshot;
-import dev.lethe.delta.FlatFile;
-import dev.lethe.delta.TableDefinition;
-import dev.lethe.delta.TableScan;
 import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.StandIns;
 import dev.lethe.subject.SubjectMatcher;
+import dev.lethe.table.KeyFilter;
 import dev.lethe.table.RemaskMarks;
+import dev.lethe.table.Schema;
+import dev.lethe.table.Snapshot;
+import dev.lethe.table.Split;
 import dev.lethe.table.TableMarks;
-import io.delta.kernel.Snapshot;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -59,8 +57,8 @@ final class FileSearch {
     this.layout = layout;
     this.terms = terms;
     this.wanted = wanted;
-    this.remasked = RemaskMarks.columns(DeltaSnapshot.of(snapshot));
-    this.sinkWritesHere = TableMarks.of(DeltaSnapshot.of(snapshot)).isPresent();
+    this.remasked = RemaskMarks.columns(snapshot);
+    this.sinkWritesHere = TableMarks.of(snapshot).isPresent();
     List<KeyColumn> origins = linkSources.stream().filter(key -> layout.has(key.field())).toList();
     Stream.concat(layout.usableColumns().stream(), origins.stream())
         .distinct()
@@ -79,7 +77,7 @@ final class FileSearch {
     layout.scope().keyColumns().stream()
         .filter(key -> !key.isId())
         .forEach(key -> links.add(new Watched(key, key.field().steps().folded(), false)));
-    Set<String> columns = new HashSet<>(Set.of(TableDefinition.INGESTED_AT));
+    Set<String> columns = new HashSet<>(Set.of(Schema.INGESTED_AT));
     links.forEach(link -> columns.add(link.path().first()));
     layout.keyPaths().forEach(path -> columns.add(path.first()));
     watched.forEach(column -> columns.add(column.path().first()));
@@ -96,45 +94,54 @@ final class FileSearch {
             wanted);
   }
 
-  Findings search(TableScan.DataFile file) {
-    return (sieve.applies() && FlatFile.suits(snapshot, file)
-            ? sift(file)
-            : Optional.<Findings>empty())
-        .orElseGet(() -> scan(file));
+  Findings search(Split file) {
+    Findings found = new Findings(snapshot, layout);
+    Hits hits = new Hits();
+    KeyFilter matching = sieve.applies() ? new Sifted(found) : new Matching(found);
+    found.rows =
+        snapshot.readRows(
+            file, allColumns, matching, (row, number) -> hits.add(layout.key(row), row, number));
+    hits.noteIn(found);
+    return found;
   }
 
-  /** Gives what {@link #scan} gives, or nothing; a property test holds it to that. */
-  Optional<Findings> sift(TableScan.DataFile file) {
-    try (FlatFile flat = FlatFile.open(snapshot, file)) {
-      long foreignRows =
-          sinkWritesHere ? flat.nulls(TableDefinition.INGESTED_AT).orElse(-1) : flat.rows();
-      if (foreignRows != 0 && foreignRows != flat.rows()) {
-        return Optional.empty();
-      }
-      Findings found = new Findings(snapshot, layout);
-      return sieve
-          .suspects(flat, foreignRows == 0, found)
-          .filter(suspects -> suspects.isEmpty() || flat.reads(allColumns))
-          .map(suspects -> examine(flat, suspects, found));
+  /** Keeps the wanted people's rows, and notes the forms of every row's keys. */
+  private class Matching implements KeyFilter {
+    final Findings found;
+    private final List<ColumnForms> forms;
+
+    Matching(Findings found) {
+      this.found = found;
+      this.forms = watched.stream().map(column -> found.forms(column.column())).toList();
+    }
+
+    @Override
+    public List<String> columns() {
+      return keyColumns;
+    }
+
+    @Override
+    public boolean keeps(Map<String, @Nullable Object> row) {
+      watch(row, forms, found);
+      return layout.verdict(layout.key(row), wanted) != null;
     }
   }
 
-  private Findings examine(FlatFile file, BitSet suspects, Findings found) {
-    List<ColumnForms> forms = watched.stream().map(column -> found.forms(column.column())).toList();
-    Hits hits = new Hits();
-    file.read(
-        allColumns,
-        suspects,
-        (row, number) -> {
-          watch(row, forms, found);
-          List<@Nullable Object> key = layout.key(row);
-          if (layout.verdict(key, wanted) != null) {
-            hits.add(key, row, number);
-          }
-        });
-    hits.noteIn(found);
-    found.flat = true;
-    return found;
+  /** The findings are the same whether or not a reader probes; a property test holds it to that. */
+  private final class Sifted extends Matching implements KeyFilter.Probing {
+    Sifted(Findings found) {
+      super(found);
+    }
+
+    @Override
+    public Optional<List<Probe>> probes(Statistics file) {
+      long foreignRows = sinkWritesHere ? file.nulls(Schema.INGESTED_AT).orElse(-1) : file.rows();
+      if (foreignRows != 0 && foreignRows != file.rows()) {
+        return Optional.empty();
+      }
+      found.onlyOurRows = foreignRows == 0;
+      return Optional.of(sieve.probes(foreignRows == 0, found));
+    }
   }
 
   /**
@@ -179,39 +186,8 @@ final class FileSearch {
     }
   }
 
-  Findings scan(TableScan.DataFile file) {
-    Findings found = new Findings(snapshot, layout);
-    List<ColumnForms> forms = watched.stream().map(column -> found.forms(column.column())).toList();
-    Set<List<@Nullable Object>> keys = new HashSet<>();
-    new TableScan(snapshot, keyColumns)
-        .read(
-            file,
-            row -> {
-              found.rows++;
-              watch(row, forms, found);
-              List<@Nullable Object> key = layout.key(row);
-              if (layout.verdict(key, wanted) != null) {
-                keys.add(key);
-              }
-            });
-    if (!keys.isEmpty()) {
-      Hits hits = new Hits();
-      new TableScan(snapshot, allColumns)
-          .readNumbered(
-              file,
-              (row, number) -> {
-                List<@Nullable Object> key = layout.key(row);
-                if (keys.contains(key)) {
-                  hits.add(key, row, number);
-                }
-              });
-      hits.noteIn(found);
-    }
-    return found;
-  }
-
   private void watch(Map<String, @Nullable Object> row, List<ColumnForms> forms, Findings found) {
-    boolean ourRow = sinkWritesHere && row.get(TableDefinition.INGESTED_AT) != null;
+    boolean ourRow = sinkWritesHere && row.get(Schema.INGESTED_AT) != null;
     found.onlyOurRows &= ourRow;
     for (Watched link : links) {
       String type = link.column().type().name();

@@ -1,22 +1,19 @@
 package dev.lethe.search;
 
-import dev.lethe.delta.TableScan;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.KeyJudge;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Verdict;
-import io.delta.kernel.Snapshot;
+import dev.lethe.table.Snapshot;
+import dev.lethe.table.Split;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What a search saw in one snapshot of a table, or in some of its files. */
@@ -31,19 +28,13 @@ public final class Findings {
 
   long rows;
 
-  private final List<TableScan.DataFile> filesWithMatches = new ArrayList<>();
+  private final List<Split> filesWithMatches = new ArrayList<>();
   private long rowsInThoseFiles;
 
   /** In one file, the numbers of the rows that have each matching key. */
   final Map<List<@Nullable Object>, int[]> rowNumbers = new HashMap<>();
 
-  /** Whether that file's key and personal columns are flat. */
-  boolean flat;
-
-  private final Map<TableScan.DataFile, Map<List<@Nullable Object>, int[]>> matchedRows =
-      new LinkedHashMap<>();
-
-  private boolean onlyFlatFiles = true;
+  private final Map<Split, Map<List<@Nullable Object>, int[]>> matchedRows = new LinkedHashMap<>();
 
   /** Whether Lethe wrote every row of the files that have matches. */
   boolean onlyOurRows = true;
@@ -97,7 +88,7 @@ public final class Findings {
         name -> new ColumnForms());
   }
 
-  public List<TableScan.DataFile> filesWithMatches() {
+  public List<Split> filesWithMatches() {
     return filesWithMatches;
   }
 
@@ -106,19 +97,8 @@ public final class Findings {
     return onlyOurRows && rowsInThoseFiles <= mostRows;
   }
 
-  /** The matching rows of each file, if all of those files are ours and flat. */
-  public Optional<Map<TableScan.DataFile, BitSet>> flatMatches() {
-    Map<TableScan.DataFile, BitSet> flatMatches = new HashMap<>();
-    matchedRows.forEach(
-        (file, byKey) ->
-            byKey.values().stream()
-                .flatMapToInt(IntStream::of)
-                .forEach(flatMatches.computeIfAbsent(file, same -> new BitSet())::set));
-    return Optional.of(flatMatches).filter(all -> onlyOurRows && onlyFlatFiles);
-  }
-
   /** For each file with matches, the numbers of the rows that have each key. */
-  public Map<TableScan.DataFile, Map<List<@Nullable Object>, int[]>> matchedRows() {
+  public Map<Split, Map<List<@Nullable Object>, int[]>> matchedRows() {
     return matchedRows;
   }
 
@@ -131,7 +111,6 @@ public final class Findings {
       Map<List<@Nullable Object>, int[]> rowNumbers,
       Map<String, ColumnForms> forms,
       Set<String> typesWithoutId,
-      boolean flat,
       boolean onlyOurRows) {
     @Override
     public String toString() {
@@ -140,13 +119,12 @@ public final class Findings {
   }
 
   OfFile ofFile() {
-    return new OfFile(rows, matches, rowNumbers, forms, typesWithoutId, flat, onlyOurRows);
+    return new OfFile(rows, matches, rowNumbers, forms, typesWithoutId, onlyOurRows);
   }
 
-  void add(TableScan.DataFile file, OfFile part) {
+  void add(Split file, OfFile part) {
     if (!part.matches.isEmpty()) {
       matchedRows.put(file, part.rowNumbers);
-      onlyFlatFiles &= part.flat;
       filesWithMatches.add(file);
       rowsInThoseFiles += part.rows;
       onlyOurRows &= part.onlyOurRows;

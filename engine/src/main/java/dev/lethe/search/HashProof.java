@@ -1,17 +1,17 @@
 package dev.lethe.search;
 
 import dev.lethe.contract.FieldPath;
-import dev.lethe.delta.DeltaSnapshot;
-import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.TableDefinition;
-import dev.lethe.delta.TableScan;
 import dev.lethe.record.Values;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.Connectors;
+import dev.lethe.table.KeyFilter;
+import dev.lethe.table.Schema;
+import dev.lethe.table.Snapshot;
+import dev.lethe.table.Split;
 import dev.lethe.table.TableMarks;
-import io.delta.kernel.Snapshot;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -36,13 +36,15 @@ final class HashProof {
   }
 
   private final Deployment deployment;
+  private final Connectors connectors;
   private final IdentifierForms terms;
   private final Map<String, List<ColumnForms>> byKind = new LinkedHashMap<>();
   private final Map<ColumnForms, Scheme> proven = new HashMap<>();
   private final Set<String> kindsSeenInClear = new HashSet<>();
 
-  HashProof(Deployment deployment, Collection<Findings> tables) {
+  HashProof(Deployment deployment, Connectors connectors, Collection<Findings> tables) {
     this.deployment = deployment;
+    this.connectors = connectors;
     this.terms = new IdentifierForms(deployment);
     for (Findings table : tables) {
       for (KeyColumn column : columns(table.layout().scope())) {
@@ -77,8 +79,9 @@ final class HashProof {
       for (KeyColumn column : columns(table)) {
         if (kind(column).equals(kind) && !hashed.stream().allMatch(proven::containsKey)) {
           try {
-            LakeTable.of(deployment, table.contract())
-                .latest()
+            connectors
+                .open(deployment, table.contract())
+                .current()
                 .ifPresent(snapshot -> compare(snapshot, column, samples, hashed));
           } catch (RuntimeException unreadable) {
             // It might have refuted the salt, so it must not leave it looking merely untested.
@@ -95,9 +98,9 @@ final class HashProof {
       Map<String, List<ColumnForms>> samples,
       List<ColumnForms> hashed) {
     FieldPath path = column.field().steps().folded();
-    TableScan scan = new TableScan(snapshot, List.of(path.first(), TableDefinition.INGESTED_AT));
+    List<String> columns = List.of(path.first(), Schema.INGESTED_AT);
     boolean sinkWritesHere =
-        TableMarks.of(DeltaSnapshot.of(snapshot))
+        TableMarks.of(snapshot)
             .filter(marks -> marks.tokenKey().equals(deployment.keys().token().fingerprint()))
             .isPresent();
     BiConsumer<String, Scheme> note =
@@ -105,13 +108,15 @@ final class HashProof {
             samples
                 .getOrDefault(hash, List.of())
                 .forEach(found -> proven.putIfAbsent(found, scheme));
-    for (TableScan.DataFile file : TableScan.files(snapshot)) {
+    for (Split file : snapshot.splits()) {
       if (hashed.stream().allMatch(proven::containsKey)) {
         return;
       }
-      scan.read(
+      snapshot.readRows(
           file,
-          row -> {
+          columns,
+          KeyFilter.ALL_ROWS,
+          (row, number) -> {
             Object value = terms.identifying(column.field(), path.valueIn(row));
             if (value != null && !IdentifierForms.isHash(value)) {
               kindsSeenInClear.add(kind(column));
@@ -119,9 +124,7 @@ final class HashProof {
                   .existingHash(Values.text(value))
                   .ifPresent(hash -> note.accept(hash, Scheme.SALT));
               note.accept(terms.token(value), Scheme.TOKEN);
-            } else if (value != null
-                && sinkWritesHere
-                && row.get(TableDefinition.INGESTED_AT) != null) {
+            } else if (value != null && sinkWritesHere && row.get(Schema.INGESTED_AT) != null) {
               note.accept((String) value, Scheme.TOKEN);
             }
           });

@@ -1,14 +1,14 @@
 package dev.lethe.search;
 
-import dev.lethe.delta.Cluster;
-import dev.lethe.delta.TableScan;
 import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Term;
-import io.delta.kernel.Snapshot;
+import dev.lethe.table.Cluster;
+import dev.lethe.table.Snapshot;
+import dev.lethe.table.Split;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -22,7 +22,7 @@ record SearchTask(
     boolean byAge)
     implements Cluster.Work<Findings.OfFile> {
   @Override
-  public Function<TableScan.DataFile, Findings.OfFile> on(Snapshot snapshot) {
+  public Function<Split, Findings.OfFile> on(Snapshot snapshot) {
     IdentifierForms keyless = terms.terms();
     FileSearch search =
         new FileSearch(

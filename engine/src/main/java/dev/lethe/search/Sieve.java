@@ -4,29 +4,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.contract.Field;
 import dev.lethe.contract.Masking;
-import dev.lethe.delta.DeltaSnapshot;
-import dev.lethe.delta.DeltaTypes;
-import dev.lethe.delta.FlatFile;
 import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.RowJudge;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.ColumnType;
+import dev.lethe.table.KeyFilter;
 import dev.lethe.table.RemaskMarks;
+import dev.lethe.table.Snapshot;
 import dev.lethe.text.Ascii;
-import io.delta.kernel.Snapshot;
-import io.delta.kernel.types.DataType;
-import io.delta.kernel.types.IntegerType;
-import io.delta.kernel.types.LongType;
-import io.delta.kernel.types.StringType;
-import java.util.BitSet;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Reads a file's id columns as bytes, and keeps only the rows that need a closer look. For the
+ * Tests a file's id columns as bytes, and keeps only the rows that need a closer look. For the
  * others, it notes in the findings all that {@link FileSearch} would have noted.
  */
 final class Sieve {
@@ -51,7 +45,7 @@ final class Sieve {
     this.columns = columns;
     List<KeyColumn> links = scope.keyColumns().stream().filter(key -> !key.isId()).toList();
     this.judge = layout.judge();
-    this.remasked = RemaskMarks.columns(DeltaSnapshot.of(snapshot));
+    this.remasked = RemaskMarks.columns(snapshot);
     this.applies =
         scope.copyOf().isEmpty()
             && judge.textColumns().stream().allMatch(text -> isPlain(snapshot, text))
@@ -61,55 +55,48 @@ final class Sieve {
   }
 
   private static boolean isPlain(Snapshot snapshot, Field field) {
-    DataType type =
-        DeltaTypes.find(snapshot.getSchema(), field.steps()).orElseThrow().getDataType();
-    boolean whole = type instanceof LongType || type instanceof IntegerType;
+    ColumnType type = snapshot.schema().find(field.steps()).orElseThrow().type();
+    boolean whole = type == ColumnType.Simple.LONG || type == ColumnType.Simple.INTEGER;
     return field.steps().steps().size() == 1
         && !field.isMaskedBy(Masking.Strategy.ENCRYPT)
-        && (type instanceof StringType || (whole && field.masking().isEmpty()));
+        && (type == ColumnType.Simple.STRING || (whole && field.masking().isEmpty()));
   }
 
   boolean applies() {
     return applies;
   }
 
-  /** Empty for a file whose columns it cannot read. Either all its rows are ours, or none. */
-  Optional<BitSet> suspects(FlatFile file, boolean ours, Findings found) {
-    List<String> texts =
-        judge.textColumns().stream().map(text -> text.steps().folded().first()).toList();
-    if (!file.reads(columns.stream().map(Sieve::name).toList()) || !file.reads(texts)) {
-      return Optional.empty();
-    }
-    BitSet suspects = new BitSet();
-    found.rows = file.rows();
-    found.onlyOurRows = ours || file.rows() == 0;
+  /** The tests for one file. Either all its rows are ours, or none. */
+  List<KeyFilter.Probe> probes(boolean ours, Findings found) {
+    List<KeyFilter.Probe> probes = new ArrayList<>();
     for (KeyColumn column : columns) {
       ColumnForms forms = found.forms(column);
       boolean ourHashes = ours || remasked.contains(column.field().path());
       boolean hashed = column.field().isMaskedBy(Masking.Strategy.HASH);
       boolean nullIsSuspect = column.isId() && scope.hasLinks(column.type());
-      file.select(
-          name(column),
-          (text, start, length) -> {
-            if (Ascii.isDigest(text, start, length) ? forms.wantsHashes(ourHashes) : hashed) {
-              forms.see(terms, column.field(), new String(text, start, length, UTF_8), ourHashes);
-            }
-            return column.isId() && !terms.isNobodysId(text, start, length, wanted);
-          },
-          nullIsSuspect,
-          suspects);
+      probes.add(
+          new KeyFilter.Probe(
+              name(column.field()),
+              (text, start, length) -> {
+                if (Ascii.isDigest(text, start, length) ? forms.wantsHashes(ourHashes) : hashed) {
+                  forms.see(
+                      terms, column.field(), new String(text, start, length, UTF_8), ourHashes);
+                }
+                return column.isId() && !terms.isNobodysId(text, start, length, wanted);
+              },
+              nullIsSuspect));
     }
-    texts.forEach(
-        name ->
-            file.select(
-                name,
-                (text, start, length) -> judge.textMayName(text, start, length, wanted),
-                false,
-                suspects));
-    return Optional.of(suspects);
+    for (Field field : judge.textColumns()) {
+      probes.add(
+          new KeyFilter.Probe(
+              name(field),
+              (text, start, length) -> judge.textMayName(text, start, length, wanted),
+              false));
+    }
+    return probes;
   }
 
-  private static String name(KeyColumn column) {
-    return column.field().steps().folded().first();
+  private static String name(Field field) {
+    return field.steps().folded().first();
   }
 }

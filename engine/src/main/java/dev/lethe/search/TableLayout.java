@@ -6,9 +6,6 @@ import static java.util.stream.Collectors.toSet;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.FieldType;
-import dev.lethe.delta.DeltaSnapshot;
-import dev.lethe.delta.DeltaTypes;
-import dev.lethe.delta.TableDefinition;
 import dev.lethe.ledger.Reason;
 import dev.lethe.record.Conversions;
 import dev.lethe.settings.SubjectType;
@@ -20,14 +17,11 @@ import dev.lethe.subject.StandIns;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Verdict;
+import dev.lethe.table.Column;
+import dev.lethe.table.ColumnType;
+import dev.lethe.table.Schema;
+import dev.lethe.table.Snapshot;
 import dev.lethe.table.TableMarks;
-import io.delta.kernel.Snapshot;
-import io.delta.kernel.types.BinaryType;
-import io.delta.kernel.types.DataType;
-import io.delta.kernel.types.StringType;
-import io.delta.kernel.types.StructField;
-import io.delta.kernel.types.StructType;
-import io.delta.kernel.types.VariantType;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,10 +35,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A contract laid over the columns that its table really has. */
 public final class TableLayout implements KeyJudge {
-  private static final String CONSTRAINT = "delta.constraints.";
 
   private final TableScope scope;
-  private final StructType schema;
+  private final Snapshot snapshot;
+  private final Schema schema;
   private final RowJudge judge;
   private final List<FieldPath> keyPaths = new ArrayList<>();
   private final List<Field> erasable;
@@ -55,7 +49,8 @@ public final class TableLayout implements KeyJudge {
   /** With {@code byAge}, a row's age is a part of its key, so that lifts can spare new rows. */
   TableLayout(TableScope scope, IdentifierForms terms, Snapshot snapshot, boolean byAge) {
     this.scope = scope;
-    this.schema = snapshot.getSchema();
+    this.snapshot = snapshot;
+    this.schema = snapshot.schema();
     List<KeyColumn> usable =
         scope.keyColumns().stream().filter(key -> obstacle(key).isEmpty()).toList();
     this.judge =
@@ -64,8 +59,7 @@ public final class TableLayout implements KeyJudge {
     judge.paths().forEach(path -> keyPaths.add(path.folded()));
     Optional<FieldPath> age =
         byAge
-            ? agePath(
-                TableMarks.of(DeltaSnapshot.of(snapshot)).filter(TableMarks::streamed).isPresent())
+            ? agePath(TableMarks.of(snapshot).filter(TableMarks::streamed).isPresent())
             : Optional.empty();
     age.ifPresent(keyPaths::add);
     this.hasAge = age.isPresent();
@@ -79,14 +73,9 @@ public final class TableLayout implements KeyJudge {
         erasable.stream()
             .filter(
                 field ->
-                    scope.contract().forbidsNull(field)
-                        || !column(field).orElseThrow().isNullable())
+                    scope.contract().forbidsNull(field) || !column(field).orElseThrow().nullable())
             .collect(toSet());
-    String checks =
-        snapshot.getTableProperties().entrySet().stream()
-            .filter(property -> property.getKey().startsWith(CONSTRAINT))
-            .map(property -> property.getValue().toLowerCase(Locale.ROOT))
-            .collect(joining(" "));
+    String checks = String.join(" ", snapshot.constraints().values()).toLowerCase(Locale.ROOT);
     this.neverNullOrChecked =
         erasable.stream()
             .filter(
@@ -135,7 +124,7 @@ public final class TableLayout implements KeyJudge {
   }
 
   private boolean isText(Field field) {
-    return column(field).filter(column -> column.getDataType() instanceof StringType).isPresent();
+    return column(field).filter(column -> column.type() == ColumnType.Simple.STRING).isPresent();
   }
 
   List<Field> erasable() {
@@ -181,8 +170,8 @@ public final class TableLayout implements KeyJudge {
             .takeWhile(step -> !step.equals(FieldPath.ELEMENT) && !step.equals(FieldPath.VALUE))
             .toList();
     return (StandIns.PREFIX.startsWith(text) || StandIns.mayBeErased(text))
-        && DeltaTypes.find(schema, new FieldPath(outer))
-            .map(column -> String.valueOf(column.getMetadata().get("__CHAR_VARCHAR_TYPE_STRING")))
+        && snapshot
+            .sizedType(new FieldPath(outer))
             .filter(declared -> declared.contains("char(" + text.length() + ")"))
             .isPresent();
   }
@@ -192,19 +181,19 @@ public final class TableLayout implements KeyJudge {
   }
 
   Optional<String> obstacle(KeyColumn key) {
-    Optional<DataType> type = column(key.field()).map(StructField::getDataType);
+    Optional<ColumnType> type = column(key.field()).map(Column::type);
     String column = "The column " + key.field().path();
     if (type.isEmpty()) {
       return Optional.of(
           column
               + " is in the contract and not in the table. Mend the contract"
-              + (schema.fieldNames().stream().anyMatch(key.field().path()::equalsIgnoreCase)
+              + (schema.names().stream().anyMatch(key.field().path()::equalsIgnoreCase)
                   ? ": a name with a dot goes in backticks."
                   : "."));
     }
-    if (type.get() instanceof BinaryType
-        || type.get() instanceof VariantType
-        || !DeltaTypes.children(type.get()).isEmpty()) {
+    if (type.get() == ColumnType.Simple.BINARY
+        || type.get() == ColumnType.Simple.VARIANT
+        || !type.get().children().isEmpty()) {
       return Optional.of(column + " is binary or nested in the table, so Lethe cannot search it.");
     }
     return key.obstacle();
@@ -236,22 +225,22 @@ public final class TableLayout implements KeyJudge {
   }
 
   boolean mayBeRenamed(Field absent) {
-    return DeltaTypes.find(schema, new FieldPath(List.of(absent.steps().first()))).isPresent()
-        || schema.fieldNames().stream()
+    return schema.has(new FieldPath(List.of(absent.steps().first())))
+        || schema.names().stream()
             .anyMatch(name -> !name.startsWith("_") && scope.contract().field(name).isEmpty());
   }
 
-  private Optional<StructField> column(Field field) {
-    return DeltaTypes.find(schema, field.steps());
+  private Optional<Column> column(Field field) {
+    return schema.find(field.steps());
   }
 
   private Optional<FieldPath> agePath(boolean streamed) {
     // Where our sink writes, its own time comes first: the contract's column may be backdated.
     Stream<String> first =
-        streamed ? Stream.of(TableDefinition.INGESTED_AT) : scope.contract().ageColumn().stream();
-    return Stream.concat(first, Stream.of("_lakelogic_processed_at", TableDefinition.INGESTED_AT))
+        streamed ? Stream.of(Schema.INGESTED_AT) : scope.contract().ageColumn().stream();
+    return Stream.concat(first, Stream.of("_lakelogic_processed_at", Schema.INGESTED_AT))
         .map(name -> new FieldPath(List.of(name)).folded())
-        .filter(path -> DeltaTypes.find(schema, path).isPresent())
+        .filter(schema::has)
         .findFirst();
   }
 }

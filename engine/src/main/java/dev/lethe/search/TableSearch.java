@@ -2,17 +2,15 @@ package dev.lethe.search;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.delta.Cluster;
-import dev.lethe.delta.TableScan;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.HashOnly;
 import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.TableScope;
-import io.delta.kernel.Snapshot;
-import io.delta.kernel.types.StructType;
-import java.util.HashMap;
+import dev.lethe.table.Cluster;
+import dev.lethe.table.Snapshot;
+import dev.lethe.table.Split;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * each is read once: the query after a rewrite costs only the files that it wrote.
  */
 public final class TableSearch {
-  private record Definition(StructType schema, Map<String, String> properties) {}
+  private record Definition(String schema, Map<String, String> constraints) {}
 
   private final Deployment deployment;
   private final TableScope scope;
@@ -55,14 +53,12 @@ public final class TableSearch {
   }
 
   public Findings at(Snapshot snapshot) {
-    return in(snapshot, TableScan.files(snapshot));
+    return in(snapshot, snapshot.splits());
   }
 
   /** Searches only these files of a snapshot. */
-  public Findings in(Snapshot snapshot, List<TableScan.DataFile> files) {
-    Map<String, String> properties = new HashMap<>(snapshot.getTableProperties());
-    properties.keySet().removeIf(key -> !key.startsWith("delta.constraints."));
-    Definition now = new Definition(snapshot.getSchema(), properties);
+  public Findings in(Snapshot snapshot, List<? extends Split> files) {
+    Definition now = new Definition(snapshot.schemaText(), snapshot.constraints());
     if (!now.equals(definition)) {
       byFile.clear();
       definition = now;
@@ -70,8 +66,7 @@ public final class TableSearch {
     TableLayout layout = new TableLayout(scope, terms, snapshot, byAge);
     List<KeyColumn> linkSources = deployment.linkSources(scope);
     // People who are known by digests or hashes alone, or are in a copy, are found with a key,
-    // which
-    // stays here.
+    // which stays here.
     wanted
         .listed()
         .filter(owners -> scope.copyOf().isEmpty() && !owners.containsKey(HashOnly.MARK))
@@ -92,7 +87,10 @@ public final class TableSearch {
     return findings;
   }
 
-  private List<TableScan.DataFile> unread(List<TableScan.DataFile> files) {
-    return files.stream().filter(file -> !byFile.containsKey(file.identity())).toList();
+  private List<Split> unread(List<? extends Split> files) {
+    return files.stream()
+        .filter(file -> !byFile.containsKey(file.identity()))
+        .map(Split.class::cast)
+        .toList();
   }
 }

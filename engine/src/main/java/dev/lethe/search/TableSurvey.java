@@ -2,13 +2,14 @@ package dev.lethe.search;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.delta.Cluster;
-import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.OpenTables;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.Cluster;
+import dev.lethe.table.Connectors;
+import dev.lethe.table.OpenTables;
+import dev.lethe.table.Table;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +28,13 @@ public final class TableSurvey {
   /** Searches the tables in scope of these types, and those from which their links are learnt. */
   public TableSurvey(
       Deployment deployment, Set<SubjectType> types, SubjectMatcher wanted, boolean byAge) {
-    this(deployment, types, wanted, byAge, new OpenTables(deployment), Cluster.NONE);
+    this(
+        deployment,
+        types,
+        wanted,
+        byAge,
+        new OpenTables(deployment, Connectors.installed()),
+        Cluster.NONE);
   }
 
   /** The same, through tables that remember what earlier surveys have read of their logs. */
@@ -55,16 +62,16 @@ public final class TableSurvey {
             table -> {
               try {
                 table(table)
-                    .latest()
+                    .current()
                     .ifPresent(snapshot -> findings.put(table.name(), search(table).at(snapshot)));
               } catch (RuntimeException failure) {
                 failures.put(table.name(), Obstacle.unreadable(failure));
               }
             });
-    this.reach = new CoverageCheck(deployment, findings);
+    this.reach = new CoverageCheck(deployment, open.connectors(), findings);
   }
 
-  public LakeTable table(TableScope table) {
+  public Table table(TableScope table) {
     return open.of(table);
   }
 

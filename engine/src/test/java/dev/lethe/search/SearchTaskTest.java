@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.delta.Append;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.TableDefinition;
 import dev.lethe.delta.rewrite.NearCluster;
 import dev.lethe.fixture.Setups;
@@ -14,7 +15,7 @@ import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
-import io.delta.kernel.Snapshot;
+import dev.lethe.table.Snapshot;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +63,7 @@ class SearchTaskTest {
                     terms.ofId(rider, "A").stream(),
                     terms.ofLink(rider, rider.links().get(0), "+447700900123").stream())
                 .collect(toMap(term -> term, term -> List.of(new SubjectRef(1)))));
-    Snapshot snapshot = definition.table().require();
+    Snapshot snapshot = DeltaSnapshot.of(definition.table().require());
     NearCluster cluster = new NearCluster();
 
     Findings there = new TableSearch(deployment, scope, wanted, false, cluster).at(snapshot);

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.delta.Append;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.TableDefinition;
-import dev.lethe.delta.TableScan;
 import dev.lethe.fixture.Awkward;
 import dev.lethe.fixture.Setups;
 import dev.lethe.settings.SubjectType;
@@ -14,7 +14,8 @@ import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Term;
-import io.delta.kernel.Snapshot;
+import dev.lethe.table.KeyFilter;
+import dev.lethe.table.Snapshot;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -78,23 +80,26 @@ class SieveTest {
       }
       new Append(definition.table(), definition.table().require(), rows, List.of())
           .commit(Map.of());
-      Snapshot snapshot = definition.table().require();
-      FileSearch search =
-          new FileSearch(
-              deployment.linkSources(deployment.table("t")),
-              snapshot,
-              new TableLayout(deployment.table("t"), terms, snapshot, false),
-              terms,
-              wanted(deployment, terms));
-      TableScan.DataFile file = TableScan.files(snapshot).get(0);
-      Findings scanned = search.scan(file);
-      assertThat(search.sift(file).orElseThrow())
+      Snapshot snapshot = DeltaSnapshot.of(definition.table().require());
+      Function<Snapshot, Findings> search =
+          view ->
+              new FileSearch(
+                      deployment.linkSources(deployment.table("t")),
+                      view,
+                      new TableLayout(deployment.table("t"), terms, view, false),
+                      terms,
+                      wanted(deployment, terms))
+                  .search(view.splits().get(0));
+      Findings scanned = search.apply(Probes.withheld(snapshot));
+      List<KeyFilter.Probe> used = new ArrayList<>();
+      assertThat(search.apply(Probes.noted(snapshot, used)))
           .as("seed " + seed)
           .usingRecursiveComparison()
           .ignoringCollectionOrder()
           .withEqualsForType(Match::equals, Match.class)
           .comparingOnlyFields("matches", "forms", "typesWithoutId", "rows", "onlyOurRows")
           .isEqualTo(scanned);
+      assertThat(used).as("seed " + seed).isNotEmpty();
       matched += scanned.matches().size();
     }
     assertThat(matched).isGreaterThan(500);

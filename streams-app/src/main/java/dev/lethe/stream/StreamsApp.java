@@ -3,7 +3,7 @@ package dev.lethe.stream;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lethe.delta.ContractDrift;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
@@ -18,6 +18,7 @@ import dev.lethe.sink.Sinks;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.sink.TableWriter;
 import dev.lethe.subject.Deployment;
+import dev.lethe.table.ContractDrift;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -119,7 +120,9 @@ public final class StreamsApp implements AutoCloseable {
           .ifPresent(
               snapshot ->
                   ContractDrift.unmasked(
-                          table.scope().contract(), snapshot, ContractDrift.SAMPLE_ROWS)
+                          table.scope().contract(),
+                          DeltaSnapshot.of(snapshot),
+                          ContractDrift.SAMPLE_ROWS)
                       .forEach(
                           field ->
                               LOG.warn("{}.{}", table.name(), ContractDrift.unmaskedNote(field))));

@@ -9,6 +9,7 @@ import dev.lethe.table.Snapshot;
 import dev.lethe.table.Split;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Kernel's snapshot, as the engine sees it. Wrapping one costs nothing. */
 public final class DeltaSnapshot implements Snapshot {
+  private static final String CONSTRAINT = "delta.constraints.";
+
   private final io.delta.kernel.Snapshot kernel;
   private final Map<Set<String>, TableScan> scans = new ConcurrentHashMap<>();
   private volatile @Nullable Schema schema;
@@ -96,6 +99,19 @@ public final class DeltaSnapshot implements Snapshot {
     return "true".equalsIgnoreCase(properties().get("delta.appendOnly"))
         ? Optional.of("The table forbids changes to its rows. Set delta.appendOnly to false.")
         : Optional.empty();
+  }
+
+  @Override
+  public Map<String, String> constraints() {
+    Map<String, String> checks = new HashMap<>();
+    properties()
+        .forEach(
+            (key, condition) -> {
+              if (key.startsWith(CONSTRAINT)) {
+                checks.put(key.substring(CONSTRAINT.length()), condition);
+              }
+            });
+    return checks;
   }
 
   @Override

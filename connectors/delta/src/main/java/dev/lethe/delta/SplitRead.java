@@ -82,10 +82,13 @@ final class SplitRead {
           .scan(notInPages.stream().map(KeyFilter.Probe::column).toList())
           .readNumbered(
               file,
-              (row, number) ->
-                  notInPages.stream()
-                      .filter(probe -> probe.passes(row.get(probe.column())))
-                      .forEach(passed -> suspects.set(number)));
+              (row, number) -> {
+                for (KeyFilter.Probe probe : notInPages) {
+                  if (probe.passes(row.get(probe.column()))) {
+                    suspects.set(number);
+                  }
+                }
+              });
     }
     return suspects;
   }

@@ -28,6 +28,26 @@ public interface KeyFilter {
     };
   }
 
+  /** Wants the rows that pass a probe. A reader may give others too, so the caller looks again. */
+  static KeyFilter anyOf(List<Probe> probes) {
+    return new Probing() {
+      @Override
+      public Collection<String> columns() {
+        return List.of();
+      }
+
+      @Override
+      public boolean keeps(Map<String, @Nullable Object> row) {
+        return true;
+      }
+
+      @Override
+      public Optional<List<Probe>> probes(Statistics split) {
+        return Optional.of(probes);
+      }
+    };
+  }
+
   /** The top-level columns that {@link #keeps} needs. */
   Collection<String> columns();
 

@@ -47,6 +47,9 @@ public interface Snapshot {
     return Optional.empty();
   }
 
+  /** The SQL conditions that every row must meet, by their names. */
+  Map<String, String> constraints();
+
   /** All its live rows, in a list that the caller may change. */
   List<Split> splits();
 

@@ -1,6 +1,5 @@
 package dev.lethe.targets.folder;
 
-import dev.lethe.delta.ContractDrift;
 import dev.lethe.hold.ActiveHolds;
 import dev.lethe.ledger.Reason;
 import dev.lethe.search.CoverageCheck;
@@ -11,6 +10,7 @@ import dev.lethe.subject.Deployment;
 import dev.lethe.subject.RawRecords;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
+import dev.lethe.table.ContractDrift;
 import dev.lethe.targets.Job;
 import dev.lethe.targets.Matches;
 import dev.lethe.targets.Search;

@@ -5,11 +5,10 @@ import dev.lethe.commit.Fences;
 import dev.lethe.commit.TableCommits;
 import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.delta.CatalogPins;
-import dev.lethe.delta.Cluster;
-import dev.lethe.delta.ContractDrift;
-import dev.lethe.delta.OpenTables;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.OtherReaders;
 import dev.lethe.delta.OtherTables;
+import dev.lethe.delta.connector.DeltaTable;
 import dev.lethe.fault.Refusal;
 import dev.lethe.hold.ActiveHolds;
 import dev.lethe.ledger.Outcome;
@@ -24,8 +23,11 @@ import dev.lethe.search.TableSurvey;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.Clones;
+import dev.lethe.table.Cluster;
 import dev.lethe.table.Connectors;
+import dev.lethe.table.ContractDrift;
 import dev.lethe.table.OldData;
+import dev.lethe.table.OpenTables;
 import dev.lethe.targets.FreeNumbers;
 import dev.lethe.targets.Job;
 import dev.lethe.targets.Search;
@@ -57,7 +59,7 @@ public final class DeltaTables implements TargetKind {
       Cluster cluster) {
     this.cluster = cluster;
     this.deployment = deployment;
-    this.tables = new OpenTables(deployment);
+    this.tables = new OpenTables(deployment, Connectors.installed());
     this.book = book;
     this.fences = fences;
     this.commits = commits;
@@ -159,10 +161,12 @@ public final class DeltaTables implements TargetKind {
     public boolean fenceSink() {
       boolean streamed =
           findings()
-              .filter(found -> Fences.isStreamed(deployment, scope, found.snapshot()))
+              .filter(
+                  found ->
+                      Fences.isStreamed(deployment, scope, DeltaSnapshot.kernel(found.snapshot())))
               .isPresent();
       if (streamed) {
-        fences.fence(tables.of(scope));
+        fences.fence(DeltaTable.lake(tables.of(scope)));
       }
       return streamed;
     }
@@ -201,7 +205,7 @@ public final class DeltaTables implements TargetKind {
       try {
         return findings()
             .map(Findings::snapshot)
-            .or(() -> tables.of(scope).latest())
+            .or(() -> tables.of(scope).current())
             .filter(snapshot -> !ContractDrift.undeclared(scope.contract(), snapshot).isEmpty())
             .map(snapshot -> List.of(new Outcome.Gap("undeclared_columns", name())))
             .orElse(List.of());
@@ -215,7 +219,10 @@ public final class DeltaTables implements TargetKind {
     private Optional<String> otherReaders() {
       return scope.contract().erasure() == ErasureStrategy.NOT_APPLICABLE
           ? Optional.empty()
-          : findings().map(Findings::snapshot).flatMap(OtherReaders::obstacle);
+          : findings()
+              .map(Findings::snapshot)
+              .map(DeltaSnapshot::kernel)
+              .flatMap(OtherReaders::obstacle);
     }
 
     private Optional<Findings> findings() {

@@ -58,7 +58,7 @@ final class RewritePlans {
     return new Rewrite(
         Hmac.randomHex(),
         folder,
-        found.snapshot().getVersion() + 1,
+        found.snapshot().version() + 1,
         layout.scope().contract(),
         layout.keyPaths(),
         List.copyOf(rows.values()),

@@ -2,8 +2,10 @@ package dev.lethe.targets.table;
 
 import dev.lethe.commit.Fences;
 import dev.lethe.commit.TableCommits;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.TableScan;
+import dev.lethe.delta.connector.DeltaTable;
 import dev.lethe.delta.rewrite.MatchedFiles;
 import dev.lethe.delta.rewrite.TableRewriter;
 import dev.lethe.fault.Faults;
@@ -21,6 +23,7 @@ import dev.lethe.subject.TableScope;
 import dev.lethe.table.CommitConflict;
 import dev.lethe.table.Rewrite;
 import dev.lethe.table.RewriteFailure;
+import dev.lethe.table.Split;
 import dev.lethe.targets.Blocked;
 import dev.lethe.targets.FreeNumbers;
 import dev.lethe.targets.Job;
@@ -29,6 +32,7 @@ import dev.lethe.targets.Tally;
 import dev.lethe.targets.Target;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -81,7 +85,7 @@ final class TableErasure implements Target.Erasure {
     this.allJobs = jobs;
     this.holds = holds;
     this.search = survey.search(scope);
-    this.table = survey.table(scope);
+    this.table = DeltaTable.lake(survey.table(scope));
     this.found = survey.findings(scope).orElseThrow();
   }
 
@@ -91,7 +95,7 @@ final class TableErasure implements Target.Erasure {
     streamed = Fences.isStreamed(deployment, scope, table.require());
     if (!streamed) {
       // A fence fails other programs' writes, so it is set only with a rewrite, in its very commit.
-      found = search.at(table.require());
+      found = search.at(DeltaSnapshot.of(table.require()));
       return;
     }
     List<Job> jobs = withWork(allJobs);
@@ -124,7 +128,7 @@ final class TableErasure implements Target.Erasure {
   @Override
   public void verify() {
     if (rewritten) {
-      found = search.at(table.require());
+      found = search.at(DeltaSnapshot.of(table.require()));
     }
   }
 
@@ -146,7 +150,7 @@ final class TableErasure implements Target.Erasure {
   }
 
   private boolean isAppendOnly() {
-    return "true".equalsIgnoreCase(found.snapshot().getTableProperties().get("delta.appendOnly"));
+    return "true".equalsIgnoreCase(found.snapshot().properties().get("delta.appendOnly"));
   }
 
   private List<Job> withWork(List<Job> jobs) {
@@ -187,7 +191,7 @@ final class TableErasure implements Target.Erasure {
         if (streamed && (attempt > 1 || !paused)) {
           pauseSink(attempt);
         } else if (attempt > 1 || rewritten) {
-          found = search.at(table.require());
+          found = search.at(DeltaSnapshot.of(table.require()));
         }
         // The appends that a commit has passed may hold the people too.
         if (!commit(standInsForChecks, jobs) || attempt == ATTEMPTS) {
@@ -209,7 +213,7 @@ final class TableErasure implements Target.Erasure {
 
   private void setFence(Duration pause) {
     try {
-      found = search.at(fences.fence(table, pause, Map.of()));
+      found = search.at(DeltaSnapshot.of(fences.fence(table, pause, Map.of())));
       fenced = true;
     } catch (CommitConflict conflict) {
       throw outrun();
@@ -227,7 +231,7 @@ final class TableErasure implements Target.Erasure {
     if (jobs.isEmpty()) {
       return false;
     }
-    TablePurges.requireNoOtherReaders(found.snapshot());
+    TablePurges.requireNoOtherReaders(DeltaSnapshot.kernel(found.snapshot()));
     Rewrite rewrite = plan(jobs, standInsForChecks);
     MatchedFiles files = matched();
     TableRewriter rewriter = commits.rewriterFor(files, rewrite);
@@ -262,17 +266,28 @@ final class TableErasure implements Target.Erasure {
   }
 
   private MatchedFiles matched() {
-    return new MatchedFiles(table, found.snapshot(), scope, found.matchedRows(), this::addsNobody);
+    return new MatchedFiles(
+        table,
+        DeltaSnapshot.kernel(found.snapshot()),
+        scope,
+        found.matchedRows().entrySet().stream()
+            .collect(
+                Collectors.toMap(
+                    file -> TableScan.DataFile.of(file.getKey()),
+                    Map.Entry::getValue,
+                    (a, b) -> a,
+                    LinkedHashMap::new)),
+        this::addsNobody);
   }
 
   // Spark reads the newest version, and would change more rows than the ledger was told of.
   private boolean addsNobody(long version) {
     return found.matchedRows().keySet().stream()
-        .map(TableScan.DataFile::identity)
+        .map(Split::identity)
         .collect(Collectors.toSet())
         .containsAll(
-            search.at(table.require()).filesWithMatches().stream()
-                .map(TableScan.DataFile::identity)
+            search.at(DeltaSnapshot.of(table.require())).filesWithMatches().stream()
+                .map(Split::identity)
                 .toList());
   }
 

@@ -1,12 +1,11 @@
 package dev.lethe.targets.table;
 
-import dev.lethe.delta.ContractDrift;
-import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.hold.ActiveHolds;
 import dev.lethe.search.CoverageCheck;
 import dev.lethe.search.Findings;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
+import dev.lethe.table.ContractDrift;
 import dev.lethe.table.PersonKeyMarks;
 import dev.lethe.targets.Job;
 import dev.lethe.targets.Matches;
@@ -21,7 +20,7 @@ import java.util.Set;
 record TableFindings(Findings found, CoverageCheck reach) implements Search.Found {
   @Override
   public long version() {
-    return found.snapshot().getVersion();
+    return found.snapshot().version();
   }
 
   @Override
@@ -74,7 +73,7 @@ record TableFindings(Findings found, CoverageCheck reach) implements Search.Foun
 
   @Override
   public Optional<Search.KeyUse> personKeys() {
-    return PersonKeyMarks.of(DeltaSnapshot.of(found.snapshot()))
+    return PersonKeyMarks.of(found.snapshot())
         .map(marks -> new Search.KeyUse(marks.store(), marks.columns()));
   }
 }

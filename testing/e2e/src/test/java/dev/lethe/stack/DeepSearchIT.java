@@ -6,14 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.cli.Run;
 import dev.lethe.contract.Masking;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.TableScan;
 import dev.lethe.fixture.Setups;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
 import dev.lethe.proof.TextSearch;
 import dev.lethe.request.RequestState;
+import dev.lethe.search.Probes;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
@@ -21,7 +22,8 @@ import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.Identifiers;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
-import io.delta.kernel.Snapshot;
+import dev.lethe.table.Snapshot;
+import dev.lethe.table.Split;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -133,12 +135,13 @@ class DeepSearchIT extends Reaching {
                     terms.ofId(type, "RIDER-0001").stream(),
                     terms.ofLink(type, type.links().get(0), "ann@example.com").stream())
                 .collect(toMap(term -> term, term -> List.of(new SubjectRef(1)))));
-    Snapshot snapshot = lake.table("t").require();
-    TextSearch search = new TextSearch(snapshot, null, new Identifiers(List.of(type), terms), ann);
-    TableScan.DataFile file = TableScan.files(snapshot).get(0);
-    assertThat(search.in(file, true))
+    Snapshot snapshot = DeltaSnapshot.of(lake.table("t").require());
+    Identifiers identifiers = new Identifiers(List.of(type), terms);
+    Split file = snapshot.splits().get(0);
+    assertThat(new TextSearch(snapshot, null, identifiers, ann).in(file))
         .hasSize(2)
-        .containsExactlyInAnyOrderElementsOf(search.in(file, false));
+        .containsExactlyInAnyOrderElementsOf(
+            new TextSearch(Probes.withheld(snapshot), null, identifiers, ann).in(file));
   }
 
   @Test

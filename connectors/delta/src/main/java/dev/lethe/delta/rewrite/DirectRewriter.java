@@ -3,12 +3,14 @@ package dev.lethe.delta.rewrite;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.lethe.delta.Cluster;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.LogWriter;
 import dev.lethe.delta.WriterFeatures;
+import dev.lethe.table.Cluster;
 import dev.lethe.table.CommitConflict;
 import dev.lethe.table.Rewrite;
+import dev.lethe.table.Split;
 import io.delta.kernel.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,7 +57,9 @@ public final class DirectRewriter implements TableRewriter.Fencing {
     Map<String, FileErasure.Written> unclaimed =
         new ConcurrentHashMap<>(
             cluster.run(
-                files.snapshot(), work.stream().map(FileErasure::file).toList(), () -> rewriting));
+                DeltaSnapshot.of(files.snapshot()),
+                work.stream().<Split>map(FileErasure::file).toList(),
+                () -> rewriting));
     try {
       commit(
           files.table(),

@@ -3,11 +3,13 @@ package dev.lethe.delta.rewrite;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
-import dev.lethe.delta.Cluster;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.TableScan;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Verdict;
+import dev.lethe.table.Cluster;
 import dev.lethe.table.Rewrite;
+import dev.lethe.table.Split;
 import io.delta.kernel.Snapshot;
 import java.util.List;
 import java.util.Map;
@@ -43,8 +45,10 @@ record RewriteTask(
   }
 
   @Override
-  public Function<TableScan.DataFile, FileErasure.Written> on(Snapshot snapshot) {
-    return erasures(snapshot).andThen(FileErasure::run);
+  public Function<Split, FileErasure.Written> on(dev.lethe.table.Snapshot snapshot) {
+    return erasures(DeltaSnapshot.kernel(snapshot))
+        .compose(TableScan.DataFile::of)
+        .andThen(FileErasure::run);
   }
 
   @Override

@@ -2,11 +2,11 @@ package dev.lethe.delta.rewrite;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lethe.delta.Cluster;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.LogWriter;
 import dev.lethe.delta.WriterFeatures;
 import dev.lethe.settings.Place;
+import dev.lethe.table.Cluster;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructType;
 import java.io.IOException;

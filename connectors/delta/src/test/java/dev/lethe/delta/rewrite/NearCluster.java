@@ -2,11 +2,11 @@ package dev.lethe.delta.rewrite;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lethe.delta.Cluster;
 import dev.lethe.delta.SerializedTask;
-import dev.lethe.delta.TableScan;
 import dev.lethe.fault.Refusal;
-import io.delta.kernel.Snapshot;
+import dev.lethe.table.Cluster;
+import dev.lethe.table.Snapshot;
+import dev.lethe.table.Split;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,9 +20,8 @@ public final class NearCluster implements Cluster {
   public int done;
 
   @Override
-  public <R> Map<String, R> run(
-      Snapshot snapshot, List<TableScan.DataFile> files, Supplier<Work<R>> work) {
-    Function<TableScan.DataFile, R> each = new SerializedTask<>(work.get()).open().on(snapshot);
+  public <R> Map<String, R> run(Snapshot snapshot, List<Split> files, Supplier<Work<R>> work) {
+    Function<Split, R> each = new SerializedTask<>(work.get()).open().on(snapshot);
     Map<String, R> answers = new HashMap<>();
     try {
       files.forEach(file -> answers.put(file.identity(), each.apply(file)));

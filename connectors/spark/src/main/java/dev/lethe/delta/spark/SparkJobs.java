@@ -1,14 +1,14 @@
 package dev.lethe.delta.spark;
 
-import dev.lethe.delta.Cluster;
 import dev.lethe.delta.Kernel;
-import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.SerializedTask;
-import dev.lethe.delta.TableScan;
 import dev.lethe.fault.Faults;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
-import io.delta.kernel.Snapshot;
+import dev.lethe.table.Cluster;
+import dev.lethe.table.Connectors;
+import dev.lethe.table.Snapshot;
+import dev.lethe.table.Split;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -53,9 +53,9 @@ public final class SparkJobs implements Cluster {
       Map<String, R> answers = new HashMap<>();
       // No failure may reach Spark, which would log its text, and that can quote a value.
       try {
-        Snapshot snapshot = new LakeTable(folder).at(version);
-        Function<TableScan.DataFile, R> each = work.on(snapshot);
-        for (TableScan.DataFile file : TableScan.files(snapshot)) {
+        Snapshot snapshot = Connectors.installed().open(folder).at(version);
+        Function<Split, R> each = work.on(snapshot);
+        for (Split file : snapshot.splits()) {
           if (identities.contains(file.identity())) {
             answers.put(file.identity(), each.apply(file));
           }
@@ -68,22 +68,20 @@ public final class SparkJobs implements Cluster {
   }
 
   @Override
-  public <R> Map<String, R> run(
-      Snapshot snapshot, List<TableScan.DataFile> files, Supplier<Work<R>> work) {
+  public <R> Map<String, R> run(Snapshot snapshot, List<Split> files, Supplier<Work<R>> work) {
     Map<String, R> answers = new HashMap<>();
     if (files.size() < settings.scale().clusterFromFiles() || Instant.now().isBefore(restsUntil)) {
       return answers;
     }
-    Place folder = Kernel.place(settings.lake(), snapshot.getPath());
+    Place folder = Kernel.place(settings.lake(), snapshot.address());
     Work<R> todo = work.get();
-    SerializedTask<Job<R>> job =
-        new SerializedTask<>(new Job<>(folder, snapshot.getVersion(), todo));
+    SerializedTask<Job<R>> job = new SerializedTask<>(new Job<>(folder, snapshot.version(), todo));
     try {
       JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.session().sparkContext());
       context.setJobDescription("Lethe: " + todo.getClass().getSimpleName());
       context
           .parallelize(
-              files.stream().map(TableScan.DataFile::identity).toList(),
+              files.stream().map(Split::identity).toList(),
               Math.min(
                   files.size(),
                   Math.max(context.defaultParallelism(), files.size() / FILES_PER_TASK)))

@@ -5,7 +5,6 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 
 import dev.lethe.contract.Field;
-import dev.lethe.delta.Cluster;
 import dev.lethe.delta.CommitGuard;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.LogWriter;
@@ -17,6 +16,7 @@ import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Faults;
 import dev.lethe.settings.Place;
 import dev.lethe.subject.Verdict;
+import dev.lethe.table.Cluster;
 import dev.lethe.table.CommitConflict;
 import dev.lethe.table.Expiry;
 import dev.lethe.table.Rewrite;

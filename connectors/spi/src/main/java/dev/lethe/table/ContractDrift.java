@@ -1,4 +1,4 @@
-package dev.lethe.delta;
+package dev.lethe.table;
 
 import static java.util.stream.Collectors.toMap;
 
@@ -8,10 +8,7 @@ import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.Masking;
 import dev.lethe.masking.MaskedForms;
 import dev.lethe.subject.StandIns;
-import dev.lethe.table.DigestOrigins;
 import dev.lethe.text.Words;
-import io.delta.kernel.Snapshot;
-import io.delta.kernel.types.DataType;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -32,27 +29,27 @@ public final class ContractDrift {
 
   /** The paths of the table's columns that no field declares, and no personal field covers. */
   public static List<String> undeclared(Contract contract, Snapshot snapshot) {
-    return undeclared("", snapshot.getSchema(), contract.fields())
+    return undeclared("", snapshot.schema().root().type(), contract.fields())
         .filter(path -> !path.matches("_lethe_.*|_lakelogic_.*"))
         .toList();
   }
 
-  private static Stream<String> undeclared(String parent, DataType type, List<Field> declared) {
+  private static Stream<String> undeclared(String parent, ColumnType type, List<Field> declared) {
     Map<String, Field> byName =
         declared.stream()
             .collect(toMap(field -> field.name().toLowerCase(Locale.ROOT), field -> field));
-    return DeltaTypes.children(type).stream()
+    return type.children().stream()
         .flatMap(
             column -> {
-              String path = FieldPath.join(parent, column.getName());
-              Field field = byName.get(column.getName().toLowerCase(Locale.ROOT));
+              String path = FieldPath.join(parent, column.name());
+              Field field = byName.get(column.folded());
               if (field == null) {
                 return Stream.of(path);
               }
               // A field with no members of its own is declared as a whole.
               return field.personal() || field.type().children().isEmpty()
                   ? Stream.empty()
-                  : undeclared(path, column.getDataType(), field.type().children());
+                  : undeclared(path, column.type(), field.type().children());
             });
   }
 
@@ -69,45 +66,40 @@ public final class ContractDrift {
     List<Field> masked =
         contract
             .visibleFields()
-            .filter(
-                field ->
-                    field.masking().isPresent()
-                        && DeltaTypes.find(snapshot.getSchema(), field.steps()).isPresent())
+            .filter(field -> field.masking().isPresent() && snapshot.schema().has(field.steps()))
             .toList();
     if (masked.isEmpty()) {
       return List.of();
     }
     Map<Field, FieldPath> unseen =
         masked.stream().collect(toMap(field -> field, field -> field.steps().folded()));
-    TableScan scan =
-        new TableScan(
-            snapshot,
-            Stream.concat(
-                    unseen.values().stream().map(FieldPath::first), DigestOrigins.COLUMNS.stream())
-                .toList());
-    DigestOrigins origins = new DigestOrigins(DeltaSnapshot.of(snapshot));
+    List<String> columns =
+        Stream.concat(
+                unseen.values().stream().map(FieldPath::first), DigestOrigins.COLUMNS.stream())
+            .toList();
+    DigestOrigins origins = new DigestOrigins(snapshot);
     AtomicLong rows = new AtomicLong();
     BooleanSupplier goOn = () -> !unseen.isEmpty() && rows.get() < mostRows;
-    TableScan.files(snapshot).stream()
-        .sorted(Comparator.comparingLong(TableScan.DataFile::addedAtMillis))
-        .takeWhile(file -> goOn.getAsBoolean())
-        .forEach(
-            file ->
-                scan.readWhile(
-                    file,
-                    row -> {
-                      rows.incrementAndGet();
-                      unseen
-                          .entrySet()
-                          .removeIf(
-                              column ->
-                                  column
-                                      .getValue()
-                                      .valuesIn(row)
-                                      .anyMatch(
-                                          value -> isClear(column.getKey(), value, row, origins)));
-                      return goOn.getAsBoolean();
-                    }));
+    Batch.Sink look =
+        batch -> {
+          for (int i = 0; i < batch.size() && goOn.getAsBoolean(); i++) {
+            Map<String, @Nullable Object> row = batch.row(i);
+            rows.incrementAndGet();
+            unseen
+                .entrySet()
+                .removeIf(
+                    column ->
+                        column
+                            .getValue()
+                            .valuesIn(row)
+                            .anyMatch(value -> isClear(column.getKey(), value, row, origins)));
+          }
+          return goOn.getAsBoolean();
+        };
+    snapshot.splits().stream()
+        .sorted(Comparator.comparingLong(Split::addedAtMillis))
+        .takeWhile(split -> goOn.getAsBoolean())
+        .forEach(split -> snapshot.read(split, columns, KeyFilter.ALL_ROWS, look));
     return masked.stream().filter(field -> !unseen.containsKey(field)).toList();
   }
 

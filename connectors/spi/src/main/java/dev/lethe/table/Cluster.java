@@ -1,6 +1,5 @@
-package dev.lethe.delta;
+package dev.lethe.table;
 
-import io.delta.kernel.Snapshot;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -12,21 +11,19 @@ public interface Cluster {
       new Cluster() {
         @Override
         public <R> Map<String, R> run(
-            Snapshot snapshot, List<TableScan.DataFile> files, Supplier<Work<R>> work) {
+            Snapshot snapshot, List<Split> files, Supplier<Work<R>> work) {
           return Map.of();
         }
       };
 
-  /**
-   * What to do with each file. It and its answers travel as a {@link Parcel}, so it holds no key.
-   */
+  /** What to do with each file. It and its answers travel as a message, so it holds no key. */
   interface Work<R> {
-    Function<TableScan.DataFile, R> on(Snapshot snapshot);
+    Function<Split, R> on(Snapshot snapshot);
   }
 
   /**
    * The answers, by the identities of the files. The caller does the rest itself: all of them if
    * they are too few to send, and otherwise those that failed there, which tells it the cause.
    */
-  <R> Map<String, R> run(Snapshot snapshot, List<TableScan.DataFile> files, Supplier<Work<R>> work);
+  <R> Map<String, R> run(Snapshot snapshot, List<Split> files, Supplier<Work<R>> work);
 }
