@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -22,6 +23,28 @@ import picocli.CommandLine;
 class ManualTest {
   private static String page(String name) throws IOException {
     return Files.readString(Setups.root().resolve("docs/" + name + ".md"));
+  }
+
+  private static List<Path> pages() throws IOException {
+    try (Stream<Path> docs = Files.list(Setups.root().resolve("docs"))) {
+      return Stream.concat(
+              Stream.of("README.md", "CHANGELOG.md", "CONTRIBUTING.md").map(Setups.root()::resolve),
+              docs.filter(Files::isRegularFile))
+          .toList();
+    }
+  }
+
+  /** The first group of each match outside the page's code blocks. */
+  private static List<String> find(String pattern, Path page) throws IOException {
+    String prose = Files.readString(page).replaceAll("(?ms)^```.*?^```", "");
+    return Pattern.compile(pattern).matcher(prose).results().map(match -> match.group(1)).toList();
+  }
+
+  /** The anchors that GitHub makes of the page's headings. */
+  private static List<String> anchors(Path page) throws IOException {
+    return find("(?m)^#+ (.+)", page).stream()
+        .map(title -> title.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-'))
+        .toList();
   }
 
   private static List<String> quoted(Stream<String> words) {
@@ -44,13 +67,9 @@ class ManualTest {
 
   @Test
   void everyExampleOfACommandIsOneThatLetheTakes() throws IOException {
-    List<Path> pages = new ArrayList<>(List.of(Setups.root().resolve("README.md")));
-    try (Stream<Path> docs = Files.list(Setups.root().resolve("docs"))) {
-      docs.filter(Files::isRegularFile).forEach(pages::add);
-    }
     List<String> examples = new ArrayList<>();
-    for (Path page : pages) {
-      Pattern.compile("(?m)^(?:(?:\\./|bin/)?lethe|docker compose run --rm cli) ([^#>\\n]+)")
+    for (Path page : pages()) {
+      Pattern.compile("(?m)^(?:(?:\\$ |\\./|bin/)?lethe|docker compose run --rm cli) ([^#>\\n]+)")
           .matcher(Files.readString(page))
           .results()
           .forEach(line -> examples.add(line.group(1)));
@@ -72,6 +91,24 @@ class ManualTest {
                           .hasSubcommand())
                   .isTrue();
             });
+  }
+
+  @Test
+  void everyRelativeLinkAndAnchorResolves() throws IOException {
+    int links = 0;
+    List<String> broken = new ArrayList<>();
+    for (Path page : pages()) {
+      for (String link : find("(?:]\\(|src=\")(?!\\w+:)([^)\"]+)", page)) {
+        links++;
+        String[] parts = link.split("#", 2);
+        Path target = parts[0].isEmpty() ? page : page.resolveSibling(parts[0]);
+        if (!Files.exists(target) || (parts.length == 2 && !anchors(target).contains(parts[1]))) {
+          broken.add(page.getFileName() + ": " + link);
+        }
+      }
+    }
+    assertThat(links).isGreaterThan(100);
+    assertThat(broken).isEmpty();
   }
 
   private static void check(CommandLine command, String page) {
