@@ -5,33 +5,24 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lethe.delta.CatalogPins;
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
-import dev.lethe.hold.HeldPeople;
 import dev.lethe.hold.HeldTables;
-import dev.lethe.id.SubjectIds;
+import dev.lethe.hold.HoldOnPeople;
 import dev.lethe.kafka.SuppressionTopic;
 import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Holds;
-import dev.lethe.link.IdColumns;
-import dev.lethe.link.LinkResolver;
 import dev.lethe.request.OpenLedger;
 import dev.lethe.settings.Settings;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
-import dev.lethe.subject.IdentifierForms;
-import dev.lethe.subject.Identifiers;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
-import dev.lethe.subject.SubjectRefs;
 import dev.lethe.subject.Term;
 import dev.lethe.table.Connectors;
 import java.nio.file.Files;
 import java.time.Clock;
 import java.time.Instant;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.MatchResult;
@@ -80,57 +71,19 @@ public final class LegalHolds {
   public Hold place(People people, String caseRef) {
     people.requireNotNamedIn(OpenLedger.requireCase(caseRef));
     Deployment deployment = Deployment.load(settings);
-    SubjectType type = settings.subject(people.subjectType());
-    IdentifierForms terms = new IdentifierForms(deployment);
-    Set<Term> forms = new HashSet<>();
-    Set<Term> withoutId = new HashSet<>();
-    Set<SubjectRef> subjects = new LinkedHashSet<>();
-    List<String> ids =
-        PeopleLookup.linkIn(people, settings)
-            .map(
-                link -> {
-                  LinkResolver owners = new LinkResolver(deployment, Connectors.installed(), type);
-                  refuse(owners.objection(link, people.ids()));
-                  Map<String, Set<String>> found = owners.ids(link, people.ids());
-                  // Everyone who shares a value is held: keeping too much is the lesser harm.
-                  found.forEach(
-                      (value, its) -> {
-                        forms.addAll(terms.ofLink(type, link, value));
-                        if (its.isEmpty()) {
-                          subjects.add(owners.withoutId(link, value));
-                          withoutId.addAll(terms.ofLink(type, link, value));
-                        }
-                      });
-                  return found.values().stream().flatMap(Set::stream).distinct().sorted().toList();
-                })
-            .orElse(people.ids());
-    IdColumns columns = new IdColumns(deployment, Connectors.installed(), type);
-    refuse(columns.objection(ids));
-    refuse(
-        Optional.of("The case reference contains one of the ids, and the ledger must name no one.")
-            .filter(
-                why ->
-                    SubjectIds.occurIn(
-                        caseRef, ids.stream().filter(Identifiers::isDistinctive).toList())));
-    subjects.addAll(erasedOwners(deployment, withoutId));
-    for (String id : ids) {
-      subjects.add(SubjectRefs.of(deployment.keys(), type.name(), id));
-      columns.possibleForms(id).forEach(spelling -> forms.addAll(terms.ofId(type, spelling)));
-    }
+    HoldOnPeople hold =
+        new HoldOnPeople(
+            deployment, Connectors.installed(), settings.subject(people.subjectType()));
+    Optional<SubjectType.Link> link = PeopleLookup.linkIn(people, settings);
     return place(
-        new Event.HoldPlaced(
+        link.isEmpty()
+            ? hold.byIds(newId(), caseRef, people.ids())
+            : hold.byLink(
                 newId(),
                 caseRef,
-                null,
-                type.name(),
-                List.copyOf(subjects),
-                forms.stream().map(term -> Holds.form(deployment.keys(), term)).sorted().toList(),
-                deployment.saltFingerprint())
-            .withDigests(
-                forms.stream()
-                    .map(term -> HeldPeople.digest(deployment.keys(), term))
-                    .sorted()
-                    .toList()));
+                link.get(),
+                people.ids(),
+                terms -> erasedOwners(deployment, terms)));
   }
 
   /** An erased address is in no table any more, and old files may still have its owner's rows. */
@@ -142,13 +95,6 @@ public final class LegalHolds {
       SubjectMatcher erased = suppressions.index();
       return terms.stream().flatMap(term -> erased.owners(term, Instant.MIN).stream()).toList();
     }
-  }
-
-  private static void refuse(Optional<String> objection) {
-    objection.ifPresent(
-        why -> {
-          throw new Refusal(why + " No hold was placed.");
-        });
   }
 
   private Hold place(Event.HoldPlaced hold) {
