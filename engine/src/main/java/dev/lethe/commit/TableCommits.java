@@ -2,19 +2,17 @@ package dev.lethe.commit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.delta.Commit;
-import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.LogWriter;
-import dev.lethe.delta.rewrite.MatchedFiles;
-import dev.lethe.delta.rewrite.TableRewriter;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.ledger.Event;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.request.Step;
 import dev.lethe.subject.Deployment;
 import dev.lethe.table.CommitConflict;
+import dev.lethe.table.Connectors;
+import dev.lethe.table.History;
 import dev.lethe.table.Rewrite;
 import dev.lethe.table.RewriteFailure;
+import dev.lethe.table.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -31,41 +29,30 @@ public final class TableCommits {
   private final Deployment deployment;
   private final EraserLedger ledger;
   private final Fences fences;
-  private final List<TableRewriter> rewriters;
+
   private final Consumer<Step> reached;
 
-  /** The rewriters are in order of preference, and the last one must take any table. */
   public TableCommits(
-      Deployment deployment,
-      EraserLedger ledger,
-      Fences fences,
-      List<TableRewriter> rewriters,
-      Consumer<Step> reached) {
+      Deployment deployment, EraserLedger ledger, Fences fences, Consumer<Step> reached) {
+
     this.deployment = deployment;
     this.ledger = ledger;
     this.fences = fences;
-    this.rewriters = rewriters;
-    this.reached = reached;
-  }
 
-  public TableRewriter rewriterFor(MatchedFiles files, Rewrite rewrite) {
-    return rewriters.stream()
-        .filter(rewriter -> rewriter.takes(files, rewrite))
-        .findFirst()
-        .orElseThrow();
+    this.reached = reached;
   }
 
   /**
    * Announces a rewrite and makes it. Answers its version. {@link #settleAll} records the outcome.
    */
-  public OptionalLong commit(LakeTable table, Event.RewriteBegun begun, Runnable rewrite) {
+  public OptionalLong commit(Table table, Event.RewriteBegun begun, Runnable rewrite) {
     ledger.announce(begun);
     reached.accept(Step.REWRITE_BEGUN);
     try {
       rewrite.run();
     } catch (CommitConflict | RewriteFailure failure) {
       // After any other failure, a commit that timed out may still land.
-      boolean isOver = !(failure instanceof RewriteFailure spark) || spark.byConstraint();
+      boolean isOver = !(failure instanceof RewriteFailure failed) || failed.byConstraint();
       OptionalLong landed = end(table, begun, isOver);
       if (landed.isEmpty()) {
         throw failure;
@@ -88,7 +75,10 @@ public final class TableCommits {
       }
       try {
         if (!ended.containsKey(begun.rewriteId())) {
-          end(LakeTable.of(deployment, deployment.table(begun.table()).contract()), begun, false);
+          end(
+              Connectors.installed().open(deployment, deployment.table(begun.table()).contract()),
+              begun,
+              false);
         }
         ends.add(
             new Event.RewriteEnded(
@@ -108,13 +98,9 @@ public final class TableCommits {
    * Looks for a rewrite in the log. It passes only appends, so it is the first other commit or
    * none.
    */
-  private OptionalLong end(LakeTable table, Event.RewriteBegun begun, boolean isOver) {
-    long version = begun.version();
-    while (table.actions(version).filter(LogWriter::isAppend).isPresent()) {
-      version++;
-    }
-    Optional<Commit> first = Commit.read(table, version);
-    if (first.isEmpty() && !isOver && table.latest().isPresent()) {
+  private OptionalLong end(Table table, Event.RewriteBegun begun, boolean isOver) {
+    Optional<History.Change> first = table.history().firstChange(begun.version());
+    if (first.isEmpty() && !isOver && table.current().isPresent()) {
       // It could still land, and after a fence it cannot.
       fences.fence(table);
       return end(table, begun, true);
@@ -122,6 +108,6 @@ public final class TableCommits {
     boolean committed =
         first.filter(commit -> Rewrite.label(begun.rewriteId()).equals(commit.label())).isPresent();
     ended.put(begun.rewriteId(), committed);
-    return committed ? OptionalLong.of(version) : OptionalLong.empty();
+    return committed ? OptionalLong.of(first.orElseThrow().version()) : OptionalLong.empty();
   }
 }

@@ -2,9 +2,6 @@ package dev.lethe.engine;
 
 import dev.lethe.commit.Fences;
 import dev.lethe.commit.TableCommits;
-import dev.lethe.delta.rewrite.DirectRewriter;
-import dev.lethe.delta.spark.SparkRewriter;
-import dev.lethe.delta.spark.SparkTables;
 import dev.lethe.erasure.ErasurePass;
 import dev.lethe.erasure.SuppressionPublisher;
 import dev.lethe.proof.DeepSearch;
@@ -18,11 +15,12 @@ import dev.lethe.retention.RetentionDeletions;
 import dev.lethe.shredding.KeyRotationJob;
 import dev.lethe.subject.Deployment;
 import dev.lethe.table.Cluster;
+import dev.lethe.table.Compute;
 import dev.lethe.table.Connectors;
 import dev.lethe.targets.ErasedPeople;
 import dev.lethe.targets.TargetKind;
 import dev.lethe.targets.folder.CopyFolders;
-import dev.lethe.targets.table.DeltaTables;
+import dev.lethe.targets.table.ContractTables;
 import dev.lethe.topic.SuppressionLog;
 import java.time.Clock;
 import java.util.List;
@@ -48,29 +46,24 @@ public final class Wiring {
       Deployment deployment,
       Clock clock,
       EraserLedger ledger,
-      SparkTables spark,
+      Compute compute,
       Cluster cluster,
       SuppressionLog suppressions,
       Consumer<Step> reached) {
-    Fences fences = new Fences(ledger, spark, clock);
+    Fences fences = new Fences(ledger, compute, clock);
     this.deployment = deployment;
     this.clock = clock;
     this.ledger = ledger;
     this.reached = reached;
     this.erased = new ErasedPeople(deployment, ledger.book(), suppressions);
     this.suppressing = new SuppressionPublisher(deployment, clock, ledger, suppressions, reached);
-    TableCommits commits =
-        new TableCommits(
-            deployment,
-            ledger,
-            fences,
-            List.of(new DirectRewriter(cluster), new SparkRewriter(spark)),
-            reached);
+    TableCommits commits = new TableCommits(deployment, ledger, fences, reached);
+
     TablePurges tablePurges =
-        new TablePurges(deployment, clock, ledger, erased, fences, spark, reached);
+        new TablePurges(deployment, clock, ledger, erased, fences, compute, reached);
     CopyFolders folders = new CopyFolders(deployment, ledger, reached);
     this.retention =
-        new RetentionDeletions(deployment, clock, ledger, fences, commits, spark, folders);
+        new RetentionDeletions(deployment, clock, ledger, fences, commits, compute, folders);
     this.deepSearch =
         deployment.settings().erasure().deepSearch()
             ? new LakeSearch(deployment, Connectors.installed())
@@ -79,7 +72,8 @@ public final class Wiring {
     this.targets =
         TargetKind.allOf(
             List.of(
-                new DeltaTables(deployment, ledger.book(), fences, commits, tablePurges, cluster),
+                new ContractTables(
+                    deployment, ledger.book(), fences, commits, tablePurges, cluster),
                 folders));
     this.purges = new PurgeQueue(tablePurges, folders, targets);
   }

@@ -2,8 +2,6 @@ package dev.lethe.purge;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.delta.DeltaSnapshot;
-import dev.lethe.delta.LakeTable;
 import dev.lethe.expiry.RetentionScan;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
@@ -16,9 +14,9 @@ import dev.lethe.request.RetentionState;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.Connectors;
+import dev.lethe.table.Snapshot;
 import dev.lethe.targets.ErasedPeople;
 import dev.lethe.targets.folder.CopyFolders;
-import io.delta.kernel.Snapshot;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -58,7 +56,7 @@ record DeletionPurge(
   }
 
   private Retention purgeTable(TableScope scope, Retention run, Instant deletedAt) {
-    Snapshot now = LakeTable.of(deployment, scope.contract()).require();
+    Snapshot now = Connectors.installed().open(deployment, scope.contract()).require();
     long version = requireNonNull(run.version());
     Instant cutoff = run.cutoff();
     if (!run.filesPurged()) {
@@ -74,14 +72,11 @@ record DeletionPurge(
       if (erased.oldFilesKeepHeldSubject(scope.name())) {
         return keepingHeldRows(run);
       }
-      version =
-          tables
-              .files(scope, Connectors.installed().clones(deployment))
-              .purgeExpired(version, cutoff);
+      version = tables.files(scope).purgeExpired(version, cutoff);
     }
     Optional<String> log = tables.log(scope).obstacle(version, deletedAt);
     if (log.isEmpty() && run.filesPurged()) {
-      tables.files(scope, Connectors.installed().clones(deployment)).sweep(version, cutoff);
+      tables.files(scope).sweep(version, cutoff);
     }
     return run.as(
         log.isEmpty() ? Retention.Result.PURGED : run.status(),
@@ -91,9 +86,8 @@ record DeletionPurge(
   }
 
   private long deletable(TableScope scope, Snapshot now, Instant cutoff) {
-    HeldRows held =
-        new HeldRows(deployment, scope, DeltaSnapshot.of(now), ledger.book().holds().active());
-    return new RetentionScan(scope.contract(), DeltaSnapshot.of(now), cutoff, held).deletable();
+    HeldRows held = new HeldRows(deployment, scope, now, ledger.book().holds().active());
+    return new RetentionScan(scope.contract(), now, cutoff, held).deletable();
   }
 
   private static Retention keepingHeldRows(Retention run) {

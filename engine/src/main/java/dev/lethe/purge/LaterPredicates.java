@@ -1,28 +1,31 @@
 package dev.lethe.purge;
 
 import dev.lethe.contract.ErasureStrategy;
-import dev.lethe.delta.LakeTable;
 import dev.lethe.search.ErasedWords;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.LogRepair;
+import dev.lethe.table.Table;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
 /**
  * Finds the commits after an erasure in which another program's DELETE or UPDATE names the person.
  */
 final class LaterPredicates {
-  private final LakeTable table;
+  private final Table table;
+  private final LogRepair log;
   private final Map<Pattern, ErasedWords> byColumn = new HashMap<>();
 
-  LaterPredicates(Deployment deployment, TableScope scope, LakeTable table, SubjectMatcher people) {
+  LaterPredicates(
+      Deployment deployment, TableScope scope, Table table, LogRepair log, SubjectMatcher people) {
     this.table = table;
+    this.log = log;
     // An id that an erasure leaves in the rows may stay in the log too.
     scope.keyColumns().stream()
         .filter(
@@ -39,19 +42,10 @@ final class LaterPredicates {
   }
 
   OptionalLong lastAfter(long erased) {
-    long newest = byColumn.isEmpty() ? erased : table.require().getVersion();
+    long newest = byColumn.isEmpty() ? erased : table.require().version();
     return LongStream.iterate(newest, version -> version > erased, version -> version - 1)
-        .filter(version -> predicates(version).anyMatch(this::namesSomeone))
+        .filter(version -> log.predicates(version).anyMatch(this::namesSomeone))
         .findFirst();
-  }
-
-  private Stream<String> predicates(long version) {
-    return table.actions(version).orElse(List.of()).stream()
-        .map(action -> action.path("commitInfo"))
-        .filter(info -> !info.path("userMetadata").asText().startsWith("lethe "))
-        .flatMap(info -> info.path("operationParameters").propertyStream())
-        .filter(parameter -> parameter.getKey().matches("(?i).*(predicate|where).*"))
-        .map(parameter -> parameter.getValue().asText());
   }
 
   // Only beside the column's name, or 'year = 2025' would be the customer 2025 every night.

@@ -2,15 +2,13 @@ package dev.lethe.purge;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.lethe.delta.DeltaSnapshot;
-import dev.lethe.delta.LooseFiles;
-import dev.lethe.delta.TableScan;
 import dev.lethe.expiry.RetentionScan;
 import dev.lethe.fault.Refusal;
 import dev.lethe.hold.HeldRows;
 import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.Lifts;
 import dev.lethe.request.LedgerState;
+import dev.lethe.search.ErasedWords;
 import dev.lethe.search.Findings;
 import dev.lethe.search.Match;
 import dev.lethe.search.TableSearch;
@@ -21,7 +19,9 @@ import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Verdict;
-import io.delta.kernel.Snapshot;
+import dev.lethe.table.OldData;
+import dev.lethe.table.Snapshot;
+import dev.lethe.table.Split;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -31,21 +31,15 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Searches Parquet files that no kept version has, for the rows that a purge is about. */
-final class OldRows {
-  /** What a file was found to be. */
-  enum Finding {
-    HARMLESS,
-    HOLDS_ERASED_ROWS,
-    UNKNOWN
-  }
-
+/** Searches the files that no kept version has, for the rows that a purge is about. */
+final class OldRows implements OldData.Judge {
   private final TableScope scope;
   private final SubjectMatcher suppressed;
   private final SubjectMatcher notLifted;
   private final Holds holds;
   private final TableSearch search;
-  private final Map<Long, LooseFiles> files = new HashMap<>();
+  private final OldData oldData;
+  private final ErasedWords words;
   private final Deployment deployment;
   private final Lifts lifts;
   private final @Nullable Instant cutoff;
@@ -56,11 +50,14 @@ final class OldRows {
   OldRows(
       Deployment deployment,
       TableScope scope,
+      OldData oldData,
       LedgerState book,
       SubjectMatcher suppressed,
       @Nullable Instant cutoff) {
     this.deployment = deployment;
     this.scope = scope;
+    this.oldData = oldData;
+    this.words = new ErasedWords(deployment, suppressed, scope.keyColumns());
     this.suppressed = suppressed;
     this.lifts = book.lifts();
     this.notLifted = lifts.applyTo(suppressed);
@@ -69,62 +66,64 @@ final class OldRows {
     this.cutoff = cutoff;
   }
 
-  Finding of(Snapshot snapshot, Store.Item item) {
+  @Override
+  public boolean isSomeones(String word) {
+    return words.isSomeones(word);
+  }
+
+  @Override
+  public boolean namesSomeone(String text) {
+    return words.occurIn(text);
+  }
+
+  @Override
+  public OldData.Contents contents(Snapshot snapshot, Store.Item item) {
     try {
-      LooseFiles.Opened loose = open(snapshot, item);
-      Findings found = search.in(DeltaSnapshot.of(loose.view()), List.of(loose.file()));
+      OldData.LooseFile loose = oldData.open(snapshot, item);
+      Findings found = search.in(loose.view(), List.of(loose.split()));
       if (holdsSomeoneGone(snapshot, found, suppressed)
           || holdsSomeoneGone(snapshot, found, notLifted)) {
-        return Finding.HOLDS_ERASED_ROWS;
+        return OldData.Contents.HOLDS_ERASED_ROWS;
       }
-      if (expired(snapshot, loose.view(), List.of(loose.file())) > 0) {
+      if (expired(snapshot, loose.view(), List.of(loose.split())) > 0) {
         // While the table has such rows too, this may be a compaction of them.
         return expiredAndLive.computeIfAbsent(
-                    snapshot.getVersion(),
-                    version -> expired(snapshot, snapshot, TableScan.files(snapshot)))
+                    snapshot.version(), version -> expired(snapshot, snapshot, snapshot.splits()))
                 == 0
-            ? Finding.HOLDS_ERASED_ROWS
-            : Finding.UNKNOWN;
+            ? OldData.Contents.HOLDS_ERASED_ROWS
+            : OldData.Contents.UNKNOWN;
       }
-      return canBeBelieved(found, loose) ? Finding.HARMLESS : Finding.UNKNOWN;
+      return canBeBelieved(found, loose) ? OldData.Contents.HARMLESS : OldData.Contents.UNKNOWN;
     } catch (RuntimeException unreadable) {
-      return Finding.UNKNOWN;
+      return OldData.Contents.UNKNOWN;
     }
   }
 
-  private LooseFiles.Opened open(Snapshot snapshot, Store.Item item) {
-    return files
-        .computeIfAbsent(snapshot.getVersion(), version -> new LooseFiles(snapshot))
-        .open(item);
-  }
-
-  private long expired(Snapshot live, Snapshot view, List<TableScan.DataFile> some) {
+  private long expired(Snapshot live, Snapshot view, List<Split> some) {
     return cutoff == null
         ? 0
         : new RetentionScan(
                 scope.contract(),
-                DeltaSnapshot.of(view),
+                view,
                 some,
                 cutoff,
                 heldFromExpiry.computeIfAbsent(
-                    live.getVersion(),
-                    version ->
-                        new HeldRows(deployment, scope, DeltaSnapshot.of(live), holds.active())))
+                    live.version(),
+                    version -> new HeldRows(deployment, scope, live, holds.active())))
             .deletable();
   }
 
   // A compaction in flight copies live rows, so it cannot hold someone whom those have lost.
   private boolean holdsSomeoneGone(Snapshot live, Findings found, SubjectMatcher people) {
     Set<SubjectRef> inFile = found.unerased(people.only(person -> !holds.covers(person))).keySet();
-    return !inFile.isEmpty()
-        && !search.at(DeltaSnapshot.of(live)).unerased(people).keySet().containsAll(inFile);
+    return !inFile.isEmpty() && !search.at(live).unerased(people).keySet().containsAll(inFile);
   }
 
   /**
    * Finding nobody counts only in a file that has the table's keys, and no column beyond the
    * table's.
    */
-  private boolean canBeBelieved(Findings found, LooseFiles.Opened file) {
+  private boolean canBeBelieved(Findings found, OldData.LooseFile file) {
     Predicate<String> has = file.has();
     List<KeyColumn> keys = found.layout().usableColumns();
     // With no age, a row of someone who has come back could be a new one or an erased one.
@@ -153,15 +152,13 @@ final class OldRows {
     Set<List<@Nullable Object>> rows = new HashSet<>();
     for (Store.Item item : files) {
       try {
-        LooseFiles.Opened loose = open(snapshot, item);
-        rows.addAll(
-            heldRows(search.in(DeltaSnapshot.of(loose.view()), List.of(loose.file())), held));
+        OldData.LooseFile loose = oldData.open(snapshot, item);
+        rows.addAll(heldRows(search.in(loose.view(), List.of(loose.split())), held));
       } catch (Refusal noRows) {
         // A checksum, a deletion vector or a torn file.
       }
     }
-    return !rows.isEmpty()
-        && !heldRows(search.at(DeltaSnapshot.of(snapshot)), held).containsAll(rows);
+    return !rows.isEmpty() && !heldRows(search.at(snapshot), held).containsAll(rows);
   }
 
   private Set<List<@Nullable Object>> heldRows(Findings found, SubjectMatcher held) {

@@ -15,8 +15,15 @@ import dev.lethe.request.RequestState;
 import dev.lethe.request.RetentionState;
 import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
+import dev.lethe.subject.SubjectMatcher;
+import dev.lethe.subject.TableScope;
 import dev.lethe.table.Clones;
+import dev.lethe.table.Compute;
 import dev.lethe.table.Connectors;
+import dev.lethe.table.OldData;
+import dev.lethe.table.PurgePlan;
+import dev.lethe.table.Snapshot;
+import dev.lethe.text.Words;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -43,7 +50,7 @@ public record PurgePreview(
    * a file that the log never named.
    *
    * @param keepsFromVersion time travel to earlier versions ends
-   * @param otherFiles those that Delta did not write, which stay
+   * @param otherFiles those that no writer of the table has put there, which stay
    * @param unknownFiles the whole names of the first hundred that block the purge, or will if they
    *     hold the person
    */
@@ -125,15 +132,40 @@ public record PurgePreview(
     if (deployment.findFolder(name).isPresent()) {
       return folder(deployment, name);
     }
-    PurgeForecast found = PurgeForecast.of(deployment, book, clones, name, version);
+    try {
+      return planned(deployment, book, clones, deployment.table(name), version);
+    } catch (RuntimeException failure) {
+      return new Table(name, version, 0, 0, 0, Faults.describe(failure));
+    }
+  }
+
+  private static Table planned(
+      Deployment deployment, LedgerState book, Clones clones, TableScope scope, long version) {
+    dev.lethe.table.Table table = Connectors.installed().open(deployment, scope.contract());
+    OldData oldData = table.writer(Compute.NONE).oldData(scope);
+    // A preview needs no broker, so it has no suppressions to look for.
+    OldData.Inventory listed =
+        oldData.list(new OldRows(deployment, scope, oldData, book, SubjectMatcher.NOBODY, null));
+    Snapshot now = table.require();
+    TablePurges.requireNoOtherReaders(now);
+    PurgePlan plan = listed.plan(oldData.versions(version, now), now);
+    String unknown =
+        plan.blocking().isEmpty()
+            ? null
+            : "Lethe cannot tell what "
+                + Words.count(plan.blocking().size(), "file")
+                + " in its folder may hold.";
     return new Table(
-        name,
+        scope.name(),
         version,
-        found.files(),
-        found.bytes(),
-        found.otherFiles(),
-        found.problem(),
-        found.unknownFiles());
+        plan.going().size(),
+        plan.going().stream().mapToLong(Store.Item::bytes).sum(),
+        listed.otherFiles(),
+        clones.against(plan.goingPlaces()).map(Clones.Obstacle::note).orElse(unknown),
+        Stream.concat(plan.blocking().stream(), plan.searched().stream())
+            .limit(100)
+            .map(file -> listed.folder().wayTo(file.place()))
+            .toList());
   }
 
   private static Table folder(Deployment deployment, String name) {

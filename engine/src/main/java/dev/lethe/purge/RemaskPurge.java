@@ -2,7 +2,6 @@ package dev.lethe.purge;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.fault.Refusal;
@@ -14,8 +13,8 @@ import dev.lethe.request.LedgerState;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.Connectors;
+import dev.lethe.table.Snapshot;
 import dev.lethe.targets.ErasedPeople;
-import io.delta.kernel.Snapshot;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -55,7 +54,7 @@ final class RemaskPurge {
         throw new Refusal("The table is under a legal hold, so the purge waits.");
       }
       if (!run.filesGone()) {
-        Snapshot now = LakeTable.of(deployment, scope.contract()).require();
+        Snapshot now = Connectors.installed().open(deployment, scope.contract()).require();
         UnmaskedRows found =
             new UnmaskedRows(deployment, scope, now, ledger.book().holds(), Map.of(), line -> {});
         if (found.allHeld.sum() > 0 || erased.oldFilesKeepHeldSubject(scope.name())) {
@@ -66,10 +65,7 @@ final class RemaskPurge {
               "The table has unmasked rows again, so nothing was purged. Run 'lethe table remask'"
                   + " again.");
         }
-        version =
-            purges
-                .files(scope, Connectors.installed().clones(deployment))
-                .purgeExpired(now.getVersion(), null);
+        version = purges.files(scope).purgeExpired(now.version(), null);
       }
       Optional<String> log = purges.log(scope).obstacle(version, maskedAt);
       return new Event.Remasked(

@@ -1,43 +1,53 @@
 package dev.lethe.purge;
 
 import dev.lethe.commit.Fences;
-import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.OtherReaders;
-import dev.lethe.delta.spark.SparkTables;
 import dev.lethe.ledger.Reason;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.request.Step;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.Clones;
+import dev.lethe.table.Compute;
+import dev.lethe.table.Connectors;
+import dev.lethe.table.Snapshot;
+import dev.lethe.table.Table;
 import dev.lethe.targets.Blocked;
 import dev.lethe.targets.ErasedPeople;
-import io.delta.kernel.Snapshot;
 import java.time.Clock;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Makes the two halves of a table's purge, for erasures and for retention alike. */
+/** Makes the two halves of a table's purge, whatever has changed its rows. */
 public record TablePurges(
     Deployment deployment,
     Clock clock,
     EraserLedger ledger,
     ErasedPeople erased,
     Fences fences,
-    SparkTables spark,
+    Compute compute,
     Consumer<Step> reached) {
+  /** {@code clones} looks once, so several purges can share its survey. */
   public FilePurge files(TableScope scope, Clones clones) {
-    requireNoOtherReaders(LakeTable.of(deployment, scope.contract()).require());
-    return new FilePurge(deployment, scope, ledger, erased, fences, spark, clones, reached);
+    return new FilePurge(this, scope, open(scope), clones);
+  }
+
+  FilePurge files(TableScope scope) {
+    return files(scope, Connectors.installed().clones(deployment));
   }
 
   public LogPurge log(TableScope scope) {
-    requireNoOtherReaders(LakeTable.of(deployment, scope.contract()).require());
-    return new LogPurge(deployment, scope, clock, ledger, erased, fences, spark);
+    return new LogPurge(this, scope, open(scope));
   }
 
+  private Table open(TableScope scope) {
+    Table table = Connectors.installed().open(deployment, scope.contract());
+    requireNoOtherReaders(table.require());
+    return table;
+  }
+
+  /** Throws before any row is changed or any file is removed. */
   public static void requireNoOtherReaders(Snapshot snapshot) {
-    Optional<String> obstacle = OtherReaders.obstacle(snapshot);
+    Optional<String> obstacle = snapshot.otherReaders();
     if (obstacle.isPresent()) {
       throw new Blocked(Reason.OTHER_READERS, obstacle.get());
     }

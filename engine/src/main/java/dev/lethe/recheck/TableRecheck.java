@@ -2,12 +2,6 @@ package dev.lethe.recheck;
 
 import com.google.common.base.Suppliers;
 import dev.lethe.contract.ErasureStrategy;
-import dev.lethe.delta.Commit;
-import dev.lethe.delta.DeltaSnapshot;
-import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.LogWriter;
-import dev.lethe.delta.TableLog;
-import dev.lethe.delta.TableScan;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
 import dev.lethe.ledger.Event;
@@ -23,10 +17,12 @@ import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.Connectors;
+import dev.lethe.table.Snapshot;
+import dev.lethe.table.Split;
+import dev.lethe.table.Table;
 import dev.lethe.targets.Target;
 import dev.lethe.targets.TargetKind;
-import io.delta.kernel.Snapshot;
-import io.delta.kernel.exceptions.KernelException;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +30,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.LongStream;
 
 /** Searches the files that a table has gained since a recheck last found it clean. */
 public final class TableRecheck {
@@ -63,12 +58,12 @@ public final class TableRecheck {
   }
 
   public Optional<Target.Rechecked> of(TableScope scope, List<CoverageCheck.Knowledge> known) {
-    LakeTable table = LakeTable.of(deployment, scope.contract());
-    return table.latest().map(snapshot -> check(scope, table, snapshot, known));
+    Table table = Connectors.installed().open(deployment, scope.contract());
+    return table.current().map(snapshot -> check(scope, table, snapshot, known));
   }
 
   private Target.Rechecked check(
-      TableScope scope, LakeTable table, Snapshot snapshot, List<CoverageCheck.Knowledge> known) {
+      TableScope scope, Table table, Snapshot snapshot, List<CoverageCheck.Knowledge> known) {
     // An earlier recheck counts only while all of this stays the same.
     String basis =
         deployment
@@ -79,15 +74,15 @@ public final class TableRecheck {
                     List.of(
                         contracts,
                         deployment.settings().salt().orElse(""),
-                        LakeTable.id(snapshot),
-                        snapshot.getSchema().toJson(),
+                        snapshot.tableId(),
+                        snapshot.schemaText(),
                         book.holds().changes())));
     Set<String> clean = cleanFiles(scope, table, snapshot, basis);
     Findings found =
         new TableSearch(deployment, scope, query.people(), query.byAge())
             .in(
-                DeltaSnapshot.of(snapshot),
-                TableScan.files(snapshot).stream()
+                snapshot,
+                snapshot.splits().stream()
                     .filter(file -> !clean.contains(file.identity()))
                     .toList());
     // A few new files may not prove a salt that the whole deployment does.
@@ -104,21 +99,21 @@ public final class TableRecheck {
     return new Target.Rechecked(
         new Event.Checked(
             scope.name(),
-            snapshot.getVersion(),
-            stamped(basis, table, snapshot.getVersion()) + "#" + book.erasures().count(),
+            snapshot.version(),
+            stamped(basis, table, snapshot.version()) + "#" + book.erasures().count(),
             returned.values().stream().mapToLong(Long::longValue).sum(),
             problem.orElse(null)),
         returned);
   }
 
   // A table that is restored from a backup can reach the same version again, with other files.
-  private static String stamped(String basis, LakeTable table, long version) {
+  private static String stamped(String basis, Table table, long version) {
     return basis
-        + Commit.read(table, version).map(commit -> "@" + commit.time().toEpochMilli()).orElse("");
+        + table.history().committedAt(version).map(time -> "@" + time.toEpochMilli()).orElse("");
   }
 
   /** The files that are known to hold none of the suppressed people. */
-  private Set<String> cleanFiles(TableScope scope, LakeTable table, Snapshot now, String basis) {
+  private Set<String> cleanFiles(TableScope scope, Table table, Snapshot now, String basis) {
     Event.Checked last = book.lastChecked(scope.name()).orElse(null);
     if (last == null || last.version() == null || last.rowsFound() > 0 || last.problem() != null) {
       return Set.of();
@@ -144,15 +139,18 @@ public final class TableRecheck {
         return Set.of();
       }
       // A file that has been in the table all along was there when those requests were verified.
-      // One
-      // that a RESTORE has added again was not.
+      // One that a RESTORE has added again was not.
       Set<Place> added =
-          erasedSince.isEmpty() ? Set.of() : addedBetween(table, checked, now.getVersion());
-      return TableScan.files(checked == now.getVersion() ? now : table.at(checked)).stream()
+          erasedSince.isEmpty() ? Set.of() : table.history().addedBetween(checked, now.version());
+      List<Split> then =
+          checked == now.version()
+              ? now.splits()
+              : table.history().splitsAt(checked).orElse(List.of());
+      return then.stream()
           .filter(file -> !added.contains(file.path()))
-          .map(TableScan.DataFile::identity)
+          .map(Split::identity)
           .collect(Collectors.toSet());
-    } catch (KernelException | Refusal logHasMovedOn) {
+    } catch (Refusal logHasMovedOn) {
       return Set.of();
     }
   }
@@ -161,7 +159,7 @@ public final class TableRecheck {
    * Whether a request searched this very table, at a version from the checked one on, and left it
    * clean.
    */
-  private boolean hasVerified(RequestState state, TableScope scope, LakeTable table, long checked) {
+  private boolean hasVerified(RequestState state, TableScope scope, Table table, long checked) {
     Long verified = state.table(scope.name()).map(Outcome::versionAfter).orElse(null);
     // In a table that was restored from a backup, that version is missing, or younger than the
     // request.
@@ -170,28 +168,11 @@ public final class TableRecheck {
         && verified != null
         && verified >= checked
         && table
-            .store()
-            .file(LogWriter.commitFile(table, verified))
+            .history()
+            .storedAt(verified)
             .filter(
-                commit ->
-                    !commit
-                        .written()
-                        .truncatedTo(ChronoUnit.MILLIS)
-                        .isAfter(state.appliedAt().orElseThrow()))
+                stored ->
+                    !stored.truncatedTo(ChronoUnit.MILLIS).isAfter(state.appliedAt().orElseThrow()))
             .isPresent();
-  }
-
-  private static Set<Place> addedBetween(LakeTable table, long after, long last) {
-    return LongStream.rangeClosed(after + 1, last)
-        .boxed()
-        .flatMap(
-            version ->
-                table
-                    .actions(version)
-                    .orElseThrow(() -> new Refusal("The log has no commit " + version + "."))
-                    .stream())
-        .filter(action -> action.hasNonNull("add"))
-        .map(action -> new TableLog(table).resolve(action.at("/add/path").asText()))
-        .collect(Collectors.toSet());
   }
 }

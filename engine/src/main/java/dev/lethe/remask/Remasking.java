@@ -9,12 +9,6 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.Masking;
-import dev.lethe.delta.DeltaSnapshot;
-import dev.lethe.delta.DeltaTypes;
-import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.OtherReaders;
-import dev.lethe.delta.TableScan;
-import dev.lethe.delta.rewrite.DirectRemask;
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
 import dev.lethe.hold.HeldTables;
@@ -23,16 +17,21 @@ import dev.lethe.ledger.Event;
 import dev.lethe.request.OpenLedger;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.Column;
+import dev.lethe.table.ColumnMasking;
+import dev.lethe.table.ColumnType;
 import dev.lethe.table.CommitConflict;
+import dev.lethe.table.Compute;
+import dev.lethe.table.Connectors;
 import dev.lethe.table.DigestOrigins.Origin;
 import dev.lethe.table.HashingMarks;
 import dev.lethe.table.PersonKeyMarks;
 import dev.lethe.table.RemaskMarks;
+import dev.lethe.table.Snapshot;
+import dev.lethe.table.Split;
+import dev.lethe.table.Table;
 import dev.lethe.table.TableMarks;
 import dev.lethe.text.Progress;
-import io.delta.kernel.Snapshot;
-import io.delta.kernel.types.StringType;
-import io.delta.kernel.types.StructField;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -70,7 +69,7 @@ public final class Remasking {
 
   private final Deployment deployment;
   private final TableScope scope;
-  private final LakeTable table;
+  private final Table table;
   private final OpenLedger ledger;
   private final Consumer<String> progress;
 
@@ -85,7 +84,7 @@ public final class Remasking {
     this.digests = digests;
     this.deployment = deployment;
     this.scope = scope;
-    this.table = LakeTable.of(deployment, scope.contract());
+    this.table = Connectors.installed().open(deployment, scope.contract());
     this.ledger = new OpenLedger(deployment.settings());
     this.progress = progress;
   }
@@ -125,7 +124,7 @@ public final class Remasking {
       snapshot = table.require();
       found = find(snapshot);
     }
-    Long clean = found.rows.isEmpty() ? snapshot.getVersion() : null;
+    Long clean = found.rows.isEmpty() ? snapshot.version() : null;
     ledger.append(
         () ->
             List.of(
@@ -149,36 +148,39 @@ public final class Remasking {
             .map(Field::path)
             .toList();
 
-    List<List<TableScan.DataFile>> batches =
+    List<List<Split>> batches =
         batches(found, masks.underPersonKeys().isEmpty() ? FILES_PER_COMMIT : FILES_WITH_OWNERS);
     Progress written = new Progress("Masking " + scope.name(), batches.size(), "commit", progress);
     try {
-      for (List<TableScan.DataFile> batch : batches) {
+      for (List<Split> batch : batches) {
         Snapshot now = table.require();
-        Set<TableScan.DataFile> live = Set.copyOf(TableScan.files(now));
-        Map<TableScan.DataFile, BitSet> rows =
+        Set<Split> live = Set.copyOf(now.splits());
+        Map<Split, BitSet> rows =
             batch.stream().filter(live::contains).collect(toMap(file -> file, found.rows::get));
         Map<String, String> marks =
-            new HashMap<>(RemaskMarks.adding(DeltaSnapshot.of(now), deployment.keys(), tokens));
+            new HashMap<>(RemaskMarks.adding(now, deployment.keys(), tokens));
         if (batch.equals(batches.get(0))) {
           if (!live.containsAll(found.clearDigests.keySet())) {
             throw new CommitConflict();
           }
           marks.putAll(
-              HashingMarks.of(DeltaSnapshot.of(now))
+              HashingMarks.of(now)
                   .afterRemasking(found.hashedColumns(), requireNonNull(found.newestRow.get())));
         }
-        marks.putAll(
-            PersonKeyMarks.adding(
-                deployment, DeltaSnapshot.of(now), scope.name(), underPersonKeys));
+        marks.putAll(PersonKeyMarks.adding(deployment, now, scope.name(), underPersonKeys));
         // Without a lift, a row of someone whose key is deleted has come back, and must be erased.
         boolean revive = !ledger.book().lifts().isEmpty();
-        new DirectRemask(table, scope, found.columns, file -> masks.of(now, file, found, revive))
-            .commit(
+        table
+            .writer(Compute.NONE)
+            .mask(
                 now,
-                rows,
-                "lethe remask " + runId,
-                marks,
+                new ColumnMasking(
+                    "lethe remask " + runId,
+                    scope,
+                    found.columns,
+                    rows,
+                    file -> masks.of(now, file, found, revive),
+                    marks),
                 () ->
                     ledger.append(
                         () -> {
@@ -201,9 +203,9 @@ public final class Remasking {
 
   // Once hashed, a clear digest looks as before. So all of them go into the first commit, which
   // also records that they are done.
-  private static List<List<TableScan.DataFile>> batches(UnmaskedRows found, int size) {
-    List<TableScan.DataFile> first = List.copyOf(found.clearDigests.keySet());
-    List<TableScan.DataFile> others =
+  private static List<List<Split>> batches(UnmaskedRows found, int size) {
+    List<Split> first = List.copyOf(found.clearDigests.keySet());
+    List<Split> others =
         List.copyOf(Sets.difference(found.rows.keySet(), found.clearDigests.keySet()));
     return Stream.concat(Stream.of(first), Lists.partition(others, size).stream())
         .filter(batch -> !batch.isEmpty())
@@ -248,14 +250,14 @@ public final class Remasking {
           scope.name()
               + " is under a legal hold, and masking destroys values. Release the hold first.");
     }
-    if (TableMarks.hasOtherTokens(DeltaSnapshot.of(snapshot), deployment.keys())) {
+    if (TableMarks.hasOtherTokens(snapshot, deployment.keys())) {
       throw new Refusal(
           scope.name()
               + " was written under another token key. Restore token.key from your backup.");
     }
-    OtherReaders.requireNone(snapshot);
-    if ("true".equalsIgnoreCase(snapshot.getTableProperties().get("delta.appendOnly"))) {
-      throw new Refusal("The table forbids changes to its rows. Set delta.appendOnly to false.");
+    Optional<String> frozen = snapshot.otherReaders().or(snapshot::appendOnly);
+    if (frozen.isPresent()) {
+      throw new Refusal(frozen.get());
     }
     scope
         .contract()
@@ -296,19 +298,17 @@ public final class Remasking {
   }
 
   private Optional<String> obstacle(Snapshot snapshot, Field field) {
-    StructField column = DeltaTypes.find(snapshot.getSchema(), field.steps()).orElseThrow();
-    if (snapshot.getPartitionColumnNames().stream().anyMatch(field::isCalled)
+    Column column = snapshot.schema().find(field.steps()).orElseThrow();
+    if (snapshot.partitionColumns().stream().anyMatch(field::isCalled)
         || (scope.contract().isKeyed() && scope.contract().isPrimaryKey(field))) {
       return Optional.of("the table is partitioned or upserted by it");
     }
     if (field.isMaskedBy(Masking.Strategy.NULLIFY)) {
-      return Optional.of("it takes no null").filter(why -> !column.isNullable());
+      return column.nullable() ? Optional.empty() : Optional.of("it takes no null");
     }
-    return Optional.of("its masking gives text, and its type is not text of any length")
-        .filter(
-            why ->
-                !(column.getDataType() instanceof StringType)
-                    || column.getMetadata().contains("__CHAR_VARCHAR_TYPE_STRING"));
+    return column.type() == ColumnType.Simple.STRING && snapshot.sizedType(field.steps()).isEmpty()
+        ? Optional.empty()
+        : Optional.of("its masking gives text, and its type is not text of any length");
   }
 
   private Result result(boolean applied, UnmaskedRows first, long masked, UnmaskedRows last) {

@@ -6,8 +6,6 @@ import com.google.common.base.Suppliers;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.Masking;
-import dev.lethe.delta.DeltaTypes;
-import dev.lethe.delta.TableScan;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Opened;
 import dev.lethe.keys.PersonCiphertext;
@@ -19,7 +17,9 @@ import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.ContractDrift;
 import dev.lethe.table.FileMask;
-import io.delta.kernel.Snapshot;
+import dev.lethe.table.KeyFilter;
+import dev.lethe.table.Snapshot;
+import dev.lethe.table.Split;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -57,7 +57,7 @@ final class StoredValueMasks {
   /** The columns that {@link #ownersOf} reads. */
   List<String> idColumns(Snapshot snapshot) {
     return idPaths.stream()
-        .filter(path -> DeltaTypes.find(snapshot.getSchema(), path).isPresent())
+        .filter(path -> snapshot.schema().has(path))
         .map(FieldPath::first)
         .toList();
   }
@@ -103,19 +103,19 @@ final class StoredValueMasks {
   }
 
   /** {@code revive} lets a person whose key was deleted have a new one. */
-  synchronized FileMask of(
-      Snapshot snapshot, TableScan.DataFile file, UnmaskedRows found, boolean revive) {
+  synchronized FileMask of(Snapshot snapshot, Split file, UnmaskedRows found, boolean revive) {
     BitSet rows = requireNonNull(found.rows.get(file));
     Map<Integer, PersonColumns.Owners> owners = new HashMap<>();
     if (!idColumns(snapshot).isEmpty()) {
-      new TableScan(snapshot, idColumns(snapshot))
-          .readNumbered(
-              file,
-              (row, number) -> {
-                if (rows.get(number)) {
-                  owners.put(number, ownersOf(row));
-                }
-              });
+      snapshot.readRows(
+          file,
+          idColumns(snapshot),
+          KeyFilter.ALL_ROWS,
+          (row, number) -> {
+            if (rows.get(number)) {
+              owners.put(number, ownersOf(row));
+            }
+          });
       personColumns.prepare(owners.values().stream());
     }
     PersonColumns.Owners nobody = ownersOf(Map.of());

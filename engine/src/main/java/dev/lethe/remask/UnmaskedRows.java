@@ -5,9 +5,6 @@ import static java.util.stream.Collectors.toMap;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.Masking;
-import dev.lethe.delta.DeltaSnapshot;
-import dev.lethe.delta.DeltaTypes;
-import dev.lethe.delta.TableScan;
 import dev.lethe.hold.HeldRows;
 import dev.lethe.ledger.Holds;
 import dev.lethe.subject.Deployment;
@@ -15,8 +12,10 @@ import dev.lethe.subject.TableScope;
 import dev.lethe.table.DigestOrigins;
 import dev.lethe.table.DigestOrigins.Origin;
 import dev.lethe.table.FileMask;
+import dev.lethe.table.KeyFilter;
+import dev.lethe.table.Snapshot;
+import dev.lethe.table.Split;
 import dev.lethe.text.Progress;
-import io.delta.kernel.Snapshot;
 import java.time.Instant;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -37,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * Finds the rows of one snapshot that have a value which their column's masking has not written.
  */
 public final class UnmaskedRows {
-  final Map<TableScan.DataFile, BitSet> rows = new ConcurrentHashMap<>();
+  final Map<Split, BitSet> rows = new ConcurrentHashMap<>();
   final Set<Field> columns = ConcurrentHashMap.newKeySet();
 
   /** The masked columns in which some value is masked already. */
@@ -47,7 +46,7 @@ public final class UnmaskedRows {
   final Set<Field> doubtful = ConcurrentHashMap.newKeySet();
 
   /** The rows, by file and hashed column, whose digests are clear values. */
-  final Map<TableScan.DataFile, Map<Field, BitSet>> clearDigests = new ConcurrentHashMap<>();
+  final Map<Split, Map<Field, BitSet>> clearDigests = new ConcurrentHashMap<>();
 
   final AtomicReference<Instant> newestRow = new AtomicReference<>(Instant.EPOCH);
   final long holdsSeen;
@@ -71,39 +70,35 @@ public final class UnmaskedRows {
       Consumer<String> progress) {
     this.holdsSeen = holds.changes();
     this.told = told;
-    this.origins = new DigestOrigins(DeltaSnapshot.of(snapshot));
+    this.origins = new DigestOrigins(snapshot);
     this.masks = new StoredValueMasks(deployment, scope);
     this.masked =
         scope
             .contract()
             .visibleFields()
-            .filter(
-                field ->
-                    field.masking().isPresent()
-                        && DeltaTypes.find(snapshot.getSchema(), field.steps()).isPresent())
+            .filter(field -> field.masking().isPresent() && snapshot.schema().has(field.steps()))
             .collect(toMap(field -> field, field -> field.steps().folded()));
-    this.heldRows = new HeldRows(deployment, scope, DeltaSnapshot.of(snapshot), holds.active());
-    TableScan scan =
-        new TableScan(
-            snapshot,
-            Stream.of(
-                    masked.values().stream().map(FieldPath::first),
-                    heldRows.keyPaths().stream().map(FieldPath::first),
-                    masks.idColumns(snapshot).stream(),
-                    DigestOrigins.COLUMNS.stream())
-                .flatMap(names -> names)
-                .toList());
-    List<TableScan.DataFile> files = masked.isEmpty() ? List.of() : TableScan.files(snapshot);
+    this.heldRows = new HeldRows(deployment, scope, snapshot, holds.active());
+    List<String> names =
+        Stream.of(
+                masked.values().stream().map(FieldPath::first),
+                heldRows.keyPaths().stream().map(FieldPath::first),
+                masks.idColumns(snapshot).stream(),
+                DigestOrigins.COLUMNS.stream())
+            .flatMap(some -> some)
+            .toList();
+    List<Split> files = masked.isEmpty() ? List.of() : snapshot.splits();
     Progress read = new Progress("Reading " + scope.name(), files.size(), "file", progress);
     files.parallelStream()
         .forEach(
             file -> {
-              scan.readNumbered(file, (row, number) -> judge(file, row, number));
+              snapshot.readRows(
+                  file, names, KeyFilter.ALL_ROWS, (row, number) -> judge(file, row, number));
               read.step();
             });
   }
 
-  private void judge(TableScan.DataFile file, Map<String, @Nullable Object> row, int number) {
+  private void judge(Split file, Map<String, @Nullable Object> row, int number) {
     Set<Field> clear = new HashSet<>();
     Set<Field> digests = new HashSet<>();
     masked.forEach(
@@ -150,7 +145,7 @@ public final class UnmaskedRows {
     return origin == Origin.CLEAR;
   }
 
-  boolean hasClearDigests(TableScan.DataFile file, Field field, int row) {
+  boolean hasClearDigests(Split file, Field field, int row) {
     BitSet numbers = clearDigests.getOrDefault(file, Map.of()).get(field);
     return numbers != null && row != FileMask.NO_ROW && numbers.get(row);
   }

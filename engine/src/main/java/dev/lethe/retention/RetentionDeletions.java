@@ -2,10 +2,6 @@ package dev.lethe.retention;
 
 import dev.lethe.commit.Fences;
 import dev.lethe.commit.TableCommits;
-import dev.lethe.delta.DeltaSnapshot;
-import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.OtherReaders;
-import dev.lethe.delta.spark.SparkTables;
 import dev.lethe.expiry.RetentionScan;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
@@ -13,14 +9,19 @@ import dev.lethe.hold.HeldRows;
 import dev.lethe.hold.HeldTables;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Retention;
+import dev.lethe.purge.TablePurges;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.request.RetentionState;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.CommitConflict;
+import dev.lethe.table.Compute;
+import dev.lethe.table.Connectors;
 import dev.lethe.table.Expiry;
+import dev.lethe.table.Snapshot;
+import dev.lethe.table.Table;
+import dev.lethe.table.TableWriter;
 import dev.lethe.targets.folder.CopyFolders;
-import io.delta.kernel.Snapshot;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -38,7 +39,7 @@ public final class RetentionDeletions {
   private final EraserLedger ledger;
   private final Fences fences;
   private final TableCommits commits;
-  private final SparkTables spark;
+  private final Compute compute;
 
   private final CopyFolders folders;
   private final RetentionState book;
@@ -51,7 +52,7 @@ public final class RetentionDeletions {
       EraserLedger ledger,
       Fences fences,
       TableCommits commits,
-      SparkTables spark,
+      Compute compute,
       CopyFolders folders) {
     this.folders = folders;
     this.deployment = deployment;
@@ -59,7 +60,7 @@ public final class RetentionDeletions {
     this.ledger = ledger;
     this.fences = fences;
     this.commits = commits;
-    this.spark = spark;
+    this.compute = compute;
 
     this.book = ledger.book().retention();
   }
@@ -124,8 +125,8 @@ public final class RetentionDeletions {
   }
 
   private Retention deleteExpired(TableScope scope, Event.RetentionAsked asked) {
-    LakeTable table = LakeTable.of(deployment, scope.contract());
-    OtherReaders.requireNone(table.require());
+    Table table = Connectors.installed().open(deployment, scope.contract());
+    TablePurges.requireNoOtherReaders(table.require());
     RetentionScan after = measure(scope, table.require(), asked.cutoff());
     for (int attempt = 1; after.deletable() > 0 && attempt <= ATTEMPTS; attempt++) {
       after = delete(asked, scope, table, attempt);
@@ -134,23 +135,22 @@ public final class RetentionDeletions {
   }
 
   private RetentionScan delete(
-      Event.RetentionAsked asked, TableScope scope, LakeTable table, int attempt) {
-    spark.prepare();
+      Event.RetentionAsked asked, TableScope scope, Table table, int attempt) {
+    TableWriter writer = table.writer(compute);
+    writer.prepare();
     Duration pause =
         Fences.isStreamed(deployment, scope, table.require())
             ? deployment.settings().erasure().pause().multipliedBy(1L << attempt)
             : Duration.ZERO;
     Snapshot fenced = fences.fence(table, pause, Map.of());
     try {
-      HeldRows held =
-          new HeldRows(deployment, scope, DeltaSnapshot.of(fenced), ledger.book().holds().active());
-      RetentionScan before =
-          new RetentionScan(scope.contract(), DeltaSnapshot.of(fenced), asked.cutoff(), held);
+      HeldRows held = new HeldRows(deployment, scope, fenced, ledger.book().holds().active());
+      RetentionScan before = new RetentionScan(scope.contract(), fenced, asked.cutoff(), held);
       Expiry expiry =
           new Expiry(
               RetentionState.rewriteId(asked.runId()),
-              table.folder(),
-              fenced.getVersion() + 1,
+              table.place(),
+              fenced.version() + 1,
               before.columns,
               asked.cutoff(),
               held.keyPaths(),
@@ -160,7 +160,7 @@ public final class RetentionDeletions {
             table,
             new Event.RewriteBegun(
                 expiry.id(), scope.name(), expiry.version(), List.of(), before.deletable()),
-            () -> spark.deleteExpired(expiry));
+            () -> writer.deleteExpired(expiry));
       } catch (CommitConflict conflict) {
         return before;
       }
@@ -175,10 +175,9 @@ public final class RetentionDeletions {
   private RetentionScan measure(TableScope scope, Snapshot snapshot, Instant cutoff) {
     return new RetentionScan(
         scope.contract(),
-        DeltaSnapshot.of(snapshot),
+        snapshot,
         cutoff,
-        new HeldRows(
-            deployment, scope, DeltaSnapshot.of(snapshot), ledger.book().holds().active()));
+        new HeldRows(deployment, scope, snapshot, ledger.book().holds().active()));
   }
 
   private boolean isHeld(String table) {

@@ -23,6 +23,7 @@ import dev.lethe.registry.SchemaRegistry;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.request.Step;
 import dev.lethe.subject.Deployment;
+import dev.lethe.table.Cluster;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -175,13 +176,14 @@ public final class EraserApp implements AutoCloseable {
       EraserLedger ledger =
           new EraserLedger(
               deployment.settings(), clock, published, published::skipTo, published::requireAll);
+      Cluster cluster = SparkJobs.of(spark, deployment.settings());
       Wiring parts =
           new Wiring(
               deployment,
               clock,
               ledger,
-              new SparkTables(spark),
-              SparkJobs.of(spark, deployment.settings()),
+              new SparkTables(spark, cluster),
+              cluster,
               suppressions,
               observer);
       LOG.info("This eraser is the active one (epoch {}).", ledger.epoch());

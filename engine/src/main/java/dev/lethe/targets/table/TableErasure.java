@@ -2,12 +2,6 @@ package dev.lethe.targets.table;
 
 import dev.lethe.commit.Fences;
 import dev.lethe.commit.TableCommits;
-import dev.lethe.delta.DeltaSnapshot;
-import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.TableScan;
-import dev.lethe.delta.connector.DeltaTable;
-import dev.lethe.delta.rewrite.MatchedFiles;
-import dev.lethe.delta.rewrite.TableRewriter;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.hold.ActiveHolds;
@@ -21,9 +15,11 @@ import dev.lethe.search.TableSurvey;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.CommitConflict;
+import dev.lethe.table.Compute;
 import dev.lethe.table.Rewrite;
 import dev.lethe.table.RewriteFailure;
-import dev.lethe.table.Split;
+import dev.lethe.table.Table;
+import dev.lethe.table.TableWriter;
 import dev.lethe.targets.Blocked;
 import dev.lethe.targets.FreeNumbers;
 import dev.lethe.targets.Job;
@@ -32,12 +28,11 @@ import dev.lethe.targets.Tally;
 import dev.lethe.targets.Target;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
 
 /** Takes one table through fence, rewrite and verification, for all the jobs that reach it. */
@@ -53,7 +48,8 @@ final class TableErasure implements Target.Erasure {
   private final ActiveHolds holds;
   private final RewritePlans plans;
   private final TableSearch search;
-  private final LakeTable table;
+  private final Table table;
+  private final TableWriter writer;
 
   /** The newest search. A rewrite commits directly on its snapshot, or not at all. */
   private Findings found;
@@ -71,6 +67,7 @@ final class TableErasure implements Target.Erasure {
       Deployment deployment,
       Fences fences,
       TableCommits commits,
+      Compute compute,
       TableSurvey survey,
       TableScope scope,
       List<Job> jobs,
@@ -85,7 +82,8 @@ final class TableErasure implements Target.Erasure {
     this.allJobs = jobs;
     this.holds = holds;
     this.search = survey.search(scope);
-    this.table = DeltaTable.lake(survey.table(scope));
+    this.table = survey.table(scope);
+    this.writer = table.writer(compute);
     this.found = survey.findings(scope).orElseThrow();
   }
 
@@ -95,16 +93,16 @@ final class TableErasure implements Target.Erasure {
     streamed = Fences.isStreamed(deployment, scope, table.require());
     if (!streamed) {
       // A fence fails other programs' writes, so it is set only with a rewrite, in its very commit.
-      found = search.at(DeltaSnapshot.of(table.require()));
+      found = search.at(table.require());
       return;
     }
     List<Job> jobs = withWork(allJobs);
-    if (jobs.isEmpty() || isAppendOnly()) {
+    if (jobs.isEmpty() || found.snapshot().appendOnly().isPresent()) {
       // Even where nothing matches, a sink may hold a batch that it filtered before the
       // suppression.
       setFence(Duration.ZERO);
     } else {
-      commits.rewriterFor(matched(), plan(jobs, false)).prepare();
+      planned(plan(jobs, false)).prepare();
       pauseSink(1);
     }
   }
@@ -112,14 +110,9 @@ final class TableErasure implements Target.Erasure {
   @Override
   public void erase(BiConsumer<Job, Obstacle> refused) {
     List<Job> jobs = withWork(allJobs);
-    if (isAppendOnly()) {
-      jobs.forEach(
-          job ->
-              refused.accept(
-                  job,
-                  new Obstacle(
-                      Reason.APPEND_ONLY,
-                      "The table forbids changes to its rows. Set delta.appendOnly to false.")));
+    Optional<String> appendOnly = found.snapshot().appendOnly();
+    if (appendOnly.isPresent()) {
+      jobs.forEach(job -> refused.accept(job, new Obstacle(Reason.APPEND_ONLY, appendOnly.get())));
     } else if (!jobs.isEmpty()) {
       erase(jobs, false, refused);
     }
@@ -128,7 +121,7 @@ final class TableErasure implements Target.Erasure {
   @Override
   public void verify() {
     if (rewritten) {
-      found = search.at(DeltaSnapshot.of(table.require()));
+      found = search.at(table.require());
     }
   }
 
@@ -147,10 +140,6 @@ final class TableErasure implements Target.Erasure {
               Faults.describe(failure));
     }
     return new TableFindings(found, survey.reach());
-  }
-
-  private boolean isAppendOnly() {
-    return "true".equalsIgnoreCase(found.snapshot().properties().get("delta.appendOnly"));
   }
 
   private List<Job> withWork(List<Job> jobs) {
@@ -191,7 +180,7 @@ final class TableErasure implements Target.Erasure {
         if (streamed && (attempt > 1 || !paused)) {
           pauseSink(attempt);
         } else if (attempt > 1 || rewritten) {
-          found = search.at(DeltaSnapshot.of(table.require()));
+          found = search.at(table.require());
         }
         // The appends that a commit has passed may hold the people too.
         if (!commit(standInsForChecks, jobs) || attempt == ATTEMPTS) {
@@ -213,7 +202,7 @@ final class TableErasure implements Target.Erasure {
 
   private void setFence(Duration pause) {
     try {
-      found = search.at(DeltaSnapshot.of(fences.fence(table, pause, Map.of())));
+      found = search.at(fences.fence(table, pause, Map.of()));
       fenced = true;
     } catch (CommitConflict conflict) {
       throw outrun();
@@ -231,12 +220,11 @@ final class TableErasure implements Target.Erasure {
     if (jobs.isEmpty()) {
       return false;
     }
-    TablePurges.requireNoOtherReaders(DeltaSnapshot.kernel(found.snapshot()));
+    TablePurges.requireNoOtherReaders(found.snapshot());
     Rewrite rewrite = plan(jobs, standInsForChecks);
-    MatchedFiles files = matched();
-    TableRewriter rewriter = commits.rewriterFor(files, rewrite);
-    if (!fenced && !(rewriter instanceof TableRewriter.Fencing)) {
-      rewriter.prepare();
+    TableWriter.PlannedRewrite planned = planned(rewrite);
+    if (!fenced && !planned.canFence()) {
+      planned.prepare();
       setFence(Duration.ZERO);
       return commit(standInsForChecks, candidates);
     }
@@ -250,14 +238,14 @@ final class TableErasure implements Target.Erasure {
         commits.commit(
             table,
             new Event.RewriteBegun(
-                rewrite.id(), scope.name(), rewrite.version(), shares, 0, rewriter.name()),
+                rewrite.id(), scope.name(), rewrite.version(), shares, 0, planned.method()),
             () -> {
-              if (rewriter instanceof TableRewriter.Fencing fencing && (!fenced || paused)) {
-                fencing.erase(files, rewrite, fences.property());
+              if (planned.canFence() && (!fenced || paused)) {
+                planned.commitWith(fences.withNoPause());
                 fenced = true;
                 paused = false;
               } else {
-                rewriter.erase(files, rewrite);
+                planned.commit();
               }
             });
     rewritten = true;
@@ -265,33 +253,16 @@ final class TableErasure implements Target.Erasure {
     return version.orElse(rewrite.version()) > rewrite.version();
   }
 
-  private MatchedFiles matched() {
-    return new MatchedFiles(
-        table,
-        DeltaSnapshot.kernel(found.snapshot()),
-        scope,
-        found.matchedRows().entrySet().stream()
-            .collect(
-                Collectors.toMap(
-                    file -> TableScan.DataFile.of(file.getKey()),
-                    Map.Entry::getValue,
-                    (a, b) -> a,
-                    LinkedHashMap::new)),
-        this::addsNobody);
+  private TableWriter.PlannedRewrite planned(Rewrite rewrite) {
+    return writer.plan(found.snapshot(), scope, found.matchedRows(), this::addsNobody, rewrite);
   }
 
   // Spark reads the newest version, and would change more rows than the ledger was told of.
   private boolean addsNobody(long version) {
-    return found.matchedRows().keySet().stream()
-        .map(Split::identity)
-        .collect(Collectors.toSet())
-        .containsAll(
-            search.at(DeltaSnapshot.of(table.require())).filesWithMatches().stream()
-                .map(Split::identity)
-                .toList());
+    return found.matchedRows().keySet().containsAll(search.at(table.require()).filesWithMatches());
   }
 
   private Rewrite plan(List<Job> jobs, boolean standInsForChecks) {
-    return plans.of(table.folder(), found, jobs, standInsForChecks);
+    return plans.of(table.place(), found, jobs, standInsForChecks);
   }
 }

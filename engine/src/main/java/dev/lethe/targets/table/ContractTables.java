@@ -4,11 +4,6 @@ import com.google.common.base.Suppliers;
 import dev.lethe.commit.Fences;
 import dev.lethe.commit.TableCommits;
 import dev.lethe.contract.ErasureStrategy;
-import dev.lethe.delta.CatalogPins;
-import dev.lethe.delta.DeltaSnapshot;
-import dev.lethe.delta.OtherReaders;
-import dev.lethe.delta.OtherTables;
-import dev.lethe.delta.connector.DeltaTable;
 import dev.lethe.fault.Refusal;
 import dev.lethe.hold.ActiveHolds;
 import dev.lethe.ledger.Outcome;
@@ -26,8 +21,10 @@ import dev.lethe.table.Clones;
 import dev.lethe.table.Cluster;
 import dev.lethe.table.Connectors;
 import dev.lethe.table.ContractDrift;
+import dev.lethe.table.Discovery;
 import dev.lethe.table.OldData;
 import dev.lethe.table.OpenTables;
+import dev.lethe.table.Snapshot;
 import dev.lethe.targets.FreeNumbers;
 import dev.lethe.targets.Job;
 import dev.lethe.targets.Search;
@@ -40,8 +37,8 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** The Delta tables that the contracts name. */
-public final class DeltaTables implements TargetKind {
+/** The tables that the contracts name. */
+public final class ContractTables implements TargetKind {
   private final Deployment deployment;
   private final OpenTables tables;
   private final LedgerState book;
@@ -50,7 +47,7 @@ public final class DeltaTables implements TargetKind {
   private final TablePurges purges;
   private final Cluster cluster;
 
-  public DeltaTables(
+  public ContractTables(
       Deployment deployment,
       LedgerState book,
       Fences fences,
@@ -69,7 +66,7 @@ public final class DeltaTables implements TargetKind {
   @Override
   public List<Target> open(Query query) {
     if (!query.types().isEmpty()) {
-      CatalogPins.pinAll(deployment);
+      Connectors.installed().pin(deployment);
     }
     // One survey reads all the tables side by side, and one table's hashes can prove another's
     // salt.
@@ -83,7 +80,7 @@ public final class DeltaTables implements TargetKind {
     Clones clones = Connectors.installed().clones(deployment);
     FreeNumbers numbers = new FreeNumbers(deployment);
     return deployment.tables().stream()
-        .<Target>map(scope -> new Table(scope, query, survey, recheck, clones, numbers))
+        .<Target>map(scope -> new TableTarget(scope, query, survey, recheck, clones, numbers))
         .toList();
   }
 
@@ -94,9 +91,9 @@ public final class DeltaTables implements TargetKind {
 
   @Override
   public List<Outcome.Gap> notCovered() {
-    OtherTables found = OtherTables.of(deployment);
+    Discovery found = Connectors.installed().discover(deployment);
     return Stream.of(
-            found.delta().values().stream().map(name -> new Outcome.Gap("no_contract", name)),
+            found.tables().values().stream().map(name -> new Outcome.Gap("no_contract", name)),
             found.unlisted().keySet().stream().map(name -> new Outcome.Gap("unlisted", name)),
             found.otherFormats().stream().map(name -> new Outcome.Gap("other_format", name)))
         .flatMap(gaps -> gaps)
@@ -104,7 +101,7 @@ public final class DeltaTables implements TargetKind {
         .toList();
   }
 
-  private final class Table implements Target {
+  private final class TableTarget implements Target {
     private final TableScope scope;
     private final Query query;
     private final Supplier<TableSurvey> survey;
@@ -113,7 +110,7 @@ public final class DeltaTables implements TargetKind {
     private final Supplier<Optional<String>> otherReaders = Suppliers.memoize(this::otherReaders);
     private final FreeNumbers numbers;
 
-    Table(
+    TableTarget(
         TableScope scope,
         Query query,
         Supplier<TableSurvey> survey,
@@ -154,19 +151,17 @@ public final class DeltaTables implements TargetKind {
     @Override
     public Erasure erasure(List<Job> jobs, ActiveHolds holds) {
       return new TableErasure(
-          deployment, fences, commits, survey.get(), scope, jobs, holds, numbers);
+          deployment, fences, commits, purges.compute(), survey.get(), scope, jobs, holds, numbers);
     }
 
     @Override
     public boolean fenceSink() {
       boolean streamed =
           findings()
-              .filter(
-                  found ->
-                      Fences.isStreamed(deployment, scope, DeltaSnapshot.kernel(found.snapshot())))
+              .filter(found -> Fences.isStreamed(deployment, scope, found.snapshot()))
               .isPresent();
       if (streamed) {
-        fences.fence(DeltaTable.lake(tables.of(scope)));
+        fences.fence(tables.of(scope));
       }
       return streamed;
     }
@@ -219,10 +214,7 @@ public final class DeltaTables implements TargetKind {
     private Optional<String> otherReaders() {
       return scope.contract().erasure() == ErasureStrategy.NOT_APPLICABLE
           ? Optional.empty()
-          : findings()
-              .map(Findings::snapshot)
-              .map(DeltaSnapshot::kernel)
-              .flatMap(OtherReaders::obstacle);
+          : findings().map(Findings::snapshot).flatMap(Snapshot::otherReaders);
     }
 
     private Optional<Findings> findings() {
