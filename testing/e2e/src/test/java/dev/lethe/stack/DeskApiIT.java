@@ -192,7 +192,8 @@ class DeskApiIT extends Desked {
 
   @Test
   void aStoredExportIsUnreadableAtRestAndGoesWithItsPersonOnceTheirHoldEnds() {
-    deploy("", "");
+    // The deep search would stop at the address in the other rider's memo.
+    deploy("erasure: {deep_search: false}\n", "");
     lake.eraser();
     String ann =
         "{'subject_type':'rider','subject_ids':['ann@example.com'],'subject_link':'email','case_ref':'C'}";

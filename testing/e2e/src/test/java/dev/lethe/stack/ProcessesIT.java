@@ -50,7 +50,7 @@ class ProcessesIT extends Scenario {
           .containsOnly("007");
       assertThat(Files.readAllLines(lake.folder.resolve("log")))
           .map(line -> Json.read(line, JsonNode.class, "A log line").get("message").asText())
-          .anyMatch(line -> line.contains("riders.name is personal and has no masking"))
+          .anyMatch(line -> line.startsWith("riders: 1 masked, 0 rejected"))
           .noneMatch(line -> line.contains("has stopped"));
     }
   }

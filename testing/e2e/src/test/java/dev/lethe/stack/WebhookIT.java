@@ -48,8 +48,9 @@ class WebhookIT extends Desked {
         });
     endpoint.start();
     lake.onClose(() -> endpoint.stop(0));
+    // The deep search would stop at the address in the other rider's memo.
     deploy(
-        APPROVAL,
+        "erasure: {approval: required, deep_search: false}\n",
         "webhooks: [{url: 'http://127.0.0.1:"
             + endpoint.getAddress().getPort()
             + "/s3cret', secret: whsec_"
