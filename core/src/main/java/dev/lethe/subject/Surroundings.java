@@ -55,7 +55,10 @@ final class Surroundings {
   private static final Pattern AMOUNT_BEFORE =
       Pattern.compile("(?:" + MONEY + "|(?i:version|build))\\h?\\z");
   private static final Pattern AMOUNT_AFTER =
-      Pattern.compile("^(?:\\h?" + MONEY + "(?!\\h?\\d)|\\h?%(?!\\p{XDigit})|,\\d\\d(?![\\d,]))");
+      Pattern.compile("^(?:\\h?" + MONEY + "(?!\\h?\\d)|\\h?%(?!\\p{XDigit}))");
+  private static final Pattern CENTS_AFTER = Pattern.compile("^,\\d\\d(?![\\d,]|[-./:]\\d)");
+  private static final Pattern WHOLE_AMOUNT =
+      Pattern.compile("[1-9]\\d{0,8}|[1-9]\\d{0,2}(?:\\D\\d{3})+");
   private static final Pattern FRACTION_BEFORE = Pattern.compile("\\d\\.\\z");
   private static final Pattern FRACTION_AFTER = Pattern.compile("^\\.\\d");
   private static final Pattern DIGITS_BEFORE = Pattern.compile("(\\d+)[-.]\\z");
@@ -74,7 +77,10 @@ final class Surroundings {
     int first = Math.max(start, from - REACH);
     this.before = new String(text, first, from - first, UTF_8);
     this.stretch = new String(text, from, to - from, UTF_8);
-    this.after = new String(text, to, Math.min(REACH, end - to), UTF_8);
+    String following = new String(text, to, Math.min(REACH, end - to), UTF_8);
+    // A long number that has been through a column of real numbers is still the same one.
+    this.after =
+        to - from >= LONG_NUMBER ? following.replaceFirst("^\\.0(?![-./]?\\d)", "") : following;
   }
 
   private static String whole(String number) {
@@ -127,7 +133,12 @@ final class Surroundings {
   }
 
   private boolean isAmount() {
-    return AMOUNT_BEFORE.matcher(before).find() || AMOUNT_AFTER.matcher(after).find();
+    // A comma on both sides parts the cells of a pasted line.
+    boolean hasCents =
+        WHOLE_AMOUNT.matcher(stretch).matches()
+            && !before.endsWith(",")
+            && CENTS_AFTER.matcher(after).find();
+    return hasCents || AMOUNT_BEFORE.matcher(before).find() || AMOUNT_AFTER.matcher(after).find();
   }
 
   /** But for North America's 1, and for a dash between two whole numbers. */
