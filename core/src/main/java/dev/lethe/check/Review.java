@@ -50,7 +50,10 @@ public record Review(
         Optional.ofNullable(settings)
             .filter(given -> folder.unreadable().isEmpty())
             .map(given -> new Deployment(given, folder.contracts()));
-    deployment.ifPresent(known -> StreamRules.decideUnmasked(known, findings));
+    if (settings != null) {
+      findings.removeIf(finding -> StreamRules.decides(settings, finding));
+    }
+    deployment.map(StreamRules::check).ifPresent(findings::addAll);
     deployment.map(SubjectRules::check).ifPresent(findings::addAll);
     deployment.map(inTables).ifPresent(findings::addAll);
     findings.sort(

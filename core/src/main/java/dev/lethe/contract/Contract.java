@@ -132,8 +132,13 @@ public record Contract(
     if (personal && field.withNestedAndKeys().allMatch(nested -> nested.masking().isEmpty())) {
       return Stream.of(field);
     }
-    return Stream.concat(field.mapKey().stream(), field.type().children().stream())
-        .flatMap(child -> unmasked(child, personal));
+    // Nothing says that the keys beside personal values are harmless, and they are often addresses.
+    Stream<Field> keys =
+        field.mapKey().stream()
+            .filter(key -> key.masking().isEmpty())
+            .filter(key -> personal || field.withNested().anyMatch(Field::personal));
+    return Stream.concat(
+        keys, field.type().children().stream().flatMap(child -> unmasked(child, personal)));
   }
 
   public List<Field> storedFields() {

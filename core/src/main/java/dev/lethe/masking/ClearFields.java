@@ -69,7 +69,11 @@ public final class ClearFields {
         unlisted.stream()
             .filter(Field::isMapKey)
             .findFirst()
-            .map(key -> " (for a map's keys, add {name: \"" + key.path() + "\", masking: hash})")
+            .map(
+                key ->
+                    " (for a map's keys, add {name: \""
+                        + key.path()
+                        + "\", type: string, pii: true, masking: hash})")
             .orElse("");
     return "Give each such field a 'masking'"
         + keys

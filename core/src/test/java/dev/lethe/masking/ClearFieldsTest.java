@@ -147,6 +147,20 @@ class ClearFieldsTest {
   }
 
   @Test
+  void keysBesidePersonalValuesStopTheTableUntilTheFieldThatItNamesIsAdded() throws IOException {
+    String values = "name: 'seen{}', type: string, pii: true, masking: redact";
+    ClearFields before = clear(deployment("t: raw", values, "name: 'counts{}', type: long"));
+    assertThat(before.unlisted()).map(Field::path).containsExactly("seen{key}");
+
+    String added = before.wayOut().replaceFirst(".*add \\{(.*?)}\\).*", "$1");
+    Deployment after = deployment("t: raw", values, added);
+    assertThat(clear(after).unlisted()).isEmpty();
+    assertThat(after.table("t").contract().personalFields())
+        .map(Field::path)
+        .containsExactly("seen");
+  }
+
+  @Test
   void keysTakeNoMaskThatWouldMergeThem() {
     assertThatThrownBy(
             () -> deployment("t: raw", "name: 'seen{key}', type: string, masking: redact"))
