@@ -139,10 +139,6 @@ public final class EraserLoop {
     }
   }
 
-  public Optional<String> inboxProblem() {
-    return inbox.problem();
-  }
-
   /** Whether everyone who had come back before this term is known to be erased again. */
   public boolean hasCaughtUp() {
     return List.of().equals(returned);

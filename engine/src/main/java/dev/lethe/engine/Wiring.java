@@ -61,7 +61,7 @@ public final class Wiring {
 
     TablePurges tablePurges =
         new TablePurges(deployment, clock, ledger, erased, fences, compute, reached);
-    CopyFolders folders = new CopyFolders(deployment, ledger, reached);
+    CopyFolders folders = new CopyFolders(deployment, clock, ledger, reached);
     this.retention =
         new RetentionDeletions(deployment, clock, ledger, fences, commits, compute, folders);
     this.deepSearch =

@@ -99,7 +99,7 @@ final class LinkLearner {
       }
     }
     if (streamed && learn(jobs)) {
-      throw ledger.outdated();
+      throw new Interrupted.Outdated();
     }
   }
 

@@ -33,18 +33,7 @@ public record Entry(Header header, Event event, String signed, String hash, Stri
       Instant occurredAt,
       String keyId,
       String evidenceKey,
-      boolean checked) {
-    public Header(
-        int format,
-        long sequence,
-        String previous,
-        String eventId,
-        Instant occurredAt,
-        String keyId,
-        String evidenceKey) {
-      this(format, sequence, previous, eventId, occurredAt, keyId, evidenceKey, false);
-    }
-  }
+      boolean checked) {}
 
   static Entry sign(Header header, Event event, Signer signer) {
     String signed = SignedText.canonical(Json.tree(event).setAll(Json.tree(header)));

@@ -64,11 +64,4 @@ public final class Holds {
   public synchronized boolean coversTable(String table) {
     return active.values().stream().anyMatch(hold -> table.equals(hold.placed().table()));
   }
-
-  /** Those of the people whom no hold keeps in this table. */
-  public List<SubjectRef> notHeld(String table, List<SubjectRef> people) {
-    return people.isEmpty() || coversTable(table)
-        ? List.of()
-        : people.stream().filter(person -> !covers(person)).toList();
-  }
 }

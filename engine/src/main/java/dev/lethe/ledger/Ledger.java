@@ -31,7 +31,7 @@ public final class Ledger {
   private final RowLog table;
   private final Keys keys;
   private final Clock clock;
-  private Consumer<Entry> reader;
+  private final Consumer<Entry> reader;
   private final TrustedKeys trusted;
   private @Nullable Predicate<LedgerSnapshot> restore;
   private boolean checksSignatures = true;
@@ -123,21 +123,13 @@ public final class Ledger {
     return new LedgerSnapshot.Writer(
         folder,
         new LedgerSnapshot.Point(sequence, head, version, requireNonNull(evidenceKey)),
-        keys.signer());
+        keys.signer(),
+        clock);
   }
 
   /** How many commits the ledger's table has had. */
   public synchronized long version() {
     return version;
-  }
-
-  /** Adds a reader, who first gets the entries that have been read already. */
-  public synchronized void alsoTell(Consumer<Entry> another) {
-    if (sequence > 0) {
-      long read = sequence;
-      table.all().stream().limit(read).forEach(row -> another.accept(Entry.of(row)));
-    }
-    reader = reader.andThen(another);
   }
 
   /** How many entries have been read. */

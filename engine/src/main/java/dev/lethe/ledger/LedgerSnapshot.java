@@ -8,6 +8,7 @@ import dev.lethe.keys.Signer;
 import dev.lethe.keys.VerifyingKey;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -140,12 +141,14 @@ public final class LedgerSnapshot {
     private final Place folder;
     private final Point point;
     private final Signer signer;
+    private final Clock clock;
     private final Set<String> used = new HashSet<>();
 
-    public Writer(Place ledger, Point point, Signer signer) {
+    Writer(Place ledger, Point point, Signer signer, Clock clock) {
       this.folder = folder(ledger);
       this.point = point;
       this.signer = signer;
+      this.clock = clock;
     }
 
     /** Stores a part, and answers the hash by which it is read. */
@@ -197,7 +200,7 @@ public final class LedgerSnapshot {
      */
     private void retire(List<Store.Item> files) {
       Store store = Store.of(folder);
-      Instant stale = Instant.now().minus(GRACE);
+      Instant stale = clock.instant().minus(GRACE);
       Map<String, Store.Item> byName =
           files.stream().collect(Collectors.toMap(file -> file.place().name(), file -> file));
       for (String part :

@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
 
 /** Appends to the ledger for one term of one eraser, and refuses once that term is over. */
-public class EraserLedger {
+public final class EraserLedger {
   /** The tail that a reader has after the snapshot stays below both of these. */
   private static final int SNAPSHOT_ENTRIES = 2000;
 
@@ -164,25 +164,16 @@ public class EraserLedger {
     }
   }
 
-  /** What to throw when the work must be decided again. */
-  public Interrupted outdated() {
-    return new Interrupted.Outdated();
-  }
-
-  protected Interrupted deposed() {
-    return new Interrupted.Deposed();
-  }
-
   private void requireCurrent() {
     requireActive();
     if (holdsSeen != book.holds().changes() || cancellationsSeen != book.cancellations()) {
-      throw outdated();
+      throw new Interrupted.Outdated();
     }
   }
 
   private void requireActive() {
     if (book.epoch() != epoch) {
-      throw deposed();
+      throw new Interrupted.Deposed();
     }
   }
 }

@@ -24,18 +24,6 @@ public sealed interface Incoming {
       @Nullable Instant requestedAt,
       SubjectType.@Nullable Link link)
       implements Incoming {
-    public Request(
-        String requestId,
-        SubjectType type,
-        List<String> ids,
-        boolean dryRun,
-        @Nullable String caseRef,
-        @Nullable String planId,
-        boolean allowBulk,
-        @Nullable Instant requestedAt) {
-      this(requestId, type, ids, dryRun, caseRef, planId, allowBulk, requestedAt, null);
-    }
-
     @Override
     public String toString() {
       return "Request[" + requestId + "]";

@@ -42,7 +42,7 @@ class LifecycleTest {
 
   // Through JSON, as a new eraser would get it.
   private void read(List<? extends Event> events) {
-    Entry.Header header = new Entry.Header(1, 1, Entry.START, "e", Instant.EPOCH, "k", "k");
+    Entry.Header header = new Entry.Header(1, 1, Entry.START, "e", Instant.EPOCH, "k", "k", false);
     events.forEach(
         event ->
             book.read(

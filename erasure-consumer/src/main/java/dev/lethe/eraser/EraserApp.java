@@ -118,11 +118,6 @@ public final class EraserApp implements AutoCloseable {
     return term != null && leadership.isLeading();
   }
 
-  /** Why the active eraser takes no new requests while its other work goes on, if that is so. */
-  public Optional<String> inboxProblem() {
-    return Optional.ofNullable(term).flatMap(EraserLoop::inboxProblem);
-  }
-
   /** All that the active eraser cannot do while its other work goes on. */
   public List<String> stoppages() {
     return Optional.ofNullable(term).map(EraserLoop::problems).orElse(List.of());

@@ -17,6 +17,7 @@ import dev.lethe.subject.TableScope;
 import dev.lethe.targets.Target;
 import dev.lethe.targets.TargetKind;
 import java.io.UncheckedIOException;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -34,6 +35,7 @@ public final class CopyFolders implements TargetKind {
   private static final Duration TEND_EVERY = Duration.ofSeconds(1);
 
   private final Deployment deployment;
+  private final Clock clock;
   private final EraserLedger ledger;
   private final FileCommits commits;
   private final Map<String, OldFiles> replaced = new ConcurrentHashMap<>();
@@ -43,8 +45,10 @@ public final class CopyFolders implements TargetKind {
 
   private Instant nextTend = Instant.MIN;
 
-  public CopyFolders(Deployment deployment, EraserLedger ledger, Consumer<Step> reached) {
+  public CopyFolders(
+      Deployment deployment, Clock clock, EraserLedger ledger, Consumer<Step> reached) {
     this.deployment = deployment;
+    this.clock = clock;
     this.ledger = ledger;
     this.commits = new FileCommits(deployment, ledger, reached, replaced::remove);
     CopyFolder.clearScratch(deployment.settings());
@@ -74,13 +78,13 @@ public final class CopyFolders implements TargetKind {
 
   @Override
   public void tend() {
-    if (!Instant.now().isBefore(nextTend)) {
+    if (!clock.instant().isBefore(nextTend)) {
       carryOver();
     }
   }
 
   private void carryOver() {
-    nextTend = Instant.now().plus(TEND_EVERY);
+    nextTend = clock.instant().plus(TEND_EVERY);
     for (TableScope scope : deployment.folders()) {
       try {
         // Two erasers would carry the same lines over twice.
