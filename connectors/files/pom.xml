@@ -17,7 +17,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.lethe</groupId>
-      <artifactId>lethe-connector-delta</artifactId>
+      <artifactId>lethe-connector-parquet</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -34,7 +34,7 @@
     </dependency>
     <dependency>
       <groupId>dev.lethe</groupId>
-      <artifactId>lethe-connector-delta</artifactId>
+      <artifactId>lethe-connector-parquet</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>
@@ -57,6 +57,7 @@
                   <excludes>
                     <exclude>org.apache.kafka</exclude>
                     <exclude>org.apache.spark</exclude>
+                    <exclude>io.delta</exclude>
                     <exclude>dev.lethe:lethe-engine</exclude>
                   </excludes>
                 </bannedDependencies>

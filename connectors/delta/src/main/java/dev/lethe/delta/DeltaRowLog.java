@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.json.Json;
+import dev.lethe.parquet.ParquetFiles;
 import dev.lethe.settings.Place;
 import dev.lethe.store.RowLog;
 import dev.lethe.table.CommitConflict;

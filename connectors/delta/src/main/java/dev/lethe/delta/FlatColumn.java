@@ -2,6 +2,7 @@ package dev.lethe.delta;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lethe.parquet.ColumnEncoder;
 import dev.lethe.record.Values;
 import io.delta.kernel.types.DataType;
 import io.delta.kernel.types.DecimalType;

@@ -3,6 +3,9 @@ package dev.lethe.delta;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.parquet.ColumnEncoder;
+import dev.lethe.parquet.ParquetFiles;
+import dev.lethe.parquet.TextPages;
 import dev.lethe.settings.Place;
 import dev.lethe.table.KeyFilter;
 import io.delta.kernel.Snapshot;
@@ -37,17 +40,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FlatFile implements AutoCloseable, KeyFilter.Statistics {
   private static final int ROWS_AT_ONCE = 100_000;
-
-  /** Gets a column's values as UTF-8, and whole numbers in decimal. */
-  public interface Visitor {
-    /** The bytes are null for a null, and are only lent. */
-    void visit(int row, byte @Nullable [] text, int start, int length);
-  }
-
-  /** Asked of a value in UTF-8, whose bytes are only lent. */
-  public interface Test {
-    boolean passes(byte[] text, int start, int length);
-  }
 
   private final Snapshot snapshot;
   private final Place file;
@@ -130,7 +122,7 @@ public final class FlatFile implements AutoCloseable, KeyFilter.Statistics {
         : OptionalLong.empty();
   }
 
-  public void visit(String name, Visitor visitor) {
+  public void visit(String name, TextPages.Visitor visitor) {
     FlatColumn column = column(name).orElseThrow();
     int first = 0;
     for (int group : groups()) {
@@ -143,7 +135,7 @@ public final class FlatFile implements AutoCloseable, KeyFilter.Statistics {
    * Adds the rows whose value passes a test or, if asked, is null. Equal values may be tested only
    * once.
    */
-  public void select(String name, Test test, boolean nulls, BitSet into) {
+  public void select(String name, KeyFilter.TextTest test, boolean nulls, BitSet into) {
     visitUnlessNoneCanPass(
         name,
         test,
@@ -158,7 +150,8 @@ public final class FlatFile implements AutoCloseable, KeyFilter.Statistics {
   /**
    * Visits a column, but for the row groups whose dictionary shows that no value passes the test.
    */
-  public void visitUnlessNoneCanPass(String name, Test test, boolean nulls, Visitor visitor) {
+  public void visitUnlessNoneCanPass(
+      String name, KeyFilter.TextTest test, boolean nulls, TextPages.Visitor visitor) {
     FlatColumn column = column(name).orElseThrow();
     int first = 0;
     for (int group : groups()) {
@@ -178,7 +171,7 @@ public final class FlatFile implements AutoCloseable, KeyFilter.Statistics {
   }
 
   private void visit(
-      int group, FlatColumn column, int first, @Nullable BitSet wanted, Visitor visitor) {
+      int group, FlatColumn column, int first, @Nullable BitSet wanted, TextPages.Visitor visitor) {
     Optional<TextPages> pages = textPages(group, column);
     if (pages.isPresent()) {
       Uncheck.run(() -> pages.get().visit(first, wanted, visitor));

@@ -1,5 +1,8 @@
 package dev.lethe.delta;
 
+import dev.lethe.parquet.ColumnEncoder;
+import dev.lethe.parquet.ParquetFiles;
+import dev.lethe.parquet.ThriftyCompressor;
 import dev.lethe.settings.Place;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.StructField;
@@ -60,7 +63,8 @@ public final class FlatRows implements AutoCloseable {
             .mapToObj(
                 i ->
                     new ColumnEncoder(
-                        columns[i],
+                        columns[i].parquet(),
+                        columns[i].isText(),
                         pages.get(i).getPageWriter(schema.getColumns().get(i)),
                         statistics.contains(fields.get(i).getName())))
             .toArray(ColumnEncoder[]::new);

@@ -23,7 +23,7 @@ public record Kernel(Engine engine, Configuration hadoop) {
     return BY_BUCKET.computeIfAbsent(
         requireNonNullElse(place.bucket(), ""),
         bucket -> {
-          Configuration hadoop = HadoopSettings.configuration(place);
+          Configuration hadoop = new Configuration(HadoopSettings.shared(place));
           hadoop.set("io.delta.kernel.logStore.file.impl", LinkingLogStore.class.getName());
           hadoop.set("io.delta.kernel.logStore.s3a.impl", ConditionalLogStore.class.getName());
           return new Kernel(new CarefulEngine(new HadoopFileIO(hadoop)), hadoop);

@@ -72,7 +72,7 @@ final class SplitRead {
     List<KeyFilter.Probe> notInPages = new ArrayList<>();
     for (KeyFilter.Probe probe : probes) {
       if (flat.reads(List.of(probe.column()))) {
-        flat.select(probe.column(), probe.test()::passes, probe.nullPasses(), suspects);
+        flat.select(probe.column(), probe.test(), probe.nullPasses(), suspects);
       } else {
         notInPages.add(probe);
       }

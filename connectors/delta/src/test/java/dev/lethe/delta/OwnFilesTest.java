@@ -2,7 +2,8 @@ package dev.lethe.delta;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lethe.delta.rewrite.FooterRules;
+import dev.lethe.parquet.FooterEntries;
+import dev.lethe.parquet.FooterRules;
 import dev.lethe.settings.Place;
 import io.delta.kernel.types.DoubleType;
 import io.delta.kernel.types.StringType;

@@ -1,10 +1,10 @@
 package dev.lethe.files;
 
-import dev.lethe.delta.FooterEntries;
-import dev.lethe.delta.ParquetFiles;
-import dev.lethe.delta.ParquetOutput;
 import dev.lethe.folder.RecordEditor;
 import dev.lethe.folder.RecordEditor.Edit;
+import dev.lethe.parquet.FooterEntries;
+import dev.lethe.parquet.ParquetFiles;
+import dev.lethe.parquet.ParquetOutput;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.apache.parquet.column.page.PageReadStore;

@@ -2,9 +2,9 @@ package dev.lethe.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lethe.delta.rewrite.FooterRules;
 import dev.lethe.folder.RecordEditor;
 import dev.lethe.folder.RecordEditor.Edit;
+import dev.lethe.parquet.FooterRules;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;

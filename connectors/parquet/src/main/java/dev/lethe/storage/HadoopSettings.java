@@ -1,15 +1,19 @@
 package dev.lethe.storage;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.lethe.settings.Place;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.conf.Configuration;
 
 /** How Hadoop, and Kernel and Spark through it, reach a place. */
 public final class HadoopSettings {
   private static final String S3A = "fs.s3a.";
+  private static final Map<String, Configuration> BY_BUCKET = new ConcurrentHashMap<>();
 
   private HadoopSettings() {}
 
@@ -44,6 +48,12 @@ public final class HadoopSettings {
     Configuration configuration = new Configuration();
     of(place).forEach(configuration::set);
     return configuration;
+  }
+
+  /** One for each bucket, since a new one parses Hadoop's defaults. Do not change it. */
+  public static Configuration shared(Place place) {
+    return BY_BUCKET.computeIfAbsent(
+        requireNonNullElse(place.bucket(), ""), bucket -> configuration(place));
   }
 
   /** The other way, for a log store that Delta has created. */

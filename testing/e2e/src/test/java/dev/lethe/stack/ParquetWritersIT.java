@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.delta.LogWriter;
 import dev.lethe.delta.TableScan;
-import dev.lethe.delta.rewrite.FooterRules;
 import dev.lethe.fixture.Setups;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Status;
+import dev.lethe.parquet.FooterRules;
 import dev.lethe.request.RequestState;
 import java.io.IOException;
 import java.nio.file.Files;

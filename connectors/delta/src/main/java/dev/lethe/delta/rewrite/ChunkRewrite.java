@@ -3,8 +3,8 @@ package dev.lethe.delta.rewrite;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.math.LongMath;
-import dev.lethe.delta.ParquetFiles;
 import dev.lethe.fault.Refusal;
+import dev.lethe.parquet.ParquetFiles;
 import dev.lethe.subject.StandIns;
 import java.io.IOException;
 import java.util.BitSet;

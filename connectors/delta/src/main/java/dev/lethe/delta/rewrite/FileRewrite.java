@@ -3,10 +3,10 @@ package dev.lethe.delta.rewrite;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.delta.DeltaSnapshot;
-import dev.lethe.delta.FooterEntries;
-import dev.lethe.delta.Footers;
 import dev.lethe.delta.Kernel;
-import dev.lethe.delta.ParquetFiles;
+import dev.lethe.parquet.FooterEntries;
+import dev.lethe.parquet.Footers;
+import dev.lethe.parquet.ParquetFiles;
 import dev.lethe.settings.Place;
 import dev.lethe.table.TableMarks;
 import io.delta.kernel.Snapshot;

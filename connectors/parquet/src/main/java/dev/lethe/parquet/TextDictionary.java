@@ -1,4 +1,4 @@
-package dev.lethe.delta;
+package dev.lethe.parquet;
 
 import dev.lethe.text.Ascii;
 import java.util.Arrays;

@@ -1,5 +1,6 @@
-package dev.lethe.delta;
+package dev.lethe.parquet;
 
+import dev.lethe.table.KeyFilter;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
@@ -24,7 +25,13 @@ import org.jspecify.annotations.Nullable;
  * Reads one row group of a flat column, of text or of numbers' bytes, where it lies in the pages.
  * Parquet's own reader makes three objects for each value, which was most of the time of a search.
  */
-final class TextPages {
+public final class TextPages {
+  /** Gets a column's values as UTF-8, and whole numbers in decimal. */
+  public interface Visitor {
+    /** The bytes are null for a null, and are only lent. */
+    void visit(int row, byte @Nullable [] text, int start, int length);
+  }
+
   private static final VarHandle INTS =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
@@ -47,7 +54,7 @@ final class TextPages {
   private int[] entries = new int[0];
 
   /** {@code width} is that of a number, or zero for text, which has its length in front. */
-  TextPages(PageReader pages, boolean takesNulls, int width) throws IOException {
+  public TextPages(PageReader pages, boolean takesNulls, int width) throws IOException {
     this.width = width;
     this.prefix = width == 0 ? Integer.BYTES : 0;
     this.pages = pages;
@@ -62,14 +69,14 @@ final class TextPages {
     }
   }
 
-  static boolean reads(ColumnChunkMetaData chunk) {
+  public static boolean reads(ColumnChunkMetaData chunk) {
     // Writers name BIT_PACKED for the levels that a flat column does not have. Alone, it is for
     // real ones.
     return KNOWN.containsAll(chunk.getEncodings()) && chunk.getEncodings().contains(Encoding.RLE);
   }
 
   /** Whether any entry of the dictionary passes a test. Each one is tested. */
-  boolean anyEntry(FlatFile.Test test) {
+  public boolean anyEntry(KeyFilter.TextTest test) {
     boolean any = false;
     for (int at : entries) {
       any |= test.passes(dictionary, at + Integer.BYTES, length(dictionary, at));
@@ -81,12 +88,12 @@ final class TextPages {
    * Visits the rows, numbered from {@code first}. It skips the pages that have none of the wanted
    * ones.
    */
-  void visit(int first, @Nullable BitSet wanted, FlatFile.Visitor visitor) throws IOException {
+  public void visit(int first, @Nullable BitSet wanted, Visitor visitor) throws IOException {
     pages(first, wanted, (page, from, end) -> visit(new Opened(page), from, end, visitor));
   }
 
   /** Adds the wanted rows to another column. Where a page has no nulls, they go in whole runs. */
-  void copy(int first, BitSet wanted, ColumnEncoder out) throws IOException {
+  public void copy(int first, BitSet wanted, ColumnEncoder out) throws IOException {
     int[] known = new int[entries.length];
     pages(
         first,
@@ -186,7 +193,7 @@ final class TextPages {
     }
   }
 
-  private void visit(Opened page, int first, int end, FlatFile.Visitor visitor) throws IOException {
+  private void visit(Opened page, int first, int end, Visitor visitor) throws IOException {
     byte[] data = page.data;
     int at = page.values;
     RunLengthBitPackingHybridDecoder codes = page.codes;

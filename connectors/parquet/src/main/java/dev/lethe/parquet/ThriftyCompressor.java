@@ -1,4 +1,4 @@
-package dev.lethe.delta;
+package dev.lethe.parquet;
 
 import java.io.IOException;
 import org.apache.parquet.bytes.BytesInput;
@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
  * Compresses one column of one file, unless its first bytes show that this gains nothing. Tokens,
  * ciphertexts and UUIDs do not shrink, and they are most of a masked table.
  */
-final class ThriftyCompressor implements BytesInputCompressor {
+public final class ThriftyCompressor implements BytesInputCompressor {
   private static final int TRIED_BYTES = 16 << 10;
   private static final double WORTH_IT = 0.9;
 
   private final BytesInputCompressor snappy;
   private @Nullable Boolean compresses;
 
-  ThriftyCompressor(BytesInputCompressor snappy) {
+  public ThriftyCompressor(BytesInputCompressor snappy) {
     this.snappy = snappy;
   }
 

@@ -1,4 +1,4 @@
-package dev.lethe.delta;
+package dev.lethe.parquet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;

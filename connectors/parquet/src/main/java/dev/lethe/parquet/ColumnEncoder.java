@@ -1,4 +1,4 @@
-package dev.lethe.delta;
+package dev.lethe.parquet;
 
 import java.io.IOException;
 import java.util.Arrays;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Turns one optional column's values into version 1 pages: plain, or by dictionary for text with
  * few distinct values. Parquet's own column writer took a quarter of the stream's time.
  */
-final class ColumnEncoder {
+public final class ColumnEncoder {
   private static final int PAGE_BYTES = 256 << 10;
   private static final int PAGE_ROWS = 20_000;
   private static final short NULL = -1;
@@ -42,22 +42,23 @@ final class ColumnEncoder {
   private byte[] lowest = {};
   private byte[] highest = {};
 
-  ColumnEncoder(FlatColumn column, PageWriter pages, boolean keepsStatistics) {
-    this.type = column.parquet();
+  public ColumnEncoder(
+      PrimitiveType type, boolean isText, PageWriter pages, boolean keepsStatistics) {
+    this.type = type;
     this.pages = pages;
     this.keepsStatistics = keepsStatistics;
     this.statistics = newStatistics();
-    this.dictionary = column.isText() ? new TextDictionary() : null;
+    this.dictionary = isText ? new TextDictionary() : null;
   }
 
-  void none() {
+  public void none() {
     statistics.incrementNumNulls();
     hasNull = true;
     endRow(NULL);
   }
 
   /** A whole number, a day, microseconds, unscaled digits, or the bits of a real number. */
-  void number(long number) {
+  public void number(long number) {
     switch (type.getPrimitiveTypeName()) {
       case INT32, FLOAT -> plain.number(number, Integer.BYTES);
       case BOOLEAN -> plain.bit(number);
@@ -67,7 +68,7 @@ final class ColumnEncoder {
     endRow(0);
   }
 
-  void text(byte[] text, int start, int length) {
+  public void text(byte[] text, int start, int length) {
     if (dictionary != null) {
       int code = dictionary.code(text, start, length);
       if (code != TextDictionary.FULL) {
@@ -195,7 +196,8 @@ final class ColumnEncoder {
   }
 
   /** Writes the rows that are in no page yet. After a dictionary's page, no row may follow. */
-  @SuppressWarnings("deprecation") // Version 1 pages name their dictionary encoding so.
+  @SuppressWarnings("deprecation")
+  public // Version 1 pages name their dictionary encoding so.
   void flush() throws IOException {
     TextDictionary used = dictionary;
     if (used != null && used.size() > 0) {

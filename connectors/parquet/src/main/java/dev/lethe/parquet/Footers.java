@@ -1,4 +1,4 @@
-package dev.lethe.delta;
+package dev.lethe.parquet;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 

@@ -1,4 +1,4 @@
-package dev.lethe.delta;
+package dev.lethe.parquet;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;

@@ -1,6 +1,7 @@
-package dev.lethe.delta;
+package dev.lethe.parquet;
 
 import dev.lethe.settings.Place;
+import dev.lethe.storage.HadoopSettings;
 import java.io.IOException;
 import java.util.Map;
 import org.apache.parquet.HadoopReadOptions;
@@ -21,20 +22,22 @@ public final class ParquetFiles {
 
   public static InputFile input(Place file) throws IOException {
     return HadoopInputFile.fromPath(
-        new org.apache.hadoop.fs.Path(file.toString()), Kernel.of(file).hadoop());
+        new org.apache.hadoop.fs.Path(file.toString()), HadoopSettings.shared(file));
   }
 
   public static ParquetFileReader open(Place file) throws IOException {
     return ParquetFileReader.open(
         input(file),
-        HadoopReadOptions.builder(Kernel.of(file).hadoop()).withUseHadoopVectoredIo(false).build());
+        HadoopReadOptions.builder(HadoopSettings.shared(file))
+            .withUseHadoopVectoredIo(false)
+            .build());
   }
 
   public static ParquetFileWriter create(Place file, MessageType schema) throws IOException {
     ParquetOutput output =
         new ParquetOutput(
             HadoopOutputFile.fromPath(
-                new org.apache.hadoop.fs.Path(file.toString()), Kernel.of(file).hadoop()));
+                new org.apache.hadoop.fs.Path(file.toString()), HadoopSettings.shared(file)));
     ParquetFileWriter out =
         new ParquetFileWriter(
             output,

@@ -1,4 +1,4 @@
-package dev.lethe.delta;
+package dev.lethe.parquet;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package dev.lethe.delta.rewrite;
+package dev.lethe.parquet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
