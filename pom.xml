@@ -20,6 +20,7 @@
     <module>connectors/delta</module>
     <module>connectors/files</module>
     <module>connectors/kafka</module>
+    <module>connectors/keystore</module>
     <module>connectors/spark</module>
     <module>engine</module>
     <module>client</module>

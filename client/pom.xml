@@ -41,6 +41,11 @@
     </dependency>
     <dependency>
       <groupId>dev.lethe</groupId>
+      <artifactId>lethe-connector-keystore</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.lethe</groupId>
       <artifactId>lethe-testkit</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>

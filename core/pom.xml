@@ -48,27 +48,8 @@
       <artifactId>json-schema-validator</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.google.crypto.tink</groupId>
-      <artifactId>tink-awskms</artifactId>
-    </dependency>
-    <dependency>
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.xerial</groupId>
-      <artifactId>sqlite-jdbc</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.postgresql</groupId>
-      <artifactId>postgresql</artifactId>
-    </dependency>
-    <!-- The compiler warns if it cannot read the driver's annotations. -->
-    <dependency>
-      <groupId>org.checkerframework</groupId>
-      <artifactId>checker-qual</artifactId>
-      <version>3.55.1</version>
-      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.snakeyaml</groupId>
@@ -114,6 +95,10 @@
                     <exclude>org.apache.hadoop</exclude>
                     <exclude>org.apache.spark</exclude>
                     <exclude>io.delta</exclude>
+                    <exclude>org.xerial</exclude>
+                    <exclude>org.postgresql</exclude>
+                    <exclude>com.amazonaws</exclude>
+                    <exclude>software.amazon.awssdk</exclude>
                     <exclude>dev.lethe</exclude>
                   </excludes>
                   <includes>

@@ -20,6 +20,11 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>dev.lethe</groupId>
+      <artifactId>lethe-connector-keystore</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_2.13</artifactId>
       <scope>provided</scope>
@@ -68,7 +73,7 @@
                   <artifact>*:*</artifact>
                   <excludes>
                     <exclude>META-INF/MANIFEST.MF</exclude>
-                    <exclude>META-INF/services/**</exclude>
+                    <exclude>%regex[META-INF/services/(?!dev[.]lethe[.]).*]</exclude>
                     <exclude>META-INF/versions/**</exclude>
                     <exclude>org/sqlite/native/FreeBSD/**</exclude>
                     <exclude>org/sqlite/native/Linux-*/**</exclude>

@@ -1,23 +1,15 @@
 package dev.lethe.keys;
 
-import dev.lethe.settings.KeySettings;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
 
 /** Where the store's tables lie. Both kinds take the same SQL. */
-sealed interface Database permits FolderDatabase, PostgresDatabase {
+public interface Database {
   /** Statements that belong together. */
   interface Work<T> {
     T run(Connection connection) throws SQLException;
-  }
-
-  static Database of(KeySettings settings) {
-    return settings
-        .database()
-        .<Database>map(PostgresDatabase::new)
-        .orElseGet(() -> new FolderDatabase(settings.folder()));
   }
 
   /** For messages. It holds no secret. */

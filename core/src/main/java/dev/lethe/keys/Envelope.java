@@ -8,7 +8,6 @@ import com.google.crypto.tink.RegistryConfiguration;
 import com.google.crypto.tink.TinkProtoKeysetFormat;
 import com.google.crypto.tink.aead.AeadConfig;
 import com.google.crypto.tink.aead.PredefinedAeadParameters;
-import com.google.crypto.tink.integration.awskms.AwsKmsClient;
 import dev.lethe.fault.Refusal;
 import dev.lethe.settings.KeySettings;
 import java.nio.file.Path;
@@ -115,19 +114,7 @@ public final class Envelope {
   }
 
   private Aead remote(String uri) {
-    return remotes.computeIfAbsent(
-        uri, same -> uri.startsWith("hcvault") ? new VaultTransit(uri, settings) : aws(uri));
-  }
-
-  static Aead aws(String uri) {
-    try {
-      // Otherwise the SDK prints a page about its own future on each start.
-      System.setProperty("aws.java.v1.disableDeprecationAnnouncement", "true");
-      return new AwsKmsClient().withDefaultCredentials().getAead(uri);
-    } catch (GeneralSecurityException failure) {
-      throw new Refusal(
-          uri + " cannot be used. Check it, and this host's AWS credentials", failure);
-    }
+    return remotes.computeIfAbsent(uri, same -> KeyStores.installed().remoteKey(uri, settings));
   }
 
   private static byte[] bytes(String context) {

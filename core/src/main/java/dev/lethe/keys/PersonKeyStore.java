@@ -31,7 +31,7 @@ public final class PersonKeyStore implements AutoCloseable {
   private long connections;
 
   public PersonKeyStore(KeySettings settings) {
-    this.database = Database.of(settings);
+    this.database = KeyStores.installed().database(settings);
     this.wrapping = new WrappingKeys(settings);
   }
 

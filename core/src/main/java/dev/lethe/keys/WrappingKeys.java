@@ -65,7 +65,7 @@ public final class WrappingKeys {
 
   private final Path folder;
   private final Envelope envelope;
-  private final Optional<VaultTransit> ownKey;
+  private final Optional<KeyVersions> ownKey;
   private final Map<Map.Entry<String, Integer>, Aead> opened = new ConcurrentHashMap<>();
 
   WrappingKeys(KeySettings settings) {
@@ -76,8 +76,7 @@ public final class WrappingKeys {
     this.ownKey =
         kms.wrappingUris().stream()
             .findFirst()
-            .filter(uri -> uri.startsWith("hcvault"))
-            .map(uri -> new VaultTransit(uri, kms));
+            .flatMap(uri -> KeyStores.installed().versions(uri, kms));
   }
 
   public Path folder() {
@@ -119,7 +118,7 @@ public final class WrappingKeys {
         boolean rotates = generation > 1 && ownKey.isPresent();
         Envelope.Stored stored =
             rotates ? underANewVersion(ownKey.get()) : envelope.wrap(Hmac.randomSecret(), CONTEXT);
-        Integer version = rotates ? VaultTransit.versionOf(stored.dataKey()) : null;
+        Integer version = rotates ? ownKey.get().versionOf(stored.dataKey()) : null;
         KeyFile key = new KeyFile(FORMAT, store, version, stored.dataKey(), stored.secret());
         DurableFiles.createSecret(file(generation), Json.write(key) + "\n");
       }
@@ -129,11 +128,11 @@ public final class WrappingKeys {
   }
 
   // Under the last key's version, a copy of that key would outlive the roll.
-  private Envelope.Stored underANewVersion(VaultTransit vault) {
-    int least = Math.max(lastVersion() + 1, vault.rotate());
+  private Envelope.Stored underANewVersion(KeyVersions vault) {
+    int least = Math.max(lastVersion(vault) + 1, vault.rotate());
     for (int attempt = 1; ; attempt++) {
       Envelope.Stored stored = envelope.wrap(Hmac.randomSecret(), CONTEXT);
-      if (VaultTransit.versionOf(stored.dataKey()) >= least) {
+      if (vault.versionOf(stored.dataKey()) >= least) {
         return stored;
       }
       if (attempt == ATTEMPTS || !new StopSignal().pause(CATCHING_UP)) {
@@ -144,11 +143,11 @@ public final class WrappingKeys {
     }
   }
 
-  private int lastVersion() {
+  private int lastVersion(KeyVersions vault) {
     return existing().stream()
         .map(key -> new Envelope.Stored(key.dataKey(), key.secret()))
         .filter(key -> key.dataKey() != null && !envelope.isUnderAnotherKey(key, CONTEXT))
-        .mapToInt(key -> VaultTransit.versionOf(key.dataKey()))
+        .mapToInt(key -> vault.versionOf(key.dataKey()))
         .max()
         .orElse(0);
   }
@@ -231,8 +230,7 @@ public final class WrappingKeys {
             vault.trim(
                 existing().stream()
                     .mapToInt(
-                        kept ->
-                            kept.kmsVersion() == null ? 0 : VaultTransit.versionOf(kept.dataKey()))
+                        kept -> kept.kmsVersion() == null ? 0 : vault.versionOf(kept.dataKey()))
                     .min()
                     .orElse(0)));
   }

@@ -31,14 +31,4 @@ class KeyPartsTest {
         });
     assertThat(cache.get(1, 7)).isNull();
   }
-
-  @Test
-  void awsClientIsBuiltWithoutAskingAws() {
-    assertThat(
-            Envelope.aws(
-                    "aws-kms://arn:aws:kms:eu-west-1:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab")
-                .getClass()
-                .getSimpleName())
-        .isEqualTo("AwsKmsAead");
-  }
 }

@@ -1,7 +1,8 @@
-package dev.lethe.keys;
+package dev.lethe.keystore;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.keys.Database;
 import dev.lethe.settings.KeySettings;
 import java.sql.Connection;
 import java.sql.ResultSet;

@@ -1,4 +1,4 @@
-package dev.lethe.keys;
+package dev.lethe.keystore;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.crypto.tink.Aead;
 import dev.lethe.fault.Refusal;
+import dev.lethe.keys.KeyVersions;
 import dev.lethe.settings.KeySettings;
 import dev.lethe.text.Certificates;
 import dev.lethe.text.JsonService;
@@ -16,7 +17,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One key of Vault's Transit engine, as Tink sees a remote key. */
-final class VaultTransit implements Aead {
+final class VaultTransit implements Aead, KeyVersions {
   private static final Pattern VERSION = Pattern.compile("vault:v(\\d{1,9}):");
 
   private final String uri;
@@ -65,26 +66,25 @@ final class VaultTransit implements Aead {
                 .asText());
   }
 
-  /**
-   * Gives the key a new version, and answers the least that it can be. A standby may answer a read
-   * with an older state, so only a ciphertext tells which version opens it.
-   */
-  int rotate() {
+  // A standby may answer a read with an older state, so only a ciphertext tells which version opens
+  // it.
+  @Override
+  public int rotate() {
     int before = describe().path("latest_version").asInt();
     return Math.max(
         before + 1, post("/keys/" + name + "/rotate", Map.of()).path("latest_version").asInt());
   }
 
-  /** The version of the key that a wrapped keyset names, in base64. 0 if it names none. */
-  static int versionOf(@Nullable String dataKey) {
+  @Override
+  public int versionOf(@Nullable String dataKey) {
     Matcher version =
         VERSION.matcher(
             dataKey == null ? "" : new String(Base64.getDecoder().decode(dataKey), ISO_8859_1));
     return version.find() ? Integer.parseInt(version.group(1)) : 0;
   }
 
-  /** Destroys the versions below one, for good. */
-  void trim(int kept) {
+  @Override
+  public void trim(int kept) {
     if (describe().path("min_available_version").asInt() < kept) {
       post(
           "/keys/" + name + "/config",

@@ -1,8 +1,9 @@
-package dev.lethe.keys;
+package dev.lethe.keystore;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.fault.Refusal;
+import dev.lethe.keys.Database;
 import dev.lethe.text.DurableFiles;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
