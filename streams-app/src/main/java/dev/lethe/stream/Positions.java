@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
@@ -75,13 +76,13 @@ final class Positions {
   }
 
   /** The offsets by the groups of their tables. */
-  Map<String, Map<TopicPartition, OffsetAndMetadata>> byGroup(
+  Map<ConsumerGroupMetadata, Map<TopicPartition, OffsetAndMetadata>> byGroup(
       Map<TopicPartition, OffsetAndMetadata> offsets) {
-    Map<String, Map<TopicPartition, OffsetAndMetadata>> byGroup = new HashMap<>();
+    Map<ConsumerGroupMetadata, Map<TopicPartition, OffsetAndMetadata>> byGroup = new HashMap<>();
     offsets.forEach(
         (partition, offset) ->
             byGroup
-                .computeIfAbsent(groupOf(partition), group -> new HashMap<>())
+                .computeIfAbsent(tableOf(partition).maskerGroup(), group -> new HashMap<>())
                 .put(partition, offset));
     return byGroup;
   }

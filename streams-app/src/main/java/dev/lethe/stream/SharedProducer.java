@@ -39,13 +39,9 @@ final class SharedProducer extends KafkaProducer<byte[], byte[]> {
    * The shared group goes first: it refuses a member that has lost its partitions, and the tables'
    * groups have no members to tell that by.
    */
-  @SuppressWarnings("removal") // Kafka has no other way to name a group without joining it.
   void store(Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata member) {
     super.sendOffsetsToTransaction(offsets, member);
-    positions
-        .byGroup(offsets)
-        .forEach(
-            (group, own) -> super.sendOffsetsToTransaction(own, new ConsumerGroupMetadata(group)));
+    positions.byGroup(offsets).forEach((group, own) -> super.sendOffsetsToTransaction(own, group));
   }
 
   // Streams reports a failed send from whichever table's task comes next.

@@ -2,6 +2,7 @@ package dev.lethe.stream;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lethe.broker.Clients;
 import dev.lethe.delta.TableDefinition;
 import dev.lethe.fault.Backoff;
 import dev.lethe.kafka.TopicAdmin;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +46,7 @@ final class SharedTable {
   private final Backoff rests = new Backoff(FIRST_REST, LONGEST_REST);
   private volatile @Nullable Ready ready;
   private volatile @Nullable RecordMasking masking;
+  private volatile @Nullable ConsumerGroupMetadata maskerGroup;
   private volatile boolean admitted;
   private volatile boolean standingBy;
   private @Nullable RuntimeException blamedFor;
@@ -73,6 +76,16 @@ final class SharedTable {
     return lookups;
   }
 
+  /** The table's own group, as a transaction names it. */
+  ConsumerGroupMetadata maskerGroup() {
+    ConsumerGroupMetadata group = maskerGroup;
+    if (group == null) {
+      group = new Clients(table.deployment().settings().kafka()).unjoined(table.maskerGroup());
+      maskerGroup = group;
+    }
+    return group;
+  }
+
   Duration step() {
     requireRested();
     Ready now = ready;
@@ -86,6 +99,8 @@ final class SharedTable {
   }
 
   private void prepare() {
+    // Now, so that no transaction waits for it.
+    maskerGroup();
     TableMarks marks = table.prepare(topics);
     if (hasOwnMasker()) {
       if (!standingBy) {

@@ -14,6 +14,7 @@ import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -90,6 +91,14 @@ public final class Clients {
                 ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none"));
     properties.putAll(fixed);
     return create(() -> new BoundedConsumer(properties));
+  }
+
+  /** Names a group for a transaction, without joining it. Only a consumer may make such a name. */
+  public ConsumerGroupMetadata unjoined(String group) {
+    try (KafkaConsumer<byte[], byte[]> idle =
+        consumer(Map.of(ConsumerConfig.GROUP_ID_CONFIG, group))) {
+      return idle.groupMetadata();
+    }
   }
 
   public Map<String, Object> properties(Map<String, Object> tuning, Map<String, Object> fixed) {
