@@ -35,7 +35,7 @@ public record SourcePosition(
   }
 
   /** Null for anything but the text of a position. */
-  static @Nullable SourcePosition parse(String text) {
+  public static @Nullable SourcePosition parse(String text) {
     if (text.length() < SHORTEST) {
       return null;
     }

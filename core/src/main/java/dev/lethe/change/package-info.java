@@ -1,4 +1,4 @@
-/** Public only for Lethe's other packages and modules, and promised to no one. */
+/** The columns and stamps by which the changes of a source database keep their order. */
 @NullMarked
 package dev.lethe.change;
 

@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lethe.change.ChangeColumns;
 import dev.lethe.change.ChangeStamp;
-import dev.lethe.change.DebeziumRecord;
-import dev.lethe.change.SourceChange;
 import dev.lethe.contract.Field;
 import dev.lethe.masking.RecordShaper;
 import dev.lethe.record.RecordDecoder;
@@ -13,6 +11,8 @@ import dev.lethe.record.Rejection;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.sink.Change;
 import dev.lethe.sink.StreamedTable;
+import dev.lethe.stream.debezium.DebeziumRecord;
+import dev.lethe.stream.debezium.SourceChange;
 import dev.lethe.subject.KeyColumn;
 import java.time.Instant;
 import java.util.HashMap;

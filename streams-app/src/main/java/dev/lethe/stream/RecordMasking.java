@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.broker.Clients;
 import dev.lethe.change.ChangeColumns;
-import dev.lethe.change.DebeziumRecord;
 import dev.lethe.contract.Field;
 import dev.lethe.fault.Limits;
 import dev.lethe.kafka.TopicAdmin;
@@ -26,6 +25,7 @@ import dev.lethe.sink.PersonKeySealing;
 import dev.lethe.sink.RowFilterFactory;
 import dev.lethe.sink.RowKey;
 import dev.lethe.sink.StreamedTable;
+import dev.lethe.stream.debezium.DebeziumRecord;
 import dev.lethe.subject.StandIns;
 import dev.lethe.wire.Framing;
 import java.time.Instant;

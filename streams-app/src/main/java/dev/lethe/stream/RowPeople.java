@@ -1,7 +1,5 @@
 package dev.lethe.stream;
 
-import dev.lethe.change.DebeziumRecord;
-import dev.lethe.change.SourceChange;
 import dev.lethe.contract.Field;
 import dev.lethe.masking.MaskPlans;
 import dev.lethe.masking.RecordShaper;
@@ -9,6 +7,8 @@ import dev.lethe.personkeys.PersonColumns;
 import dev.lethe.record.RecordDecoder;
 import dev.lethe.record.Rejection;
 import dev.lethe.sink.StreamedTable;
+import dev.lethe.stream.debezium.DebeziumRecord;
+import dev.lethe.stream.debezium.SourceChange;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,6 @@ package dev.lethe.stream;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lethe.change.DebeziumRecord;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.TopicReader;
 import dev.lethe.record.RecordDecoder;
@@ -10,6 +9,7 @@ import dev.lethe.record.Rejection;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.registry.SchemaId;
 import dev.lethe.sink.StreamedTable;
+import dev.lethe.stream.debezium.DebeziumRecord;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,4 +1,4 @@
-package dev.lethe.change;
+package dev.lethe.stream.debezium;
 
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldType;

@@ -1,4 +1,4 @@
-package dev.lethe.change;
+package dev.lethe.stream.debezium;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,7 +1,8 @@
-package dev.lethe.change;
+package dev.lethe.stream.debezium;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lethe.change.SourcePosition;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;

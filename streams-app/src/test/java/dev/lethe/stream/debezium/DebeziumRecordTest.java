@@ -1,7 +1,8 @@
-package dev.lethe.change;
+package dev.lethe.stream.debezium;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lethe.change.SourcePosition;
 import dev.lethe.contract.Field;
 import dev.lethe.fixture.MemoryRegistry;
 import dev.lethe.fixture.Setups;

@@ -1,7 +1,9 @@
-package dev.lethe.change;
+package dev.lethe.stream.debezium;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lethe.change.ChangeColumns;
+import dev.lethe.change.SourcePosition;
 import dev.lethe.contract.Field;
 import dev.lethe.record.AvroRecord;
 import dev.lethe.record.Rejection;

@@ -1,5 +1,6 @@
-package dev.lethe.change;
+package dev.lethe.stream.debezium;
 
+import dev.lethe.change.SourcePosition;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
