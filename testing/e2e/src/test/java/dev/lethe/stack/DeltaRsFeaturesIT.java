@@ -3,10 +3,12 @@ package dev.lethe.stack;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.fixture.Setups;
+import dev.lethe.ledger.Status;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -18,6 +20,37 @@ class DeltaRsFeaturesIT extends ForeignTable {
 
   static Stream<String> features() throws Exception {
     return Stream.concat(Python.run(SCRIPT, "", "list").lines(), Stream.of("Partitioned"));
+  }
+
+  @Test
+  void notNullColumnThatSparkRefusesGetsAdviceThatEndsThePurge() throws Exception {
+    lake =
+        new TestDeployment(Files.createDirectory(lake.folder.resolveSibling("plain")))
+            .configure(RIDER + REPAIR, RIDERS);
+    String folder = lake.table("riders").folder().toString();
+    python(
+        folder,
+        "write_deltalake(FOLDER, pa.table([['A', 'B'], ['"
+            + SECRET
+            + "', 'Bob'], [0, 0]], schema=pa.schema([pa.field('rider_id', pa.string(), False),"
+            + " ('name', pa.string()), ('seen', pa.timestamp('us'))])))");
+    lake.eraser();
+    lake.await(lake.apply("A"), Status.APPLIED);
+
+    String advice = purge(1).out().replaceFirst("(?s).*with delta-rs: (\\S*\\)).*", "$1");
+    python(folder, advice);
+
+    purge(0);
+    assertThat(residue()).isEmpty();
+  }
+
+  private void python(String folder, String statement) throws Exception {
+    Path script =
+        Setups.write(
+            lake.folder.resolve("step.py"),
+            "import sys, pyarrow as pa\nfrom deltalake import *\nFOLDER = sys.argv[1]\n"
+                + statement);
+    Python.run(script, folder);
   }
 
   @ParameterizedTest

@@ -8,6 +8,14 @@ import org.apache.spark.SparkThrowable;
 
 /** Says why Spark failed, without its messages, which quote the row. */
 final class SparkFailures {
+  private static final String DROP_FEATURE =
+      "Drop the feature with the engine that set it, or copy the rows to a table without it.";
+
+  /** delta-rs leaves that feature out when it makes a table with any newer one. */
+  private static final String ADD_INVARIANTS =
+      "Spark wants that feature wherever a column is NOT NULL. Add it with delta-rs:"
+          + " DeltaTable(FOLDER).alter.add_feature(TableFeatures.Invariants)";
+
   private SparkFailures() {}
 
   static RewriteFailure of(boolean byConstraint, Throwable cause) {
@@ -26,13 +34,15 @@ final class SparkFailures {
                     .matches(
                         "DELTA_(UNSUPPORTED_FEATURES_FOR_\\w+|INVALID_PROTOCOL_VERSION|FEATURES_PROTOCOL_METADATA_MISMATCH)"))
         .isPresent()) {
-      return "Spark cannot write the table: "
-          + String.valueOf(((Throwable) named.orElseThrow()).getMessage())
+      String why =
+          String.valueOf(((Throwable) named.orElseThrow()).getMessage())
               .lines()
               .findFirst()
-              .orElse("")
-          + " Drop the feature with the engine that set it, or copy the rows to a table without"
-          + " it.";
+              .orElse("");
+      return "Spark cannot write the table: "
+          + why
+          + " "
+          + (why.endsWith("protocol: invariants.") ? ADD_INVARIANTS : DROP_FEATURE);
     }
     return Faults.describe(
         new Refusal(
