@@ -89,7 +89,7 @@ public final class ClearFields {
   }
 
   private String streamLine(List<Field> unlisted) {
-    List<String> keys = new ArrayList<>(List.of("topic: " + Yaml.quote(stream.topic())));
+    List<String> keys = new ArrayList<>(List.of("topic: " + Yaml.quote(stream.topicAsWritten())));
     if (stream.envelope() != Settings.Envelope.NONE) {
       keys.add("envelope: " + Words.of(stream.envelope()));
     }

@@ -131,14 +131,21 @@ public record Settings(
    * The raw topic of a table.
    *
    * @param epoch of change data: changes of a higher one are newer, whatever their place in the log
+   * @param topicAsWritten with its variables, for a line that is to be pasted back
    */
-  public record Source(String topic, Location location, Envelope envelope, int epoch, Clear clear) {
+  public record Source(
+      String topic,
+      Location location,
+      Envelope envelope,
+      int epoch,
+      Clear clear,
+      String topicAsWritten) {
     public Source(String topic, Location location) {
       this(topic, location, Envelope.NONE, 1);
     }
 
     public Source(String topic, Location location, Envelope envelope, int epoch) {
-      this(topic, location, envelope, epoch, new Clear(false, List.of()));
+      this(topic, location, envelope, epoch, new Clear(false, List.of()), topic);
     }
   }
 

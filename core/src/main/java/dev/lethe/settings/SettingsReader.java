@@ -84,11 +84,13 @@ final class SettingsReader {
   private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_-]{1,64}");
 
   private final Path file;
+  private final Yaml written;
   private final Yaml root;
 
   private final boolean forReview;
 
-  private SettingsReader(Path file, Yaml root, boolean forReview) {
+  private SettingsReader(Path file, Yaml written, Yaml root, boolean forReview) {
+    this.written = written;
     this.forReview = forReview;
     this.file = file;
     this.root = root;
@@ -99,8 +101,10 @@ final class SettingsReader {
       throw new Refusal(
           "There are no settings at " + file + ". Run 'lethe init', or name a file with -c.");
     }
-    Yaml root = Yaml.read(file).mapText(expand);
-    return new SettingsReader(file.toAbsolutePath().normalize(), known(root, ""), forReview)
+    Yaml written = Yaml.read(file);
+    Yaml root = written.mapText(expand);
+    return new SettingsReader(
+            file.toAbsolutePath().normalize(), written, known(root, ""), forReview)
         .settings();
   }
 
@@ -135,7 +139,7 @@ final class SettingsReader {
         kafka(),
         registry(),
         properties("spark", "spark."),
-        each(root.get("streams"), (table, stream) -> stream(stream)),
+        each(root.get("streams"), this::stream),
         Set.copyOf(root.get("headers").texts()),
         each(root.get("subjects"), SettingsReader::subject),
         section("existing_hashes").get("salt").optionalText(),
@@ -331,21 +335,23 @@ final class SettingsReader {
     }
   }
 
-  private Settings.Source stream(Yaml stream) {
-    if (!stream.isMap()) {
-      return source(stream);
-    }
-    Yaml envelope = known(stream, "streams.TABLE").get("envelope");
+  private Settings.Source stream(String table, Yaml stream) {
+    Yaml envelope = (stream.isMap() ? known(stream, "streams.TABLE") : stream).find("envelope");
     String word = envelope.optionalText().orElse("none");
     String choices = Words.suggest(word, Words.all(Settings.Envelope.class));
-    Settings.Source topic = source(stream.get("topic"));
+    Settings.Source topic = source(topicOf(stream));
     return new Settings.Source(
         topic.topic(),
         topic.location(),
         Words.parse(Settings.Envelope.class, word)
             .orElseThrow(() -> envelope.mistake("unknown envelope '" + word + "'. " + choices)),
-        positive(stream.get("epoch")).orElse(1),
-        clear(stream.get("clear")));
+        positive(stream.find("epoch")).orElse(1),
+        clear(stream.find("clear")),
+        topicOf(written.get("streams").get(table)).text());
+  }
+
+  private static Yaml topicOf(Yaml stream) {
+    return stream.isMap() ? stream.get("topic") : stream;
   }
 
   private static Settings.Clear clear(Yaml fields) {

@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lethe.check.Review;
 import dev.lethe.check.Rule;
+import dev.lethe.contract.Contract;
 import dev.lethe.contract.ContractFolder;
 import dev.lethe.contract.Field;
 import dev.lethe.keys.Keys;
 import dev.lethe.record.JsonRecords;
 import dev.lethe.record.Rejection;
+import dev.lethe.settings.Settings;
 import dev.lethe.subject.Deployment;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -88,6 +90,21 @@ class ClearFieldsTest {
         .usingRecursiveComparison()
         .ignoringFields("clear")
         .isEqualTo(before.settings().streams().get("t"));
+  }
+
+  @Test
+  void reviewKeepsATopicsVariableInTheLineAndRefusesAStreamWithNoTopic() throws IOException {
+    Contract contract = deployment("t: raw", FIELDS).table("t").contract();
+    Path file = Files.writeString(folder.resolve("lethe.yaml"), "streams: {t: '${RAW}'}");
+    Settings.Source stream = Settings.readForReview(file, name -> null).streams().get("t");
+    assertThat(new ClearFields(contract, stream).wayOut())
+        .contains("t: {topic: \"${RAW}\", clear:");
+
+    for (String streams : List.of("streams: {t: {clear: all}}", "streams:\n  t:")) {
+      Files.writeString(file, streams);
+      assertThatThrownBy(() -> Settings.readForReview(file, name -> null))
+          .hasMessageContaining("is missing");
+    }
   }
 
   @Test

@@ -171,8 +171,12 @@ public final class StreamedTable {
 
   /** Makes the table and its topics ready, and refuses topics other than those that fed it. */
   public synchronized TableMarks prepare(TopicAdmin topics) {
-    requireNoObstacle();
     String rawTopic = rawTopic();
+    if (obstacle().isPresent()) {
+      // Its records need somewhere to wait.
+      topics.ensureRaw(rawTopic);
+      requireNoObstacle();
+    }
     TableDefinition definition = definition();
     definition.fit(() -> maskedEnds(topics));
     Snapshot snapshot = definition.table().require();

@@ -39,10 +39,11 @@ class SafeDefaultsIT extends Scenario {
     assertThat(lake.lethe("doctor").exits(1).out()).contains(line);
     assertThat(lake.lethe("redrive", "riders").exits(2).err()).contains(line);
     assertThat(lake.table("riders").latest()).isEmpty();
+    lake.send("riders", ANN);
 
     lake.stopApps();
     lake.configure(scale + "streams: {" + line + ", others: ~others}").stream();
-    lake.land("riders", ANN);
+    lake.land("riders");
     assertThat(riders()).containsExactly("1 " + SECRET);
     lake.lethe("check").exits(0);
   }
