@@ -1,0 +1,24 @@
+package dev.lethe.table;
+
+import dev.lethe.subject.Deployment;
+import java.util.List;
+import java.util.Map;
+
+class MemoryConnectorTest extends ConnectorSuite {
+  private final MemoryConnector memory = new MemoryConnector();
+
+  @Override
+  protected Connector connector() {
+    return memory;
+  }
+
+  @Override
+  protected void create(Deployment deployment, String table) {
+    memory.create(deployment, table);
+  }
+
+  @Override
+  protected void append(Deployment deployment, String table, List<Map<String, Object>> rows) {
+    memory.table(deployment.folder(deployment.table(table).contract())).append(rows);
+  }
+}

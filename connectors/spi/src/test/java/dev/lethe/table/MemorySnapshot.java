@@ -1,0 +1,131 @@
+package dev.lethe.table;
+
+import dev.lethe.settings.Place;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One version of a {@link MemoryTable}. It uses every probe that it is given, as it may. */
+record MemorySnapshot(
+    MemoryTable table,
+    @Override long version,
+    @Override Schema schema,
+    @Override Map<String, String> properties,
+    @Override Map<String, String> constraints,
+    List<Rows> stored)
+    implements Snapshot {
+
+  record Rows(@Override Place path, List<Map<String, @Nullable Object>> values)
+      implements Split, KeyFilter.Statistics {
+    static Rows of(Place path, List<? extends Map<String, ? extends @Nullable Object>> rows) {
+      List<Map<String, @Nullable Object>> folded = new ArrayList<>();
+      for (Map<String, ? extends @Nullable Object> row : rows) {
+        Map<String, @Nullable Object> values = new HashMap<>();
+        row.forEach((name, value) -> values.put(name.toLowerCase(Locale.ROOT), value));
+        folded.add(values);
+      }
+      return new Rows(path, folded);
+    }
+
+    @Override
+    public String identity() {
+      return path.toString();
+    }
+
+    @Override
+    public long bytes() {
+      return values.size();
+    }
+
+    @Override
+    public long addedAtMillis() {
+      return 0;
+    }
+
+    @Override
+    public int rows() {
+      return values.size();
+    }
+
+    @Override
+    public OptionalLong nulls(String column) {
+      return OptionalLong.of(values.stream().filter(row -> row.get(column) == null).count());
+    }
+  }
+
+  @Override
+  public Place place() {
+    return table.place();
+  }
+
+  @Override
+  public String address() {
+    return place().toString();
+  }
+
+  @Override
+  public String tableId() {
+    return table.id();
+  }
+
+  @Override
+  public String schemaText() {
+    return schema.toString();
+  }
+
+  @Override
+  public List<String> partitionColumns() {
+    return List.of();
+  }
+
+  @Override
+  public List<Split> splits() {
+    return new ArrayList<>(stored);
+  }
+
+  @Override
+  public long read(Split split, Collection<String> names, KeyFilter filter, Batch.Sink out) {
+    table.reads().add(split);
+    Rows rows = (Rows) split;
+    List<Column> columns =
+        schema.columns().stream()
+            .filter(
+                column ->
+                    Stream.concat(names.stream(), filter.columns().stream())
+                        .anyMatch(column.name()::equalsIgnoreCase))
+            .toList();
+    Optional<List<KeyFilter.Probe>> probes =
+        filter instanceof KeyFilter.Probing probing ? probing.probes(rows) : Optional.empty();
+    for (int number = 0; number < rows.rows(); number++) {
+      Map<String, @Nullable Object> whole = rows.values().get(number);
+      Map<String, @Nullable Object> row = new LinkedHashMap<>();
+      columns.forEach(column -> row.put(column.folded(), whole.get(column.folded())));
+      if (probes.map(all -> passesAny(all, whole)).orElse(true) && filter.keeps(row)) {
+        RowBatch batch = new RowBatch(columns);
+        batch.add(row, number);
+        if (!out.accept(batch)) {
+          break;
+        }
+      }
+    }
+    return rows.rows();
+  }
+
+  // Each probe must see its value, even after another has passed.
+  private static boolean passesAny(
+      List<KeyFilter.Probe> probes, Map<String, @Nullable Object> row) {
+    boolean any = false;
+    for (KeyFilter.Probe probe : probes) {
+      any |= probe.passes(row.get(probe.column()));
+    }
+    return any;
+  }
+}
