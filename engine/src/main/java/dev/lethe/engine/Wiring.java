@@ -50,6 +50,7 @@ public final class Wiring {
       Cluster cluster,
       SuppressionLog suppressions,
       Consumer<Step> reached) {
+    Connectors connectors = Connectors.installed();
     Fences fences = new Fences(ledger, compute, clock);
     this.deployment = deployment;
     this.clock = clock;
@@ -57,23 +58,24 @@ public final class Wiring {
     this.reached = reached;
     this.erased = new ErasedPeople(deployment, ledger.book(), suppressions);
     this.suppressing = new SuppressionPublisher(deployment, clock, ledger, suppressions, reached);
-    TableCommits commits = new TableCommits(deployment, ledger, fences, reached);
+    TableCommits commits = new TableCommits(deployment, connectors, ledger, fences, reached);
 
     TablePurges tablePurges =
-        new TablePurges(deployment, clock, ledger, erased, fences, compute, reached);
+        new TablePurges(deployment, connectors, clock, ledger, erased, fences, compute, reached);
     CopyFolders folders = new CopyFolders(deployment, clock, ledger, reached);
     this.retention =
-        new RetentionDeletions(deployment, clock, ledger, fences, commits, compute, folders);
+        new RetentionDeletions(
+            deployment, connectors, clock, ledger, fences, commits, compute, folders);
     this.deepSearch =
         deployment.settings().erasure().deepSearch()
-            ? new LakeSearch(deployment, Connectors.installed())
+            ? new LakeSearch(deployment, connectors)
             : DeepSearch.OFF;
     // Every kind of target is in this list.
     this.targets =
         TargetKind.allOf(
             List.of(
                 new ContractTables(
-                    deployment, ledger.book(), fences, commits, tablePurges, cluster),
+                    deployment, connectors, ledger.book(), fences, commits, tablePurges, cluster),
                 folders));
     this.purges = new PurgeQueue(tablePurges, folders, targets);
   }

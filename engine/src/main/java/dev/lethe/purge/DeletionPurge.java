@@ -13,7 +13,6 @@ import dev.lethe.request.EraserLedger;
 import dev.lethe.request.RetentionState;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
-import dev.lethe.table.Connectors;
 import dev.lethe.table.Snapshot;
 import dev.lethe.targets.ErasedPeople;
 import dev.lethe.targets.folder.CopyFolders;
@@ -56,7 +55,7 @@ record DeletionPurge(
   }
 
   private Retention purgeTable(TableScope scope, Retention run, Instant deletedAt) {
-    Snapshot now = Connectors.installed().open(deployment, scope.contract()).require();
+    Snapshot now = tables.current(scope);
     long version = requireNonNull(run.version());
     Instant cutoff = run.cutoff();
     if (!run.filesPurged()) {

@@ -12,7 +12,6 @@ import dev.lethe.request.EraserLedger;
 import dev.lethe.request.LedgerState;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
-import dev.lethe.table.Connectors;
 import dev.lethe.table.Snapshot;
 import dev.lethe.targets.ErasedPeople;
 import java.time.Instant;
@@ -54,7 +53,7 @@ final class RemaskPurge {
         throw new Refusal("The table is under a legal hold, so the purge waits.");
       }
       if (!run.filesGone()) {
-        Snapshot now = Connectors.installed().open(deployment, scope.contract()).require();
+        Snapshot now = purges.current(scope);
         UnmaskedRows found =
             new UnmaskedRows(deployment, scope, now, ledger.book().holds(), Map.of(), line -> {});
         if (found.allHeld.sum() > 0 || erased.oldFilesKeepHeldSubject(scope.name())) {

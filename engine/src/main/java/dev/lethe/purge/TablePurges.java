@@ -20,6 +20,7 @@ import java.util.function.Consumer;
 /** Makes the two halves of a table's purge, whatever has changed its rows. */
 public record TablePurges(
     Deployment deployment,
+    Connectors connectors,
     Clock clock,
     EraserLedger ledger,
     ErasedPeople erased,
@@ -32,15 +33,19 @@ public record TablePurges(
   }
 
   FilePurge files(TableScope scope) {
-    return files(scope, Connectors.installed().clones(deployment));
+    return files(scope, connectors.clones(deployment));
   }
 
   public LogPurge log(TableScope scope) {
     return new LogPurge(this, scope, open(scope));
   }
 
+  Snapshot current(TableScope scope) {
+    return connectors.open(deployment, scope.contract()).require();
+  }
+
   private Table open(TableScope scope) {
-    Table table = Connectors.installed().open(deployment, scope.contract());
+    Table table = connectors.open(deployment, scope.contract());
     requireNoOtherReaders(table.require());
     return table;
   }

@@ -17,7 +17,9 @@ import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.Cluster;
 import dev.lethe.table.Connectors;
+import dev.lethe.table.OpenTables;
 import dev.lethe.table.Snapshot;
 import dev.lethe.table.Split;
 import dev.lethe.table.Table;
@@ -34,19 +36,29 @@ import java.util.stream.Collectors;
 /** Searches the files that a table has gained since a recheck last found it clean. */
 public final class TableRecheck {
   private final Deployment deployment;
+  private final Connectors connectors;
   private final String contracts;
   private final LedgerState book;
   private final TargetKind.Query query;
   private final Supplier<TableSurvey> wholeDeployment;
 
-  public TableRecheck(Deployment deployment, LedgerState book, TargetKind.Query query) {
+  public TableRecheck(
+      Deployment deployment, Connectors connectors, LedgerState book, TargetKind.Query query) {
     this.deployment = deployment;
+    this.connectors = connectors;
     this.contracts = deployment.digest();
     this.book = book;
     this.query = query;
     this.wholeDeployment =
         Suppliers.memoize(
-            () -> new TableSurvey(deployment, query.types(), SubjectMatcher.NOBODY, false));
+            () ->
+                new TableSurvey(
+                    deployment,
+                    query.types(),
+                    SubjectMatcher.NOBODY,
+                    false,
+                    new OpenTables(deployment, connectors),
+                    Cluster.NONE));
   }
 
   /** For each of these people who is back in a table, in how many rows. */
@@ -58,7 +70,7 @@ public final class TableRecheck {
   }
 
   public Optional<Target.Rechecked> of(TableScope scope, List<CoverageCheck.Knowledge> known) {
-    Table table = Connectors.installed().open(deployment, scope.contract());
+    Table table = connectors.open(deployment, scope.contract());
     return table.current().map(snapshot -> check(scope, table, snapshot, known));
   }
 
@@ -87,7 +99,7 @@ public final class TableRecheck {
                     .toList());
     // A few new files may not prove a salt that the whole deployment does.
     Optional<String> problem =
-        new CoverageCheck(deployment, Map.of(scope.name(), found))
+        new CoverageCheck(deployment, connectors, Map.of(scope.name(), found))
             .keyProblem(found, known)
             .flatMap(
                 doubt ->

@@ -35,6 +35,7 @@ public final class RetentionDeletions {
   private static final int ATTEMPTS = 5;
 
   private final Deployment deployment;
+  private final Connectors connectors;
   private final Clock clock;
   private final EraserLedger ledger;
   private final Fences fences;
@@ -48,6 +49,7 @@ public final class RetentionDeletions {
 
   public RetentionDeletions(
       Deployment deployment,
+      Connectors connectors,
       Clock clock,
       EraserLedger ledger,
       Fences fences,
@@ -56,6 +58,7 @@ public final class RetentionDeletions {
       CopyFolders folders) {
     this.folders = folders;
     this.deployment = deployment;
+    this.connectors = connectors;
     this.clock = clock;
     this.ledger = ledger;
     this.fences = fences;
@@ -125,7 +128,7 @@ public final class RetentionDeletions {
   }
 
   private Retention deleteExpired(TableScope scope, Event.RetentionAsked asked) {
-    Table table = Connectors.installed().open(deployment, scope.contract());
+    Table table = connectors.open(deployment, scope.contract());
     TablePurges.requireNoOtherReaders(table.require());
     RetentionScan after = measure(scope, table.require(), asked.cutoff());
     for (int attempt = 1; after.deletable() > 0 && attempt <= ATTEMPTS; attempt++) {

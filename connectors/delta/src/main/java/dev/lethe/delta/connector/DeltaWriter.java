@@ -81,19 +81,15 @@ public record DeltaWriter(LakeTable table, Compute compute) implements TableWrit
       Map<? extends Split, Map<List<@Nullable Object>, int[]>> rows,
       LongPredicate addsNobody,
       Rewrite rewrite) {
+    Map<TableScan.DataFile, Map<List<@Nullable Object>, int[]>> byFile = new LinkedHashMap<>();
+    rows.forEach((split, numbers) -> byFile.put(TableScan.DataFile.of(split), numbers));
     MatchedFiles files =
-        new MatchedFiles(table, DeltaSnapshot.kernel(on), scope, byFile(rows), addsNobody);
+        new MatchedFiles(table, DeltaSnapshot.kernel(on), scope, byFile, addsNobody);
     return SparkWrites.of(compute).rewriters().stream()
         .filter(rewriter -> rewriter.takes(files, rewrite))
         .findFirst()
         .map(rewriter -> new Planned(rewriter, files, rewrite))
         .orElseThrow();
-  }
-
-  private static <T> Map<TableScan.DataFile, T> byFile(Map<? extends Split, T> bySplit) {
-    Map<TableScan.DataFile, T> byFile = new LinkedHashMap<>();
-    bySplit.forEach((split, value) -> byFile.put(TableScan.DataFile.of(split), value));
-    return byFile;
   }
 
   @Override
@@ -103,13 +99,7 @@ public record DeltaWriter(LakeTable table, Compute compute) implements TableWrit
 
   @Override
   public void mask(Snapshot on, ColumnMasking masking, Runnable beforeCommit) {
-    new DirectRemask(table, masking.scope(), masking.columns(), masking.masks()::apply)
-        .commit(
-            DeltaSnapshot.kernel(on),
-            byFile(masking.rows()),
-            masking.label(),
-            masking.properties(),
-            beforeCommit);
+    DirectRemask.commit(table, DeltaSnapshot.kernel(on), masking, beforeCommit);
   }
 
   @Override

@@ -12,10 +12,10 @@ import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Verdict;
-import dev.lethe.table.FileMask;
+import dev.lethe.table.ColumnMasking;
+import dev.lethe.table.Split;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.StructField;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,30 +26,13 @@ import org.jspecify.annotations.Nullable;
 public final class DirectRemask {
   private static final List<@Nullable Object> ONE_KEY = List.of();
 
-  private final LakeTable table;
-  private final TableScope scope;
-  private final Set<Field> columns;
-  private final Function<TableScan.DataFile, FileMask> masks;
-
-  /** No mask is called for a column that is masked by {@code nullify}. */
-  public DirectRemask(
-      LakeTable table,
-      TableScope scope,
-      Set<Field> columns,
-      Function<TableScan.DataFile, FileMask> masks) {
-    this.table = table;
-    this.scope = scope;
-    this.columns = columns;
-    this.masks = masks;
-  }
+  private DirectRemask() {}
 
   /** Commits past appends, and throws {@link CommitConflict} after anything else. */
-  public void commit(
-      Snapshot on,
-      Map<TableScan.DataFile, BitSet> rows,
-      String label,
-      Map<String, String> properties,
-      Runnable beforeCommit) {
+  public static void commit(
+      LakeTable table, Snapshot on, ColumnMasking masking, Runnable beforeCommit) {
+    TableScope scope = masking.scope();
+    Set<Field> columns = masking.columns();
     NewValues.Rules rules =
         new NewValues.Rules(scope.contract(), Set.of(), Map.of(), Hmac.randomHex());
     Map<List<@Nullable Object>, Verdict> verdict =
@@ -65,23 +48,29 @@ public final class DirectRemask {
       throw needsSpark();
     }
     // A file's changes are in memory only while it is written, so a commit can have any number.
-    Function<TableScan.DataFile, FileErasure.Written> writer =
+    Function<Split, FileErasure.Written> writer =
         file -> {
-          FileErasure masking =
+          FileErasure rewriting =
               new FileErasure(
                   on,
                   scope,
-                  file,
-                  Map.of(ONE_KEY, requireNonNull(rows.get(file)).stream().toArray()),
+                  TableScan.DataFile.of(file),
+                  Map.of(ONE_KEY, requireNonNull(masking.rows().get(file)).stream().toArray()),
                   verdict,
-                  new NewValues(rules, on.getSchema(), columns, masks.apply(file)));
-          if (!masking.isPossible()) {
+                  new NewValues(rules, on.getSchema(), columns, masking.masks().apply(file)));
+          if (!rewriting.isPossible()) {
             throw needsSpark();
           }
-          return masking.run();
+          return rewriting.run();
         };
     DirectRewriter.commit(
-        table, on, List.copyOf(rows.keySet()), writer, label, properties, beforeCommit);
+        table,
+        on,
+        List.copyOf(masking.rows().keySet()),
+        writer,
+        masking.label(),
+        masking.properties(),
+        beforeCommit);
   }
 
   private static Refusal needsSpark() {

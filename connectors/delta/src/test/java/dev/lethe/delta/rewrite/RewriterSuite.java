@@ -24,11 +24,15 @@ import dev.lethe.table.Rewrite;
 import io.delta.kernel.Snapshot;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -89,13 +93,7 @@ public abstract class RewriterSuite {
             List.of(new Rewrite.Rows(key, judge.judge(key, null, wanted))),
             Set.of(),
             subject -> "ab".repeat(32));
-    MatchedFiles matched =
-        new MatchedFiles(
-            table,
-            on,
-            scope,
-            MatchedFiles.locate(table, on, scope, TableScan.files(on), rewrite).rows(),
-            version -> true);
+    MatchedFiles matched = new MatchedFiles(table, on, scope, rowsOf(rewrite, on), version -> true);
     assertThat(rewriter().takes(matched, rewrite)).isTrue();
     rewriter().erase(matched, rewrite);
   }
@@ -162,5 +160,31 @@ public abstract class RewriterSuite {
     assertThat(Commit.read(table, 4).orElseThrow().label()).isEqualTo(Rewrite.label("w1"));
     assertThat(rows())
         .containsExactlyInAnyOrder("R-77 null Hull", "B Bob York", "C Cy Bath", "D Di Bath");
+  }
+
+  /** Finds a rewrite's rows, as a search would. */
+  private static Map<TableScan.DataFile, Map<List<@Nullable Object>, int[]>> rowsOf(
+      Rewrite rewrite, Snapshot on) {
+    Set<List<@Nullable Object>> keys =
+        rewrite.rows().stream().map(Rewrite.Rows::key).collect(Collectors.toSet());
+    TableScan scan = new TableScan(on, rewrite.keys().stream().map(FieldPath::first).toList());
+    Map<TableScan.DataFile, Map<List<@Nullable Object>, int[]>> rows = new HashMap<>();
+    for (TableScan.DataFile file : TableScan.files(on)) {
+      Map<List<@Nullable Object>, IntStream.Builder> numbers = new HashMap<>();
+      scan.readNumbered(
+          file,
+          (row, number) -> {
+            List<@Nullable Object> key = new ArrayList<>();
+            rewrite.keys().forEach(path -> key.add(path.valueIn(row)));
+            if (keys.contains(key)) {
+              numbers.computeIfAbsent(key, same -> IntStream.builder()).add(number);
+            }
+          });
+      numbers.forEach(
+          (key, found) ->
+              rows.computeIfAbsent(file, same -> new HashMap<>())
+                  .put(key, found.build().toArray()));
+    }
+    return rows;
   }
 }
