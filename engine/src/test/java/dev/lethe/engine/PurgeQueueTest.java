@@ -81,7 +81,9 @@ class PurgeQueueTest {
             step -> {});
     queue =
         new PurgeQueue(
-            tables, new CopyFolders(deployment, ledger, step -> {}), TargetKind.allOf(List.of()));
+            tables,
+            new CopyFolders(deployment, clock, ledger, step -> {}),
+            TargetKind.allOf(List.of()));
     ledger.record(
         List.of(
             new Event.Remasked("m1", "riders", "case", 3, 1L, false, false, null),
