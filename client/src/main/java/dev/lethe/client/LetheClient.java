@@ -9,7 +9,7 @@ import dev.lethe.export.ExportZip;
 import dev.lethe.export.SubjectExporter;
 import dev.lethe.fault.Refusal;
 import dev.lethe.id.SubjectIds;
-import dev.lethe.kafka.SuppressionTopic;
+import dev.lethe.kafka.SuppressionFeed;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Event;
@@ -25,7 +25,6 @@ import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
-import dev.lethe.suppression.Suppression;
 import dev.lethe.table.Connectors;
 import dev.lethe.text.Words;
 import dev.lethe.topic.Topics;
@@ -247,54 +246,46 @@ public final class LetheClient {
     Deployment deployment = Deployment.load(settings);
     OpenLedger ledger = new OpenLedger(settings);
     LedgerState book = ledger.book();
-    try (TopicAdmin topics = new TopicAdmin(settings);
-        SuppressionTopic suppressions = new SuppressionTopic(deployment, Clock.systemUTC())) {
-      topics.ensureSuppressions();
-      List<SubjectRef> subjects =
-          PeopleLookup.linkIn(people, settings)
-              .map(link -> suppressedBy(link, people, deployment, suppressions.index()))
-              .orElseGet(
-                  () ->
-                      PeopleLookup.digests(people, settings).stream()
-                          .flatMap(
-                              refs ->
-                                  refs.stream().anyMatch(ref -> book.lastErasure(ref).isPresent())
-                                      ? refs.stream()
-                                          .filter(ref -> book.lastErasure(ref).isPresent())
-                                      : Stream.of(refs.get(0)))
-                          .distinct()
-                          .toList());
-      ledger.append(
-          () -> {
-            requireErased(book, subjects);
-            List<SubjectRef> fresh =
-                subjects.stream().filter(person -> book.liftedFrom(person).isEmpty()).toList();
-            Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
-            return fresh.isEmpty()
-                ? List.of()
-                : List.of(
-                    new Event.Lifted(
-                        caseRef, settings.subject(people.subjectType()).name(), fresh, now));
-          });
-      // Only apps of the first release read lifts there. Later ones believe the ledger alone.
-      suppressions.publish(
-          subjects.stream()
-              .map(
-                  person ->
-                      Suppression.lift(
-                          deployment.keys().suppression(),
-                          person,
-                          book.liftedFrom(person).orElseThrow()))
-              .toList());
-      return people.link() == null
-          ? PeopleLookup.currentDigests(people, settings).size()
-          : subjects.size();
-    }
+    List<SubjectRef> subjects =
+        PeopleLookup.linkIn(people, settings)
+            .map(link -> suppressedBy(link, people, deployment))
+            .orElseGet(
+                () ->
+                    PeopleLookup.digests(people, settings).stream()
+                        .flatMap(
+                            refs ->
+                                refs.stream().anyMatch(ref -> book.lastErasure(ref).isPresent())
+                                    ? refs.stream().filter(ref -> book.lastErasure(ref).isPresent())
+                                    : Stream.of(refs.get(0)))
+                        .distinct()
+                        .toList());
+    ledger.append(
+        () -> {
+          requireErased(book, subjects);
+          List<SubjectRef> fresh =
+              subjects.stream().filter(person -> book.liftedFrom(person).isEmpty()).toList();
+          Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+          return fresh.isEmpty()
+              ? List.of()
+              : List.of(
+                  new Event.Lifted(
+                      caseRef, settings.subject(people.subjectType()).name(), fresh, now));
+        });
+    return people.link() == null
+        ? PeopleLookup.currentDigests(people, settings).size()
+        : subjects.size();
   }
 
   // The tables no longer say whose an erased address was, and the suppressions do.
   private List<SubjectRef> suppressedBy(
-      SubjectType.Link link, People people, Deployment deployment, SubjectMatcher suppressed) {
+      SubjectType.Link link, People people, Deployment deployment) {
+    SubjectMatcher suppressed;
+    try (TopicAdmin topics = new TopicAdmin(settings);
+        SuppressionFeed feed = new SuppressionFeed(deployment, Clock.systemUTC())) {
+      topics.ensureSuppressions();
+      feed.readToEnd();
+      suppressed = feed.index();
+    }
     IdentifierForms terms = new IdentifierForms(deployment);
     Set<SubjectRef> subjects = new LinkedHashSet<>();
     for (String value : people.ids()) {

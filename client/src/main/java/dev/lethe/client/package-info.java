@@ -1,4 +1,4 @@
-/** Public only for Lethe's other packages and modules, and promised to no one. */
+/** What a program that has Lethe's settings can do: all that the commands do. */
 @NullMarked
 package dev.lethe.client;
 

@@ -85,11 +85,6 @@ public final class RecordDecoder {
     return ByteBuffer.allocate(header.length + bytes.length).put(header).put(bytes).array();
   }
 
-  /** The fields in a Kafka key: a record in any format or, for one field, its bare value. */
-  public Map<String, @Nullable Object> decodeKey(byte[] key, List<Field> fields) {
-    return decodeKey(key, null, fields);
-  }
-
   /** What a Kafka key holds: a record, a bare value, or null if it is in no form that is known. */
   public @Nullable Object readKey(byte[] key, byte @Nullable [] header) {
     if (SchemaId.of(key, header) != null) {
@@ -100,6 +95,7 @@ public final class RecordDecoder {
     return text.matches("(?s)\\s*\\{\\s*\".*") ? JsonRecords.read(key) : bare(text);
   }
 
+  /** The fields in a Kafka key: a record in any format or, for one field, its bare value. */
   public Map<String, @Nullable Object> decodeKey(
       byte[] key, byte @Nullable [] header, List<Field> fields) {
     Object value = readKey(key, header);
@@ -126,14 +122,6 @@ public final class RecordDecoder {
         key.matches("(?s)Struct\\{.*}|\\[\\s*\".*]")
             || key.chars().anyMatch(Character::isISOControl);
     return serialized || key.isEmpty() ? null : key;
-  }
-
-  /** The Avro schema that a framed value names. It throws as {@link #decode} does. */
-  public Schema schema(byte[] framed) {
-    if (values.schema(framed) instanceof WriterSchema.Avro avro) {
-      return avro.schema();
-    }
-    throw new Rejection(Rejection.Code.UNKNOWN_SCHEMA);
   }
 
   /** The layout of the records that are framed as this one is, if they can have one. */

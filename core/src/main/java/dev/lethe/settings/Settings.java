@@ -49,50 +49,6 @@ public record Settings(
     KeySettings custody,
     Optional<Place> backup,
     Optional<CatalogSettings> catalog) {
-  public Settings(
-      Path file,
-      Path contracts,
-      Place lake,
-      Path keys,
-      Path state,
-      Map<String, String> kafka,
-      RegistryAccess registry,
-      Map<String, String> spark,
-      Map<String, Source> streams,
-      Set<String> headers,
-      Map<String, SubjectType> subjects,
-      Optional<String> salt,
-      TopicDefaults topics,
-      Erasure erasure,
-      Purge purge,
-      Upkeep upkeep,
-      Monitoring monitoring) {
-    this(
-        file,
-        contracts,
-        lake,
-        keys,
-        state,
-        kafka,
-        registry,
-        spark,
-        streams,
-        headers,
-        subjects,
-        salt,
-        topics,
-        erasure,
-        purge,
-        upkeep,
-        monitoring,
-        Scale.DEFAULT,
-        List.of(),
-        List.of(),
-        DeskSettings.DEFAULT,
-        KeySettings.defaults(file, keys),
-        Optional.empty(),
-        Optional.empty());
-  }
 
   /**
    * Another place that holds a contract's records.
@@ -175,11 +131,7 @@ public record Settings(
       Duration recheck,
       boolean deepSearch,
       boolean approval,
-      Duration grace) {
-    public Erasure(Duration due, Duration pause, Duration recheck) {
-      this(due, pause, recheck, true, false, Duration.ZERO);
-    }
-  }
+      Duration grace) {}
 
   /** When and how old files are removed. */
   public record Purge(Duration after, boolean repairLog, Duration repairWait) {}

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param key the fingerprint of that key
  * @param hints 32 bits of SipHash-2-4 of each term's text, by which most records are cleared
  *     without an HMAC. A record may lack them
- * @param lift true where the person came back: records from {@code at} on are spared
+ * @param lift true only in records that earlier releases wrote for a lift. They are passed over
  */
 public record Suppression(
     int format,
@@ -48,10 +48,6 @@ public record Suppression(
     SipHash hinter = hinter(key);
     List<Integer> hints = terms.stream().map(term -> hinter.hint(term.text())).sorted().toList();
     return new Suppression(FORMAT, key.fingerprint(), subject, at, false, digests, hints);
-  }
-
-  public static Suppression lift(Hmac key, SubjectRef subject, Instant at) {
-    return new Suppression(FORMAT, key.fingerprint(), subject, at, true, List.of(), List.of());
   }
 
   /** Whether a lift from this time on spares a row. One of unknown age may be new, so it does. */

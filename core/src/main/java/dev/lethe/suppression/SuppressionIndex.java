@@ -37,7 +37,6 @@ public final class SuppressionIndex implements SubjectMatcher {
   /** The further records of a digest that several people have, as they do a shared address. */
   private final Map<String, List<Integer>> sharers = new HashMap<>();
 
-  private final Map<SubjectRef, Instant> lifts = new HashMap<>();
   private long[] subjects = new long[16];
   private long[] times = new long[16];
   private volatile int size;
@@ -63,11 +62,8 @@ public final class SuppressionIndex implements SubjectMatcher {
               + " recognised. Restore suppression.key from your backup.");
     }
     if (suppression.lift()) {
-      lifts.merge(suppression.subject(), suppression.at(), (a, b) -> a.isAfter(b) ? a : b);
       return;
     }
-    lifts.computeIfPresent(
-        suppression.subject(), (subject, at) -> at.isAfter(suppression.at()) ? at : null);
     int record = size;
     if (record == subjects.length) {
       subjects = Arrays.copyOf(subjects, record + record / 2);
@@ -108,10 +104,6 @@ public final class SuppressionIndex implements SubjectMatcher {
     return people.stream().allMatch(person -> Arrays.binarySearch(known, person.bits()) >= 0);
   }
 
-  public synchronized boolean hasLifts() {
-    return !lifts.isEmpty();
-  }
-
   @Override
   public boolean mayOwn(byte[] text, int start, int length) {
     return lacksHints || hints.contains((int) hinter.hash(text, start, length));
@@ -126,7 +118,7 @@ public final class SuppressionIndex implements SubjectMatcher {
     byte[] digest = Suppression.digest(key, term);
     synchronized (this) {
       return recordsOf(digest)
-          .filter(one -> applies(one, term, rowTime))
+          .filter(one -> !isAfterExpiry(one, term, rowTime))
           .map(one -> new SubjectRef(subjects[one]))
           .distinct()
           .toList();
@@ -166,11 +158,6 @@ public final class SuppressionIndex implements SubjectMatcher {
   /** False only if no link is old enough for a record's age to matter. */
   public boolean hasExpiredLinks() {
     return clock.millis() / 1000 - LINK_LIFE.toSeconds() >= oldest;
-  }
-
-  private boolean applies(int record, Term term, @Nullable Instant rowTime) {
-    return !isAfterExpiry(record, term, rowTime)
-        && !Suppression.spares(lifts.get(new SubjectRef(subjects[record])), rowTime);
   }
 
   // A record that is dated in the future does not bring the expiry forward.

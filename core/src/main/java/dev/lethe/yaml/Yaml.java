@@ -45,10 +45,6 @@ public final class Yaml {
     return YamlParser.read(file);
   }
 
-  public static Yaml parse(String text, Path file) {
-    return YamlParser.parse(text, file);
-  }
-
   public static Yaml empty(Path file) {
     return new Yaml("the file", new Location(file, 1), null, null, null);
   }

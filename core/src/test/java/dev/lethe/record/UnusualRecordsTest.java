@@ -35,7 +35,9 @@ class UnusualRecordsTest {
             .table("t")
             .contract()
             .fields();
-    return new RecordDecoder(new MemoryRegistry()).decodeKey(text.getBytes(UTF_8), fields).get("a");
+    return new RecordDecoder(new MemoryRegistry())
+        .decodeKey(text.getBytes(UTF_8), null, fields)
+        .get("a");
   }
 
   @ParameterizedTest

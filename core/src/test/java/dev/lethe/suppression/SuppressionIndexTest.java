@@ -41,13 +41,16 @@ class SuppressionIndexTest {
   }
 
   @Test
-  void liftSparesNewRecordsUntilTheNextErasure() {
+  void liftThatAnEarlierReleasePublishedSparesNobody() {
     SuppressionIndex index = index(AT);
-    index.add(Suppression.lift(KEY, ANN, AT.plusSeconds(10)));
-    assertThat(index.owners(ID, AT.plusSeconds(9))).containsExactly(ANN);
-    assertThat(index.owners(ID, AT.plusSeconds(11))).isEmpty();
-    index.add(Suppression.of(KEY, ANN, AT.plusSeconds(20), List.of(ID)));
-    assertThat(index.owners(ID, AT.plusSeconds(30))).containsExactly(ANN);
+    SubjectRef stranger = new SubjectRef(9);
+    for (SubjectRef person : List.of(ANN, stranger)) {
+      index.add(
+          new Suppression(
+              1, KEY.fingerprint(), person, AT.plusSeconds(10), true, List.of(), List.of()));
+    }
+    assertThat(index.owners(ID, AT.plusSeconds(11))).containsExactly(ANN);
+    assertThat(index.knowsAll(List.of(stranger))).isFalse();
   }
 
   @Test

@@ -387,10 +387,6 @@ public final class LedgerState {
     return List.copyOf(purgesAsked);
   }
 
-  public Instant lastRecheck() {
-    return lastRecheck;
-  }
-
   public Set<SubjectRef> suppressedSubjects() {
     return erasures.subjects();
   }

@@ -56,12 +56,6 @@ public final class RequestParser {
 
   /** {@code madeUpId} stands in where the request's own id is missing or could name someone. */
   public static Incoming parse(
-      Settings settings, RecordDecoder decoder, byte @Nullable [] value, String madeUpId) {
-    return parse(settings, decoder, value, null, madeUpId);
-  }
-
-  /** The same for a request that may name its schema in a header. */
-  public static Incoming parse(
       Settings settings,
       RecordDecoder decoder,
       byte @Nullable [] value,

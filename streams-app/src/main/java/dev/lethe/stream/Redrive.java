@@ -49,15 +49,7 @@ public final class Redrive {
       long redriven,
       List<RejectedRecord> stillRejected,
       List<RejectedRecord> gone,
-      long superseded) {
-    public Report(
-        String table,
-        long redriven,
-        List<RejectedRecord> stillRejected,
-        List<RejectedRecord> gone) {
-      this(table, redriven, stillRejected, gone, 0);
-    }
-  }
+      long superseded) {}
 
   private record Mended(RawRecord raw, RejectedRecord rejected) {}
 

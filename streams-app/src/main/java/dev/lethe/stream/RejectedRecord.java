@@ -23,16 +23,6 @@ public record RejectedRecord(
     Rejection.Code code,
     @Nullable String field,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Integer epoch) {
-  public RejectedRecord(
-      int format,
-      String topic,
-      int partition,
-      long offset,
-      long timestamp,
-      Rejection.Code code,
-      @Nullable String field) {
-    this(format, topic, partition, offset, timestamp, code, field, null);
-  }
 
   static RejectedRecord of(RawRecord raw, Rejection rejection, @Nullable Integer epoch) {
     return new RejectedRecord(

@@ -112,12 +112,6 @@ public final class Append {
     }
   }
 
-  /** Puts another file in the place of one that the table has, in the same partition. */
-  public void replace(TableScan.DataFile old, Consumer<Place> writer) {
-    addFile(partitionOf(old), writer);
-    remove(old);
-  }
-
   public Map<String, @Nullable Object> partitionOf(TableScan.DataFile file) {
     Map<String, @Nullable Object> partition = new HashMap<>();
     file.partitionValues()

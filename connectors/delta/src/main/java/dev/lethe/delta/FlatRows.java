@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.parquet.bytes.HeapByteBufferAllocator;
-import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.compression.CompressionCodecFactory;
 import org.apache.parquet.hadoop.CodecFactory;
@@ -87,10 +86,6 @@ public final class FlatRows implements AutoCloseable {
 
   public void value(int column, @Nullable Object value) {
     columns[column].write(writers[column], value);
-  }
-
-  void copy(int column, ColumnReader from) {
-    columns[column].copy(from, writers[column]);
   }
 
   /** Adds some rows of a file that {@link FlatFile#reads} all of these columns. */

@@ -11,7 +11,6 @@ import dev.lethe.text.Words;
 import dev.lethe.topic.Topics;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
@@ -30,25 +29,21 @@ import org.slf4j.LoggerFactory;
  */
 public final class SuppressionFeed implements AutoCloseable {
   private final TopicPartition partition;
-  private static final Duration CLOCK_SKEW = Duration.ofSeconds(5);
   private static final Duration PATIENCE = Duration.ofSeconds(15);
 
   private final SuppressionIndex index;
   private final KafkaConsumer<byte[], byte[]> consumer;
-  private final Clock clock;
   private final String key;
   private final LongSummaryStatistics passed = new LongSummaryStatistics();
   private long reported;
   private long firstUnderAnotherKey = -1;
   private volatile long position;
-  private volatile Instant readAt = Instant.EPOCH;
 
   public SuppressionFeed(Deployment deployment, Clock clock) {
     this.index = new SuppressionIndex(deployment.keys().suppression(), clock);
     this.consumer =
         new Clients(deployment.settings().kafka())
             .consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10));
-    this.clock = clock;
     this.key = deployment.keys().suppression().fingerprint();
     this.partition = new TopicPartition(Topics.of(deployment.settings()).suppressions(), 0);
     consumer.assign(List.of(partition));
@@ -58,14 +53,8 @@ public final class SuppressionFeed implements AutoCloseable {
     return index;
   }
 
-  /** The offset up to which the index is complete. */
-  public long position() {
-    return position;
-  }
-
   /** Reads all that the topic holds now. It throws rather than return with less. */
   public synchronized void readToEnd() {
-    Instant began = clock.instant();
     long end = consumer.endOffsets(List.of(partition)).getOrDefault(partition, 0L);
     if (end < position) {
       throw lost(position);
@@ -98,7 +87,6 @@ public final class SuppressionFeed implements AutoCloseable {
       reported = passed.getCount();
       LoggerFactory.getLogger(SuppressionFeed.class).warn("{}", passedOver().orElseThrow());
     }
-    readAt = began;
   }
 
   private ConsumerRecords<byte[], byte[]> poll() {
@@ -129,7 +117,7 @@ public final class SuppressionFeed implements AutoCloseable {
       passed.accept(record.offset());
       firstUnderAnotherKey =
           read.isPresent() && firstUnderAnotherKey < 0 ? record.offset() : firstUnderAnotherKey;
-    } else if (!read.get().lift()) {
+    } else {
       index.add(read.get());
     }
   }
@@ -147,13 +135,6 @@ public final class SuppressionFeed implements AutoCloseable {
                 + " to "
                 + passed.getMax()
                 + ". They are passed over. Let only the eraser write to that topic.");
-  }
-
-  /** Makes sure of all that was published before a record of this time was produced. */
-  public void readLiftsBefore(Instant produced) {
-    if (produced.isAfter(readAt.minus(CLOCK_SKEW))) {
-      readToEnd();
-    }
   }
 
   /** Reads at least up to an offset that a table's fence names. */

@@ -104,7 +104,8 @@ class RedriveOrderIT extends Scenario {
     lake.land("t");
     // As a registry that lagged behind the tombstone's producer would have caused.
     RejectedRecord rejection =
-        new RejectedRecord(1, lake.prefix + "raw", 0, 0, now, Rejection.Code.UNKNOWN_SCHEMA, null);
+        new RejectedRecord(
+            1, lake.prefix + "raw", 0, 0, now, Rejection.Code.UNKNOWN_SCHEMA, null, null);
     lake.publish(
         lake.prefix + "t.rejected", rejection.key(), Json.write(rejection).getBytes(UTF_8));
     assertThat(lake.lethe("redrive", "t").exits(0).out()).contains("Redrove 1 record");

@@ -2,26 +2,18 @@ package dev.lethe.delta.spark;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.settings.Settings;
 import dev.lethe.storage.HadoopSettings;
-import io.delta.tables.DeltaTable;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.UUID;
 import org.apache.commons.io.FileUtils;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The process's Spark session, started when it is first needed. */
 public final class Spark implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Spark.class);
 
   private final Path home;
   private final Path scratch;
@@ -56,33 +48,6 @@ public final class Spark implements AutoCloseable {
   /** Whether the settings name a master other than this process. */
   public boolean hasCluster() {
     return !SparkSettings.isLocal(given);
-  }
-
-  /** Takes Spark through a first MERGE, which costs many times what later ones do. */
-  public void warmUpInBackground() {
-    // A cluster's workers cannot reach our scratch folder.
-    if (SparkSession.getDefaultSession().isDefined() || hasCluster()) {
-      return;
-    }
-    Thread thread = new Thread(this::warmUp, "lethe-spark-warm-up");
-    thread.setDaemon(true);
-    thread.start();
-  }
-
-  private void warmUp() {
-    try {
-      Dataset<Row> rows = session().range(2).selectExpr("id", "cast(id as string) as text");
-      String folder = scratch.resolve("warm-up-" + UUID.randomUUID()).toString();
-      rows.coalesce(1).write().format("delta").save(folder);
-      DeltaTable.forPath(session(), folder)
-          .as("t")
-          .merge(rows.as("s"), "t.id = s.id")
-          .whenMatched()
-          .updateAll()
-          .execute();
-    } catch (Exception failure) {
-      LOG.debug("Spark was not warmed up: {}", Faults.describe(failure));
-    }
   }
 
   private SparkSession start() {
