@@ -31,6 +31,11 @@
     </dependency>
     <dependency>
       <groupId>dev.lethe</groupId>
+      <artifactId>lethe-connector-delta</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.lethe</groupId>
       <artifactId>lethe-connector-files</artifactId>
       <version>${project.version}</version>
     </dependency>
