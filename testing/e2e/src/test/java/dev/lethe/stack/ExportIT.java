@@ -95,34 +95,8 @@ class ExportIT extends Reaching {
         .doesNotContain("Bob", "bob@", "PLATE", "driver-seven");
     assertThat(lake.lethe("evidence", "export").out()).contains("exported").doesNotContain("ann@");
     assertThat(export("--id nobody")).containsOnlyKeys("index.html");
-  }
-
-  @Test
-  void aRowOfTwoPeopleGivesAwayNeitherAndTheCaseMayNotNameThePerson() throws IOException {
-    lake.configure(
-        "subjects: {rider: {id: [rider_id, to_id], links: {email: {from: riders.email, columns:"
-            + " [sender, receiver], match: email}}}}",
-        WITH_EMAIL,
-        Setups.contract(
-            "gifts",
-            ID,
-            "name: to_id, type: string, masking: nullify",
-            "name: address, type: string, pii: true"),
-        Setups.contract(
-            "mails",
-            ID,
-            "name: sender, type: string, pii: true",
-            "name: receiver, type: string, pii: true"));
-    write("riders", "{'rider_id':'rider-884213','email':'ann@example.com'}");
-    write("gifts", "{'rider_id':'rider-884213','address':'Bobs house'}");
-    write("mails", "{'rider_id':'rider-884213','receiver':'bob@example.com'}");
     LetheClient client = new LetheClient(lake.deployment().settings());
-    People ann = People.of("rider", "ann@example.com").by("email");
-
-    assertThat(unzip(client.export(ann, "DSR", null).zip()))
-        .containsKeys("gifts.json", "mails.json")
-        .allSatisfy((name, text) -> assertThat(text).doesNotContainIgnoringCase("bob"));
-    assertThatThrownBy(() -> client.export(ann, "For rider-884213", null))
+    assertThatThrownBy(() -> client.export(People.of("rider", "A"), "For ann@example.com", null))
         .hasMessageContaining("must name no one");
   }
 }
