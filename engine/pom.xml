@@ -21,29 +21,8 @@
     </dependency>
     <dependency>
       <groupId>dev.lethe</groupId>
-      <artifactId>lethe-schemas</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.lethe</groupId>
       <artifactId>lethe-connector-spi</artifactId>
       <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.lethe</groupId>
-      <artifactId>lethe-connector-files</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.lethe</groupId>
-      <artifactId>lethe-connector-kafka</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.lethe</groupId>
-      <artifactId>lethe-connector-spark</artifactId>
-      <version>${project.version}</version>
-      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>com.samskivert</groupId>
@@ -87,6 +66,20 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.lethe</groupId>
+      <artifactId>lethe-connector-spi</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <!-- The tests of the ledger and of the search's fast paths run on real tables. -->
+    <dependency>
+      <groupId>dev.lethe</groupId>
+      <artifactId>lethe-connector-delta</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -103,7 +96,10 @@
               <rules>
                 <bannedDependencies>
                   <excludes>
-                    <exclude>dev.lethe:lethe-client</exclude>
+                    <exclude>org.apache.kafka</exclude>
+                    <exclude>org.apache.spark</exclude>
+                    <exclude>io.delta:*:*:*:compile</exclude>
+                    <exclude>org.apache.hadoop:*:*:*:compile</exclude>
                   </excludes>
                 </bannedDependencies>
               </rules>
