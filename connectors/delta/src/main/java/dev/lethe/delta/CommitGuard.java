@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lethe.fault.Faults;
 import dev.lethe.json.Json;
 import dev.lethe.settings.Place;
@@ -23,11 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class CommitGuard {
   /** With {@code exact}, only this version; otherwise any from it on that no fence comes before. */
   private record Allowed(
-      long version,
-      boolean exact,
-      Map<String, Long> progress,
-      Map<String, String> info,
-      @Nullable LongPredicate harmless) {}
+      long version, boolean exact, Map<String, Long> progress, @Nullable LongPredicate harmless) {}
 
   /** Ends the work after its commit has landed, at a later version than the work had asked for. */
   private static final class Moved extends RuntimeException {}
@@ -41,7 +36,7 @@ public final class CommitGuard {
    * commit also gets each application's progress, of which Spark alone could store only one.
    */
   public static void onlyAt(long version, Map<String, Long> progress, Runnable work) {
-    under(new Allowed(version, true, progress, Map.of(), null), work);
+    under(new Allowed(version, true, progress, null), work);
   }
 
   /**
@@ -49,15 +44,7 @@ public final class CommitGuard {
    * the same files again, though a purge may by then have removed them as orphans.
    */
   public static void notAcrossAFence(long firstVersion, Runnable work) {
-    under(new Allowed(firstVersion, false, Map.of(), Map.of(), null), work);
-  }
-
-  /** For Kernel, which can name neither its operation nor its user's metadata. */
-  public static void labelled(long version, String operation, String label, Runnable work) {
-    under(
-        new Allowed(
-            version, true, Map.of(), Map.of("operation", operation, "userMetadata", label), null),
-        work);
+    under(new Allowed(firstVersion, false, Map.of(), null), work);
   }
 
   /**
@@ -68,7 +55,7 @@ public final class CommitGuard {
    */
   public static void pastAppends(long lowest, LongPredicate harmless, Runnable work) {
     try {
-      under(new Allowed(lowest, false, Map.of(), Map.of(), harmless), work);
+      under(new Allowed(lowest, false, Map.of(), harmless), work);
     } catch (Exception failure) {
       if (Faults.find(failure, Moved.class).isEmpty()) {
         throw failure;
@@ -136,9 +123,6 @@ public final class CommitGuard {
     }
     int firstEnd = text.indexOf('\n');
     JsonNode first = Json.read(text.substring(0, firstEnd), JsonNode.class, "A commit");
-    allowed
-        .info()
-        .forEach((key, value) -> ((ObjectNode) first.required("commitInfo")).put(key, value));
     return Json.write(first)
         + text.substring(firstEnd)
         + allowed.progress().entrySet().stream()
