@@ -3,6 +3,7 @@ package dev.lethe.keys;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
+import com.google.common.base.Suppliers;
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
 import dev.lethe.settings.KeySettings;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The store of wrapped person keys. Writers take turns, and a write is durable when it returns. */
@@ -25,13 +27,14 @@ public final class PersonKeyStore implements AutoCloseable {
     T run(KeyTables tables) throws SQLException;
   }
 
-  private final Database database;
+  private final Supplier<Database> database;
   private final WrappingKeys wrapping;
   private @Nullable Connection connection;
   private long connections;
 
   public PersonKeyStore(KeySettings settings) {
-    this.database = KeyStores.installed().database(settings);
+    // Most programs never use person keys, and need no connector for them.
+    this.database = Suppliers.memoize(() -> KeyStores.installed().database(settings));
     this.wrapping = new WrappingKeys(settings);
   }
 
@@ -40,7 +43,7 @@ public final class PersonKeyStore implements AutoCloseable {
   }
 
   public String name() {
-    return database.name();
+    return database.get().name();
   }
 
   /** Grows with each new connection, which may lead to an older copy of the store. */
@@ -81,12 +84,14 @@ public final class PersonKeyStore implements AutoCloseable {
   public synchronized void create(KeyTables.Head head, Work<Boolean> fill) {
     attempt(
         () -> {
-          database.create(
-              fresh -> {
-                KeyTables tables = new KeyTables(fresh);
-                tables.create(head, database.clustered());
-                return fill.run(tables);
-              });
+          database
+              .get()
+              .create(
+                  fresh -> {
+                    KeyTables tables = new KeyTables(fresh);
+                    tables.create(head, database.get().clustered());
+                    return fill.run(tables);
+                  });
           return true;
         });
   }
@@ -177,11 +182,11 @@ public final class PersonKeyStore implements AutoCloseable {
   }
 
   private Optional<Connection> connect() throws SQLException, IOException {
-    if (connection != null && !database.isInPlace()) {
+    if (connection != null && !database.get().isInPlace()) {
       close();
     }
     if (connection == null) {
-      connection = database.connect().orElse(null);
+      connection = database.get().connect().orElse(null);
       connections++;
     }
     return Optional.ofNullable(connection);
