@@ -80,7 +80,8 @@ final class LedgerGrowth {
             false,
             null,
             now,
-            now.plus(Duration.ofDays(30)));
+            now.plus(Duration.ofDays(30)),
+            null);
     List<Outcome> tables =
         IntStream.range(0, TABLES)
             .mapToObj(
@@ -105,7 +106,7 @@ final class LedgerGrowth {
     return Stream.concat(
         Stream.of(
             request,
-            new Event.Suppressed(request.requestId(), 1, Hmac.randomHex(), "", number + 1L)),
+            new Event.Suppressed(request.requestId(), 1, Hmac.randomHex(), "", number + 1L, null)),
         Stream.concat(tables.stream(), wholes).map(outcome -> Evidence.of(request, outcome)));
   }
 

@@ -103,36 +103,7 @@ public sealed interface Event
       Instant requestedAt,
       @Nullable Instant dueAt,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ByLink byLink)
-      implements Event {
-    public Accepted(
-        String requestId,
-        @Nullable String caseRef,
-        String subjectType,
-        List<SubjectRef> subjects,
-        String subjectsDigest,
-        String contractsDigest,
-        boolean dryRun,
-        boolean allowBulk,
-        boolean idsLookHashed,
-        @Nullable String planId,
-        Instant requestedAt,
-        @Nullable Instant dueAt) {
-      this(
-          requestId,
-          caseRef,
-          subjectType,
-          subjects,
-          subjectsDigest,
-          contractsDigest,
-          dryRun,
-          allowBulk,
-          idsLookHashed,
-          planId,
-          requestedAt,
-          dueAt,
-          null);
-    }
-  }
+      implements Event {}
 
   /** The link by which a request named its people, and for how many of them no id was found. */
   record ByLink(String link, int withoutId) {}
@@ -190,11 +161,7 @@ public sealed interface Event
       String salt,
       long offset,
       @Nullable List<SubjectRef> unmatched)
-      implements Event {
-    public Suppressed(String requestId, int subjectCount, String digest, String salt, long offset) {
-      this(requestId, subjectCount, digest, salt, offset, null);
-    }
-  }
+      implements Event {}
 
   /**
    * A rewrite is about to commit as this version of a table, or past appends that take it. With

@@ -36,7 +36,8 @@ class LifecycleTest {
                 false,
                 null,
                 Instant.EPOCH,
-                Instant.EPOCH)));
+                Instant.EPOCH,
+                null)));
     return book.find("q").orElseThrow();
   }
 

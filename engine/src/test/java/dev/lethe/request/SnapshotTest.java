@@ -56,7 +56,8 @@ class SnapshotTest {
         false,
         null,
         Instant.EPOCH,
-        Instant.EPOCH);
+        Instant.EPOCH,
+        null);
   }
 
   /** New requests, later news of old ones, and holds and lifts on the same few people. */
@@ -98,7 +99,7 @@ class SnapshotTest {
                         null,
                         List.of(),
                         List.of()));
-            default -> new Event.Suppressed(old.requestId(), 1, "d", "", i + 1);
+            default -> new Event.Suppressed(old.requestId(), 1, "d", "", i + 1, null);
           });
       events.add(
           Evidence.of(
