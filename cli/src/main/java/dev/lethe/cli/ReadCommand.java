@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lethe.contract.FieldType;
 import dev.lethe.delta.Commit;
-import dev.lethe.delta.DeltaTypes;
+import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.TableLog;
 import dev.lethe.delta.TableScan;
@@ -15,6 +15,7 @@ import dev.lethe.record.Conversions;
 import dev.lethe.record.Values;
 import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
+import dev.lethe.table.Column;
 import io.delta.kernel.Snapshot;
 import java.io.IOException;
 import java.time.Instant;
@@ -167,6 +168,7 @@ final class ReadCommand extends ReportingCommand {
       long usualLimit,
       Consumer<Map<?, ?>> action) {
     long most = requireNonNullElse(limit, usualLimit);
+    Column root = DeltaSnapshot.of(snapshot).schema().root();
     TableScan scan = new TableScan(snapshot, snapshot.getSchema().fieldNames());
     files.stream()
         .takeWhile(file -> read < most && !out().checkError())
@@ -177,9 +179,7 @@ final class ReadCommand extends ReportingCommand {
                     row -> {
                       if (read < most) {
                         read++;
-                        action.accept(
-                            (Map<?, ?>)
-                                requireNonNull(DeltaTypes.respell(row, snapshot.getSchema())));
+                        action.accept((Map<?, ?>) requireNonNull(root.respell(row)));
                       }
                     }));
   }

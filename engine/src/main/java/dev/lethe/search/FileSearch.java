@@ -139,7 +139,6 @@ final class FileSearch {
       if (foreignRows != 0 && foreignRows != file.rows()) {
         return Optional.empty();
       }
-      found.onlyOurRows = foreignRows == 0;
       return Optional.of(sieve.probes(foreignRows == 0, found));
     }
   }
@@ -188,7 +187,6 @@ final class FileSearch {
 
   private void watch(Map<String, @Nullable Object> row, List<ColumnForms> forms, Findings found) {
     boolean ourRow = sinkWritesHere && row.get(Schema.INGESTED_AT) != null;
-    found.onlyOurRows &= ourRow;
     for (Watched link : links) {
       String type = link.column().type().name();
       if (!found.typesWithoutId.contains(type)

@@ -29,15 +29,11 @@ public final class Findings {
   long rows;
 
   private final List<Split> filesWithMatches = new ArrayList<>();
-  private long rowsInThoseFiles;
 
   /** In one file, the numbers of the rows that have each matching key. */
   final Map<List<@Nullable Object>, int[]> rowNumbers = new HashMap<>();
 
   private final Map<Split, Map<List<@Nullable Object>, int[]>> matchedRows = new LinkedHashMap<>();
-
-  /** Whether Lethe wrote every row of the files that have matches. */
-  boolean onlyOurRows = true;
 
   Findings(Snapshot snapshot, TableLayout layout) {
     this.snapshot = snapshot;
@@ -92,11 +88,6 @@ public final class Findings {
     return filesWithMatches;
   }
 
-  /** Whether the files with matches hold only rows that Lethe wrote, and no more than these. */
-  public boolean matchesLieInOurFiles(long mostRows) {
-    return onlyOurRows && rowsInThoseFiles <= mostRows;
-  }
-
   /** For each file with matches, the numbers of the rows that have each key. */
   public Map<Split, Map<List<@Nullable Object>, int[]>> matchedRows() {
     return matchedRows;
@@ -110,8 +101,7 @@ public final class Findings {
       List<Match> matches,
       Map<List<@Nullable Object>, int[]> rowNumbers,
       Map<String, ColumnForms> forms,
-      Set<String> typesWithoutId,
-      boolean onlyOurRows) {
+      Set<String> typesWithoutId) {
     @Override
     public String toString() {
       return "OfFile[" + rows + " rows]";
@@ -119,15 +109,13 @@ public final class Findings {
   }
 
   OfFile ofFile() {
-    return new OfFile(rows, matches, rowNumbers, forms, typesWithoutId, onlyOurRows);
+    return new OfFile(rows, matches, rowNumbers, forms, typesWithoutId);
   }
 
   void add(Split file, OfFile part) {
     if (!part.matches.isEmpty()) {
       matchedRows.put(file, part.rowNumbers);
       filesWithMatches.add(file);
-      rowsInThoseFiles += part.rows;
-      onlyOurRows &= part.onlyOurRows;
     }
     rows += part.rows;
     matches.addAll(part.matches);

@@ -73,7 +73,7 @@ class SearchTaskTest {
     assertThat(there.matches()).hasSize(3).isEqualTo(here.matches());
     assertThat(there)
         .usingRecursiveComparison()
-        .comparingOnlyFields("forms", "typesWithoutId", "rows", "onlyOurRows")
+        .comparingOnlyFields("forms", "typesWithoutId", "rows")
         .isEqualTo(here);
     assertThat(there.matchedRows().values())
         .usingRecursiveFieldByFieldElementComparator()

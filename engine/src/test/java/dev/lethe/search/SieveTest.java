@@ -15,6 +15,7 @@ import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Term;
 import dev.lethe.table.KeyFilter;
+import dev.lethe.table.Schema;
 import dev.lethe.table.Snapshot;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -75,7 +76,7 @@ class SieveTest {
             Awkward.pick(random, Arrays.asList(null, -7L, 5L, 6L, 7L, Long.MIN_VALUE)));
         row.put("email", Awkward.pick(random, some));
         row.put("born", random.nextBoolean() ? null : LocalDate.EPOCH);
-        row.put(TableDefinition.INGESTED_AT, seed / 8 % 2 == 0 ? Instant.EPOCH : null);
+        row.put(Schema.INGESTED_AT, seed / 8 % 2 == 0 ? Instant.EPOCH : null);
         rows.add(row);
       }
       new Append(definition.table(), definition.table().require(), rows, List.of())
@@ -97,7 +98,7 @@ class SieveTest {
           .usingRecursiveComparison()
           .ignoringCollectionOrder()
           .withEqualsForType(Match::equals, Match.class)
-          .comparingOnlyFields("matches", "forms", "typesWithoutId", "rows", "onlyOurRows")
+          .comparingOnlyFields("matches", "forms", "typesWithoutId", "rows")
           .isEqualTo(scanned);
       assertThat(used).as("seed " + seed).isNotEmpty();
       matched += scanned.matches().size();

@@ -15,6 +15,7 @@ import dev.lethe.kafka.SuppressionFeed;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.registry.SchemaRegistry;
 import dev.lethe.table.CommitConflict;
+import dev.lethe.table.Schema;
 import dev.lethe.table.TableMarks;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.StructType;
@@ -210,7 +211,7 @@ final class BatchCommitter {
                 }
               });
     }
-    changes.forEach(change -> change.row().put(TableDefinition.INGESTED_AT, now));
+    changes.forEach(change -> change.row().put(Schema.INGESTED_AT, now));
     return changes;
   }
 

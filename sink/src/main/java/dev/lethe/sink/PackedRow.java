@@ -1,6 +1,6 @@
 package dev.lethe.sink;
 
-import dev.lethe.delta.TableDefinition;
+import dev.lethe.table.Schema;
 import java.util.AbstractMap;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -47,16 +47,16 @@ final class PackedRow extends AbstractMap<String, @Nullable Object> {
       return place == firstPlace ? firstValue : fields.value(record, place);
     }
     return switch (name.toString()) {
-      case TableDefinition.PARTITION -> Integer.valueOf(record.partition());
-      case TableDefinition.OFFSET -> Long.valueOf(record.offset());
-      case TableDefinition.INGESTED_AT -> ingestedAt;
+      case Schema.PARTITION -> Integer.valueOf(record.partition());
+      case Schema.OFFSET -> Long.valueOf(record.offset());
+      case Schema.INGESTED_AT -> ingestedAt;
       default -> null;
     };
   }
 
   @Override
   public @Nullable Object put(String name, @Nullable Object value) {
-    if (!name.equals(TableDefinition.INGESTED_AT)) {
+    if (!name.equals(Schema.INGESTED_AT)) {
       throw new UnsupportedOperationException();
     }
     Object before = ingestedAt;
@@ -69,8 +69,7 @@ final class PackedRow extends AbstractMap<String, @Nullable Object> {
     Map<String, @Nullable Object> all = new LinkedHashMap<>();
     Stream.concat(
             places.keySet().stream(),
-            Stream.of(
-                TableDefinition.PARTITION, TableDefinition.OFFSET, TableDefinition.INGESTED_AT))
+            Stream.of(Schema.PARTITION, Schema.OFFSET, Schema.INGESTED_AT))
         .forEach(name -> all.put(name, get(name)));
     return Collections.unmodifiableMap(all).entrySet();
   }

@@ -5,7 +5,6 @@ import dev.lethe.contract.Field;
 import dev.lethe.delta.Append;
 import dev.lethe.delta.FlatRows;
 import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.TableDefinition;
 import dev.lethe.fault.Limits;
 import dev.lethe.masking.RecordShaper;
 import dev.lethe.record.AvroCells;
@@ -88,7 +87,9 @@ final class Packer {
         Stream.concat(
                 Arrays.stream(stored).mapToObj(i -> fields.get(i).name()),
                 Stream.of(
-                    TableDefinition.INGESTED_AT, TableDefinition.PARTITION, TableDefinition.OFFSET))
+                    dev.lethe.table.Schema.INGESTED_AT,
+                    dev.lethe.table.Schema.PARTITION,
+                    dev.lethe.table.Schema.OFFSET))
             .map(snapshot.getSchema()::get)
             .toList();
   }

@@ -1,12 +1,12 @@
 package dev.lethe.sink;
 
-import dev.lethe.delta.TableDefinition;
 import dev.lethe.fault.Refusal;
 import dev.lethe.masking.RecordShaper;
 import dev.lethe.record.MaskedFormat;
 import dev.lethe.record.RecordDecoder;
 import dev.lethe.record.Rejection;
 import dev.lethe.registry.SchemaRegistry;
+import dev.lethe.table.Schema;
 import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -27,8 +27,8 @@ final class Unpacker {
     try {
       Map<String, @Nullable Object> decoded = decoder.decode(record.value());
       Map<String, @Nullable Object> row = shaper.shape(decoded);
-      row.put(TableDefinition.PARTITION, record.partition());
-      row.put(TableDefinition.OFFSET, record.offset());
+      row.put(Schema.PARTITION, record.partition());
+      row.put(Schema.OFFSET, record.offset());
       return new Change(
           row,
           decoded.get(MaskedFormat.PRODUCED_AT) instanceof Instant time ? time : null,

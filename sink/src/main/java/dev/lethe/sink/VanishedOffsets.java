@@ -1,10 +1,10 @@
 package dev.lethe.sink;
 
 import dev.lethe.delta.Append;
-import dev.lethe.delta.TableDefinition;
 import dev.lethe.delta.TableScan;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.TopicReader;
+import dev.lethe.table.Schema;
 import io.delta.kernel.Snapshot;
 import java.time.Duration;
 import java.time.Instant;
@@ -110,10 +110,7 @@ public final class VanishedOffsets {
   private static Map<Integer, Landed> newestRows(Snapshot snapshot) {
     Map<Integer, Landed> newest = new HashMap<>();
     TableScan scan =
-        new TableScan(
-            snapshot,
-            List.of(
-                TableDefinition.PARTITION, TableDefinition.OFFSET, TableDefinition.INGESTED_AT));
+        new TableScan(snapshot, List.of(Schema.PARTITION, Schema.OFFSET, Schema.INGESTED_AT));
     BinaryOperator<Landed> later =
         BinaryOperator.maxBy(Comparator.comparing(Landed::at).thenComparingLong(Landed::offset));
     TableScan.files(snapshot)
@@ -122,9 +119,9 @@ public final class VanishedOffsets {
                 scan.read(
                     file,
                     row -> {
-                      if (row.get(TableDefinition.PARTITION) instanceof Integer partition
-                          && row.get(TableDefinition.OFFSET) instanceof Long offset
-                          && row.get(TableDefinition.INGESTED_AT) instanceof Instant at) {
+                      if (row.get(Schema.PARTITION) instanceof Integer partition
+                          && row.get(Schema.OFFSET) instanceof Long offset
+                          && row.get(Schema.INGESTED_AT) instanceof Instant at) {
                         newest.merge(partition, new Landed(at, offset), later);
                       }
                     }));

@@ -85,7 +85,7 @@ class PackerTest {
           Change change = new Unpacker(table, registry).unpack(packed, false);
           assertThat(suppressor.filter(change)).contains(change);
           assertThat(suppressor.isClear(packed.value())).isTrue();
-          change.row().put(TableDefinition.INGESTED_AT, Instant.EPOCH);
+          change.row().put(dev.lethe.table.Schema.INGESTED_AT, Instant.EPOCH);
           decoded.add(change);
           assertSameRow(packer.row(packed).orElseThrow(), change);
         }
@@ -134,7 +134,7 @@ class PackerTest {
   }
 
   private static void assertSameRow(Change stillPacked, Change decoded) {
-    stillPacked.row().put(TableDefinition.INGESTED_AT, Instant.EPOCH);
+    stillPacked.row().put(dev.lethe.table.Schema.INGESTED_AT, Instant.EPOCH);
     assertThat(decoded.row().equals(stillPacked.row())).as("the row is the decoded one").isTrue();
   }
 

@@ -1,10 +1,10 @@
 package dev.lethe.stream;
 
 import dev.lethe.contract.Field;
-import dev.lethe.delta.TableDefinition;
 import dev.lethe.delta.rewrite.KeyedRows;
 import dev.lethe.sink.Change;
 import dev.lethe.sink.StreamedTable;
+import dev.lethe.table.Schema;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -70,14 +70,12 @@ final class LateUpserts implements LateRecords {
         .find(
             table.definition().table().require(),
             standing.keySet(),
-            Stream.concat(
-                    order.stream(), Stream.of(TableDefinition.OFFSET, TableDefinition.INGESTED_AT))
-                .toList())
+            Stream.concat(order.stream(), Stream.of(Schema.OFFSET, Schema.INGESTED_AT)).toList())
         .forEach(
             (key, stored) -> {
               Map<String, @Nullable Object> row = stored.get(0).values();
-              if (row.get(TableDefinition.OFFSET) == null
-                  && row.get(TableDefinition.INGESTED_AT) instanceof Instant time) {
+              if (row.get(Schema.OFFSET) == null
+                  && row.get(Schema.INGESTED_AT) instanceof Instant time) {
                 meet(
                     key,
                     new Arrival(

@@ -20,6 +20,7 @@ import dev.lethe.sink.RowFilterFactory;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.subject.Deployment;
 import dev.lethe.table.CommitConflict;
+import dev.lethe.table.Schema;
 import io.delta.kernel.Snapshot;
 import java.time.Clock;
 import java.time.Duration;
@@ -157,7 +158,7 @@ public final class BatchUpsert implements AutoCloseable {
                         .stream())
             .toList();
     Instant now = Instant.now().truncatedTo(ChronoUnit.MICROS);
-    changes.forEach(change -> change.row().put(TableDefinition.INGESTED_AT, now));
+    changes.forEach(change -> change.row().put(Schema.INGESTED_AT, now));
     merger.commit(definition, on, changes, Map.of());
     Commit.read(definition.table(), on.getVersion() + 1)
         .filter(commit -> Upsert.LABEL.equals(commit.label()))

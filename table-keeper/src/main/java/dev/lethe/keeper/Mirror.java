@@ -5,7 +5,6 @@ import dev.lethe.change.ChangeStamp;
 import dev.lethe.change.ChangeStamp.Tag;
 import dev.lethe.change.SourcePosition;
 import dev.lethe.contract.Masking;
-import dev.lethe.delta.TableDefinition;
 import dev.lethe.delta.TableScan;
 import dev.lethe.delta.rewrite.KeyedRows;
 import dev.lethe.delta.rewrite.RowEdits;
@@ -15,6 +14,7 @@ import dev.lethe.personkeys.PersonColumns;
 import dev.lethe.sink.Change;
 import dev.lethe.sink.ErasedRowFilter;
 import dev.lethe.sink.StreamedTable;
+import dev.lethe.table.Schema;
 import io.delta.kernel.Snapshot;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -165,7 +165,7 @@ final class Mirror {
   private static ChangeStamp timed(Slot slot) {
     return slot.stamp.get(Tag.TIME) == null
             && slot.row != null
-            && slot.row.get(TableDefinition.INGESTED_AT) instanceof Instant landed
+            && slot.row.get(Schema.INGESTED_AT) instanceof Instant landed
         ? slot.stamp.with(Tag.TIME, landed.toEpochMilli())
         : slot.stamp;
   }

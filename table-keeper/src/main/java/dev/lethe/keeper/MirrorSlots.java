@@ -7,8 +7,8 @@ import dev.lethe.change.ChangeStamp;
 import dev.lethe.change.ChangeStamp.Tag;
 import dev.lethe.change.KeySpelling;
 import dev.lethe.change.SourcePosition;
-import dev.lethe.delta.TableDefinition;
 import dev.lethe.delta.rewrite.KeyedRows;
+import dev.lethe.table.Schema;
 import io.delta.kernel.Snapshot;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -100,8 +100,7 @@ final class MirrorSlots {
     }
     boolean needsValues = changes.stream().anyMatch(MirrorChange::needsStoredValues);
     if (!needsValues) {
-      found.putAll(
-          rows.find(on, keys, List.of(ChangeColumns.POSITION, TableDefinition.INGESTED_AT)));
+      found.putAll(rows.find(on, keys, List.of(ChangeColumns.POSITION, Schema.INGESTED_AT)));
     }
     found.putAll(
         rows.find(on, needsValues ? keys : possibleTwins(created), on.getSchema().fieldNames()));

@@ -3,11 +3,11 @@ package dev.lethe.keeper;
 import dev.lethe.change.ChangeColumns;
 import dev.lethe.change.ChangeStamp;
 import dev.lethe.contract.Field;
-import dev.lethe.delta.TableDefinition;
 import dev.lethe.delta.TableScan;
 import dev.lethe.delta.rewrite.KeyedRows;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.subject.StandIns;
+import dev.lethe.table.Schema;
 import dev.lethe.text.Words;
 import io.delta.kernel.Snapshot;
 import java.util.BitSet;
@@ -33,14 +33,13 @@ final class UnconfirmedRows {
     TableScan scan =
         new TableScan(
             on,
-            Stream.concat(
-                    key.stream(), Stream.of(ChangeColumns.POSITION, TableDefinition.INGESTED_AT))
+            Stream.concat(key.stream(), Stream.of(ChangeColumns.POSITION, Schema.INGESTED_AT))
                 .toList());
     for (TableScan.DataFile file : TableScan.files(on)) {
       scan.readNumbered(
           file,
           (row, number) -> {
-            if (snapshots.lacks(ChangeStamp.of(row), row.get(TableDefinition.INGESTED_AT))
+            if (snapshots.lacks(ChangeStamp.of(row), row.get(Schema.INGESTED_AT))
                 && key.stream().map(row::get).allMatch(UnconfirmedRows::isTheSources)) {
               found.computeIfAbsent(file, same -> new BitSet()).set(number);
             }

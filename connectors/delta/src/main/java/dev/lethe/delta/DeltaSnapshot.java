@@ -120,11 +120,6 @@ public final class DeltaSnapshot implements Snapshot {
   }
 
   @Override
-  public List<Split> splitsAbove(String column, long number) {
-    return new ArrayList<>(TableScan.filesAbove(kernel, column, number));
-  }
-
-  @Override
   public long read(Split split, Collection<String> columns, KeyFilter filter, Batch.Sink out) {
     return new SplitRead(this, TableScan.DataFile.of(split), columns, filter, out).run();
   }

@@ -22,12 +22,8 @@ import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
 import io.delta.kernel.types.TimestampType;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** The Delta types of contract fields. */
 public final class DeltaTypes {
@@ -115,29 +111,6 @@ public final class DeltaTypes {
           new StructField(FieldPath.VALUE, map.getValueType(), map.isValueContainsNull()));
     }
     return type instanceof StructType struct ? struct.fields() : List.of();
-  }
-
-  /** A value that a scan has read, with its names in the table's own letter case. */
-  public static @Nullable Object respell(@Nullable Object value, DataType type) {
-    Map<Object, @Nullable Object> named = new LinkedHashMap<>();
-    if (value instanceof Map<?, ?> row && type instanceof StructType struct) {
-      struct
-          .fields()
-          .forEach(
-              field ->
-                  named.put(
-                      field.getName(),
-                      respell(
-                          row.get(field.getName().toLowerCase(Locale.ROOT)), field.getDataType())));
-      return named;
-    }
-    if (value instanceof Map<?, ?> entries && type instanceof MapType map) {
-      entries.forEach((key, item) -> named.put(key, respell(item, map.getValueType())));
-      return named;
-    }
-    return value instanceof List<?> items && type instanceof ArrayType array
-        ? items.stream().map(item -> respell(item, array.getElementType())).toList()
-        : value;
   }
 
   static Optional<StructField> child(DataType parent, String step) {

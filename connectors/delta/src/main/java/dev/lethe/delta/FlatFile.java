@@ -42,14 +42,11 @@ public final class FlatFile implements AutoCloseable, KeyFilter.Statistics {
   private static final int ROWS_AT_ONCE = 100_000;
 
   private final Snapshot snapshot;
-  private final Place file;
   private final ParquetFileReader reader;
   private final MessageType schema;
 
   private FlatFile(Snapshot snapshot, Place file) throws IOException {
-
     this.snapshot = snapshot;
-    this.file = file;
     this.reader = ParquetFiles.open(file);
     this.schema = reader.getFileMetaData().getSchema();
   }
@@ -122,15 +119,6 @@ public final class FlatFile implements AutoCloseable, KeyFilter.Statistics {
         : OptionalLong.empty();
   }
 
-  public void visit(String name, TextPages.Visitor visitor) {
-    FlatColumn column = column(name).orElseThrow();
-    int first = 0;
-    for (int group : groups()) {
-      visit(group, column, first, null, visitor);
-      first += rows(group);
-    }
-  }
-
   /**
    * Adds the rows whose value passes a test or, if asked, is null. Equal values may be tested only
    * once.
@@ -150,7 +138,7 @@ public final class FlatFile implements AutoCloseable, KeyFilter.Statistics {
   /**
    * Visits a column, but for the row groups whose dictionary shows that no value passes the test.
    */
-  public void visitUnlessNoneCanPass(
+  private void visitUnlessNoneCanPass(
       String name, KeyFilter.TextTest test, boolean nulls, TextPages.Visitor visitor) {
     FlatColumn column = column(name).orElseThrow();
     int first = 0;

@@ -10,14 +10,13 @@ import dev.lethe.settings.Place;
 import dev.lethe.store.Listing;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.Discovery;
 import dev.lethe.table.TableFolders;
 import io.delta.kernel.Snapshot;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -26,16 +25,13 @@ import java.util.stream.Collectors;
 /**
  * Every table that a deployment can see and no contract leads to: under the lake, and in the
  * catalog.
- *
- * @param delta their names, by their folders. A table goes by its name in the catalog if it has one
- * @param unlisted why a place cannot be listed or reached, by its name
- * @param otherFormats the catalog's tables that are not Delta's
  */
-public record OtherTables(
-    Map<Place, String> delta, Map<String, String> unlisted, List<String> otherFormats) {
-  public static OtherTables of(Deployment deployment) {
+public final class OtherTables {
+  private OtherTables() {}
+
+  public static Discovery of(Deployment deployment) {
     Place lake = deployment.settings().lake();
-    OtherTables found = new OtherTables(new LinkedHashMap<>(), new TreeMap<>(), new ArrayList<>());
+    Discovery found = new Discovery(new LinkedHashMap<>(), new TreeMap<>(), new ArrayList<>());
     Set<Place> seen =
         LakeFolders.ofContracts(deployment).stream()
             .map(Listing::real)
@@ -43,30 +39,32 @@ public record OtherTables(
     deployment
         .locator()
         .catalog()
-        .ifPresent(catalog -> found.addListed(catalog, deployment.settings().file(), seen));
-    found.addDenied(deployment);
+        .ifPresent(catalog -> addListed(found, catalog, deployment.settings().file(), seen));
+    addDenied(found, deployment);
     LakeFolders under = LakeFolders.under(lake);
     under.tables().stream()
         .filter(folder -> seen.add(Listing.real(folder)))
-        .forEach(folder -> found.delta.put(folder, TableFolders.nameOf(lake, folder)));
+        .forEach(folder -> found.tables().put(folder, TableFolders.nameOf(lake, folder)));
     under
         .unlisted()
         .forEach(
             folder ->
-                found.unlisted.put(
-                    TableFolders.nameOf(lake, folder) + "/",
-                    "The folder cannot be listed. Check its permissions, that a symbolic link leads"
-                        + " somewhere, and that it is at most 64 levels deep."));
+                found
+                    .unlisted()
+                    .put(
+                        TableFolders.nameOf(lake, folder) + "/",
+                        "The folder cannot be listed. Check its permissions, that a symbolic link"
+                            + " leads somewhere, and that it is at most 64 levels deep."));
     return found;
   }
 
   // The catalog need not list a table that it refuses to show.
-  private void addDenied(Deployment deployment) {
+  private static void addDenied(Discovery found, Deployment deployment) {
     for (TableScope table : deployment.tables()) {
       deployment
           .locator()
           .denial(table.contract())
-          .ifPresent(why -> unlisted.put(table.name(), why));
+          .ifPresent(why -> found.unlisted().put(table.name(), why));
     }
   }
 
@@ -83,29 +81,33 @@ public record OtherTables(
     return snapshot;
   }
 
-  private void addListed(UnityCatalog catalog, Path settings, Set<Place> seen) {
+  private static void addListed(
+      Discovery found, UnityCatalog catalog, Path settings, Set<Place> seen) {
     for (CatalogTable table :
-        catalog.tables((place, denied) -> unlisted.put(place, Faults.describe(denied)))) {
+        catalog.tables((place, denied) -> found.unlisted().put(place, Faults.describe(denied)))) {
       if (table.isDelta()) {
-        add(catalog, table, settings, seen);
+        add(found, catalog, table, settings, seen);
       } else if (table.isWithheld()) {
-        unlisted.put(
-            table.name().toString(),
-            "The catalog does not say where it lies. Let the owner of catalog.token read it.");
+        found
+            .unlisted()
+            .put(
+                table.name().toString(),
+                "The catalog does not say where it lies. Let the owner of catalog.token read it.");
       } else {
-        otherFormats.add(table.name().toString());
+        found.otherFormats().add(table.name().toString());
       }
     }
   }
 
-  private void add(UnityCatalog catalog, CatalogTable table, Path settings, Set<Place> seen) {
+  private static void add(
+      Discovery found, UnityCatalog catalog, CatalogTable table, Path settings, Set<Place> seen) {
     try {
       Place folder = catalog.folder(table, new Location(settings, 1));
       if (seen.add(Listing.real(folder))) {
-        delta.put(folder, table.name().toString());
+        found.tables().put(folder, table.name().toString());
       }
     } catch (Mistake otherStorage) {
-      unlisted.put(table.name().toString(), "It lies in storage that Lethe cannot use.");
+      found.unlisted().put(table.name().toString(), "It lies in storage that Lethe cannot use.");
     }
   }
 }

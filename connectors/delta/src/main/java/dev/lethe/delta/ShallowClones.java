@@ -12,6 +12,7 @@ import dev.lethe.settings.Place;
 import dev.lethe.store.Listing;
 import dev.lethe.subject.Deployment;
 import dev.lethe.table.Clones;
+import dev.lethe.table.Discovery;
 import dev.lethe.table.TableFolders;
 import dev.lethe.text.Words;
 import java.util.ArrayList;
@@ -86,17 +87,17 @@ public final class ShallowClones implements Clones {
 
   private Survey survey() {
     Place lake = deployment.settings().lake();
-    OtherTables others = OtherTables.of(deployment);
+    Discovery others = OtherTables.of(deployment);
     Survey found =
         new Survey(new ConcurrentSkipListMap<>(), new ConcurrentSkipListMap<>(others.unlisted()));
-    Set<Place> tables = new HashSet<>(others.delta().keySet());
+    Set<Place> tables = new HashSet<>(others.tables().keySet());
     tables.addAll(LakeFolders.ofContracts(deployment));
     tables.parallelStream()
         .forEach(
             table -> {
               String name = TableFolders.nameOf(lake, table);
               // Only the catalog can list such a table. Its storage may not be mounted here.
-              boolean mustExist = others.delta().containsKey(table) && !table.startsWith(lake);
+              boolean mustExist = others.tables().containsKey(table) && !table.startsWith(lake);
               try {
                 Set<Place> files = outside(table, mustExist);
                 if (!files.isEmpty()) {

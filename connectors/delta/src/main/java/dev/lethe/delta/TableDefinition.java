@@ -39,9 +39,6 @@ import org.slf4j.LoggerFactory;
 
 /** The Delta table that a contract calls for. */
 public final class TableDefinition {
-  public static final String INGESTED_AT = Schema.INGESTED_AT;
-  public static final String PARTITION = Schema.PARTITION;
-  public static final String OFFSET = Schema.OFFSET;
 
   private static final Logger LOG = LoggerFactory.getLogger(TableDefinition.class);
   private static final String STATISTICS_PROPERTY = "delta.dataSkippingStatsColumns";
@@ -68,9 +65,9 @@ public final class TableDefinition {
     contract.requireWritable();
     this.tokenKey = deployment.keys().token().fingerprint();
     this.table = LakeTable.of(deployment, contract);
-    fields.add(added(INGESTED_AT, FieldType.Primitive.TIMESTAMP));
-    fields.add(added(PARTITION, FieldType.Primitive.INT));
-    fields.add(added(OFFSET, FieldType.Primitive.LONG));
+    fields.add(added(Schema.INGESTED_AT, FieldType.Primitive.TIMESTAMP));
+    fields.add(added(Schema.PARTITION, FieldType.Primitive.INT));
+    fields.add(added(Schema.OFFSET, FieldType.Primitive.LONG));
     fields.addAll(ChangeColumns.of(deployment.settings(), contract));
     fields.addAll(0, contract.fields());
   }
@@ -173,7 +170,7 @@ public final class TableDefinition {
                 field.type() != FieldType.Primitive.BINARY
                     && field.type() != FieldType.Primitive.JSON)
         .map(Field::name)
-        .sorted(Comparator.comparing(name -> !name.equals(INGESTED_AT)))
+        .sorted(Comparator.comparing(name -> !name.equals(Schema.INGESTED_AT)))
         .limit(MOST_STATISTICS)
         .toList();
   }

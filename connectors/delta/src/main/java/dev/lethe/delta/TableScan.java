@@ -103,7 +103,6 @@ public final class TableScan {
       return status.getModificationTime();
     }
 
-    @Override
     public long bytes() {
       return status.getSize();
     }
@@ -269,46 +268,12 @@ public final class TableScan {
 
   /** Passes on each live row of a file, as a map of lower-case names. */
   public void read(DataFile file, Consumer<Map<String, @Nullable Object>> action) {
-    readWhile(
-        file,
-        row -> {
-          action.accept(row);
-          return true;
-        });
+    readNumbered(file, (row, number) -> action.accept(row));
   }
 
-  /** The same, for as long as the action answers true. */
-  public void readWhile(
-      DataFile file, java.util.function.Predicate<Map<String, @Nullable Object>> action) {
-    visit(file, (row, number) -> action.test(row));
-  }
-
-  /** The same for every live row, with its number in the file. Hidden rows are counted too. */
+  /** The same, with each row's number in the file. Hidden rows are counted too. */
   public void readNumbered(DataFile file, ObjIntConsumer<Map<String, @Nullable Object>> action) {
-    visit(
-        file,
-        (row, number) -> {
-          action.accept(row, number);
-          return true;
-        });
-  }
-
-  private interface Visitor {
-    boolean goesOn(Map<String, @Nullable Object> row, int number);
-  }
-
-  private void visit(DataFile file, Visitor action) {
-    readBatches(
-        file,
-        number -> true,
-        batch -> {
-          for (int row = 0; row < batch.size(); row++) {
-            if (!action.goesOn(batch.row(row), batch.number(row))) {
-              return false;
-            }
-          }
-          return true;
-        });
+    readBatches(file, number -> true, Batch.Sink.ofRows(action));
   }
 
   /** Passes on the live rows with a wanted number, and counts all the live rows that it meets. */

@@ -197,7 +197,7 @@ class UnseenPlacesTest {
     answers.put("catalogs", "200 {'catalogs':[{'name':" + catalogEntry + "}]}");
     answers.put("schemas", "200 {'schemas':[{'name':" + schemaEntry + "}]}");
     listDelta(cloneAt("elsewhere"));
-    assertThat(OtherTables.of(deployment(RIDERS)).delta()).hasSize(isSeen ? 1 : 0);
+    assertThat(OtherTables.of(deployment(RIDERS)).tables()).hasSize(isSeen ? 1 : 0);
   }
 
   @ParameterizedTest

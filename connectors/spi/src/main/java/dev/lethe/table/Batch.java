@@ -2,6 +2,7 @@ package dev.lethe.table;
 
 import java.util.List;
 import java.util.Map;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Some live rows of a split, by column. It is only lent: keep its values, and not the batch. */
@@ -10,6 +11,16 @@ public interface Batch {
   interface Sink {
     /** Answers whether it wants more. */
     boolean accept(Batch batch);
+
+    /** Takes every row, with its number in the split. */
+    static Sink ofRows(ObjIntConsumer<Map<String, @Nullable Object>> action) {
+      return batch -> {
+        for (int row = 0; row < batch.size(); row++) {
+          action.accept(batch.row(row), batch.number(row));
+        }
+        return true;
+      };
+    }
   }
 
   List<Column> columns();

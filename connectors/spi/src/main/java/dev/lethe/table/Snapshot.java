@@ -53,11 +53,6 @@ public interface Snapshot {
   /** All its live rows, in a list that the caller may change. */
   List<Split> splits();
 
-  /** The splits that may have a larger number than this in a top-level column. */
-  default List<Split> splitsAbove(String column, long number) {
-    return splits();
-  }
-
   /**
    * Passes on the rows of a split that a filter keeps. They have at least the named top-level
    * columns, whatever their letter case, less those that the table lacks.
@@ -72,16 +67,7 @@ public interface Snapshot {
       Collection<String> columns,
       KeyFilter filter,
       ObjIntConsumer<Map<String, @Nullable Object>> action) {
-    return read(
-        split,
-        columns,
-        filter,
-        batch -> {
-          for (int row = 0; row < batch.size(); row++) {
-            action.accept(batch.row(row), batch.number(row));
-          }
-          return true;
-        });
+    return read(split, columns, filter, Batch.Sink.ofRows(action));
   }
 
   /** Some columns of every live row of the table. */

@@ -12,8 +12,6 @@ public interface Split {
 
   Place path();
 
-  long bytes();
-
   /** When it joined the table, as the table has recorded it. */
   long addedAtMillis();
 }

@@ -41,11 +41,6 @@ record MemorySnapshot(
     }
 
     @Override
-    public long bytes() {
-      return values.size();
-    }
-
-    @Override
     public long addedAtMillis() {
       return 0;
     }

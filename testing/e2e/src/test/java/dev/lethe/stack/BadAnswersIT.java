@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lethe.delta.Append;
-import dev.lethe.delta.TableDefinition;
 import dev.lethe.embedded.EmbeddedBroker;
 import dev.lethe.embedded.EmbeddedRegistry;
 import dev.lethe.fixture.MemoryRegistry;
@@ -18,6 +17,7 @@ import dev.lethe.registry.RegistryAccess;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.schemas.ErasureRequest;
 import dev.lethe.stream.StreamsApp;
+import dev.lethe.table.Schema;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpResponse;
@@ -175,11 +175,11 @@ class BadAnswersIT extends Scenario {
                 Map.of(
                     "rider_id",
                     "old",
-                    TableDefinition.PARTITION,
+                    Schema.PARTITION,
                     0,
-                    TableDefinition.OFFSET,
+                    Schema.OFFSET,
                     0L,
-                    TableDefinition.INGESTED_AT,
+                    Schema.INGESTED_AT,
                     Instant.EPOCH)),
             List.of())
         .commit(Map.of());

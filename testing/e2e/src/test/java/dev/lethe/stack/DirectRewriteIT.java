@@ -12,6 +12,7 @@ import dev.lethe.ledger.Status;
 import dev.lethe.masking.RecordShaper;
 import dev.lethe.request.RequestState;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.Schema;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -77,10 +78,7 @@ class DirectRewriteIT extends Scenario {
                           .shape(record(random)))
               .toList();
       rows.forEach(
-          row ->
-              row.put(
-                  TableDefinition.INGESTED_AT,
-                  table.name().equals("direct") ? Instant.EPOCH : null));
+          row -> row.put(Schema.INGESTED_AT, table.name().equals("direct") ? Instant.EPOCH : null));
       TableDefinition definition = new TableDefinition(lake.deployment(), table);
       definition.createIfMissing();
       new Append(definition.table(), definition.table().require(), rows, List.of())

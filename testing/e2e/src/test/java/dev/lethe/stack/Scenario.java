@@ -4,6 +4,7 @@ import dev.lethe.cli.Run;
 import dev.lethe.delta.Append;
 import dev.lethe.delta.TableDefinition;
 import dev.lethe.fixture.Setups;
+import dev.lethe.table.Schema;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -68,7 +69,7 @@ public abstract class Scenario {
 
   /** The same, with the rows marked as our sink's, so that an erasure needs no Spark. */
   protected void writeOwnRiders(String table, String... idsAndNames) {
-    write(table, Map.of(TableDefinition.INGESTED_AT, Instant.EPOCH), idsAndNames);
+    write(table, Map.of(Schema.INGESTED_AT, Instant.EPOCH), idsAndNames);
   }
 
   protected List<String> riders() {

@@ -29,8 +29,7 @@ public final class DeltaConnector implements Connector {
 
   @Override
   public Discovery discover(Deployment deployment) {
-    OtherTables found = OtherTables.of(deployment);
-    return new Discovery(found.delta(), found.unlisted(), found.otherFormats());
+    return OtherTables.of(deployment);
   }
 
   @Override

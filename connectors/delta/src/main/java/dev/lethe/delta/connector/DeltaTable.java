@@ -14,10 +14,6 @@ import java.util.Optional;
 
 /** A Delta table, as the engine sees it. */
 public record DeltaTable(LakeTable lake) implements Table {
-  public static LakeTable lake(Table table) {
-    return ((DeltaTable) table).lake;
-  }
-
   @Override
   public Place place() {
     return lake.folder();

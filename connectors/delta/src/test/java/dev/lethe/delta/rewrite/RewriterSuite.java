@@ -21,6 +21,7 @@ import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.CommitConflict;
 import dev.lethe.table.Rewrite;
+import dev.lethe.table.Schema;
 import io.delta.kernel.Snapshot;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -72,7 +73,7 @@ public abstract class RewriterSuite {
 
   private void append(String... json) {
     List<Map<String, Object>> rows = Stream.of(json).map(Setups::json).toList();
-    rows.forEach(row -> row.put(TableDefinition.INGESTED_AT, Instant.EPOCH));
+    rows.forEach(row -> row.put(Schema.INGESTED_AT, Instant.EPOCH));
     new Append(table, table.require(), rows, List.of()).commit(Map.of());
   }
 
