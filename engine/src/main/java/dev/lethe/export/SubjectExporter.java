@@ -8,6 +8,7 @@ import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.folder.CopyFolder;
 import dev.lethe.folder.FileReading;
+import dev.lethe.id.IdText;
 import dev.lethe.link.IdColumns;
 import dev.lethe.link.KnownPeople;
 import dev.lethe.link.LinkResolver;
@@ -106,7 +107,9 @@ public final class SubjectExporter {
    * Their ids, and the links that were learnt, as far as those could not stand in a text by chance.
    */
   public List<String> identifiers() {
-    return identifiers.stream().filter(Identifiers::isDistinctive).toList();
+    return identifiers.stream()
+        .filter(text -> Identifiers.isDistinctive(text) || IdText.isEmail(text))
+        .toList();
   }
 
   private List<String> idsOf(SubjectType.Link link, List<String> values) {

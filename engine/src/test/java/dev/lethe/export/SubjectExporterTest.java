@@ -114,6 +114,6 @@ class SubjectExporterTest {
     for (SubjectExporter.Part part : export.parts()) {
       assertThat(part.rows()).singleElement().asString().doesNotContainIgnoringCase("bob");
     }
-    assertThat(export.identifiers()).contains("rider-884213");
+    assertThat(export.identifiers()).contains("rider-884213", "ann@example.com");
   }
 }
