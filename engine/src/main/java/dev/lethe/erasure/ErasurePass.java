@@ -83,7 +83,7 @@ public final class ErasurePass {
             Lifecycle.of(job.state())
                 .waitsAs(deployment.settings().erasure(), contracts, clock.instant())
                 .ifPresent(job::waitAs));
-    LinkLearner links = new LinkLearner(deployment, ledger);
+    LinkLearner links = new LinkLearner(deployment);
     links.learn(jobs);
     reached.accept(Step.LINKS_SEALED);
 

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.ledger.Reason;
 import dev.lethe.link.LinkResolver;
-import dev.lethe.request.EraserLedger;
 import dev.lethe.request.SealedIds;
 import dev.lethe.search.Obstacle;
 import dev.lethe.settings.SubjectType;
@@ -25,11 +24,9 @@ import java.util.stream.Collectors;
 /** Learns the links of several jobs with one pass over each source, and seals what is new. */
 final class LinkLearner {
   private final Deployment deployment;
-  private final EraserLedger ledger;
 
-  LinkLearner(Deployment deployment, EraserLedger ledger) {
+  LinkLearner(Deployment deployment) {
     this.deployment = deployment;
-    this.ledger = ledger;
   }
 
   /** Answers whether anything was new. */
