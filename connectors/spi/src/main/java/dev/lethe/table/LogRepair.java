@@ -3,13 +3,18 @@ package dev.lethe.table;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** What a table's log and its storage keep of rows that are gone, and the way to be rid of it. */
 public interface LogRepair {
   /** A version from which the table opens without the log before it. */
   record Checkpoint(String tableId, long version) {}
+
+  /** The engine's way to fence the table. */
+  interface Fencer {
+    /** Sets these properties beside the fence, and answers a snapshot at or after it. */
+    Snapshot set(Map<String, String> beside);
+  }
 
   /** Whether the log has no personal value from this version or before it. */
   boolean isClearUpTo(long version);
@@ -20,8 +25,8 @@ public interface LogRepair {
   /** A sentence on when the log loses a version by itself, for rows that changed at this time. */
   String expiry(long version, Instant changedAt);
 
-  /** Writes a checkpoint behind a fence. {@code fence} sets one, with these properties. */
-  Checkpoint checkpoint(Function<Map<String, String>, Snapshot> fence);
+  /** Writes a checkpoint behind a fence. */
+  Checkpoint checkpoint(Fencer fence);
 
   /** Whether a checkpoint is this table's, and the log still has something before it. */
   boolean hasVersionsBelow(Checkpoint checkpoint);

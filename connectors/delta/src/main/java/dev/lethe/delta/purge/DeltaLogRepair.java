@@ -27,7 +27,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -142,7 +141,7 @@ public final class DeltaLogRepair implements LogRepair {
   }
 
   @Override
-  public Checkpoint checkpoint(Function<Map<String, String>, dev.lethe.table.Snapshot> fence) {
+  public Checkpoint checkpoint(Fencer fence) {
     SparkWrites spark = SparkWrites.of(compute);
     spark.prepare();
     Map<String, String> properties = table.require().getTableProperties();
@@ -152,7 +151,7 @@ public final class DeltaLogRepair implements LogRepair {
         saved.isEmpty() ? properties.getOrDefault(TOMBSTONE_LIFE, "interval 1 week") : saved;
     // A tombstone's path names its partition, and a checkpoint drops only expired tombstones.
     dev.lethe.table.Snapshot fenced =
-        fence.apply(
+        fence.set(
             expireTombstones
                 ? Map.of(TOMBSTONE_LIFE, "interval 0 seconds", SAVED_TOMBSTONE_LIFE, life)
                 : Map.of());
@@ -160,7 +159,7 @@ public final class DeltaLogRepair implements LogRepair {
       spark.checkpoint(table.folder());
     } finally {
       if (expireTombstones) {
-        fence.apply(Map.of(TOMBSTONE_LIFE, life, SAVED_TOMBSTONE_LIFE, ""));
+        fence.set(Map.of(TOMBSTONE_LIFE, life, SAVED_TOMBSTONE_LIFE, ""));
       }
     }
     long version =
