@@ -73,10 +73,16 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
-    <!-- The tests of the ledger and of the search's fast paths run on real tables. -->
+    <!-- The tests that write, and those of the search's fast paths, run on real files. -->
     <dependency>
       <groupId>dev.lethe</groupId>
       <artifactId>lethe-connector-delta</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.lethe</groupId>
+      <artifactId>lethe-connector-files</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

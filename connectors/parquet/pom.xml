@@ -82,6 +82,13 @@
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>apache-client</artifactId>
     </dependency>
+    <!-- Hadoop's LZ4 codec needs it, and does not bring it. -->
+    <dependency>
+      <groupId>at.yawk.lz4</groupId>
+      <artifactId>lz4-java</artifactId>
+      <version>1.11.2</version>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>dev.lethe</groupId>
       <artifactId>lethe-testkit</artifactId>
