@@ -7,6 +7,7 @@ import com.google.crypto.tink.KeysetHandle;
 import com.google.crypto.tink.PublicKeySign;
 import com.google.crypto.tink.RegistryConfiguration;
 import com.google.crypto.tink.signature.Ed25519PublicKey;
+import com.google.crypto.tink.subtle.Ed25519Verify;
 import dev.lethe.fault.Refusal;
 import java.security.GeneralSecurityException;
 import java.util.ArrayList;
@@ -35,7 +36,9 @@ public final class Signer {
 
   @AccessesPartialKey
   private static VerifyingKey verifyingKey(KeysetHandle.Entry entry) {
-    return new VerifyingKey(((Ed25519PublicKey) entry.getKey()).getPublicKeyBytes().toByteArray());
+    byte[] raw = ((Ed25519PublicKey) entry.getKey()).getPublicKeyBytes().toByteArray();
+    // These keys check whole ledgers, which Tink does three times as fast as the JDK.
+    return new VerifyingKey(raw, new Ed25519Verify(raw)::verify);
   }
 
   public String keyId() {

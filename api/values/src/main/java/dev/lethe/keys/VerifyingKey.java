@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.Signature;
+import java.security.SignatureException;
 import java.security.spec.X509EncodedKeySpec;
 import java.util.Base64;
 import java.util.HexFormat;
@@ -13,6 +14,11 @@ import java.util.regex.Pattern;
 
 /** An Ed25519 public key. */
 public final class VerifyingKey {
+  /** An implementation of Ed25519 for one key. It throws unless the signature fits. */
+  public interface Check {
+    void verify(byte[] signature, byte[] text) throws GeneralSecurityException;
+  }
+
   /** What comes before the key's 32 bytes in an X.509 SubjectPublicKeyInfo. */
   private static final String DER_PREFIX = "302a300506032b6570032100";
 
@@ -25,12 +31,18 @@ public final class VerifyingKey {
           "-----BEGIN PUBLIC KEY-----([A-Za-z0-9+/=\\s]{1,200})-----END PUBLIC KEY-----");
 
   private final byte[] raw;
+  private final Check check;
 
   public VerifyingKey(byte[] raw) {
+    this(raw, byTheJdk(der(raw)));
+  }
+
+  public VerifyingKey(byte[] raw, Check check) {
     if (raw.length != KEY_BYTES) {
       throw new IllegalArgumentException("An Ed25519 public key has 32 bytes.");
     }
     this.raw = raw.clone();
+    this.check = check;
   }
 
   /** The Ed25519 keys in PEM text; none if it has none. */
@@ -49,11 +61,24 @@ public final class VerifyingKey {
 
   public String pem() {
     return "-----BEGIN PUBLIC KEY-----\n"
-        + Base64.getEncoder().encodeToString(der())
+        + Base64.getEncoder().encodeToString(der(raw))
         + "\n-----END PUBLIC KEY-----\n";
   }
 
-  private byte[] der() {
+  private static Check byTheJdk(byte[] der) {
+    return (signature, text) -> {
+      Signature verifier = Signature.getInstance(ALGORITHM);
+      verifier.initVerify(
+          KeyFactory.getInstance(ALGORITHM).generatePublic(new X509EncodedKeySpec(der)));
+      verifier.update(text);
+      // The JDK may pass over what follows a signature.
+      if (signature.length != SIGNATURE_BYTES || !verifier.verify(signature)) {
+        throw new SignatureException();
+      }
+    };
+  }
+
+  private static byte[] der(byte[] raw) {
     return HexFormat.of().parseHex(DER_PREFIX + HexFormat.of().formatHex(raw));
   }
 
@@ -65,15 +90,9 @@ public final class VerifyingKey {
   public boolean verifies(String text, String signature) {
     try {
       byte[] decoded = Base64.getDecoder().decode(signature);
-      Signature verifier = Signature.getInstance(ALGORITHM);
-      verifier.initVerify(
-          KeyFactory.getInstance(ALGORITHM).generatePublic(new X509EncodedKeySpec(der())));
-      verifier.update(text.getBytes(UTF_8));
-      // The JDK passes over zeros after a signature, and Base64 can spell the same bytes in several
-      // ways. Only one spelling is what was signed.
-      return decoded.length == SIGNATURE_BYTES
-          && Base64.getEncoder().encodeToString(decoded).equals(signature)
-          && verifier.verify(decoded);
+      check.verify(decoded, text.getBytes(UTF_8));
+      // Base64 can spell the same bytes in several ways; only one is what was signed.
+      return Base64.getEncoder().encodeToString(decoded).equals(signature);
     } catch (GeneralSecurityException | IllegalArgumentException invalid) {
       return false;
     }
