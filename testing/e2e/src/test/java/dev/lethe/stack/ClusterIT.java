@@ -80,7 +80,7 @@ class ClusterIT extends Scenario {
           .allMatch(line -> line.endsWith("wide: the cluster did 4 of 4 files."));
       assertThat(executorsByJob(ui))
           .containsExactlyInAnyOrder(
-              "Lethe: Searching [0, 1]", "Lethe: Rewriting [0, 1]", "Lethe: Searching [0, 1]");
+              "Lethe: SearchTask [0, 1]", "Lethe: RewriteTask [0, 1]", "Lethe: SearchTask [0, 1]");
       assertThat(lake.rows("wide", "name"))
           .containsExactlyInAnyOrder(
               "null", "null", "null", "null", "Bob0", "Bob1", "Bob2", "Bob3");

@@ -81,12 +81,12 @@ class TrustIT extends Scenario {
     assertThat(riders()).containsExactlyInAnyOrder("A null", "A null", "B Back");
     lake.await(lake.apply("C"), Status.APPLIED);
     assertThat(lake.lethe("doctor").exits(0).out())
-        .contains("4 records that no eraser wrote, from offset 5 to 8");
+        .contains("4 records that no eraser wrote, from offset 4 to 7");
 
     onSuppressions("{\"format\":2}");
     lake.send("riders", "{'rider_id':'D'}");
     eventually(
-        () -> app.problems("riders").toString().matches(".*Offset 10 of .* Upgrade it.*"),
+        () -> app.problems("riders").toString().matches(".*Offset 9 of .* Upgrade it.*"),
         () -> app.problems("riders").toString());
   }
 
