@@ -53,7 +53,7 @@ final class Surroundings {
 
   // What precedes a stretch is matched at its end, and what follows at its beginning.
   private static final Pattern AMOUNT_BEFORE =
-      Pattern.compile("(?:" + MONEY + "|(?i:version|build))\\h?\\z");
+      Pattern.compile("(?:(?<!\\d\\h?)" + MONEY + "|\\b(?i:version|build))\\h?\\z");
   private static final Pattern AMOUNT_AFTER =
       Pattern.compile("^(?:\\h?" + MONEY + "(?!\\h?\\d)|\\h?%(?!\\p{XDigit}))");
   private static final Pattern CENTS_AFTER = Pattern.compile("^,\\d\\d(?![\\d,]|[-./:]\\d)");
@@ -173,18 +173,21 @@ final class Surroundings {
       return true;
     }
     List<Integer> widths = widths(stretch);
-    return widths.size() > 1
-        && widths.stream().distinct().count() == 1
-        && (continues(widths(leading), widths.get(0))
-            || continues(widths(found(GROUPS_AFTER, after)), widths.get(0)));
+    if (widths.size() < 2 || widths.stream().distinct().count() > 1) {
+      return false;
+    }
+    int width = widths.get(0);
+    // A house number or a distance often follows a number, and only a short one can end a longer.
+    return width == CARD_GROUP
+        ? widths(leading + " " + found(GROUPS_AFTER, after)).contains(CARD_GROUP)
+        : digits(stretch) == Candidates.LEAST_PHONE_DIGITS && isBegunBy(widths(leading), width);
   }
 
-  // Enough groups for a number of their own are the next one of a list, unless they are a card's.
-  private static boolean continues(List<Integer> neighbours, int width) {
-    long alike = neighbours.stream().filter(other -> other == width).count();
-    return width == CARD_GROUP
-        ? alike > 0
-        : alike > 0 && alike == neighbours.size() && alike * width < Candidates.LEAST_PHONE_DIGITS;
+  // Enough groups for a number of their own are the one before it in a list.
+  private static boolean isBegunBy(List<Integer> groups, int width) {
+    return !groups.isEmpty()
+        && groups.stream().allMatch(other -> other == width)
+        && groups.size() * width < Candidates.LEAST_PHONE_DIGITS;
   }
 
   private static List<Integer> widths(String text) {

@@ -118,6 +118,13 @@ class NumbersInTextTest {
           7,4155550132,12,x|7,[erased],12,x
           2026-03-14,415-555-0132,45.00|2026-03-14,[erased],45.00
           Ann,4155550132,45.00|Ann,[erased],45.00
+          06 12 34 56 78 14 rue Haute|[erased] 14 rue Haute
+          20 26 03 14 14 Alder Road|[erased] 14 Alder Road
+          912 345 678 250 km|[erased] 250 km
+          room 250 912 345 678|room 250 [erased]
+          refund 20\u20ac 415-555-0132|refund 20\u20ac [erased]
+          paid 50 USD 415-555-0132|paid 50 USD [erased]
+          conversion 415-555-0132|conversion [erased]
           4155550132,45|[erased],45
           Ann,20260314,45|Ann,[erased],45
           20260314,45.00|[erased],45.00
