@@ -125,7 +125,10 @@ public final class StreamedTable {
     return new RecordDecoder(registry, rawTopic())
         .identifyingBy(
             Stream.concat(
-                    scope.keyColumns().stream().map(KeyColumn::field), scope.textColumns().stream())
+                    Stream.concat(
+                            scope.keyColumns().stream(), deployment.linkSources(scope).stream())
+                        .map(KeyColumn::field),
+                    scope.textColumns().stream())
                 .map(Field::steps)
                 .toList());
   }

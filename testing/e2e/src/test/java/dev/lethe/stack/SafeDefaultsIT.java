@@ -83,13 +83,23 @@ class SafeDefaultsIT extends Scenario {
 
   @Test
   void idThatAProducerHasEncryptedIsRejectedInARecordAndInARequest() {
-    lake.configure(STREAMED, RIDERS).stream();
+    String link = "links: {email: {from: riders.email, columns: [mail.recipient], match: email}}";
+    lake
+        .configure(
+            "streams: {riders: {topic: ~raw, clear: all}}\nsubjects: {rider: {id: [rider_id], "
+                + link
+                + "}}",
+            contract("riders", ID, NAME, "name: email, type: string, pii: true"),
+            contract("mail", "name: recipient, type: string"))
+        .stream();
     lake.eraser();
     lake.publish(lake.prefix + "raw", null, encrypted("raw", "rider_id", "{'rider_id':'AbC='}"));
+    lake.publish(
+        lake.prefix + "raw", null, encrypted("raw", "email", "{'rider_id':'2','email':'AbC='}"));
     lake.land("riders", ANN);
     assertThat(riders()).containsExactly("1 " + SECRET);
     assertThat(lake.lethe("rejected", "riders").exits(1).out())
-        .contains("encrypted_id", "rider_id");
+        .contains("encrypted_id", "rider_id", "email");
 
     lake.await(lake.request("", "1"), Status.PLANNED);
     lake.publish(
