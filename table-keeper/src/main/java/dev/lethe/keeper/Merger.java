@@ -46,6 +46,7 @@ final class Merger implements TableWriter {
   private final Supplier<ErasedRowFilter> suppressor;
   private final KeyedRows rows;
   private Instant nextNote = Instant.MIN;
+  private Instant nextCount = Instant.MIN;
 
   Merger(StreamedTable table, SparkTables rewriter, Supplier<ErasedRowFilter> suppressor) {
     this.table = table;
@@ -158,7 +159,9 @@ final class Merger implements TableWriter {
   }
 
   private void warnOfUnconfirmed(TableDefinition definition, Snapshots snapshots) {
-    if (snapshots.hasJustFinished()) {
+    // It reads the whole table, and other partitions can bring a snapshot's rows for long after.
+    if (snapshots.hasJustFinished() && Instant.now().isAfter(nextCount)) {
+      nextCount = Instant.now().plus(TELL_EVERY);
       long count =
           UnconfirmedRows.count(
               UnconfirmedRows.find(table, definition.table().require(), snapshots));
