@@ -89,15 +89,13 @@ public final class FileCommits {
 
   // A Delta log has the file's size and statistics, which a rewrite would make wrong.
   private void requireNoClone(Store.Item file) {
-    List<String> users =
-        file.place().name().endsWith(".parquet")
-            ? clones.using(List.of(Listing.real(file.place())))
-            : List.of();
-    if (!users.isEmpty()) {
-      throw new Refusal(
-          "It is in use by "
-              + String.join(", ", users)
-              + ", as by a shallow clone. Have its owner give it files of its own, or drop it.");
+    if (file.place().name().endsWith(".parquet")) {
+      clones
+          .against(List.of(Listing.real(file.place())))
+          .ifPresent(
+              why -> {
+                throw new Refusal(why.note());
+              });
     }
   }
 

@@ -53,7 +53,7 @@ public final class ShallowClones implements Clones {
       return Optional.of(
           new Obstacle(
               true,
-              "Old files of the table are in use by "
+              "Files that would go are in use by "
                   + String.join(", ", users)
                   + ", as by a shallow clone. Have its owner give it files of its own, or drop"
                   + " it."));
@@ -62,8 +62,7 @@ public final class ShallowClones implements Clones {
     return unseen.isEmpty() ? Optional.empty() : Optional.of(new Obstacle(false, note(unseen)));
   }
 
-  @Override
-  public List<String> using(Collection<Place> files) {
+  private List<String> using(Collection<Place> files) {
     return survey.get().borrowed().entrySet().stream()
         .filter(clone -> files.stream().anyMatch(clone.getValue()::contains))
         .map(Map.Entry::getKey)
@@ -71,7 +70,7 @@ public final class ShallowClones implements Clones {
   }
 
   private String note(Map<String, String> unseen) {
-    return "The table's old files stay, since a shallow clone that Lethe cannot see may use them."
+    return "The files stay, since a shallow clone that Lethe cannot see may use them."
         + " It cannot look into "
         + Words.count(unseen.size(), "place")
         + ". "

@@ -2,7 +2,6 @@ package dev.lethe.table;
 
 import dev.lethe.settings.Place;
 import java.util.Collection;
-import java.util.List;
 import java.util.Optional;
 
 /**
@@ -14,7 +13,4 @@ public interface Clones {
 
   /** Empty only if every table was seen, and none would lose one of these files. */
   Optional<Obstacle> against(Collection<Place> files);
-
-  /** The tables that are seen to use one of these files. */
-  List<String> using(Collection<Place> files);
 }

@@ -5,7 +5,6 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.settings.Place;
 import dev.lethe.subject.Deployment;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
@@ -66,17 +65,7 @@ public final class Connectors {
   public Clones clones(Deployment deployment) {
     List<Clones> kinds =
         connectors.stream().flatMap(connector -> connector.clones(deployment).stream()).toList();
-    return new Clones() {
-      @Override
-      public Optional<Obstacle> against(Collection<Place> files) {
-        return kinds.stream().flatMap(kind -> kind.against(files).stream()).findFirst();
-      }
-
-      @Override
-      public List<String> using(Collection<Place> files) {
-        return kinds.stream().flatMap(kind -> kind.using(files).stream()).toList();
-      }
-    };
+    return files -> kinds.stream().flatMap(kind -> kind.against(files).stream()).findFirst();
   }
 
   private Table first(Function<Connector, Optional<Table>> open, String name) {

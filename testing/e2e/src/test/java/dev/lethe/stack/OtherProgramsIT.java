@@ -136,6 +136,18 @@ class OtherProgramsIT extends Scenario {
   }
 
   @Test
+  void landingFileThatATableOutOfSightMayUseIsLeftAloneToo() {
+    lake.configure(RIDER + LANDING + "erasure: {deep_search: false}", RIDERS);
+    writeOwnRiders("riders", "B Bob");
+    String landing = lake.folder.resolve("lake/landing").toString();
+    Servers.SPARK.session().sql("SELECT 'A' rider_id, 'Ann' name").write().parquet(landing);
+    Setups.write(lake.folder.resolve("lake/twin/_delta_log/00000000000000000000.json"), "{");
+    lake.eraser();
+    assertThat(notesOfAnErasure()).contains("twin");
+    assertThat(lake.sql("SELECT name FROM parquet.`" + landing + "`")).containsExactly("Ann");
+  }
+
+  @Test
   @EnabledOnOs(OS.LINUX)
   void purgeWaitsForALoggerWhoseLinesAllArrive() throws IOException {
     lake.configure(RIDER + LANDING, RIDERS);
