@@ -12,8 +12,7 @@ import org.junit.jupiter.api.Test;
 
 class JavaExamplesIT extends Scenario {
   /** Sending a request and reading its evidence must work without these. */
-  private static final String HEAVY =
-      "(spark|delta|hadoop|parquet|scala|lethe-(lake-spark|sink|cli\\b|erasure)).*";
+  private static final String HEAVY = "(spark|delta|hadoop|parquet|scala|lethe-(?!api|schemas)).*";
 
   private String run(String example, String... arguments) throws Exception {
     String jars =
