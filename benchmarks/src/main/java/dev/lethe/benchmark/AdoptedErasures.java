@@ -47,7 +47,9 @@ final class AdoptedErasures implements AutoCloseable {
   private Deployment deploy(String name, int tables) throws IOException {
     return rig.deploy(
         name,
-        "topics: {prefix: " + name + ".}\nsubjects: {rider: {id: [rider_id]}}\n",
+        "topics: {prefix: "
+            + name
+            + ".}\nerasure: {deep_search: false}\nsubjects: {rider: {id: [rider_id]}}\n",
         IntStream.range(0, tables)
             .mapToObj(table -> Rides.contract("t" + table).replaceAll(", masking: \\w+", ""))
             .toList());

@@ -48,7 +48,7 @@ final class Erasures {
         name,
         "topics: {prefix: "
             + name
-            + ".}\nsubjects: {rider: {id: [rider_id]}}\nstreams: {"
+            + ".}\nerasure: {deep_search: false}\nsubjects: {rider: {id: [rider_id]}}\nstreams: {"
             + names.stream().map(table -> table + ": raw").collect(joining(", "))
             + "}\n",
         names.stream().map(Rides::contract).toList());
