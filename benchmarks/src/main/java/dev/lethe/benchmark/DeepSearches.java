@@ -150,7 +150,7 @@ final class DeepSearches {
           .flatMap(Set::stream)
           .forEach(term -> owners.put(term, subject));
     }
-    Snapshot snapshot = Connectors.installed().open(table.folder()).require();
+    Snapshot snapshot = Connectors.open(table.folder()).require();
     TextSearch search =
         new TextSearch(
             snapshot,

@@ -18,7 +18,6 @@ import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Term;
-import dev.lethe.table.Connectors;
 import java.nio.file.Files;
 import java.time.Clock;
 import java.time.Instant;
@@ -71,9 +70,7 @@ public final class LegalHolds {
   public Hold place(People people, String caseRef) {
     people.requireNotNamedIn(OpenLedger.requireCase(caseRef));
     Deployment deployment = Deployment.load(settings);
-    HoldOnPeople hold =
-        new HoldOnPeople(
-            deployment, Connectors.installed(), settings.subject(people.subjectType()));
+    HoldOnPeople hold = new HoldOnPeople(deployment, settings.subject(people.subjectType()));
     Optional<SubjectType.Link> link = PeopleLookup.linkIn(people, settings);
     return place(
         link.isEmpty()

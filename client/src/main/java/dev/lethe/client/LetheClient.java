@@ -25,7 +25,6 @@ import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
-import dev.lethe.table.Connectors;
 import dev.lethe.text.Words;
 import dev.lethe.topic.Topics;
 import java.nio.file.Path;
@@ -187,7 +186,6 @@ public final class LetheClient {
     SubjectExporter found =
         new SubjectExporter(
             deployment,
-            Connectors.installed(),
             settings.subject(people.subjectType()),
             PeopleLookup.linkIn(people, settings),
             people.ids());

@@ -49,7 +49,7 @@ public final class FileCommits {
     this.ledger = ledger;
     this.reached = reached;
     this.oldFilesChanged = oldFilesChanged;
-    this.clones = Connectors.installed().clones(deployment);
+    this.clones = Connectors.clones(deployment);
   }
 
   /** The shares and the expired rows are asked for once the reading has been through the file. */
@@ -136,6 +136,6 @@ public final class FileCommits {
       ledger.record(ends);
     }
     ended.clear();
-    clones = Connectors.installed().clones(deployment);
+    clones = Connectors.clones(deployment);
   }
 }

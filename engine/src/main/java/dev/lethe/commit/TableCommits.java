@@ -27,21 +27,15 @@ public final class TableCommits {
   private final Map<String, Boolean> ended = new ConcurrentHashMap<>();
 
   private final Deployment deployment;
-  private final Connectors connectors;
   private final EraserLedger ledger;
   private final Fences fences;
 
   private final Consumer<Step> reached;
 
   public TableCommits(
-      Deployment deployment,
-      Connectors connectors,
-      EraserLedger ledger,
-      Fences fences,
-      Consumer<Step> reached) {
+      Deployment deployment, EraserLedger ledger, Fences fences, Consumer<Step> reached) {
 
     this.deployment = deployment;
-    this.connectors = connectors;
     this.ledger = ledger;
     this.fences = fences;
 
@@ -81,10 +75,7 @@ public final class TableCommits {
       }
       try {
         if (!ended.containsKey(begun.rewriteId())) {
-          end(
-              connectors.open(deployment, deployment.table(begun.table()).contract()),
-              begun,
-              false);
+          end(Connectors.open(deployment, deployment.table(begun.table())), begun, false);
         }
         ends.add(
             new Event.RewriteEnded(

@@ -171,8 +171,7 @@ final class Relations {
 
       FieldPath path =
           FieldPath.parse(column.path(), new Location(table.folder().path(), 1)).folded();
-      Connectors.installed()
-          .open(table.folder())
+      Connectors.open(table.folder())
           .require()
           .forEachRow(
               List.of(path.first()),

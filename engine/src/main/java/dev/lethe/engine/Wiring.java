@@ -16,7 +16,6 @@ import dev.lethe.shredding.KeyRotationJob;
 import dev.lethe.subject.Deployment;
 import dev.lethe.table.Cluster;
 import dev.lethe.table.Compute;
-import dev.lethe.table.Connectors;
 import dev.lethe.targets.ErasedPeople;
 import dev.lethe.targets.TargetKind;
 import dev.lethe.targets.folder.CopyFolders;
@@ -50,7 +49,6 @@ public final class Wiring {
       Cluster cluster,
       SuppressionLog suppressions,
       Consumer<Step> reached) {
-    Connectors connectors = Connectors.installed();
     Fences fences = new Fences(ledger, compute, clock);
     this.deployment = deployment;
     this.clock = clock;
@@ -58,24 +56,21 @@ public final class Wiring {
     this.reached = reached;
     this.erased = new ErasedPeople(deployment, ledger.book(), suppressions);
     this.suppressing = new SuppressionPublisher(deployment, clock, ledger, suppressions, reached);
-    TableCommits commits = new TableCommits(deployment, connectors, ledger, fences, reached);
+    TableCommits commits = new TableCommits(deployment, ledger, fences, reached);
 
     TablePurges tablePurges =
-        new TablePurges(deployment, connectors, clock, ledger, erased, fences, compute, reached);
+        new TablePurges(deployment, clock, ledger, erased, fences, compute, reached);
     CopyFolders folders = new CopyFolders(deployment, clock, ledger, reached);
     this.retention =
-        new RetentionDeletions(
-            deployment, connectors, clock, ledger, fences, commits, compute, folders);
+        new RetentionDeletions(deployment, clock, ledger, fences, commits, compute, folders);
     this.deepSearch =
-        deployment.settings().erasure().deepSearch()
-            ? new LakeSearch(deployment, connectors)
-            : DeepSearch.OFF;
+        deployment.settings().erasure().deepSearch() ? new LakeSearch(deployment) : DeepSearch.OFF;
     // Every kind of target is in this list.
     this.targets =
         TargetKind.allOf(
             List.of(
                 new ContractTables(
-                    deployment, connectors, ledger.book(), fences, commits, tablePurges, cluster),
+                    deployment, ledger.book(), fences, commits, tablePurges, cluster),
                 folders));
     this.purges = new PurgeQueue(tablePurges, folders, targets);
   }

@@ -10,7 +10,6 @@ import dev.lethe.search.Obstacle;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectRef;
-import dev.lethe.table.Connectors;
 import dev.lethe.targets.Job;
 import dev.lethe.targets.Target;
 import java.util.HashMap;
@@ -45,7 +44,7 @@ final class LinkLearner {
 
   private void follow(SubjectType type, List<Job> jobs, Map<Job, Set<SealedIds.Link>> fresh) {
     Map<String, String> failed =
-        new LinkResolver(deployment, Connectors.installed(), type)
+        new LinkResolver(deployment, type)
             .follow(
                 () -> Job.together(jobs),
                 LinkResolver.SharedValues.LEFT_OUT,

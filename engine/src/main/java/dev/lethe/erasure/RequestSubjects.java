@@ -19,7 +19,6 @@ import dev.lethe.subject.Identifiers;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.SubjectRefs;
 import dev.lethe.subject.Term;
-import dev.lethe.table.Connectors;
 import dev.lethe.targets.Blocked;
 import java.util.Collection;
 import java.util.Collections;
@@ -53,7 +52,7 @@ public record RequestSubjects(
           sorted(request.ids().stream().map(id -> SubjectRefs.of(deployment.keys(), type, id))),
           null);
     }
-    LinkResolver owners = new LinkResolver(deployment, Connectors.installed(), request.type());
+    LinkResolver owners = new LinkResolver(deployment, request.type());
     owners
         .objection(link, request.ids())
         .ifPresent(

@@ -16,7 +16,6 @@ import dev.lethe.search.Obstacle;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;
-import dev.lethe.table.Connectors;
 import dev.lethe.targets.ErasedPeople;
 import dev.lethe.targets.Job;
 import dev.lethe.targets.Search;
@@ -94,7 +93,7 @@ final class RequestValidator {
     IdColumns columns =
         idColumns.computeIfAbsent(
             deployment.settings().subject(state.request().subjectType()),
-            type -> new IdColumns(deployment, Connectors.installed(), type));
+            type -> new IdColumns(deployment, type));
     Optional<String> objection =
         state.suppressed().isEmpty() ? columns.objection(contents.ids()) : Optional.empty();
     if (objection.isEmpty()) {

@@ -12,7 +12,6 @@ import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.RawRecords;
 import dev.lethe.subject.TableScope;
-import dev.lethe.table.Connectors;
 import dev.lethe.text.Words;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -43,7 +42,7 @@ public final class FolderRetentionScan {
     this.scope = scope;
     this.folder = CopyFolder.of(deployment, scope);
     this.raw = new RawRecords(scope, new IdentifierForms(deployment));
-    this.holds = new HeldSubjects(deployment, Connectors.installed(), active);
+    this.holds = new HeldSubjects(deployment, active);
     this.cutoff = cutoff;
     if (!folder.exists()) {
       throw new Refusal("There is no such folder. Create it, or mend 'copies' in the settings.");

@@ -63,7 +63,6 @@ public final class SubjectExporter {
   }
 
   private final Deployment deployment;
-  private final Connectors connectors;
   private final SubjectType type;
   private final LinkResolver resolver;
   private final KnownPeople known;
@@ -75,17 +74,15 @@ public final class SubjectExporter {
   /** The values are ids or, with a link, that link's. One that several ids have is refused. */
   public SubjectExporter(
       Deployment deployment,
-      Connectors connectors,
       SubjectType type,
       Optional<SubjectType.Link> link,
       List<String> values) {
     this.deployment = deployment;
-    this.connectors = connectors;
     this.type = type;
-    this.resolver = new LinkResolver(deployment, connectors, type);
+    this.resolver = new LinkResolver(deployment, type);
     this.known = new KnownPeople(type, new IdentifierForms(deployment));
     List<String> ids = link.map(given -> idsOf(given, values)).orElse(values);
-    IdColumns columns = new IdColumns(deployment, connectors, type);
+    IdColumns columns = new IdColumns(deployment, type);
     columns
         .objection(ids)
         .ifPresent(
@@ -190,8 +187,7 @@ public final class SubjectExporter {
       if (deployment.findFolder(scope.name()).isPresent()) {
         readFolder(part, own, take);
       } else {
-        connectors
-            .open(deployment, scope.contract())
+        Connectors.open(deployment, scope)
             .current()
             .ifPresentOrElse(
                 snapshot -> readTable(part, snapshot, own, take),

@@ -11,7 +11,6 @@ import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Verdict;
-import dev.lethe.table.Connectors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +32,7 @@ public final class ActiveHolds {
   public ActiveHolds(Deployment deployment, EraserLedger ledger) {
     this.holds = ledger.book().holds();
     this.tables = new HeldTables(deployment, holds);
-    this.subjects = new HeldSubjects(deployment, Connectors.installed(), holds.active());
+    this.subjects = new HeldSubjects(deployment, holds.active());
     List<Event.HoldPlaced> grown = new ArrayList<>(subjects.grown());
     holds.active().stream()
         .map(Holds.Hold::placed)

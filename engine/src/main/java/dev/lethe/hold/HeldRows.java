@@ -15,7 +15,6 @@ import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.RowJudge;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.TableScope;
-import dev.lethe.table.Connectors;
 import dev.lethe.table.Snapshot;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,7 +36,7 @@ public final class HeldRows {
   /** Refuses a table in which a held person could go unseen. */
   public HeldRows(
       Deployment deployment, TableScope table, Snapshot snapshot, List<Holds.Hold> holds) {
-    HeldSubjects subjects = new HeldSubjects(deployment, Connectors.installed(), holds);
+    HeldSubjects subjects = new HeldSubjects(deployment, holds);
     IdentifierForms terms = new IdentifierForms(deployment);
     this.held = subjects.people();
     List<SubjectType> types = subjects.typesIn(table);

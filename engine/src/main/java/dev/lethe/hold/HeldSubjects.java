@@ -41,7 +41,6 @@ import java.util.stream.Stream;
  */
 public final class HeldSubjects {
   private final Deployment deployment;
-  private final Connectors connectors;
   private final IdentifierForms terms;
   private final List<Event.HoldPlaced> before;
   private final List<Event.HoldPlaced> holds;
@@ -56,9 +55,8 @@ public final class HeldSubjects {
   private HeldPeople people;
 
   /** With no hold on subjects, it reads nothing. */
-  public HeldSubjects(Deployment deployment, Connectors connectors, List<Holds.Hold> active) {
+  public HeldSubjects(Deployment deployment, List<Holds.Hold> active) {
     this.deployment = deployment;
-    this.connectors = connectors;
     this.terms = new IdentifierForms(deployment);
     this.before = HeldPeople.onSubjects(active);
     this.holds = new ArrayList<>(before);
@@ -79,7 +77,7 @@ public final class HeldSubjects {
   }
 
   private void learnLinks(SubjectType type) {
-    LinkResolver resolver = new LinkResolver(deployment, connectors, type);
+    LinkResolver resolver = new LinkResolver(deployment, type);
     Map<String, String> failed =
         resolver.follow(
             () -> people,
@@ -120,7 +118,7 @@ public final class HeldSubjects {
                   table,
                   () -> {
                     learn(
-                        new LinkResolver(deployment, connectors, type).valuesIn(column, people),
+                        new LinkResolver(deployment, type).valuesIn(column, people),
                         value -> terms.ofId(id.type(), value));
                     return unsearchable(table, type);
                   })
@@ -163,7 +161,7 @@ public final class HeldSubjects {
 
   // Finding no held person in a table is no proof if it is missing, or its ids cannot be compared.
   private Optional<String> unsearchable(TableScope source, SubjectType type) {
-    Optional<Snapshot> snapshot = connectors.open(deployment, source.contract()).current();
+    Optional<Snapshot> snapshot = Connectors.open(deployment, source).current();
     if (snapshot.isEmpty()) {
       return Optional.of("That table is missing.").filter(why -> source.contract().enabled());
     }

@@ -114,11 +114,7 @@ public final class HeldTables {
     try {
       return ids.computeIfAbsent(
           table.name(),
-          name ->
-              Connectors.installed()
-                  .open(deployment, table.contract())
-                  .current()
-                  .map(Snapshot::tableId));
+          name -> Connectors.open(deployment, table).current().map(Snapshot::tableId));
     } catch (Refusal unreadable) {
       // Nothing can change a table that cannot be read, and the next question reads it again.
       return Optional.empty();

@@ -13,7 +13,6 @@ import dev.lethe.subject.Identifiers;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.SubjectRefs;
 import dev.lethe.subject.Term;
-import dev.lethe.table.Connectors;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -25,15 +24,13 @@ import java.util.function.Function;
 /** Works out whom a new hold is on, and the digests by which their rows are known. */
 public final class HoldOnPeople {
   private final Deployment deployment;
-  private final Connectors connectors;
   private final SubjectType type;
   private final IdentifierForms terms;
   private final Set<Term> forms = new HashSet<>();
   private final Set<SubjectRef> subjects = new LinkedHashSet<>();
 
-  public HoldOnPeople(Deployment deployment, Connectors connectors, SubjectType type) {
+  public HoldOnPeople(Deployment deployment, SubjectType type) {
     this.deployment = deployment;
-    this.connectors = connectors;
     this.type = type;
     this.terms = new IdentifierForms(deployment);
   }
@@ -49,7 +46,7 @@ public final class HoldOnPeople {
       SubjectType.Link link,
       List<String> values,
       Function<Set<Term>, List<SubjectRef>> erasedOwners) {
-    LinkResolver owners = new LinkResolver(deployment, connectors, type);
+    LinkResolver owners = new LinkResolver(deployment, type);
     refuse(owners.objection(link, values));
     Map<String, Set<String>> found = owners.ids(link, values);
     Set<Term> withoutId = new HashSet<>();
@@ -67,7 +64,7 @@ public final class HoldOnPeople {
   }
 
   public Event.HoldPlaced byIds(String holdId, String caseRef, List<String> ids) {
-    IdColumns columns = new IdColumns(deployment, connectors, type);
+    IdColumns columns = new IdColumns(deployment, type);
     refuse(columns.objection(ids));
     if (SubjectIds.occurIn(caseRef, ids.stream().filter(Identifiers::isDistinctive).toList())) {
       throw refusal("The case reference contains one of the ids, and the ledger must name no one.");

@@ -42,11 +42,11 @@ public final class IdColumns {
   private final Map<Supplier<Column>, Column> read = new HashMap<>();
 
   /** It reads a table only when the answer needs it, and most ids fit the first. */
-  public IdColumns(Deployment deployment, Connectors connectors, SubjectType type) {
+  public IdColumns(Deployment deployment, SubjectType type) {
     for (TableScope table : deployment.tables()) {
       table.keyColumns(type).stream()
           .filter(KeyColumn::isId)
-          .forEach(id -> columns.add(() -> column(deployment, connectors, table, id.field())));
+          .forEach(id -> columns.add(() -> column(deployment, table, id.field())));
     }
   }
 
@@ -99,14 +99,13 @@ public final class IdColumns {
         .filter(number -> !number.equals(SearchForms.plain(id)));
   }
 
-  private static Column column(
-      Deployment deployment, Connectors connectors, TableScope table, Field field) {
+  private static Column column(Deployment deployment, TableScope table, Field field) {
     Optional<Snapshot> snapshot;
     try {
       snapshot =
           field.masking().isPresent()
               ? Optional.empty()
-              : connectors.open(deployment, table.contract()).current();
+              : Connectors.open(deployment, table).current();
     } catch (Refusal unreadable) {
       return new Column(table.name(), "unknown", false, id -> true);
     }

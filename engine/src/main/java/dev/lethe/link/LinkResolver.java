@@ -20,7 +20,6 @@ import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.SubjectRefs;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Term;
-import dev.lethe.table.Connectors;
 import dev.lethe.text.Words;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -50,13 +49,11 @@ public final class LinkResolver {
   }
 
   private final Deployment deployment;
-  private final Connectors connectors;
   private final SubjectType type;
   private final IdentifierForms terms;
 
-  public LinkResolver(Deployment deployment, Connectors connectors, SubjectType type) {
+  public LinkResolver(Deployment deployment, SubjectType type) {
     this.deployment = deployment;
-    this.connectors = connectors;
     this.type = type;
     this.terms = new IdentifierForms(deployment);
   }
@@ -85,7 +82,7 @@ public final class LinkResolver {
               "The links keep leading to further rows, past the limit of 8 steps. Remove a column"
                   + " that closes a circle.");
         }
-        LinkSource source = new LinkSource(deployment, connectors, type, link);
+        LinkSource source = new LinkSource(deployment, type, link);
         boolean grew = learn.test(link, source.learn(people.get(), shared));
         if (source.wentByLinks()) {
           byLinks.add(link);
@@ -123,7 +120,7 @@ public final class LinkResolver {
   /** The values that any column has in these people's rows, shared ones too. */
   public Set<SealedIds.Link> valuesIn(SubjectType.ColumnName column, SubjectMatcher people) {
     SubjectType.Link link = new SubjectType.Link("id", column, List.of(), SubjectType.Match.EXACT);
-    return new LinkSource(deployment, connectors, type, link).learn(people, SharedValues.INCLUDED);
+    return new LinkSource(deployment, type, link).learn(people, SharedValues.INCLUDED);
   }
 
   /** Why these cannot be values of the link, if that is so. It repeats none. */
@@ -172,7 +169,7 @@ public final class LinkResolver {
             .toList();
     Map<String, Set<String>> ids = new HashMap<>();
     values.forEach(value -> ids.put(value, new HashSet<>()));
-    new LinkSource(deployment, connectors, type, link)
+    new LinkSource(deployment, type, link)
         .keysBeside(values, keys)
         .forEach(
             (key, found) -> {
@@ -214,7 +211,6 @@ public final class LinkResolver {
           FieldPath path = id.field().steps().folded();
           LinkSource.scanOrRefuse(
               deployment,
-              connectors,
               table,
               List.of(id),
               row ->

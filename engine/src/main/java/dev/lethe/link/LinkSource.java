@@ -44,7 +44,6 @@ final class LinkSource {
   private record Candidate(SubjectRef subject, String value) {}
 
   private final Deployment deployment;
-  private final Connectors connectors;
   private final IdentifierForms terms;
   private final SubjectType type;
   private final SubjectType.Link link;
@@ -57,10 +56,8 @@ final class LinkSource {
   private final List<FieldPath> otherPaths;
   private boolean wentByLinks;
 
-  LinkSource(
-      Deployment deployment, Connectors connectors, SubjectType type, SubjectType.Link link) {
+  LinkSource(Deployment deployment, SubjectType type, SubjectType.Link link) {
     this.deployment = deployment;
-    this.connectors = connectors;
     this.terms = new IdentifierForms(deployment);
     this.type = type;
     this.link = link;
@@ -92,7 +89,7 @@ final class LinkSource {
 
   /** The values that the table holds in these people's rows. */
   Set<SealedIds.Link> learn(SubjectMatcher people, LinkResolver.SharedValues shared) {
-    Optional<Snapshot> snapshot = connectors.open(deployment, origin.table().contract()).current();
+    Optional<Snapshot> snapshot = Connectors.open(deployment, origin.table()).current();
     if (snapshot.isEmpty()) {
       return Set.of();
     }
@@ -236,14 +233,12 @@ final class LinkSource {
     Set<String> unseen = new HashSet<>(values);
     boolean[] foreignHashes = {false};
     boolean remasked =
-        connectors
-            .open(deployment, origin.table().contract())
+        Connectors.open(deployment, origin.table())
             .current()
             .filter(now -> RemaskMarks.columns(now).contains(column.field().path()))
             .isPresent();
     scanOrRefuse(
         deployment,
-        connectors,
         origin.table(),
         Stream.concat(Stream.of(column), keys.stream()).toList(),
         row -> {
@@ -288,11 +283,10 @@ final class LinkSource {
   // Finding nobody would make a customer pass for a guest, so a source that cannot tell is refused.
   static void scanOrRefuse(
       Deployment deployment,
-      Connectors connectors,
       TableScope table,
       List<KeyColumn> columns,
       Consumer<Map<String, @Nullable Object>> action) {
-    Optional<Snapshot> snapshot = connectors.open(deployment, table.contract()).current();
+    Optional<Snapshot> snapshot = Connectors.open(deployment, table).current();
     if (snapshot.isEmpty() && table.contract().enabled()) {
       throw new Refusal("The table " + table.name() + " is missing.");
     }

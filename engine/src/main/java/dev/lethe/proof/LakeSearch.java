@@ -42,12 +42,10 @@ public final class LakeSearch implements DeepSearch {
   private record Work(Table table, TextSearch search, Split file) {}
 
   private final Deployment deployment;
-  private final Connectors connectors;
   private final Cache<List<Object>, Map<String, List<TextSearch.Count>>> earlier =
       CacheBuilder.newBuilder().maximumSize(REMEMBERED_SEARCHES).build();
 
-  public LakeSearch(Deployment deployment, Connectors connectors) {
-    this.connectors = connectors;
+  public LakeSearch(Deployment deployment) {
     this.deployment = deployment;
   }
 
@@ -127,7 +125,7 @@ public final class LakeSearch implements DeepSearch {
     // Only the catalog can list such a table. Its storage may not be mounted here.
     boolean mustExist =
         table.scope() == null && !table.folder().startsWith(deployment.settings().lake());
-    Optional<Snapshot> snapshot = connectors.open(table.folder()).currentForProof(mustExist);
+    Optional<Snapshot> snapshot = Connectors.open(table.folder()).currentForProof(mustExist);
     if (snapshot.isEmpty()) {
       return List.of();
     }
@@ -145,7 +143,7 @@ public final class LakeSearch implements DeepSearch {
                   byFolder.putIfAbsent(
                       Listing.real(folder), new Table(scope.name(), scope, folder)));
     }
-    Discovery found = connectors.discover(deployment);
+    Discovery found = Connectors.discover(deployment);
     found
         .tables()
         .forEach(

@@ -83,7 +83,7 @@ public record PurgePreview(
     List<Request> remasks = new ArrayList<>();
     Map<String, Long> verified = new TreeMap<>();
     HeldTables held = new HeldTables(deployment, book.holds());
-    Clones clones = Connectors.installed().clones(deployment);
+    Clones clones = Connectors.clones(deployment);
     for (OwedPurge<RetentionState.Deleted> owed : OwedPurge.ofDeletions(book)) {
       Retention run = owed.cause().evidence();
       deletions.add(request(owed, deployment, now, held.covers(run.table())));
@@ -141,7 +141,7 @@ public record PurgePreview(
 
   private static Table planned(
       Deployment deployment, LedgerState book, Clones clones, TableScope scope, long version) {
-    dev.lethe.table.Table table = Connectors.installed().open(deployment, scope.contract());
+    dev.lethe.table.Table table = Connectors.open(deployment, scope);
     OldData oldData = table.writer(Compute.NONE).oldData(scope);
     // A preview needs no broker, so it has no suppressions to look for.
     OldData.Inventory listed =

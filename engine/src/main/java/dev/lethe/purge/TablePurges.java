@@ -20,7 +20,6 @@ import java.util.function.Consumer;
 /** Makes the two halves of a table's purge, whatever has changed its rows. */
 public record TablePurges(
     Deployment deployment,
-    Connectors connectors,
     Clock clock,
     EraserLedger ledger,
     ErasedPeople erased,
@@ -33,7 +32,7 @@ public record TablePurges(
   }
 
   FilePurge files(TableScope scope) {
-    return files(scope, connectors.clones(deployment));
+    return files(scope, Connectors.clones(deployment));
   }
 
   public LogPurge log(TableScope scope) {
@@ -41,11 +40,11 @@ public record TablePurges(
   }
 
   Snapshot current(TableScope scope) {
-    return connectors.open(deployment, scope.contract()).require();
+    return Connectors.open(deployment, scope).require();
   }
 
   private Table open(TableScope scope) {
-    Table table = connectors.open(deployment, scope.contract());
+    Table table = Connectors.open(deployment, scope);
     requireNoOtherReaders(table.require());
     return table;
   }

@@ -36,16 +36,13 @@ import java.util.stream.Collectors;
 /** Searches the files that a table has gained since a recheck last found it clean. */
 public final class TableRecheck {
   private final Deployment deployment;
-  private final Connectors connectors;
   private final String contracts;
   private final LedgerState book;
   private final TargetKind.Query query;
   private final Supplier<TableSurvey> wholeDeployment;
 
-  public TableRecheck(
-      Deployment deployment, Connectors connectors, LedgerState book, TargetKind.Query query) {
+  public TableRecheck(Deployment deployment, LedgerState book, TargetKind.Query query) {
     this.deployment = deployment;
-    this.connectors = connectors;
     this.contracts = deployment.digest();
     this.book = book;
     this.query = query;
@@ -57,7 +54,7 @@ public final class TableRecheck {
                     query.types(),
                     SubjectMatcher.NOBODY,
                     false,
-                    new OpenTables(deployment, connectors),
+                    new OpenTables(deployment),
                     Cluster.NONE));
   }
 
@@ -70,7 +67,7 @@ public final class TableRecheck {
   }
 
   public Optional<Target.Rechecked> of(TableScope scope, List<CoverageCheck.Knowledge> known) {
-    Table table = connectors.open(deployment, scope.contract());
+    Table table = Connectors.open(deployment, scope);
     return table.current().map(snapshot -> check(scope, table, snapshot, known));
   }
 
@@ -99,7 +96,7 @@ public final class TableRecheck {
                     .toList());
     // A few new files may not prove a salt that the whole deployment does.
     Optional<String> problem =
-        new CoverageCheck(deployment, connectors, Map.of(scope.name(), found))
+        new CoverageCheck(deployment, Map.of(scope.name(), found))
             .keyProblem(found, known)
             .flatMap(
                 doubt ->

@@ -84,7 +84,7 @@ public final class Remasking {
     this.digests = digests;
     this.deployment = deployment;
     this.scope = scope;
-    this.table = Connectors.installed().open(deployment, scope.contract());
+    this.table = Connectors.open(deployment, scope);
     this.ledger = new OpenLedger(deployment.settings());
     this.progress = progress;
   }

@@ -67,8 +67,7 @@ public final class RetentionCheck {
             new FolderRetentionScan(deployment, table, Window.cutoff(window, now), holds)
                 .evidence(runId, window));
       }
-      Optional<Snapshot> snapshot =
-          Connectors.installed().open(deployment, table.contract()).current();
+      Optional<Snapshot> snapshot = Connectors.open(deployment, table).current();
       if (snapshot.isEmpty() && table.contract().enabled()) {
         throw new Refusal(
             "There is no Delta table where the contract points. Create it, or set 'enabled: false'"

@@ -35,7 +35,6 @@ public final class RetentionDeletions {
   private static final int ATTEMPTS = 5;
 
   private final Deployment deployment;
-  private final Connectors connectors;
   private final Clock clock;
   private final EraserLedger ledger;
   private final Fences fences;
@@ -49,7 +48,6 @@ public final class RetentionDeletions {
 
   public RetentionDeletions(
       Deployment deployment,
-      Connectors connectors,
       Clock clock,
       EraserLedger ledger,
       Fences fences,
@@ -58,7 +56,6 @@ public final class RetentionDeletions {
       CopyFolders folders) {
     this.folders = folders;
     this.deployment = deployment;
-    this.connectors = connectors;
     this.clock = clock;
     this.ledger = ledger;
     this.fences = fences;
@@ -128,7 +125,7 @@ public final class RetentionDeletions {
   }
 
   private Retention deleteExpired(TableScope scope, Event.RetentionAsked asked) {
-    Table table = connectors.open(deployment, scope.contract());
+    Table table = Connectors.open(deployment, scope);
     TablePurges.requireNoOtherReaders(table.require());
     RetentionScan after = measure(scope, table.require(), asked.cutoff());
     for (int attempt = 1; after.deletable() > 0 && attempt <= ATTEMPTS; attempt++) {

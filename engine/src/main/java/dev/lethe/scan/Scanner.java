@@ -51,17 +51,16 @@ public final class Scanner {
           .findPlace(scope)
           .ifPresent(folder -> contracts.putIfAbsent(Listing.real(folder), scope));
     }
-    Connectors connectors = Connectors.installed();
-    TableFolders found = connectors.under(root);
+    TableFolders found = Connectors.under(root);
     Map<Place, Place> folders = new TreeMap<>(Comparator.comparing(Place::toString));
     Discovery listed =
         all && deployment != null && deployment.locator().catalog().isPresent()
-            ? connectors.discover(deployment)
+            ? Connectors.discover(deployment)
             : new Discovery(Map.of(), Map.of(), List.of());
     Stream.concat(
             Stream.concat(found.tables().stream(), listed.tables().keySet().stream()),
             contracts.keySet().stream()
-                .filter(folder -> all && connectors.open(folder).hasTraces()))
+                .filter(folder -> all && Connectors.open(folder).hasTraces()))
         .forEach(folder -> folders.putIfAbsent(Listing.real(folder), folder));
     Set<String> taken =
         contracts.values().stream()
@@ -144,8 +143,7 @@ public final class Scanner {
 
   private static Scanned table(String name, Place folder, @Nullable TableScope scope) {
     try {
-      return Scanned.of(
-          name, folder, scope, Sample.of(Connectors.installed().open(folder).require()));
+      return Scanned.of(name, folder, scope, Sample.of(Connectors.open(folder).require()));
     } catch (RuntimeException failure) {
       return unreadable(name, folder, scope, Faults.describe(failure));
     }

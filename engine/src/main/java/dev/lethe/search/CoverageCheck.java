@@ -2,7 +2,6 @@ package dev.lethe.search;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lethe.contract.Contract;
 import dev.lethe.contract.Masking;
 import dev.lethe.ledger.Reason;
 import dev.lethe.settings.SubjectType;
@@ -47,13 +46,9 @@ public final class CoverageCheck {
 
   /** {@code tables} has the findings of each table that could be read, link sources among them. */
   public CoverageCheck(Deployment deployment, Map<String, Findings> tables) {
-    this(deployment, Connectors.installed(), tables);
-  }
-
-  public CoverageCheck(Deployment deployment, Connectors connectors, Map<String, Findings> tables) {
     this.deployment = deployment;
     this.tables = tables;
-    this.proof = new HashProof(deployment, connectors, tables.values());
+    this.proof = new HashProof(deployment, tables.values());
   }
 
   /** What would hide anyone from a search by digests, which needs no link source. */
@@ -113,11 +108,11 @@ public final class CoverageCheck {
     Assessment assessment = new Assessment(new ArrayList<>(), new ArrayList<>());
     assessDigests(people, assessment);
     for (SubjectType.Link link : people.type().links()) {
-      Contract source = deployment.origin(link).table().contract();
+      TableScope source = deployment.origin(link).table();
       String why = people.failedLinks().get(link.name());
       if (why == null
-          && source.enabled()
-          && Connectors.installed().open(deployment, source).current().isEmpty()) {
+          && source.contract().enabled()
+          && Connectors.open(deployment, source).current().isEmpty()) {
         why = "That table is missing.";
       }
       if (why != null) {

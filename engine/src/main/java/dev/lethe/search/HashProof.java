@@ -36,15 +36,13 @@ final class HashProof {
   }
 
   private final Deployment deployment;
-  private final Connectors connectors;
   private final IdentifierForms terms;
   private final Map<String, List<ColumnForms>> byKind = new LinkedHashMap<>();
   private final Map<ColumnForms, Scheme> proven = new HashMap<>();
   private final Set<String> kindsSeenInClear = new HashSet<>();
 
-  HashProof(Deployment deployment, Connectors connectors, Collection<Findings> tables) {
+  HashProof(Deployment deployment, Collection<Findings> tables) {
     this.deployment = deployment;
-    this.connectors = connectors;
     this.terms = new IdentifierForms(deployment);
     for (Findings table : tables) {
       for (KeyColumn column : columns(table.layout().scope())) {
@@ -79,8 +77,7 @@ final class HashProof {
       for (KeyColumn column : columns(table)) {
         if (kind(column).equals(kind) && !hashed.stream().allMatch(proven::containsKey)) {
           try {
-            connectors
-                .open(deployment, table.contract())
+            Connectors.open(deployment, table)
                 .current()
                 .ifPresent(snapshot -> compare(snapshot, column, samples, hashed));
           } catch (RuntimeException unreadable) {

@@ -37,8 +37,7 @@ public final class SharedKeys {
     if (others.isEmpty() || table.keyColumns(type).isEmpty()) {
       return Optional.empty();
     }
-    return Connectors.installed()
-        .open(deployment, table.contract())
+    return Connectors.open(deployment, table)
         .current()
         .filter(snapshot -> hasValueUnderOthersKeys(snapshot, columns, others))
         .map(

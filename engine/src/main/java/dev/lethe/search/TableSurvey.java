@@ -7,7 +7,6 @@ import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.Cluster;
-import dev.lethe.table.Connectors;
 import dev.lethe.table.OpenTables;
 import dev.lethe.table.Table;
 import java.util.HashMap;
@@ -28,13 +27,7 @@ public final class TableSurvey {
   /** Searches the tables in scope of these types, and those from which their links are learnt. */
   public TableSurvey(
       Deployment deployment, Set<SubjectType> types, SubjectMatcher wanted, boolean byAge) {
-    this(
-        deployment,
-        types,
-        wanted,
-        byAge,
-        new OpenTables(deployment, Connectors.installed()),
-        Cluster.NONE);
+    this(deployment, types, wanted, byAge, new OpenTables(deployment), Cluster.NONE);
   }
 
   /** The same, through tables that remember what earlier surveys have read of their logs. */
@@ -68,7 +61,7 @@ public final class TableSurvey {
                 failures.put(table.name(), Obstacle.unreadable(failure));
               }
             });
-    this.reach = new CoverageCheck(deployment, open.connectors(), findings);
+    this.reach = new CoverageCheck(deployment, findings);
   }
 
   public Table table(TableScope table) {

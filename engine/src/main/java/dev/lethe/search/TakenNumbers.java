@@ -34,10 +34,7 @@ public final class TakenNumbers {
               .toList();
       try {
         if (!paths.isEmpty()) {
-          Connectors.installed()
-              .open(deployment, table.contract())
-              .current()
-              .ifPresent(now -> read(now, paths, taken));
+          Connectors.open(deployment, table).current().ifPresent(now -> read(now, paths, taken));
         }
       } catch (RuntimeException unreadable) {
         // The table's own turn reports it, and it must not stop the others.

@@ -16,8 +16,8 @@ import dev.lethe.settings.Place;
 import dev.lethe.subject.Deployment;
 import dev.lethe.table.Compute;
 import dev.lethe.table.Connector;
-import dev.lethe.table.Connectors;
 import dev.lethe.table.Discovery;
+import dev.lethe.table.Mounts;
 import dev.lethe.table.Table;
 import dev.lethe.targets.ErasedPeople;
 import dev.lethe.targets.TargetKind;
@@ -68,11 +68,11 @@ class PurgeQueueTest {
             "subjects: {rider: {id: [rider_id]}}",
             Setups.contract("trips", "name: rider_id, type: long"),
             Setups.contract("riders", "name: rider_id, type: long"));
+    Mounts.mount(deployment, new DownConnector());
     ledger = new EraserLedger(deployment.settings(), clock);
     TablePurges tables =
         new TablePurges(
             deployment,
-            new Connectors(List.of(new DownConnector())),
             clock,
             ledger,
             new ErasedPeople(deployment, ledger.book(), new MemoryBroker(deployment, clock)),

@@ -21,17 +21,12 @@ class SubjectExporterTest {
   @TempDir Path folder;
 
   private static SubjectExporter byId(RiderTables tables, String id) {
-    return new SubjectExporter(
-        tables.deployment(), tables.connectors(), tables.type(), Optional.empty(), List.of(id));
+    return new SubjectExporter(tables.deployment(), tables.type(), Optional.empty(), List.of(id));
   }
 
   private static SubjectExporter byLink(RiderTables tables, String link, String value) {
     return new SubjectExporter(
-        tables.deployment(),
-        tables.connectors(),
-        tables.type(),
-        Optional.of(tables.link(link)),
-        List.of(value));
+        tables.deployment(), tables.type(), Optional.of(tables.link(link)), List.of(value));
   }
 
   private static SubjectExporter.Part part(SubjectExporter export, String table) {

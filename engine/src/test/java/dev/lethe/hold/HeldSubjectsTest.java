@@ -21,12 +21,11 @@ class HeldSubjectsTest {
   @TempDir Path folder;
 
   private static HoldOnPeople newHold(RiderTables tables) {
-    return new HoldOnPeople(tables.deployment(), tables.connectors(), tables.type());
+    return new HoldOnPeople(tables.deployment(), tables.type());
   }
 
   private static HeldSubjects under(RiderTables tables, Event.HoldPlaced hold) {
-    return new HeldSubjects(
-        tables.deployment(), tables.connectors(), List.of(new Holds.Hold(hold, Instant.EPOCH)));
+    return new HeldSubjects(tables.deployment(), List.of(new Holds.Hold(hold, Instant.EPOCH)));
   }
 
   private static HeldSubjects holding(RiderTables tables, String id) {

@@ -25,7 +25,7 @@ class LinkResolverTest {
   @TempDir Path folder;
 
   private static LinkResolver resolver(RiderTables tables) {
-    return new LinkResolver(tables.deployment(), tables.connectors(), tables.type());
+    return new LinkResolver(tables.deployment(), tables.type());
   }
 
   private static Walk walk(RiderTables tables, String id, SharedValues shared) {

@@ -5,9 +5,9 @@ import static dev.lethe.fixture.Setups.contract;
 import dev.lethe.fixture.Setups;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
-import dev.lethe.table.Connectors;
 import dev.lethe.table.MemoryConnector;
 import dev.lethe.table.MemoryTable;
+import dev.lethe.table.Mounts;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
@@ -24,6 +24,7 @@ public final class RiderTables {
 
   public RiderTables(Path folder, String settings, String... contracts) {
     this.deployment = Setups.deployment(folder, settings, contracts);
+    Mounts.mount(deployment, memory);
   }
 
   public static String rider(String links) {
@@ -89,10 +90,6 @@ public final class RiderTables {
 
   public Deployment deployment() {
     return deployment;
-  }
-
-  public Connectors connectors() {
-    return memory.alone();
   }
 
   public SubjectType type() {

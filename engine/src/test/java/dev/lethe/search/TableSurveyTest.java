@@ -179,12 +179,7 @@ class TableSurveyTest {
 
   private TableSurvey survey() {
     return new TableSurvey(
-        deployment,
-        Set.of(rider),
-        ann,
-        false,
-        new OpenTables(deployment, memory.alone()),
-        Cluster.NONE);
+        deployment, Set.of(rider), ann, false, new OpenTables(deployment), Cluster.NONE);
   }
 
   private List<Reason> obstacles() {

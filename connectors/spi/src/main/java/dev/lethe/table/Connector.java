@@ -14,6 +14,11 @@ public interface Connector {
   /** The same for a table that is known by its place alone. */
   Optional<Table> open(Place place);
 
+  /** Whether it takes every folder for its own, and so is asked last. */
+  default boolean opensAnyPlace() {
+    return false;
+  }
+
   Discovery discover(Deployment deployment);
 
   /** The tables that can be told by their folders, which not every kind can. */

@@ -1,10 +1,11 @@
 package dev.lethe.table;
 
-import dev.lethe.contract.Contract;
 import dev.lethe.fault.Refusal;
 import dev.lethe.settings.Place;
 import dev.lethe.subject.Deployment;
+import dev.lethe.subject.TableScope;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
@@ -12,36 +13,27 @@ import java.util.ServiceLoader;
 import java.util.TreeMap;
 import java.util.function.Function;
 
-/** The engine's way to every table. The first connector that opens a table has it. */
+/** The way to every table. Of the connectors on the class path, the first that opens it has it. */
 public final class Connectors {
-  private static final Connectors INSTALLED =
-      new Connectors(
-          ServiceLoader.load(Connector.class, Connector.class.getClassLoader()).stream()
-              .map(ServiceLoader.Provider::get)
-              .toList());
+  private static final List<Connector> INSTALLED =
+      ServiceLoader.load(Connector.class, Connector.class.getClassLoader()).stream()
+          .map(ServiceLoader.Provider::get)
+          .sorted(Comparator.comparing(Connector::opensAnyPlace))
+          .toList();
 
-  private final List<Connector> connectors;
+  private Connectors() {}
 
-  public Connectors(List<Connector> connectors) {
-    this.connectors = connectors;
+  public static Table open(Deployment deployment, TableScope scope) {
+    return first(connector -> connector.open(deployment, scope.contract()), scope.name());
   }
 
-  /** Those on the class path. */
-  public static Connectors installed() {
-    return INSTALLED;
-  }
-
-  public Table open(Deployment deployment, Contract contract) {
-    return first(connector -> connector.open(deployment, contract), contract.table());
-  }
-
-  public Table open(Place place) {
+  public static Table open(Place place) {
     return first(connector -> connector.open(place), place.toString());
   }
 
-  public Discovery discover(Deployment deployment) {
+  public static Discovery discover(Deployment deployment) {
     Discovery all = new Discovery(new LinkedHashMap<>(), new TreeMap<>(), new ArrayList<>());
-    for (Connector connector : connectors) {
+    for (Connector connector : INSTALLED) {
       Discovery found = connector.discover(deployment);
       all.tables().putAll(found.tables());
       all.unlisted().putAll(found.unlisted());
@@ -50,26 +42,26 @@ public final class Connectors {
     return all;
   }
 
-  public TableFolders under(Place root) {
-    List<TableFolders> found = connectors.stream().map(one -> one.under(root)).toList();
+  public static TableFolders under(Place root) {
+    List<TableFolders> found = INSTALLED.stream().map(one -> one.under(root)).toList();
     return new TableFolders(
         found.stream().flatMap(some -> some.tables().stream()).toList(),
         found.stream().flatMap(some -> some.unlisted().stream()).distinct().toList());
   }
 
-  public void pin(Deployment deployment) {
-    connectors.forEach(connector -> connector.pin(deployment));
+  public static void pin(Deployment deployment) {
+    INSTALLED.forEach(connector -> connector.pin(deployment));
   }
 
   /** The clones of every kind. */
-  public Clones clones(Deployment deployment) {
+  public static Clones clones(Deployment deployment) {
     List<Clones> kinds =
-        connectors.stream().flatMap(connector -> connector.clones(deployment).stream()).toList();
+        INSTALLED.stream().flatMap(connector -> connector.clones(deployment).stream()).toList();
     return files -> kinds.stream().flatMap(kind -> kind.against(files).stream()).findFirst();
   }
 
-  private Table first(Function<Connector, Optional<Table>> open, String name) {
-    return connectors.stream()
+  private static Table first(Function<Connector, Optional<Table>> open, String name) {
+    return INSTALLED.stream()
         .flatMap(connector -> open.apply(connector).stream())
         .findFirst()
         .orElseThrow(

@@ -13,13 +13,9 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class MemoryConnector implements Connector {
   private final Map<Place, MemoryTable> tables = new ConcurrentHashMap<>();
 
-  /** For the engine, in the place of the installed ones. */
-  public Connectors alone() {
-    return new Connectors(List.of(this));
-  }
-
   /** Creates the table of a contract, with the columns that Lethe's own writer would give it. */
   public MemoryTable create(Deployment deployment, String name) {
+    Mounts.mount(deployment, this);
     Contract contract = deployment.table(name).contract();
     return table(deployment.folder(contract)).create(Schemas.of(contract));
   }

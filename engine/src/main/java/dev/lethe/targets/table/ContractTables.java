@@ -40,7 +40,6 @@ import java.util.stream.Stream;
 /** The tables that the contracts name. */
 public final class ContractTables implements TargetKind {
   private final Deployment deployment;
-  private final Connectors connectors;
   private final OpenTables tables;
   private final LedgerState book;
   private final Fences fences;
@@ -50,7 +49,6 @@ public final class ContractTables implements TargetKind {
 
   public ContractTables(
       Deployment deployment,
-      Connectors connectors,
       LedgerState book,
       Fences fences,
       TableCommits commits,
@@ -58,8 +56,7 @@ public final class ContractTables implements TargetKind {
       Cluster cluster) {
     this.cluster = cluster;
     this.deployment = deployment;
-    this.connectors = connectors;
-    this.tables = new OpenTables(deployment, connectors);
+    this.tables = new OpenTables(deployment);
     this.book = book;
     this.fences = fences;
     this.commits = commits;
@@ -69,7 +66,7 @@ public final class ContractTables implements TargetKind {
   @Override
   public List<Target> open(Query query) {
     if (!query.types().isEmpty()) {
-      connectors.pin(deployment);
+      Connectors.pin(deployment);
     }
     // One survey reads all the tables side by side, and one table's hashes can prove another's
     // salt.
@@ -79,8 +76,8 @@ public final class ContractTables implements TargetKind {
                 new TableSurvey(
                     deployment, query.types(), query.people(), query.byAge(), tables, cluster));
     Supplier<TableRecheck> recheck =
-        Suppliers.memoize(() -> new TableRecheck(deployment, connectors, book, query));
-    Clones clones = connectors.clones(deployment);
+        Suppliers.memoize(() -> new TableRecheck(deployment, book, query));
+    Clones clones = Connectors.clones(deployment);
     FreeNumbers numbers = new FreeNumbers(deployment);
     return deployment.tables().stream()
         .<Target>map(scope -> new TableTarget(scope, query, survey, recheck, clones, numbers))
@@ -94,7 +91,7 @@ public final class ContractTables implements TargetKind {
 
   @Override
   public List<Outcome.Gap> notCovered() {
-    Discovery found = connectors.discover(deployment);
+    Discovery found = Connectors.discover(deployment);
     return Stream.of(
             found.tables().values().stream().map(name -> new Outcome.Gap("no_contract", name)),
             found.unlisted().keySet().stream().map(name -> new Outcome.Gap("unlisted", name)),

@@ -28,6 +28,11 @@ public final class DeltaConnector implements Connector {
   }
 
   @Override
+  public boolean opensAnyPlace() {
+    return true;
+  }
+
+  @Override
   public Discovery discover(Deployment deployment) {
     return OtherTables.of(deployment);
   }

@@ -53,7 +53,7 @@ public final class SparkJobs implements Cluster {
       Map<String, R> answers = new HashMap<>();
       // No failure may reach Spark, which would log its text, and that can quote a value.
       try {
-        Snapshot snapshot = Connectors.installed().open(folder).at(version);
+        Snapshot snapshot = Connectors.open(folder).at(version);
         Function<Split, R> each = work.on(snapshot);
         for (Split file : snapshot.splits()) {
           if (identities.contains(file.identity())) {
