@@ -1,6 +1,6 @@
 package dev.lethe.catalog;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.lethe.text.JsonService.encoded;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Suppliers;
@@ -13,7 +13,6 @@ import dev.lethe.settings.Place;
 import dev.lethe.text.CatalogName;
 import dev.lethe.text.Certificates;
 import dev.lethe.text.JsonService;
-import java.net.URLEncoder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -344,9 +343,5 @@ public final class UnityCatalog {
                       + " and folder.");
       default -> new Refusal(refusal + "Check the server.");
     };
-  }
-
-  private static String encoded(String text) {
-    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
   }
 }

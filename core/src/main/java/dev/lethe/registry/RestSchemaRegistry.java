@@ -1,27 +1,22 @@
 package dev.lethe.registry;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.lethe.text.JsonService.encoded;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
-import dev.lethe.json.Json;
-import dev.lethe.text.HttpCalls;
+import dev.lethe.text.JsonService;
+import dev.lethe.text.JsonService.Answer;
 import java.net.URI;
-import java.net.URLEncoder;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
@@ -35,21 +30,17 @@ public final class RestSchemaRegistry implements SchemaRegistry {
 
   private static final Pattern CONTEXT = Pattern.compile(":\\.[^:]*:");
 
-  private record Answer(int status, JsonNode body) {}
-
   private final URI url;
-  private final Optional<String> authorization;
-  private final HttpClient http;
+  private final JsonService service;
   private final Map<SchemaId, WriterSchema> schemas = new ConcurrentHashMap<>();
   private final Map<String, SchemaRegistry> subjects = new ConcurrentHashMap<>();
 
   public RestSchemaRegistry(RegistryAccess access) {
-    HttpClient.Builder client =
-        HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT);
-    access.tls().ifPresent(client::sslContext);
+    Map<String, String> headers = new HashMap<>(Map.of("Accept", MEDIA_TYPE));
+    access.authorization().ifPresent(value -> headers.put("Authorization", value));
     this.url = access.url();
-    this.authorization = access.authorization();
-    this.http = client.build();
+    this.service =
+        new JsonService(access.tls(), headers, TIMEOUT, TIMEOUT.multipliedBy(2), this::unanswered);
   }
 
   @Override
@@ -104,7 +95,7 @@ public final class RestSchemaRegistry implements SchemaRegistry {
   }
 
   private Optional<JsonNode> fetch(String path) {
-    Answer answer = send(request(path));
+    Answer answer = service.get(url + path);
     // A bare 404 may come from a proxy or a wrong URL, and must not cost a record.
     return NOT_FOUND.contains(answer.body().path("error_code").asInt())
         ? Optional.empty()
@@ -147,12 +138,8 @@ public final class RestSchemaRegistry implements SchemaRegistry {
   @Override
   public int register(String topic, Schema schema) {
     String subject = topic + "-value";
-    String body = Json.write(Map.of("schema", schema.toString()));
     Answer answer =
-        send(
-            request(versions(subject))
-                .header("Content-Type", MEDIA_TYPE)
-                .POST(HttpRequest.BodyPublishers.ofString(body)));
+        service.post(url + versions(subject), MEDIA_TYPE, Map.of("schema", schema.toString()));
     if (answer.status() == 409 || answer.status() == 422) {
       throw new Refusal(
           "The registry refuses the schema for "
@@ -168,41 +155,14 @@ public final class RestSchemaRegistry implements SchemaRegistry {
     return "/subjects/" + encoded(subject) + "/versions";
   }
 
-  private static String encoded(String subject) {
-    return URLEncoder.encode(subject, UTF_8).replace("+", "%20");
-  }
-
-  private HttpRequest.Builder request(String path) {
-    return HttpRequest.newBuilder(URI.create(url + path))
-        .timeout(TIMEOUT)
-        .header("Accept", MEDIA_TYPE);
-  }
-
-  private Answer send(HttpRequest.Builder request) {
-    authorization.ifPresent(value -> request.header("Authorization", value));
-    try {
-      HttpResponse<String> response =
-          HttpCalls.send(
-              http, request.build(), HttpResponse.BodyHandlers.ofString(), TIMEOUT.multipliedBy(2));
-      return new Answer(response.statusCode(), parseBody(response.body()));
-    } catch (ExecutionException | TimeoutException failure) {
-      throw Faults.find(failure, SSLException.class).isPresent()
-          ? unavailable(
-              "has no certificate that is trusted",
-              "Check schema_registry.ca and schema_registry.url.")
-          : unavailable("does not answer");
-    } catch (InterruptedException interrupted) {
-      Thread.currentThread().interrupt();
-      throw unavailable("was not waited for");
+  private Unavailable unanswered(Exception failure) {
+    if (Faults.find(failure, SSLException.class).isPresent()) {
+      return unavailable(
+          "has no certificate that is trusted",
+          "Check schema_registry.ca and schema_registry.url.");
     }
-  }
-
-  private static JsonNode parseBody(String body) {
-    try {
-      return Json.read(body, JsonNode.class, "The answer");
-    } catch (Refusal notJson) {
-      return Json.object();
-    }
+    return unavailable(
+        failure instanceof InterruptedException ? "was not waited for" : "does not answer");
   }
 
   private JsonNode bodyWith(Answer answer, String field) {

@@ -1,7 +1,7 @@
 package dev.lethe.registry;
 
 import dev.lethe.fault.Backoff;
-import dev.lethe.fault.StopSignal;
+import dev.lethe.fault.Retry;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -56,22 +56,23 @@ final class SubjectSchemas implements SchemaRegistry {
 
   private synchronized Lookup ask(SchemaId id) {
     Long missed = missedAt.get(id);
-    if (missed != null && System.nanoTime() - missed < MISS_LIFE.toNanos()) {
+    if (missed == null) {
+      askPatiently(id);
+    } else if (System.nanoTime() - missed < MISS_LIFE.toNanos()) {
       return Lookup.Absent.NOT_YET;
+    } else {
+      settle(id);
     }
-    Lookup answer = missed == null ? askPatiently(id) : registry.lookUp(id, subject);
-    if (answer == Lookup.Absent.NOT_YET) {
+    if (!settled.containsKey(id)) {
       if (missedAt.size() == MOST_MISSES) {
         missedAt.clear();
       }
       missedAt.put(id, System.nanoTime());
-    } else if (settled.put(id, answer) == null && answer instanceof Lookup.Broken broken) {
-      LoggerFactory.getLogger(SubjectSchemas.class).warn("{}", broken.why());
     }
-    return answer;
+    return settled.getOrDefault(id, Lookup.Absent.NOT_YET);
   }
 
-  private Lookup askPatiently(SchemaId id) {
+  private void askPatiently(SchemaId id) {
     long began = System.nanoTime();
     if (began - minuteBegan > Duration.ofMinutes(1).toNanos()) {
       minuteBegan = began;
@@ -79,14 +80,21 @@ final class SubjectSchemas implements SchemaRegistry {
     }
     long allowed = Math.min(PATIENCE.toNanos(), WAITING_PER_MINUTE.toNanos() - waited);
     Backoff backoff = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(1));
-    Lookup answer = registry.lookUp(id, subject);
-    while (answer == Lookup.Absent.NOT_YET
-        && System.nanoTime() - began < allowed
-        && new StopSignal().pause(backoff.next())) {
-      answer = registry.lookUp(id, subject);
+    if (!Retry.until(Duration.ofNanos(allowed), backoff, () -> settle(id))) {
+      waited += System.nanoTime() - began;
     }
-    waited += answer == Lookup.Absent.NOT_YET ? System.nanoTime() - began : 0;
-    return answer;
+  }
+
+  /** False if the registry lacks the schema. */
+  private boolean settle(SchemaId id) {
+    Lookup answer = registry.lookUp(id, subject);
+    if (answer == Lookup.Absent.NOT_YET) {
+      return false;
+    }
+    if (settled.put(id, answer) == null && answer instanceof Lookup.Broken broken) {
+      LoggerFactory.getLogger(SubjectSchemas.class).warn("{}", broken.why());
+    }
+    return true;
   }
 
   @Override

@@ -2,7 +2,6 @@ package dev.lethe.suppression;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
@@ -96,13 +95,6 @@ public record Suppression(
   }
 
   public static boolean isOfANewerFormat(byte[] bytes) {
-    try {
-      return Json.read(new String(bytes, UTF_8), JsonNode.class, "The record")
-              .path("format")
-              .asLong()
-          > FORMAT;
-    } catch (Refusal notJson) {
-      return false;
-    }
+    return Json.readOrMissing(new String(bytes, UTF_8)).path("format").asLong() > FORMAT;
   }
 }

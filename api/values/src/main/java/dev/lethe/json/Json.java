@@ -3,6 +3,7 @@ package dev.lethe.json;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectWriter;
@@ -55,6 +56,15 @@ public final class Json {
       return value;
     } catch (JsonProcessingException failure) {
       throw new Refusal(what + " is not in the expected format", failure);
+    }
+  }
+
+  /** A missing node for text that is no JSON. */
+  public static JsonNode readOrMissing(String json) {
+    try {
+      return MAPPER.readTree(json);
+    } catch (JsonProcessingException notJson) {
+      return MAPPER.missingNode();
     }
   }
 

@@ -4,35 +4,34 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lethe.fault.Refusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 
-class HttpCallsTest {
+class JsonServiceTest {
   @Test
   void callWhoseBodyStallsIsEndedAndItsConnectionClosed() throws IOException {
     try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       CompletableFuture<String> heardUntilClosed =
           CompletableFuture.supplyAsync(() -> stall(server), work -> new Thread(work).start());
-      HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-      HttpRequest request =
-          HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + server.getLocalPort())).build();
+      JsonService service =
+          new JsonService(
+              Optional.empty(),
+              Map.of(),
+              Duration.ofMinutes(1),
+              Duration.ofSeconds(2),
+              failure -> new Refusal(failure.getClass().getSimpleName()));
 
-      assertThatThrownBy(
-              () ->
-                  HttpCalls.send(
-                      http, request, HttpResponse.BodyHandlers.ofString(), Duration.ofSeconds(2)))
-          .isInstanceOf(TimeoutException.class);
+      assertThatThrownBy(() -> service.get("http://127.0.0.1:" + server.getLocalPort()))
+          .hasMessage("TimeoutException");
       assertThat(heardUntilClosed).succeedsWithin(Duration.ofMinutes(1));
     }
   }
