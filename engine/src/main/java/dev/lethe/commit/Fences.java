@@ -1,15 +1,12 @@
 package dev.lethe.commit;
 
-import dev.lethe.request.EraserLedger;
-import dev.lethe.subject.Deployment;
+import dev.lethe.request.EraserTerm;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.CommitConflict;
-import dev.lethe.table.Compute;
 import dev.lethe.table.Fence;
 import dev.lethe.table.Snapshot;
 import dev.lethe.table.Table;
 import dev.lethe.table.TableMarks;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -18,25 +15,21 @@ import java.util.Map;
 public final class Fences {
   private static final int ATTEMPTS = 50;
 
-  private final EraserLedger ledger;
-  private final Compute compute;
-  private final Clock clock;
+  private final EraserTerm term;
 
-  public Fences(EraserLedger ledger, Compute compute, Clock clock) {
-    this.ledger = ledger;
-    this.compute = compute;
-    this.clock = clock;
+  public Fences(EraserTerm term) {
+    this.term = term;
   }
 
   /** Whether one of our sinks may be writing to the table, under these settings or others. */
-  public static boolean isStreamed(Deployment deployment, TableScope scope, Snapshot snapshot) {
-    return deployment.settings().streams().containsKey(scope.name())
+  public boolean isStreamed(TableScope scope, Snapshot snapshot) {
+    return term.settings().streams().containsKey(scope.name())
         || TableMarks.of(snapshot).filter(TableMarks::hasOurWriter).isPresent();
   }
 
   /** A fence with no pause, for a commit that sets it beside its own changes. */
   public Fence withNoPause() {
-    return new Fence(ledger.epoch(), ledger.book().suppressionsEnd(), null);
+    return new Fence(term.ledger().epoch(), term.book().suppressionsEnd(), null);
   }
 
   /** Fences a table and ends any pause. Answers a snapshot at or after the fence. */
@@ -46,17 +39,17 @@ public final class Fences {
 
   /** Fences a table, asks our sink to keep away for a while, and sets other properties with it. */
   public Snapshot fence(Table table, Duration pause, Map<String, String> others) {
-    long suppressions = ledger.book().suppressionsEnd();
+    long suppressions = term.book().suppressionsEnd();
     for (int attempt = 1; ; attempt++) {
       Snapshot snapshot = table.require();
       // After the snapshot: a successor is in the ledger before it is in any table, and the commit
       // below lands on this snapshot or not at all.
-      ledger.confirmActive();
-      Instant pausedUntil = pause.isZero() ? null : clock.instant().plus(pause);
+      term.ledger().confirmActive();
+      Instant pausedUntil = pause.isZero() ? null : term.now().plus(pause);
       try {
         table
-            .writer(compute)
-            .fence(snapshot, new Fence(ledger.epoch(), suppressions, pausedUntil), others);
+            .writer(term.compute())
+            .fence(snapshot, new Fence(term.ledger().epoch(), suppressions, pausedUntil), others);
         return table.require();
       } catch (CommitConflict conflict) {
         if (attempt == ATTEMPTS) {

@@ -1,16 +1,13 @@
 package dev.lethe.commit;
 
-import static java.util.Objects.requireNonNullElseGet;
-
 import dev.lethe.fault.Faults;
-import dev.lethe.fault.Interrupted;
 import dev.lethe.fault.Refusal;
 import dev.lethe.folder.CopyFolder;
 import dev.lethe.folder.FileReading;
 import dev.lethe.folder.OldFiles;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Reason;
-import dev.lethe.request.EraserLedger;
+import dev.lethe.request.EraserTerm;
 import dev.lethe.request.Step;
 import dev.lethe.store.Listing;
 import dev.lethe.store.Store;
@@ -19,35 +16,25 @@ import dev.lethe.subject.TableScope;
 import dev.lethe.table.Clones;
 import dev.lethe.table.Connectors;
 import dev.lethe.targets.Blocked;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
-/**
- * Keeps the ledger's counts true to the files, whenever a crash comes. Each file is one rewrite.
- */
+/** Makes the announced rewrites of a folder's files. Each file is one rewrite. */
 public final class FileCommits {
-  private final Map<String, Boolean> ended = new ConcurrentHashMap<>();
+  private final Rewrites rewrites;
   private final Deployment deployment;
-  private final EraserLedger ledger;
-  private final Consumer<Step> reached;
+  private final EraserTerm term;
   private final Consumer<String> oldFilesChanged;
 
   /** It looks once for each pass, and only if a Parquet file is rewritten. */
   private volatile Clones clones;
 
-  public FileCommits(
-      Deployment deployment,
-      EraserLedger ledger,
-      Consumer<Step> reached,
-      Consumer<String> oldFilesChanged) {
-    this.deployment = deployment;
-    this.ledger = ledger;
-    this.reached = reached;
+  public FileCommits(EraserTerm term, Consumer<String> oldFilesChanged) {
+    this.term = term;
+    this.deployment = term.deployment();
+    this.rewrites = new Rewrites(term);
     this.oldFilesChanged = oldFilesChanged;
     this.clones = Connectors.clones(deployment);
   }
@@ -76,12 +63,11 @@ public final class FileCommits {
                 if (begun.shares().isEmpty() && begun.rowsExpired() == 0) {
                   return false;
                 }
-                ledger.announce(begun);
-                reached.accept(Step.REWRITE_BEGUN);
+                rewrites.announce(begun);
                 return true;
               });
-      reached.accept(Step.REWRITTEN);
-      ended.put(rewriteId, committed);
+      term.reach(Step.REWRITTEN);
+      rewrites.end(rewriteId, committed);
     } finally {
       oldFilesChanged.accept(scope.name());
     }
@@ -101,7 +87,7 @@ public final class FileCommits {
 
   public void removeOldFiles(TableScope scope) {
     settleAll();
-    ledger.confirm();
+    term.ledger().confirm();
     oldFilesChanged.accept(scope.name());
     try {
       CopyFolder.of(deployment, scope).oldFiles().remove();
@@ -111,31 +97,11 @@ public final class FileCommits {
   }
 
   public void settleAll() {
-    List<Event> ends = new ArrayList<>();
-    for (Event.RewriteBegun begun : ledger.book().openRewrites()) {
-      try {
-        deployment
-            .findFolder(begun.table())
-            .ifPresent(
-                scope ->
-                    ends.add(
-                        new Event.RewriteEnded(
-                            begun.rewriteId(),
-                            requireNonNullElseGet(
-                                ended.get(begun.rewriteId()),
-                                () ->
-                                    CopyFolder.of(deployment, scope)
-                                        .wasCommitted(
-                                            begun.rewriteId(), deployment.keys().evidence())))));
-      } catch (RuntimeException failure) {
-        // It stays open, and keeps that folder incomplete.
-        Interrupted.rethrow(failure);
-      }
-    }
-    if (!ends.isEmpty()) {
-      ledger.record(ends);
-    }
-    ended.clear();
+    rewrites.settle(
+        deployment.folders(),
+        (scope, begun) ->
+            CopyFolder.of(deployment, scope)
+                .wasCommitted(begun.rewriteId(), deployment.keys().evidence()));
     clones = Connectors.clones(deployment);
   }
 }

@@ -1,53 +1,32 @@
 package dev.lethe.commit;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.lethe.fault.Interrupted;
 import dev.lethe.ledger.Event;
-import dev.lethe.request.EraserLedger;
+import dev.lethe.request.EraserTerm;
 import dev.lethe.request.Step;
-import dev.lethe.subject.Deployment;
 import dev.lethe.table.CommitConflict;
 import dev.lethe.table.Connectors;
 import dev.lethe.table.History;
 import dev.lethe.table.Rewrite;
 import dev.lethe.table.RewriteFailure;
 import dev.lethe.table.Table;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 
-/** Keeps the ledger's counts true to the tables' logs, whenever a crash comes. */
+/** Makes the announced rewrites of tables, and finds out from their logs what became of them. */
 public final class TableCommits {
-  /** Whether each rewrite of this eraser was committed, until the ledger has that. */
-  private final Map<String, Boolean> ended = new ConcurrentHashMap<>();
+  private final EraserTerm term;
+  private final Rewrites rewrites;
 
-  private final Deployment deployment;
-  private final EraserLedger ledger;
-  private final Fences fences;
-
-  private final Consumer<Step> reached;
-
-  public TableCommits(
-      Deployment deployment, EraserLedger ledger, Fences fences, Consumer<Step> reached) {
-
-    this.deployment = deployment;
-    this.ledger = ledger;
-    this.fences = fences;
-
-    this.reached = reached;
+  public TableCommits(EraserTerm term) {
+    this.term = term;
+    this.rewrites = new Rewrites(term);
   }
 
   /**
    * Announces a rewrite and makes it. Answers its version. {@link #settleAll} records the outcome.
    */
   public OptionalLong commit(Table table, Event.RewriteBegun begun, Runnable rewrite) {
-    ledger.announce(begun);
-    reached.accept(Step.REWRITE_BEGUN);
+    rewrites.announce(begun);
     try {
       rewrite.run();
     } catch (CommitConflict | RewriteFailure failure) {
@@ -59,36 +38,14 @@ public final class TableCommits {
       }
       return landed;
     }
-    reached.accept(Step.REWRITTEN);
+    term.reach(Step.REWRITTEN);
     return end(table, begun, true);
   }
 
-  /**
-   * Records what became of every announced rewrite, this eraser's or a predecessor's, in one
-   * append.
-   */
   public void settleAll() {
-    List<Event> ends = new ArrayList<>();
-    for (Event.RewriteBegun begun : ledger.book().openRewrites()) {
-      if (deployment.findFolder(begun.table()).isPresent()) {
-        continue;
-      }
-      try {
-        if (!ended.containsKey(begun.rewriteId())) {
-          end(Connectors.open(deployment, deployment.table(begun.table())), begun, false);
-        }
-        ends.add(
-            new Event.RewriteEnded(
-                begun.rewriteId(), requireNonNull(ended.get(begun.rewriteId()))));
-      } catch (RuntimeException failure) {
-        // It stays open, and keeps that table incomplete.
-        Interrupted.rethrow(failure);
-      }
-    }
-    if (!ends.isEmpty()) {
-      ledger.record(ends);
-    }
-    ended.clear();
+    rewrites.settle(
+        term.deployment().tables(),
+        (scope, begun) -> end(Connectors.open(term.deployment(), scope), begun, false).isPresent());
   }
 
   /**
@@ -99,12 +56,12 @@ public final class TableCommits {
     Optional<History.Change> first = table.history().firstChange(begun.version());
     if (first.isEmpty() && !isOver && table.current().isPresent()) {
       // It could still land, and after a fence it cannot.
-      fences.fence(table);
+      new Fences(term).fence(table);
       return end(table, begun, true);
     }
     boolean committed =
         first.filter(commit -> Rewrite.label(begun.rewriteId()).equals(commit.label())).isPresent();
-    ended.put(begun.rewriteId(), committed);
+    rewrites.end(begun.rewriteId(), committed);
     return committed ? OptionalLong.of(first.orElseThrow().version()) : OptionalLong.empty();
   }
 }

@@ -9,10 +9,13 @@ import dev.lethe.hold.ActiveHolds;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
+import dev.lethe.proof.DeepSearch;
+import dev.lethe.proof.LakeSearch;
 import dev.lethe.purge.PurgeQueue;
 import dev.lethe.purge.TopicWatch;
 import dev.lethe.recheck.RecheckJob;
 import dev.lethe.request.EraserLedger;
+import dev.lethe.request.EraserTerm;
 import dev.lethe.request.LedgerState;
 import dev.lethe.request.Lifecycle;
 import dev.lethe.request.RequestState;
@@ -21,16 +24,17 @@ import dev.lethe.request.SealedIds;
 import dev.lethe.retention.RetentionDeletions;
 import dev.lethe.shredding.KeyRotationJob;
 import dev.lethe.subject.Deployment;
+import dev.lethe.targets.ErasedPeople;
 import dev.lethe.targets.TargetKind;
+import dev.lethe.targets.folder.CopyFolders;
+import dev.lethe.targets.table.ContractTables;
 import dev.lethe.topic.TopicOffsets;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -44,9 +48,9 @@ public final class EraserLoop {
   private static final Duration SWEEP_EVERY = Duration.ofSeconds(30);
 
   private final Deployment deployment;
-  private final Clock clock;
+  private final EraserTerm term;
   private final EraserLedger ledger;
-  private final Supplier<ErasurePass> erasure;
+  private final DeepSearch deepSearch;
   private final RecheckJob rechecks;
   private final LedgerState book;
   private final Inbox inbox;
@@ -70,27 +74,22 @@ public final class EraserLoop {
 
   private Instant nextSweep = Instant.MIN;
 
-  public EraserLoop(
-      Deployment deployment,
-      Clock clock,
-      EraserLedger ledger,
-      Wiring parts,
-      TopicOffsets topics,
-      Inbox inbox) {
-    this.deployment = deployment;
-    this.clock = clock;
-    this.ledger = ledger;
-    this.book = ledger.book();
+  public EraserLoop(EraserTerm term, TopicOffsets topics, Inbox inbox) {
+    this.term = term;
+    this.deployment = term.deployment();
+    this.ledger = term.ledger();
+    this.book = term.book();
     this.inbox = inbox;
     this.contracts = deployment.digest();
-    this.exports = new StoredExports(deployment.settings());
-    this.erasure = parts::erasurePass;
-    this.rechecks = parts.rechecks();
-    this.purges = parts.purges();
-    this.retention = parts.retention();
-    this.targets = parts.targets();
-    this.topicWatch = new TopicWatch(deployment.settings(), clock, ledger, topics);
-    this.rolls = parts.rolls();
+    this.exports = new StoredExports(term.settings());
+    this.targets = TargetKind.allOf(List.of(new ContractTables(term), new CopyFolders(term)));
+    this.deepSearch =
+        term.settings().erasure().deepSearch() ? new LakeSearch(deployment) : DeepSearch.OFF;
+    this.rechecks = new RecheckJob(term, targets);
+    this.purges = new PurgeQueue(term, targets);
+    this.retention = new RetentionDeletions(term, targets);
+    this.topicWatch = new TopicWatch(term, topics);
+    this.rolls = new KeyRotationJob(deployment, term.clock(), ledger, new ErasedPeople(term));
     // A predecessor may have died between its last entry and the removal of the ids.
     SealedIds sealed = new SealedIds(deployment);
     book.recent().stream()
@@ -163,7 +162,7 @@ public final class EraserLoop {
   }
 
   private void erase() {
-    Instant now = clock.instant();
+    Instant now = term.now();
     List<RequestState> due =
         Lifecycle.Work.ERASE.owedIn(book).stream()
             .filter(state -> !onlyWaits(state, now) && retries.isDue(attempt(state), now))
@@ -171,13 +170,13 @@ public final class EraserLoop {
     if (due.isEmpty()) {
       return;
     }
-    erasure.get().run(due);
-    exports.sweep(book, clock.instant());
+    new ErasurePass(term, targets, deepSearch).run(due);
+    exports.sweep(book, term.now());
     for (RequestState state : due) {
       if (state.status().isWaiting()) {
         planned.add(state.id());
       } else if (state.status().isPending()) {
-        retries.later(attempt(state), clock.instant());
+        retries.later(attempt(state), term.now());
       } else {
         retries.forget(attempt(state));
       }
@@ -206,7 +205,7 @@ public final class EraserLoop {
 
   private void recheck() {
     List<String> asked = book.rechecksAsked();
-    if (asked.isEmpty() && clock.instant().isBefore(nextRecheck)) {
+    if (asked.isEmpty() && term.now().isBefore(nextRecheck)) {
       return;
     }
     Event.Rechecked result = rechecks.run(asked);
@@ -236,11 +235,11 @@ public final class EraserLoop {
             .anyMatch(table -> !book.lastChecked(table.table()).equals(Optional.of(table)))) {
       ledger.record(List.of(result));
     }
-    nextRecheck = clock.instant().plus(deployment.settings().erasure().recheck());
+    nextRecheck = term.now().plus(deployment.settings().erasure().recheck());
   }
 
   private void sweep() {
-    Instant now = clock.instant();
+    Instant now = term.now();
     if (now.isAfter(nextSweep)) {
       // An eraser that has been paused does not know its successor's requests.
       ledger.confirm();
@@ -248,7 +247,7 @@ public final class EraserLoop {
           .sweep(
               book.unfinished(Status::isPending).stream().map(RequestState::request).toList(),
               now.minus(Duration.ofMinutes(10)));
-      exports.sweep(book, clock.instant());
+      exports.sweep(book, term.now());
       nextSweep = now.plus(SWEEP_EVERY);
     }
   }

@@ -17,7 +17,7 @@ import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Reason;
 import dev.lethe.record.RecordDecoder;
 import dev.lethe.registry.SchemaRegistry;
-import dev.lethe.request.EraserLedger;
+import dev.lethe.request.EraserTerm;
 import dev.lethe.request.Incoming;
 import dev.lethe.request.RequestParser;
 import dev.lethe.request.RequestState;
@@ -25,13 +25,11 @@ import dev.lethe.request.Retries;
 import dev.lethe.request.SealedIds;
 import dev.lethe.request.Step;
 import dev.lethe.search.Obstacle;
-import dev.lethe.settings.Settings;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.targets.Blocked;
 import dev.lethe.topic.Message;
 import dev.lethe.topic.Topics;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -40,7 +38,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -58,29 +55,17 @@ public final class Inbox {
   private static final int MOST_RETAKEN_AT_ONCE = 10;
 
   private final Deployment deployment;
-  private final Clock clock;
-  private final EraserLedger ledger;
-  private final Consumer<Step> reached;
-  private final Settings settings;
+  private final EraserTerm term;
   private final RecordDecoder decoder;
   private final RequestFeed feed;
   private final Retries retries = new Retries(Duration.ofSeconds(5));
   private @Nullable Instant waitingSince;
 
-  public Inbox(
-      Deployment deployment,
-      Clock clock,
-      EraserLedger ledger,
-      RequestFeed feed,
-      SchemaRegistry registry,
-      Consumer<Step> reached) {
-    this.deployment = deployment;
-    this.clock = clock;
-    this.ledger = ledger;
-    this.reached = reached;
-    this.settings = deployment.settings();
+  public Inbox(EraserTerm term, RequestFeed feed, SchemaRegistry registry) {
+    this.term = term;
+    this.deployment = term.deployment();
     this.decoder =
-        new RecordDecoder(registry, Topics.of(settings).requests())
+        new RecordDecoder(registry, Topics.of(term.settings()).requests())
             .identifyingBy(List.of(new FieldPath(List.of("subject_ids"))));
     this.feed = feed;
   }
@@ -102,16 +87,16 @@ public final class Inbox {
     }
     retake(events);
     if (took || !events.isEmpty()) {
-      reached.accept(Step.SEALED);
-      ledger.record(List.copyOf(events.values()));
-      reached.accept(Step.ACCEPTED);
+      term.reach(Step.SEALED);
+      term.ledger().record(List.copyOf(events.values()));
+      term.reach(Step.ACCEPTED);
     }
     feed.commit();
   }
 
   private void record(RequestFeed.Expired lost, Map<String, Event> events) {
     String id = madeUpId(lost.partition(), -lost.to());
-    if (ledger.book().find(id).isPresent()) {
+    if (term.book().find(id).isPresent()) {
       return;
     }
     String note =
@@ -139,7 +124,7 @@ public final class Inbox {
 
   private Incoming read(Message record) {
     return RequestParser.parse(
-        settings, decoder, record.value(), record.schemaId(), madeUpId(record));
+        term.settings(), decoder, record.value(), record.schemaId(), madeUpId(record));
   }
 
   private Optional<Incoming> readOrWait(Message record, boolean othersWait) {
@@ -148,7 +133,7 @@ public final class Inbox {
       waitingSince = null;
       return Optional.of(incoming);
     } catch (SchemaRegistry.Unavailable down) {
-      Instant now = clock.instant();
+      Instant now = term.now();
       if (waitingSince == null) {
         LOG.warn("A request waits: {}", Faults.describe(down));
         waitingSince = now;
@@ -166,7 +151,7 @@ public final class Inbox {
   }
 
   private void admit(Message record, Incoming incoming, Map<String, Event> events) {
-    if (ledger.book().find(incoming.requestId()).isPresent()
+    if (term.book().find(incoming.requestId()).isPresent()
         || events.containsKey(incoming.requestId())) {
       LOG.info(
           "The request at offset {} repeats an earlier request_id, so it is the same request.",
@@ -200,9 +185,9 @@ public final class Inbox {
 
   /** Reads again the requests whose schema the registry did not have. */
   private void retake(Map<String, Event> events) {
-    Instant now = clock.instant();
+    Instant now = term.now();
     for (RequestState unread :
-        ledger.book().unreadSince(now.minus(settings.erasure().due())).stream()
+        term.book().unreadSince(now.minus(term.settings().erasure().due())).stream()
             .filter(
                 state ->
                     state.outcome().reason() == Reason.UNKNOWN_SCHEMA
@@ -246,7 +231,7 @@ public final class Inbox {
   private Event accept(Incoming.Request request, Map<String, Event> arrivedWithIt) {
     RequestSubjects identity;
     try {
-      identity = RequestSubjects.of(deployment, ledger.book(), request);
+      identity = RequestSubjects.of(deployment, term.book(), request);
     } catch (RuntimeException failure) {
       Interrupted.rethrow(failure);
       if (request.link() == null) {
@@ -283,7 +268,7 @@ public final class Inbox {
                     + subjects.stream().map(SubjectRef::hex).collect(joining(",")));
     String planId = request.dryRun() ? null : request.planId();
     Instant requestedAt =
-        requireNonNullElse(request.requestedAt(), clock.instant()).truncatedTo(ChronoUnit.MILLIS);
+        requireNonNullElse(request.requestedAt(), term.now()).truncatedTo(ChronoUnit.MILLIS);
     Event.Accepted accepted =
         new Event.Accepted(
             request.requestId(),
@@ -297,10 +282,10 @@ public final class Inbox {
             identity.ids().stream().anyMatch(id -> id.strip().matches("\\p{XDigit}{32,128}")),
             planId,
             requestedAt,
-            request.dryRun() ? null : requestedAt.plus(settings.erasure().due()),
+            request.dryRun() ? null : requestedAt.plus(term.settings().erasure().due()),
             identity.byLink());
     Optional<Outcome> refusal =
-        requestedAt.isAfter(clock.instant().plus(CLOCK_SKEW))
+        requestedAt.isAfter(term.now().plus(CLOCK_SKEW))
             ? Optional.of(
                 Outcome.rejected(
                     Reason.MALFORMED,
@@ -328,7 +313,7 @@ public final class Inbox {
   private Optional<Event.Accepted> plan(String id, Map<String, Event> arrivedWithIt) {
     return (arrivedWithIt.get(id) instanceof Event.Accepted plan
             ? Optional.of(plan)
-            : ledger.book().find(id).flatMap(RequestState::accepted))
+            : term.book().find(id).flatMap(RequestState::accepted))
         .filter(Event.Accepted::dryRun);
   }
 

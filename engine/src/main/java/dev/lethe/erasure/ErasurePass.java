@@ -5,7 +5,7 @@ import dev.lethe.fault.Interrupted;
 import dev.lethe.hold.ActiveHolds;
 import dev.lethe.ledger.Reason;
 import dev.lethe.proof.DeepSearch;
-import dev.lethe.request.EraserLedger;
+import dev.lethe.request.EraserTerm;
 import dev.lethe.request.Lifecycle;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.SealedIds;
@@ -24,7 +24,6 @@ import dev.lethe.targets.Job;
 import dev.lethe.targets.Search;
 import dev.lethe.targets.Target;
 import dev.lethe.targets.TargetKind;
-import java.time.Clock;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -32,7 +31,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
@@ -40,40 +38,27 @@ import java.util.stream.Collectors;
  */
 public final class ErasurePass {
   private final Deployment deployment;
-  private final Clock clock;
-  private final EraserLedger ledger;
+  private final EraserTerm term;
   private final ErasedPeople erased;
   private final TargetKind kinds;
   private final DeepSearch deepSearch;
-  private final SuppressionPublisher suppressing;
-  private final Consumer<Step> reached;
   private final ActiveHolds holds;
 
-  public ErasurePass(
-      Deployment deployment,
-      Clock clock,
-      EraserLedger ledger,
-      ErasedPeople erased,
-      TargetKind kinds,
-      DeepSearch deepSearch,
-      SuppressionPublisher suppressing,
-      Consumer<Step> reached) {
-    this.deepSearch = deepSearch;
-    this.deployment = deployment;
-    this.clock = clock;
-    this.ledger = ledger;
-    this.erased = erased;
+  /** A pass reads the holds when it is made, so each run needs a new one. */
+  public ErasurePass(EraserTerm term, TargetKind kinds, DeepSearch deepSearch) {
+    this.term = term;
+    this.deployment = term.deployment();
+    this.erased = new ErasedPeople(term);
     this.kinds = kinds;
-    this.suppressing = suppressing;
-    this.reached = reached;
-    this.holds = new ActiveHolds(deployment, ledger);
+    this.deepSearch = deepSearch;
+    this.holds = new ActiveHolds(deployment, term.ledger());
   }
 
   /** Safe to start again after a failure at any point. */
   public void run(List<RequestState> requests) {
     kinds.settle();
-    RequestValidator screening = new RequestValidator(deployment, ledger, erased);
-    List<Job> jobs = screening.open(requests);
+    RequestValidator validator = new RequestValidator(term);
+    List<Job> jobs = validator.open(requests);
     if (jobs.isEmpty()) {
       return;
     }
@@ -81,19 +66,19 @@ public final class ErasurePass {
     jobs.forEach(
         job ->
             Lifecycle.of(job.state())
-                .waitsAs(deployment.settings().erasure(), contracts, clock.instant())
+                .waitsAs(deployment.settings().erasure(), contracts, term.now())
                 .ifPresent(job::waitAs));
     LinkLearner links = new LinkLearner(deployment);
     links.learn(jobs);
-    reached.accept(Step.LINKS_SEALED);
+    term.reach(Step.LINKS_SEALED);
 
     List<Target> targets = search(jobs);
     eraseAndRecord(jobs.stream().filter(Job::isPlan).toList(), targets);
 
     List<Job> applies =
-        screening.rejectBulk(jobs.stream().filter(job -> !job.isPlan()).toList(), targets, holds);
+        validator.rejectBulk(jobs.stream().filter(job -> !job.isPlan()).toList(), targets, holds);
     chooseStandIns(applies);
-    suppressing.publish(applies, holds);
+    new SuppressionPublisher(term).publish(applies, holds);
     links.learnLateArrivals(applies, targets);
     eraseAndRecord(applies, targets);
   }
@@ -121,7 +106,7 @@ public final class ErasurePass {
     Set<SubjectRef> matched = new HashSet<>();
     for (Target target : targets) {
       if (target.search() instanceof Search.Found found) {
-        matched.addAll(found.matched(everyone));
+        matched.addAll(found.matches().subjects(everyone));
       }
     }
     jobs.forEach(job -> job.found(matched));
@@ -140,14 +125,16 @@ public final class ErasurePass {
     kinds.settle();
     OutcomeJudge outcomes = new OutcomeJudge(deployment, holds, jobs);
     turns.forEach(turn -> turn.report(outcomes));
-    try (KeyDeletions keys = new KeyDeletions(deployment, ledger, erased)) {
+    try (KeyDeletions keys = new KeyDeletions(deployment, term.ledger(), erased)) {
       jobs.stream()
           .filter(job -> job.type().personKeys())
           .forEach(job -> outcomes.keysLeft(job, keys.run(job, searches(job, turns), holds)));
     }
-    ledger.decide(
-        outcomes.evidence(UncoveredPlaces.of(deployment, targets, kinds), deepSearch.search(jobs)));
-    reached.accept(Step.RECORDED);
+    term.ledger()
+        .decide(
+            outcomes.evidence(
+                UncoveredPlaces.of(deployment, targets, kinds), deepSearch.search(jobs)));
+    term.reach(Step.RECORDED);
     SealedIds sealed = new SealedIds(deployment);
     jobs.stream()
         .map(Job::state)
@@ -197,10 +184,10 @@ public final class ErasurePass {
               holds);
       try {
         erasure.fence();
-        reached.accept(Step.FENCED);
+        term.reach(Step.FENCED);
         erasure.erase(failures::put);
         erasure.verify();
-        reached.accept(Step.VERIFIED);
+        term.reach(Step.VERIFIED);
       } catch (RuntimeException failure) {
         Interrupted.rethrow(failure);
         Obstacle why =
@@ -225,7 +212,7 @@ public final class ErasurePass {
 
     private void noteWhoMustWait(Search.Found found) {
       Optional<Obstacle> unsettled =
-          ledger.book().openRewrites().stream()
+          term.book().openRewrites().stream()
               .filter(begun -> begun.table().equals(target.name()))
               .findAny()
               .map(

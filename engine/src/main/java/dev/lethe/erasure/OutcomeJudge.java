@@ -135,9 +135,7 @@ final class OutcomeJudge {
     Outcome counts = counts(job, target, tally).withVersions(before, last.version());
     List<String> notes = new ArrayList<>(reach.notes());
     notes.addAll(OutcomeNotes.of(deployment, job, table, last));
-    if (job.isPlan() && table.contract().erasure() != ErasureStrategy.NOT_APPLICABLE) {
-      last.changes(job).ifPresent(notes::add);
-    }
+
     BiFunction<Status, Obstacle, Outcome> because =
         (status, why) ->
             counts.as(

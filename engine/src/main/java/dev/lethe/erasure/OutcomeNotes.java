@@ -1,16 +1,27 @@
 package dev.lethe.erasure;
 
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Sets;
+import dev.lethe.contract.Contract;
 import dev.lethe.contract.ErasureStrategy;
+import dev.lethe.contract.Field;
 import dev.lethe.ledger.Event;
+import dev.lethe.search.Match;
+import dev.lethe.search.Matches;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableLocator;
 import dev.lethe.subject.TableScope;
+import dev.lethe.subject.Verdict;
+import dev.lethe.table.ContractDrift;
 import dev.lethe.targets.Job;
 import dev.lethe.targets.Search;
 import dev.lethe.text.Words;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** What a reader of a table's outcome should know, whatever its status. */
 final class OutcomeNotes {
@@ -19,7 +30,9 @@ final class OutcomeNotes {
   static List<String> of(Deployment deployment, Job job, TableScope table, Search.Found found) {
     List<String> notes =
         new ArrayList<>(table.hasRowsOf(job.type()) ? ofStrategy(table) : List.of());
-    found.undeclared().ifPresent(notes::add);
+    if (!found.undeclared().isEmpty()) {
+      notes.add(ContractDrift.undeclaredNote(found.undeclared()));
+    }
     inCatalog(deployment, table).ifPresent(notes::add);
     table.keyColumns(job.type()).stream()
         .filter(key -> key.isHashedPhone(deployment))
@@ -49,6 +62,9 @@ final class OutcomeNotes {
                         + ". If it names the same person, add it to 'owns' of "
                         + job.type().name()
                         + "."));
+    if (job.isPlan() && table.contract().erasure() != ErasureStrategy.NOT_APPLICABLE) {
+      ofPlan(found.matches(), job).ifPresent(notes::add);
+    }
     return notes;
   }
 
@@ -108,5 +124,37 @@ final class OutcomeNotes {
       notes.add("A row that also names another subject is nullified, not deleted.");
     }
     return notes;
+  }
+
+  /** Every column is named, because one of them can be a key that nobody marked as personal. */
+  private static Optional<String> ofPlan(Matches matches, Job job) {
+    Set<Field> fields = new HashSet<>();
+    boolean deletes = false;
+    for (Match match : matches.all()) {
+      Verdict verdict = matches.judge().verdict(match.key(), job);
+      if (verdict != null && verdict.delete()) {
+        deletes = true;
+      } else if (verdict != null) {
+        fields.addAll(Sets.intersection(verdict.erase(), match.mayHold()));
+        fields.addAll(verdict.unlink().keySet());
+        fields.addAll(verdict.newText().keySet());
+      }
+    }
+    if (fields.isEmpty()) {
+      return deletes ? Optional.of("An apply deletes whole rows.") : Optional.empty();
+    }
+    Contract contract = matches.judge().scope().contract();
+    return Optional.of(
+        fields.stream()
+            .map(field -> field.path() + (contract.isPrimaryKey(field) ? " (the primary key)" : ""))
+            .distinct()
+            .sorted()
+            .collect(
+                joining(
+                    ", ",
+                    deletes
+                        ? "An apply deletes some rows, and in others changes "
+                        : "An apply changes ",
+                    ".")));
   }
 }

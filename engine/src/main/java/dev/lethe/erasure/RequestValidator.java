@@ -9,6 +9,7 @@ import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Reason;
 import dev.lethe.link.IdColumns;
 import dev.lethe.request.EraserLedger;
+import dev.lethe.request.EraserTerm;
 import dev.lethe.request.Lifecycle;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.SealedIds;
@@ -40,10 +41,10 @@ final class RequestValidator {
   private final IdentifierForms terms;
   private final Map<SubjectType, IdColumns> idColumns = new HashMap<>();
 
-  RequestValidator(Deployment deployment, EraserLedger ledger, ErasedPeople erased) {
-    this.deployment = deployment;
-    this.ledger = ledger;
-    this.erased = erased;
+  RequestValidator(EraserTerm term) {
+    this.deployment = term.deployment();
+    this.ledger = term.ledger();
+    this.erased = new ErasedPeople(term);
     this.sealed = new SealedIds(deployment);
     this.terms = new IdentifierForms(deployment);
   }

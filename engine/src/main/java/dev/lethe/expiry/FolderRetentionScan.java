@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Measures the records of a folder against a cutoff. One with no time of its own has its file's.
@@ -29,13 +28,9 @@ public final class FolderRetentionScan {
   private final CopyFolder folder;
   private final RawRecords raw;
   private final HeldSubjects holds;
-  private final Instant cutoff;
+  private final AgeCounts counts;
   private final List<Store.Item> withExpired = new ArrayList<>();
   private final List<String> problems = new ArrayList<>();
-  private long rows;
-  private long expired;
-  private long held;
-  private @Nullable Instant oldest;
 
   public FolderRetentionScan(
       Deployment deployment, TableScope scope, Instant cutoff, List<Holds.Hold> active) {
@@ -43,7 +38,7 @@ public final class FolderRetentionScan {
     this.folder = CopyFolder.of(deployment, scope);
     this.raw = new RawRecords(scope, new IdentifierForms(deployment));
     this.holds = new HeldSubjects(deployment, active);
-    this.cutoff = cutoff;
+    this.counts = new AgeCounts(scope, cutoff);
     if (!folder.exists()) {
       throw new Refusal("There is no such folder. Create it, or mend 'copies' in the settings.");
     }
@@ -57,33 +52,25 @@ public final class FolderRetentionScan {
   }
 
   private void measure(Store.Item file) {
-    long before = deletable();
+    long before = counts.deletable();
     Supplier<Instant> written = Suppliers.memoize(() -> folder.writtenAt(file));
     FileReading reading =
         new FileReading(
             raw,
             record -> {
-              Instant age = raw.age(record).orElseGet(written);
-              rows++;
-              oldest = oldest == null || age.isBefore(oldest) ? age : oldest;
-              expired += age.isBefore(cutoff) ? 1 : 0;
-              held += age.isBefore(cutoff) && isHeld(record) ? 1 : 0;
+              counts.add(raw.age(record).orElseGet(written), () -> isHeld(record));
               return FileReading.Change.NONE;
             });
     folder.read(file, reading);
     reading.blindSpot().ifPresent(problems::add);
     // A held person's record could be among those that cannot be told.
-    if (deletable() > before && reading.blindSpot().isEmpty()) {
+    if (counts.deletable() > before && reading.blindSpot().isEmpty()) {
       withExpired.add(file);
     }
   }
 
   private boolean isHeld(Map<?, ?> record) {
     return !holds.isEmpty() && raw.names(raw.key(record, null), holds.people());
-  }
-
-  public long deletable() {
-    return expired - held;
   }
 
   public List<Store.Item> filesWithExpired() {
@@ -96,7 +83,7 @@ public final class FolderRetentionScan {
     return new FileReading(
         raw,
         record -> {
-          if (!raw.age(record).orElseGet(written).isBefore(cutoff) || isHeld(record)) {
+          if (!raw.age(record).orElseGet(written).isBefore(counts.cutoff) || isHeld(record)) {
             return FileReading.Change.NONE;
           }
           deleted.increment();
@@ -106,35 +93,12 @@ public final class FolderRetentionScan {
   }
 
   public Retention evidence(String runId, String window) {
-    Retention.Result status =
-        !problems.isEmpty()
-            ? Retention.Result.ERROR
-            : rows == 0
-                ? Retention.Result.NO_DATA
-                : expired > 0 ? Retention.Result.BREACHED : Retention.Result.PASSED;
-    return new Retention(
-        runId,
-        null,
-        scope.name(),
-        status,
-        window,
-        cutoff,
-        scope.contract().ageColumn().orElse(null),
-        RetentionScan.shown(scope, oldest),
-        rows,
-        expired,
-        0,
-        held,
-        0,
-        0L,
-        false,
-        problems.stream()
-            .limit(1)
-            .map(
-                why ->
-                    Words.count(problems.size(), "file")
-                        + " cannot be read, as a plan of an erasure names them. The first: "
-                        + why)
-            .toList());
+    String error =
+        problems.isEmpty()
+            ? null
+            : Words.count(problems.size(), "file")
+                + " cannot be read, as a plan of an erasure names them. The first: "
+                + problems.get(0);
+    return counts.evidence(runId, window, scope.contract().ageColumn().orElse(null), 0, error);
   }
 }

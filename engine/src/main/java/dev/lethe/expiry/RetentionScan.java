@@ -5,16 +5,18 @@ import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.FieldType;
 import dev.lethe.fault.Refusal;
 import dev.lethe.hold.HeldRows;
+import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.Retention;
 import dev.lethe.record.Conversions;
+import dev.lethe.settings.Place;
+import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.Expiry;
 import dev.lethe.table.KeyFilter;
 import dev.lethe.table.Schema;
 import dev.lethe.table.Snapshot;
 import dev.lethe.table.Split;
 import java.time.Instant;
-import java.time.Year;
-import java.time.ZoneOffset;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -29,33 +31,32 @@ import org.jspecify.annotations.Nullable;
 public final class RetentionScan {
   private static final String PROCESSED_AT = "_lakelogic_processed_at";
 
-  public final List<FieldPath> columns;
-  public final Set<List<@Nullable Object>> heldKeys = new HashSet<>();
   private final Snapshot snapshot;
-  private final Instant cutoff;
-  private long rows;
-  private long expired;
-  private long held;
-  private long withoutAge;
-  private @Nullable Instant oldest;
+  private final HeldRows holds;
+  private final List<FieldPath> columns;
+  private final AgeCounts counts;
+  private final Set<List<@Nullable Object>> heldKeys = new HashSet<>();
 
-  public RetentionScan(Contract contract, Snapshot snapshot, Instant cutoff, HeldRows holds) {
-    this(contract, snapshot, snapshot.splits(), cutoff, holds);
+  public static RetentionScan of(
+      Deployment deployment,
+      TableScope scope,
+      Snapshot snapshot,
+      Instant cutoff,
+      List<Holds.Hold> holds) {
+    HeldRows held = new HeldRows(deployment, scope, snapshot, holds);
+    return new RetentionScan(scope, snapshot, snapshot.splits(), cutoff, held);
   }
 
   public RetentionScan(
-      Contract contract,
-      Snapshot snapshot,
-      List<? extends Split> splits,
-      Instant cutoff,
-      HeldRows holds) {
+      TableScope scope, Snapshot snapshot, List<Split> splits, Instant cutoff, HeldRows holds) {
     this.snapshot = snapshot;
-    this.cutoff = cutoff;
-    this.columns = columns(contract, snapshot);
+    this.holds = holds;
+    this.columns = columns(scope.contract(), snapshot);
+    this.counts = new AgeCounts(scope, cutoff);
     List<String> names =
         Stream.concat(columns.stream(), holds.keyPaths().stream()).map(FieldPath::first).toList();
     for (Split split : splits) {
-      snapshot.readRows(split, names, KeyFilter.ALL_ROWS, (row, number) -> see(row, holds));
+      snapshot.readRows(split, names, KeyFilter.ALL_ROWS, (row, number) -> see(row));
     }
   }
 
@@ -75,28 +76,16 @@ public final class RetentionScan {
         .toList();
   }
 
-  private void see(Map<String, @Nullable Object> row, HeldRows holds) {
-    rows++;
-    Optional<Instant> age =
-        columns.stream()
-            .flatMap(column -> Stream.ofNullable(column.valueIn(row)))
-            .findFirst()
-            .map(this::time);
-    if (age.isEmpty()) {
-      withoutAge++;
-      return;
-    }
-    oldest = oldest == null || age.get().isBefore(oldest) ? age.get() : oldest;
-    if (age.get().isBefore(cutoff)) {
-      expired++;
-      holds
-          .keyIfHeld(row)
-          .ifPresent(
-              key -> {
-                held++;
-                heldKeys.add(key);
-              });
-    }
+  private void see(Map<String, @Nullable Object> row) {
+    Optional<Object> age =
+        columns.stream().flatMap(column -> Stream.ofNullable(column.valueIn(row))).findFirst();
+    counts.add(
+        age.map(this::time).orElse(null),
+        () -> {
+          Optional<List<@Nullable Object>> key = holds.keyIfHeld(row);
+          key.ifPresent(heldKeys::add);
+          return key.isPresent();
+        });
   }
 
   private Instant time(Object value) {
@@ -112,56 +101,24 @@ public final class RetentionScan {
   }
 
   public long deletable() {
-    return expired - held;
+    return counts.deletable();
   }
 
-  public Retention evidence(String runId, TableScope table, String window) {
-    Retention.Result status =
-        rows == 0
-            ? Retention.Result.NO_DATA
-            : withoutAge == rows
-                ? Retention.Result.ERROR
-                : expired > 0 ? Retention.Result.BREACHED : Retention.Result.PASSED;
-    List<String> notes =
-        status == Retention.Result.ERROR
-            ? List.of(
-                "No row has an age. Name a time column as age_column, under extensions: dev.lethe"
-                    + " in the contract.")
-            : List.of();
-    Instant shown = shown(table, oldest);
-    return new Retention(
+  /** The commit that deletes those rows. */
+  public Expiry deletion(String id, Place folder) {
+    return new Expiry(
+        id, folder, snapshot.version() + 1, columns, counts.cutoff, holds.keyPaths(), heldKeys);
+  }
+
+  public Retention evidence(String runId, String window) {
+    return counts.evidence(
         runId,
-        null,
-        table.name(),
-        status,
         window,
-        cutoff,
         columns.isEmpty() ? null : String.join(".", columns.get(0).steps()),
-        shown,
-        rows,
-        expired,
-        withoutAge,
-        held,
-        0,
         snapshot.version(),
-        false,
-        notes);
-  }
-
-  /** A time in a personal column would be one person's value, so only its year is told. */
-  public static @Nullable Instant shown(TableScope table, @Nullable Instant oldest) {
-    boolean personal =
-        table
-            .contract()
-            .ageColumn()
-            .flatMap(table.contract()::field)
-            .filter(table::isSensitive)
-            .isPresent();
-    return oldest == null || !personal
-        ? oldest
-        : Year.from(oldest.atZone(ZoneOffset.UTC))
-            .atDay(1)
-            .atStartOfDay()
-            .toInstant(ZoneOffset.UTC);
+        counts.noRowHasAnAge()
+            ? "No row has an age. Name a time column as age_column, under extensions: dev.lethe"
+                + " in the contract."
+            : null);
   }
 }

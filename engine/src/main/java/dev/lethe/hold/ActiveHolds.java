@@ -1,10 +1,13 @@
 package dev.lethe.hold;
 
+import com.google.common.collect.Sets;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Holds;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.search.CoverageCheck;
 import dev.lethe.search.Findings;
+import dev.lethe.search.Match;
+import dev.lethe.search.Matches;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.KeyJudge;
 import dev.lethe.subject.SubjectMatcher;
@@ -12,9 +15,11 @@ import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Verdict;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -77,5 +82,18 @@ public final class ActiveHolds {
 
   public List<String> warnings() {
     return tables.lost().stream().map(HeldTables::lostNote).toList();
+  }
+
+  /** Those of these people who have a row that a hold keeps. */
+  public Set<SubjectRef> kept(Matches matches, SubjectMatcher people) {
+    Set<SubjectRef> kept = new HashSet<>();
+    for (Match match : isOnSubjects() ? matches.all() : List.<Match>of()) {
+      Verdict own = matches.judge().verdict(match.key(), people);
+      if (own != null && match.needs(own)) {
+        Verdict free = allowed(matches.judge(), match.key(), people);
+        kept.addAll(Sets.difference(own.subjects(), free == null ? Set.of() : free.subjects()));
+      }
+    }
+    return kept;
   }
 }

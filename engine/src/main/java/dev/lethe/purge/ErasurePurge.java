@@ -10,13 +10,12 @@ import dev.lethe.hold.ActiveHolds;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Reason;
-import dev.lethe.request.EraserLedger;
+import dev.lethe.request.EraserTerm;
 import dev.lethe.request.Lifecycle;
 import dev.lethe.request.RequestState;
 import dev.lethe.search.CoverageCheck;
 import dev.lethe.search.Obstacle;
 import dev.lethe.settings.SubjectType;
-import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.targets.Blocked;
 import dev.lethe.targets.ErasedPeople;
@@ -37,19 +36,16 @@ import org.slf4j.LoggerFactory;
 
 /** Purges applied requests: first each target's old files, then its log. */
 final class ErasurePurge {
-  private final Deployment deployment;
+  private final EraserTerm term;
 
-  private final EraserLedger ledger;
   private final ErasedPeople erased;
   private final TargetKind kinds;
 
   private final Map<String, Long> swept = new HashMap<>();
 
-  ErasurePurge(Deployment deployment, EraserLedger ledger, ErasedPeople erased, TargetKind kinds) {
-    this.deployment = deployment;
-
-    this.ledger = ledger;
-    this.erased = erased;
+  ErasurePurge(EraserTerm term, TargetKind kinds) {
+    this.term = term;
+    this.erased = new ErasedPeople(term);
     this.kinds = kinds;
   }
 
@@ -59,11 +55,11 @@ final class ErasurePurge {
   }
 
   private boolean isReady(RequestState state, List<Target> targets) {
-    if (Lifecycle.of(state).isHeldBy(ledger.book().holds())) {
-      ledger.decide(Lifecycle.of(state).purgeHeld());
+    if (Lifecycle.of(state).isHeldBy(term.book().holds())) {
+      term.ledger().decide(Lifecycle.of(state).purgeHeld());
       return false;
     }
-    SubjectType type = deployment.settings().subjects().get(state.request().subjectType());
+    SubjectType type = term.settings().subjects().get(state.request().subjectType());
     Set<String> inScope =
         targets.stream()
             .filter(target -> type != null && target.scope().isInScopeOf(type))
@@ -75,7 +71,7 @@ final class ErasurePurge {
                 .filter(Lifecycle::isUnpurged)
                 .allMatch(table -> inScope.contains(table.table()));
     if (!sameScope) {
-      ledger.decide(Lifecycle.of(state).scopeChanged());
+      term.ledger().decide(Lifecycle.of(state).scopeChanged());
     }
     return sameScope;
   }
@@ -111,7 +107,7 @@ final class ErasurePurge {
       }
       evidence.addAll(Lifecycle.of(state).purgeRan(tables));
     }
-    ledger.decide(evidence);
+    term.ledger().decide(evidence);
   }
 
   /**
@@ -124,7 +120,7 @@ final class ErasurePurge {
     }
     Set<SubjectType> types =
         requests.stream()
-            .map(state -> deployment.settings().subject(state.request().subjectType()))
+            .map(state -> term.settings().subject(state.request().subjectType()))
             .collect(Collectors.toSet());
     Set<SubjectRef> subjects =
         requests.stream()
@@ -132,7 +128,7 @@ final class ErasurePurge {
             .collect(Collectors.toSet());
     List<CoverageCheck.Knowledge> known =
         types.stream().map(type -> erased.knownByDigests(type, subjects)).toList();
-    ReturnedPeople returns = new ReturnedPeople(ledger);
+    ReturnedPeople returns = new ReturnedPeople(term.ledger());
     Map<String, UnaryOperator<Outcome>> results = new HashMap<>();
     for (Target target :
         kinds.open(
@@ -156,7 +152,7 @@ final class ErasurePurge {
     if (erased.oldFilesKeepHeldSubject(target.name())) {
       return old -> old.awaitingPurge(Reason.LEGAL_HOLD, ActiveHolds.KEEPS_HELD_ROWS);
     }
-    if (erased.isTableHeld(target.scope().name())) {
+    if (erased.isTableHeld(target.name())) {
       return old ->
           old.awaitingPurge(
               Reason.LEGAL_HOLD, "The table is under a legal hold, so the purge waits.");
@@ -198,7 +194,7 @@ final class ErasurePurge {
     long kept = requireNonNull(table.versionAfter());
     try {
       Optional<String> remains =
-          erased.isTableHeld(target.scope().name())
+          erased.isTableHeld(target.name())
               ? Optional.of("The table is under a legal hold, so its log is left as it is.")
               : target.oldData().remains(kept, state.appliedAt().orElseThrow());
       // The wait for a log can take weeks, in which other files may have come.
@@ -213,13 +209,13 @@ final class ErasurePurge {
   }
 
   void sweep(boolean all) {
-    Map<String, Long> purged = ledger.book().purgedTables();
+    Map<String, Long> purged = term.book().purgedTables();
     for (Target target : kinds.open(TargetKind.Query.NOBODY)) {
       Long version = purged.get(target.name());
       try {
         if (version != null
             && (all || !version.equals(swept.get(target.name())))
-            && !erased.isTableHeld(target.scope().name())) {
+            && !erased.isTableHeld(target.name())) {
           target.oldData().sweep(version);
           swept.put(target.name(), version);
         }

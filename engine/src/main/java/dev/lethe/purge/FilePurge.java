@@ -7,28 +7,26 @@ import dev.lethe.hold.HeldPeople;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Reason;
 import dev.lethe.recheck.TableRecheck;
-import dev.lethe.request.EraserLedger;
+import dev.lethe.request.EraserTerm;
 import dev.lethe.request.Step;
 import dev.lethe.search.Findings;
 import dev.lethe.search.TableSearch;
 import dev.lethe.store.Store;
-import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.Clones;
+import dev.lethe.table.Connectors;
 import dev.lethe.table.OldData;
 import dev.lethe.table.PurgePlan;
 import dev.lethe.table.Snapshot;
 import dev.lethe.table.Table;
 import dev.lethe.table.TableWriter;
 import dev.lethe.targets.Blocked;
-import dev.lethe.targets.ErasedPeople;
 import dev.lethe.targets.PeopleReturned;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -37,48 +35,38 @@ import org.jspecify.annotations.Nullable;
  * every write in flight but a compaction, and a {@link PurgePlan} never picks a compaction's files.
  */
 public final class FilePurge {
-  private final Deployment deployment;
-  private final EraserLedger ledger;
-  private final ErasedPeople erased;
-  private final Fences fences;
+  private final EraserTerm term;
   private final TableWriter writer;
   private final OldData oldData;
-  private final Consumer<Step> reached;
   private final TableScope scope;
   private final Table table;
   private final Clones clones;
 
-  FilePurge(TablePurges purges, TableScope scope, Table table, Clones clones) {
-    this.deployment = purges.deployment();
-    this.ledger = purges.ledger();
-    this.erased = purges.erased();
-    this.fences = purges.fences();
-    this.reached = purges.reached();
+  /** {@code clones} looks once, so several purges can share its survey. */
+  public FilePurge(EraserTerm term, TableScope scope, Clones clones) {
+    this.term = term;
     this.scope = scope;
-    this.table = table;
-    this.writer = table.writer(purges.compute());
+    this.table = Connectors.open(term.deployment(), scope);
+    Blocked.requireNoOtherReaders(table.require());
+    this.writer = table.writer(term.compute());
     this.oldData = writer.oldData(scope);
     this.clones = clones;
+  }
+
+  /** For rows that were deleted by their age. */
+  public long purgeExpired(long version, @Nullable Instant cutoff) {
+    return purge(
+        version,
+        new TableSearch(term.deployment(), scope, SubjectMatcher.NOBODY, false),
+        SubjectMatcher.NOBODY,
+        cutoff);
   }
 
   /**
    * Keeps the versions from {@code verified} on, unless one of their files may hold the people.
    * Answers the first version that can still be read.
    */
-  public long purge(long verified, TableSearch search, SubjectMatcher people) {
-    return purge(verified, search, people, null);
-  }
-
-  /** For rows that were deleted by their age. */
-  long purgeExpired(long version, @Nullable Instant cutoff) {
-    return purge(
-        version,
-        new TableSearch(deployment, scope, SubjectMatcher.NOBODY, false),
-        SubjectMatcher.NOBODY,
-        cutoff);
-  }
-
-  private long purge(
+  public long purge(
       long verified, TableSearch search, SubjectMatcher people, @Nullable Instant cutoff) {
     Snapshot now = requireClean(search, people, table.require());
     long from = isClean(verified, now, search, people) ? verified : dropHiddenData(now);
@@ -104,9 +92,10 @@ public final class FilePurge {
 
   private void clear(@Nullable Instant cutoff, Function<Snapshot, OldData.KeptVersions> kept) {
     OldRows rows =
-        new OldRows(deployment, scope, oldData, ledger.book(), erased.everSuppressed(), cutoff);
+        new OldRows(
+            term.deployment(), scope, oldData, term.book(), term.suppressions().index(), cutoff);
     OldData.Inventory listed = oldData.list(rows);
-    reached.accept(Step.FILES_LISTED);
+    term.reach(Step.FILES_LISTED);
     Snapshot seen = table.require();
     OldData.KeptVersions before = kept.apply(seen);
     before.requireCovers(listed.folder());
@@ -115,7 +104,7 @@ public final class FilePurge {
     // is tried again and again.
     if (!plan.going().isEmpty()) {
       requireNobodyNeeds(plan, rows, seen);
-      Snapshot fenced = fences.fence(table);
+      Snapshot fenced = new Fences(term).fence(table);
       OldData.KeptVersions history = kept.apply(fenced);
       history.requireCovers(listed.folder());
       Set<Store.Item> checked = Set.copyOf(plan.going());
@@ -123,10 +112,10 @@ public final class FilePurge {
       if (!checked.containsAll(plan.going())) {
         requireNobodyNeeds(plan, rows, fenced);
       }
-      ledger.confirm();
+      term.ledger().confirm();
       for (Store.Item dead : plan.going()) {
         listed.remove(dead);
-        reached.accept(Step.FILE_REMOVED);
+        term.reach(Step.FILE_REMOVED);
       }
     }
     listed.removeEmptyFolders();
@@ -142,9 +131,10 @@ public final class FilePurge {
             why -> {
               throw new Blocked(why.isFound() ? Reason.CLONED : Reason.PURGE_FAILED, why.note());
             });
-    List<Event.HoldPlaced> holds = HeldPeople.onSubjects(ledger.book().holds().active());
+    List<Event.HoldPlaced> holds = HeldPeople.onSubjects(term.book().holds().active());
     if (!holds.isEmpty()
-        && rows.keepHeldRows(snapshot, plan.going(), new HeldPeople(deployment.keys(), holds))) {
+        && rows.keepHeldRows(
+            snapshot, plan.going(), new HeldPeople(term.deployment().keys(), holds))) {
       throw new Blocked(Reason.LEGAL_HOLD, ActiveHolds.KEEPS_HELD_ROWS);
     }
   }
@@ -168,7 +158,7 @@ public final class FilePurge {
       return now.version();
     }
     writer.prepare();
-    return oldData.dropHiddenData(fences.fence(table)).version();
+    return oldData.dropHiddenData(new Fences(term).fence(table)).version();
   }
 
   private static boolean mayHold(

@@ -4,17 +4,17 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.commit.Fences;
 import dev.lethe.ledger.Event;
-import dev.lethe.request.EraserLedger;
+import dev.lethe.request.EraserTerm;
 import dev.lethe.request.LedgerState;
 import dev.lethe.request.Lifecycle;
 import dev.lethe.settings.Settings;
-import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.Connectors;
 import dev.lethe.table.LogRepair;
 import dev.lethe.table.Table;
+import dev.lethe.targets.Blocked;
 import dev.lethe.targets.ErasedPeople;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -25,27 +25,20 @@ import java.util.Set;
 
 /** Tells whether a table's log may still hold a person, and cuts it where the settings allow. */
 public final class LogPurge {
-  private final Deployment deployment;
-  private final Clock clock;
-  private final EraserLedger ledger;
-  private final ErasedPeople erased;
-  private final Fences fences;
+  private final EraserTerm term;
 
   private final TableScope scope;
   private final Table table;
   private final LogRepair log;
   private final Settings.Purge settings;
 
-  LogPurge(TablePurges purges, TableScope scope, Table table) {
-    this.deployment = purges.deployment();
-    this.clock = purges.clock();
-    this.ledger = purges.ledger();
-    this.erased = purges.erased();
-    this.fences = purges.fences();
+  public LogPurge(EraserTerm term, TableScope scope) {
+    this.term = term;
     this.scope = scope;
-    this.table = table;
-    this.log = table.writer(purges.compute()).log(scope);
-    this.settings = deployment.settings().purge();
+    this.table = Connectors.open(term.deployment(), scope);
+    Blocked.requireNoOtherReaders(table.require());
+    this.log = table.writer(term.compute()).log(scope);
+    this.settings = term.settings().purge();
   }
 
   /**
@@ -72,15 +65,15 @@ public final class LogPurge {
     }
     LedgerState.Checkpoint checkpoint = pendingCheckpoint().orElseGet(this::checkpoint);
     Instant cutAt = checkpoint.at().plus(settings.repairWait());
-    if (clock.instant().isBefore(cutAt)) {
+    if (term.now().isBefore(cutAt)) {
       return Optional.of(
           why
               + "It is cut after "
               + cutAt.truncatedTo(ChronoUnit.SECONDS)
               + ". Other programs must not write to the table until then.");
     }
-    ledger.confirm();
-    log.cutBelow(checkpoint.event().version(), clock.instant().minus(settings.repairWait()));
+    term.ledger().confirm();
+    log.cutBelow(checkpoint.event().version(), term.now().minus(settings.repairWait()));
     return unclearUpTo(version).isEmpty()
         ? Optional.empty()
         : Optional.of(why + "It has been cut once, and needs another cut.");
@@ -94,20 +87,23 @@ public final class LogPurge {
       return OptionalLong.of(version);
     }
     Set<SubjectRef> waiting =
-        Lifecycle.Work.PURGE.owedIn(ledger.book()).stream()
+        Lifecycle.Work.PURGE.owedIn(term.book()).stream()
             .flatMap(state -> state.request().subjects().stream())
-            .filter(person -> ledger.book().liftedFrom(person).isEmpty())
+            .filter(person -> term.book().liftedFrom(person).isEmpty())
             .collect(toSet());
     return waiting.isEmpty()
         ? OptionalLong.empty()
         : new LaterPredicates(
-                deployment, scope, table, log, erased.suppressed().only(waiting::contains))
+                term.deployment(),
+                scope,
+                table,
+                log,
+                new ErasedPeople(term).suppressed().only(waiting::contains))
             .lastAfter(version);
   }
 
   private Optional<LedgerState.Checkpoint> pendingCheckpoint() {
-    return ledger
-        .book()
+    return term.book()
         .checkpoint(scope.name())
         .filter(
             made ->
@@ -117,8 +113,9 @@ public final class LogPurge {
 
   private LedgerState.Checkpoint checkpoint() {
     LogRepair.Checkpoint made =
-        log.checkpoint(beside -> fences.fence(table, Duration.ZERO, beside));
-    ledger.decide(List.of(new Event.LogCheckpointed(scope.name(), made.tableId(), made.version())));
-    return ledger.book().checkpoint(scope.name()).orElseThrow();
+        log.checkpoint(beside -> new Fences(term).fence(table, Duration.ZERO, beside));
+    term.ledger()
+        .decide(List.of(new Event.LogCheckpointed(scope.name(), made.tableId(), made.version())));
+    return term.book().checkpoint(scope.name()).orElseThrow();
   }
 }

@@ -103,7 +103,7 @@ final class OldRows implements OldData.Judge {
     return cutoff == null
         ? 0
         : new RetentionScan(
-                scope.contract(),
+                scope,
                 view,
                 some,
                 cutoff,

@@ -23,6 +23,7 @@ import dev.lethe.table.Connectors;
 import dev.lethe.table.OldData;
 import dev.lethe.table.PurgePlan;
 import dev.lethe.table.Snapshot;
+import dev.lethe.targets.Blocked;
 import dev.lethe.text.Words;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -147,7 +148,7 @@ public record PurgePreview(
     OldData.Inventory listed =
         oldData.list(new OldRows(deployment, scope, oldData, book, SubjectMatcher.NOBODY, null));
     Snapshot now = table.require();
-    TablePurges.requireNoOtherReaders(now);
+    Blocked.requireNoOtherReaders(now);
     PurgePlan plan = listed.plan(oldData.versions(version, now), now);
     String unknown =
         plan.blocking().isEmpty()

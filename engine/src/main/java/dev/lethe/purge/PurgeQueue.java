@@ -1,11 +1,14 @@
 package dev.lethe.purge;
 
+import dev.lethe.fault.Faults;
+import dev.lethe.fault.Interrupted;
+import dev.lethe.ledger.Retention;
+import dev.lethe.request.EraserTerm;
 import dev.lethe.request.LedgerState;
+import dev.lethe.request.RetentionState;
 import dev.lethe.request.Retries;
-import dev.lethe.settings.Settings;
+import dev.lethe.targets.ErasedPeople;
 import dev.lethe.targets.TargetKind;
-import dev.lethe.targets.folder.CopyFolders;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -16,51 +19,62 @@ import java.util.stream.Collectors;
 
 /** Decides when each owed purge runs, and when one that did not finish is tried again. */
 public final class PurgeQueue {
-  private final Settings settings;
-  private final Clock clock;
-  private final LedgerState book;
-  private final DeletionPurge deletions;
+  private final EraserTerm term;
+  private final TargetKind targets;
   private final ErasurePurge erasures;
   private final RemaskPurge remasks;
   private final Retries retries = new Retries(Duration.ofSeconds(5));
 
-  public PurgeQueue(TablePurges tables, CopyFolders folders, TargetKind targets) {
-    this.settings = tables.deployment().settings();
-    this.clock = tables.clock();
-    this.book = tables.ledger().book();
-    this.deletions =
-        new DeletionPurge(tables.deployment(), tables.ledger(), tables.erased(), tables, folders);
-    this.erasures =
-        new ErasurePurge(tables.deployment(), tables.ledger(), tables.erased(), targets);
-    this.remasks = new RemaskPurge(tables.deployment(), tables.ledger(), tables.erased(), tables);
+  public PurgeQueue(EraserTerm term, TargetKind targets) {
+    this.term = term;
+    this.targets = targets;
+    this.erasures = new ErasurePurge(term, targets);
+    this.remasks = new RemaskPurge(term);
   }
 
   /** With {@code all}, those that are not yet due go too. */
   public void run(boolean all) {
-    run(OwedPurge::ofDeletions, all, due -> due.forEach(deletions::run));
+    run(OwedPurge::ofDeletions, all, due -> due.forEach(this::purgeDeletion));
     run(OwedPurge::ofErasures, all, erasures::run);
     run(OwedPurge::ofRemasks, all, due -> due.forEach(remasks::run));
   }
 
   private <T> void run(
       Function<LedgerState, List<OwedPurge<T>>> owed, boolean all, Consumer<List<T>> purge) {
-    Instant now = clock.instant();
+    Instant now = term.now();
     List<OwedPurge<T>> due =
-        owed.apply(book).stream().filter(one -> all || isDue(one, now)).toList();
+        owed.apply(term.book()).stream().filter(one -> all || isDue(one, now)).toList();
     if (due.isEmpty()) {
       return;
     }
     purge.accept(due.stream().map(OwedPurge::cause).toList());
     Set<String> unfinished =
-        owed.apply(book).stream().map(OwedPurge::key).collect(Collectors.toSet());
+        owed.apply(term.book()).stream().map(OwedPurge::key).collect(Collectors.toSet());
     due.stream()
         .map(OwedPurge::key)
         .filter(unfinished::contains)
         .forEach(key -> retries.later(key, now));
   }
 
+  private void purgeDeletion(RetentionState.Deleted deleted) {
+    Retention run = deleted.evidence();
+    if (new ErasedPeople(term).isTableHeld(run.table())) {
+      return;
+    }
+    Retention after;
+    try {
+      String name = term.deployment().tableOrFolder(run.table()).name();
+      after = targets.named(name).purgeExpired(run, deleted.at());
+    } catch (RuntimeException failure) {
+      Interrupted.rethrow(failure);
+      String why = "The purge failed, and is tried again: " + Faults.describe(failure);
+      after = run.as(run.status(), run.filesPurged(), run.version(), List.of(why));
+    }
+    term.ledger().decide(after.equals(run) ? List.of() : List.of(after));
+  }
+
   private boolean isDue(OwedPurge<?> purge, Instant now) {
-    return !now.isBefore(purge.dueAt(settings)) && retries.isDue(purge.key(), now);
+    return !now.isBefore(purge.dueAt(term.settings())) && retries.isDue(purge.key(), now);
   }
 
   public void retryNow() {

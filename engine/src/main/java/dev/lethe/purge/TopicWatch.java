@@ -7,13 +7,11 @@ import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Status;
-import dev.lethe.request.EraserLedger;
+import dev.lethe.request.EraserTerm;
 import dev.lethe.request.Lifecycle;
 import dev.lethe.request.RequestState;
-import dev.lethe.settings.Settings;
 import dev.lethe.topic.TopicOffsets;
 import dev.lethe.topic.Topics;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -36,44 +34,41 @@ public final class TopicWatch {
 
   private record TopicNow(TopicOffsets.Offsets starts, TopicOffsets.Cleanup cleanup) {}
 
-  private final Settings settings;
-  private final Clock clock;
-  private final EraserLedger ledger;
+  private final EraserTerm term;
   private final TopicOffsets topics;
   private Instant nextLook = Instant.MIN;
 
-  public TopicWatch(Settings settings, Clock clock, EraserLedger ledger, TopicOffsets topics) {
-    this.settings = settings;
-    this.clock = clock;
-    this.ledger = ledger;
+  public TopicWatch(EraserTerm term, TopicOffsets topics) {
+    this.term = term;
     this.topics = topics;
   }
 
   /** Records where the topics end, for the requests that have just been applied. */
   public void markTopics() {
-    Instant settled = clock.instant().minus(SETTLING);
-    ledger.book().unfinished(Status::isErased).stream()
+    Instant settled = term.now().minus(SETTLING);
+    term.book().unfinished(Status::isErased).stream()
         .filter(
             state -> state.ends().isEmpty() && !state.appliedAt().orElseThrow().isAfter(settled))
         .collect(groupingBy(this::topicsOf))
         .forEach(
             (names, states) ->
-                ledger.record(
-                    List.of(
-                        new Event.TopicEnds(
-                            states.stream().map(RequestState::id).toList(),
-                            names.stream().flatMap(name -> end(name).stream()).toList()))));
+                term.ledger()
+                    .record(
+                        List.of(
+                            new Event.TopicEnds(
+                                states.stream().map(RequestState::id).toList(),
+                                names.stream().flatMap(name -> end(name).stream()).toList()))));
   }
 
   public void run() {
-    Instant now = clock.instant();
+    Instant now = term.now();
     if (now.isBefore(nextLook)) {
       return;
     }
     nextLook = now.plus(LOOK_EVERY);
     Map<String, Optional<TopicNow>> seen = new HashMap<>();
     List<Evidence> evidence = new ArrayList<>();
-    for (RequestState state : Lifecycle.Work.WATCH_TOPICS.owedIn(ledger.book())) {
+    for (RequestState state : Lifecycle.Work.WATCH_TOPICS.owedIn(term.book())) {
       state
           .ends()
           .ifPresent(
@@ -92,17 +87,17 @@ public final class TopicWatch {
               });
     }
     if (!evidence.isEmpty()) {
-      ledger.record(evidence);
+      term.ledger().record(evidence);
     }
   }
 
   private Set<String> topicsOf(RequestState state) {
-    Set<String> names = new TreeSet<>(Set.of(Topics.of(settings).requests()));
+    Set<String> names = new TreeSet<>(Set.of(Topics.of(term.settings()).requests()));
     for (Outcome table : state.tables()) {
       String name = requireNonNull(table.table());
       // The masked topic may outlive the table's line under 'streams'.
-      names.add(Topics.of(settings).masked(name));
-      Optional.ofNullable(settings.streams().get(name))
+      names.add(Topics.of(term.settings()).masked(name));
+      Optional.ofNullable(term.settings().streams().get(name))
           .ifPresent(source -> names.add(source.topic()));
     }
     names.removeIf(name -> !name.matches("[A-Za-z0-9._-]{1,249}"));

@@ -1,11 +1,10 @@
 package dev.lethe.recheck;
 
 import dev.lethe.ledger.Event;
-import dev.lethe.request.EraserLedger;
+import dev.lethe.request.EraserTerm;
 import dev.lethe.search.CoverageCheck;
 import dev.lethe.search.Obstacle;
 import dev.lethe.settings.SubjectType;
-import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.targets.ErasedPeople;
 import dev.lethe.targets.ReturnedPeople;
@@ -19,32 +18,29 @@ import java.util.Set;
 
 /** Looks for erased people in what the targets have gained since they were last checked. */
 public final class RecheckJob {
-  private final Deployment deployment;
-  private final EraserLedger ledger;
+  private final EraserTerm term;
   private final ErasedPeople erased;
   private final TargetKind kinds;
 
-  public RecheckJob(
-      Deployment deployment, EraserLedger ledger, ErasedPeople erased, TargetKind kinds) {
-    this.deployment = deployment;
-    this.ledger = ledger;
-    this.erased = erased;
+  public RecheckJob(EraserTerm term, TargetKind kinds) {
+    this.term = term;
+    this.erased = new ErasedPeople(term);
     this.kinds = kinds;
   }
 
   /** Reopens the requests whose people are back, and answers the record of this run. */
   public Event.Rechecked run(List<String> runIds) {
-    Set<SubjectRef> people = ledger.book().suppressedSubjects();
+    Set<SubjectRef> people = term.book().suppressedSubjects();
     List<Target> targets =
         people.isEmpty()
             ? List.of()
             : kinds.open(
                 new TargetKind.Query(
-                    Set.copyOf(deployment.settings().subjects().values()),
+                    Set.copyOf(term.settings().subjects().values()),
                     erased.suppressedAndNotHeld(),
                     erased.dependOnAge()));
     Map<SubjectType, CoverageCheck.Knowledge> known = new HashMap<>();
-    ReturnedPeople returns = new ReturnedPeople(ledger);
+    ReturnedPeople returns = new ReturnedPeople(term.ledger());
     List<Event.Checked> checked = new ArrayList<>();
     for (Target target : targets) {
       List<SubjectType> types = target.scope().subjectTypes();

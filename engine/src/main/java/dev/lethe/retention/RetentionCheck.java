@@ -5,7 +5,6 @@ import dev.lethe.expiry.FolderRetentionScan;
 import dev.lethe.expiry.RetentionScan;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
-import dev.lethe.hold.HeldRows;
 import dev.lethe.hold.HeldTables;
 import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.Retention;
@@ -75,12 +74,8 @@ public final class RetentionCheck {
       }
       return snapshot.map(
           found ->
-              new RetentionScan(
-                      table.contract(),
-                      found,
-                      Window.cutoff(window, now),
-                      new HeldRows(deployment, table, found, holds))
-                  .evidence(runId, table, window));
+              RetentionScan.of(deployment, table, found, Window.cutoff(window, now), holds)
+                  .evidence(runId, window));
     } catch (RuntimeException failure) {
       return Optional.of(Retention.error(runId, table.name(), window, Faults.describe(failure)));
     }

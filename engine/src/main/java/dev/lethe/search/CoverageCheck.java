@@ -21,7 +21,19 @@ import java.util.Set;
 /** Judges whether finding nothing in a table can be believed. */
 public final class CoverageCheck {
   /** What stands in the way in one table, and what a reader of the evidence should know. */
-  public record Assessment(List<Obstacle> obstacles, List<String> notes) {}
+  public record Assessment(List<Obstacle> obstacles, List<String> notes) {
+    public Assessment() {
+      this(new ArrayList<>(), new ArrayList<>());
+    }
+
+    public void block(Reason reason, String why) {
+      obstacles.add(new Obstacle(reason, why));
+    }
+
+    public void note(String text) {
+      notes.add(text);
+    }
+  }
 
   /**
    * What is known of the people who are looked for.
@@ -53,7 +65,7 @@ public final class CoverageCheck {
 
   /** What would hide anyone from a search by digests, which needs no link source. */
   public Optional<String> keyProblem(Findings found, List<Knowledge> types) {
-    Assessment assessment = new Assessment(new ArrayList<>(), new ArrayList<>());
+    Assessment assessment = new Assessment();
     for (Knowledge people : types) {
       SubjectType type = people.type();
       neededColumns(found, type).forEach(column -> assessKey(found, column, people, assessment));
@@ -66,7 +78,7 @@ public final class CoverageCheck {
   }
 
   public Assessment assess(Findings found, Knowledge people) {
-    Assessment assessment = new Assessment(new ArrayList<>(), new ArrayList<>());
+    Assessment assessment = new Assessment();
     for (KeyColumn column : neededColumns(found, people.type())) {
       assessKey(found, column, people, assessment);
       SubjectType.Link link = column.link();
@@ -94,18 +106,15 @@ public final class CoverageCheck {
 
   private static void assessDigests(Knowledge people, Assessment into) {
     if (people.digestsLost()) {
-      into.obstacles()
-          .add(
-              new Obstacle(
-                  Reason.IDS_LOST,
-                  "The suppressions topic has lost some erased people, so they cannot be looked"
-                      + " for. Restore it, or send their ids in a new request."));
+      into.block(
+          Reason.IDS_LOST,
+          "The suppressions topic has lost some erased people, so they cannot be looked"
+              + " for. Restore it, or send their ids in a new request.");
     }
   }
 
   /** What would hide someone in a place that is no table, and has no findings of its own. */
-  public static List<Obstacle> ofPeople(Deployment deployment, Knowledge people) {
-    Assessment assessment = new Assessment(new ArrayList<>(), new ArrayList<>());
+  public static void assessPeople(Deployment deployment, Knowledge people, Assessment assessment) {
     assessDigests(people, assessment);
     for (SubjectType.Link link : people.type().links()) {
       TableScope source = deployment.origin(link).table();
@@ -116,12 +125,9 @@ public final class CoverageCheck {
         why = "That table is missing.";
       }
       if (why != null) {
-        assessment
-            .obstacles()
-            .add(new Obstacle(Reason.LINK_SOURCE, cannotLearn(deployment, link) + why));
+        assessment.block(Reason.LINK_SOURCE, cannotLearn(deployment, link) + why);
       }
     }
-    return assessment.obstacles();
   }
 
   private void assessKey(Findings found, KeyColumn column, Knowledge people, Assessment into) {
@@ -135,9 +141,7 @@ public final class CoverageCheck {
                     other ->
                         other.type().equals(column.type()) && (other.isId() || !column.isId()));
     if (!notAddedYet) {
-      layout
-          .obstacle(column)
-          .ifPresent(why -> into.obstacles().add(new Obstacle(Reason.KEY_COLUMN, why)));
+      layout.obstacle(column).ifPresent(why -> into.block(Reason.KEY_COLUMN, why));
       assessForms(found, column, people, into);
     }
   }
@@ -146,32 +150,25 @@ public final class CoverageCheck {
     ColumnForms forms = found.forms(column);
     String name = "The column " + column.field().path();
     if (TableMarks.hasOtherTokens(found.snapshot(), deployment.keys())) {
-      into.obstacles()
-          .add(
-              new Obstacle(
-                  Reason.WRONG_KEY,
-                  "The table was written under another token key. Restore token.key from your"
-                      + " backup."));
+      into.block(
+          Reason.WRONG_KEY,
+          "The table was written under another token key. Restore token.key from your"
+              + " backup.");
     }
     if (forms.locked) {
-      into.obstacles()
-          .add(
-              new Obstacle(
-                  Reason.WRONG_KEY,
-                  name
-                      + " holds ciphertexts that our key does not open. Restore encryption.key from"
-                      + " your backup."));
+      into.block(
+          Reason.WRONG_KEY,
+          name
+              + " holds ciphertexts that our key does not open. Restore encryption.key from"
+              + " your backup.");
     }
     boolean couldBeTheIds = column.isId() && people.idsLookHashed();
     if (forms.otherDigests && !couldBeTheIds) {
-      into.obstacles()
-          .add(
-              new Obstacle(
-                  Reason.HASH_SCHEMES_DIFFER,
-                  name + " holds digests that are neither our tokens nor lower-case SHA-256."));
+      into.block(
+          Reason.HASH_SCHEMES_DIFFER,
+          name + " holds digests that are neither our tokens nor lower-case SHA-256.");
     } else if (forms.clear) {
-      into.notes()
-          .add(name + " is declared hashed, and holds values in clear. Both forms were searched.");
+      into.note(name + " is declared hashed, and holds values in clear. Both forms were searched.");
     }
     boolean plainIds = couldBeTheIds && !column.field().isMaskedBy(Masking.Strategy.HASH);
     if (!forms.foreignHashes.isEmpty()
@@ -183,39 +180,31 @@ public final class CoverageCheck {
         && !plainIds
         && proof.scheme(forms) != HashProof.Scheme.TOKEN
         && people.otherSalt()) {
-      into.obstacles()
-          .add(
-              new Obstacle(
-                  Reason.WRONG_SALT,
-                  name
-                      + " holds salted hashes, and some people were erased before the salt was what"
-                      + " it is now. Send their ids in a new request."));
+      into.block(
+          Reason.WRONG_SALT,
+          name
+              + " holds salted hashes, and some people were erased before the salt was what"
+              + " it is now. Send their ids in a new request.");
     }
   }
 
   private void assessSalt(String name, Assessment into) {
     if (deployment.settings().salt().isEmpty()) {
-      into.obstacles()
-          .add(
-              new Obstacle(
-                  Reason.NO_SALT,
-                  name + " holds another program's hashes. Set existing_hashes.salt."));
+      into.block(
+          Reason.NO_SALT, name + " holds another program's hashes. Set existing_hashes.salt.");
     } else if (proof.isSaltProven()) {
-      into.notes()
-          .add(
-              name
-                  + " holds hashes of no value that was seen in clear. The salt was proven on"
-                  + " another column.");
+      into.note(
+          name
+              + " holds hashes of no value that was seen in clear. The salt was proven on"
+              + " another column.");
     } else if (proof.wasTested()) {
-      into.obstacles()
-          .add(
-              new Obstacle(
-                  Reason.WRONG_SALT,
-                  name
-                      + " holds hashes that the salt gives for no clear value in the lake. Check"
-                      + " existing_hashes.salt."));
+      into.block(
+          Reason.WRONG_SALT,
+          name
+              + " holds hashes that the salt gives for no clear value in the lake. Check"
+              + " existing_hashes.salt.");
     } else {
-      into.notes().add("The salt is untested: no table holds in clear what another holds hashed.");
+      into.note("The salt is untested: no table holds in clear what another holds hashed.");
     }
   }
 
@@ -230,16 +219,14 @@ public final class CoverageCheck {
     String cannot = cannotLearn(deployment, link);
     String failure = people.failedLinks().get(link.name());
     if (failure != null || (source == null && origin.table().contract().enabled())) {
-      into.obstacles()
-          .add(
-              new Obstacle(
-                  Reason.LINK_SOURCE,
-                  cannot + requireNonNullElse(failure, "That table is missing or unreadable.")));
+      into.block(
+          Reason.LINK_SOURCE,
+          cannot + requireNonNullElse(failure, "That table is missing or unreadable."));
     }
     if (source == null) {
       return;
     }
-    Assessment ofSource = new Assessment(new ArrayList<>(), new ArrayList<>());
+    Assessment ofSource = new Assessment();
     boolean chained = deployment.isChained(people.type(), link);
     origin.table().keyColumns(people.type()).stream()
         .filter(key -> key.isId() || (chained && !link.equals(key.link())))
@@ -249,9 +236,7 @@ public final class CoverageCheck {
     }
     ofSource
         .obstacles()
-        .forEach(
-            obstacle ->
-                into.obstacles().add(new Obstacle(obstacle.reason(), cannot + obstacle.note())));
+        .forEach(obstacle -> into.block(obstacle.reason(), cannot + obstacle.note()));
     if (chained) {
       deployment
           .upstream(people.type(), link)
@@ -278,15 +263,13 @@ public final class CoverageCheck {
       Set<HashProof.Scheme> both = new HashSet<>(schemes(source.forms(learnt)));
       both.addAll(there);
       if (!there.isEmpty() && both.size() > 1) {
-        into.obstacles()
-            .add(
-                new Obstacle(
-                    Reason.HASH_SCHEMES_DIFFER,
-                    "The link "
-                        + link.name()
-                        + " is hashed one way in "
-                        + origin.table().name()
-                        + " and another way here. Learn it from a clear or encrypted column."));
+        into.block(
+            Reason.HASH_SCHEMES_DIFFER,
+            "The link "
+                + link.name()
+                + " is hashed one way in "
+                + origin.table().name()
+                + " and another way here. Learn it from a clear or encrypted column.");
       }
     }
   }

@@ -1,10 +1,8 @@
 package dev.lethe.search;
 
 import dev.lethe.subject.KeyColumn;
-import dev.lethe.subject.KeyJudge;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
-import dev.lethe.subject.Verdict;
 import dev.lethe.table.Snapshot;
 import dev.lethe.table.Split;
 import java.util.ArrayList;
@@ -27,8 +25,6 @@ public final class Findings {
   final Set<String> typesWithoutId = new HashSet<>();
 
   long rows;
-
-  private final List<Split> filesWithMatches = new ArrayList<>();
 
   /** In one file, the numbers of the rows that have each matching key. */
   final Map<List<@Nullable Object>, int[]> rowNumbers = new HashMap<>();
@@ -56,36 +52,18 @@ public final class Findings {
     return rows;
   }
 
-  /** The rows that an erasure of these people would change, counted for each of them. */
-  public Map<SubjectRef, Long> unerased(SubjectMatcher wanted) {
-    return unerased(layout, matches, wanted);
+  public Matches judged() {
+    return new Matches(layout, matches);
   }
 
-  /** The same for rows of any kind. */
-  public static Map<SubjectRef, Long> unerased(
-      KeyJudge layout, List<Match> matches, SubjectMatcher wanted) {
-    Map<SubjectRef, Long> counts = new HashMap<>();
-    for (Match match : matches) {
-      Verdict verdict = layout.verdict(match.key(), wanted);
-      for (SubjectRef subject : verdict == null ? Set.<SubjectRef>of() : verdict.subjects()) {
-        // One by one, as their requests are: a shared row that all have left is not owed a delete.
-        Verdict alone = layout.verdict(match.key(), wanted.only(subject::equals));
-        if (alone != null && match.needs(alone)) {
-          counts.merge(subject, match.rows(), Long::sum);
-        }
-      }
-    }
-    return counts;
+  public Map<SubjectRef, Long> unerased(SubjectMatcher wanted) {
+    return judged().unerased(wanted);
   }
 
   ColumnForms forms(KeyColumn column) {
     return forms.computeIfAbsent(
         column.type().name() + "/" + column.kind() + "/" + column.field().path(),
         name -> new ColumnForms());
-  }
-
-  public List<Split> filesWithMatches() {
-    return filesWithMatches;
   }
 
   /** For each file with matches, the numbers of the rows that have each key. */
@@ -115,7 +93,6 @@ public final class Findings {
   void add(Split file, OfFile part) {
     if (!part.matches.isEmpty()) {
       matchedRows.put(file, part.rowNumbers);
-      filesWithMatches.add(file);
     }
     rows += part.rows;
     matches.addAll(part.matches);

@@ -1,6 +1,7 @@
 package dev.lethe.targets;
 
 import dev.lethe.hold.HeldTables;
+import dev.lethe.request.EraserTerm;
 import dev.lethe.request.Erasures;
 import dev.lethe.request.LedgerState;
 import dev.lethe.request.Lifecycle;
@@ -24,18 +25,13 @@ public final class ErasedPeople {
   private final LedgerState book;
   private final SuppressionLog suppressions;
 
-  public ErasedPeople(Deployment deployment, LedgerState book, SuppressionLog suppressions) {
-    this.deployment = deployment;
-    this.book = book;
-    this.suppressions = suppressions;
+  public ErasedPeople(EraserTerm term) {
+    this.deployment = term.deployment();
+    this.book = term.book();
+    this.suppressions = term.suppressions();
   }
 
-  /** Everyone who was ever suppressed, whatever has been lifted since. */
-  public SubjectMatcher everSuppressed() {
-    return suppressions.index();
-  }
-
-  /** The same people, by the digest of one of their terms. */
+  /** Everyone who was ever suppressed, by the digest of one of their terms. */
   public Function<byte[], List<SubjectRef>> byDigest() {
     return suppressions.index()::everOwning;
   }

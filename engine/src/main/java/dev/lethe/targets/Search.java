@@ -2,8 +2,8 @@ package dev.lethe.targets;
 
 import dev.lethe.hold.ActiveHolds;
 import dev.lethe.search.CoverageCheck;
+import dev.lethe.search.Matches;
 import dev.lethe.search.Obstacle;
-import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import java.util.List;
 import java.util.Map;
@@ -28,10 +28,11 @@ public sealed interface Search {
     /** How many rows the target has in all. */
     long rows();
 
-    /** Those of these people who are in some row. */
-    Set<SubjectRef> matched(SubjectMatcher people);
+    Matches matches();
 
-    Map<Job, Tally> tally(List<Job> jobs, ActiveHolds holds);
+    default Map<Job, Tally> tally(List<Job> jobs, ActiveHolds holds) {
+      return Tally.of(matches(), jobs, holds);
+    }
 
     /** Whether finding nothing here can be believed. */
     CoverageCheck.Assessment assess(CoverageCheck.Knowledge people);
@@ -42,18 +43,17 @@ public sealed interface Search {
     /** Why the row of a person under a hold could go unseen, if that is so. */
     Optional<String> blindSpot(ActiveHolds holds);
 
-    /** A note on the columns that the contract does not know, if there are any. */
-    Optional<String> undeclared();
+    /** The columns that the contract does not know. */
+    List<String> undeclared();
 
     /** Those of a job's people who have a row here that a hold keeps. */
-    Set<SubjectRef> keptByHolds(Job job, ActiveHolds holds);
+    default Set<SubjectRef> keptByHolds(Job job, ActiveHolds holds) {
+      return holds.kept(matches(), job);
+    }
 
     /** What the target records of the person keys that it was written with, if any. */
     default Optional<KeyUse> personKeys() {
       return Optional.empty();
     }
-
-    /** For a plan, a note on what an apply would change, if anything. */
-    Optional<String> changes(Job job);
   }
 }

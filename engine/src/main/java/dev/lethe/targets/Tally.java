@@ -1,8 +1,9 @@
 package dev.lethe.targets;
 
 import dev.lethe.hold.ActiveHolds;
-import dev.lethe.search.Findings;
+import dev.lethe.ledger.Event;
 import dev.lethe.search.Match;
+import dev.lethe.search.Matches;
 import dev.lethe.subject.KeyJudge;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
@@ -10,6 +11,7 @@ import dev.lethe.subject.Verdict;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -27,12 +29,8 @@ public record Tally(long matched, long remaining, long changeable, long unfindab
   public static final Tally NONE = new Tally(0, 0, 0, 0, 0);
 
   /** Counts for all the jobs at once, in time that grows with the matches and not with the jobs. */
-  public static Map<Job, Tally> of(Findings found, List<Job> jobs, ActiveHolds holds) {
-    return of(found.layout(), found.matches(), jobs, holds);
-  }
-
-  public static Map<Job, Tally> of(
-      KeyJudge layout, List<Match> matches, List<Job> jobs, ActiveHolds holds) {
+  public static Map<Job, Tally> of(Matches matches, List<Job> jobs, ActiveHolds holds) {
+    KeyJudge layout = matches.judge();
     Map<SubjectRef, List<Job>> bySubject = new HashMap<>();
     jobs.forEach(
         job ->
@@ -40,11 +38,11 @@ public record Tally(long matched, long remaining, long changeable, long unfindab
                 .forEach(
                     subject ->
                         bySubject.computeIfAbsent(subject, key -> new ArrayList<>()).add(job)));
-    SubjectMatcher everyone = matches.isEmpty() ? SubjectMatcher.NOBODY : Job.together(jobs);
-    Map<Job, Tally> tallies = new HashMap<>();
+    SubjectMatcher everyone = matches.all().isEmpty() ? SubjectMatcher.NOBODY : Job.together(jobs);
+    Map<Job, Tally> tallies = new LinkedHashMap<>();
     jobs.forEach(job -> tallies.put(job, NONE));
     Map<Job, Tally> doubting = new HashMap<>(tallies);
-    for (Match match : matches) {
+    for (Match match : matches.all()) {
       Verdict whole = layout.verdict(match.key(), everyone);
       Verdict carriedOut = holds.allowed(layout, match.key(), everyone);
       Stream.ofNullable(whole)
@@ -105,5 +103,19 @@ public record Tally(long matched, long remaining, long changeable, long unfindab
         changeable + other.changeable,
         unfindable + other.unfindable,
         held + other.held);
+  }
+
+  /** The jobs that would change a row, with what the ledger is told of each before a rewrite. */
+  public static Map<Job, Event.Share> shares(Matches matches, List<Job> jobs, ActiveHolds holds) {
+    Map<Job, Event.Share> shares = new LinkedHashMap<>();
+    of(matches, jobs, holds)
+        .forEach(
+            (job, tally) -> {
+              if (tally.changeable > 0) {
+                shares.put(
+                    job, new Event.Share(job.state().id(), tally.changeable, tally.unfindable));
+              }
+            });
+    return shares;
   }
 }

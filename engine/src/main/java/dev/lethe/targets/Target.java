@@ -3,6 +3,7 @@ package dev.lethe.targets;
 import dev.lethe.hold.ActiveHolds;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Outcome;
+import dev.lethe.ledger.Retention;
 import dev.lethe.search.CoverageCheck;
 import dev.lethe.search.Obstacle;
 import dev.lethe.subject.SubjectRef;
@@ -20,7 +21,9 @@ import java.util.function.BiConsumer;
  */
 public interface Target {
   /** Its name in the evidence, which no other target has. */
-  String name();
+  default String name() {
+    return scope().name();
+  }
 
   /** The contract that governs it, and the subject types that reach it. */
   TableScope scope();
@@ -40,6 +43,12 @@ public interface Target {
   Optional<Rechecked> recheck(List<CoverageCheck.Knowledge> known);
 
   OldData oldData();
+
+  /** Deletes the rows that a window of retention has expired, and measures the target again. */
+  Retention deleteExpired(Event.RetentionAsked asked);
+
+  /** Removes the old data of such a deletion, and answers the run's next evidence. */
+  Retention purgeExpired(Retention run, Instant deletedAt);
 
   /** What this target holds that its contract does not reach. */
   List<Outcome.Gap> notCovered();
@@ -64,7 +73,7 @@ public interface Target {
     /**
      * Removes the files from before a verified version, and answers the first version that stays.
      *
-     * @throws Returned if one of the query's people is back
+     * @throws PeopleReturned if one of the query's people is back
      */
     long removeFiles(long verified);
 

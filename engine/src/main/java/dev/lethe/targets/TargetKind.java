@@ -8,7 +8,7 @@ import java.util.Set;
 
 /**
  * One kind of place that holds personal data, such as Delta tables. To add a kind, implement this
- * and {@link Target} in a package beside {@code delta}, and list it in {@code Wiring}.
+ * and {@link Target} in a package beside {@code table}, and list it in {@code EraserLoop}.
  */
 public interface TargetKind {
   /**
@@ -32,7 +32,17 @@ public interface TargetKind {
   default void tend() {}
 
   /** The places of this kind that nobody has declared, which the evidence lists as not covered. */
-  List<Outcome.Gap> notCovered();
+  default List<Outcome.Gap> notCovered() {
+    return List.of();
+  }
+
+  /** The target of this name, for work that is about no person. */
+  default Target named(String name) {
+    return open(Query.NOBODY).stream()
+        .filter(target -> target.name().equals(name))
+        .findFirst()
+        .orElseThrow();
+  }
 
   /** Several kinds as one. */
   static TargetKind allOf(List<TargetKind> kinds) {

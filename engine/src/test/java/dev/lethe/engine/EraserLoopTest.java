@@ -11,6 +11,7 @@ import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.EraserLedger;
+import dev.lethe.request.EraserTerm;
 import dev.lethe.request.OpenLedger;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.SealedIds;
@@ -50,10 +51,10 @@ class EraserLoopTest {
 
   private void start(Consumer<Step> reached) {
     ledger = new EraserLedger(deployment.settings(), clock);
-    Wiring parts =
-        new Wiring(deployment, clock, ledger, new WithoutSpark(), Cluster.NONE, broker, reached);
-    Inbox inbox = new Inbox(deployment, clock, ledger, feed, new MemoryRegistry(), reached);
-    loop = new EraserLoop(deployment, clock, ledger, parts, broker, inbox);
+    EraserTerm term =
+        new EraserTerm(
+            deployment, clock, ledger, broker, new WithoutSpark(), Cluster.NONE, reached);
+    loop = new EraserLoop(term, broker, new Inbox(term, feed, new MemoryRegistry()));
   }
 
   /** Lets time pass, runs one step, and answers the request's status. */

@@ -9,10 +9,13 @@ import dev.lethe.fixture.Setups;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.EraserLedger;
+import dev.lethe.request.EraserTerm;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.SealedIds;
 import dev.lethe.request.Step;
 import dev.lethe.subject.Deployment;
+import dev.lethe.table.Cluster;
+import dev.lethe.table.Compute;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -52,7 +55,18 @@ class InboxTest {
 
   private void start(Consumer<Step> reached) {
     ledger = new EraserLedger(deployment.settings(), clock);
-    inbox = new Inbox(deployment, clock, ledger, feed, registry, reached);
+    inbox =
+        new Inbox(
+            new EraserTerm(
+                deployment,
+                clock,
+                ledger,
+                new MemoryBroker(deployment, clock),
+                Compute.NONE,
+                Cluster.NONE,
+                reached),
+            feed,
+            registry);
   }
 
   private void takeAfter(Duration time) {

@@ -2,7 +2,6 @@ package dev.lethe.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lethe.commit.Fences;
 import dev.lethe.contract.Contract;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fixture.SetClock;
@@ -10,18 +9,17 @@ import dev.lethe.fixture.Setups;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Retention;
 import dev.lethe.purge.PurgeQueue;
-import dev.lethe.purge.TablePurges;
 import dev.lethe.request.EraserLedger;
+import dev.lethe.request.EraserTerm;
 import dev.lethe.settings.Place;
 import dev.lethe.subject.Deployment;
+import dev.lethe.table.Cluster;
 import dev.lethe.table.Compute;
 import dev.lethe.table.Connector;
 import dev.lethe.table.Discovery;
 import dev.lethe.table.Mounts;
 import dev.lethe.table.Table;
-import dev.lethe.targets.ErasedPeople;
-import dev.lethe.targets.TargetKind;
-import dev.lethe.targets.folder.CopyFolders;
+import dev.lethe.targets.table.ContractTables;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -70,20 +68,16 @@ class PurgeQueueTest {
             Setups.contract("riders", "name: rider_id, type: long"));
     Mounts.mount(deployment, new DownConnector());
     ledger = new EraserLedger(deployment.settings(), clock);
-    TablePurges tables =
-        new TablePurges(
+    EraserTerm term =
+        new EraserTerm(
             deployment,
             clock,
             ledger,
-            new ErasedPeople(deployment, ledger.book(), new MemoryBroker(deployment, clock)),
-            new Fences(ledger, Compute.NONE, clock),
+            new MemoryBroker(deployment, clock),
             Compute.NONE,
+            Cluster.NONE,
             step -> {});
-    queue =
-        new PurgeQueue(
-            tables,
-            new CopyFolders(deployment, clock, ledger, step -> {}),
-            TargetKind.allOf(List.of()));
+    queue = new PurgeQueue(term, new ContractTables(term));
     ledger.record(
         List.of(
             new Event.Remasked("m1", "riders", "case", 3, 1L, false, false, null),

@@ -8,7 +8,6 @@ import dev.lethe.delta.spark.SparkJobs;
 import dev.lethe.delta.spark.SparkTables;
 import dev.lethe.engine.EraserLoop;
 import dev.lethe.engine.Inbox;
-import dev.lethe.engine.Wiring;
 import dev.lethe.evidence.PublishedEntries;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.fault.StopSignal;
@@ -21,6 +20,7 @@ import dev.lethe.ledger.Ledger;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.registry.SchemaRegistry;
 import dev.lethe.request.EraserLedger;
+import dev.lethe.request.EraserTerm;
 import dev.lethe.request.Step;
 import dev.lethe.subject.Deployment;
 import dev.lethe.table.Cluster;
@@ -172,21 +172,20 @@ public final class EraserApp implements AutoCloseable {
           new EraserLedger(
               deployment.settings(), clock, published, published::skipTo, published::requireAll);
       Cluster cluster = SparkJobs.of(spark, deployment.settings());
-      Wiring parts =
-          new Wiring(
+      EraserTerm given =
+          new EraserTerm(
               deployment,
               clock,
               ledger,
+              suppressions,
               new SparkTables(spark, cluster),
               cluster,
-              suppressions,
               observer);
       LOG.info("This eraser is the active one (epoch {}).", ledger.epoch());
       try (RequestTopicFeed feed =
           new RequestTopicFeed(
               deployment.settings(), clock, topics, () -> !ledger.book().all().isEmpty())) {
-        Inbox inbox = new Inbox(deployment, clock, ledger, feed, registry, observer);
-        EraserLoop worker = new EraserLoop(deployment, clock, ledger, parts, broker, inbox);
+        EraserLoop worker = new EraserLoop(given, broker, new Inbox(given, feed, registry));
         term = worker;
         while (!stopWork.isStopped() && leadership.isLeading()) {
           worker.step();

@@ -4,11 +4,13 @@ import dev.lethe.contract.Field;
 import dev.lethe.folder.FileReading;
 import dev.lethe.ledger.Reason;
 import dev.lethe.search.Match;
+import dev.lethe.search.Matches;
 import dev.lethe.search.Obstacle;
 import dev.lethe.store.Store;
 import dev.lethe.subject.RawRecords;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.Verdict;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +25,7 @@ final class FileFindings {
 
   final Store.Item file;
   final FileReading reading;
+  private final RawRecords raw;
 
   private final Map<Alike, Long> counts = new HashMap<>();
 
@@ -34,6 +37,7 @@ final class FileFindings {
       boolean byAge,
       Function<List<@Nullable Object>, @Nullable Verdict> allowed) {
     this.file = file;
+    this.raw = raw;
     this.reading =
         new FileReading(
             raw,
@@ -51,10 +55,10 @@ final class FileFindings {
             });
   }
 
-  List<Match> matches() {
-    return counts.entrySet().stream()
-        .map(alike -> new Match(alike.getKey().key(), alike.getKey().holding(), alike.getValue()))
-        .toList();
+  Matches matches() {
+    List<Match> all = new ArrayList<>();
+    counts.forEach((alike, rows) -> all.add(new Match(alike.key(), alike.holding(), rows)));
+    return new Matches(raw, all);
   }
 
   Optional<Obstacle> obstacle() {

@@ -1,25 +1,18 @@
 package dev.lethe.targets.folder;
 
+import com.google.common.collect.Iterables;
 import dev.lethe.hold.ActiveHolds;
 import dev.lethe.ledger.Reason;
 import dev.lethe.search.CoverageCheck;
-import dev.lethe.search.Match;
+import dev.lethe.search.Matches;
 import dev.lethe.search.Obstacle;
 import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
+import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.RawRecords;
-import dev.lethe.subject.SubjectMatcher;
-import dev.lethe.subject.SubjectRef;
-import dev.lethe.table.ContractDrift;
-import dev.lethe.targets.Job;
-import dev.lethe.targets.Matches;
 import dev.lethe.targets.Search;
-import dev.lethe.targets.Tally;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 
 /** A search of a folder's files. {@code naming} gives a file's name as the evidence may have it. */
@@ -31,8 +24,9 @@ record FolderFindings(
     implements Search.Found {
   private static final int MOST_NAMED = 10;
 
-  List<Match> matches() {
-    return files.stream().flatMap(file -> file.matches().stream()).toList();
+  @Override
+  public Matches matches() {
+    return new Matches(raw, files.stream().flatMap(file -> file.matches().all().stream()).toList());
   }
 
   @Override
@@ -46,42 +40,23 @@ record FolderFindings(
   }
 
   @Override
-  public Set<SubjectRef> matched(SubjectMatcher people) {
-    return Matches.subjects(raw, matches(), people);
-  }
-
-  @Override
-  public Map<Job, Tally> tally(List<Job> jobs, ActiveHolds holds) {
-    return Tally.of(raw, matches(), jobs, holds);
-  }
-
-  @Override
   public CoverageCheck.Assessment assess(CoverageCheck.Knowledge people) {
-    List<Obstacle> all =
-        files.stream()
-            .flatMap(
-                file ->
-                    file
-                        .obstacle()
-                        .map(
-                            why ->
-                                new Obstacle(
-                                    why.reason(), naming.apply(file.file) + ": " + why.note()))
-                        .stream())
-            .toList();
-    List<Obstacle> obstacles = new ArrayList<>(all.subList(0, Math.min(all.size(), MOST_NAMED)));
-    obstacles.addAll(CoverageCheck.ofPeople(deployment, people));
-    raw.scope()
-        .keyColumns(people.type())
-        .forEach(
-            key ->
-                key.obstacle()
-                    .ifPresent(why -> obstacles.add(new Obstacle(Reason.KEY_COLUMN, why))));
-    return new CoverageCheck.Assessment(
-        obstacles,
-        all.size() > MOST_NAMED
-            ? List.of("In all, " + all.size() + " files keep the request open.")
-            : files.isEmpty() ? List.of("The folder has no files.") : List.of());
+    CoverageCheck.Assessment assessment = new CoverageCheck.Assessment();
+    List<FileFindings> open = files.stream().filter(file -> file.obstacle().isPresent()).toList();
+    for (FileFindings file : Iterables.limit(open, MOST_NAMED)) {
+      Obstacle why = file.obstacle().orElseThrow();
+      assessment.block(why.reason(), naming.apply(file.file) + ": " + why.note());
+    }
+    CoverageCheck.assessPeople(deployment, people, assessment);
+    for (KeyColumn key : raw.scope().keyColumns(people.type())) {
+      key.obstacle().ifPresent(why -> assessment.block(Reason.KEY_COLUMN, why));
+    }
+    if (open.size() > MOST_NAMED) {
+      assessment.note("In all, " + open.size() + " files keep the request open.");
+    } else if (files.isEmpty()) {
+      assessment.note("The folder has no files.");
+    }
+    return assessment;
   }
 
   @Override
@@ -98,27 +73,14 @@ record FolderFindings(
     return holds.blindSpot(raw.scope());
   }
 
+  // What a file that is not understood has in the place of names may be values.
   @Override
-  public Optional<String> undeclared() {
-    // What a file that is not understood has in the place of names may be values.
-    return Optional.of(
-            files.stream()
-                .filter(file -> file.reading.blindSpot().isEmpty())
-                .flatMap(file -> file.reading.undeclared().stream())
-                .distinct()
-                .sorted()
-                .toList())
-        .filter(names -> !names.isEmpty())
-        .map(ContractDrift::undeclaredNote);
-  }
-
-  @Override
-  public Optional<String> changes(Job job) {
-    return Matches.changes(raw, matches(), job);
-  }
-
-  @Override
-  public Set<SubjectRef> keptByHolds(Job job, ActiveHolds holds) {
-    return Matches.keptByHolds(raw, matches(), job, holds);
+  public List<String> undeclared() {
+    return files.stream()
+        .filter(file -> file.reading.blindSpot().isEmpty())
+        .flatMap(file -> file.reading.undeclared().stream())
+        .distinct()
+        .sorted()
+        .toList();
   }
 }

@@ -6,7 +6,9 @@ import com.google.common.base.Suppliers;
 import dev.lethe.commit.FileCommits;
 import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.digest.Hmac;
+import dev.lethe.expiry.FolderRetentionScan;
 import dev.lethe.fault.Faults;
+import dev.lethe.fault.Interrupted;
 import dev.lethe.fault.Refusal;
 import dev.lethe.folder.CopyFolder;
 import dev.lethe.hold.ActiveHolds;
@@ -14,12 +16,14 @@ import dev.lethe.hold.HeldPeople;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Reason;
-import dev.lethe.request.LedgerState;
+import dev.lethe.ledger.Retention;
+import dev.lethe.request.EraserTerm;
 import dev.lethe.request.RequestParser;
+import dev.lethe.request.RetentionState;
 import dev.lethe.search.CoverageCheck;
 import dev.lethe.search.ErasedWords;
-import dev.lethe.search.Findings;
 import dev.lethe.search.Match;
+import dev.lethe.search.Matches;
 import dev.lethe.search.Obstacle;
 import dev.lethe.store.FileNames;
 import dev.lethe.store.Store;
@@ -30,7 +34,9 @@ import dev.lethe.subject.RawRecords;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.OldData;
 import dev.lethe.targets.Blocked;
+import dev.lethe.targets.ErasedPeople;
 import dev.lethe.targets.Job;
 import dev.lethe.targets.PeopleReturned;
 import dev.lethe.targets.Search;
@@ -47,6 +53,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -57,7 +64,7 @@ final class FolderTarget implements Target {
   private final Deployment deployment;
   private final TableScope scope;
   private final TargetKind.Query query;
-  private final LedgerState book;
+  private final EraserTerm term;
   private final FileCommits commits;
   private final Set<List<Object>> clean;
   private final RawRecords raw;
@@ -65,24 +72,18 @@ final class FolderTarget implements Target {
   private final Supplier<Search> first = Suppliers.memoize(this::firstSearch);
 
   FolderTarget(
-      Deployment deployment,
+      EraserTerm term,
       TableScope scope,
       TargetKind.Query query,
-      LedgerState book,
       FileCommits commits,
       Set<List<Object>> clean) {
-    this.deployment = deployment;
+    this.term = term;
+    this.deployment = term.deployment();
     this.scope = scope;
     this.query = query;
-    this.book = book;
     this.commits = commits;
     this.clean = clean;
     this.raw = new RawRecords(scope, new IdentifierForms(deployment));
-  }
-
-  @Override
-  public String name() {
-    return scope.name();
   }
 
   @Override
@@ -168,36 +169,10 @@ final class FolderTarget implements Target {
       @Override
       public void erase(BiConsumer<Job, Obstacle> refused) {
         for (FileFindings file : found.files()) {
-          Map<Job, Tally> tallies =
-              file.matches().isEmpty() ? Map.of() : Tally.of(raw, file.matches(), jobs, holds);
-          List<Job> owed =
-              jobs.stream()
-                  .filter(job -> tallies.getOrDefault(job, Tally.NONE).changeable() > 0)
-                  .toList();
-          try {
-            // Erasing the key would hide the values that stay under other names, and the obstacle
-            // with them.
-            if (file.reading.mismatch().isPresent()) {
-              owed.forEach(
-                  job ->
-                      refused.accept(
-                          job,
-                          new Obstacle(
-                              Reason.CONTRACT_MISMATCH,
-                              shownName(file.file)
-                                  + ": "
-                                  + file.reading.mismatch().orElseThrow())));
-            } else if (!owed.isEmpty()) {
-              rewrite(file.file, owed, holds);
-            }
-          } catch (Refusal | UncheckedIOException failure) {
-            owed.forEach(
-                job ->
-                    refused.accept(
-                        job,
-                        new Obstacle(
-                            Reason.REWRITE_FAILED,
-                            shownName(file.file) + ": " + Faults.describe(failure))));
+          if (!file.matches().all().isEmpty()) {
+            List<Job> owed = List.copyOf(Tally.shares(file.matches(), jobs, holds).keySet());
+            eraseFrom(file, owed, holds)
+                .ifPresent(why -> owed.forEach(job -> refused.accept(job, why)));
           }
         }
       }
@@ -214,27 +189,34 @@ final class FolderTarget implements Target {
     };
   }
 
-  private void rewrite(Store.Item file, List<Job> jobs, ActiveHolds holds) {
+  /** Answers why the file stays as it is, if it must. */
+  private Optional<Obstacle> eraseFrom(FileFindings found, List<Job> jobs, ActiveHolds holds) {
+    Store.Item file = found.file;
+    // Erasing the key would hide the values that stay under other names, and the obstacle too.
+    if (jobs.isEmpty() || found.reading.mismatch().isPresent()) {
+      return found
+          .reading
+          .mismatch()
+          .map(why -> new Obstacle(Reason.CONTRACT_MISMATCH, shownName(file) + ": " + why));
+    }
     SubjectMatcher people = Job.together(jobs);
     FileFindings pass =
         new FileFindings(file, raw, people, query.byAge(), key -> holds.allowed(raw, key, people));
     byFile.remove(file);
-    commits.rewrite(
-        scope,
-        file,
-        pass.reading,
-        Hmac.randomHex(),
-        () ->
-            Tally.of(raw, pass.matches(), jobs, holds).entrySet().stream()
-                .filter(tally -> tally.getValue().changeable() > 0)
-                .map(
-                    tally ->
-                        new Event.Share(
-                            tally.getKey().state().id(),
-                            tally.getValue().changeable(),
-                            tally.getValue().unfindable()))
-                .toList(),
-        () -> 0);
+    try {
+      commits.rewrite(
+          scope,
+          file,
+          pass.reading,
+          Hmac.randomHex(),
+          () -> List.copyOf(Tally.shares(pass.matches(), jobs, holds).values()),
+          () -> 0);
+      return Optional.empty();
+    } catch (Refusal | UncheckedIOException failure) {
+      Interrupted.rethrow(failure);
+      return Optional.of(
+          new Obstacle(Reason.REWRITE_FAILED, shownName(file) + ": " + Faults.describe(failure)));
+    }
   }
 
   @Override
@@ -248,7 +230,7 @@ final class FolderTarget implements Target {
       return Optional.empty();
     }
     Function<Store.Item, List<Object>> stamp =
-        file -> List.of(file, book.erasures().count(), book.holds().changes());
+        file -> List.of(file, term.book().erasures().count(), term.book().holds().changes());
     List<Store.Item> files = folder().files();
     clean.retainAll(files.stream().map(stamp).collect(toSet()));
     FolderFindings found =
@@ -268,10 +250,10 @@ final class FolderTarget implements Target {
             returned));
   }
 
-  private Map<SubjectRef, Long> unerased(List<Match> matches) {
+  private Map<SubjectRef, Long> unerased(Matches matches) {
     return scope.contract().erasure() == ErasureStrategy.NOT_APPLICABLE
         ? Map.of()
-        : Findings.unerased(raw, matches, query.people());
+        : matches.unerased(query.people());
   }
 
   @Override
@@ -303,21 +285,55 @@ final class FolderTarget implements Target {
 
   /** Someone may have been put under a hold since the erasure, as a subject of another type. */
   private void requireNoHeldRecord() {
-    List<Event.HoldPlaced> holds = HeldPeople.onSubjects(book.holds().active());
+    List<Event.HoldPlaced> holds = HeldPeople.onSubjects(term.book().holds().active());
+    if (holds.isEmpty()) {
+      return;
+    }
     SubjectMatcher held = new HeldPeople(deployment.keys(), holds);
-    if (!holds.isEmpty()
-        && !unerased(
-                search(folder().replacedFiles()).matches().stream()
-                    .filter(match -> raw.names(match.key(), held))
-                    .toList())
-            .isEmpty()) {
+    List<Match> ofHeld =
+        search(folder().replacedFiles()).matches().all().stream()
+            .filter(match -> raw.names(match.key(), held))
+            .toList();
+    if (!unerased(new Matches(raw, ofHeld)).isEmpty()) {
       throw new Blocked(Reason.LEGAL_HOLD, ActiveHolds.KEEPS_HELD_ROWS);
     }
   }
 
   @Override
+  public Retention deleteExpired(Event.RetentionAsked asked) {
+    FolderRetentionScan before = measure(asked.cutoff());
+    for (Store.Item file : before.filesWithExpired()) {
+      LongAdder deleted = new LongAdder();
+      String id = RetentionState.rewriteId(asked.runId());
+      commits.rewrite(scope, file, before.deleting(file, deleted), id, List::of, deleted::sum);
+    }
+    return measure(asked.cutoff()).evidence(asked.runId(), asked.window());
+  }
+
+  private FolderRetentionScan measure(Instant cutoff) {
+    return new FolderRetentionScan(deployment, scope, cutoff, term.book().holds().active());
+  }
+
+  @Override
+  public Retention purgeExpired(Retention run, Instant deletedAt) {
+    if (new ErasedPeople(term).oldFilesKeepHeldSubject(name())) {
+      return run.as(run.status(), false, run.version(), List.of(ActiveHolds.KEEPS_HELD_ROWS));
+    }
+    if (!run.filesPurged()) {
+      folder().oldFiles().carryOver();
+      commits.removeOldFiles(scope);
+    }
+    Optional<String> waits = folder().oldVersions(deletedAt);
+    return run.as(
+        waits.isEmpty() ? Retention.Result.PURGED : run.status(),
+        true,
+        run.version(),
+        waits.stream().toList());
+  }
+
+  @Override
   public List<Outcome.Gap> notCovered() {
-    return search() instanceof Search.Found found && found.undeclared().isPresent()
+    return search() instanceof Search.Found found && !found.undeclared().isEmpty()
         ? List.of(new Outcome.Gap("undeclared_columns", name()))
         : List.of();
   }

@@ -7,27 +7,23 @@ import dev.lethe.fault.Interrupted;
 import dev.lethe.hold.ActiveHolds;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Reason;
-import dev.lethe.purge.TablePurges;
+import dev.lethe.request.EraserTerm;
 import dev.lethe.search.Findings;
 import dev.lethe.search.Obstacle;
 import dev.lethe.search.TableSearch;
 import dev.lethe.search.TableSurvey;
-import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.CommitConflict;
-import dev.lethe.table.Compute;
 import dev.lethe.table.Rewrite;
 import dev.lethe.table.RewriteFailure;
 import dev.lethe.table.Table;
 import dev.lethe.table.TableWriter;
 import dev.lethe.targets.Blocked;
-import dev.lethe.targets.FreeNumbers;
 import dev.lethe.targets.Job;
 import dev.lethe.targets.Search;
 import dev.lethe.targets.Tally;
 import dev.lethe.targets.Target;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,7 +35,7 @@ import org.slf4j.LoggerFactory;
 final class TableErasure implements Target.Erasure {
   private static final int ATTEMPTS = 5;
 
-  private final Deployment deployment;
+  private final Duration pause;
   private final Fences fences;
   private final TableCommits commits;
   private final TableSurvey survey;
@@ -64,33 +60,29 @@ final class TableErasure implements Target.Erasure {
   private boolean rewritten;
 
   TableErasure(
-      Deployment deployment,
-      Fences fences,
-      TableCommits commits,
-      Compute compute,
-      TableSurvey survey,
+      EraserTerm term,
+      ContractTables.Shared shared,
       TableScope scope,
       List<Job> jobs,
-      ActiveHolds holds,
-      FreeNumbers numbers) {
-    this.plans = new RewritePlans(numbers, holds);
-    this.deployment = deployment;
-    this.fences = fences;
-    this.commits = commits;
-    this.survey = survey;
+      ActiveHolds holds) {
+    this.pause = term.settings().erasure().pause();
+    this.fences = new Fences(term);
+    this.commits = shared.commits();
+    this.survey = shared.survey().get();
     this.scope = scope;
     this.allJobs = jobs;
     this.holds = holds;
+    this.plans = new RewritePlans(shared.numbers(), holds);
     this.search = survey.search(scope);
     this.table = survey.table(scope);
-    this.writer = table.writer(compute);
+    this.writer = table.writer(term.compute());
     this.found = survey.findings(scope).orElseThrow();
   }
 
   @Override
   public void fence() {
     // Asked after the suppression is out: a writer that claims the table later will have read it.
-    streamed = Fences.isStreamed(deployment, scope, table.require());
+    streamed = fences.isStreamed(scope, table.require());
     if (!streamed) {
       // A fence fails other programs' writes, so it is set only with a rewrite, in its very commit.
       found = search.at(table.require());
@@ -143,10 +135,7 @@ final class TableErasure implements Target.Erasure {
   }
 
   private List<Job> withWork(List<Job> jobs) {
-    Map<Job, Tally> tallies = Tally.of(found, jobs, holds);
-    return jobs.stream()
-        .filter(job -> tallies.getOrDefault(job, Tally.NONE).changeable() > 0)
-        .toList();
+    return List.copyOf(Tally.shares(found.judged(), jobs, holds).keySet());
   }
 
   private void erase(List<Job> jobs, boolean standInsForChecks, BiConsumer<Job, Obstacle> refused) {
@@ -197,12 +186,12 @@ final class TableErasure implements Target.Erasure {
   // The pause doubles with each attempt, in case the rewrite outlasted it.
   private void pauseSink(int attempt) {
     paused = true;
-    setFence(deployment.settings().erasure().pause().multipliedBy(1L << (attempt - 1)));
+    setFence(pause.multipliedBy(1L << (attempt - 1)));
   }
 
-  private void setFence(Duration pause) {
+  private void setFence(Duration wait) {
     try {
-      found = search.at(fences.fence(table, pause, Map.of()));
+      found = search.at(fences.fence(table, wait, Map.of()));
       fenced = true;
     } catch (CommitConflict conflict) {
       throw outrun();
@@ -220,7 +209,7 @@ final class TableErasure implements Target.Erasure {
     if (jobs.isEmpty()) {
       return false;
     }
-    TablePurges.requireNoOtherReaders(found.snapshot());
+    Blocked.requireNoOtherReaders(found.snapshot());
     Rewrite rewrite = plan(jobs, standInsForChecks);
     TableWriter.PlannedRewrite planned = planned(rewrite);
     if (!fenced && !planned.canFence()) {
@@ -228,12 +217,7 @@ final class TableErasure implements Target.Erasure {
       setFence(Duration.ZERO);
       return commit(standInsForChecks, candidates);
     }
-    List<Event.Share> shares = new ArrayList<>();
-    Tally.of(found, jobs, holds)
-        .forEach(
-            (job, tally) ->
-                shares.add(
-                    new Event.Share(job.state().id(), tally.changeable(), tally.unfindable())));
+    List<Event.Share> shares = List.copyOf(Tally.shares(found.judged(), jobs, holds).values());
     OptionalLong version =
         commits.commit(
             table,
@@ -259,7 +243,10 @@ final class TableErasure implements Target.Erasure {
 
   // Spark reads the newest version, and would change more rows than the ledger was told of.
   private boolean addsNobody(long version) {
-    return found.matchedRows().keySet().containsAll(search.at(table.require()).filesWithMatches());
+    return found
+        .matchedRows()
+        .keySet()
+        .containsAll(search.at(table.require()).matchedRows().keySet());
   }
 
   private Rewrite plan(List<Job> jobs, boolean standInsForChecks) {
