@@ -2,14 +2,14 @@ package dev.lethe.keys;
 
 import com.google.crypto.tink.Aead;
 import dev.lethe.fault.Refusal;
+import dev.lethe.settings.Installed;
 import dev.lethe.settings.KeySettings;
 import java.util.Optional;
-import java.util.ServiceLoader;
 
 /** Reaches the databases and key services that the settings name. A connector provides it. */
 public interface KeyStores {
   /** It connects only when it is used. */
-  Database database(KeySettings settings);
+  KeyDatabase database(KeySettings settings);
 
   /** A key that stays in its KMS. */
   Aead remoteKey(String uri, KeySettings.Kms settings);
@@ -18,9 +18,7 @@ public interface KeyStores {
   Optional<KeyVersions> versions(String uri, KeySettings.Kms settings);
 
   static KeyStores installed() {
-    // Not the thread's loader, which in Spark or a container may not see our jars.
-    return ServiceLoader.load(KeyStores.class, KeyStores.class.getClassLoader())
-        .findFirst()
+    return Installed.find(KeyStores.class)
         .orElseThrow(
             () ->
                 new Refusal(

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lethe.settings.Settings;
 import java.nio.ByteBuffer;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -100,8 +99,8 @@ public final class PersonKeys {
     return keys;
   }
 
-  private List<KeyCache.Key> findOrMake(KeyTables tables, List<PersonDigest> people, boolean revive)
-      throws SQLException {
+  private List<KeyCache.Key> findOrMake(
+      KeyTables tables, List<PersonDigest> people, boolean revive) {
     KeyTables.Head head = tables.head();
     Map<PersonDigest, KeyCache.Key> known = new HashMap<>();
     for (WrappedKey found : tables.find(people)) {

@@ -48,11 +48,7 @@ public final class Roll {
     wrapping.create(id, next);
     wrapping.get(id, next);
     reached.accept(Step.KEY_MADE);
-    store.write(
-        tables -> {
-          tables.advanceTo(next);
-          return true;
-        });
+    store.advanceTo(next);
     long inUse = System.nanoTime();
     reached.accept(Step.KEY_IN_USE);
     LongAdder keys = new LongAdder();

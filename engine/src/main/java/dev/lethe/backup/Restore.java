@@ -236,19 +236,9 @@ public final class Restore {
           folder.read(
               Part.RECEIPTS,
               BackupFolder.Receipt.class,
-              receipts ->
-                  receipts.forEach(
-                      one ->
-                          KeyTables.unchecked(() -> tables.putReceipt(one.receipt(), one.keys()))));
-          folder.read(
-              Part.PERSON_KEYS,
-              WrappedKey.class,
-              keys -> KeyTables.unchecked(() -> tables.put(keys)));
-          folder.read(
-              Part.ERASED_KEYS,
-              Long.class,
-              ids -> KeyTables.unchecked(() -> tables.noteErased(ids)));
-          return true;
+              receipts -> receipts.forEach(one -> tables.putReceipt(one.receipt(), one.keys())));
+          folder.read(Part.PERSON_KEYS, WrappedKey.class, tables::put);
+          folder.read(Part.ERASED_KEYS, Long.class, tables::noteErased);
         });
     return manifest.personKeys();
   }

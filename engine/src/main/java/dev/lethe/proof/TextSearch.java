@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.partitioningBy;
 import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.digest.Hmac;
-import dev.lethe.store.Installed;
+import dev.lethe.settings.Installed;
 import dev.lethe.subject.Identifiers;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.SubjectMatcher;

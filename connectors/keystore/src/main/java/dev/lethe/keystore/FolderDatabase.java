@@ -3,7 +3,6 @@ package dev.lethe.keystore;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.fault.Refusal;
-import dev.lethe.keys.Database;
 import dev.lethe.text.DurableFiles;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -14,6 +13,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteOpenMode;
@@ -74,7 +74,7 @@ final class FolderDatabase implements Database {
   }
 
   @Override
-  public void create(Work<Boolean> fill) throws SQLException, IOException {
+  public void create(Consumer<Connection> fill) throws SQLException, IOException {
     if (Files.exists(folder.resolve("keys.db-wal")) && Files.notExists(file)) {
       throw new Refusal(
           folder + " has the journal of a store, and not the store. Move the folder away.");
@@ -88,7 +88,7 @@ final class FolderDatabase implements Database {
           java.sql.Statement pragmas = connection.createStatement()) {
 
         connection.setAutoCommit(false);
-        fill.run(connection);
+        fill.accept(connection);
         connection.setAutoCommit(true);
         pragmas.execute("PRAGMA journal_mode = WAL");
       }

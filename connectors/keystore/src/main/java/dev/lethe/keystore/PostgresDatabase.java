@@ -2,7 +2,6 @@ package dev.lethe.keystore;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.keys.Database;
 import dev.lethe.settings.KeySettings;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -11,6 +10,7 @@ import java.sql.Statement;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.function.Consumer;
 import org.postgresql.Driver;
 
 /** Tables in PostgreSQL, which several machines share. */
@@ -76,7 +76,7 @@ record PostgresDatabase(KeySettings.Database settings) implements Database {
   }
 
   @Override
-  public void create(Work<Boolean> fill) throws SQLException {
+  public void create(Consumer<Connection> fill) throws SQLException {
     try (Connection connection = open();
         Statement statement = connection.createStatement()) {
       // The lock ends with the connection. A transaction that begins after it sees a rival's
@@ -85,7 +85,7 @@ record PostgresDatabase(KeySettings.Database settings) implements Database {
           "SET synchronous_commit = on; SELECT pg_advisory_lock(" + CREATION_LOCK + ")");
       connection.setAutoCommit(false);
       if (!exists(statement)) {
-        fill.run(connection);
+        fill.accept(connection);
       }
       connection.commit();
     }

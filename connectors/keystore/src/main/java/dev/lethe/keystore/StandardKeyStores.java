@@ -3,7 +3,7 @@ package dev.lethe.keystore;
 import com.google.crypto.tink.Aead;
 import com.google.crypto.tink.integration.awskms.AwsKmsClient;
 import dev.lethe.fault.Refusal;
-import dev.lethe.keys.Database;
+import dev.lethe.keys.KeyDatabase;
 import dev.lethe.keys.KeyStores;
 import dev.lethe.keys.KeyVersions;
 import dev.lethe.settings.KeySettings;
@@ -15,11 +15,12 @@ public final class StandardKeyStores implements KeyStores {
   private static final String VAULT = "hcvault";
 
   @Override
-  public Database database(KeySettings settings) {
-    return settings
-        .database()
-        .<Database>map(PostgresDatabase::new)
-        .orElseGet(() -> new FolderDatabase(settings.folder()));
+  public KeyDatabase database(KeySettings settings) {
+    return new SqlKeyDatabase(
+        settings
+            .database()
+            .<Database>map(PostgresDatabase::new)
+            .orElseGet(() -> new FolderDatabase(settings.folder())));
   }
 
   @Override

@@ -1,8 +1,8 @@
 package dev.lethe.folder;
 
 import dev.lethe.digest.Hmac;
+import dev.lethe.settings.Installed;
 import dev.lethe.settings.Settings;
-import dev.lethe.store.Installed;
 import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;

@@ -1,5 +1,6 @@
 package dev.lethe.store;
 
+import dev.lethe.settings.Installed;
 import dev.lethe.settings.Place;
 import java.util.List;
 import java.util.function.Consumer;

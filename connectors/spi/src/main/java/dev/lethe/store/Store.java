@@ -2,6 +2,7 @@ package dev.lethe.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lethe.settings.Installed;
 import dev.lethe.settings.Place;
 import java.io.IOException;
 import java.io.InputStream;

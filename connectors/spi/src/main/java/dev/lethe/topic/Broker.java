@@ -1,7 +1,7 @@
 package dev.lethe.topic;
 
+import dev.lethe.settings.Installed;
 import dev.lethe.settings.Settings;
-import dev.lethe.store.Installed;
 import dev.lethe.suppression.Suppression;
 import java.util.List;
 import java.util.function.Consumer;

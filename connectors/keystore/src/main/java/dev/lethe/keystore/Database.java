@@ -1,16 +1,13 @@
-package dev.lethe.keys;
+package dev.lethe.keystore;
 
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Where the store's tables lie. Both kinds take the same SQL. */
-public interface Database {
-  /** Statements that belong together. */
-  interface Work<T> {
-    T run(Connection connection) throws SQLException;
-  }
+interface Database {
 
   /** For messages. It holds no secret. */
   String name();
@@ -22,7 +19,7 @@ public interface Database {
   boolean isInPlace() throws IOException;
 
   /** Makes the store whole or not at all, unless it exists. */
-  void create(Work<Boolean> fill) throws SQLException, IOException;
+  void create(Consumer<Connection> fill) throws SQLException, IOException;
 
   /** What follows the definition of a table that is kept in the order of its key. */
   String clustered();
