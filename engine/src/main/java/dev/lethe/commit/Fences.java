@@ -1,5 +1,6 @@
 package dev.lethe.commit;
 
+import dev.lethe.fault.Retry;
 import dev.lethe.request.EraserTerm;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.CommitConflict;
@@ -40,22 +41,18 @@ public final class Fences {
   /** Fences a table, asks our sink to keep away for a while, and sets other properties with it. */
   public Snapshot fence(Table table, Duration pause, Map<String, String> others) {
     long suppressions = term.book().suppressionsEnd();
-    for (int attempt = 1; ; attempt++) {
-      Snapshot snapshot = table.require();
-      // After the snapshot: a successor is in the ledger before it is in any table, and the commit
-      // below lands on this snapshot or not at all.
-      term.ledger().confirmActive();
-      Instant pausedUntil = pause.isZero() ? null : term.now().plus(pause);
-      try {
-        table
-            .writer(term.compute())
-            .fence(snapshot, new Fence(term.ledger().epoch(), suppressions, pausedUntil), others);
-        return table.require();
-      } catch (CommitConflict conflict) {
-        if (attempt == ATTEMPTS) {
-          throw conflict;
-        }
-      }
-    }
+    return Retry.on(
+        CommitConflict.class,
+        ATTEMPTS,
+        () -> {
+          Snapshot snapshot = table.require();
+          // After the snapshot: a successor is in the ledger before it is in any table, and the
+          // commit below lands on this snapshot or not at all.
+          term.ledger().confirmActive();
+          Instant pausedUntil = pause.isZero() ? null : term.now().plus(pause);
+          Fence fence = new Fence(term.ledger().epoch(), suppressions, pausedUntil);
+          table.writer(term.compute()).fence(snapshot, fence, others);
+          return table.require();
+        });
   }
 }

@@ -109,7 +109,7 @@ public final class Inbox {
     LOG.warn("{}", note);
     events.put(
         id,
-        new Incoming.Refused(id, null, null, Reason.EXPIRED_UNREAD, note)
+        unnamed(id, Reason.EXPIRED_UNREAD, note)
             .evidence()
             .at(new Evidence.Position(lost.partition(), lost.from())));
   }
@@ -140,10 +140,8 @@ public final class Inbox {
       }
       return othersWait && now.isAfter(waitingSince.plus(PATIENCE))
           ? Optional.of(
-              new Incoming.Refused(
+              unnamed(
                   madeUpId(record),
-                  null,
-                  null,
                   Reason.UNKNOWN_SCHEMA,
                   "The request cannot be read. " + Faults.describe(down)))
           : Optional.empty();
@@ -215,10 +213,8 @@ public final class Inbox {
       admit(record, incoming, events);
       events.put(
           madeUpId,
-          new Incoming.Refused(
+          unnamed(
                   madeUpId,
-                  null,
-                  null,
                   Reason.UNKNOWN_SCHEMA,
                   "It could be read later, and was taken up as " + incoming.requestId() + ".")
               .evidence());
@@ -284,23 +280,10 @@ public final class Inbox {
             requestedAt,
             request.dryRun() ? null : requestedAt.plus(term.settings().erasure().due()),
             identity.byLink());
-    Optional<Outcome> refusal =
-        requestedAt.isAfter(term.now().plus(CLOCK_SKEW))
-            ? Optional.of(
-                Outcome.rejected(
-                    Reason.MALFORMED,
-                    "requested_at lies in the future, which would put off the due date. Give the"
-                        + " time when the person asked."))
-            : Optional.ofNullable(planId).flatMap(id -> differs(accepted, plan(id, arrivedWithIt)));
-    if (refusal.isPresent()) {
+    Outcome refusal = refusal(accepted, arrivedWithIt);
+    if (refusal != null) {
       return new Evidence(
-          request.requestId(),
-          request.caseRef(),
-          type,
-          subjects.size(),
-          digest,
-          null,
-          refusal.get());
+          request.requestId(), request.caseRef(), type, subjects.size(), digest, null, refusal);
     }
     SealedIds sealed = new SealedIds(deployment);
     if (!identity.links().isEmpty()) {
@@ -310,31 +293,34 @@ public final class Inbox {
     return accepted;
   }
 
-  private Optional<Event.Accepted> plan(String id, Map<String, Event> arrivedWithIt) {
-    return (arrivedWithIt.get(id) instanceof Event.Accepted plan
-            ? Optional.of(plan)
-            : term.book().find(id).flatMap(RequestState::accepted))
-        .filter(Event.Accepted::dryRun);
-  }
-
-  private static Optional<Outcome> differs(Event.Accepted apply, Optional<Event.Accepted> plan) {
-    if (plan.isEmpty()) {
-      return Optional.of(
-          Outcome.rejected(
-              Reason.UNKNOWN_PLAN, "plan_id is not the request_id of a plan. Plan first."));
+  private @Nullable Outcome refusal(Event.Accepted request, Map<String, Event> arrivedWithIt) {
+    if (request.requestedAt().isAfter(term.now().plus(CLOCK_SKEW))) {
+      return Outcome.rejected(
+          Reason.MALFORMED,
+          "requested_at lies in the future, which would put off the due date. Give the time when"
+              + " the person asked.");
     }
-    if (!plan.get().subjectsDigest().equals(apply.subjectsDigest())) {
-      return Optional.of(
-          Outcome.rejected(
-              Reason.PLAN_DIFFERS, "The subjects are not those of the plan. Plan again."));
+    String planId = request.planId();
+    if (planId == null) {
+      return null;
     }
-    return plan.get().contractsDigest().equals(apply.contractsDigest())
-        ? Optional.empty()
-        : Optional.of(
-            Outcome.rejected(
-                Reason.PLAN_DIFFERS,
-                "The contracts or the subjects' settings have changed since the plan. Plan"
-                    + " again."));
+    Event.Accepted plan =
+        arrivedWithIt.get(planId) instanceof Event.Accepted beside
+            ? beside
+            : term.book().find(planId).flatMap(RequestState::accepted).orElse(null);
+    if (plan == null || !plan.dryRun()) {
+      return Outcome.rejected(
+          Reason.UNKNOWN_PLAN, "plan_id is not the request_id of a plan. Plan first.");
+    }
+    if (!plan.subjectsDigest().equals(request.subjectsDigest())) {
+      return Outcome.rejected(
+          Reason.PLAN_DIFFERS, "The subjects are not those of the plan. Plan again.");
+    }
+    return plan.contractsDigest().equals(request.contractsDigest())
+        ? null
+        : Outcome.rejected(
+            Reason.PLAN_DIFFERS,
+            "The contracts or the subjects' settings have changed since the plan. Plan again.");
   }
 
   private String madeUpId(Message record) {
@@ -344,5 +330,9 @@ public final class Inbox {
   /** The id for a record that has none of its own. One word, so that it holds no id as a word. */
   private String madeUpId(int partition, long offset) {
     return "x" + Hmac.sha256(feed.id() + "/" + partition + "/" + offset).substring(0, 24);
+  }
+
+  private static Incoming.Refused unnamed(String madeUpId, Reason reason, String note) {
+    return new Incoming.Refused(madeUpId, null, null, reason, note);
   }
 }

@@ -1,7 +1,6 @@
 package dev.lethe.erasure;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
@@ -35,13 +34,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns what was found and done into statuses. Success is what is left when nothing else fits. */
 final class OutcomeJudge {
+  private record Stop(Status status, Obstacle why) {
+    Stop(Status status, Reason reason, String note) {
+      this(status, new Obstacle(reason, note));
+    }
+  }
+
   private final Deployment deployment;
   private final ActiveHolds holds;
   private final Supplier<String> contracts;
@@ -136,56 +140,16 @@ final class OutcomeJudge {
     List<String> notes = new ArrayList<>(reach.notes());
     notes.addAll(OutcomeNotes.of(deployment, job, table, last));
 
-    BiFunction<Status, Obstacle, Outcome> because =
-        (status, why) ->
-            counts.as(
-                status,
-                why.reason(),
-                Stream.concat(Stream.of(why.note()), notes.stream()).distinct().toList());
-    if (holds.covers(table)) {
-      return because.apply(
-          Status.HELD, new Obstacle(Reason.LEGAL_HOLD, "The table is under a legal hold."));
-    }
-    if (!reach.obstacles().isEmpty()) {
-      reach.obstacles().forEach(obstacle -> notes.add(obstacle.note()));
-      Obstacle first = reach.obstacles().get(0);
-      return because.apply(
-          first.reason() == Reason.CONTRACT_MISMATCH ? Status.INCOMPLETE : Status.UNREACHABLE,
-          first);
+    Stop stop = stop(job, table, reach, tally, failure);
+    if (stop != null) {
+      notes.add(0, stop.why().note());
+      if (!holds.covers(table)) {
+        reach.obstacles().forEach(obstacle -> notes.add(obstacle.note()));
+      }
+      return counts.as(stop.status(), stop.why().reason(), notes.stream().distinct().toList());
     }
     if (table.contract().erasure() == ErasureStrategy.NOT_APPLICABLE) {
-      return table.hasPersonalFields() && tally.matched() > 0
-          ? because.apply(
-              Status.NOT_APPLICABLE,
-              new Obstacle(
-                  Reason.ERASURE_OFF,
-                  "Rows match, and the contract's erasure strategy is not_applicable. Choose"
-                      + " another."))
-          : counts.as(Status.NOT_APPLICABLE, null, notes).withRemaining(0);
-    }
-    if (failure != null && failure.reason() == Reason.LEGAL_HOLD) {
-      return because.apply(Status.HELD, failure);
-    }
-    Optional<String> unowned = Unowned.obstacle(table, job.type());
-    if (unowned.isPresent() && tally.changeable() > 0) {
-      return because.apply(Status.INCOMPLETE, new Obstacle(Reason.UNOWNED_COLUMN, unowned.get()));
-    }
-    if (failure != null || (!job.isPlan() && tally.changeable() > 0)) {
-      return because.apply(
-          Status.INCOMPLETE,
-          requireNonNullElse(
-              failure,
-              new Obstacle(
-                  Reason.VALUES_REMAIN,
-                  "A fresh query still finds personal values. Look for a writer that puts them"
-                      + " back.")));
-    }
-    if (tally.held() > 0) {
-      return because.apply(
-          Status.HELD,
-          new Obstacle(
-              Reason.LEGAL_HOLD,
-              "Rows that name someone under a legal hold are left as they are."));
+      return counts.as(Status.NOT_APPLICABLE, null, notes).withRemaining(0);
     }
     if (job.lacksLinksFor(table)) {
       notes.add(
@@ -196,6 +160,48 @@ final class OutcomeJudge {
       return counts.as(job.isPlan() ? Status.PLANNED : Status.APPLIED, null, notes);
     }
     return counts.as(job.lacksLinksFor(table) ? Status.LINK_UNKNOWN : Status.NO_MATCH, null, notes);
+  }
+
+  /** What keeps a table from being done with, the gravest first. */
+  private @Nullable Stop stop(
+      Job job,
+      TableScope table,
+      CoverageCheck.Assessment reach,
+      Tally tally,
+      @Nullable Obstacle failure) {
+    if (holds.covers(table)) {
+      return new Stop(Status.HELD, Reason.LEGAL_HOLD, "The table is under a legal hold.");
+    }
+    if (!reach.obstacles().isEmpty()) {
+      Obstacle first = reach.obstacles().get(0);
+      return new Stop(
+          first.reason() == Reason.CONTRACT_MISMATCH ? Status.INCOMPLETE : Status.UNREACHABLE,
+          first);
+    }
+    if (table.contract().erasure() == ErasureStrategy.NOT_APPLICABLE) {
+      String why =
+          "Rows match, and the contract's erasure strategy is not_applicable. Choose another.";
+      return table.hasPersonalFields() && tally.matched() > 0
+          ? new Stop(Status.NOT_APPLICABLE, Reason.ERASURE_OFF, why)
+          : null;
+    }
+    if (failure != null && failure.reason() == Reason.LEGAL_HOLD) {
+      return new Stop(Status.HELD, failure);
+    }
+    Optional<String> unowned = Unowned.obstacle(table, job.type());
+    if (unowned.isPresent() && tally.changeable() > 0) {
+      return new Stop(Status.INCOMPLETE, Reason.UNOWNED_COLUMN, unowned.get());
+    }
+    if (failure != null) {
+      return new Stop(Status.INCOMPLETE, failure);
+    }
+    if (!job.isPlan() && tally.changeable() > 0) {
+      String why =
+          "A fresh query still finds personal values. Look for a writer that puts them back.";
+      return new Stop(Status.INCOMPLETE, Reason.VALUES_REMAIN, why);
+    }
+    String why = "Rows that name someone under a legal hold are left as they are.";
+    return tally.held() > 0 ? new Stop(Status.HELD, Reason.LEGAL_HOLD, why) : null;
   }
 
   private List<? extends Event> whole(

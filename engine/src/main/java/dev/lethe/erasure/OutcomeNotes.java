@@ -3,6 +3,7 @@ package dev.lethe.erasure;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Sets;
+import dev.lethe.catalog.CatalogTable;
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.contract.Field;
@@ -10,12 +11,14 @@ import dev.lethe.ledger.Event;
 import dev.lethe.search.Match;
 import dev.lethe.search.Matches;
 import dev.lethe.subject.Deployment;
+import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.TableLocator;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Verdict;
 import dev.lethe.table.ContractDrift;
 import dev.lethe.targets.Job;
 import dev.lethe.targets.Search;
+import dev.lethe.text.CatalogName;
 import dev.lethe.text.Words;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -34,34 +37,28 @@ final class OutcomeNotes {
       notes.add(ContractDrift.undeclaredNote(found.undeclared()));
     }
     inCatalog(deployment, table).ifPresent(notes::add);
-    table.keyColumns(job.type()).stream()
-        .filter(key -> key.isHashedPhone(deployment))
-        .forEach(
-            key ->
-                notes.add(
-                    "The column "
-                        + key.field().path()
-                        + " is matched by hashes of phone numbers. The usual spellings were"
-                        + " searched, and a number that was written in any other way is missed."));
+    for (KeyColumn key : table.keyColumns(job.type())) {
+      if (key.isHashedPhone(deployment)) {
+        notes.add(
+            "The column "
+                + key.field().path()
+                + " is matched by hashes of phone numbers. The usual spellings were searched, and"
+                + " a number that was written in any other way is missed.");
+      }
+    }
     if (job.isAmbiguousIn(table)) {
       notes.add(
           "The table holds ids as numbers, and an id has leading zeros or the like. Elsewhere ids"
               + " are text, so the plain number may be someone else, and was not searched for. If"
               + " it is the same person, send it too.");
     }
-    table.keyColumns().stream()
-        .filter(
-            key ->
-                key.isId() && key.field().personal() && !table.isSamePerson(job.type(), key.type()))
-        .forEach(
-            key ->
-                notes.add(
-                    key.field().path()
-                        + " stays, as the id of the type "
-                        + key.type().name()
-                        + ". If it names the same person, add it to 'owns' of "
-                        + job.type().name()
-                        + "."));
+    for (KeyColumn key : table.keyColumns()) {
+      if (key.isId() && key.field().personal() && !table.isSamePerson(job.type(), key.type())) {
+        notes.add(
+            "%s stays, as the id of the type %s. If it names the same person, add it to 'owns' of %s."
+                .formatted(key.field().path(), key.type().name(), job.type().name()));
+      }
+    }
     if (job.isPlan() && table.contract().erasure() != ErasureStrategy.NOT_APPLICABLE) {
       ofPlan(found.matches(), job).ifPresent(notes::add);
     }
@@ -70,27 +67,19 @@ final class OutcomeNotes {
 
   /** The catalog's id ties the evidence to the table, whatever it is called later. */
   static Optional<String> inCatalog(Deployment deployment, TableScope table) {
-    return deployment
-        .locator()
-        .catalog()
-        .flatMap(catalog -> TableLocator.nameIn(table.contract()))
-        .map(
-            name ->
-                deployment
-                    .locator()
-                    .entry(table.contract())
-                    .map(
-                        entry ->
-                            "In the catalog this is "
-                                + entry.name()
-                                + ", with the id "
-                                + entry.id()
-                                + ".")
-                    .orElse(
-                        "The catalog has no table "
-                            + name
-                            + ", so the table was looked for in the lake's own layout. If it has"
-                            + " been renamed, give its contract the new name."));
+    Optional<CatalogName> name = TableLocator.nameIn(table.contract());
+    if (deployment.locator().catalog().isEmpty() || name.isEmpty()) {
+      return Optional.empty();
+    }
+    Optional<CatalogTable> entry = deployment.locator().entry(table.contract());
+    return Optional.of(
+        entry.isPresent()
+            ? "In the catalog this is %s, with the id %s."
+                .formatted(entry.get().name(), entry.get().id())
+            : "The catalog has no table "
+                + name.get()
+                + ", so the table was looked for in the lake's own layout. If it has been renamed,"
+                + " give its contract the new name.");
   }
 
   /** The same for a whole request. */

@@ -1,5 +1,6 @@
 package dev.lethe.erasure;
 
+import dev.lethe.contract.Contract;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.settings.Settings;
 import dev.lethe.subject.Deployment;
@@ -8,7 +9,7 @@ import dev.lethe.targets.Target;
 import dev.lethe.targets.TargetKind;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Map;
 
 /** Lists the places that an erasure does not reach. */
 final class UncoveredPlaces {
@@ -21,36 +22,22 @@ final class UncoveredPlaces {
         .filter(TableScope::isOutOfReach)
         .forEach(table -> gaps.add(new Outcome.Gap("no_subject", table.name())));
     gaps.addAll(targets.parallelStream().flatMap(target -> target.notCovered().stream()).toList());
-    deployment
-        .tables()
-        .forEach(
-            table ->
-                table
-                    .contract()
-                    .unreadMarks()
-                    .forEach(
-                        mark ->
-                            gaps.add(
-                                new Outcome.Gap(
-                                    "unread_mark",
-                                    table.name()
-                                        + (mark.field() == null ? "" : "." + mark.field())))));
+    for (TableScope table : deployment.tables()) {
+      for (Contract.UnreadMark mark : table.contract().unreadMarks()) {
+        String field = mark.field() == null ? "" : "." + mark.field();
+        gaps.add(new Outcome.Gap("unread_mark", table.name() + field));
+      }
+    }
     gaps.addAll(kinds.notCovered());
-    deployment
-        .settings()
-        .streams()
-        .forEach(
-            (table, source) -> {
-              if (source.envelope() != Settings.Envelope.NONE) {
-                gaps.add(new Outcome.Gap("source_database", table));
-              }
-            });
-    Stream.of("quarantine", "landing", "exports", "backups")
-        .filter(
-            kind ->
-                deployment.settings().copies().stream()
-                    .noneMatch(copy -> kind.equals(copy.isFiles() ? "landing" : "quarantine")))
-        .forEach(kind -> gaps.add(new Outcome.Gap(kind, null)));
+    Settings settings = deployment.settings();
+    for (Map.Entry<String, Settings.Source> stream : settings.streams().entrySet()) {
+      if (stream.getValue().envelope() != Settings.Envelope.NONE) {
+        gaps.add(new Outcome.Gap("source_database", stream.getKey()));
+      }
+    }
+    List<String> places = new ArrayList<>(List.of("quarantine", "landing", "exports", "backups"));
+    settings.copies().forEach(copy -> places.remove(copy.isFiles() ? "landing" : "quarantine"));
+    places.forEach(place -> gaps.add(new Outcome.Gap(place, null)));
     return gaps;
   }
 }

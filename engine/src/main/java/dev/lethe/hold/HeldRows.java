@@ -67,9 +67,7 @@ public final class HeldRows {
     Findings found = new TableSearch(deployment, table, SubjectMatcher.NOBODY, false).at(snapshot);
     Map<String, Findings> seen =
         new HashMap<>(
-            new TableSurvey(
-                    deployment, Set.copyOf(subjects.typesIn(table)), SubjectMatcher.NOBODY, false)
-                .allFindings());
+            new TableSurvey(deployment, Set.copyOf(subjects.typesIn(table))).allFindings());
     seen.put(table.name(), found);
     subjects
         .blindSpot(found, new CoverageCheck(deployment, seen))

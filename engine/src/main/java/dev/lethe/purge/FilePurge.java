@@ -6,7 +6,6 @@ import dev.lethe.hold.ActiveHolds;
 import dev.lethe.hold.HeldPeople;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Reason;
-import dev.lethe.recheck.TableRecheck;
 import dev.lethe.request.EraserTerm;
 import dev.lethe.request.Step;
 import dev.lethe.search.Findings;
@@ -171,7 +170,7 @@ public final class FilePurge {
       TableSearch search, SubjectMatcher people, Snapshot snapshot) {
     Findings found = search.at(snapshot);
     if (!found.unerased(people).isEmpty()) {
-      throw new PeopleReturned(TableRecheck.returned(found, people));
+      throw new PeopleReturned(found.returned(people));
     }
     return snapshot;
   }

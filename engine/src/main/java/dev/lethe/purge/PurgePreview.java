@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lethe.fault.Faults;
-import dev.lethe.fault.Refusal;
 import dev.lethe.folder.CopyFolder;
 import dev.lethe.hold.HeldTables;
 import dev.lethe.ledger.Event;
@@ -25,11 +24,11 @@ import dev.lethe.table.PurgePlan;
 import dev.lethe.table.Snapshot;
 import dev.lethe.targets.Blocked;
 import dev.lethe.text.Words;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -63,14 +62,8 @@ public record PurgePreview(
       int otherFiles,
       @Nullable String problem,
       List<String> unknownFiles) {
-    public Table(
-        String table,
-        long keepsFromVersion,
-        int files,
-        long bytes,
-        int otherFiles,
-        @Nullable String problem) {
-      this(table, keepsFromVersion, files, bytes, otherFiles, problem, List.of());
+    static Table stopped(String table, long version, String problem) {
+      return new Table(table, version, 0, 0, 0, problem, List.of());
     }
   }
 
@@ -108,18 +101,14 @@ public record PurgePreview(
                       requireNonNullElse(table.versionAfter(), 0L),
                       Math::max));
     }
-    return new PurgePreview(
-        requests,
-        deletions,
-        verified.entrySet().stream()
-            .map(
-                table ->
-                    held.covers(table.getKey())
-                        ? new Table(
-                            table.getKey(), table.getValue(), 0, 0, 0, "It is under a legal hold.")
-                        : table(deployment, book, clones, table.getKey(), table.getValue()))
-            .toList(),
-        remasks);
+    List<Table> tables = new ArrayList<>();
+    verified.forEach(
+        (name, version) ->
+            tables.add(
+                held.covers(name)
+                    ? Table.stopped(name, version, "It is under a legal hold.")
+                    : table(deployment, book, clones, name, version)));
+    return new PurgePreview(requests, deletions, tables, remasks);
   }
 
   private static Request request(
@@ -130,13 +119,13 @@ public record PurgePreview(
 
   private static Table table(
       Deployment deployment, LedgerState book, Clones clones, String name, long version) {
-    if (deployment.findFolder(name).isPresent()) {
-      return folder(deployment, name);
-    }
     try {
-      return planned(deployment, book, clones, deployment.table(name), version);
+      Optional<TableScope> folder = deployment.findFolder(name);
+      return folder.isPresent()
+          ? folder(name, CopyFolder.of(deployment, folder.get()))
+          : planned(deployment, book, clones, deployment.table(name), version);
     } catch (RuntimeException failure) {
-      return new Table(name, version, 0, 0, 0, Faults.describe(failure));
+      return Table.stopped(name, version, Faults.describe(failure));
     }
   }
 
@@ -169,14 +158,9 @@ public record PurgePreview(
             .toList());
   }
 
-  private static Table folder(Deployment deployment, String name) {
-    try {
-      CopyFolder folder = CopyFolder.of(deployment, deployment.tableOrFolder(name));
-      List<Store.Item> old = folder.replacedFiles();
-      long bytes = old.stream().mapToLong(Store.Item::bytes).sum();
-      return new Table(name, 0, old.size(), bytes, 0, folder.purgeObstacle().orElse(null));
-    } catch (Refusal | UncheckedIOException failure) {
-      return new Table(name, 0, 0, 0, 0, Faults.describe(failure));
-    }
+  private static Table folder(String name, CopyFolder folder) {
+    List<Store.Item> old = folder.replacedFiles();
+    long bytes = old.stream().mapToLong(Store.Item::bytes).sum();
+    return new Table(name, 0, old.size(), bytes, 0, folder.purgeObstacle().orElse(null), List.of());
   }
 }

@@ -1,7 +1,6 @@
 package dev.lethe.recheck;
 
 import com.google.common.base.Suppliers;
-import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
 import dev.lethe.ledger.Event;
@@ -14,12 +13,9 @@ import dev.lethe.search.TableSearch;
 import dev.lethe.search.TableSurvey;
 import dev.lethe.settings.Place;
 import dev.lethe.subject.Deployment;
-import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
-import dev.lethe.table.Cluster;
 import dev.lethe.table.Connectors;
-import dev.lethe.table.OpenTables;
 import dev.lethe.table.Snapshot;
 import dev.lethe.table.Split;
 import dev.lethe.table.Table;
@@ -46,24 +42,7 @@ public final class TableRecheck {
     this.contracts = deployment.digest();
     this.book = book;
     this.query = query;
-    this.wholeDeployment =
-        Suppliers.memoize(
-            () ->
-                new TableSurvey(
-                    deployment,
-                    query.types(),
-                    SubjectMatcher.NOBODY,
-                    false,
-                    new OpenTables(deployment),
-                    Cluster.NONE));
-  }
-
-  /** For each of these people who is back in a table, in how many rows. */
-  public static Map<SubjectRef, Long> returned(Findings found, SubjectMatcher people) {
-    TableScope table = found.layout().scope();
-    return table.hasPersonalFields() || table.contract().erasure() != ErasureStrategy.NOT_APPLICABLE
-        ? found.unerased(people)
-        : Map.of();
+    this.wholeDeployment = Suppliers.memoize(() -> new TableSurvey(deployment, query.types()));
   }
 
   public Optional<Target.Rechecked> of(TableScope scope, List<CoverageCheck.Knowledge> known) {
@@ -104,7 +83,7 @@ public final class TableRecheck {
                         .get()
                         .findings(scope)
                         .flatMap(all -> wholeDeployment.get().reach().keyProblem(all, known)));
-    Map<SubjectRef, Long> returned = returned(found, query.people());
+    Map<SubjectRef, Long> returned = found.returned(query.people());
     return new Target.Rechecked(
         new Event.Checked(
             scope.name(),

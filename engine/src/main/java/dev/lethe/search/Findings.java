@@ -1,8 +1,10 @@
 package dev.lethe.search;
 
+import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
+import dev.lethe.subject.TableScope;
 import dev.lethe.table.Snapshot;
 import dev.lethe.table.Split;
 import java.util.ArrayList;
@@ -99,5 +101,13 @@ public final class Findings {
     typesWithoutId.addAll(part.typesWithoutId);
     part.forms.forEach(
         (name, seen) -> forms.computeIfAbsent(name, key -> new ColumnForms()).add(seen));
+  }
+
+  /** For each of these people who is back in the table, in how many rows. */
+  public Map<SubjectRef, Long> returned(SubjectMatcher people) {
+    TableScope table = layout.scope();
+    return table.hasPersonalFields() || table.contract().erasure() != ErasureStrategy.NOT_APPLICABLE
+        ? unerased(people)
+        : Map.of();
   }
 }

@@ -24,13 +24,12 @@ public final class TableSurvey {
   private final OpenTables open;
   private final CoverageCheck reach;
 
-  /** Searches the tables in scope of these types, and those from which their links are learnt. */
-  public TableSurvey(
-      Deployment deployment, Set<SubjectType> types, SubjectMatcher wanted, boolean byAge) {
-    this(deployment, types, wanted, byAge, new OpenTables(deployment), Cluster.NONE);
+  /** Looks for nobody, and only notes the forms in which the keys are stored. */
+  public TableSurvey(Deployment deployment, Set<SubjectType> types) {
+    this(deployment, types, SubjectMatcher.NOBODY, false, new OpenTables(deployment), Cluster.NONE);
   }
 
-  /** The same, through tables that remember what earlier surveys have read of their logs. */
+  /** Searches the tables in scope of these types, and those from which their links are learnt. */
   public TableSurvey(
       Deployment deployment,
       Set<SubjectType> types,

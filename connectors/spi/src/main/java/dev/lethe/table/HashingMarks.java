@@ -1,6 +1,5 @@
 package dev.lethe.table;
 
-import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
 import java.time.Instant;
 import java.util.Collection;
@@ -18,23 +17,16 @@ import org.jspecify.annotations.Nullable;
  * @param remasked for each column, the newest ingestion that a remasking has seen. It has hashed
  *     the clear digests up to there, and those in other programs' rows
  */
-public record HashingMarks(int format, Map<String, Start> began, Map<String, Instant> remasked) {
-  private static final int FORMAT = 1;
+public record HashingMarks(int format, Map<String, Start> began, Map<String, Instant> remasked)
+    implements Marks {
   private static final String PROPERTY = "lethe.hashing";
 
   /** The records below {@code offsets} were on the masked topic by then, and may land later. */
   public record Start(Instant at, @Nullable String maskedTopicId, Map<Integer, Long> offsets) {}
 
   public static HashingMarks of(Snapshot snapshot) {
-    String json = snapshot.properties().get(PROPERTY);
-    HashingMarks marks =
-        json == null
-            ? new HashingMarks(FORMAT, Map.of(), Map.of())
-            : Json.read(json, HashingMarks.class, "The table property " + PROPERTY);
-    if (marks.format > FORMAT) {
-      throw new Refusal("A newer Lethe has written " + snapshot.address() + ". Upgrade this one.");
-    }
-    return marks;
+    return Marks.read(snapshot, PROPERTY, HashingMarks.class)
+        .orElse(new HashingMarks(FORMAT, Map.of(), Map.of()));
   }
 
   /** The property for the commit that changes a table's marks; nothing if no hashing begins. */

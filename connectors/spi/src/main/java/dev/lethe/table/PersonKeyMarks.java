@@ -14,19 +14,11 @@ import java.util.TreeSet;
  * lethe.person_keys}. Without it, an eraser could delete from one store while a stream used
  * another.
  */
-public record PersonKeyMarks(int format, String store, List<String> columns) {
-  private static final int FORMAT = 1;
+public record PersonKeyMarks(int format, String store, List<String> columns) implements Marks {
   private static final String PROPERTY = "lethe.person_keys";
 
   public static Optional<PersonKeyMarks> of(Snapshot snapshot) {
-    Optional<PersonKeyMarks> marks =
-        Optional.ofNullable(snapshot.properties().get(PROPERTY))
-            .map(json -> Json.read(json, PersonKeyMarks.class, "The table property " + PROPERTY));
-    if (marks.filter(found -> found.format > FORMAT).isPresent()) {
-      throw new Refusal(
-          "A newer Lethe has encrypted " + snapshot.address() + ". Upgrade this one.");
-    }
-    return marks;
+    return Marks.read(snapshot, PROPERTY, PersonKeyMarks.class);
   }
 
   public static String otherStore(String table) {

@@ -1,6 +1,5 @@
 package dev.lethe.table;
 
-import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
 import dev.lethe.keys.Keys;
 import java.util.Collection;
@@ -14,18 +13,11 @@ import java.util.TreeSet;
  * The columns whose hashes are Lethe's tokens although another program wrote the rows, as JSON in
  * the table property {@code lethe.remasked}.
  */
-public record RemaskMarks(int format, String tokenKey, List<String> columns) {
-  private static final int FORMAT = 1;
+public record RemaskMarks(int format, String tokenKey, List<String> columns) implements Marks {
   private static final String PROPERTY = "lethe.remasked";
 
   public static Optional<RemaskMarks> of(Snapshot snapshot) {
-    Optional<RemaskMarks> marks =
-        Optional.ofNullable(snapshot.properties().get(PROPERTY))
-            .map(json -> Json.read(json, RemaskMarks.class, "The table property " + PROPERTY));
-    if (marks.filter(found -> found.format > FORMAT).isPresent()) {
-      throw new Refusal("A newer Lethe has remasked " + snapshot.address() + ". Upgrade this one.");
-    }
-    return marks;
+    return Marks.read(snapshot, PROPERTY, RemaskMarks.class);
   }
 
   public static Set<String> columns(Snapshot snapshot) {

@@ -1,6 +1,5 @@
 package dev.lethe.table;
 
-import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
 import dev.lethe.keys.Keys;
 import java.util.List;
@@ -27,20 +26,15 @@ public record TableMarks(
     List<String> primaryKey,
     boolean adopted,
     @Nullable String rawTopicId,
-    @Nullable String maskedTopicId) {
+    @Nullable String maskedTopicId)
+    implements Marks {
 
   public static final int FORMAT = 1;
   public static final String UNMASKED = "none";
   private static final String PROPERTY = "lethe.table";
 
   public static Optional<TableMarks> of(Snapshot snapshot) {
-    Optional<TableMarks> marks =
-        Optional.ofNullable(snapshot.properties().get(PROPERTY))
-            .map(json -> Json.read(json, TableMarks.class, "The table property " + PROPERTY));
-    if (marks.isPresent() && marks.get().format > FORMAT) {
-      throw new Refusal("A newer Lethe has written " + snapshot.address() + ". Upgrade this one.");
-    }
-    return marks;
+    return Marks.read(snapshot, PROPERTY, TableMarks.class);
   }
 
   /** Whether a table records that its tokens were made with another key than ours. */
