@@ -99,7 +99,7 @@ public final class Targets {
           RequestParser.parse(ESTATE.settings(), JsonRecords.read(new String(input, UTF_8)), "x");
       case "contract" -> {
         ContractFolder folder = ContractFolder.read(file(input));
-        Review.of(folder, null).sarif();
+        Review.of(folder, null, tables -> List.of()).sarif();
         for (Contract contract : folder.requireSound()) {
           contract.requireWritable();
           new MaskedFormat(contract).schema().toString();

@@ -7,7 +7,6 @@ import dev.lethe.settings.Settings;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,16 +36,7 @@ public final class ChangeColumns {
     return source == null || source.envelope() == Settings.Envelope.NONE
         ? List.of()
         : Stream.of(OPERATION, POSITION, MISSING)
-            .map(
-                name ->
-                    new Field(
-                        name,
-                        name,
-                        FieldType.Primitive.STRING,
-                        false,
-                        false,
-                        Optional.empty(),
-                        contract.location()))
+            .map(name -> Field.plain(name, FieldType.Primitive.STRING, contract.location()))
             .toList();
   }
 

@@ -12,12 +12,14 @@ import dev.lethe.contract.Masking;
 import dev.lethe.fault.Location;
 import dev.lethe.fault.Mistake;
 import dev.lethe.readers.Visibility;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The rules that need only the contracts. */
 final class ContractRules {
@@ -27,74 +29,59 @@ final class ContractRules {
 
   private ContractRules() {}
 
-  static List<Finding> check(ContractFolder folder) {
+  /** {@link StreamRules} judges the unmasked fields of the streamed tables. */
+  static List<Finding> check(ContractFolder folder, Set<String> streamed) {
     ContractRules rules = new ContractRules();
-    folder
-        .unreadable()
-        .forEach(
-            mistake ->
-                rules.findings.add(
-                    Finding.of(
-                        Rule.INVALID_CONTRACT, null, null, mistake.problem(), mistake.location())));
+    folder.unreadable().forEach(mistake -> rules.add(Rule.INVALID_CONTRACT, null, null, mistake));
     for (Defect defect : folder.defects()) {
       Rule rule =
           defect.kind() == Defect.Kind.DUPLICATE_TABLE
               ? Rule.DUPLICATE_TABLE
               : Rule.UNKNOWN_STRATEGY;
-      rules.findings.add(
-          Finding.of(
-              rule,
-              defect.table(),
-              defect.field(),
-              defect.mistake().problem(),
-              defect.mistake().location()));
+      rules.add(rule, defect.table(), defect.field(), defect.mistake());
     }
-    folder
-        .skipped()
-        .forEach(
-            file ->
-                rules.findings.add(
-                    Finding.of(
-                        Rule.NOT_A_CONTRACT,
-                        null,
-                        null,
-                        "The file describes no table, so it was skipped.",
-                        new Location(file, 1))));
+    for (Path file : folder.skipped()) {
+      String problem = "The file describes no table, so it was skipped.";
+      rules.add(Rule.NOT_A_CONTRACT, null, null, new Location(file, 1).mistake(problem));
+    }
     folder.contracts().forEach(rules::remember);
-    folder.contracts().forEach(rules::checkTable);
+    for (Contract contract : folder.contracts()) {
+      rules.checkTable(contract, streamed.contains(contract.table()));
+    }
     return rules.findings;
   }
 
-  private void remember(Contract contract) {
-    contract
-        .allFields()
-        .filter(Field::personal)
-        .forEach(field -> personalIn.putIfAbsent(key(field), contract.table()));
-    contract
-        .allFields()
-        .filter(field -> field.isMaskedBy(Masking.Strategy.HASH))
-        .forEach(field -> hashedIn.putIfAbsent(key(field), contract.table()));
+  private void add(Rule rule, @Nullable String table, @Nullable String field, Mistake mistake) {
+    findings.add(Finding.of(rule, table, field, mistake.problem(), mistake.location()));
   }
 
-  private void checkTable(Contract contract) {
+  private void remember(Contract contract) {
+    for (Field field : contract.allFields().toList()) {
+      if (field.personal()) {
+        personalIn.putIfAbsent(key(field), contract.table());
+      }
+      if (field.isMaskedBy(Masking.Strategy.HASH)) {
+        hashedIn.putIfAbsent(key(field), contract.table());
+      }
+    }
+  }
+
+  private void checkTable(Contract contract, boolean streamed) {
+    TableFindings found = new TableFindings(contract, findings);
     List<Field> personal = contract.personalFields();
     Set<String> covered =
         personal.stream().flatMap(Field::withNested).map(Field::path).collect(toSet());
     if (!personal.isEmpty() && contract.erasure() == ErasureStrategy.NOT_APPLICABLE) {
-      findings.add(
-          Finding.of(
-              Rule.ERASURE_OFF,
-              contract,
-              "The table has personal fields, and its erasure strategy is not_applicable. Choose"
-                  + " nullify, redact, hash or delete."));
+      found.add(
+          Rule.ERASURE_OFF,
+          "The table has personal fields, and its erasure strategy is not_applicable. Choose"
+              + " nullify, redact, hash or delete.");
     }
     if (!personal.isEmpty() && contract.retention().isEmpty()) {
-      findings.add(
-          Finding.of(
-              Rule.NO_RETENTION,
-              contract,
-              "The table has personal fields and no retention window. Set 'retention' for its layer"
-                  + " in _domain.yaml."));
+      found.add(
+          Rule.NO_RETENTION,
+          "The table has personal fields and no retention window. Set 'retention' for its layer"
+              + " in _domain.yaml.");
     }
     for (Contract.UnreadMark mark : contract.unreadMarks()) {
       findings.add(
@@ -106,95 +93,75 @@ final class ContractRules {
                   + " it. Give each personal field 'pii: true' or, in ODCS, 'classification: pii'.",
               mark.location()));
     }
-    checkGroups(contract);
-    for (Field field : contract.unmaskedPersonalFields()) {
-      findings.add(
-          Finding.of(
-              Rule.PERSONAL_UNMASKED,
-              contract,
-              field,
-              "The field is personal and is stored as it is. Give it a 'masking'."));
-    }
-    contract
-        .visibleFields()
-        .forEach(field -> checkField(contract, field, covered.contains(field.path())));
-  }
-
-  private void checkGroups(Contract contract) {
     Visibility.forEachObstacle(
-        contract,
-        (field, why) -> findings.add(Finding.of(Rule.UNHONOURED_GROUPS, contract, field, why)));
+        contract, (field, why) -> found.add(Rule.UNHONOURED_GROUPS, field, why));
     try {
       Visibility.filterColumn(contract);
     } catch (Mistake unfit) {
-      findings.add(
-          Finding.of(
-              Rule.UNHONOURED_GROUPS, contract.table(), null, unfit.problem(), unfit.location()));
+      add(Rule.UNHONOURED_GROUPS, contract.table(), null, unfit);
     }
+    for (Field field : streamed ? List.<Field>of() : contract.unmaskedPersonalFields()) {
+      found.add(
+          Rule.PERSONAL_UNMASKED,
+          field,
+          "The field is personal and is stored as it is. Give it a 'masking'.");
+    }
+    contract
+        .visibleFields()
+        .forEach(field -> checkField(found, field, covered.contains(field.path())));
   }
 
-  private void checkField(Contract contract, Field field, boolean personal) {
+  private void checkField(TableFindings found, Field field, boolean personal) {
+    Contract contract = found.contract();
     if (field.stored().type() instanceof FieldType.Unknown unknown) {
-      findings.add(
-          Finding.of(
-              Rule.UNKNOWN_TYPE,
-              contract,
-              field,
-              "Lethe can erase from this table, but cannot write the type '"
-                  + unknown.text()
-                  + "'. Check its spelling."));
+      found.add(
+          Rule.UNKNOWN_TYPE,
+          field,
+          "Lethe can erase from this table, but cannot write the type '"
+              + unknown.text()
+              + "'. Check its spelling.");
     }
     if (personal && contract.partitionBy().stream().anyMatch(field::isCalled)) {
-      findings.add(
-          Finding.of(
-              Rule.PERSONAL_PARTITION,
-              contract,
-              field,
-              "Partitioning by a personal field puts its values in folder names and the log."
-                  + " Partition by another."));
+      found.add(
+          Rule.PERSONAL_PARTITION,
+          field,
+          "Partitioning by a personal field puts its values in folder names and the log."
+              + " Partition by another.");
     }
     if (contract.materialization().equals("merge")
         && contract.isPrimaryKey(field)
         && field.masking().isPresent()
         && !field.isMaskedBy(Masking.Strategy.HASH)) {
-      findings.add(
-          Finding.of(
-              Rule.MASKED_PRIMARY_KEY,
-              contract,
-              field,
-              "Masked this way, the key no longer tells rows apart. Hash it, or leave it clear."));
+      found.add(
+          Rule.MASKED_PRIMARY_KEY,
+          field,
+          "Masked this way, the key no longer tells rows apart. Hash it, or leave it clear.");
     }
     if (!personal
         && field.type().children().stream()
             .noneMatch(child -> child.withNested().anyMatch(Field::personal))
         && PersonalNames.looksPersonal(field)) {
-      findings.add(
-          Finding.of(
-              Rule.LOOKS_PERSONAL,
-              contract,
-              field,
-              "The name suggests personal data, which no erasure would touch. If it is, set 'pii:"
-                  + " true'."));
+      found.add(
+          Rule.LOOKS_PERSONAL,
+          field,
+          "The name suggests personal data, which no erasure would touch. If it is, set 'pii:"
+              + " true'.");
     }
     if (!personal && personalIn.containsKey(key(field))) {
-      findings.add(
-          Finding.of(
-              Rule.PERSONAL_INCONSISTENT,
-              contract,
-              field,
-              "The field is personal in "
-                  + personalIn.get(key(field))
-                  + " and not here. Declare it the same."));
+      found.add(
+          Rule.PERSONAL_INCONSISTENT,
+          field,
+          "The field is personal in "
+              + personalIn.get(key(field))
+              + " and not here. Declare it the same.");
     }
     if (!field.isMaskedBy(Masking.Strategy.HASH) && hashedIn.containsKey(key(field))) {
-      findings.add(
-          Finding.of(
-              Rule.HASH_INCONSISTENT,
-              contract,
-              field,
-              "The field is hashed in "
-                  + hashedIn.get(key(field))
-                  + " and not here, so the two may not join."));
+      found.add(
+          Rule.HASH_INCONSISTENT,
+          field,
+          "The field is hashed in "
+              + hashedIn.get(key(field))
+              + " and not here, so the two may not join.");
     }
   }
 

@@ -2,8 +2,6 @@ package dev.lethe.check;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lethe.contract.Contract;
-import dev.lethe.contract.Field;
 import dev.lethe.fault.Location;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -32,13 +30,5 @@ public record Finding(
   public String sentence() {
     String about = Stream.of(table, field).filter(Objects::nonNull).collect(joining("."));
     return about.isEmpty() ? message : about + ": " + message;
-  }
-
-  static Finding of(Rule rule, Contract contract, String message) {
-    return of(rule, contract.table(), null, message, contract.location());
-  }
-
-  static Finding of(Rule rule, Contract contract, Field field, String message) {
-    return of(rule, contract.table(), field.path(), message, field.location());
   }
 }

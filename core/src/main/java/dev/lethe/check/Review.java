@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -35,24 +36,19 @@ public record Review(
   /** Lines for {@code subjects:} that would reach a table. Whose the columns are is a guess. */
   public record Suggestion(String table, List<String> lines) {}
 
-  public static Review of(ContractFolder folder, @Nullable Settings settings) {
-    return of(folder, settings, deployment -> List.of());
-  }
-
-  /** With more findings, from someone who can look at the tables themselves. */
+  /** {@code inTables} gives more findings, from someone who can look at the tables themselves. */
   public static Review of(
       ContractFolder folder,
       @Nullable Settings settings,
       Function<Deployment, List<Finding>> inTables) {
-    List<Finding> findings = new ArrayList<>(ContractRules.check(folder));
+    Set<String> streamed = settings == null ? Set.of() : settings.streams().keySet();
+    List<Finding> findings = new ArrayList<>(ContractRules.check(folder, streamed));
     // With a contract unread, the settings would be blamed for naming its table.
     Optional<Deployment> deployment =
         Optional.ofNullable(settings)
             .filter(given -> folder.unreadable().isEmpty())
             .map(given -> new Deployment(given, folder.contracts()));
-    if (settings != null) {
-      findings.removeIf(finding -> StreamRules.decides(settings, finding));
-    }
+
     deployment.map(StreamRules::check).ifPresent(findings::addAll);
     deployment.map(SubjectRules::check).ifPresent(findings::addAll);
     deployment.map(inTables).ifPresent(findings::addAll);

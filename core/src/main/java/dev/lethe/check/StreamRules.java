@@ -1,9 +1,7 @@
 package dev.lethe.check;
 
 import dev.lethe.contract.Contract;
-import dev.lethe.contract.Field;
 import dev.lethe.masking.ClearFields;
-import dev.lethe.settings.Settings;
 import dev.lethe.subject.Deployment;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,29 +10,18 @@ import java.util.List;
 final class StreamRules {
   private StreamRules() {}
 
-  /** A streamed table's unmasked field is no matter for a warning: it is listed, or it stops it. */
-  static boolean decides(Settings settings, Finding finding) {
-    return finding.rule() == Rule.PERSONAL_UNMASKED
-        && settings.streams().containsKey(finding.table());
-  }
-
+  /** An unmasked field is no matter for a warning here: it is listed, or it stops the table. */
   static List<Finding> check(Deployment deployment) {
     List<Finding> findings = new ArrayList<>();
-    deployment
-        .settings()
-        .streams()
-        .forEach(
-            (table, stream) -> {
-              Contract contract = deployment.table(table).contract();
-              ClearFields clear = new ClearFields(contract, stream);
-              for (Field field : clear.unlisted()) {
-                String message =
-                    "The field is personal and would land in clear, so the stream stops the table. "
-                        + clear.wayOut();
-                findings.add(
-                    Finding.of(Rule.PERSONAL_UNMASKED, contract, field, message).critical());
-              }
-            });
-    return findings;
+    for (var stream : deployment.settings().streams().entrySet()) {
+      Contract contract = deployment.table(stream.getKey()).contract();
+      ClearFields clear = new ClearFields(contract, stream.getValue());
+      String message =
+          "The field is personal and would land in clear, so the stream stops the table. "
+              + clear.wayOut();
+      TableFindings found = new TableFindings(contract, findings);
+      clear.unlisted().forEach(field -> found.add(Rule.PERSONAL_UNMASKED, field, message));
+    }
+    return findings.stream().map(Finding::critical).toList();
   }
 }

@@ -3,6 +3,7 @@ package dev.lethe.check;
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
 import dev.lethe.settings.SubjectType;
+import dev.lethe.settings.SubjectType.ColumnName;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.TableScope;
@@ -24,103 +25,84 @@ final class SubjectRules {
   static List<Finding> check(Deployment deployment) {
     List<Finding> findings = new ArrayList<>();
     for (TableScope table : deployment.tables()) {
-      check(table, findings);
-      table.keyColumns().stream()
-          .filter(key -> key.isHashedPhone(deployment))
-          .forEach(
-              key ->
-                  findings.add(
-                      Finding.of(
-                          Rule.HASHED_PHONE,
-                          table.contract(),
-                          key.field(),
-                          "A hash covers one spelling of a number. Lethe tries the usual ones, and"
-                              + " misses any other. Have producers send + and the country code, or"
-                              + " encrypt in place of hashing.")));
+      check(deployment, table, new TableFindings(table.contract(), findings));
     }
     for (SubjectType type : deployment.settings().subjects().values()) {
-      Stream.concat(
-              type.id().stream(), type.links().stream().flatMap(link -> link.columns().stream()))
-          .filter(
-              name ->
-                  deployment.tables().stream()
-                      .noneMatch(
-                          table ->
-                              table.keyColumns(type).stream()
-                                  .anyMatch(key -> name.names(table.name(), key.field().path()))))
-          .forEach(
-              name ->
-                  findings.add(
-                      Finding.of(
-                          Rule.UNUSED_SUBJECT_COLUMN,
-                          null,
-                          name.text(),
-                          "No contract has this column. Check its spelling.",
-                          name.location())));
+      List<ColumnName> names = new ArrayList<>(type.id());
+      type.links().forEach(link -> names.addAll(link.columns()));
+      for (ColumnName name : names) {
+        if (deployment.tables().stream().noneMatch(table -> hasKey(table, type, name))) {
+          String message = "No contract has this column. Check its spelling.";
+          findings.add(
+              Finding.of(Rule.UNUSED_SUBJECT_COLUMN, null, name.text(), message, name.location()));
+        }
+      }
     }
     return findings;
   }
 
-  private static void check(TableScope table, List<Finding> findings) {
+  private static boolean hasKey(TableScope table, SubjectType type, ColumnName name) {
+    return table.keyColumns(type).stream()
+        .anyMatch(key -> name.names(table.name(), key.field().path()));
+  }
+
+  private static void check(Deployment deployment, TableScope table, TableFindings found) {
     Contract contract = table.contract();
     if (table.isOutOfReach()) {
-      findings.add(
-          Finding.of(
-              Rule.NO_SUBJECT_COLUMN,
-              contract,
-              "The table has personal fields, and no erasure reaches it. Name one of its columns"
-                  + " under 'subjects'."));
+      found.add(
+          Rule.NO_SUBJECT_COLUMN,
+          "The table has personal fields, and no erasure reaches it. Name one of its columns"
+              + " under 'subjects'.");
     }
     for (KeyColumn key : table.keyColumns()) {
       if (table.hasRowsOf(key.type())) {
-        key.obstacle()
-            .ifPresent(
-                why -> findings.add(Finding.of(Rule.UNSEARCHABLE_KEY, contract, key.field(), why)));
+        key.obstacle().ifPresent(why -> found.add(Rule.UNSEARCHABLE_KEY, key.field(), why));
       }
       if (!key.field().personal()
           && contract.partitionBy().stream().anyMatch(key.field()::isCalled)) {
-        findings.add(
-            Finding.of(
-                Rule.PERSONAL_PARTITION,
-                contract,
-                key.field(),
-                "Partitioning by a subject's key puts it in folder names and the log. Partition by"
-                    + " another."));
+        found.add(
+            Rule.PERSONAL_PARTITION,
+            key.field(),
+            "Partitioning by a subject's key puts it in folder names and the log. Partition by"
+                + " another.");
       }
     }
     for (Field field : table.unownedFields()) {
-      findings.add(
-          Finding.of(
-              Rule.UNOWNED_COLUMN,
-              contract,
-              field,
-              "Erasures wait for this table. " + Unowned.advice(table, List.of(field))));
+      found.add(
+          Rule.UNOWNED_COLUMN,
+          field,
+          "Erasures wait for this table. " + Unowned.advice(table, List.of(field)));
+    }
+    for (KeyColumn key : table.keyColumns()) {
+      if (key.isHashedPhone(deployment)) {
+        found.add(
+            Rule.HASHED_PHONE,
+            key.field(),
+            "A hash covers one spelling of a number. Lethe tries the usual ones, and misses any"
+                + " other. Have producers send + and the country code, or encrypt in place of"
+                + " hashing.");
+      }
     }
   }
 
   static Map<String, List<Review.Reached>> reach(Deployment deployment) {
     Map<String, List<Review.Reached>> reach = new LinkedHashMap<>();
-    deployment
-        .settings()
-        .subjects()
-        .forEach(
-            (name, type) ->
-                reach.put(
-                    name,
-                    deployment.tablesAndFolders().stream()
-                        .filter(table -> table.isInScopeOf(type))
-                        .map(
-                            table ->
-                                new Review.Reached(
-                                    table.name(),
-                                    Stream.concat(
-                                            table.payload().orElse(table).keyColumns(type).stream()
-                                                .map(KeyColumn::describe),
-                                            table.mentions(type).stream()
-                                                .map(field -> field.path() + " (mentions)"))
-                                        .toList()))
-                        .toList()));
+    for (SubjectType type : deployment.settings().subjects().values()) {
+      reach.put(
+          type.name(),
+          deployment.tablesAndFolders().stream()
+              .filter(table -> table.isInScopeOf(type))
+              .map(table -> reached(table, type))
+              .toList());
+    }
     return reach;
+  }
+
+  private static Review.Reached reached(TableScope table, SubjectType type) {
+    List<String> by = new ArrayList<>();
+    table.payload().orElse(table).keyColumns(type).forEach(key -> by.add(key.describe()));
+    table.mentions(type).forEach(field -> by.add(field.path() + " (mentions)"));
+    return new Review.Reached(table.name(), by);
   }
 
   /** Lines to start from, for the tables that no type reaches. */
@@ -128,12 +110,9 @@ final class SubjectRules {
     List<Review.Suggestion> suggestions = new ArrayList<>();
     for (TableScope table : deployment.tables()) {
       if (table.isOutOfReach()) {
+        Stream<Field> fields = table.contract().visibleFields();
         List<String> lines =
-            table
-                .contract()
-                .visibleFields()
-                .flatMap(field -> suggest(deployment, table, field).stream())
-                .toList();
+            fields.flatMap(field -> suggest(deployment, table, field).stream()).toList();
         suggestions.add(new Review.Suggestion(table.name(), lines));
       }
     }
@@ -144,23 +123,7 @@ final class SubjectRules {
     String name = field.name().toLowerCase(Locale.ROOT);
     for (String match : List.of("email", "phone")) {
       if (name.contains(match) && field.personal()) {
-        return deployment.settings().subjects().values().stream()
-            .flatMap(
-                type ->
-                    origin(deployment, type, match).stream()
-                        .map(
-                            from ->
-                                type.name()
-                                    + ": {links: {"
-                                    + match
-                                    + ": {from: "
-                                    + from
-                                    + ", columns: ["
-                                    + field.path()
-                                    + "], match: "
-                                    + match
-                                    + "}}}"))
-            .findFirst();
+        return suggestLink(deployment, field, match);
       }
     }
     Matcher id =
@@ -172,17 +135,20 @@ final class SubjectRules {
         : Optional.empty();
   }
 
-  private static Optional<String> origin(Deployment deployment, SubjectType type, String match) {
-    return deployment.tables().stream()
-        .filter(table -> table.keyColumns(type).stream().anyMatch(KeyColumn::isId))
-        .flatMap(
-            table ->
-                table.contract().personalFields().stream()
-                    .filter(
-                        field ->
-                            field.name().toLowerCase(Locale.ROOT).contains(match)
-                                && new KeyColumn(type, null, field).obstacle().isEmpty())
-                    .map(field -> table.name() + "." + field.path()))
-        .findFirst();
+  private static Optional<String> suggestLink(Deployment deployment, Field field, String match) {
+    for (SubjectType type : deployment.settings().subjects().values()) {
+      for (TableScope table : deployment.tables()) {
+        for (Field from : table.contract().personalFields()) {
+          if (table.keyColumns(type).stream().anyMatch(KeyColumn::isId)
+              && from.name().toLowerCase(Locale.ROOT).contains(match)
+              && new KeyColumn(type, null, from).obstacle().isEmpty()) {
+            return Optional.of(
+                "%s: {links: {%s: {from: %s.%s, columns: [%s], match: %s}}}"
+                    .formatted(type.name(), match, table.name(), from.path(), field.path(), match));
+          }
+        }
+      }
+    }
+    return Optional.empty();
   }
 }

@@ -1,6 +1,7 @@
 package dev.lethe.contract;
 
 import dev.lethe.fault.Location;
+import dev.lethe.yaml.Yaml;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -34,45 +35,15 @@ public record Contract(
     List<UnreadMark> unreadMarks,
     Governance governance) {
 
-  public Contract(
-      String table,
-      String domain,
-      String version,
-      boolean enabled,
-      List<Field> fields,
-      List<String> primaryKey,
-      String materialization,
-      List<String> partitionBy,
-      Optional<Address> address,
-      ErasureStrategy erasure,
-      Optional<String> retention,
-      Optional<String> ageColumn,
-      Optional<String> orderColumn,
-      Location location) {
-    this(
-        table,
-        domain,
-        version,
-        enabled,
-        fields,
-        primaryKey,
-        materialization,
-        partitionBy,
-        address,
-        erasure,
-        retention,
-        ageColumn,
-        orderColumn,
-        location,
-        List.of(),
-        Governance.NONE);
-  }
-
   /** A mention of personal data that made no field personal. With no field, it is the table's. */
   public record UnreadMark(@Nullable String field, Location location) {}
 
   /** A table's own path. Its variables are read only when the table is needed. */
-  public record Address(String text, Location location) {}
+  public record Address(String text, Location location) {
+    static Address of(Yaml path) {
+      return new Address(path.text(), path.location());
+    }
+  }
 
   /** The same with more fields at the end. */
   public Contract plus(List<Field> more) {
@@ -179,30 +150,25 @@ public record Contract(
   }
 
   private Field comparable(String name, String setting, Set<Masking.Strategy> allowed) {
-    Field field =
-        field(name)
-            .filter(fields::contains)
-            .filter(
-                found ->
-                    found.type().children().isEmpty() && found.type() != FieldType.Primitive.BINARY)
-            .orElseThrow(
-                () ->
-                    location.mistake(
-                        setting
-                            + " names '"
-                            + name
-                            + "', which is no top-level field of text, number or time. Name one"
-                            + " that is."));
+    Field field = field(name).filter(fields::contains).orElse(null);
+    if (field == null
+        || !field.type().children().isEmpty()
+        || field.type() == FieldType.Primitive.BINARY) {
+      throw location.mistake(
+          setting
+              + " names '"
+              + name
+              + "', which is no top-level field of text, number or time. Name one that is.");
+    }
     if (field.masking().filter(masking -> !allowed.contains(masking.strategy())).isPresent()) {
-      throw field
-          .location()
-          .mistake(
-              "'"
-                  + name
-                  + "' is in "
-                  + setting
-                  + ", and masked this way it cannot be compared. Leave it clear"
-                  + (allowed.isEmpty() ? "." : ", or hash it."));
+      String wayOut = allowed.isEmpty() ? "Leave it clear." : "Leave it clear, or hash it.";
+      throw field.mistake(
+          "'"
+              + name
+              + "' is in "
+              + setting
+              + ", and masked this way it cannot be compared. "
+              + wayOut);
     }
     return field;
   }
@@ -216,22 +182,23 @@ public record Contract(
   }
 
   private static void requireWritable(Field field) {
-    Location at = field.location();
+
     String name = "'" + field.path() + "'";
     if (field.stored().type() instanceof FieldType.Unknown unknown) {
-      throw at.mistake(name + " cannot be written as '" + unknown.text() + "'. " + TypeNames.HELP);
+      throw field.mistake(
+          name + " cannot be written as '" + unknown.text() + "'. " + TypeNames.HELP);
     }
     if (field.stored().type() instanceof FieldType.Struct struct && struct.fields().isEmpty()) {
-      throw at.mistake(
+      throw field.mistake(
           name
               + " has no declared fields, so all of it would be dropped. Declare them by path,"
               + " or give it the type json to keep it whole.");
     }
     if (!FieldPath.isRepeat(field.name()) && field.name().matches("(?s).*[ ,;{}()\n\t=].*")) {
-      throw at.mistake(name + " has a space or one of ,;{}()= which Delta forbids. Rename it.");
+      throw field.mistake(name + " has a space or one of ,;{}()= which Delta forbids. Rename it.");
     }
     if (field.path().toLowerCase(Locale.ROOT).startsWith("_lethe_")) {
-      throw at.mistake("names that start with _lethe_ are added by Lethe. Remove " + name + ".");
+      throw field.mistake("names that start with _lethe_ are added by Lethe. Remove " + name + ".");
     }
   }
 }

@@ -33,12 +33,10 @@ public record ContractFolder(
 
   /** Reads every contract under a folder, or one file. */
   public static ContractFolder read(Path folder) {
-    Path root = existing(folder);
-    ContractFolder found =
-        new ContractFolder(
-            new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+
+    ContractFolder found = empty();
     Map<Path, List<Yaml>> defaultsByFolder = new HashMap<>();
-    for (Path file : yamlFiles(root)) {
+    for (Path file : yamlFiles(folder)) {
       try {
         found.add(Yaml.read(file), defaultsOf(file, defaultsByFolder));
       } catch (Mistake mistake) {
@@ -59,13 +57,11 @@ public record ContractFolder(
     if (others.isEmpty()) {
       return this;
     }
-    ContractFolder found =
-        new ContractFolder(
-            new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    ContractFolder found = empty();
     Map<Path, List<Yaml>> defaultsByFolder = new HashMap<>();
     Set<Path> taken = new HashSet<>();
     for (Path file :
-        others.stream().flatMap(path -> yamlFiles(existing(path)).stream()).distinct().toList()) {
+        others.stream().flatMap(path -> yamlFiles(path).stream()).distinct().toList()) {
       try {
         Yaml root = Yaml.read(file);
         if (DcsReader.recognises(root) || DbtReader.recognises(root)) {
@@ -80,11 +76,8 @@ public record ContractFolder(
         found.unreadable.add(mistake);
       }
     }
-    Set<String> own =
-        contracts.stream()
-            .map(contract -> contract.table().toLowerCase(Locale.ROOT))
-            .collect(toSet());
-    found.contracts.removeIf(contract -> own.contains(contract.table().toLowerCase(Locale.ROOT)));
+    Set<String> own = contracts.stream().map(ContractFolder::key).collect(toSet());
+    found.contracts.removeIf(contract -> own.contains(key(contract)));
     found.noteDuplicates();
     found.contracts.addAll(0, contracts);
     found.defects.addAll(0, defects);
@@ -96,12 +89,9 @@ public record ContractFolder(
     return found;
   }
 
-  private static Path existing(Path folder) {
-    Path root = folder.toAbsolutePath().normalize();
-    if (!Files.exists(root)) {
-      throw new Refusal("There are no contracts at " + root + ". Check the path.");
-    }
-    return root;
+  private static ContractFolder empty() {
+    return new ContractFolder(
+        new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
   }
 
   private void add(Yaml file, Defaults defaults) {
@@ -121,10 +111,14 @@ public record ContractFolder(
     }
   }
 
+  private static String key(Contract contract) {
+    return contract.table().toLowerCase(Locale.ROOT);
+  }
+
   private void noteDuplicates() {
     Map<String, Contract> first = new HashMap<>();
     for (Contract contract : contracts) {
-      Contract other = first.putIfAbsent(contract.table().toLowerCase(Locale.ROOT), contract);
+      Contract other = first.putIfAbsent(key(contract), contract);
       if (other != null) {
         String problem =
             contract.table()
@@ -137,7 +131,11 @@ public record ContractFolder(
     }
   }
 
-  private static List<Path> yamlFiles(Path root) {
+  private static List<Path> yamlFiles(Path folder) {
+    Path root = folder.toAbsolutePath().normalize();
+    if (!Files.exists(root)) {
+      throw new Refusal("There are no contracts at " + root + ". Check the path.");
+    }
     try (Stream<Path> files = Files.walk(root, FileVisitOption.FOLLOW_LINKS)) {
       return files
           .filter(file -> file.toString().matches("(?is).*\\.ya?ml") && Files.isRegularFile(file))
@@ -150,7 +148,7 @@ public record ContractFolder(
     }
   }
 
-  // The search goes above the folder that was named, so that checking a part of an deployment gives
+  // The search goes above the folder that was named, so that checking a part of a deployment gives
   // the same tables as checking the whole. The nearest _domain.yaml ends it.
   private static Defaults defaultsOf(Path contract, Map<Path, List<Yaml>> cache) {
     List<Yaml> files = new ArrayList<>();

@@ -50,7 +50,7 @@ final class DbtReader {
               .collect(toSet());
       table.declare(
           path,
-          column.get("data_type").optionalText().orElse("string"),
+          column.get("data_type").textOr("string"),
           rules.contains("not_null"),
           List.of(column.find("config", "meta"), column.get("meta"), column),
           ours(column));

@@ -4,6 +4,7 @@ import dev.lethe.fault.Limits;
 import dev.lethe.yaml.Yaml;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Reads a Data Contract Specification file: one table for each of its models. */
@@ -35,17 +36,14 @@ final class DcsReader {
     ImportedTable table =
         new ImportedTable(name, model, model.find("config", "lethe"), defaults, defects);
     List<String> key = new ArrayList<>(model.get("primaryKey").texts());
-    model
-        .get("fields")
-        .entries()
-        .forEach(
-            (column, field) -> {
-              declare(table, FieldPath.join("", column), field);
-              if (!key.contains(column)
-                  && (get(field, "primaryKey").flag(false) || get(field, "primary").flag(false))) {
-                key.add(column);
-              }
-            });
+    for (String column : model.get("fields").entries().keySet()) {
+      Yaml field = model.get("fields").get(column);
+      declare(table, FieldPath.join("", column), field);
+      if (!key.contains(column)
+          && (get(field, "primaryKey").flag(false) || get(field, "primary").flag(false))) {
+        key.add(column);
+      }
+    }
     Yaml retention = root.find("servicelevels", "retention");
     // The window is for the whole file, and its column is in one of the models.
     Optional<String> age =
@@ -55,7 +53,7 @@ final class DcsReader {
             .filter(path -> path.startsWith(name + "."))
             .map(path -> path.substring(name.length() + 1));
     return table.contract(
-        root.find("info", "version").optionalText().orElse("1"),
+        root.find("info", "version").textOr("1"),
         key,
         retention.find("period").optionalText(),
         age);
@@ -68,25 +66,9 @@ final class DcsReader {
           "the file has over 100,000 fields once its references are followed. Look for a definition"
               + " that refers to itself.");
     }
-    Yaml members = get(field, "fields");
     Yaml items = get(field, "items");
     Yaml values = get(field, "values");
-    String type =
-        items.isPresent()
-            ? "array"
-            : values.or(get(field, "keys")).isPresent()
-                ? "map"
-                : !members.entries().isEmpty()
-                    ? "struct"
-                    : get(field, "type").optionalText().orElse("");
-    if (type.matches("(?i)decimal|numeric|number") && get(field, "precision").isText()) {
-      type =
-          "decimal("
-              + get(field, "precision").text()
-              + ","
-              + get(field, "scale").optionalText().orElse("0")
-              + ")";
-    }
+    String type = type(field);
     table.declare(
         path,
         type,
@@ -94,18 +76,30 @@ final class DcsReader {
         definitions(field),
         get(field, "config").find("lethe"));
     if (type.equals("struct")) {
-      members
-          .entries()
-          .forEach((name, member) -> declare(table, FieldPath.join(path, name), member));
-    } else if (items.or(values).isPresent()) {
-      declare(
-          table,
-          path + (items.isPresent() ? FieldPath.ELEMENT : FieldPath.VALUE),
-          items.or(values));
+      Map<String, Yaml> members = get(field, "fields").entries();
+      members.forEach((name, member) -> declare(table, FieldPath.join(path, name), member));
+    } else if (items.isPresent()) {
+      declare(table, path + FieldPath.ELEMENT, items);
+    } else if (values.isPresent()) {
+      declare(table, path + FieldPath.VALUE, values);
     }
     if (get(field, "keys").isPresent()) {
       declare(table, path + FieldPath.KEY, get(field, "keys"));
     }
+  }
+
+  private String type(Yaml field) {
+    if (get(field, "items").isPresent()) {
+      return "array";
+    }
+    if (get(field, "values").or(get(field, "keys")).isPresent()) {
+      return "map";
+    }
+    String type =
+        get(field, "fields").entries().isEmpty() ? get(field, "type").textOr("") : "struct";
+    return type.matches("(?i)decimal|numeric|number") && get(field, "precision").isText()
+        ? "decimal(" + get(field, "precision").text() + "," + get(field, "scale").textOr("0") + ")"
+        : type;
   }
 
   private Yaml get(Yaml field, String key) {
@@ -125,11 +119,11 @@ final class DcsReader {
             "this reference is a URL, which Lethe does not fetch, or goes round in a circle. It may"
                 + " carry a PII mark, so put the definition in this file or beside it.");
       }
-      file =
-          parts[0].isEmpty()
-              ? file
-              : Yaml.read(
-                  file.location().file().resolveSibling(parts[0].replaceFirst("^file:(//)?", "")));
+      if (!parts[0].isEmpty()) {
+        file =
+            Yaml.read(
+                file.location().file().resolveSibling(parts[0].replaceFirst("^file:(//)?", "")));
+      }
       Yaml found = parts.length == 1 ? file : file.find(parts[1].replaceFirst("^/", "").split("/"));
       if (!found.isMap()) {
         throw reference.mistake("this reference leads to no definition. Check its spelling.");

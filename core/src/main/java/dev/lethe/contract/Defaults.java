@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -36,29 +37,27 @@ record Defaults(List<Yaml> files) {
 
   /** Fills the placeholders that have a value, and leaves the others. */
   String fill(String text, Map<String, String> own) {
+    Function<MatchResult, String> replacement =
+        found -> Matcher.quoteReplacement(value(found.group(1), own).orElse(found.group()));
     String filled = text;
     // Values hold placeholders too; the bounds end a cycle.
     for (int round = 0; round < 8 && filled.length() < 4096; round++) {
-      filled =
-          PLACEHOLDER
-              .matcher(filled)
-              .replaceAll(
-                  found ->
-                      Matcher.quoteReplacement(value(found.group(1), own).orElse(found.group())));
+      filled = PLACEHOLDER.matcher(filled).replaceAll(replacement);
     }
     return filled;
   }
 
   private Optional<String> value(String name, Map<String, String> own) {
-    return Optional.ofNullable(own.get(name))
-        .or(
-            () ->
-                files.stream()
-                    .map(file -> file.find(name).or(file.find("storage", name)))
-                    .filter(value -> value.isText() && value.text().length() < 4096)
-                    .map(Yaml::text)
-                    .findFirst())
-        .or(() -> LAYERS.stream().filter(layer -> name.equals(layer + "_layer")).findFirst());
+    if (own.containsKey(name)) {
+      return Optional.of(own.get(name));
+    }
+    for (Yaml file : files) {
+      Yaml value = file.find(name).or(file.find("storage", name));
+      if (value.isText() && value.text().length() < 4096) {
+        return Optional.of(value.text());
+      }
+    }
+    return LAYERS.stream().filter(layer -> name.equals(layer + "_layer")).findFirst();
   }
 
   /** The layer that a name stands for, where the domain has renamed its layers. */
@@ -87,20 +86,25 @@ record Defaults(List<Yaml> files) {
   /** A table's or a domain's name, filled in and fit to be one folder's name. */
   String name(String text, Map<String, String> own, Location at) {
     String name = fill(text, own).strip();
+    String quoted = "'" + name + "'";
     if (name.contains("{")) {
       throw at.mistake(
-          "'"
-              + name
-              + "' has a placeholder with no value. Define it in _domain.yaml or"
-              + " _system.yaml, or write the name out.");
+          quoted
+              + " has a placeholder with no value. Define it in _domain.yaml or _system.yaml, or"
+              + " write the name out.");
     }
     if (!name.matches("[\\p{L}\\p{N}][\\p{L}\\p{M}\\p{N} _.&'+-]{0,199}")) {
       throw at.mistake(
-          "'"
-              + name
-              + "' cannot name a folder. Start with a letter or a digit, and use no"
-              + " slash or other special character.");
+          quoted
+              + " cannot name a folder. Start with a letter or a digit, and use no slash or other"
+              + " special character.");
     }
     return name;
+  }
+
+  /** The domain that a contract gives, or else the strongest default. */
+  String domain(Yaml given, Map<String, String> own) {
+    Yaml domain = find(given, "domain");
+    return name(domain.textOr("default"), own, domain.location());
   }
 }

@@ -1,6 +1,7 @@
 package dev.lethe.contract;
 
 import dev.lethe.fault.Location;
+import dev.lethe.fault.Mistake;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -18,6 +19,16 @@ public record Field(
     Optional<Masking> masking,
     Location location) {
 
+  /** A top-level field that no contract declares: optional, not personal and not masked. */
+  public static Field plain(String name, FieldType type, Location location) {
+    return new Field(
+        name, FieldPath.join("", name), type, false, false, Optional.empty(), location);
+  }
+
+  public Mistake mistake(String problem) {
+    return location.mistake(problem);
+  }
+
   public boolean isMaskedBy(Masking.Strategy strategy) {
     return masking.isPresent() && masking.get().strategy() == strategy;
   }
@@ -33,16 +44,8 @@ public record Field(
   }
 
   private FieldType storedType() {
-    if (isMaskedToText() || type == FieldType.Primitive.JSON) {
-      return FieldType.Primitive.STRING;
-    }
-    if (type instanceof FieldType.Struct struct) {
-      return new FieldType.Struct(struct.fields().stream().map(Field::stored).toList());
-    }
-    if (type instanceof FieldType.ListOf list) {
-      return new FieldType.ListOf(list.element().stored());
-    }
-    return type instanceof FieldType.MapOf map ? new FieldType.MapOf(map.value().stored()) : type;
+    boolean isText = isMaskedToText() || type == FieldType.Primitive.JSON;
+    return isText ? FieldType.Primitive.STRING : type.withChildren(Field::stored);
   }
 
   /** This field and all that are nested in it. */
@@ -52,17 +55,19 @@ public record Field(
 
   /** A map's keys, as a field of their own. They are as personal as the map. */
   public Optional<Field> mapKey() {
-    return type instanceof FieldType.MapOf map
-        ? Optional.of(
-            new Field(
-                FieldPath.KEY,
-                path + FieldPath.KEY,
-                FieldType.Primitive.STRING,
-                true,
-                personal,
-                map.keyMasking(),
-                location))
-        : Optional.empty();
+    if (!(type instanceof FieldType.MapOf map)) {
+      return Optional.empty();
+    }
+    String key = FieldPath.KEY;
+    return Optional.of(
+        new Field(
+            key,
+            path + key,
+            FieldType.Primitive.STRING,
+            true,
+            personal,
+            map.keyMasking(),
+            location));
   }
 
   public boolean isMapKey() {

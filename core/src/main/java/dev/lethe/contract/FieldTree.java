@@ -94,9 +94,9 @@ final class FieldTree {
   /** Who may see each field that says so, by its path. */
   Map<String, List<String>> groups() {
     Map<String, List<String>> groups = new TreeMap<>();
-    Optional.ofNullable(traits)
-        .flatMap(own -> Governance.groups(own.groups()))
-        .ifPresent(names -> groups.put(path, names));
+    if (traits != null) {
+      Governance.groups(traits.groups()).ifPresent(names -> groups.put(path, names));
+    }
     children.values().forEach(child -> groups.putAll(child.groups()));
     return groups;
   }

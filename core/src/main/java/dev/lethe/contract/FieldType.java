@@ -2,6 +2,7 @@ package dev.lethe.contract;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** The type of a contract's field. */
 public sealed interface FieldType {
@@ -32,11 +33,7 @@ public sealed interface FieldType {
    * A map with text keys. Its value has the path <code>name{}</code>, and its key <code>name{key}
    * </code>.
    */
-  record MapOf(Field value, Optional<Masking> keyMasking) implements FieldType {
-    public MapOf(Field value) {
-      this(value, Optional.empty());
-    }
-  }
+  record MapOf(Field value, Optional<Masking> keyMasking) implements FieldType {}
 
   /** A type that Lethe cannot write. Its table can still be checked and erased from. */
   record Unknown(String text) implements FieldType {}
@@ -49,5 +46,18 @@ public sealed interface FieldType {
       return List.of(list.element());
     }
     return this instanceof MapOf map ? List.of(map.value()) : List.of();
+  }
+
+  /** This type with each of its children replaced. A map's keys lose their masking. */
+  default FieldType withChildren(UnaryOperator<Field> replacement) {
+    if (this instanceof Struct struct) {
+      return new Struct(struct.fields().stream().map(replacement).toList());
+    }
+    if (this instanceof ListOf list) {
+      return new ListOf(replacement.apply(list.element()));
+    }
+    return this instanceof MapOf map
+        ? new MapOf(replacement.apply(map.value()), Optional.empty())
+        : this;
   }
 }

@@ -42,15 +42,14 @@ public record Governance(
 
   static Governance of(
       Optional<Contract.Address> location, Map<String, List<String>> groups, Yaml filter) {
-    return new Governance(
+    Optional<Contract.Address> name =
         location
             .filter(given -> isName(given.text()))
             .map(
                 given ->
                     new Contract.Address(
-                        given.text().substring(IN_CATALOG.length()), given.location())),
-        groups,
-        Optional.of(filter).filter(Yaml::isPresent).map(Governance::rowFilter));
+                        given.text().substring(IN_CATALOG.length()), given.location()));
+    return new Governance(name, groups, filter.optional(Governance::rowFilter));
   }
 
   /**
@@ -60,12 +59,8 @@ public record Governance(
   private static RowFilter rowFilter(Yaml filter) {
     Map<String, List<String>> values = new TreeMap<>();
     try {
-      filter
-          .allowOnly(List.of("column", "groups"))
-          .get("groups")
-          .required()
-          .entries()
-          .forEach((group, its) -> values.put(group.strip(), its.texts()));
+      Yaml groups = filter.allowOnly(List.of("column", "groups")).get("groups").required();
+      groups.entries().forEach((group, its) -> values.put(group.strip(), its.texts()));
       return new RowFilter(filter.get("column").text().strip(), values, filter.location());
     } catch (Mistake otherShape) {
       return new RowFilter("", Map.of(), filter.location());

@@ -7,6 +7,9 @@ import java.util.Optional;
 
 /** Builds the contract of a table that a Data Contract Specification or dbt file describes. */
 final class ImportedTable {
+  private static final List<String> OUR_KEYS =
+      List.of("domain", "location", "erasure", "enabled", "retention", "age_column", "row_filter");
+
   private final String name;
   private final Yaml model;
   private final Yaml ours;
@@ -19,16 +22,7 @@ final class ImportedTable {
   ImportedTable(String name, Yaml model, Yaml ours, Defaults defaults, List<Defect> defects) {
     this.name = defaults.name(name, Map.of(), model.location());
     this.model = model;
-    this.ours =
-        ours.allowOnly(
-            List.of(
-                "domain",
-                "location",
-                "erasure",
-                "enabled",
-                "retention",
-                "age_column",
-                "row_filter"));
+    this.ours = ours.allowOnly(OUR_KEYS);
     this.defaults = defaults;
     this.strategies = new Strategies(this.name, defects);
     this.tree = new FieldTree(model.location());
@@ -61,14 +55,12 @@ final class ImportedTable {
 
   Contract contract(
       String version, List<String> key, Optional<String> retention, Optional<String> ageColumn) {
-    Yaml domain = defaults.find(ours.get("domain"), "domain");
-    Yaml path = ours.get("location");
+
     List<Field> fields = tree.fields();
-    Optional<Contract.Address> location =
-        path.optionalText().map(text -> new Contract.Address(text, path.location()));
+    Optional<Contract.Address> location = ours.get("location").optional(Contract.Address::of);
     return new Contract(
         name,
-        defaults.name(domain.optionalText().orElse("default"), Map.of(), domain.location()),
+        defaults.domain(ours.get("domain"), Map.of()),
         version,
         ours.get("enabled").flag(true),
         fields,

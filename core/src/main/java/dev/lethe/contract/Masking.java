@@ -21,6 +21,11 @@ public record Masking(Strategy strategy, Optional<String> format) {
     ENCRYPT
   }
 
+  /** Whether a person can still be found by a value that is masked this way. */
+  public boolean isSearchable() {
+    return strategy == Strategy.HASH || strategy == Strategy.ENCRYPT;
+  }
+
   static boolean isFormat(String format) {
     String literal = PLACEHOLDER.matcher(format).replaceAll("");
     return NAMED_FORMATS.contains(format) || (!literal.equals(format) && !literal.contains("{"));

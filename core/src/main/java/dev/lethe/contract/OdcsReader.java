@@ -12,20 +12,20 @@ import java.util.stream.Stream;
 /** Reads an Open Data Contract Standard v3 file: one table for each object of its schema. */
 final class OdcsReader {
 
-  private static final List<String> PROPERTY_MARKS =
-      List.of("pii", "phi", "masking", "masking_format");
-
   private final Yaml root;
+  private final Yaml object;
   private final Defaults defaults;
-  private final List<Defect> defects;
-  private final boolean marksAnyProperty;
+  private final Strategies strategies;
+  private final FieldTree tree;
+  private final PersonalMarks marks = new PersonalMarks();
 
-  private OdcsReader(Yaml root, Defaults defaults, List<Defect> defects) {
+  private OdcsReader(Yaml root, Yaml object, Defaults defaults, List<Defect> defects) {
     this.root = root;
+    this.object = object;
     this.defaults = defaults;
-    this.defects = defects;
-    this.marksAnyProperty =
-        root.get("schema").items().stream().anyMatch(OdcsReader::hasPersonalProperty);
+    this.strategies =
+        new Strategies(defaults.name(physicalName(object), Map.of(), object.location()), defects);
+    this.tree = new FieldTree(object.location());
   }
 
   static boolean recognises(Yaml root) {
@@ -40,97 +40,77 @@ final class OdcsReader {
     if (!root.get("apiVersion").text().matches("v?3(\\..*)?")) {
       throw root.get("apiVersion").mistake("only version 3 of ODCS is read. Convert the file.");
     }
-    OdcsReader reader = new OdcsReader(root, defaults, defects);
-    return root.get("schema").items().stream().map(reader::contract).toList();
+    List<Yaml> objects = root.get("schema").items();
+    boolean marksAnyProperty = objects.stream().anyMatch(OdcsReader::hasPersonalProperty);
+    return objects.stream()
+        .map(object -> new OdcsReader(root, object, defaults, defects).contract(marksAnyProperty))
+        .toList();
   }
 
-  private Contract contract(Yaml object) {
-    String table = defaults.name(physicalName(object), Map.of(), object.location());
-    Strategies strategies = new Strategies(table, defects);
-    FieldTree tree = new FieldTree(object.location());
-    PersonalMarks marks = new PersonalMarks();
-    declareProperties(tree, "", object, strategies, marks);
+  private Contract contract(boolean marksAnyProperty) {
+    declareProperties("", object);
     // What the file says of itself may be meant for any one of its tables.
     List<Yaml> aboutTable = marksAnyProperty ? List.of(object) : List.of(object, root);
-    Yaml domain = defaults.find(root.get("domain"), "domain");
-    Yaml erasure = defaults.find(setting(object, "erasure"), "compliance", "erasure", "strategy");
-    Yaml path = setting(object, "location");
-    Optional<Contract.Address> location =
-        path.optionalText().map(text -> new Contract.Address(text, path.location()));
+    Yaml erasure = defaults.find(setting("erasure"), "compliance", "erasure", "strategy");
+    Optional<Contract.Address> location = setting("location").optional(Contract.Address::of);
     return new Contract(
-        table,
-        defaults.name(domain.optionalText().orElse("default"), Map.of(), domain.location()),
+        strategies.table(),
+        defaults.domain(root.get("domain"), Map.of()),
         root.get("version").text(),
-        setting(object, "enabled").flag(true),
+        setting("enabled").flag(true),
         tree.fields(),
-        flagged(object, "primaryKey", "primaryKeyPosition"),
-        setting(object, "materialization").optionalText().orElse("append"),
-        flagged(object, "partitioned", "partitionKeyPosition"),
+        flagged("primaryKey", "primaryKeyPosition"),
+        setting("materialization").textOr("append"),
+        flagged("partitioned", "partitionKeyPosition"),
         location,
         strategies.erasure(erasure),
         retention(),
-        setting(object, "age_column").optionalText(),
-        setting(object, "order_column").optionalText(),
+        setting("age_column").optionalText(),
+        setting("order_column").optionalText(),
         object.location(),
         marks.unread(tree.fields(), aboutTable),
-        Governance.of(
-            location,
-            tree.groups(),
-            setting(object, "row_filter").or(setting(object, "row-filter"))));
+        Governance.of(location, tree.groups(), setting("row_filter").or(setting("row-filter"))));
   }
 
-  private void declareProperties(
-      FieldTree tree, String path, Yaml parent, Strategies strategies, PersonalMarks marks) {
+  private void declareProperties(String path, Yaml parent) {
     for (Yaml property : parent.get("properties").items()) {
-      declare(
-          tree,
-          (path.isEmpty() ? "" : path + ".") + physicalName(property),
-          property,
-          strategies,
-          marks);
+      declare((path.isEmpty() ? "" : path + ".") + physicalName(property), property);
     }
   }
 
-  private void declare(
-      FieldTree tree, String path, Yaml property, Strategies strategies, PersonalMarks marks) {
+  private void declare(String path, Yaml property) {
     refuseNearMisses(property);
     Optional<Masking> masking =
         strategies.masking(path, custom(property, "masking"), custom(property, "masking_format"));
+    boolean required = property.get("required").flag(false);
+    Yaml groups =
+        custom(property, "security_groups")
+            .or(custom(property, "security_group"))
+            .or(custom(property, "security-groups"));
     FieldTree.Traits traits =
-        new FieldTree.Traits(
-            property.get("required").flag(false),
-            marks.isPersonal(path, property, false),
-            masking,
-            Stream.of("security_groups", "security_group", "security-groups")
-                .map(name -> custom(property, name))
-                .reduce(Yaml::or)
-                .orElseThrow());
+        new FieldTree.Traits(required, marks.isPersonal(path, property, false), masking, groups);
     tree.declare(path, type(property), traits, property.location());
-    declareProperties(tree, path, property, strategies, marks);
+    declareProperties(path, property);
     if (property.get("items").isPresent()) {
-      declare(tree, path + FieldPath.ELEMENT, property.get("items"), strategies, marks);
+      declare(path + FieldPath.ELEMENT, property.get("items"));
     }
   }
 
   // Custom properties are free-form, so a slip would otherwise leave a field in clear.
   private static void refuseNearMisses(Yaml property) {
     for (Yaml entry : property.get("customProperties").items()) {
-      String name = plain(entry.find("property").optionalText().orElse(""));
-      boolean known = PROPERTY_MARKS.stream().anyMatch(mark -> plain(mark).equals(name));
-      if (!known && (name.matches("mask(ingstrategy)?") || name.matches("ma?s?ki?n?g+"))) {
+      String name = plain(entry.find("property").textOr(""));
+      if (!name.equals("masking") && name.matches("mask(ingstrategy)?|ma?s?ki?n?g+")) {
         throw entry.mistake("this custom property is not read. Did you mean 'masking'?");
       }
     }
   }
 
   private static boolean hasPersonalProperty(Yaml parent) {
-    return Stream.concat(
-            parent.get("properties").items().stream(),
-            Stream.of(parent.get("items")).filter(Yaml::isPresent))
+    Stream<Yaml> items = Stream.of(parent.get("items")).filter(Yaml::isPresent);
+    return Stream.concat(parent.get("properties").items().stream(), items)
         .anyMatch(
-            property ->
-                new PersonalMarks().isPersonal("", property, false)
-                    || hasPersonalProperty(property));
+            part -> new PersonalMarks().isPersonal("", part, false) || hasPersonalProperty(part));
   }
 
   private static String type(Yaml property) {
@@ -140,14 +120,14 @@ final class OdcsReader {
     if (!property.get("properties").items().isEmpty()) {
       return "struct";
     }
-    String physical = property.get("physicalType").optionalText().orElse("");
-    String logical = property.get("logicalType").optionalText().orElse("");
+    String physical = property.get("physicalType").textOr("");
+    String logical = property.get("logicalType").textOr("");
     boolean physicalKnown = !(TypeNames.parse(physical) instanceof FieldType.Unknown);
     return physicalKnown || physical.contains("<") || logical.isEmpty() ? physical : logical;
   }
 
-  private static List<String> flagged(Yaml object, String flag, String position) {
-    Function<Yaml, String> rank = property -> property.get(position).optionalText().orElse("");
+  private List<String> flagged(String flag, String position) {
+    Function<Yaml, String> rank = property -> property.get(position).textOr("");
     return object.get("properties").items().stream()
         .filter(property -> property.get(flag).flag(false))
         .sorted(Comparator.comparing(rank.andThen(String::length)).thenComparing(rank))
@@ -158,17 +138,17 @@ final class OdcsReader {
   private Optional<String> retention() {
     return root.get("slaProperties").items().stream()
         .filter(sla -> sla.get("property").optionalText().equals(Optional.of("retention")))
-        .map(sla -> sla.get("value").text() + sla.get("unit").optionalText().orElse(""))
+        .map(sla -> sla.get("value").text() + sla.get("unit").textOr(""))
         .findFirst();
   }
 
-  private Yaml setting(Yaml object, String name) {
+  private Yaml setting(String name) {
     return custom(object, name).or(custom(root, name));
   }
 
   private static Yaml custom(Yaml owner, String name) {
     return owner.get("customProperties").items().stream()
-        .filter(entry -> plain(entry.get("property").optionalText().orElse("")).equals(plain(name)))
+        .filter(entry -> plain(entry.get("property").textOr("")).equals(plain(name)))
         .map(entry -> entry.get("value"))
         .findFirst()
         .orElse(Yaml.empty(owner.location().file()));

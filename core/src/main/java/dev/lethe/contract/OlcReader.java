@@ -25,7 +25,7 @@ final class OlcReader {
       own.optionalText().ifPresent(text -> placeholders.put(key, defaults.fill(text, Map.of())));
     }
     Yaml named = root.find("info", "target_layer").or(listing.find("layer")).or(root.get("tier"));
-    this.layer = defaults.layer(defaults.fill(named.optionalText().orElse(""), placeholders));
+    this.layer = defaults.layer(defaults.fill(named.textOr(""), placeholders));
   }
 
   static Contract read(Yaml root, Defaults defaults, List<Defect> defects) {
@@ -36,8 +36,8 @@ final class OlcReader {
   private Contract contract(List<Defect> defects) {
     Yaml name = root.find("info", "table_name").or(root.get("dataset"));
     String stem = String.valueOf(root.location().file().getFileName()).replaceFirst("\\..*", "");
-    String table = defaults.name(name.optionalText().orElse(stem), placeholders, name.location());
-    Yaml domain = defaults.find(root.find("info", "domain"), "domain");
+    String table = defaults.name(name.textOr(stem), placeholders, name.location());
+
     Yaml ours = root.find("extensions", "dev.lethe");
     Strategies strategies = new Strategies(table, defects);
     PersonalMarks marks = new PersonalMarks();
@@ -45,12 +45,12 @@ final class OlcReader {
     List<Field> fields = tree.fields();
     return new Contract(
         table,
-        defaults.name(domain.optionalText().orElse("default"), placeholders, domain.location()),
+        defaults.domain(root.find("info", "domain"), placeholders),
         root.get("version").text(),
         ours.get("enabled").or(listing.find("enabled")).flag(true),
         fields,
         root.get("primary_key").texts(),
-        materialization("strategy").optionalText().orElse("append").toLowerCase(Locale.ROOT),
+        materialization("strategy").textOr("append").toLowerCase(Locale.ROOT),
         materialization("partition_by").texts(),
         location().filter(given -> !Governance.isName(given.text())),
         strategies.erasure(erasureStrategy()),

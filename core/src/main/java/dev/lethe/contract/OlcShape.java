@@ -52,19 +52,15 @@ final class OlcShape {
     Yaml model = contract.get("model").required().allowOnly(words("fields grain grain_key"));
     model.get("fields").items().forEach(field -> field.allowOnly(FIELD));
     contract.get("materialization").allowOnly(MATERIALIZATION);
-    contract
-        .get("extensions")
-        .entries()
-        .forEach(
-            (key, value) -> {
-              if (!NAMESPACE.matcher(key).matches()) {
-                throw value.mistake(
-                    "the extension '" + key + "' needs a namespace, such as com.example." + key);
-              }
-            });
-    contract
-        .find("extensions", "dev.lethe")
-        .allowOnly(words("enabled age_column order_column row_filter"));
+    Yaml extensions = contract.get("extensions");
+    for (String key : extensions.entries().keySet()) {
+      if (!NAMESPACE.matcher(key).matches()) {
+        throw extensions
+            .get(key)
+            .mistake("the extension '" + key + "' needs a namespace, such as com.example." + key);
+      }
+    }
+    extensions.get("dev.lethe").allowOnly(words("enabled age_column order_column row_filter"));
   }
 
   private static List<String> words(String text) {

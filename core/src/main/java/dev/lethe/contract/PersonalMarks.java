@@ -67,6 +67,16 @@ final class PersonalMarks {
       }
       return KINDS.containsAll(others) ? Reading.YES : Reading.UNCLEAR;
     }
+
+    /** Whether an unclear label of a table ends with a field's name. */
+    boolean mayName(Field field) {
+      List<String> name = split(field.name());
+      return reading() == Reading.UNCLEAR
+          && !prose
+          && !name.isEmpty()
+          && words.size() > name.size()
+          && words.subList(words.size() - name.size(), words.size()).equals(name);
+    }
   }
 
   private final Map<String, Location> unclear = new LinkedHashMap<>();
@@ -104,29 +114,17 @@ final class PersonalMarks {
             .filter(label -> label.reading() != Reading.NO)
             .toList();
     for (Field field : plain) {
-      Optional.ofNullable(unclear.get(field.path()))
-          .or(
-              () ->
-                  labels.stream()
-                      .filter(
-                          label ->
-                              label.reading() == Reading.UNCLEAR
-                                  && !label.prose()
-                                  && endsWith(label.words(), split(field.name())))
-                      .map(Label::location)
-                      .findFirst())
-          .ifPresent(at -> unread.add(new Contract.UnreadMark(field.path(), at)));
+      Optional<Location> naming =
+          labels.stream().filter(label -> label.mayName(field)).map(Label::location).findFirst();
+      Location at = unclear.getOrDefault(field.path(), naming.orElse(null));
+      if (at != null) {
+        unread.add(new Contract.UnreadMark(field.path(), at));
+      }
     }
     if (unread.isEmpty() && plain.size() == all.size() && !labels.isEmpty()) {
       unread.add(new Contract.UnreadMark(null, labels.get(0).location()));
     }
     return unread;
-  }
-
-  private static boolean endsWith(List<String> words, List<String> end) {
-    return !end.isEmpty()
-        && words.size() > end.size()
-        && words.subList(words.size() - end.size(), words.size()).equals(end);
   }
 
   private static Stream<Label> labels(String above, Yaml value) {

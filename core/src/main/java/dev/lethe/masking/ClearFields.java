@@ -18,40 +18,36 @@ import java.util.stream.Stream;
 public final class ClearFields {
   private final Contract contract;
   private final Settings.Source stream;
+  private final List<Field> unlisted;
 
   public ClearFields(Contract contract, Settings.Source stream) {
     this.contract = contract;
     this.stream = stream;
+    List<Field> listed =
+        stream.clear().fields().stream()
+            .map(name -> field(contract, name))
+            .flatMap(Field::withNestedAndKeys)
+            .toList();
+    this.unlisted =
+        contract.unmaskedPersonalFields().stream()
+            .filter(field -> !stream.clear().all() && !listed.contains(field))
+            .toList();
   }
 
   /** The personal fields that have no mask, and that the stream does not list under 'clear'. */
   public List<Field> unlisted() {
-    if (stream.clear().all()) {
-      return List.of();
-    }
-    List<Field> listed = stream.clear().fields().stream().map(this::field).toList();
-    return contract.unmaskedPersonalFields().stream()
-        .filter(field -> listed.stream().flatMap(Field::withNestedAndKeys).noneMatch(field::equals))
-        .toList();
+    return unlisted;
   }
 
   /** Why nothing may land in the table, if that is so. */
   public Optional<Mistake> obstacle() {
-    List<Field> unlisted = unlisted();
     if (unlisted.isEmpty()) {
       return Optional.empty();
     }
+    String paths = unlisted.stream().map(Field::path).collect(joining(", "));
+    String cause = ", since personal data would land in clear: " + paths + ". ";
     return Optional.of(
-        unlisted
-            .get(0)
-            .location()
-            .mistake(
-                "nothing lands in "
-                    + contract.table()
-                    + ", since personal data would land in clear: "
-                    + unlisted.stream().map(Field::path).collect(joining(", "))
-                    + ". "
-                    + wayOut()));
+        unlisted.get(0).mistake("nothing lands in " + contract.table() + cause + wayOut()));
   }
 
   /** Refuses a table in which nothing may land. */
@@ -64,7 +60,7 @@ public final class ClearFields {
 
   /** Names the line of the settings that lets every unlisted field land. */
   public String wayOut() {
-    List<Field> unlisted = unlisted();
+
     String keys =
         unlisted.stream()
             .filter(Field::isMapKey)
@@ -80,15 +76,15 @@ public final class ClearFields {
         + ". To land them in clear on purpose, write this under 'streams' at "
         + stream.location()
         + " instead: "
-        + streamLine(unlisted);
+        + streamLine();
   }
 
   /** Refuses a name under 'clear' that the contract lacks. */
-  public void requireKnownNames() {
-    stream.clear().fields().forEach(this::field);
+  public static void requireKnownNames(Contract contract, Settings.Source stream) {
+    stream.clear().fields().forEach(name -> field(contract, name));
   }
 
-  private String streamLine(List<Field> unlisted) {
+  private String streamLine() {
     List<String> keys = new ArrayList<>(List.of("topic: " + Yaml.quote(stream.topicAsWritten())));
     if (stream.envelope() != Settings.Envelope.NONE) {
       keys.add("envelope: " + Words.of(stream.envelope()));
@@ -105,19 +101,18 @@ public final class ClearFields {
     return Yaml.quote(contract.table()) + ": {" + String.join(", ", keys) + "}";
   }
 
-  private Field field(ColumnName name) {
+  private static Field field(Contract contract, ColumnName name) {
     List<Field> all = contract.fields().stream().flatMap(Field::withNestedAndKeys).toList();
-    return all.stream()
-        .filter(field -> field.isCalled(name.text()) || name.names(contract.table(), field.path()))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                name.location()
-                    .mistake(
-                        contract.table()
-                            + " has no field '"
-                            + name.text()
-                            + "'. 'clear' takes a list of fields, or the word all. "
-                            + Words.suggest(name.text(), all.stream().map(Field::path).toList())));
+    for (Field field : all) {
+      if (field.isCalled(name.text()) || name.names(contract.table(), field.path())) {
+        return field;
+      }
+    }
+    throw name.mistake(
+        contract.table()
+            + " has no field '"
+            + name.text()
+            + "'. 'clear' takes a list of fields, or the word all. "
+            + Words.suggest(name.text(), all.stream().map(Field::path).toList()));
   }
 }

@@ -72,11 +72,9 @@ final class SqlText {
     if (type instanceof FieldType.Primitive primitive) {
       return primitive == FieldType.Primitive.LONG ? "BIGINT" : primitive.name();
     }
-    throw field
-        .location()
-        .mistake(
-            "a mask needs the whole type of '"
-                + field.path()
-                + "'. Declare its members, or a type that Lethe knows.");
+    throw field.mistake(
+        "a mask needs the whole type of '"
+            + field.path()
+            + "'. Declare its members, or a type that Lethe knows.");
   }
 }

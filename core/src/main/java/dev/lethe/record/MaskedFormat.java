@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -33,15 +32,7 @@ public final class MaskedFormat {
   private final Schema schema;
 
   public MaskedFormat(Contract contract) {
-    Field producedAt =
-        new Field(
-            PRODUCED_AT,
-            PRODUCED_AT,
-            Primitive.TIMESTAMP,
-            false,
-            false,
-            Optional.empty(),
-            contract.location());
+    Field producedAt = Field.plain(PRODUCED_AT, Primitive.TIMESTAMP, contract.location());
     this.fields = Stream.concat(contract.storedFields().stream(), Stream.of(producedAt)).toList();
     this.schema = record("dev.lethe.masked", "table_" + avroName(contract.table()), fields);
     schema.addProp("lethe.format", 1);

@@ -65,7 +65,7 @@ public record DeskSettings(
   static DeskSettings read(Yaml desk, boolean forReview) {
     Yaml oidc = SettingsReader.known(desk.get("oidc"), "desk.oidc");
     return new DeskSettings(
-        desk.get("host").optionalText().orElse(DEFAULT.host),
+        desk.get("host").textOr(DEFAULT.host),
         SettingsReader.port(desk.get("port")),
         Optional.of(desk.get("url")).filter(Yaml::isPresent).map(DeskSettings::site),
         SettingsReader.someTime(desk.get("keep_exports"), "P7D"),
@@ -77,7 +77,7 @@ public record DeskSettings(
                         secure(given.get("issuer")),
                         given.get("client_id").text(),
                         given.get("client_secret").text(),
-                        given.get("roles_claim").optionalText().orElse("groups"))),
+                        given.get("roles_claim").textOr("groups"))),
         desk.get("webhooks").items().stream()
             .map(hook -> SettingsReader.known(hook, "desk.webhooks[]"))
             .filter(hook -> !forReview)

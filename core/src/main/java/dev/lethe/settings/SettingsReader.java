@@ -186,7 +186,7 @@ final class SettingsReader {
   }
 
   private static boolean approval(Yaml value) {
-    String word = value.optionalText().orElse("none").strip().toLowerCase(Locale.ROOT);
+    String word = value.textOr("none").strip().toLowerCase(Locale.ROOT);
     if (!word.equals("none") && !word.equals("required")) {
       throw value.mistake("this must be 'required' or 'none'.");
     }
@@ -255,7 +255,7 @@ final class SettingsReader {
     properties("s3", "fs.s3a.")
         .forEach((name, text) -> s3.put(name.substring("fs.s3a.".length()), text));
     return new Place(null, requireNonNull(file.getParent()), Map.copyOf(s3))
-        .parse(value.optionalText().orElse(fallback), value.location());
+        .parse(value.textOr(fallback), value.location());
   }
 
   private Path folder(String key, String fallback) {
@@ -300,7 +300,7 @@ final class SettingsReader {
   private Settings.Monitoring monitoring() {
     Yaml monitoring = section("monitoring");
     return new Settings.Monitoring(
-        monitoring.get("host").optionalText().orElse("127.0.0.1"),
+        monitoring.get("host").textOr("127.0.0.1"),
         port(monitoring.get("port")),
         monitoring.get("json_logs").flag(false));
   }
@@ -322,7 +322,7 @@ final class SettingsReader {
     Yaml url = section("schema_registry").get("url");
     Mistake notUrl = url.mistake("'url' must look like http://127.0.0.1:8081.");
     try {
-      URI uri = new URI(url.optionalText().orElse("http://127.0.0.1:8081").replaceAll("/+$", ""));
+      URI uri = new URI(url.textOr("http://127.0.0.1:8081").replaceAll("/+$", ""));
       if (uri.getHost() == null || !String.valueOf(uri.getScheme()).matches("https?")) {
         throw notUrl;
       }
@@ -337,7 +337,7 @@ final class SettingsReader {
 
   private Settings.Source stream(String table, Yaml stream) {
     Yaml envelope = (stream.isMap() ? known(stream, "streams.TABLE") : stream).find("envelope");
-    String word = envelope.optionalText().orElse("none");
+    String word = envelope.textOr("none");
     String choices = Words.suggest(word, Words.all(Settings.Envelope.class));
     Settings.Source topic = source(topicOf(stream));
     return new Settings.Source(
@@ -383,7 +383,7 @@ final class SettingsReader {
 
   private static SubjectType.Link link(String name, Yaml link) {
     Yaml match = known(link, "subjects.TYPE.links.NAME").get("match");
-    String word = match.optionalText().orElse("exact");
+    String word = match.textOr("exact");
     String choices = Words.suggest(word, Words.all(SubjectType.Match.class));
     return new SubjectType.Link(
         simpleName(name, link),
@@ -435,7 +435,7 @@ final class SettingsReader {
     Mistake notDuration =
         value.mistake("this must be an ISO 8601 duration in days or less, such as P7D or PT1H.");
     try {
-      Duration duration = Duration.parse(value.optionalText().orElse(fallback).strip());
+      Duration duration = Duration.parse(value.textOr(fallback).strip());
       if (duration.isNegative() || duration.toDays() > 36_500) {
         throw notDuration;
       }

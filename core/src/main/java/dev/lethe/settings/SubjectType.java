@@ -1,6 +1,7 @@
 package dev.lethe.settings;
 
 import dev.lethe.fault.Location;
+import dev.lethe.fault.Mistake;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -32,6 +33,10 @@ public record SubjectType(
 
   /** A column as the settings name it: a path, or {@code table.path}. */
   public record ColumnName(String text, Location location) {
+    public Mistake mistake(String problem) {
+      return location.mistake(problem);
+    }
+
     public boolean names(String table, String path) {
       return Stream.of(path, path.replace("`", ""))
           .anyMatch(

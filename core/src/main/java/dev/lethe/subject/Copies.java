@@ -2,8 +2,8 @@ package dev.lethe.subject;
 
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
-import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.FieldType;
+import dev.lethe.contract.Governance;
 import dev.lethe.contract.Masking;
 import dev.lethe.fault.Location;
 import dev.lethe.settings.Settings;
@@ -77,7 +77,9 @@ final class Copies {
         of.retention().filter(window -> copy.jsonColumn().isEmpty() || age.isPresent()),
         age,
         Optional.empty(),
-        copy.location());
+        copy.location(),
+        List.of(),
+        Governance.NONE);
   }
 
   private String name(Settings.Copy copy) {
@@ -107,34 +109,13 @@ final class Copies {
   }
 
   private static Field raw(Field field) {
-    FieldType type = field.type();
-    if (type instanceof FieldType.Struct struct) {
-      type = new FieldType.Struct(raw(struct.fields()));
-    } else if (type instanceof FieldType.ListOf list) {
-      type = new FieldType.ListOf(raw(list.element()));
-    } else if (type instanceof FieldType.MapOf map) {
-      type = new FieldType.MapOf(raw(map.value()));
-    }
-    boolean searchable =
-        field.isMaskedBy(Masking.Strategy.HASH) || field.isMaskedBy(Masking.Strategy.ENCRYPT);
+    FieldType type = field.type().withChildren(Copies::raw);
+    Optional<Masking> searchable = field.masking().filter(Masking::isSearchable);
     return new Field(
-        field.name(),
-        field.path(),
-        type,
-        false,
-        field.personal(),
-        field.masking().filter(any -> searchable),
-        field.location());
+        field.name(), field.path(), type, false, field.personal(), searchable, field.location());
   }
 
   private static Field text(String name, Location at) {
-    return new Field(
-        name,
-        FieldPath.join("", name),
-        FieldType.Primitive.STRING,
-        false,
-        false,
-        Optional.empty(),
-        at);
+    return Field.plain(name, FieldType.Primitive.STRING, at);
   }
 }

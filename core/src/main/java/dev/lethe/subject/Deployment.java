@@ -251,7 +251,7 @@ public final class Deployment {
                   + "'. "
                   + Words.suggest(table, tables.keySet()));
     }
-    new ClearFields(table(table).contract(), source).requireKnownNames();
+    ClearFields.requireKnownNames(table(table).contract(), source);
     if (!table.matches("[A-Za-z0-9._-]+")) {
       throw source
           .location()
@@ -320,23 +320,19 @@ public final class Deployment {
                 && field.masking().isEmpty()
                 && !field.steps().isRepeated();
         if (!isText || table.contract().isPrimaryKey(field)) {
-          throw field
-              .location()
-              .mistake(
-                  "'"
-                      + field.path()
-                      + "' is under 'mentions', which takes only text that is not masked, not in a"
-                      + " list or map, and no primary key. Remove it there.");
+          throw field.mistake(
+              "'"
+                  + field.path()
+                  + "' is under 'mentions', which takes only text that is not masked, not in a"
+                  + " list or map, and no primary key. Remove it there.");
         }
         if (table.contract().erasure() == ErasureStrategy.NOT_APPLICABLE) {
-          throw field
-              .location()
-              .mistake(
-                  "'"
-                      + field.path()
-                      + "' is under 'mentions', and the erasure strategy of "
-                      + table.name()
-                      + " is not_applicable. Choose another.");
+          throw field.mistake(
+              "'"
+                  + field.path()
+                  + "' is under 'mentions', and the erasure strategy of "
+                  + table.name()
+                  + " is not_applicable. Choose another.");
         }
       }
     }

@@ -40,14 +40,7 @@ public final class Identifiers {
   private static final int UUID_DIGITS = 32;
   private static final byte[] NATIONAL = "national:".getBytes(UTF_8);
   private static final Field TEXT =
-      new Field(
-          "text",
-          "text",
-          FieldType.Primitive.STRING,
-          false,
-          false,
-          Optional.empty(),
-          new Location(Path.of(""), 1));
+      Field.plain("text", FieldType.Primitive.STRING, new Location(Path.of(""), 1));
 
   /** Where somebody's identifier stands, in bytes, and as what it identifies them. */
   public record Hit(int from, int to, KeyColumn key, List<SubjectRef> owners) {}

@@ -57,14 +57,13 @@ public record KeyColumn(SubjectType type, SubjectType.@Nullable Link link, Field
     }
     return field
         .masking()
-        .map(Masking::strategy)
-        .filter(
-            strategy -> strategy != Masking.Strategy.HASH && strategy != Masking.Strategy.ENCRYPT)
+        .filter(masking -> !masking.isSearchable())
+        .map(masking -> Words.of(masking.strategy()))
         .map(
-            strategy ->
+            way ->
                 column
                     + " is masked by "
-                    + Words.of(strategy)
+                    + way
                     + ", so nobody can be found by it. Hash it instead.");
   }
 }

@@ -134,7 +134,16 @@ public final class Yaml {
   }
 
   public Optional<String> optionalText() {
-    return isPresent() ? Optional.of(text()) : Optional.empty();
+    return optional(Yaml::text);
+  }
+
+  public String textOr(String absent) {
+    return isPresent() ? text() : absent;
+  }
+
+  /** What a reader makes of this value, unless it is absent. */
+  public <T> Optional<T> optional(Function<Yaml, T> reader) {
+    return isPresent() ? Optional.of(reader.apply(this)) : Optional.empty();
   }
 
   public boolean flag(boolean absent) {
@@ -150,13 +159,11 @@ public final class Yaml {
 
   /** Refuses every other key, since a misspelt one would be ignored in silence. */
   public Yaml allowOnly(Collection<String> keys) {
-    entries()
-        .forEach(
-            (key, value) -> {
-              if (!keys.contains(key)) {
-                throw value.mistake("unknown key '" + key + "'. " + Words.suggest(key, keys));
-              }
-            });
+    for (String key : entries().keySet()) {
+      if (!keys.contains(key)) {
+        throw get(key).mistake("unknown key '" + key + "'. " + Words.suggest(key, keys));
+      }
+    }
     return this;
   }
 

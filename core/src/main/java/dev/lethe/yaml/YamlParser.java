@@ -136,7 +136,7 @@ final class YamlParser {
     List<Yaml> merged = new ArrayList<>();
     for (Event event = events.next(); event instanceof NodeEvent; event = events.next()) {
       Yaml keyValue = value(event, "a key", depth);
-      String key = keyValue.optionalText().orElse("null");
+      String key = keyValue.textOr("null");
       Yaml value = value(events.next(), key, depth).under(key, keyValue.location());
       if (key.equals("<<")) {
         merged.addAll(value.isList() ? value.items() : List.of(value));

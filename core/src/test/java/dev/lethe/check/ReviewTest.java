@@ -22,7 +22,8 @@ class ReviewTest {
     }
     return Review.of(
         ContractFolder.read(folder.resolve("contracts")),
-        Settings.readForReview(write(folder.resolve("lethe.yaml"), settings), name -> null));
+        Settings.readForReview(write(folder.resolve("lethe.yaml"), settings), name -> null),
+        tables -> List.of());
   }
 
   @Test

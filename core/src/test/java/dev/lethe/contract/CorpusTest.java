@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.lethe.check.Review;
 import dev.lethe.check.Rule;
 import java.io.File;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,7 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CorpusTest {
   @Test
   void rideflowLoadsUnchanged() {
-    Review review = Review.of(ContractFolder.read(corpus("rideflow")), null);
+    Review review = Review.of(ContractFolder.read(corpus("rideflow")), null, tables -> List.of());
     assertThat(review.contracts()).isEqualTo(50);
     assertThat(review.personalFields()).isEqualTo(61);
     assertThat(review.findings())

@@ -118,7 +118,10 @@ class ClearFieldsTest {
   void checkFailsOnAnUnlistedFieldAndIsSilentOnAListedOne() throws IOException {
     Deployment deployment = deployment("t: {topic: raw, clear: [home, guests, phones]}", FIELDS);
     assertThat(
-            Review.of(ContractFolder.read(folder.resolve("contracts")), deployment.settings())
+            Review.of(
+                    ContractFolder.read(folder.resolve("contracts")),
+                    deployment.settings(),
+                    tables -> List.of())
                 .findings())
         .filteredOn(finding -> finding.rule() == Rule.PERSONAL_UNMASKED)
         .singleElement()
