@@ -26,4 +26,9 @@ public final class Installed {
             service, same -> ServiceLoader.load(service, service.getClassLoader()).findFirst())
         .map(service::cast);
   }
+
+  /** Puts a provider in the place of the class path's, as the tests do for a lake in memory. */
+  public static <T> void replace(Class<T> service, T provider) {
+    FOUND.put(service, Optional.of(provider));
+  }
 }
