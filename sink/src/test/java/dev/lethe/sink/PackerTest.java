@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.delta.Append;
 import dev.lethe.delta.LakeTable;
+import dev.lethe.delta.LogWriter;
 import dev.lethe.delta.TableDefinition;
 import dev.lethe.delta.TableScan;
 import dev.lethe.fixture.Awkward;
@@ -97,8 +98,9 @@ class PackerTest {
     List<Map<String, Object>> packed = TableScan.rows(definition.table().require());
     Snapshot before = definition.table().require();
     Append plain = TableWriter.append(definition, before, decoded);
-    TableScan.files(before).forEach(plain::remove);
-    plain.commit(Map.of());
+    plain.commit(
+        Map.of(),
+        TableScan.files(before).stream().map(file -> LogWriter.removal(file.action())).toList());
     assertThat(packed).hasSize(decoded.size()).hasSizeGreaterThan(seed == 1 ? 20_000 : 200);
     assertThat(Set.copyOf(packed).equals(Set.copyOf(TableScan.rows(definition.table().require()))))
         .as("the rows are equal")

@@ -3,8 +3,6 @@ package dev.lethe.delta;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.lethe.fault.Faults;
-import dev.lethe.json.Json;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
 import dev.lethe.table.CommitConflict;
@@ -16,7 +14,6 @@ import io.delta.kernel.data.ColumnarBatch;
 import io.delta.kernel.data.FilteredColumnarBatch;
 import io.delta.kernel.data.Row;
 import io.delta.kernel.defaults.engine.hadoopio.HadoopFileIO;
-import io.delta.kernel.defaults.internal.json.JsonUtils;
 import io.delta.kernel.defaults.internal.parquet.ParquetStatsReader;
 import io.delta.kernel.expressions.Column;
 import io.delta.kernel.expressions.Literal;
@@ -41,7 +38,6 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** Rows that are written to files, and can be committed directly on one snapshot or not at all. */
 public final class Append {
@@ -97,14 +93,11 @@ public final class Append {
                   .newInputFile(file.toString(), written.bytes()),
               on.getSchema(),
               statisticsColumns());
-      String qualified = (file.isLocal() ? "file:" : "") + file;
+      long millis = written.written().toEpochMilli();
       enter(
           List.of(
               new DataFileStatus(
-                  qualified,
-                  written.bytes(),
-                  written.written().toEpochMilli(),
-                  Optional.of(found))),
+                  Kernel.qualified(file), written.bytes(), millis, Optional.of(found))),
           context);
     } catch (IOException | UncheckedIOException failure) {
       discard();
@@ -114,20 +107,8 @@ public final class Append {
 
   public Map<String, @Nullable Object> partitionOf(TableScan.DataFile file) {
     Map<String, @Nullable Object> partition = new HashMap<>();
-    file.partitionValues()
-        .forEach(
-            (name, text) ->
-                partition.put(
-                    name,
-                    text == null || text.isEmpty()
-                        ? null
-                        : parse(on.getSchema().get(name).getDataType(), text)));
+    file.partitionValues().forEach((name, text) -> partition.put(name, parse(typeOf(name), text)));
     return partition;
-  }
-
-  /** Takes a file out of the table in the same commit. */
-  public void remove(TableScan.DataFile file) {
-    actions.add(SingleAction.createRemoveFileSingleAction(file.removal()));
   }
 
   /** The number that the last commit for this application stored. */
@@ -140,14 +121,8 @@ public final class Append {
    * the table has moved on. After any other failure the outcome is unknown: read the log.
    */
   public void commit(Map<String, Long> progress) {
-    // One txn action each, because domain metadata would raise the protocol past other writers.
-    progress.forEach((application, number) -> actions.add(progressAction(application, number)));
-    try {
-      table.commit(transaction, actions);
-    } catch (CommitConflict conflict) {
-      discard();
-      throw conflict;
-    }
+    actions.addAll(progressActions(progress));
+    discardingOnConflict(() -> table.commit(transaction, actions));
   }
 
   /**
@@ -155,32 +130,37 @@ public final class Append {
    * itself.
    */
   public void commit(Map<String, Long> progress, List<ObjectNode> first) {
-    progress.forEach((application, number) -> actions.add(progressAction(application, number)));
+    actions.addAll(progressActions(progress));
     List<ObjectNode> all = new ArrayList<>(first);
-    actions.forEach(
-        action -> all.add(Json.read(JsonUtils.rowToJson(action), ObjectNode.class, "An action")));
+    actions.forEach(action -> all.add(LogWriter.json(action)));
+    discardingOnConflict(() -> new LogWriter(table).publishAt(on.getVersion() + 1, all));
+    table.checkpointIfDue(on, on.getVersion() + 1);
+  }
+
+  private void discardingOnConflict(Runnable commit) {
     try {
-      new LogWriter(table).publishAt(on.getVersion() + 1, all);
+      commit.run();
     } catch (CommitConflict conflict) {
       discard();
       throw conflict;
     }
-    table.checkpointIfDue(on, on.getVersion() + 1);
   }
 
-  static Row progressAction(String application, long number) {
+  // One txn action each, because domain metadata would raise the protocol past other writers.
+  static List<Row> progressActions(Map<String, Long> progress) {
     // Where a table sets delta.setTransactionRetentionDuration, one with no time expires at once.
-    return SingleAction.createTxnSingleAction(
-        new SetTransaction(application, number, Optional.of(System.currentTimeMillis())).toRow());
+    Optional<Long> now = Optional.of(System.currentTimeMillis());
+    return progress.entrySet().stream()
+        .map(one -> new SetTransaction(one.getKey(), one.getValue(), now).toRow())
+        .map(SingleAction::createTxnSingleAction)
+        .toList();
   }
 
   private DataWriteContext context(Map<String, @Nullable Object> row) {
     Map<String, Literal> partition = new HashMap<>();
-    on.getPartitionColumnNames()
-        .forEach(
-            name ->
-                partition.put(
-                    name, literal(on.getSchema().get(name).getDataType(), row.get(name))));
+    for (String name : on.getPartitionColumnNames()) {
+      partition.put(name, literal(typeOf(name), row.get(name)));
+    }
     return Transaction.getWriteContext(table.engine(), state, partition);
   }
 
@@ -224,20 +204,17 @@ public final class Append {
 
   /** Removes what was written: it may hold someone who has been erased since. */
   public void discard() {
-    for (Place file : List.copyOf(files)) {
-      try {
-        table.store().destroy(file);
-      } catch (UncheckedIOException failure) {
-        LoggerFactory.getLogger(Append.class)
-            .warn(
-                "An uncommitted file stays in {} until a purge or a vacuum: {}",
-                table.folder(),
-                Faults.describe(failure));
-      }
-    }
+    table.discard(List.copyOf(files));
   }
 
-  private static Object parse(DataType type, String text) {
+  private DataType typeOf(String column) {
+    return on.getSchema().get(column).getDataType();
+  }
+
+  private static @Nullable Object parse(DataType type, @Nullable String text) {
+    if (text == null || text.isEmpty()) {
+      return null;
+    }
     return switch (type.toString()) {
       case "boolean" -> Boolean.valueOf(text);
       case "integer" -> Integer.valueOf(text);

@@ -23,13 +23,8 @@ import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
-import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.example.data.Group;
-import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.io.ColumnIOFactory;
-import org.apache.parquet.io.RecordReader;
-import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
 /** A log of rows as a Delta table. Following its end costs the same however long it is. */
@@ -72,7 +67,7 @@ final class DeltaRowLog implements RowLog {
 
   @Override
   public Tail after(long version, long sequence) {
-    if (version >= 0 && table.store().has(LogWriter.commitFile(table, version))) {
+    if (version >= 0 && table.store().has(table.commitFile(version))) {
       List<Row> rows = new ArrayList<>();
       for (long next = version + 1; ; next++) {
         Optional<List<JsonNode>> actions = table.actions(next);
@@ -109,47 +104,22 @@ final class DeltaRowLog implements RowLog {
    * Empty unless the commit is a plain append whose files are still there. Kernel reads any other.
    */
   private Optional<List<Row>> addedBy(List<JsonNode> actions) {
-    List<Place> files =
-        actions.stream()
-            .filter(action -> action.hasNonNull("add"))
-            .map(action -> new TableLog(table).resolve(action.at("/add/path").asText()))
-            .toList();
+
     if (!LogWriter.isAppend(actions)) {
       return Optional.empty();
     }
     List<Row> rows = new ArrayList<>();
     try {
-      for (Place file : files) {
-        read(file, rows);
+      for (Place file : new TableLog(table).filesAddedBy(actions)) {
+        try (ParquetFileReader reader = ParquetFiles.open(file)) {
+          ParquetFiles.forEachRow(reader, row -> rows.add(stored(row)));
+        }
       }
     } catch (IOException | RuntimeException unreadable) {
       return Optional.empty();
     }
     rows.sort(Comparator.comparingLong(Row::sequence));
     return Optional.of(rows);
-  }
-
-  private static void read(Place file, List<Row> into) throws IOException {
-    try (ParquetFileReader reader = ParquetFiles.open(file)) {
-      MessageType schema = reader.getFileMetaData().getSchema();
-      for (PageReadStore group = reader.readNextRowGroup();
-          group != null;
-          group = reader.readNextRowGroup()) {
-        RecordReader<Group> rows =
-            new ColumnIOFactory()
-                .getColumnIO(schema)
-                .getRecordReader(group, new GroupRecordConverter(schema));
-        for (long i = 0; i < group.getRowCount(); i++) {
-          Group row = rows.read();
-          into.add(
-              new Row(
-                  row.getLong(SEQUENCE, 0),
-                  row.getString("entry", 0),
-                  row.getString("hash", 0),
-                  row.getString("signature", 0)));
-        }
-      }
-    }
   }
 
   @Override
@@ -201,6 +171,14 @@ final class DeltaRowLog implements RowLog {
     files.forEach(file -> scan.read(file, row -> rows.add(stored(row))));
     rows.sort(Comparator.comparingLong(Row::sequence));
     return rows;
+  }
+
+  private static Row stored(Group row) {
+    return new Row(
+        row.getLong(SEQUENCE, 0),
+        row.getString("entry", 0),
+        row.getString("hash", 0),
+        row.getString("signature", 0));
   }
 
   private static Row stored(Map<String, @Nullable Object> row) {

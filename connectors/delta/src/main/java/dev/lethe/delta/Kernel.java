@@ -46,9 +46,12 @@ public record Kernel(Engine engine, Configuration hadoop) {
 
   /** A place as a log's action would name it. */
   public static String uri(Place place) {
-    return new org.apache.hadoop.fs.Path((place.isLocal() ? "file:" : "") + place)
-        .toUri()
-        .toString();
+    return new org.apache.hadoop.fs.Path(qualified(place)).toUri().toString();
+  }
+
+  /** A place as Kernel would give it. */
+  static String qualified(Place place) {
+    return (place.isLocal() ? "file:" : "") + place;
   }
 
   /** The same version under other metadata. It is for reading only. */

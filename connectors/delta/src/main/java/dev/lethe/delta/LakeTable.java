@@ -1,6 +1,7 @@
 package dev.lethe.delta;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NumericNode;
 import dev.lethe.contract.Contract;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
@@ -33,14 +34,16 @@ import io.delta.kernel.transaction.DataLayoutSpec;
 import io.delta.kernel.transaction.UpdateTableTransactionBuilder;
 import io.delta.kernel.types.StructType;
 import io.delta.kernel.utils.CloseableIterable;
+import io.delta.kernel.utils.FileStatus;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -69,10 +72,6 @@ public final class LakeTable {
 
   Engine engine() {
     return Kernel.of(folder).engine();
-  }
-
-  static String commitName(long version) {
-    return String.format(Locale.ROOT, "%020d.json", version);
   }
 
   public Place folder() {
@@ -105,13 +104,9 @@ public final class LakeTable {
   // from.
   private boolean isStillInLog(Snapshot snapshot) {
     LogSegment files = snapshot.getLogSegment();
-    return store()
-        .has(
-            Kernel.place(
-                folder,
-                (files.getCheckpoints().isEmpty() ? files.getDeltas() : files.getCheckpoints())
-                    .get(0)
-                    .getPath()));
+    List<FileStatus> oldest =
+        files.getCheckpoints().isEmpty() ? files.getDeltas() : files.getCheckpoints();
+    return store().has(Kernel.place(folder, oldest.get(0).getPath()));
   }
 
   private Snapshot load(SnapshotBuilder builder) {
@@ -181,28 +176,32 @@ public final class LakeTable {
 
   /** When a commit was made, as it says itself or else as its file does. */
   public Instant committedAt(long version, List<JsonNode> actions) {
-    return actions.stream()
-        .flatMap(
-            action ->
-                Stream.of(
-                    action.at("/commitInfo/inCommitTimestamp"), action.at("/commitInfo/timestamp")))
-        .filter(JsonNode::isNumber)
-        .map(time -> Instant.ofEpochMilli(time.asLong()))
-        .findFirst()
-        .or(() -> writtenAt(version))
-        .orElse(Instant.EPOCH);
+    for (JsonNode action : actions) {
+      for (String time : List.of("inCommitTimestamp", "timestamp")) {
+        if (action.path("commitInfo").path(time) instanceof NumericNode millis) {
+          return Instant.ofEpochMilli(millis.asLong());
+        }
+      }
+    }
+    return writtenAt(version).orElse(Instant.EPOCH);
   }
 
   /** The actions of one commit; empty if the log does not have it. */
   public Optional<List<JsonNode>> actions(long version) {
-    return store()
-        .read(commitFile(version))
-        .map(
-            text ->
-                text.lines()
-                    .filter(line -> !line.isBlank())
-                    .map(line -> Json.read(line, JsonNode.class, "A commit of " + folder))
-                    .toList());
+    return store().read(commitFile(version)).map(this::parse);
+  }
+
+  List<JsonNode> parse(String commit) {
+    return commit
+        .lines()
+        .filter(line -> !line.isBlank())
+        .map(line -> Json.read(line, JsonNode.class, "A commit of " + folder))
+        .toList();
+  }
+
+  public List<JsonNode> requireActions(long version) {
+    return actions(version)
+        .orElseThrow(() -> new Refusal("The log has no commit " + version + "."));
   }
 
   // Kernel's retry must be off: it would commit a stale batch after a rival's.
@@ -235,14 +234,28 @@ public final class LakeTable {
             hook ->
                 mayCheckpoint
                     && hook.getType() == PostCommitHook.PostCommitHookType.CHECKPOINT
-                    && CheckpointCost.isWorthIt(log(), result.getVersion()))
+                    && new TableLog(this).isWorthACheckpoint(result.getVersion()))
         .forEach(this::checkpoint);
+  }
+
+  /** Removes files that were never committed: they may hold someone who has been erased since. */
+  public void discard(Collection<Place> files) {
+    for (Place file : files) {
+      try {
+        store().destroy(file);
+      } catch (UncheckedIOException failure) {
+        LOG.warn(
+            "An uncommitted file stays in {} until a purge or a vacuum: {}",
+            folder,
+            Faults.describe(failure));
+      }
+    }
   }
 
   /** For a commit that Kernel has not made. */
   void checkpointIfDue(Snapshot before, long version) {
     if (version % TableConfig.CHECKPOINT_INTERVAL.fromMetadata(before.getMetadata()) == 0
-        && CheckpointCost.isWorthIt(log(), version)) {
+        && new TableLog(this).isWorthACheckpoint(version)) {
       checkpoint(
           new CheckpointHook(new io.delta.kernel.internal.fs.Path(before.getPath()), version));
     }
@@ -266,12 +279,14 @@ public final class LakeTable {
     return snapshot;
   }
 
-  // Tells a table from another that was put in its place.
-  private Optional<Instant> writtenAt(long version) {
+  /**
+   * When the storage says that a commit was written. It tells a table from one put in its place.
+   */
+  public Optional<Instant> writtenAt(long version) {
     return store().file(commitFile(version)).map(Store.Item::written);
   }
 
-  private Place commitFile(long version) {
-    return log().resolve(commitName(version));
+  public Place commitFile(long version) {
+    return log().resolve(String.format(Locale.ROOT, "%020d.json", version));
   }
 }

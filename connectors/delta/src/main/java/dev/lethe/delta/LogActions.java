@@ -16,7 +16,6 @@ import io.delta.kernel.types.StructType;
 import io.delta.kernel.utils.CloseableIterator;
 import io.delta.kernel.utils.FileStatus;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
@@ -57,6 +56,11 @@ public final class LogActions {
       Optional<Place> vector,
       long removedAtMillis,
       @Nullable String statistics) {
+    /** The file, and that of its deletion vector. */
+    public List<Place> files() {
+      return vector.isEmpty() ? List.of(file) : List.of(file, vector.get());
+    }
+
     @Override
     public String toString() {
       return "Action[hidden]";
@@ -77,9 +81,7 @@ public final class LogActions {
                 .readParquetFiles(one, SCHEMA, Optional.empty())
                 .map(FileReadResult::getData)) {
       batches.forEachRemaining(batch -> read(table, batch, action));
-    } catch (IOException failure) {
-      throw TableFaults.ofLog(table, new UncheckedIOException(failure));
-    } catch (KernelEngineException | KernelException failure) {
+    } catch (IOException | KernelEngineException | KernelException failure) {
       throw TableFaults.ofLog(table, failure);
     }
   }

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -55,7 +56,15 @@ public final class LogFolder {
   }
 
   public static long version(Store.Item file) {
-    return Long.parseLong(file.place().name().substring(0, 20));
+    return version(file.place());
+  }
+
+  static long version(Place file) {
+    return Long.parseLong(file.name().substring(0, 20));
+  }
+
+  static boolean isCommit(Place file) {
+    return COMMIT.matcher(file.name()).matches();
   }
 
   /** Oldest first. */
@@ -66,6 +75,11 @@ public final class LogFolder {
   /** Oldest first, with each part of a checkpoint that has several. */
   public List<Store.Item> checkpoints() {
     return named(CHECKPOINT);
+  }
+
+  /** Its parts, if there is one at this version. */
+  List<Store.Item> checkpointAt(long version) {
+    return checkpoints().stream().filter(part -> version(part) == version).toList();
   }
 
   private List<Store.Item> named(Pattern kind) {
@@ -105,32 +119,31 @@ public final class LogFolder {
         file,
         found -> {
           if (found.kind() == LogActions.Kind.SIDECAR) {
-            LogActions.read(
-                table,
-                Store.of(found.file())
-                    .file(found.file())
-                    .orElseThrow(
-                        () ->
-                            new Refusal(
-                                "The checkpoint "
-                                    + file.place().name()
-                                    + " of "
-                                    + table
-                                    + " lacks a sidecar. Restore _delta_log/_sidecars from a"
-                                    + " backup.")),
-                action);
+            LogActions.read(table, sidecarOf(file, found.file()), action);
           } else {
             action.accept(found);
           }
         });
   }
 
+  private Store.Item sidecarOf(Store.Item checkpoint, Place sidecar) {
+    Optional<Store.Item> found = Store.of(sidecar).file(sidecar);
+    if (found.isEmpty()) {
+      throw new Refusal(
+          "The checkpoint "
+              + checkpoint.place().name()
+              + " of "
+              + table
+              + " lacks a sidecar. Restore _delta_log/_sidecars from a backup.");
+    }
+    return found.get();
+  }
+
   /** The oldest checkpoint, which has all that the log still knows of the commits before it. */
   public void readOldestCheckpoint(Consumer<LogActions.Action> action) {
-    List<Store.Item> all = checkpoints();
-    all.stream()
-        .filter(part -> version(part) == version(all.get(0)))
-        .forEach(part -> read(part, action));
+    if (!checkpoints().isEmpty()) {
+      checkpointAt(version(checkpoints().get(0))).forEach(part -> read(part, action));
+    }
   }
 
   /** Whether a sidecar describes a data file that is gone, so that no new checkpoint can be its. */

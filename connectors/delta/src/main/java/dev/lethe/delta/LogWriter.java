@@ -8,12 +8,12 @@ import dev.lethe.store.Store;
 import dev.lethe.table.CommitConflict;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.TableManager;
+import io.delta.kernel.data.Row;
 import io.delta.kernel.defaults.internal.json.JsonUtils;
 import io.delta.kernel.internal.actions.Metadata;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -104,10 +104,6 @@ public final class LogWriter {
                 .put("extendedFileMetadata", true));
   }
 
-  public static Place commitFile(LakeTable table, long version) {
-    return table.log().resolve(String.format(Locale.ROOT, "%020d.json", version));
-  }
-
   /** The action that sets table properties, and leaves all else as it is. */
   public static ObjectNode properties(Snapshot on, Map<String, String> properties) {
     Metadata stored =
@@ -117,10 +113,14 @@ public final class LogWriter {
                 .build(Kernel.engine(on))
                 .getMetadata()
             : on.getMetadata();
-    ObjectNode metadata =
-        Json.read(JsonUtils.rowToJson(stored.toRow()), ObjectNode.class, "The table's metadata");
+    ObjectNode metadata = json(stored.toRow());
     properties.forEach(metadata.withObject("/configuration")::put);
     return Json.object().set("metaData", metadata);
+  }
+
+  /** One of Kernel's actions, or a part of one, as the log has it. */
+  static ObjectNode json(Row action) {
+    return Json.read(JsonUtils.rowToJson(action), ObjectNode.class, "An action");
   }
 
   /** Commits at this version, or throws {@link CommitConflict}. */
@@ -137,13 +137,13 @@ public final class LogWriter {
   public long publishPastAppends(long lowest, List<? extends JsonNode> actions) {
     for (long version = lowest; ; version++) {
       Optional<List<JsonNode>> taken = table.actions(version);
-      if (taken.isEmpty() && tryAt(version, actions)) {
-        return version;
+      if (taken.isEmpty()) {
+        if (tryAt(version, actions)) {
+          return version;
+        }
+        taken = table.actions(version);
       }
-      if (!isAppend(
-          taken.isPresent()
-              ? taken.get()
-              : table.actions(version).orElseThrow(CommitConflict::new))) {
+      if (!isAppend(taken.orElseThrow(CommitConflict::new))) {
         throw new CommitConflict();
       }
     }
@@ -161,16 +161,16 @@ public final class LogWriter {
       }
     }
     return create(
-        commitFile(table, version),
+        version,
         actions.stream().map(action -> Json.write(action) + "\n").collect(Collectors.joining()));
   }
 
-  /** Creates a file of the log unless its name is, or ever was, taken. Answers whether it did. */
-  public static boolean create(Place file, String text) {
-    if (isBelowCut(file) || !Store.of(file).create(file, text)) {
+  /** Creates a commit unless its version is, or ever was, taken. Answers whether it did. */
+  boolean create(long version, String text) {
+    if (isBelowCut(version) || !table.store().create(table.commitFile(version), text)) {
       return false;
     }
-    if (isBelowCut(file)) {
+    if (isBelowCut(version)) {
       throw new UncheckedIOException(
           new IOException("The log was cut during a commit, so its outcome is unknown"));
     }
@@ -179,19 +179,8 @@ public final class LogWriter {
 
   // A writer that stalled across a cut of the log would create a removed commit again, which no
   // reader would ever see. A cut goes oldest first, so the commit before it is gone too.
-  private static boolean isBelowCut(Place file) {
-    if (!file.name().matches("\\d{20}\\.json")) {
-      return false;
-    }
-    long version = Long.parseLong(file.name().substring(0, 20));
-    boolean followsOne =
-        version > 0
-            && Store.of(file)
-                .has(file.sibling(String.format(Locale.ROOT, "%020d.json", version - 1)));
-    return !followsOne
-        && new TableLog(new LakeTable(file.parent().parent()))
-            .lastCheckpoint()
-            .filter(checkpoint -> checkpoint > version)
-            .isPresent();
+  private boolean isBelowCut(long version) {
+    boolean followsOne = version > 0 && table.store().has(table.commitFile(version - 1));
+    return !followsOne && new TableLog(table).lastCheckpoint().orElse(-1L) > version;
   }
 }

@@ -68,6 +68,6 @@ abstract class PublishingLogStore extends HadoopFileSystemLogStore {
         1,
         BLOCK_BYTES,
         item.written().toEpochMilli(),
-        new Path((item.place().isLocal() ? "file:" : "") + item.place()));
+        new Path(Kernel.qualified(item.place())));
   }
 }

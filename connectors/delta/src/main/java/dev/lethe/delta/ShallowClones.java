@@ -144,11 +144,7 @@ public final class ShallowClones implements Clones {
       return Optional.empty();
     }
     List<Place> files = new ArrayList<>();
-    Consumer<LogActions.Action> note =
-        action -> {
-          files.add(action.file());
-          action.vector().ifPresent(files::add);
-        };
+    Consumer<LogActions.Action> note = action -> files.addAll(action.files());
     log.commits().forEach(commit -> log.read(commit, note));
     log.readOldestCheckpoint(note);
     return Optional.of(files);

@@ -1,5 +1,6 @@
 package dev.lethe.delta;
 
+import dev.lethe.parquet.ParquetFiles;
 import dev.lethe.settings.Place;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.internal.util.ColumnMapping;
@@ -9,11 +10,9 @@ import io.delta.kernel.types.MapType;
 import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.Type;
 
@@ -29,14 +28,9 @@ public final class StoredColumns {
   /** Throws for a file that is not whole Parquet. */
   public StoredColumns(Snapshot snapshot, Place place) {
     this.table = snapshot.getSchema();
-    try (ParquetFileReader reader =
-        ParquetFileReader.open(
-            HadoopInputFile.fromPath(
-                new org.apache.hadoop.fs.Path(place.toString()), Kernel.of(place).hadoop()))) {
+    try (ParquetFileReader reader = ParquetFiles.open(place)) {
       this.file = reader.getFileMetaData().getSchema();
-    } catch (IOException failure) {
-      throw TableFaults.ofFile(Kernel.folder(snapshot), place, new UncheckedIOException(failure));
-    } catch (RuntimeException failure) {
+    } catch (IOException | RuntimeException failure) {
       throw TableFaults.ofFile(Kernel.folder(snapshot), place, failure);
     }
   }

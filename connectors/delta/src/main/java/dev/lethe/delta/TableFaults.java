@@ -8,15 +8,17 @@ import dev.lethe.store.Store;
 import io.delta.kernel.exceptions.InvalidTableException;
 import io.delta.kernel.exceptions.UnsupportedProtocolVersionException;
 import io.delta.kernel.exceptions.UnsupportedTableFeatureException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Locale;
 
 /** Says why Kernel cannot read a table. Its words about features and the log hold no data. */
 public final class TableFaults {
   private TableFaults() {}
 
-  public static RuntimeException ofLog(Place folder, RuntimeException failure) {
+  public static RuntimeException ofLog(Place folder, Exception failure) {
     if (Faults.find(failure, Refusal.class).isPresent()) {
-      return failure;
+      return unchecked(failure);
     }
     String table = "The table at " + folder;
     String said = String.valueOf(failure.getMessage());
@@ -48,9 +50,9 @@ public final class TableFaults {
         failure);
   }
 
-  public static RuntimeException ofFile(Place folder, Place file, RuntimeException failure) {
+  public static RuntimeException ofFile(Place folder, Place file, Exception failure) {
     if (Faults.find(failure, Refusal.class).isPresent()) {
-      return failure;
+      return unchecked(failure);
     }
     String name = "The file " + FileNames.shown(file.name(), word -> false) + " of " + folder;
     return Store.of(file).has(file)
@@ -61,5 +63,11 @@ public final class TableFaults {
             failure)
         : new Refusal(
             name + " is in the log, and missing from the folder. Restore it from a backup.");
+  }
+
+  private static RuntimeException unchecked(Exception failure) {
+    return failure instanceof IOException checked
+        ? new UncheckedIOException(checked)
+        : (RuntimeException) failure;
   }
 }

@@ -18,18 +18,19 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** The files in a table's {@code _delta_log}, for what Kernel does not tell about them. */
 public final class TableLog {
   private static final Pattern VERSIONED = Pattern.compile("\\.?(\\d{20})\\..*");
+  private static final int ACTIONS_PER_COMMIT = 500;
 
   /** A checkpoint's memory of a removed file. Its path can hold partition values. */
-  public record Tombstone(Place file, long removedAtMillis, boolean hasStatistics) {
+  public record Tombstone(Place file, long removedAtMillis) {
     @Override
     public String toString() {
       return "Tombstone[hidden]";
@@ -48,19 +49,28 @@ public final class TableLog {
     this.table = table;
   }
 
-  static Optional<Long> lastCheckpoint(Place log) {
+  public Optional<Long> lastCheckpoint() {
+    return lastCheckpointNote().map(last -> last.path("version").asLong());
+  }
+
+  /**
+   * A checkpoint's cost grows with the files that it lists, so a large table gets one less often.
+   */
+  boolean isWorthACheckpoint(long version) {
+    JsonNode last = lastCheckpointNote().orElse(Json.object());
+    long commitsSince = version - last.path("version").asLong();
+    return commitsSince < 0 || commitsSince >= last.path("size").asLong() / ACTIONS_PER_COMMIT;
+  }
+
+  private Optional<JsonNode> lastCheckpointNote() {
     try {
-      return Store.of(log)
-          .read(log.resolve("_last_checkpoint"))
-          .map(
-              text -> Json.read(text, JsonNode.class, "_last_checkpoint").path("version").asLong());
+      return table
+          .store()
+          .read(table.log().resolve("_last_checkpoint"))
+          .map(text -> Json.read(text, JsonNode.class, "_last_checkpoint"));
     } catch (Refusal damaged) {
       return Optional.empty();
     }
-  }
-
-  public Optional<Long> lastCheckpoint() {
-    return lastCheckpoint(table.log());
   }
 
   /** The lowest version that any file of the log describes. */
@@ -70,7 +80,7 @@ public final class TableLog {
 
   /** The lowest version that can still be read. */
   public long lowestReadableVersion() {
-    if (table.store().has(table.log().resolve(LakeTable.commitName(0)))) {
+    if (table.store().has(table.commitFile(0))) {
       return 0;
     }
     return files().stream()
@@ -83,7 +93,7 @@ public final class TableLog {
   /** Whether Lethe made every commit that the log still has, up to a version. */
   public boolean isAllOursUpTo(long version) {
     return files().stream()
-        .filter(file -> file.version() <= version && file.name().matches("\\d{20}\\.json"))
+        .filter(file -> file.version() <= version && LogFolder.isCommit(file.path()))
         .allMatch(TableLog::isOurs);
   }
 
@@ -108,6 +118,13 @@ public final class TableLog {
     return table.folder().resolve(URI.create(encoded));
   }
 
+  public List<Place> filesAddedBy(List<JsonNode> actions) {
+    return actions.stream()
+        .filter(action -> action.hasNonNull("add"))
+        .map(action -> resolve(action.at("/add/path").asText()))
+        .toList();
+  }
+
   /** The file of an action's {@code deletionVector}; none for one that stands in the log itself. */
   public Optional<Place> vectorFile(JsonNode vector) {
     return LogActions.vectorFile(
@@ -125,12 +142,9 @@ public final class TableLog {
           checkpoint,
           action -> {
             if (action.kind() == LogActions.Kind.REMOVE) {
-              Stream.concat(Stream.of(action.file()), action.vector().stream())
-                  .forEach(
-                      file ->
-                          found.add(
-                              new Tombstone(
-                                  file, action.removedAtMillis(), action.statistics() != null)));
+              for (Place file : action.files()) {
+                found.add(new Tombstone(file, action.removedAtMillis()));
+              }
             }
           });
     }
@@ -145,10 +159,7 @@ public final class TableLog {
     LogFolder log = new LogFolder(table.folder());
     List<Store.Item> staying =
         log.checkpoints().stream().filter(file -> LogFolder.version(file) >= checkpoint).toList();
-    requireWhole(
-        log,
-        staying.stream().filter(file -> LogFolder.version(file) == checkpoint).toList(),
-        checkpoint);
+    requireWhole(log, checkpoint);
     // One that no checkpoint names may belong to a checkpoint that is being written.
     List<Store.Item> unnamed = log.sidecarsOutside(log.checkpoints());
     List<Store.Item> sidecars =
@@ -169,7 +180,8 @@ public final class TableLog {
   }
 
   // After the cut, the table opens from this checkpoint or not at all.
-  private void requireWhole(LogFolder log, List<Store.Item> parts, long version) {
+  private void requireWhole(LogFolder log, long version) {
+    List<Store.Item> parts = log.checkpointAt(version);
     Matcher several =
         Pattern.compile(".*\\.\\d{10}\\.(\\d{10})\\.parquet")
             .matcher(parts.isEmpty() ? "" : parts.get(0).place().name());
@@ -179,12 +191,10 @@ public final class TableLog {
           "The log has no whole checkpoint at version " + version + ", so it is not cut.");
     }
     parts.forEach(part -> log.read(part, action -> {}));
+    Map<String, String> properties = table.require().getTableProperties();
     long protectedBelow =
         Long.parseLong(
-            table
-                .require()
-                .getTableProperties()
-                .getOrDefault("delta.requireCheckpointProtectionBeforeVersion", "0"));
+            properties.getOrDefault("delta.requireCheckpointProtectionBeforeVersion", "0"));
     if (version < protectedBelow) {
       throw new Refusal(
           "The feature checkpointProtection forbids a cut below version "
@@ -195,17 +205,13 @@ public final class TableLog {
 
   private List<LogFile> files() {
     List<LogFile> files = new ArrayList<>();
-    for (Place path : list(table.log()).map(Store.Item::place).toList()) {
-      Matcher name = VERSIONED.matcher(path.name());
+    for (Store.Item item : table.store().list(table.log())) {
+      Matcher name = VERSIONED.matcher(item.place().name());
       if (name.matches()) {
-        files.add(new LogFile(Long.parseLong(name.group(1)), path));
+        files.add(new LogFile(Long.parseLong(name.group(1)), item.place()));
       }
     }
     files.sort(Comparator.comparingLong(LogFile::version));
     return files;
-  }
-
-  private Stream<Store.Item> list(Place folder) {
-    return table.store().list(folder).stream();
   }
 }

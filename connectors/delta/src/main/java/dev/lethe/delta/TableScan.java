@@ -3,7 +3,7 @@ package dev.lethe.delta;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.lethe.json.Json;
+import com.google.common.base.Strings;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
 import dev.lethe.table.Batch;
@@ -16,7 +16,6 @@ import io.delta.kernel.data.ColumnVector;
 import io.delta.kernel.data.ColumnarBatch;
 import io.delta.kernel.data.FilteredColumnarBatch;
 import io.delta.kernel.data.Row;
-import io.delta.kernel.defaults.internal.json.JsonUtils;
 import io.delta.kernel.engine.Engine;
 import io.delta.kernel.engine.FileReadResult;
 import io.delta.kernel.expressions.Literal;
@@ -28,6 +27,7 @@ import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
 import io.delta.kernel.internal.data.GenericRow;
 import io.delta.kernel.internal.data.ScanStateRow;
 import io.delta.kernel.internal.deletionvectors.DeletionVectorUtils;
+import io.delta.kernel.internal.deletionvectors.RoaringBitmapArray;
 import io.delta.kernel.internal.util.ColumnMapping;
 import io.delta.kernel.internal.util.VectorUtils;
 import io.delta.kernel.types.DataType;
@@ -36,7 +36,6 @@ import io.delta.kernel.types.StructType;
 import io.delta.kernel.utils.CloseableIterator;
 import io.delta.kernel.utils.FileStatus;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -109,26 +108,19 @@ public final class TableScan {
 
     /** Its {@code add} action as JSON, with the statistics that the log has. */
     public ObjectNode action() {
-      return Json.read(
-          JsonUtils.rowToJson(entry.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL)),
-          ObjectNode.class,
-          "An action");
+      return LogWriter.json(entry.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL));
     }
 
     /** The numbers of the rows that its deletion vector hides. */
     public BitSet hiddenRows() {
       BitSet hidden = new BitSet();
-      vector()
-          .ifPresent(
-              found -> {
-                for (long row :
-                    DeletionVectorUtils.loadNewDvAndBitmap(
-                            Kernel.of(table).engine(), table.toString(), found)
-                        ._2
-                        .toArray()) {
-                  hidden.set(Math.toIntExact(row));
-                }
-              });
+      if (hasDeletionVector()) {
+        RoaringBitmapArray rows =
+            DeletionVectorUtils.loadNewDvAndBitmap(
+                    Kernel.of(table).engine(), table.toString(), vector().orElseThrow())
+                ._2;
+        Arrays.stream(rows.toArray()).forEach(row -> hidden.set(Math.toIntExact(row)));
+      }
       return hidden;
     }
 
@@ -142,11 +134,6 @@ public final class TableScan {
               found ->
                   LogActions.vectorFile(
                       table.folder(), found.getStorageType(), found.getPathOrInlineDv()));
-    }
-
-    Row removal() {
-      return new AddFile(entry.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL))
-          .toRemoveFileRow(true, Optional.empty());
     }
 
     public boolean hasDeletionVector() {
@@ -212,13 +199,9 @@ public final class TableScan {
 
   /** The files that, by their statistics, may have a larger number than this in a column. */
   public static List<DataFile> filesAbove(Snapshot snapshot, String column, long number) {
-    return files(
-        snapshot,
-        snapshot
-            .getScanBuilder()
-            .withFilter(
-                new Predicate(
-                    ">", new io.delta.kernel.expressions.Column(column), Literal.ofLong(number))));
+    Predicate above =
+        new Predicate(">", new io.delta.kernel.expressions.Column(column), Literal.ofLong(number));
+    return files(snapshot, snapshot.getScanBuilder().withFilter(above));
   }
 
   /**
@@ -232,9 +215,7 @@ public final class TableScan {
     for (String column : snapshot.getPartitionColumnNames()) {
       physical.put(
           ColumnMapping.getPhysicalName(snapshot.getSchema().get(column)),
-          Optional.ofNullable(partitionValues.get(column))
-              .filter(value -> !value.isEmpty())
-              .orElse(null));
+          Strings.emptyToNull(partitionValues.get(column)));
     }
     StructType add = AddFile.SCHEMA_WITHOUT_STATS;
     Row action =
@@ -258,9 +239,7 @@ public final class TableScan {
         ((ScanImpl) scan.build()).getScanFiles(Kernel.engine(snapshot), true)) {
       batches.forEachRemaining(
           batch -> batch.getRows().forEachRemaining(row -> files.add(new DataFile(table, row))));
-    } catch (IOException failure) {
-      throw TableFaults.ofLog(table, new UncheckedIOException(failure));
-    } catch (RuntimeException failure) {
+    } catch (IOException | RuntimeException failure) {
       throw TableFaults.ofLog(table, failure);
     }
     return files;
@@ -311,7 +290,7 @@ public final class TableScan {
       }
       return liveRows;
     } catch (IOException failure) {
-      throw TableFaults.ofFile(file.table, file.path(), new UncheckedIOException(failure));
+      throw TableFaults.ofFile(file.table, file.path(), failure);
     }
   }
 

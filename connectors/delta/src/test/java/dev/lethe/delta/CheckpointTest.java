@@ -34,8 +34,10 @@ class CheckpointTest {
   private Place replaceTheFile() {
     TableScan.DataFile old = TableScan.files(table.require()).get(0);
     Append commit = new Append(table, table.require(), List.of(Map.of("x", "2")), List.of());
-    commit.remove(old);
-    commit.commit(Map.of());
+    commit.commit(
+        Map.of(),
+        List.of(
+            LogWriter.info(table.require(), "WRITE", "a test"), LogWriter.removal(old.action())));
     return old.path();
   }
 
@@ -43,8 +45,7 @@ class CheckpointTest {
     table
         .store()
         .create(
-            table.log().resolve(LakeTable.commitName(table.require().getVersion() + 1)),
-            action.replace('\'', '"') + "\n");
+            table.commitFile(table.require().getVersion() + 1), action.replace('\'', '"') + "\n");
   }
 
   private List<Place> tombstonesAt(long checkpoint) {

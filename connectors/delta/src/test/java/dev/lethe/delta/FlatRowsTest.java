@@ -3,6 +3,7 @@ package dev.lethe.delta;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lethe.settings.Place;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.IntegerType;
@@ -92,11 +93,14 @@ class FlatRowsTest {
   /** Replaces the table's one file. */
   private static void write(LakeTable table, Consumer<FlatRows> filling) {
     Append append = new Append(table, table.require(), List.of(), NAMES);
-    TableScan.files(table.require()).forEach(append::remove);
+    List<ObjectNode> removals =
+        TableScan.files(table.require()).stream()
+            .map(file -> LogWriter.removal(file.action()))
+            .toList();
     try (FlatRows out = new FlatRows(table, FIELDS, NAMES)) {
       filling.accept(out);
       append.addFile(Map.of(), out::writeTo);
     }
-    append.commit(Map.of());
+    append.commit(Map.of(), removals);
   }
 }

@@ -7,18 +7,14 @@ import dev.lethe.parquet.ParquetFiles;
 import dev.lethe.parquet.ParquetOutput;
 import java.io.IOException;
 import java.nio.file.Path;
-import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.SimpleGroup;
-import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
-import org.apache.parquet.io.ColumnIOFactory;
 import org.apache.parquet.io.LocalOutputFile;
-import org.apache.parquet.io.RecordReader;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
@@ -46,22 +42,18 @@ final class ParquetRows implements FileFormat {
       ParquetFileReader old, @Nullable ParquetWriter<Group> fresh, RecordEditor editor)
       throws IOException {
     MessageType schema = old.getFileMetaData().getSchema();
-    ColumnIOFactory columns = new ColumnIOFactory(old.getFileMetaData().getCreatedBy());
-    for (PageReadStore pages = old.readNextRowGroup();
-        pages != null;
-        pages = old.readNextRowGroup()) {
-      RecordReader<Group> rows =
-          columns.getColumnIO(schema).getRecordReader(pages, new GroupRecordConverter(schema));
-      for (long left = pages.getRowCount(); left > 0; left--) {
-        Group row = rows.read();
-        Object record = ParquetGroups.plain(row);
-        Edit edit = editor.edit(record);
-        if (fresh != null && edit != Edit.DELETE) {
-          fresh.write(
-              edit == Edit.KEEP ? row : ParquetGroups.edited(row, record, new SimpleGroup(schema)));
-        }
-      }
-    }
+    ParquetFiles.forEachRow(
+        old,
+        row -> {
+          Object record = ParquetGroups.plain(row);
+          Edit edit = editor.edit(record);
+          if (fresh != null && edit != Edit.DELETE) {
+            fresh.write(
+                edit == Edit.KEEP
+                    ? row
+                    : ParquetGroups.edited(row, record, new SimpleGroup(schema)));
+          }
+        });
   }
 
   private static ParquetWriter<Group> writer(ParquetFileReader old, ParquetOutput out)

@@ -4,8 +4,12 @@ import dev.lethe.settings.Place;
 import dev.lethe.storage.HadoopSettings;
 import java.io.IOException;
 import java.util.Map;
+import org.apache.commons.io.function.IOConsumer;
 import org.apache.parquet.HadoopReadOptions;
 import org.apache.parquet.column.ParquetProperties;
+import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.example.data.Group;
+import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.ParquetWriter;
@@ -13,7 +17,10 @@ import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.parquet.hadoop.util.HadoopOutputFile;
+import org.apache.parquet.io.ColumnIOFactory;
 import org.apache.parquet.io.InputFile;
+import org.apache.parquet.io.MessageColumnIO;
+import org.apache.parquet.io.RecordReader;
 import org.apache.parquet.schema.MessageType;
 
 /** Opens Parquet files for reading and writing a column at a time. */
@@ -31,6 +38,22 @@ public final class ParquetFiles {
         HadoopReadOptions.builder(HadoopSettings.shared(file))
             .withUseHadoopVectoredIo(false)
             .build());
+  }
+
+  /** Reads a file's rows whole, which is simple and slow. */
+  public static void forEachRow(ParquetFileReader file, IOConsumer<Group> action)
+      throws IOException {
+    MessageType schema = file.getFileMetaData().getSchema();
+    MessageColumnIO columns =
+        new ColumnIOFactory(file.getFileMetaData().getCreatedBy()).getColumnIO(schema);
+    for (PageReadStore pages = file.readNextRowGroup();
+        pages != null;
+        pages = file.readNextRowGroup()) {
+      RecordReader<Group> rows = columns.getRecordReader(pages, new GroupRecordConverter(schema));
+      for (long left = pages.getRowCount(); left > 0; left--) {
+        action.accept(rows.read());
+      }
+    }
   }
 
   public static ParquetFileWriter create(Place file, MessageType schema) throws IOException {

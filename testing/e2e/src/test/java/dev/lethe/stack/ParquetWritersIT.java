@@ -3,7 +3,6 @@ package dev.lethe.stack;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lethe.delta.LogWriter;
 import dev.lethe.delta.TableScan;
 import dev.lethe.fixture.Setups;
 import dev.lethe.ledger.Outcome;
@@ -123,7 +122,7 @@ class ParquetWritersIT extends Scenario {
         footer ->
             FooterRules.chunks(footer).get(2).getMeta_data().getStatistics().setNull_count(-1));
     for (String table : tables) {
-      Path commit = LogWriter.commitFile(lake.table(table), lake.version(table)).path();
+      Path commit = lake.table(table).commitFile(lake.version(table)).path();
       long bytes = Files.size(TableScan.files(lake.table(table).require()).get(0).path().path());
       Files.writeString(
           commit,

@@ -5,18 +5,15 @@ import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.LogWriter;
 import dev.lethe.delta.TableLog;
-import dev.lethe.fault.Refusal;
 import dev.lethe.settings.Place;
-import dev.lethe.store.Store;
 import dev.lethe.table.History;
 import dev.lethe.table.Split;
 import io.delta.kernel.exceptions.KernelException;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.LongStream;
 
 /** Reads a Delta table's commits. */
 public record DeltaHistory(LakeTable table) implements History {
@@ -36,7 +33,7 @@ public record DeltaHistory(LakeTable table) implements History {
 
   @Override
   public Optional<Instant> storedAt(long version) {
-    return table.store().file(LogWriter.commitFile(table, version)).map(Store.Item::written);
+    return table.writtenAt(version);
   }
 
   @Override
@@ -51,15 +48,10 @@ public record DeltaHistory(LakeTable table) implements History {
   @Override
   public Set<Place> addedBetween(long after, long last) {
     TableLog log = new TableLog(table);
-    return LongStream.rangeClosed(after + 1, last)
-        .mapToObj(
-            version ->
-                table
-                    .actions(version)
-                    .orElseThrow(() -> new Refusal("The log has no commit " + version + ".")))
-        .flatMap(List::stream)
-        .filter(action -> action.hasNonNull("add"))
-        .map(action -> log.resolve(action.at("/add/path").asText()))
-        .collect(Collectors.toSet());
+    Set<Place> added = new HashSet<>();
+    for (long version = after + 1; version <= last; version++) {
+      added.addAll(log.filesAddedBy(table.requireActions(version)));
+    }
+    return added;
   }
 }

@@ -53,11 +53,7 @@ final class KeptFiles implements OldData.KeptVersions {
   }
 
   private void read(TableLog log, long version) {
-    List<JsonNode> actions =
-        table
-            .actions(version)
-            .orElseThrow(() -> new Refusal("The log has no commit " + version + "."));
-    for (JsonNode action : actions) {
+    for (JsonNode action : table.requireActions(version)) {
       if (action.hasNonNull("remove")) {
         Place file = Listing.real(log.resolve(action.at("/remove/path").asText()));
         if (addedLater.contains(file)) {

@@ -156,7 +156,7 @@ final class OrphanFileClassifier implements OldData.Inventory {
     Set<Place> named = new HashSet<>();
     Consumer<LogActions.Action> note =
         action ->
-            Stream.concat(Stream.of(action.file()), action.vector().stream())
+            action.files().stream()
                 .filter(file -> names.contains(file.name()))
                 .map(Listing::real)
                 .filter(unnamed::remove)

@@ -3,7 +3,6 @@ package dev.lethe.delta.rewrite;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.LogWriter;
 import dev.lethe.delta.WriterFeatures;
 import dev.lethe.settings.Place;
 import dev.lethe.table.Cluster;
@@ -29,7 +28,7 @@ class DirectRewriterTest extends RewriterSuite {
     LakeTable table = new LakeTable(Place.of(other));
     table.create(new StructType().add("x", StringType.STRING), List.of(), Map.of());
     assertThat(WriterFeatures.allowRewrite(table.require(), List.of())).isTrue();
-    Path commit = LogWriter.commitFile(table, 0).path();
+    Path commit = table.commitFile(0).path();
     Files.writeString(
         commit,
         Files.readString(commit)
