@@ -1,14 +1,15 @@
 package dev.lethe.engine;
 
 import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.rewrite.DirectRewriter;
+import dev.lethe.delta.rewrite.DirectRewrite;
+import dev.lethe.delta.rewrite.MatchedFiles;
 import dev.lethe.delta.rewrite.SparkWrites;
-import dev.lethe.delta.rewrite.TableRewriter;
 import dev.lethe.settings.Place;
 import dev.lethe.table.Cluster;
 import dev.lethe.table.Expiry;
+import dev.lethe.table.Rewrite;
+import dev.lethe.table.TableWriter.PlannedRewrite;
 import io.delta.kernel.Snapshot;
-import java.util.List;
 import java.util.Map;
 
 /** Makes the changes that Delta's connector can make alone. Any other fails the test. */
@@ -19,8 +20,12 @@ final class WithoutSpark implements SparkWrites {
   }
 
   @Override
-  public List<TableRewriter> rewriters() {
-    return List.of(new DirectRewriter(Cluster.NONE));
+  public PlannedRewrite plan(MatchedFiles files, Rewrite rewrite) {
+    DirectRewrite direct = new DirectRewrite(files, rewrite, Cluster.NONE);
+    if (!direct.isPossible()) {
+      throw new AssertionError("This rewrite needs Spark");
+    }
+    return direct;
   }
 
   @Override

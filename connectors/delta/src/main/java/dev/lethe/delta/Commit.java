@@ -55,12 +55,7 @@ public record Commit(
   private static Commit of(long version, Instant time, List<JsonNode> actions) {
     JsonNode info = only(actions, "commitInfo").findFirst().orElse(Json.object());
     List<JsonNode> counts =
-        only(actions, "add")
-            .map(
-                add ->
-                    Json.read(add.path("stats").asText("{}"), JsonNode.class, "A file's statistics")
-                        .path("numRecords"))
-            .toList();
+        only(actions, "add").map(add -> FileBounds.statisticsOf(add).path("numRecords")).toList();
     Map<String, Long> rows = new TreeMap<>();
     METRICS.forEach(
         (metric, name) ->

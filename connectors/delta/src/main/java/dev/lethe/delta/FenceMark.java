@@ -3,6 +3,7 @@ package dev.lethe.delta;
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
+import dev.lethe.table.Fence;
 import io.delta.kernel.Snapshot;
 import java.time.Instant;
 import java.util.Map;
@@ -25,6 +26,11 @@ public record FenceMark(
 
   public static FenceMark fresh(long epoch, long suppressions, @Nullable Instant pausedUntil) {
     return new FenceMark(FORMAT, epoch, suppressions, pausedUntil, Hmac.randomHex());
+  }
+
+  /** The property that sets a fence anew. */
+  public static Map<String, String> propertyOf(Fence fence) {
+    return fresh(fence.epoch(), fence.suppressions(), fence.pausedUntil()).asProperties();
   }
 
   public static Optional<FenceMark> of(Snapshot snapshot) {

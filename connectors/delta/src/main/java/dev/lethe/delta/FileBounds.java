@@ -2,6 +2,7 @@ package dev.lethe.delta;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.lethe.json.Json;
 import java.util.List;
 
 /**
@@ -14,6 +15,11 @@ public final class FileBounds {
   public static final String NULLS = "nullCount";
 
   private FileBounds() {}
+
+  /** Those of an {@code add} action. They are empty where it has none. */
+  public static ObjectNode statisticsOf(JsonNode add) {
+    return Json.read(add.path("stats").asText("{}"), ObjectNode.class, "A file's statistics");
+  }
 
   /** Whether the file has bounds, but none for this column, in which it may have values. */
   public static boolean lack(JsonNode statistics, List<String> path) {

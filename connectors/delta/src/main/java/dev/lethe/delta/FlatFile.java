@@ -27,8 +27,6 @@ import java.util.stream.IntStream;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnReader;
-import org.apache.parquet.column.impl.ColumnReadStoreImpl;
-import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.schema.MessageType;
@@ -315,12 +313,7 @@ public final class FlatFile implements AutoCloseable, KeyFilter.Statistics {
   private ColumnReader values(int group, FlatColumn column) {
     MessageType alone = alone(column);
     reader.setRequestedSchema(alone);
-    return new ColumnReadStoreImpl(
-            Uncheck.get(() -> reader.readRowGroup(group)),
-            new GroupRecordConverter(alone).getRootConverter(),
-            alone,
-            reader.getFileMetaData().getCreatedBy())
-        .getColumnReader(alone.getColumns().get(0));
+    return ParquetFiles.column(reader, Uncheck.get(() -> reader.readRowGroup(group)), alone);
   }
 
   @Override

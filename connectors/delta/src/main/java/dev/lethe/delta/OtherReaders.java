@@ -13,7 +13,7 @@ import java.util.Optional;
  */
 public final class OtherReaders {
   static final String UNIFORM = "delta.universalFormat.enabledFormats";
-  static final String MANIFESTS = "delta.compatibility.symlinkFormatManifest.enabled";
+  public static final String MANIFESTS = "delta.compatibility.symlinkFormatManifest.enabled";
 
   private static final String MANIFEST_FOLDER = "_symlink_format_manifest";
 

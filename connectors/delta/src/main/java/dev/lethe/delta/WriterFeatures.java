@@ -41,7 +41,7 @@ public final class WriterFeatures {
 
   private WriterFeatures() {}
 
-  static boolean isOn(Snapshot snapshot, String property) {
+  public static boolean isOn(Snapshot snapshot, String property) {
     return "true".equalsIgnoreCase(snapshot.getTableProperties().get(property));
   }
 

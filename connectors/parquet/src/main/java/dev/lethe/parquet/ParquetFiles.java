@@ -6,7 +6,9 @@ import java.io.IOException;
 import java.util.Map;
 import org.apache.commons.io.function.IOConsumer;
 import org.apache.parquet.HadoopReadOptions;
+import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.column.ParquetProperties;
+import org.apache.parquet.column.impl.ColumnReadStoreImpl;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
@@ -21,6 +23,7 @@ import org.apache.parquet.io.ColumnIOFactory;
 import org.apache.parquet.io.InputFile;
 import org.apache.parquet.io.MessageColumnIO;
 import org.apache.parquet.io.RecordReader;
+import org.apache.parquet.io.api.GroupConverter;
 import org.apache.parquet.schema.MessageType;
 
 /** Opens Parquet files for reading and writing a column at a time. */
@@ -54,6 +57,14 @@ public final class ParquetFiles {
         action.accept(rows.read());
       }
     }
+  }
+
+  /** The values of a row group that was read with a schema of one column. */
+  public static ColumnReader column(
+      ParquetFileReader file, PageReadStore group, MessageType alone) {
+    GroupConverter unused = new GroupRecordConverter(alone).getRootConverter();
+    return new ColumnReadStoreImpl(group, unused, alone, file.getFileMetaData().getCreatedBy())
+        .getColumnReader(alone.getColumns().get(0));
   }
 
   public static ParquetFileWriter create(Place file, MessageType schema) throws IOException {

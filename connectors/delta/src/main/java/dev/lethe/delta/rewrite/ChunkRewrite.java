@@ -12,17 +12,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
 import org.apache.parquet.bytes.HeapByteBufferAllocator;
-import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.column.ColumnWriteStore;
 import org.apache.parquet.column.ColumnWriter;
 import org.apache.parquet.column.EncodingStats;
 import org.apache.parquet.column.ParquetProperties;
-import org.apache.parquet.column.impl.ColumnReadStoreImpl;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.compression.CompressionCodecFactory;
 import org.apache.parquet.example.data.simple.NanoTime;
-import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.ParquetFileWriter;
@@ -42,38 +39,43 @@ final class ChunkRewrite {
   private final PrimitiveType.PrimitiveTypeName type;
   private final int valueLevel;
 
-  private final LongConsumer int96Micros;
+  private final Column column;
 
-  private ChunkRewrite(
-      ColumnDescriptor column, ColumnReader in, ColumnWriter out, LongConsumer int96Micros) {
-    this.int96Micros = int96Micros;
+  private ChunkRewrite(Column column, ColumnReader in, ColumnWriter out) {
+    this.column = column;
     this.in = in;
     this.out = out;
-    this.type = column.getPrimitiveType().getPrimitiveTypeName();
-    this.valueLevel = column.getMaxDefinitionLevel();
+    this.type = in.getDescriptor().getPrimitiveType().getPrimitiveTypeName();
+    this.valueLevel = in.getDescriptor().getMaxDefinitionLevel();
   }
 
-  /** What becomes of each row, by its number in the file. */
-  record Rows(
-      int first, int end, BitSet dropped, BitSet changed, IntFunction<@Nullable LeafEdit> edits) {}
-
-  /** Whether the chunk gets statistics, and who is told of each INT96 time in it. */
-  record Measures(boolean statistics, LongConsumer int96Micros) {}
+  /** One row group, and the rows that stay, by their numbers in the file. */
+  record Rows(int group, int first, int end, BitSet staying) {}
 
   /**
-   * Appends the column to the row group that is being written. The schema has this column alone.
+   * One chunk, and what becomes of it.
+   *
+   * @param schema has this column alone
+   * @param edits by a row's number in the file
+   * @param int96Micros is told of each INT96 time that is written
    */
-  static void write(
-      ParquetFileReader reader,
-      int group,
+  record Column(
       ColumnChunkMetaData chunk,
       MessageType schema,
+      boolean keepsStatistics,
+      IntFunction<@Nullable LeafEdit> edits,
+      LongConsumer int96Micros) {}
+
+  /** Appends the column to the row group that is being written. */
+  static void write(
+      ParquetFileReader reader,
+      Column column,
       Rows rows,
-      Measures measures,
       CompressionCodecFactory codecs,
       ParquetFileWriter file)
       throws IOException {
-    ColumnDescriptor column = schema.getColumns().get(0);
+    ColumnChunkMetaData chunk = column.chunk();
+    MessageType schema = column.schema();
     EncodingStats encodings = chunk.getEncodingStats();
     ParquetProperties properties =
         ParquetProperties.builder()
@@ -84,11 +86,11 @@ final class ChunkRewrite {
                     : !encodings.hasNonDictionaryEncodedPages()
                         && chunk.getFirstDataPageOffset() - chunk.getStartingPos()
                             < 2 * chunk.getValueCount())
-            .withStatisticsEnabled(measures.statistics())
+            .withStatisticsEnabled(column.keepsStatistics())
             .withSizeStatisticsEnabled(false)
             .build();
     reader.setRequestedSchema(schema);
-    try (PageReadStore old = reader.readRowGroup(group);
+    try (PageReadStore old = reader.readRowGroup(rows.group());
         ColumnChunkPageWriteStore pages =
             new ColumnChunkPageWriteStore(
                 codecs.getCompressor(ParquetFiles.codecAfter(chunk)),
@@ -96,25 +98,18 @@ final class ChunkRewrite {
                 new HeapByteBufferAllocator(),
                 ParquetProperties.DEFAULT_COLUMN_INDEX_TRUNCATE_LENGTH);
         ColumnWriteStore store = properties.newColumnWriteStore(schema, pages)) {
-      ColumnReader in =
-          new ColumnReadStoreImpl(
-                  old,
-                  new GroupRecordConverter(schema).getRootConverter(),
-                  schema,
-                  reader.getFileMetaData().getCreatedBy())
-              .getColumnReader(column);
-      new ChunkRewrite(column, in, store.getColumnWriter(column), measures.int96Micros())
-          .copy(rows, chunk.getValueCount(), store);
+      ColumnReader in = ParquetFiles.column(reader, old, schema);
+      new ChunkRewrite(column, in, store.getColumnWriter(in.getDescriptor())).copy(rows, store);
       store.flush();
       pages.flushToFileWriter(file);
     }
   }
 
-  private void copy(Rows rows, long values, ColumnWriteStore store) {
-    long left = values;
+  private void copy(Rows rows, ColumnWriteStore store) {
+    long left = column.chunk().getValueCount();
     for (int row = rows.first(); row < rows.end(); row++) {
-      boolean dropped = rows.dropped().get(row);
-      LeafEdit edit = rows.changed().get(row) ? rows.edits().apply(row) : null;
+      boolean dropped = !rows.staying().get(row);
+      LeafEdit edit = column.edits().apply(row);
       do {
         if (dropped) {
           skip();
@@ -204,10 +199,12 @@ final class ChunkRewrite {
 
   private void writeTime(Binary int96, int repetition) {
     NanoTime time = NanoTime.fromBinary(int96);
-    int96Micros.accept(
-        LongMath.saturatedAdd(
-            TimeUnit.DAYS.toMicros(time.getJulianDay() - LeafEdit.JULIAN_DAY_OF_1970),
-            TimeUnit.NANOSECONDS.toMicros(time.getTimeOfDayNanos())));
+    column
+        .int96Micros()
+        .accept(
+            LongMath.saturatedAdd(
+                TimeUnit.DAYS.toMicros(time.getJulianDay() - LeafEdit.JULIAN_DAY_OF_1970),
+                TimeUnit.NANOSECONDS.toMicros(time.getTimeOfDayNanos())));
     out.write(int96, repetition, valueLevel);
   }
 }

@@ -3,6 +3,7 @@ package dev.lethe.delta.rewrite;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.primitives.Longs;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.delta.Append;
 import dev.lethe.delta.DeltaSnapshot;
@@ -20,7 +21,6 @@ import dev.lethe.table.TableMarks;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.StructField;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -30,7 +30,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -72,13 +71,9 @@ public final class DirectUpsert {
             .filter(column -> !on.getPartitionColumnNames().contains(column.getName()))
             .toList();
     this.flat = FlatRows.suit(on, columns);
+    long tableBytes = TableScan.files(on).stream().mapToLong(TableScan.DataFile::bytes).sum();
     this.fileBytes =
-        Math.min(
-            MOST_FILE_BYTES,
-            Math.max(
-                LEAST_FILE_BYTES,
-                TableScan.files(on).stream().mapToLong(TableScan.DataFile::bytes).sum()
-                    / FILES_PER_TABLE));
+        Longs.constrainToRange(tableBytes / FILES_PER_TABLE, LEAST_FILE_BYTES, MOST_FILE_BYTES);
     this.append = new Append(table, on, List.of(), statistics);
   }
 
@@ -86,19 +81,19 @@ public final class DirectUpsert {
   public static boolean suits(Snapshot snapshot) {
     return LakeTable.hasBaseProtocol(snapshot)
         && WriterFeatures.allowRewrite(snapshot, List.of())
-        && !"true".equalsIgnoreCase(snapshot.getTableProperties().get("delta.appendOnly"))
+        && !WriterFeatures.isOn(snapshot, "delta.appendOnly")
         && TableMarks.of(DeltaSnapshot.of(snapshot))
             .filter(
                 marks ->
                     snapshot.getSchema().fields().stream()
-                        .allMatch(
-                            column ->
-                                column.isNullable()
-                                    && (column.getName().startsWith("_lethe_")
-                                        || marks
-                                            .columns()
-                                            .containsKey(FieldPath.join("", column.getName())))))
+                        .allMatch(column -> isOurs(column, marks)))
             .isPresent();
+  }
+
+  private static boolean isOurs(StructField column, TableMarks marks) {
+    String name = column.getName();
+    return column.isNullable()
+        && (name.startsWith("_lethe_") || marks.columns().containsKey(FieldPath.join("", name)));
   }
 
   /**
@@ -107,21 +102,18 @@ public final class DirectUpsert {
    */
   public void commit(RowEdits edits, Map<String, Long> progress, String label) {
     ObjectNode info = LogWriter.info(on, "MERGE", label);
-    edits
-        .metrics()
-        .forEach(
-            (name, count) ->
-                info.withObject("/commitInfo/operationMetrics").put(name, count.toString()));
+    ObjectNode metrics = info.withObject("/commitInfo/operationMetrics");
+    edits.metrics().forEach((name, count) -> metrics.put(name, count.toString()));
     boolean mayHaveLanded = false;
     try {
       plan(edits);
-      write();
+      RewriteCommit.sideBySide(writes, Runnable::run);
       mayHaveLanded = true;
       append.commit(progress, Stream.concat(Stream.of(info), actions.stream()).toList());
     } catch (RuntimeException failure) {
       if (!mayHaveLanded || failure instanceof CommitConflict) {
         append.discard();
-        new FileErasure.Written(List.copyOf(copies), List.of()).discard();
+        table.discard(copies);
       }
       throw failure;
     }
@@ -259,41 +251,18 @@ public final class DirectUpsert {
   /** For a file of any shape, column by column. */
   private void copy(FileSlice slice) {
     ObjectNode old = slice.file().action();
-    String path =
-        FileErasure.folderOf(old.get("path").asText()) + UUID.randomUUID() + "-000.parquet";
+    String path = FileErasure.newPath(old.get("path").asText());
     Place copy = table.folder().resolve(URI.create(path));
     copies.add(copy);
-    try (FileRewrite rewrite = new FileRewrite(on, slice.file().path())) {
-      BitSet dropped = (BitSet) slice.rows().clone();
-      dropped.flip(0, rewrite.rows());
-      FileStatistics measured = new FileStatistics(old, rewrite.write(copy, dropped), false);
+    try (FileRewrite rewrite = new FileRewrite(on, slice.file().path(), Map.of())) {
+      FileStatistics measured = new FileStatistics(old, rewrite.write(copy, slice.rows()));
       rewrite.leaves().stream()
-          .filter(leaf -> statistics.contains(leaf.nodes().get(0).field().getName()))
+          .filter(leaf -> statistics.contains(leaf.top().getName()))
           .forEach(measured::keep);
       actions.add(LogWriter.addition(path, copy, old.get("partitionValues"), measured.json()));
       keys.written(copy, List.of(slice), List.of());
     } catch (IOException failure) {
-      throw TableFaults.ofFile(
-          table.folder(), slice.file().path(), new UncheckedIOException(failure));
-    }
-  }
-
-  // Every file is awaited even after a failure, so that none is written after the clean-up.
-  private void write() {
-    Queue<RuntimeException> failures = new ConcurrentLinkedQueue<>();
-    writes.parallelStream()
-        .forEach(
-            write -> {
-              try {
-                if (failures.isEmpty()) {
-                  write.run();
-                }
-              } catch (RuntimeException failure) {
-                failures.add(failure);
-              }
-            });
-    if (!failures.isEmpty()) {
-      throw failures.element();
+      throw TableFaults.ofFile(table.folder(), slice.file().path(), failure);
     }
   }
 

@@ -33,6 +33,10 @@ final class FileColumns {
 
   /** One stored column, and the fields that contain it, from the top down. */
   record Leaf(ColumnDescriptor column, List<Node> nodes) {
+    StructField top() {
+      return nodes.get(0).field();
+    }
+
     Node innermost() {
       return nodes.get(nodes.size() - 1);
     }

@@ -6,25 +6,22 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.Kernel;
+import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.LogWriter;
 import dev.lethe.delta.TableFaults;
 import dev.lethe.delta.TableScan;
-import dev.lethe.fault.Faults;
 import dev.lethe.record.Values;
 import dev.lethe.settings.Place;
-import dev.lethe.store.Store;
 import dev.lethe.subject.StandIns;
 import dev.lethe.subject.TableScope;
-import dev.lethe.subject.Verdict;
 import dev.lethe.table.FileMask;
+import dev.lethe.table.Split;
 import dev.lethe.table.TableMarks;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.internal.util.ColumnMapping;
-import io.delta.kernel.types.DataType;
 import io.delta.kernel.types.DateType;
 import io.delta.kernel.types.StructField;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -39,39 +36,29 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** Carries out a rewrite on one data file, and gives the log's actions for that. */
 final class FileErasure {
   private final Snapshot snapshot;
   private final TableScope scope;
   private final TableScan.DataFile file;
-  private final NewValues values;
-  private final BitSet deleted = new BitSet();
-  private final Map<Integer, List<NewValues.Change>> changes = new HashMap<>();
 
-  /** {@code matches} has the numbers of the file's rows that have each key. */
-  FileErasure(
-      Snapshot snapshot,
-      TableScope scope,
-      TableScan.DataFile file,
-      Map<List<@Nullable Object>, int[]> matches,
-      Map<List<@Nullable Object>, Verdict> verdicts,
-      NewValues values) {
+  private final BitSet deleted = new BitSet();
+  private final Map<Integer, List<FieldChange>> changes = new HashMap<>();
+
+  /** Until it is told of some rows, it writes the file again as it is. */
+  FileErasure(Snapshot snapshot, TableScope scope, Split file) {
     this.snapshot = snapshot;
     this.scope = scope;
-    this.file = file;
-    this.values = values;
-    matches.forEach(
-        (key, rows) -> {
-          Verdict verdict = verdicts.get(key);
-          if (verdict != null && verdict.delete()) {
-            IntStream.of(rows).forEach(deleted::set);
-          } else if (verdict != null) {
-            List<NewValues.Change> ofKey = values.changes(verdict);
-            IntStream.of(rows).forEach(row -> changes.put(row, ofKey));
-          }
-        });
+    this.file = TableScan.DataFile.of(file);
+  }
+
+  void delete(IntStream rows) {
+    rows.forEach(deleted::set);
+  }
+
+  void change(IntStream rows, List<FieldChange> ofEach) {
+    rows.forEach(row -> changes.put(row, ofEach));
   }
 
   TableScan.DataFile file() {
@@ -98,7 +85,7 @@ final class FileErasure {
       // made from the old value's text, which for a date is not what the file has.
       return rewrite.leaves().stream()
           .filter(rewrite::changes)
-          .map(leaf -> leaf.nodes().get(0).field())
+          .map(FileColumns.Leaf::top)
           .noneMatch(
               column ->
                   column.getDataType() instanceof DateType
@@ -114,19 +101,6 @@ final class FileErasure {
    * The files that were written for one old file, and the log's actions for that. It never prints.
    */
   record Written(List<Place> files, List<ObjectNode> actions) {
-    // What was written holds the people who are erased next.
-    void discard() {
-      for (Place file : files) {
-        try {
-          Store.of(file).destroy(file);
-        } catch (UncheckedIOException failure) {
-          LoggerFactory.getLogger(FileErasure.class)
-              .warn(
-                  "An uncommitted file stays until a purge or a vacuum: {}",
-                  Faults.describe(failure));
-        }
-      }
-    }
 
     @Override
     public String toString() {
@@ -140,7 +114,7 @@ final class FileErasure {
     try {
       return new Written(files, write(files::add));
     } catch (RuntimeException failure) {
-      new Written(files, List.of()).discard();
+      new LakeTable(Kernel.folder(snapshot)).discard(files);
       throw failure;
     }
   }
@@ -152,18 +126,13 @@ final class FileErasure {
       BitSet gone = file.hiddenRows();
       gone.or(deleted);
       for (Map.Entry<JsonNode, BitSet> part : partitions(old, rewrite.rows(), gone).entrySet()) {
-        BitSet dropped = (BitSet) part.getValue().clone();
-        dropped.flip(0, rewrite.rows());
+
         String path =
-            (part.getKey().equals(old.get("partitionValues"))
-                    ? folderOf(old.get("path").asText())
-                    : "")
-                + UUID.randomUUID()
-                + "-000.parquet";
+            newPath(
+                part.getKey().equals(old.get("partitionValues")) ? old.get("path").asText() : "");
         Place target = Kernel.folder(snapshot).resolve(URI.create(path));
         writing.accept(target);
-        FileStatistics statistics =
-            new FileStatistics(old, rewrite.write(target, dropped), dropped.isEmpty());
+        FileStatistics statistics = new FileStatistics(old, rewrite.write(target, part.getValue()));
         rewrite.leaves().stream()
             .filter(leaf -> mayHaveStatistics(leaf, statistics))
             .forEach(statistics::keep);
@@ -176,12 +145,11 @@ final class FileErasure {
   }
 
   private FileRewrite open() throws IOException {
-    return new FileRewrite(snapshot, file.path(), changes, values);
+    return new FileRewrite(snapshot, file.path(), changes);
   }
 
   private RuntimeException unreadable(IOException failure) {
-    return TableFaults.ofFile(
-        Kernel.folder(snapshot), file.path(), new UncheckedIOException(failure));
+    return TableFaults.ofFile(Kernel.folder(snapshot), file.path(), failure);
   }
 
   /**
@@ -189,7 +157,7 @@ final class FileErasure {
    * columns.
    */
   private boolean mayHaveStatistics(FileColumns.Leaf leaf, FileStatistics statistics) {
-    String name = leaf.nodes().get(0).field().getName();
+    String name = leaf.top().getName();
     return !snapshot.getPartitionColumnNames().contains(name)
         && ((TableMarks.of(DeltaSnapshot.of(snapshot)).isEmpty() && !statistics.wereUnknown())
             || scope.contract().field(name).filter(scope::isSensitive).isEmpty());
@@ -202,7 +170,7 @@ final class FileErasure {
     staying.set(0, rows);
     staying.andNot(gone);
     parts.put(old.get("partitionValues"), staying);
-    Map<List<NewValues.Change>, JsonNode> moves = new HashMap<>();
+    Map<List<FieldChange>, JsonNode> moves = new HashMap<>();
     changes.forEach(
         (row, ofRow) -> {
           JsonNode partition =
@@ -214,42 +182,46 @@ final class FileErasure {
     return parts;
   }
 
-  private JsonNode moved(JsonNode before, List<NewValues.Change> ofRow) {
+  private JsonNode moved(JsonNode before, List<FieldChange> ofRow) {
     ObjectNode after = before.deepCopy();
     for (String name : snapshot.getPartitionColumnNames()) {
       StructField column = snapshot.getSchema().get(name);
       String key = ColumnMapping.getPhysicalName(column);
       String old = before.path(key).asText("");
-      ofRow.stream()
-          .filter(change -> change.steps().equals(List.of(name.toLowerCase(Locale.ROOT))))
-          .findFirst()
-          .filter(
-              change -> !old.isEmpty() && (change.givenBits() != null || !StandIns.isErased(old)))
-          .ifPresent(
-              change ->
-                  after.put(
-                      key,
-                      change.kind() == NewValues.Kind.NULL
-                          ? null
-                          : partitionText(
-                              values.of(change, column, old.getBytes(UTF_8), FileMask.NO_ROW),
-                              column.getDataType())));
+      List<String> steps = List.of(name.toLowerCase(Locale.ROOT));
+      FieldChange change =
+          ofRow.stream().filter(one -> one.steps().equals(steps)).findFirst().orElse(null);
+      if (change != null
+          && !old.isEmpty()
+          && !(change.sparesStandIns() && StandIns.isErased(old))) {
+        after.put(key, partitionText(change, column, old));
+      }
     }
     return after;
   }
 
-  private static String partitionText(Object value, DataType type) {
+  private static @Nullable String partitionText(
+      FieldChange change, StructField column, String old) {
+    if (change.value() == null) {
+      return null;
+    }
+    Object value = change.value().of(column, old.getBytes(UTF_8), FileMask.NO_ROW);
     // The protocol leaves the time zone of a time in a partition to the writer.
-    if (value instanceof byte[] || (value instanceof LocalDate && !(type instanceof DateType))) {
+    if (value instanceof byte[]
+        || (value instanceof LocalDate && !(column.getDataType() instanceof DateType))) {
       throw new NeedsSpark();
     }
     return Values.text(value);
   }
 
-  /** A file outside the table's folder, as a shallow clone has, gets its successor inside. */
-  static String folderOf(String path) {
-    return URI.create(path).isAbsolute() || path.startsWith("/") || path.contains("..")
-        ? ""
-        : path.substring(0, path.lastIndexOf('/') + 1);
+  /**
+   * A new path beside an old one. A file outside the table's folder, as a shallow clone has, gets
+   * its successor inside.
+   */
+  static String newPath(String old) {
+    boolean isOutside = URI.create(old).isAbsolute() || old.startsWith("/") || old.contains("..");
+    return (isOutside ? "" : old.substring(0, old.lastIndexOf('/') + 1))
+        + UUID.randomUUID()
+        + "-000.parquet";
   }
 }

@@ -21,7 +21,6 @@ import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import org.apache.parquet.compression.CompressionCodecFactory;
 import org.apache.parquet.format.FileMetaData;
@@ -43,6 +42,7 @@ final class FileRewrite implements AutoCloseable {
   /**
    * The new file, as its statistics need it.
    *
+   * @param sameRows whether it has every row that the old one had
    * @param changed the columns that have new values
    * @param int96Times the range, in microseconds, of each INT96 column that was encoded afresh.
    *     Parquet knows no order for that type
@@ -51,6 +51,7 @@ final class FileRewrite implements AutoCloseable {
       Snapshot table,
       ParquetMetadata footer,
       List<FileColumns.Leaf> leaves,
+      boolean sameRows,
       Set<FileColumns.Leaf> changed,
       IdentityHashMap<FileColumns.Leaf, LongSummaryStatistics> int96Times) {}
 
@@ -58,33 +59,15 @@ final class FileRewrite implements AutoCloseable {
   private final Place source;
   private final ParquetFileReader reader;
   private final FileColumns columns;
-  private final Map<Integer, List<NewValues.Change>> changes;
+  private final Map<Integer, List<FieldChange>> changes;
   private final BitSet changedRows = new BitSet();
 
   /** For each column that changes in some row, how it does so under each list of changes. */
-  private final IdentityHashMap<FileColumns.Leaf, Map<List<NewValues.Change>, LeafEdit>> edits =
+  private final IdentityHashMap<FileColumns.Leaf, Map<List<FieldChange>, LeafEdit>> edits =
       new IdentityHashMap<>();
 
   /** Throws {@link NeedsSpark} for a file in which these changes, by row number, cannot be made. */
-  FileRewrite(
-      Snapshot snapshot,
-      Place source,
-      Map<Integer, List<NewValues.Change>> changes,
-      NewValues values)
-      throws IOException {
-    this(snapshot, source, changes, (leaf, kind) -> LeafEdit.of(leaf, kind, values));
-  }
-
-  /** For a copy that only loses rows. */
-  FileRewrite(Snapshot snapshot, Place source) throws IOException {
-    this(snapshot, source, Map.of(), (leaf, kind) -> Optional.empty());
-  }
-
-  private FileRewrite(
-      Snapshot snapshot,
-      Place source,
-      Map<Integer, List<NewValues.Change>> changes,
-      BiFunction<FileColumns.Leaf, List<NewValues.Change>, Optional<LeafEdit>> editing)
+  FileRewrite(Snapshot snapshot, Place source, Map<Integer, List<FieldChange>> changes)
       throws IOException {
     this.snapshot = snapshot;
     this.source = source;
@@ -93,18 +76,12 @@ final class FileRewrite implements AutoCloseable {
     try {
       this.columns = new FileColumns(snapshot, reader.getFileMetaData().getSchema());
       changes.keySet().forEach(changedRows::set);
-      for (List<NewValues.Change> kind : new HashSet<>(changes.values())) {
-        columns
-            .leaves()
-            .forEach(
-                leaf ->
-                    editing
-                        .apply(leaf, kind)
-                        .ifPresent(
-                            edit ->
-                                edits
-                                    .computeIfAbsent(leaf, same -> new HashMap<>())
-                                    .put(kind, edit)));
+      for (List<FieldChange> kind : new HashSet<>(changes.values())) {
+        for (FileColumns.Leaf leaf : columns.leaves()) {
+          LeafEdit.of(leaf, kind)
+              .ifPresent(
+                  edit -> edits.computeIfAbsent(leaf, same -> new HashMap<>()).put(kind, edit));
+        }
       }
     } catch (RuntimeException failure) {
       reader.close();
@@ -124,22 +101,23 @@ final class FileRewrite implements AutoCloseable {
     return edits.containsKey(leaf);
   }
 
-  Result write(Place target, BitSet dropped) throws IOException {
+  /** Writes a new file that has only these rows. */
+  Result write(Place target, BitSet staying) throws IOException {
+    boolean sameRows = staying.cardinality() == rows();
     IdentityHashMap<FileColumns.Leaf, LongSummaryStatistics> times = new IdentityHashMap<>();
     CompressionCodecFactory codecs = new CodecFactory(Kernel.of(target).hadoop(), COMPRESSOR_BYTES);
     InputFile input = ParquetFiles.input(source);
     try (ParquetFileWriter out = ParquetFiles.create(target, columns.schemaOf(columns.leaves()));
         SeekableInputStream bytes = input.newStream()) {
-      boolean copies = dropped.isEmpty() && !isOfOldWriter(Footers.read(bytes, input.getLength()));
+      boolean copies = sameRows && !isOfOldWriter(Footers.read(bytes, input.getLength()));
       int first = 0;
       for (int group = 0; group < reader.getRowGroups().size(); group++) {
         int end = first + Math.toIntExact(reader.getRowGroups().get(group).getRowCount());
-        int kept = end - first - dropped.get(first, end).cardinality();
+        int kept = staying.get(first, end).cardinality();
         if (kept > 0) {
           out.startBlock(kept);
           writeGroup(
-              group,
-              new ChunkRewrite.Rows(first, end, dropped, changedRows, row -> null),
+              new ChunkRewrite.Rows(group, first, end, staying),
               copies ? Optional.of(bytes) : Optional.empty(),
               codecs,
               out,
@@ -149,7 +127,7 @@ final class FileRewrite implements AutoCloseable {
         first = end;
       }
       out.end(footerEntries());
-      return new Result(snapshot, out.getFooter(), leaves(), edits.keySet(), times);
+      return new Result(snapshot, out.getFooter(), leaves(), sameRows, edits.keySet(), times);
     } finally {
       codecs.release();
     }
@@ -166,7 +144,6 @@ final class FileRewrite implements AutoCloseable {
   }
 
   private void writeGroup(
-      int group,
       ChunkRewrite.Rows rows,
       Optional<SeekableInputStream> copyFrom,
       CompressionCodecFactory codecs,
@@ -174,41 +151,25 @@ final class FileRewrite implements AutoCloseable {
       IdentityHashMap<FileColumns.Leaf, LongSummaryStatistics> times)
       throws IOException {
     Map<List<String>, ColumnChunkMetaData> chunks =
-        reader.getRowGroups().get(group).getColumns().stream()
+        reader.getRowGroups().get(rows.group()).getColumns().stream()
             .collect(Collectors.toMap(chunk -> chunk.getPath().toList(), chunk -> chunk));
     for (FileColumns.Leaf leaf : columns.leaves()) {
       ColumnChunkMetaData chunk = requireNonNull(chunks.get(List.of(leaf.column().getPath())));
       // Also in row groups without the person: some writers give every group the same dictionary.
       if (changes(leaf) || copyFrom.isEmpty()) {
-        Map<List<NewValues.Change>, LeafEdit> own = edits.getOrDefault(leaf, Map.of());
-        ChunkRewrite.Rows edited =
-            new ChunkRewrite.Rows(
-                rows.first(),
-                rows.end(),
-                rows.dropped(),
-                changedRows,
-                row -> own.get(changes.get(row)));
-        // Our own tables keep statistics from personal columns. Another's log may need them.
-        ChunkRewrite.Measures measures =
-            new ChunkRewrite.Measures(
-                TableMarks.of(DeltaSnapshot.of(snapshot)).isEmpty()
-                    || (chunk.getStatistics() != null && !chunk.getStatistics().isEmpty()),
+        Map<List<FieldChange>, LeafEdit> own = edits.getOrDefault(leaf, Map.of());
+        ChunkRewrite.Column column =
+            new ChunkRewrite.Column(
+                chunk,
+                columns.schemaOf(List.of(leaf)),
+                keepsStatistics(chunk),
+                row -> changedRows.get(row) ? own.get(changes.get(row)) : null,
                 micros ->
                     times
                         .computeIfAbsent(leaf, same -> new LongSummaryStatistics())
                         .accept(micros));
         MemoryBudget.run(
-            3 * chunk.getTotalSize(),
-            () ->
-                ChunkRewrite.write(
-                    reader,
-                    group,
-                    chunk,
-                    columns.schemaOf(List.of(leaf)),
-                    edited,
-                    measures,
-                    codecs,
-                    out));
+            3 * chunk.getTotalSize(), () -> ChunkRewrite.write(reader, column, rows, codecs, out));
       } else {
         out.appendColumnChunk(
             leaf.column(),
@@ -219,6 +180,12 @@ final class FileRewrite implements AutoCloseable {
             reader.readOffsetIndex(chunk));
       }
     }
+  }
+
+  // Our own tables keep statistics from personal columns. Another's log may need them.
+  private boolean keepsStatistics(ColumnChunkMetaData chunk) {
+    return TableMarks.of(DeltaSnapshot.of(snapshot)).isEmpty()
+        || (chunk.getStatistics() != null && !chunk.getStatistics().isEmpty());
   }
 
   // The library files Bloom filters by dotted path, and would give that of `a.b` to a's member b.

@@ -35,15 +35,13 @@ final class FileStatistics {
 
   private final JsonNode old;
   private final FileRewrite.Result file;
-  private final boolean sameRows;
+
   private final ObjectNode fresh = Json.object();
 
-  /** With {@code sameRows}, the new file has every row that the old one had. */
-  FileStatistics(JsonNode oldAction, FileRewrite.Result file, boolean sameRows) {
-    this.old =
-        Json.read(oldAction.path("stats").asText("{}"), JsonNode.class, "A file's statistics");
+  FileStatistics(JsonNode oldAction, FileRewrite.Result file) {
+    this.old = FileBounds.statisticsOf(oldAction);
     this.file = file;
-    this.sameRows = sameRows;
+
     fresh.put(
         "numRecords",
         file.footer().getBlocks().stream().mapToLong(BlockMetaData::getRowCount).sum());
@@ -89,7 +87,7 @@ final class FileStatistics {
   }
 
   private boolean hasLostBounds(FileColumns.Leaf leaf) {
-    String top = leaf.nodes().get(0).field().getName();
+    String top = leaf.top().getName();
     String listed = file.table().getTableProperties().get("delta.dataSkippingStatsColumns");
     boolean expected =
         isSingleValue(leaf)
@@ -104,7 +102,7 @@ final class FileStatistics {
   }
 
   private boolean isEncodedAfresh(FileColumns.Leaf leaf) {
-    return !sameRows || file.changed().contains(leaf);
+    return !file.sameRows() || file.changed().contains(leaf);
   }
 
   private Map<String, JsonNode> measure(FileColumns.Leaf leaf) {

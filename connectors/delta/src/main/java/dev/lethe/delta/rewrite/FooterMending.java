@@ -1,6 +1,5 @@
 package dev.lethe.delta.rewrite;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.DeltaTypes;
@@ -10,7 +9,6 @@ import dev.lethe.delta.OtherReaders;
 import dev.lethe.delta.TableFaults;
 import dev.lethe.delta.TableScan;
 import dev.lethe.delta.WriterFeatures;
-import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
 import dev.lethe.parquet.Footers;
@@ -20,10 +18,8 @@ import dev.lethe.table.TableMarks;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.internal.util.ColumnMapping;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * Writes again, with the same rows, those files of Lethe's that some reader refuses or misreads.
@@ -51,8 +47,8 @@ public final class FooterMending {
               + " its rows again with Spark, as with INSERT OVERWRITE.");
     }
     try {
-      DirectRewriter.commit(
-          table, on, damaged, file -> copy(on, scope, file), "lethe mend", Map.of(), () -> {});
+      new RewriteCommit(table, on, "lethe mend", Map.of())
+          .make(damaged, file -> copy(on, scope, file), () -> {});
     } catch (CommitConflict conflict) {
       throw new Refusal(
           "An erasure or another writer changed "
@@ -65,10 +61,10 @@ public final class FooterMending {
   private static boolean isDamaged(LakeTable table, Snapshot on, TableScan.DataFile file) {
     try {
       return file.path().name().matches(OUR_FILE)
-          && (lacksBounds(on, statistics(file.action()))
+          && (lacksBounds(on, FileBounds.statisticsOf(file.action()))
               || Footers.needsMending(Footers.read(file.path())));
     } catch (IOException failure) {
-      throw TableFaults.ofFile(table.folder(), file.path(), new UncheckedIOException(failure));
+      throw TableFaults.ofFile(table.folder(), file.path(), failure);
     }
   }
 
@@ -87,22 +83,15 @@ public final class FooterMending {
                         && FileBounds.find(statistics, FileBounds.NULLS, path).isMissingNode());
   }
 
-  private static ObjectNode statistics(JsonNode add) {
-    return Json.read(add.path("stats").asText("{}"), ObjectNode.class, "A file's statistics");
-  }
-
   private static FileErasure.Written copy(Snapshot on, TableScope scope, TableScan.DataFile file) {
-    NewValues none =
-        new NewValues(
-            new NewValues.Rules(scope.contract(), Set.of(), Map.of(), Hmac.randomHex()),
-            on.getSchema());
-    FileErasure.Written written = new FileErasure(on, scope, file, Map.of(), Map.of(), none).run();
+    FileErasure.Written written = new FileErasure(on, scope, file).run();
     for (ObjectNode action : written.actions()) {
       ObjectNode body = action.withObjectProperty(action.has("add") ? "add" : "remove");
       // As in a compaction, so that streaming readers pass over the commit.
       body.put("dataChange", false);
-      if (lacksBounds(on, statistics(body))) {
-        body.put("stats", Json.write(FileBounds.without(statistics(body))));
+      ObjectNode statistics = FileBounds.statisticsOf(body);
+      if (lacksBounds(on, statistics)) {
+        body.put("stats", Json.write(FileBounds.without(statistics)));
       }
     }
     return written;

@@ -12,6 +12,7 @@ import io.delta.kernel.types.StructType;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -34,33 +35,32 @@ import org.jspecify.annotations.Nullable;
  * @param value from the old value's bytes to the new value, where that level calls for one
  */
 record LeafEdit(
-    FileColumns.Node node, int level, @Nullable NewValue value, boolean sparesStandIns) {
-  /** What replaces a value, in the row with this number. */
-  interface NewValue {
+    FileColumns.Node node, int level, @Nullable StoredValue value, boolean sparesStandIns) {
+  /** What replaces a value in the row with this number, as the file stores it. */
+  interface StoredValue {
     Object apply(byte[] old, int row);
   }
 
   static final long JULIAN_DAY_OF_1970 = 2_440_588;
 
-  /** Empty where none of the changes reaches this column. */
-  static Optional<LeafEdit> of(
-      FileColumns.Leaf leaf, List<NewValues.Change> changes, NewValues values) {
+  /** Empty where none of the changes reaches this column. The outermost one counts. */
+  static Optional<LeafEdit> of(FileColumns.Leaf leaf, List<FieldChange> changes) {
     List<FileColumns.Node> nodes = leaf.nodes();
     return changes.stream()
         .filter(
             change ->
                 change.steps().size() <= nodes.size()
                     && nodes.get(change.steps().size() - 1).steps().equals(change.steps()))
-        .findFirst()
-        .map(change -> of(leaf, change, values));
+        .min(Comparator.comparingInt(change -> change.steps().size()))
+        .map(change -> of(leaf, change));
   }
 
-  private static LeafEdit of(FileColumns.Leaf leaf, NewValues.Change change, NewValues values) {
+  private static LeafEdit of(FileColumns.Leaf leaf, FieldChange change) {
     int depth = change.steps().size() - 1;
     FileColumns.Node changed = leaf.nodes().get(depth);
-    boolean spares =
-        changed.field().getDataType() instanceof StringType && change.givenBits() == null;
-    if (change.kind() == NewValues.Kind.NULL) {
+    boolean spares = changed.field().getDataType() instanceof StringType && change.sparesStandIns();
+    FieldChange.NewValue plain = change.value();
+    if (plain == null) {
       return new LeafEdit(changed, nullLevel(changed), null, spares);
     }
     // A struct that may not be null has nulls in the members that take them, and stand-ins in the
@@ -82,12 +82,10 @@ record LeafEdit(
             .anyMatch(NewValues::limitsInnerText)) {
       throw new NeedsSpark();
     }
-    NewValue value =
+    StoredValue value =
         (old, row) ->
             stored(
-                values.of(change, column, old, row),
-                column.getDataType(),
-                leaf.column().getPrimitiveType());
+                plain.of(column, old, row), column.getDataType(), leaf.column().getPrimitiveType());
     // Once now, so that a value which the file cannot store is known before anything is written.
     requireNonNull(value.apply(new byte[0], FileMask.NO_ROW));
     return new LeafEdit(changed, node.present(), value, spares);

@@ -1,8 +1,8 @@
 package dev.lethe.delta.rewrite;
 
 import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.TableScan;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.Split;
 import io.delta.kernel.Snapshot;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +19,7 @@ public record MatchedFiles(
     LakeTable table,
     Snapshot snapshot,
     TableScope scope,
-    Map<TableScan.DataFile, Map<List<@Nullable Object>, int[]>> rows,
+    Map<? extends Split, Map<List<@Nullable Object>, int[]>> rows,
     LongPredicate addsNobody) {
   @Override
   public String toString() {

@@ -1,21 +1,19 @@
 package dev.lethe.delta.rewrite;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldType;
-import dev.lethe.contract.Masking;
 import dev.lethe.delta.DeltaTypes;
+import dev.lethe.delta.rewrite.FieldChange.NewValue;
 import dev.lethe.digest.Hmac;
 import dev.lethe.masking.RecordShaper;
 import dev.lethe.subject.ErasedForm;
 import dev.lethe.subject.StandIns;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Verdict;
-import dev.lethe.table.FileMask;
 import dev.lethe.table.Rewrite;
 import io.delta.kernel.types.DataType;
 import io.delta.kernel.types.DecimalType;
@@ -23,7 +21,6 @@ import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
@@ -35,22 +32,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The value that an erased field gets, by the rules that docs/erasure.md gives for each strategy.
  */
-final class NewValues {
-  /** What a field's value becomes. */
-  enum Kind {
-    NULL,
-    REDACTED,
-    STAND_IN,
-    TEXT,
-    MASKED
-  }
-
-  /**
-   * What happens to one field of a row.
-   *
-   * @param givenBits those that an unlinked id's stand-in is made from, or the new text
-   */
-  record Change(List<String> steps, Kind kind, @Nullable String givenBits) {}
+public final class NewValues {
 
   private static final String DECLARED_TYPE = "__CHAR_VARCHAR_TYPE_STRING";
 
@@ -79,95 +61,79 @@ final class NewValues {
     }
   }
 
+  private record Text(String text) implements NewValue {
+    @Override
+    public Object of(StructField column, byte[] old, int row) {
+      return text;
+    }
+  }
+
+  /** The stand-in of an unlinked id, which is the same in every table. */
+  private record GivenStandIn(String hex) implements NewValue {
+    @Override
+    public Object of(StructField column, byte[] old, int row) {
+      return standIn(column, HexFormat.of().parseHex(hex));
+    }
+  }
+
+  private static final NewValue REDACTED =
+      (column, old, row) -> fitted(RecordShaper.REDACTED, column);
+
   private final Rules rules;
   private final StructType schema;
-  private final Hmac thrownAway;
-
-  private final Map<List<String>, Field> masks;
-  private final FileMask mask;
+  private final NewValue drawnStandIn;
 
   NewValues(Rules rules, StructType schema) {
-    this(rules, schema, List.of(), (field, value, row) -> value);
-  }
-
-  /** Those fields are masked and not erased. */
-  NewValues(Rules rules, StructType schema, Collection<Field> masked, FileMask mask) {
-    this.masks =
-        masked.stream().collect(toMap(field -> field.steps().folded().steps(), field -> field));
-    this.mask = mask;
+    Hmac thrownAway = new Hmac(HexFormat.of().parseHex(rules.secret()));
     this.rules = rules;
     this.schema = schema;
-    this.thrownAway = new Hmac(HexFormat.of().parseHex(rules.secret()));
+    this.drawnStandIn = (column, old, row) -> standIn(column, thrownAway.digest(old));
   }
 
-  /** The changes that a verdict makes to the fields that the table has. Outer fields come first. */
-  List<Change> changes(Verdict verdict) {
-    List<Change> changes = new ArrayList<>();
-    verdict
-        .unlink()
-        .forEach(
-            (field, subject) ->
-                changes.add(
-                    new Change(
-                        field.steps().folded().steps(),
-                        Kind.STAND_IN,
-                        rules.standIns().get(subject))));
-    verdict.erase().stream()
-        .sorted(Comparator.comparing(Field::path))
-        .forEach(
-            field ->
-                DeltaTypes.find(schema, field.steps())
-                    .ifPresent(
-                        column ->
-                            changes.add(
-                                new Change(
-                                    field.steps().folded().steps(), kind(field, column), null))));
+  /** The changes that a verdict makes to the fields that the table has. */
+  List<FieldChange> changes(Verdict verdict) {
+    List<FieldChange> changes = new ArrayList<>();
+    for (Map.Entry<Field, SubjectRef> id : verdict.unlink().entrySet()) {
+      String hex = requireNonNull(rules.standIns().get(id.getValue()));
+      changes.add(new FieldChange(id.getKey(), new GivenStandIn(hex), false));
+    }
+    for (Field field :
+        verdict.erase().stream().sorted(Comparator.comparing(Field::path)).toList()) {
+      DeltaTypes.find(schema, field.steps())
+          .ifPresent(column -> changes.add(new FieldChange(field, erased(field, column), true)));
+    }
     verdict
         .newText()
-        .forEach(
-            (field, text) ->
-                changes.add(new Change(field.steps().folded().steps(), Kind.TEXT, text)));
-    changes.sort(Comparator.comparingInt(change -> change.steps().size()));
+        .forEach((field, text) -> changes.add(new FieldChange(field, new Text(text), false)));
     return changes;
   }
 
-  private Kind kind(Field field, StructField column) {
-    if (masks.containsKey(field.steps().folded().steps())) {
-      return field.isMaskedBy(Masking.Strategy.NULLIFY) ? Kind.NULL : Kind.MASKED;
-    }
+  private @Nullable NewValue erased(Field field, StructField column) {
+
     boolean isText = column.getDataType() instanceof StringType;
     boolean neverNull = rules.neverNull().contains(field) || !column.isNullable();
     return switch (ErasedForm.of(rules.contract(), field, isText, length(column), neverNull)) {
-      case NULL -> Kind.NULL;
-      case REDACTED -> Kind.REDACTED;
-      case STAND_IN -> Kind.STAND_IN;
+      case NULL -> null;
+      case REDACTED -> REDACTED;
+      case STAND_IN -> drawnStandIn;
     };
   }
 
-  /** For a column of one value. Dates and times of every type come as a {@link LocalDate}. */
-  Object of(Change change, StructField column, byte[] old, int row) {
-    if (change.kind() == Kind.TEXT) {
-      return requireNonNull(change.givenBits());
-    }
-    if (change.kind() == Kind.MASKED) {
-      return mask.apply(requireNonNull(masks.get(change.steps())), new String(old, UTF_8), row);
-    }
-    if (change.kind() == Kind.REDACTED) {
-      return fitted(RecordShaper.REDACTED, column);
-    }
-    byte[] bits =
-        change.givenBits() == null
-            ? thrownAway.digest(old)
-            : HexFormat.of().parseHex(change.givenBits());
+  private static Object standIn(StructField column, byte[] bits) {
     DataType type = column.getDataType();
-    Function<FieldType, Object> standIn = like -> requireNonNull(StandIns.of(like, bits));
     if (type instanceof StringType) {
-      return fitted((String) standIn.apply(FieldType.Primitive.STRING), column);
+      return fitted((String) standIn("string", bits), column);
     }
-    if (type instanceof DecimalType decimal) {
-      return StandIns.lowestDecimal(decimal.getPrecision(), decimal.getScale());
-    }
-    return switch (type.toString()) {
+    return type instanceof DecimalType decimal
+        ? StandIns.lowestDecimal(decimal.getPrecision(), decimal.getScale())
+        : standIn(type.toString(), bits);
+  }
+
+  /** The stand-in that random bits give for a Delta type that has no parameters, by its name. */
+  public static Object standIn(String type, byte[] bits) {
+    Function<FieldType, Object> standIn = like -> requireNonNull(StandIns.of(like, bits));
+    return switch (type) {
+      case "string" -> standIn.apply(FieldType.Primitive.STRING);
       case "binary" -> standIn.apply(FieldType.Primitive.BINARY);
       case "boolean" -> false;
       case "byte" -> Integer.valueOf(Byte.MIN_VALUE);

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.lethe.delta.DeltaSnapshot;
-import dev.lethe.delta.TableScan;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Verdict;
 import dev.lethe.table.Cluster;
@@ -14,6 +13,7 @@ import io.delta.kernel.Snapshot;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,19 +36,28 @@ record RewriteTask(
         NewValues.Rules.of(rewrite));
   }
 
-  Function<TableScan.DataFile, FileErasure> erasures(Snapshot snapshot) {
+  Function<Split, FileErasure> erasures(Snapshot snapshot) {
     TableScope scope = table.scope();
     NewValues values = new NewValues(rules, snapshot.getSchema());
-    return file ->
-        new FileErasure(
-            snapshot, scope, file, requireNonNull(matches.get(file.identity())), verdicts, values);
+    return file -> {
+      FileErasure erasure = new FileErasure(snapshot, scope, file);
+      requireNonNull(matches.get(file.identity()))
+          .forEach(
+              (key, rows) -> {
+                Verdict verdict = verdicts.get(key);
+                if (verdict != null && verdict.delete()) {
+                  erasure.delete(IntStream.of(rows));
+                } else if (verdict != null) {
+                  erasure.change(IntStream.of(rows), values.changes(verdict));
+                }
+              });
+      return erasure;
+    };
   }
 
   @Override
   public Function<Split, FileErasure.Written> on(dev.lethe.table.Snapshot snapshot) {
-    return erasures(DeltaSnapshot.kernel(snapshot))
-        .compose(TableScan.DataFile::of)
-        .andThen(FileErasure::run);
+    return erasures(DeltaSnapshot.kernel(snapshot)).andThen(FileErasure::run);
   }
 
   @Override

@@ -5,8 +5,9 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.settings.Place;
 import dev.lethe.table.Compute;
 import dev.lethe.table.Expiry;
+import dev.lethe.table.Rewrite;
+import dev.lethe.table.TableWriter.PlannedRewrite;
 import io.delta.kernel.Snapshot;
-import java.util.List;
 import java.util.Map;
 
 /** The changes to a Delta table that may need Spark. Each lands at a given version, or throws. */
@@ -14,8 +15,10 @@ public interface SparkWrites extends Compute {
   /** Starts Spark, so that no pause is spent on that. */
   void prepare();
 
-  /** In order of preference. The last one takes any table. */
-  List<TableRewriter> rewriters();
+  /**
+   * A {@link DirectRewrite} where that is possible, and otherwise a MERGE. Both give the same rows.
+   */
+  PlannedRewrite plan(MatchedFiles files, Rewrite rewrite);
 
   /** Commits properties directly on a snapshot: with Spark only where nothing else can. */
   void setProperties(LakeTable table, Snapshot on, Map<String, String> properties);

@@ -6,6 +6,8 @@ import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.WriterFeatures;
 import dev.lethe.settings.Place;
 import dev.lethe.table.Cluster;
+import dev.lethe.table.Rewrite;
+import dev.lethe.table.TableWriter.PlannedRewrite;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructType;
 import java.io.IOException;
@@ -18,8 +20,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 class DirectRewriterTest extends RewriterSuite {
   @Override
-  protected TableRewriter rewriter() {
-    return new DirectRewriter(Cluster.NONE);
+  protected PlannedRewrite plan(MatchedFiles files, Rewrite rewrite) {
+    return new DirectRewrite(files, rewrite, Cluster.NONE);
   }
 
   @Test

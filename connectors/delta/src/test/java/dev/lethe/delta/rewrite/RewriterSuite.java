@@ -22,6 +22,7 @@ import dev.lethe.subject.TableScope;
 import dev.lethe.table.CommitConflict;
 import dev.lethe.table.Rewrite;
 import dev.lethe.table.Schema;
+import dev.lethe.table.TableWriter.PlannedRewrite;
 import io.delta.kernel.Snapshot;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -39,7 +40,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What every {@link TableRewriter} must do. Each one's test extends this. */
+/** What every kind of {@link PlannedRewrite} must do. Each one's test extends this. */
 public abstract class RewriterSuite {
   @TempDir Path folder;
   private TableScope scope;
@@ -47,7 +48,7 @@ public abstract class RewriterSuite {
   private RowJudge judge;
   private IdentifierForms terms;
 
-  protected abstract TableRewriter rewriter();
+  protected abstract PlannedRewrite plan(MatchedFiles files, Rewrite rewrite);
 
   private void create(String strategy, boolean unlink) {
     Deployment deployment =
@@ -95,8 +96,11 @@ public abstract class RewriterSuite {
             Set.of(),
             subject -> "ab".repeat(32));
     MatchedFiles matched = new MatchedFiles(table, on, scope, rowsOf(rewrite, on), version -> true);
-    assertThat(rewriter().takes(matched, rewrite)).isTrue();
-    rewriter().erase(matched, rewrite);
+    PlannedRewrite planned = plan(matched, rewrite);
+    if (planned instanceof DirectRewrite direct) {
+      assertThat(direct.isPossible()).isTrue();
+    }
+    planned.commit();
   }
 
   private List<String> rows() {

@@ -7,6 +7,7 @@ import static org.apache.spark.sql.functions.when;
 
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
+import dev.lethe.delta.rewrite.NewValues;
 import dev.lethe.masking.RecordShaper;
 import dev.lethe.subject.ErasedForm;
 import dev.lethe.subject.StandIns;
@@ -14,11 +15,13 @@ import dev.lethe.table.Rewrite;
 import dev.lethe.text.Backticks;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
@@ -28,6 +31,7 @@ import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** The expressions that give erased fields their new values, at any depth, and keep all else. */
 final class ErasedValues {
@@ -144,17 +148,12 @@ final class ErasedValues {
     };
   }
 
-  /** What {@link StandIns} would give, from 64 random hex digits. */
+  /** The stand-in that 64 random hex digits give. */
   private static Column standIn(StructField column, Column random) {
     DataType type = column.dataType();
-    Column text = concat(lit(StandIns.PREFIX), random);
-    Column bits =
-        functions.conv(functions.substring(random, 1, 13), 16, 10).cast(DataTypes.LongType);
-    Column day =
-        functions.date_from_unix_date(
-            bits.mod(StandIns.DAYS).plus(StandIns.FIRST_DAY).cast(DataTypes.IntegerType));
+
     if (type instanceof StringType) {
-      return functions.substring(text, 1, length(column)).cast(type);
+      return functions.substring(drawn("string", random), 1, length(column)).cast(type);
     }
     if (type instanceof DecimalType decimal) {
       return lit(StandIns.lowestDecimal(decimal.precision(), decimal.scale())).cast(type);
@@ -172,20 +171,32 @@ final class ErasedValues {
     }
     Column value =
         switch (type.typeName()) {
-          case "binary" -> text;
-          case "boolean" -> lit(false);
-          case "byte" -> lit(Byte.MIN_VALUE);
-          case "short" -> lit(Short.MIN_VALUE);
-          case "integer" -> bits.mod(StandIns.INTS).plus(Integer.MIN_VALUE);
-          case "long" -> bits.plus(Long.MIN_VALUE);
-          case "float", "double" -> lit(StandIns.REAL);
-          case "date", "timestamp", "timestamp_ntz" -> day;
+          case "binary" -> drawn("string", random);
+          case "boolean",
+              "byte",
+              "short",
+              "integer",
+              "long",
+              "float",
+              "double",
+              "date",
+              "timestamp",
+              "timestamp_ntz" ->
+              drawn(type.typeName(), random);
           case "array" -> functions.array();
           case "map" -> functions.map();
           case "variant" -> functions.parse_json(lit("null"));
           default -> lit(null);
         };
     return value.cast(type);
+  }
+
+  /** As text, which Spark casts to the column's type. */
+  private static Column drawn(String type, Column random) {
+    UDF1<@Nullable String, @Nullable String> standIn =
+        hex ->
+            hex == null ? null : NewValues.standIn(type, HexFormat.of().parseHex(hex)).toString();
+    return functions.udf(standIn, DataTypes.StringType).apply(random);
   }
 
   private static int length(StructField column) {

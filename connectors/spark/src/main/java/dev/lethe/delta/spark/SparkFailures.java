@@ -8,6 +8,8 @@ import org.apache.spark.SparkThrowable;
 
 /** Says why Spark failed, without its messages, which quote the row. */
 final class SparkFailures {
+  private static final String ABOUT_FEATURES =
+      "DELTA_(UNSUPPORTED_FEATURES_FOR_\\w+|INVALID_PROTOCOL_VERSION|FEATURES_PROTOCOL_METADATA_MISMATCH)";
   private static final String DROP_FEATURE =
       "Drop the feature with the engine that set it, or copy the rows to a table without it.";
 
@@ -24,16 +26,9 @@ final class SparkFailures {
 
   // A condition's name holds no data, and nor does the text of those about features.
   private static String describe(Throwable cause) {
-    Optional<SparkThrowable> named =
-        Faults.find(cause, SparkThrowable.class).filter(found -> found.getCondition() != null);
-    if (named
-        .filter(
-            found ->
-                found
-                    .getCondition()
-                    .matches(
-                        "DELTA_(UNSUPPORTED_FEATURES_FOR_\\w+|INVALID_PROTOCOL_VERSION|FEATURES_PROTOCOL_METADATA_MISMATCH)"))
-        .isPresent()) {
+    Optional<SparkThrowable> named = Faults.find(cause, SparkThrowable.class);
+    String condition = named.map(SparkThrowable::getCondition).orElse("");
+    if (condition.matches(ABOUT_FEATURES)) {
       String why =
           String.valueOf(((Throwable) named.orElseThrow()).getMessage())
               .lines()
@@ -47,7 +42,7 @@ final class SparkFailures {
     return Faults.describe(
         new Refusal(
             "Spark could not rewrite the table"
-                + named.map(found -> ", and names the error " + found.getCondition()).orElse("")
+                + (condition.isEmpty() ? "" : ", and names the error " + condition)
                 + ". Check the disk space, the permissions and the table's features",
             cause));
   }
