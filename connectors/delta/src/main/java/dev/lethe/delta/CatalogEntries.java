@@ -3,9 +3,11 @@ package dev.lethe.delta;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.lethe.catalog.UnityCatalog;
 import dev.lethe.contract.Contract;
 import dev.lethe.json.Json;
 import dev.lethe.subject.Deployment;
+import dev.lethe.subject.TableLocator;
 import dev.lethe.table.TableMarks;
 import dev.lethe.text.Backticks;
 import dev.lethe.text.CatalogName;
@@ -23,32 +25,19 @@ import java.util.stream.IntStream;
 public final class CatalogEntries {
   private CatalogEntries() {}
 
-  /** The name under which a table of ours should be in the catalog and is not, if there is one. */
-  private static Optional<CatalogName> lacking(
-      Deployment deployment, Contract contract, Snapshot snapshot) {
-
-    return deployment
-        .locator()
-        .catalog()
-        .filter(catalog -> isOurs(snapshot))
-        .flatMap(
-            catalog ->
-                deployment.locator().nameOf(contract).filter(name -> catalog.find(name).isEmpty()));
-  }
-
+  /** Does nothing for another program's table, or one that the catalog has. */
   public static void register(Deployment deployment, Contract contract, LakeTable table) {
     Snapshot snapshot = table.require();
-    if (isOurs(snapshot)) {
-      deployment.locator().requireOwnName(contract);
+    if (TableMarks.of(DeltaSnapshot.of(snapshot)).map(TableMarks::adopted).orElse(true)) {
+      return;
     }
-    lacking(deployment, contract, snapshot)
-        .ifPresent(
-            name ->
-                deployment
-                    .locator()
-                    .catalog()
-                    .orElseThrow()
-                    .register(name, table.folder(), columns(snapshot)));
+    TableLocator locator = deployment.locator();
+    locator.requireOwnName(contract);
+    Optional<UnityCatalog> catalog = locator.catalog();
+    Optional<CatalogName> name = catalog.flatMap(any -> locator.nameOf(contract));
+    if (name.isPresent() && catalog.orElseThrow().find(name.get()).isEmpty()) {
+      catalog.orElseThrow().register(name.get(), table.folder(), columns(snapshot));
+    }
   }
 
   private static List<Map<String, Object>> columns(Snapshot snapshot) {
@@ -107,9 +96,5 @@ public final class CatalogEntries {
               .collect(joining(",", "struct<", ">"));
       default -> type.asText();
     };
-  }
-
-  private static boolean isOurs(Snapshot snapshot) {
-    return TableMarks.of(DeltaSnapshot.of(snapshot)).filter(marks -> !marks.adopted()).isPresent();
   }
 }

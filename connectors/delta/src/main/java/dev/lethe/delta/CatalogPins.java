@@ -30,30 +30,24 @@ public final class CatalogPins {
    */
   public static Place folder(Deployment deployment, Contract contract) {
     Place folder = deployment.folder(contract);
-    if (deployment.locator().goesByCatalogName(contract)) {
-      pinned(deployment, contract)
-          .filter(
-              old ->
-                  !old.equals(folder)
-                      && !LakeFolders.ofContracts(deployment).contains(old)
-                      && hasTable(old))
-          .ifPresent(
-              old -> {
-                throw contract
-                    .location()
-                    .mistake(
-                        (deployment.locator().entry(contract).isEmpty()
-                                ? "the catalog has no table "
-                                : "the catalog has another folder for ")
-                            + TableLocator.nameIn(contract).orElseThrow()
-                            + ", and its table is still in "
-                            + old
-                            + ". If it was renamed, give the contract its new name. If it was"
-                            + " replaced, give the old folder a contract of its own, or delete it."
-                            + " Then restart the apps.");
-              });
+    Place old =
+        deployment.locator().goesByCatalogName(contract)
+            ? pinned(deployment, contract).orElse(folder)
+            : folder;
+    if (old.equals(folder) || LakeFolders.ofContracts(deployment).contains(old) || !hasTable(old)) {
+      return folder;
     }
-    return folder;
+    throw contract
+        .location()
+        .mistake(
+            (deployment.locator().entry(contract).isEmpty()
+                    ? "the catalog has no table "
+                    : "the catalog has another folder for ")
+                + TableLocator.nameIn(contract).orElseThrow()
+                + ", and its table is still in "
+                + old
+                + ". If it was renamed, give the contract its new name. If it was replaced, give"
+                + " the old folder a contract of its own, or delete it. Then restart the apps.");
   }
 
   public static void pinAll(Deployment deployment) {
@@ -63,9 +57,8 @@ public final class CatalogPins {
         if (deployment.locator().goesByCatalogName(contract)) {
           Place folder = folder(deployment, contract);
           if (!pinned(deployment, contract).equals(Optional.of(folder)) && hasTable(folder)) {
-            Store.of(file(deployment, contract))
-                .replace(
-                    file(deployment, contract), Json.write(new Pin(FORMAT, folder.toString())));
+            Place file = file(deployment, contract);
+            Store.of(file).replace(file, Json.write(new Pin(FORMAT, folder.toString())));
           }
         }
       } catch (Mistake refused) {
@@ -90,24 +83,17 @@ public final class CatalogPins {
 
   private static Optional<Place> pinned(Deployment deployment, Contract contract) {
     Place file = file(deployment, contract);
-    return Store.of(file)
-        .read(file)
-        .map(
-            text -> {
-              Pin pin = Json.read(text, Pin.class, file.toString());
-              if (pin.format() != FORMAT) {
-                throw new Refusal(file + " was written by a later release. Upgrade Lethe.");
-              }
-              return deployment.settings().lake().parse(pin.folder(), contract.location());
-            });
+    Optional<Pin> pin =
+        Store.of(file).read(file).map(text -> Json.read(text, Pin.class, file.toString()));
+    if (pin.isPresent() && pin.get().format() != FORMAT) {
+      throw new Refusal(file + " was written by a later release. Upgrade Lethe.");
+    }
+    return pin.map(
+        found -> deployment.settings().lake().parse(found.folder(), contract.location()));
   }
 
   private static Place file(Deployment deployment, Contract contract) {
-    return deployment
-        .settings()
-        .lake()
-        .resolve("_lethe/catalog")
-        .resolve(contract.table() + ".json");
+    return deployment.settings().lake().resolve("_lethe/catalog/" + contract.table() + ".json");
   }
 
   private static boolean hasTable(Place folder) {

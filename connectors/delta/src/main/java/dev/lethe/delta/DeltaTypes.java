@@ -63,7 +63,7 @@ public final class DeltaTypes {
     };
   }
 
-  static List<Column> columns(List<StructField> fields) {
+  public static List<Column> columns(List<StructField> fields) {
     return fields.stream()
         .map(field -> new Column(field.getName(), neutral(field.getDataType()), field.isNullable()))
         .toList();

@@ -12,6 +12,7 @@ import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.StructField;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -23,10 +24,10 @@ import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.ObjIntConsumer;
-import java.util.stream.IntStream;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnReader;
+import org.apache.parquet.column.page.PageReader;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.schema.MessageType;
@@ -34,34 +35,43 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A data file, read and rewritten one flat column at a time, with no object for each value. Columns
- * are named in lower case. Ask {@link #reads} first: what this cannot read, {@link TableScan} can.
+ * are named in any letter case. Ask {@link #reads} first: what this cannot read, {@link TableScan}
+ * can.
  */
 public final class FlatFile implements AutoCloseable, KeyFilter.Statistics {
   private static final int ROWS_AT_ONCE = 100_000;
 
+  /** A row group that has rows: those of the file from {@code first} up to {@code end}. */
+  private record Group(int index, int first, int end) {}
+
   private final Snapshot snapshot;
   private final ParquetFileReader reader;
   private final MessageType schema;
+  private final List<Group> groups = new ArrayList<>();
 
   private FlatFile(Snapshot snapshot, Place file) throws IOException {
     this.snapshot = snapshot;
     this.reader = ParquetFiles.open(file);
     this.schema = reader.getFileMetaData().getSchema();
+    int first = 0;
+    for (int index = 0; index < reader.getRowGroups().size(); index++) {
+      int end = first + Math.toIntExact(reader.getRowGroups().get(index).getRowCount());
+      if (end > first) {
+        groups.add(new Group(index, first, end));
+      }
+      first = end;
+    }
   }
 
   /** Whether the file's rows and columns are the table's, with nothing laid over them. */
   public static boolean suits(Snapshot snapshot, TableScan.DataFile file) {
-    return !file.hasDeletionVector()
-        && snapshot
-            .getTableProperties()
-            .getOrDefault("delta.columnMapping.mode", "none")
-            .equals("none");
+    return !file.hasDeletionVector() && !WriterFeatures.mapsColumns(snapshot);
   }
 
   public static FlatFile open(Snapshot snapshot, TableScan.DataFile file) {
     try {
-      return Uncheck.get(() -> new FlatFile(snapshot, file.path()));
-    } catch (RuntimeException failure) {
+      return new FlatFile(snapshot, file.path());
+    } catch (IOException | RuntimeException failure) {
       throw TableFaults.ofFile(Kernel.folder(snapshot), file.path(), failure);
     }
   }
@@ -122,25 +132,14 @@ public final class FlatFile implements AutoCloseable, KeyFilter.Statistics {
    * once.
    */
   public void select(String name, KeyFilter.TextTest test, boolean nulls, BitSet into) {
-    visitUnlessNoneCanPass(
-        name,
-        test,
-        nulls,
+    TextPages.Visitor visitor =
         (row, text, start, length) -> {
           if (text == null ? nulls : test.passes(text, start, length)) {
             into.set(row);
           }
-        });
-  }
-
-  /**
-   * Visits a column, but for the row groups whose dictionary shows that no value passes the test.
-   */
-  private void visitUnlessNoneCanPass(
-      String name, KeyFilter.TextTest test, boolean nulls, TextPages.Visitor visitor) {
+        };
     FlatColumn column = column(name).orElseThrow();
-    int first = 0;
-    for (int group : groups()) {
+    for (Group group : groups) {
       ColumnChunkMetaData chunk = chunk(group, column);
       boolean onlyDictionary =
           chunk.getEncodingStats() != null
@@ -148,23 +147,23 @@ public final class FlatFile implements AutoCloseable, KeyFilter.Statistics {
               && !chunk.getEncodingStats().hasNonDictionaryEncodedPages()
               && (!nulls
                   || (chunk.getStatistics() != null && chunk.getStatistics().getNumNulls() == 0));
+      // A dictionary can show that no value of its row group passes.
       if (!onlyDictionary
           || textPages(group, column).filter(pages -> !pages.anyEntry(test)).isEmpty()) {
-        visit(group, column, first, null, visitor);
+        visit(group, column, null, visitor);
       }
-      first += rows(group);
     }
   }
 
   private void visit(
-      int group, FlatColumn column, int first, @Nullable BitSet wanted, TextPages.Visitor visitor) {
+      Group group, FlatColumn column, @Nullable BitSet wanted, TextPages.Visitor visitor) {
     Optional<TextPages> pages = textPages(group, column);
     if (pages.isPresent()) {
-      Uncheck.run(() -> pages.get().visit(first, wanted, visitor));
+      Uncheck.run(() -> pages.get().visit(group.first(), wanted, visitor));
       return;
     }
     ColumnReader in = values(group, column);
-    for (int row = first, end = first + rows(group); row < end; row++, in.consume()) {
+    for (int row = group.first(); row < group.end(); row++, in.consume()) {
       if (FlatColumn.isNull(in)) {
         visitor.visit(row, null, 0, 0);
       } else {
@@ -174,32 +173,26 @@ public final class FlatFile implements AutoCloseable, KeyFilter.Statistics {
     }
   }
 
-  private Optional<TextPages> textPages(int group, FlatColumn column) {
+  private Optional<TextPages> textPages(Group group, FlatColumn column) {
     return column.isText() ? pages(group, column) : Optional.empty();
   }
 
-  private Optional<TextPages> pages(int group, FlatColumn column) {
+  private Optional<TextPages> pages(Group group, FlatColumn column) {
     if ((!column.isText() && column.width() == 0) || !TextPages.reads(chunk(group, column))) {
       return Optional.empty();
     }
     MessageType alone = alone(column);
     reader.setRequestedSchema(alone);
     ColumnDescriptor stored = alone.getColumns().get(0);
+    PageReader pages = Uncheck.get(() -> reader.readRowGroup(group.index())).getPageReader(stored);
     return Optional.of(
         Uncheck.get(
-            () ->
-                new TextPages(
-                    reader.readRowGroup(group).getPageReader(stored),
-                    stored.getMaxDefinitionLevel() > 0,
-                    column.width())));
+            () -> new TextPages(pages, stored.getMaxDefinitionLevel() > 0, column.width())));
   }
 
-  private ColumnChunkMetaData chunk(int group, FlatColumn column) {
-    return reader.getRowGroups().get(group).getColumns().stream()
-        .filter(
-            chunk ->
-                chunk.getPath().size() == 1
-                    && chunk.getPath().toArray()[0].equals(column.parquet().getName()))
+  private ColumnChunkMetaData chunk(Group group, FlatColumn column) {
+    return reader.getRowGroups().get(group.index()).getColumns().stream()
+        .filter(chunk -> chunk.getPath().toList().equals(List.of(column.parquet().getName())))
         .findFirst()
         .orElseThrow();
   }
@@ -215,9 +208,9 @@ public final class FlatFile implements AutoCloseable, KeyFilter.Statistics {
       ObjIntConsumer<Map<String, @Nullable Object>> action) {
     List<FlatColumn> columns =
         names.stream().flatMap(name -> column(name).stream()).distinct().toList();
-    int first = 0;
-    for (int group : groups()) {
-      int[] numbers = wanted.get(first, first + rows(group)).stream().toArray();
+    for (Group group : groups) {
+      int first = group.first();
+      int[] numbers = wanted.get(first, group.end()).stream().toArray();
       // So many rows at a time, since a bulk erasure wants most of them.
       for (int from = 0; from < numbers.length; from += ROWS_AT_ONCE) {
         SortedMap<Integer, Map<String, @Nullable Object>> rows = new TreeMap<>();
@@ -227,18 +220,16 @@ public final class FlatFile implements AutoCloseable, KeyFilter.Statistics {
           some.set(first + numbers[i]);
         }
         for (FlatColumn column : columns) {
-          read(group, column, first, some, rows);
+          read(group, column, some, rows);
         }
         rows.forEach((number, row) -> action.accept(row, number));
       }
-      first += rows(group);
     }
   }
 
   private void read(
-      int group,
+      Group group,
       FlatColumn column,
-      int first,
       BitSet wanted,
       SortedMap<Integer, Map<String, @Nullable Object>> rows) {
     String name = column.parquet().getName().toLowerCase(Locale.ROOT);
@@ -246,7 +237,6 @@ public final class FlatFile implements AutoCloseable, KeyFilter.Statistics {
       visit(
           group,
           column,
-          first,
           wanted,
           (row, text, start, length) -> {
             if (wanted.get(row)) {
@@ -257,7 +247,7 @@ public final class FlatFile implements AutoCloseable, KeyFilter.Statistics {
       return;
     }
     ColumnReader in = values(group, column);
-    int at = first;
+    int at = group.first();
     for (Map.Entry<Integer, Map<String, @Nullable Object>> row : rows.entrySet()) {
       skip(in, row.getKey() - at);
       row.getValue().put(name, column.read(in));
@@ -266,27 +256,25 @@ public final class FlatFile implements AutoCloseable, KeyFilter.Statistics {
   }
 
   void copy(FlatColumn column, BitSet wanted, ColumnEncoder out) {
-    int first = 0;
-    for (int group : groups()) {
-      if (!wanted.get(first, first + rows(group)).isEmpty()) {
-        copy(group, column, first, wanted, out);
+    for (Group group : groups) {
+      if (!wanted.get(group.first(), group.end()).isEmpty()) {
+        copy(group, column, wanted, out);
       }
-      first += rows(group);
     }
   }
 
-  private void copy(int group, FlatColumn column, int first, BitSet wanted, ColumnEncoder out) {
+  private void copy(Group group, FlatColumn column, BitSet wanted, ColumnEncoder out) {
     Optional<TextPages> pages = pages(group, column);
     if (pages.isPresent()) {
-      Uncheck.run(() -> pages.get().copy(first, wanted, out));
+      Uncheck.run(() -> pages.get().copy(group.first(), wanted, out));
       return;
     }
     ColumnReader in = values(group, column);
-    int at = first;
-    for (int row : wanted.get(first, first + rows(group)).stream().toArray()) {
-      skip(in, first + row - at);
+    int at = 0;
+    for (int row : wanted.get(group.first(), group.end()).stream().toArray()) {
+      skip(in, row - at);
       column.copy(in, out);
-      at = first + row;
+      at = row;
     }
   }
 
@@ -299,21 +287,11 @@ public final class FlatFile implements AutoCloseable, KeyFilter.Statistics {
     }
   }
 
-  private List<Integer> groups() {
-    return IntStream.range(0, reader.getRowGroups().size())
-        .filter(group -> rows(group) > 0)
-        .boxed()
-        .toList();
-  }
-
-  private int rows(int group) {
-    return Math.toIntExact(reader.getRowGroups().get(group).getRowCount());
-  }
-
-  private ColumnReader values(int group, FlatColumn column) {
+  private ColumnReader values(Group group, FlatColumn column) {
     MessageType alone = alone(column);
     reader.setRequestedSchema(alone);
-    return ParquetFiles.column(reader, Uncheck.get(() -> reader.readRowGroup(group)), alone);
+    return ParquetFiles.column(
+        reader, Uncheck.get(() -> reader.readRowGroup(group.index())), alone);
   }
 
   @Override

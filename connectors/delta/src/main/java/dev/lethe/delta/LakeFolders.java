@@ -6,6 +6,7 @@ import dev.lethe.settings.Place;
 import dev.lethe.store.Listing;
 import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
+import dev.lethe.table.TableFolders;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -14,15 +15,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/**
- * The Delta tables under a lake, with a contract or without, and the folders that cannot be listed.
- */
-public record LakeFolders(List<Place> tables, List<Place> unlisted) {
+/** Walks a lake for its Delta tables, with a contract or without. */
+public final class LakeFolders {
   private static final int DEEPEST = 64;
 
-  public static LakeFolders under(Place lake) {
-    LakeFolders found = new LakeFolders(new ArrayList<>(), new ArrayList<>());
-    found.collect(lake, lake, new HashSet<>(Set.of(Listing.real(lake))));
+  private LakeFolders() {}
+
+  public static TableFolders under(Place lake) {
+    TableFolders found = new TableFolders(new ArrayList<>(), new ArrayList<>());
+    collect(lake, lake, new HashSet<>(Set.of(Listing.real(lake))), found);
     return found;
   }
 
@@ -33,14 +34,14 @@ public record LakeFolders(List<Place> tables, List<Place> unlisted) {
         .collect(toSet());
   }
 
-  private void collect(Place lake, Place folder, Set<Place> linked) {
+  private static void collect(Place lake, Place folder, Set<Place> linked, TableFolders found) {
     List<Store.Item> children;
     try {
       children = Store.of(folder).list(folder);
     } catch (UncheckedIOException failure) {
       // Only root may list the one that a volume has from the start.
       if (!folder.name().equals("lost+found")) {
-        unlisted.add(folder);
+        found.unlisted().add(folder);
       }
       return;
     }
@@ -48,7 +49,7 @@ public record LakeFolders(List<Place> tables, List<Place> unlisted) {
         children.stream().filter(item -> item.kind() != Store.Kind.FILE).toList();
     boolean isTable = folders.stream().anyMatch(item -> item.place().name().equals("_delta_log"));
     if (isTable) {
-      tables.add(folder);
+      found.tables().add(folder);
     }
     for (Store.Item item : folders) {
       Place child = item.place();
@@ -62,9 +63,9 @@ public record LakeFolders(List<Place> tables, List<Place> unlisted) {
       if (child.path().getNameCount() - lake.path().getNameCount() > DEEPEST
           || (item.kind() == Store.Kind.LINK && !Files.exists(child.path()))) {
         // The link may lead to a volume that this host has not mounted.
-        unlisted.add(child);
+        found.unlisted().add(child);
       } else {
-        collect(lake, child, linked);
+        collect(lake, child, linked, found);
       }
     }
   }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
+import dev.lethe.table.OldData;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.internal.actions.Metadata;
 import io.delta.kernel.internal.util.VectorUtils;
@@ -13,17 +14,9 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 
 /** Reads Parquet files in a table's folder without the log, which alone knows their partitions. */
 public final class LooseFiles {
-  /**
-   * A file, and the snapshot through which to read it.
-   *
-   * @param has whether the file, or the name of its folder, gives the values of a top-level column
-   */
-  public record Opened(
-      Snapshot view, TableScan.DataFile file, boolean hasOtherColumns, Predicate<String> has) {}
 
   private final Snapshot snapshot;
   private final Map<List<String>, Snapshot> views = new HashMap<>();
@@ -34,15 +27,15 @@ public final class LooseFiles {
   }
 
   /** Throws for a file that is not whole Parquet. */
-  public Opened open(Store.Item item) {
+  public OldData.LooseFile open(Store.Item item) {
     StoredColumns columns = new StoredColumns(snapshot, item.place());
     // Some writers store a partition column in the file too, and that value is the one that counts.
     List<String> notStored =
         snapshot.getPartitionColumnNames().stream().filter(name -> !columns.has(name)).toList();
     Snapshot view = views.computeIfAbsent(notStored, this::partitionedBy);
     Map<String, String> inPath = inPath(notStored, item.place());
-    return new Opened(
-        view,
+    return new OldData.LooseFile(
+        DeltaSnapshot.of(view),
         TableScan.unlisted(view, item, inPath),
         columns.hasOthers(),
         name -> columns.has(name) || inPath.keySet().stream().anyMatch(name::equalsIgnoreCase));
@@ -69,13 +62,11 @@ public final class LooseFiles {
     Map<String, String> values = new HashMap<>();
     for (Path folder : file.parent().path()) {
       String[] pair = folder.toString().split("=", 2);
-      columns.stream()
-          .filter(column -> pair.length == 2 && decoded(pair[0]).equalsIgnoreCase(column))
-          .forEach(
-              column ->
-                  values.put(
-                      column,
-                      pair[1].equals("__HIVE_DEFAULT_PARTITION__") ? "" : decoded(pair[1])));
+      for (String column : columns) {
+        if (pair.length == 2 && decoded(pair[0]).equalsIgnoreCase(column)) {
+          values.put(column, pair[1].equals("__HIVE_DEFAULT_PARTITION__") ? "" : decoded(pair[1]));
+        }
+      }
     }
     return values;
   }

@@ -27,6 +27,12 @@ import java.util.stream.Collectors;
  * catalog.
  */
 public final class OtherTables {
+  private static final String UNLISTED =
+      "The folder cannot be listed. Check its permissions, that a symbolic link leads somewhere,"
+          + " and that it is at most 64 levels deep.";
+  private static final String WITHHELD =
+      "The catalog does not say where it lies. Let the owner of catalog.token read it.";
+
   private OtherTables() {}
 
   public static Discovery of(Deployment deployment) {
@@ -41,20 +47,15 @@ public final class OtherTables {
         .catalog()
         .ifPresent(catalog -> addListed(found, catalog, deployment.settings().file(), seen));
     addDenied(found, deployment);
-    LakeFolders under = LakeFolders.under(lake);
-    under.tables().stream()
-        .filter(folder -> seen.add(Listing.real(folder)))
-        .forEach(folder -> found.tables().put(folder, TableFolders.nameOf(lake, folder)));
+    TableFolders under = LakeFolders.under(lake);
+    for (Place folder : under.tables()) {
+      if (seen.add(Listing.real(folder))) {
+        found.tables().put(folder, TableFolders.nameOf(lake, folder));
+      }
+    }
     under
         .unlisted()
-        .forEach(
-            folder ->
-                found
-                    .unlisted()
-                    .put(
-                        TableFolders.nameOf(lake, folder) + "/",
-                        "The folder cannot be listed. Check its permissions, that a symbolic link"
-                            + " leads somewhere, and that it is at most 64 levels deep."));
+        .forEach(folder -> found.unlisted().put(TableFolders.nameOf(lake, folder) + "/", UNLISTED));
     return found;
   }
 
@@ -88,11 +89,7 @@ public final class OtherTables {
       if (table.isDelta()) {
         add(found, catalog, table, settings, seen);
       } else if (table.isWithheld()) {
-        found
-            .unlisted()
-            .put(
-                table.name().toString(),
-                "The catalog does not say where it lies. Let the owner of catalog.token read it.");
+        found.unlisted().put(table.name().toString(), WITHHELD);
       } else {
         found.otherFormats().add(table.name().toString());
       }

@@ -88,11 +88,10 @@ public final class TableDefinition {
     List<String> partitionBy =
         contract.partitionBy().stream().flatMap(name -> partitionColumn(name).stream()).toList();
     List<String> statistics = statistics(partitionBy);
-    Map<String, String> properties =
-        properties(
-            new TableMarks(
-                TableMarks.FORMAT, tokenKey, maskings(), statistics, List.of(), false, null, null),
-            statistics);
+    TableMarks marks =
+        new TableMarks(
+            TableMarks.FORMAT, tokenKey, maskings(), statistics, List.of(), false, null, null);
+    Map<String, String> properties = properties(marks, statistics);
     // Both would keep copies of rows where a query no longer shows them.
     properties.put("delta.enableDeletionVectors", "false");
     properties.put("delta.enableChangeDataFeed", "false");
@@ -117,23 +116,14 @@ public final class TableDefinition {
   /** The same for a stream, which knows where each partition of its masked topic ends. */
   public void fit(Supplier<Map<Integer, Long>> maskedEnds) {
     createIfMissing();
+    TableMarks unmarked =
+        new TableMarks(
+            TableMarks.FORMAT, tokenKey, Map.of(), List.of(), List.of(), true, null, null);
     while (true) {
       Snapshot snapshot = table.require();
       StructType schema = fittedSchema(snapshot);
       List<String> statistics = statistics(snapshot.getPartitionColumnNames());
-      TableMarks old =
-          TableMarks.of(DeltaSnapshot.of(snapshot))
-              .orElseGet(
-                  () ->
-                      new TableMarks(
-                          TableMarks.FORMAT,
-                          tokenKey,
-                          Map.of(),
-                          List.of(),
-                          List.of(),
-                          true,
-                          null,
-                          null));
+      TableMarks old = TableMarks.of(DeltaSnapshot.of(snapshot)).orElse(unmarked);
       List<String> ever =
           Stream.concat(old.statistics().stream(), statistics.stream()).distinct().toList();
       TableMarks marks =
@@ -270,16 +260,10 @@ public final class TableDefinition {
 
   private Map<String, String> maskings() {
     Map<String, String> maskings = new TreeMap<>();
-    contract
-        .visibleFields()
-        .forEach(
-            field ->
-                maskings.put(
-                    field.path(),
-                    field
-                        .masking()
-                        .map(masking -> Words.of(masking.strategy()))
-                        .orElse(TableMarks.UNMASKED)));
+    for (Field field : contract.visibleFields().toList()) {
+      Optional<String> strategy = field.masking().map(Masking::strategy).map(Words::of);
+      maskings.put(field.path(), strategy.orElse(TableMarks.UNMASKED));
+    }
     mapsWithHashedKeys()
         .forEach(map -> maskings.put(keyOf(map).path(), Words.of(Masking.Strategy.HASH)));
     return maskings;

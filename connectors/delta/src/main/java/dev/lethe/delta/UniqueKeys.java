@@ -13,11 +13,12 @@ import dev.lethe.subject.StandIns;
 import dev.lethe.text.Words;
 import io.delta.kernel.Snapshot;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Refuses to upsert into a table in which one key has several rows. */
 public final class UniqueKeys {
@@ -26,36 +27,23 @@ public final class UniqueKeys {
   public static void require(Contract contract, Snapshot snapshot) {
     List<String> names =
         contract.keyFields().stream().map(field -> field.name().toLowerCase(Locale.ROOT)).toList();
-    boolean hasSpellings =
-        !new KeySpelling(contract).fields().isEmpty()
-            && snapshot.getSchema().fieldNames().contains(ChangeColumns.POSITION);
-    TableScan scan =
-        new TableScan(
-            snapshot,
-            hasSpellings
-                ? Stream.concat(names.stream(), Stream.of(ChangeColumns.POSITION)).toList()
-                : names);
+    List<String> columns = new ArrayList<>(names);
+    if (!new KeySpelling(contract).fields().isEmpty()) {
+      columns.add(ChangeColumns.POSITION);
+    }
     // Eight bytes a row, so that a large table's keys fit in memory.
     Hmac digests = new Hmac(Hmac.randomSecret());
     LongStream.Builder keys = LongStream.builder();
-    for (TableScan.DataFile file : TableScan.files(snapshot)) {
-      scan.read(
-          file,
-          row -> {
-            List<Object> key =
-                names.stream()
-                    .map(row::get)
-                    .filter(
-                        value ->
-                            value != null
-                                && !(value instanceof String && StandIns.mayBeErased(value)))
-                    .toList();
-            if (key.size() == names.size()) {
-              String text = Json.write(key) + ChangeStamp.of(row).get(ChangeStamp.Tag.SPELLING);
-              keys.add(ByteBuffer.wrap(digests.digest(text.getBytes(UTF_8))).getLong());
-            }
-          });
-    }
+    DeltaSnapshot.of(snapshot)
+        .forEachRow(
+            columns,
+            row -> {
+              List<Object> key = names.stream().map(row::get).filter(UniqueKeys::canMatch).toList();
+              if (key.size() == names.size()) {
+                String text = Json.write(key) + ChangeStamp.of(row).get(ChangeStamp.Tag.SPELLING);
+                keys.add(ByteBuffer.wrap(digests.digest(text.getBytes(UTF_8))).getLong());
+              }
+            });
     long[] sorted = keys.build().sorted().toArray();
     long repeats =
         IntStream.range(1, sorted.length).filter(i -> sorted[i] == sorted[i - 1]).count();
@@ -69,5 +57,9 @@ public final class UniqueKeys {
               + "), so an upsert could not tell which to replace. Keep one row for each key;"
               + " 'Repeated keys' in docs/tables.md has the statement.");
     }
+  }
+
+  private static boolean canMatch(@Nullable Object value) {
+    return value != null && !(value instanceof String && StandIns.mayBeErased(value));
   }
 }

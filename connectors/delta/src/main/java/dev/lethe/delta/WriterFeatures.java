@@ -45,6 +45,13 @@ public final class WriterFeatures {
     return "true".equalsIgnoreCase(snapshot.getTableProperties().get(property));
   }
 
+  public static boolean mapsColumns(Snapshot snapshot) {
+    return !snapshot
+        .getTableProperties()
+        .getOrDefault("delta.columnMapping.mode", "none")
+        .equals("none");
+  }
+
   public static boolean isClustered(Snapshot snapshot) {
     return snapshot.getProtocol().getWriterFeatures().contains("clustering");
   }
@@ -70,26 +77,19 @@ public final class WriterFeatures {
     // Without column mapping these names are not the files', and Kernel would still answer with
     // them.
     boolean hasLeftoverNames =
-        snapshot
-                .getTableProperties()
-                .getOrDefault("delta.columnMapping.mode", "none")
-                .equals("none")
-            && snapshot.getSchema().fields().stream()
-                .flatMap(WriterFeatures::withMembers)
+        !mapsColumns(snapshot)
+            && allColumns(snapshot)
                 .anyMatch(
                     column -> !ColumnMapping.getPhysicalName(column).equals(column.getName()));
-    return allowProperties(snapshot)
-        && !wantsMoreFiles
-        && !hasLeftoverNames
-        && changed.stream()
-            .noneMatch(
-                column ->
-                    mentions(expressions, column.getName())
-                        || clustering.contains(
-                            "["
-                                + Json.write(ColumnMapping.getPhysicalName(column))
-                                    .toLowerCase(Locale.ROOT))
-                        || withMembers(column).anyMatch(WriterFeatures::isComputed));
+    for (StructField column : changed) {
+      String physical = Json.write(ColumnMapping.getPhysicalName(column)).toLowerCase(Locale.ROOT);
+      if (mentions(expressions, column.getName())
+          || clustering.contains("[" + physical)
+          || withMembers(column).anyMatch(WriterFeatures::isComputed)) {
+        return false;
+      }
+    }
+    return allowProperties(snapshot) && !wantsMoreFiles && !hasLeftoverNames;
   }
 
   // Only an engine can evaluate SQL. A name that may be spelt with escapes counts as mentioned.
@@ -106,8 +106,7 @@ public final class WriterFeatures {
                     property.getKey().toLowerCase(Locale.ROOT).startsWith("delta.constraints."))
             .map(Map.Entry::getValue);
     Stream<Object> ofColumns =
-        snapshot.getSchema().fields().stream()
-            .flatMap(WriterFeatures::withMembers)
+        allColumns(snapshot)
             .flatMap(
                 column ->
                     Stream.of("delta.invariants", "delta.generationExpression")
@@ -118,6 +117,10 @@ public final class WriterFeatures {
   private static boolean isComputed(StructField column) {
     return column.getMetadata().contains("delta.generationExpression")
         || column.getMetadata().contains("delta.identity.start");
+  }
+
+  private static Stream<StructField> allColumns(Snapshot snapshot) {
+    return snapshot.getSchema().fields().stream().flatMap(WriterFeatures::withMembers);
   }
 
   private static Stream<StructField> withMembers(StructField column) {

@@ -79,10 +79,9 @@ final class AvroRows implements FileFormat {
   private static Object typed(Schema schema, Object datum) {
     if (datum instanceof GenericRecord record) {
       Map<String, @Nullable Object> fields = new LinkedHashMap<>();
-      schema
-          .getFields()
-          .forEach(
-              field -> fields.put(field.name(), plain(field.schema(), record.get(field.pos()))));
+      for (Schema.Field field : schema.getFields()) {
+        fields.put(field.name(), plain(field.schema(), record.get(field.pos())));
+      }
       return fields;
     }
     if (datum instanceof Map<?, ?> map) {
@@ -123,16 +122,10 @@ final class AvroRows implements FileFormat {
     }
     Schema schema = branch(declared, datum);
     if (datum instanceof GenericRecord record) {
-      schema
-          .getFields()
-          .forEach(
-              field ->
-                  record.put(
-                      field.pos(),
-                      edited(
-                          field.schema(),
-                          record.get(field.pos()),
-                          now instanceof Map<?, ?> fields ? fields.get(field.name()) : null)));
+      for (Schema.Field field : schema.getFields()) {
+        Object member = now instanceof Map<?, ?> fields ? fields.get(field.name()) : null;
+        record.put(field.pos(), edited(field.schema(), record.get(field.pos()), member));
+      }
       return record;
     }
     if (datum instanceof Map<?, ?> map && now instanceof Map<?, ?> entries) {

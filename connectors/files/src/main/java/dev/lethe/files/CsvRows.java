@@ -44,12 +44,14 @@ final class CsvRows implements FileFormat {
     private final Splices splices = new Splices();
     private final CsvFile.Layout layout;
     private final RecordEditor editor;
+    private final CSVFormat format;
     private LongConsumer waitsForEnd = end -> {};
     private int cellsBefore;
 
     Rows(CsvFile.Layout layout, RecordEditor editor) {
       this.layout = layout;
       this.editor = editor;
+      this.format = CSVFormat.RFC4180.builder().setDelimiter(layout.delimiter()).get();
     }
 
     /** Where a row ends is known only when the next begins. */
@@ -89,17 +91,9 @@ final class CsvRows implements FileFormat {
         }
         Edit edit = editor.edit(record);
         if (edit != Edit.KEEP) {
-          String text =
-              edit == Edit.DELETE
-                  ? null
-                  : CSVFormat.RFC4180
-                      .builder()
-                      .setDelimiter(layout.delimiter())
-                      .get()
-                      .format(
-                          IntStream.range(0, cells.size())
-                              .mapToObj(i -> record.get(name(i)))
-                              .toArray());
+          Object[] edited =
+              IntStream.range(0, cells.size()).mapToObj(i -> record.get(name(i))).toArray();
+          String text = edit == Edit.DELETE ? null : format.format(edited);
           waitsForEnd = end -> splices.add(position, end, text);
         }
       }

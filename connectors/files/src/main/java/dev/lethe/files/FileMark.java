@@ -1,5 +1,7 @@
 package dev.lethe.files;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
@@ -54,5 +56,10 @@ record FileMark(String name, long inode, long end, long checksum) {
     try (InputStream bytes = Channels.newInputStream(FileChannel.open(file).position(from))) {
       return bytes.readNBytes(most);
     }
+  }
+
+  /** The same, with one character for each byte. */
+  static String text(Path file, long from, int most) throws IOException {
+    return new String(read(file, from, most), ISO_8859_1);
   }
 }

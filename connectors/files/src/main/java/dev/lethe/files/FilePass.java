@@ -1,7 +1,5 @@
 package dev.lethe.files;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Limits;
 import dev.lethe.fault.Refusal;
@@ -33,7 +31,7 @@ final class FilePass {
   /** Throws a {@link Refusal} for a file that cannot be read to its end. It names no file. */
   void run(Path in, @Nullable Path out, RecordEditor editor) {
     try {
-      if (start(in).startsWith(GZIP)) {
+      if (FileMark.text(in, 0, 2).equals(GZIP)) {
         gzipped(in, out, editor);
       } else {
         plain(in, out, editor);
@@ -82,7 +80,7 @@ final class FilePass {
 
   private static void plain(Path in, @Nullable Path out, RecordEditor editor) throws IOException {
     requireWithinLimit(Files.size(in));
-    String start = start(in);
+    String start = FileMark.text(in, 0, START);
     // Without the zeros of UTF-16 and any byte-order mark.
     String text = start.replaceAll("[\\x00\\x80-\\xFF]", "").strip();
     if (start.startsWith("PAR1")) {
@@ -99,18 +97,12 @@ final class FilePass {
   }
 
   static boolean isParquet(Path file) throws IOException {
-    return start(file).startsWith("PAR1");
+    return FileMark.text(file, 0, 4).equals("PAR1");
   }
 
   static void requireWithinLimit(long bytes) {
     if (bytes > Limits.COPY_FILE_BYTES) {
       throw new Refusal("It is over the limit of 8 GiB, once decompressed. Split it.");
-    }
-  }
-
-  private static String start(Path file) throws IOException {
-    try (InputStream bytes = Files.newInputStream(file)) {
-      return new String(bytes.readNBytes(START), ISO_8859_1);
     }
   }
 }

@@ -91,12 +91,13 @@ final class LateLines {
 
   /** Not gzip, Avro, Parquet or UTF-16. */
   boolean hasLines() throws IOException {
-    return !text(swap.old(), 0, 4).matches("(?s)(\037\213|Obj\1|PAR1|\377\376|\376\377).*");
+    return !FileMark.text(swap.old(), 0, 4)
+        .matches("(?s)(\037\213|Obj\1|PAR1|\377\376|\376\377).*");
   }
 
   /** The line that a file of CSV begins with. Other formats have none that holds no record. */
   byte[] header() throws IOException {
-    String start = text(swap.old(), 0, LONGEST_HEADER);
+    String start = FileMark.text(swap.old(), 0, LONGEST_HEADER);
     return !hasLines() || start.matches("(?s)\0.*|(\357\273\277)?\\s*[{\\[].*")
         ? new byte[0]
         : start.substring(0, start.indexOf('\n') + 1).getBytes(ISO_8859_1);
@@ -144,7 +145,7 @@ final class LateLines {
   }
 
   private static boolean isWithinALine(Path file, long position) throws IOException {
-    return position > 0 && !text(file, position - 1, 1).matches("[\r\n\0]");
+    return position > 0 && !FileMark.text(file, position - 1, 1).matches("[\r\n\0]");
   }
 
   // In one write, so that another writer's line cannot come between.
@@ -166,8 +167,8 @@ final class LateLines {
       throw leftToTheOwner(
           "The eraser stopped while it carried its lines over to a file that has gone since");
     }
-    String sent = text(swap.old(), note.carried(), pending);
-    String there = text(to.get(), mark.end(), 2 * MOST_BYTES);
+    String sent = FileMark.text(swap.old(), note.carried(), pending);
+    String there = FileMark.text(to.get(), mark.end(), 2 * MOST_BYTES);
     int most = 0;
     int start = 0;
     do {
@@ -207,10 +208,6 @@ final class LateLines {
 
   private String ownMark() {
     return ".late-" + swap.id().substring(0, 8) + "-";
-  }
-
-  private static String text(Path file, long from, int most) throws IOException {
-    return new String(FileMark.read(file, from, most), ISO_8859_1);
   }
 
   private Refusal leftToTheOwner(String cause) {

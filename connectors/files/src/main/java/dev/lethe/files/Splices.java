@@ -35,19 +35,15 @@ final class Splices {
       long at = 0;
       for (Splice splice : splices) {
         IOUtils.copyLarge(old, fresh, 0, splice.from() - at, buffer);
-        StringWriter replaced = new StringWriter();
-        IOUtils.copyLarge(
-            old,
-            splice.text() == null ? Writer.nullWriter() : replaced,
-            0,
-            splice.to() - splice.from(),
-            buffer);
-        if (splice.text() != null) {
+        long length = splice.to() - splice.from();
+        if (splice.text() == null) {
+          IOUtils.skip(old, length);
+        } else {
+          StringWriter replaced = new StringWriter();
+          IOUtils.copyLarge(old, replaced, 0, length, buffer);
+          String stretch = replaced.toString();
           fresh.write(
-              splice.text()
-                  + replaced
-                      .toString()
-                      .substring(StringUtils.stripEnd(replaced.toString(), "\r\n").length()));
+              splice.text() + stretch.substring(StringUtils.stripEnd(stretch, "\r\n").length()));
         }
         at = splice.to();
       }

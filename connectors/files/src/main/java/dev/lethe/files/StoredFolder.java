@@ -245,12 +245,11 @@ final class StoredFolder implements CopyFolder {
 
   @Override
   public Optional<String> oldVersions(Instant until) {
+    if (store.oldVersions(place).stream().noneMatch(version -> version.written().isBefore(until))) {
+      return Optional.empty();
+    }
     return Optional.of(
-            "The bucket keeps old versions of the files. Expire noncurrent versions with a"
-                + " lifecycle rule, or delete them.")
-        .filter(
-            why ->
-                store.oldVersions(place).stream()
-                    .anyMatch(version -> version.written().isBefore(until)));
+        "The bucket keeps old versions of the files. Expire noncurrent versions with a"
+            + " lifecycle rule, or delete them.");
   }
 }

@@ -1,7 +1,7 @@
 package dev.lethe.files;
 
 import dev.lethe.fault.Refusal;
-import dev.lethe.fault.StopSignal;
+import dev.lethe.fault.Retry;
 import dev.lethe.text.DurableFiles;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,7 +19,6 @@ import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.commons.io.IOUtils;
@@ -58,10 +57,7 @@ record Swap(Path folder, String id) {
    * a whole line.
    */
   void begin(Path file, Path copy) throws IOException {
-    Instant giveUp = Instant.now().plus(PATIENCE);
-    while (isBusy(file) && Instant.now().isBefore(giveUp)) {
-      new StopSignal().pause(QUIET.dividedBy(10));
-    }
+    Retry.until(PATIENCE, QUIET.dividedBy(10), () -> !isBusy(file));
     Files.createLink(old(), file);
     try (FileChannel from = FileChannel.open(old());
         OutputStream to = Files.newOutputStream(copy)) {
@@ -77,11 +73,8 @@ record Swap(Path folder, String id) {
     Files.createFile(draft(), DurableFiles.permissions("rw-------"));
   }
 
-  private static boolean isBusy(Path file) throws IOException {
-    return Duration.between(Files.getLastModifiedTime(file).toInstant(), Instant.now())
-            .abs()
-            .compareTo(QUIET)
-        < 0;
+  private static boolean isBusy(Path file) {
+    return Math.abs(System.currentTimeMillis() - file.toFile().lastModified()) < QUIET.toMillis();
   }
 
   /**

@@ -2,11 +2,11 @@ package dev.lethe.kafka;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Maps;
 import dev.lethe.broker.Clients;
 import dev.lethe.settings.Settings;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,6 +19,7 @@ import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Questions about many consumer groups at once, for the apps whose tables share one. */
 public final class Groups implements AutoCloseable {
@@ -72,27 +73,19 @@ public final class Groups implements AutoCloseable {
    */
   public Map<String, Map<TopicPartition, Optional<Long>>> settledOffsets(
       Map<String, List<TopicPartition>> partitions) {
-    Map<String, ListConsumerGroupOffsetsSpec> asked = new HashMap<>();
-    partitions.forEach(
-        (group, some) ->
-            asked.put(group, new ListConsumerGroupOffsetsSpec().topicPartitions(some)));
-    Map<String, Map<TopicPartition, Optional<Long>>> offsets = new HashMap<>();
-    clients
-        .await(
-            admin
-                .listConsumerGroupOffsets(
-                    asked, new ListConsumerGroupOffsetsOptions().requireStable(true))
-                .all())
-        .forEach(
-            (group, found) -> {
-              Map<TopicPartition, Optional<Long>> ofGroup = new HashMap<>();
-              found.forEach(
-                  (partition, offset) ->
-                      ofGroup.put(
-                          partition, Optional.ofNullable(offset).map(OffsetAndMetadata::offset)));
-              offsets.put(group, ofGroup);
-            });
-    return offsets;
+    Map<String, ListConsumerGroupOffsetsSpec> asked =
+        Maps.transformValues(
+            partitions, some -> new ListConsumerGroupOffsetsSpec().topicPartitions(some));
+    ListConsumerGroupOffsetsOptions settled =
+        new ListConsumerGroupOffsetsOptions().requireStable(true);
+    return Maps.transformValues(
+        clients.await(admin.listConsumerGroupOffsets(asked, settled).all()), Groups::numbers);
+  }
+
+  private static Map<TopicPartition, Optional<Long>> numbers(
+      Map<TopicPartition, @Nullable OffsetAndMetadata> offsets) {
+    return Maps.transformValues(
+        offsets, offset -> Optional.ofNullable(offset).map(OffsetAndMetadata::offset));
   }
 
   /** Stores offsets that only lag monitors read, and neither waits nor minds a failure. */

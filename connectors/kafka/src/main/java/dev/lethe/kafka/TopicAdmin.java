@@ -2,10 +2,11 @@ package dev.lethe.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import dev.lethe.broker.Clients;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
-import dev.lethe.fault.StopSignal;
+import dev.lethe.fault.Retry;
 import dev.lethe.settings.Settings;
 import dev.lethe.topic.Topics;
 import java.time.Duration;
@@ -20,6 +21,7 @@ import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -138,35 +140,23 @@ public final class TopicAdmin implements AutoCloseable {
   }
 
   public Map<TopicPartition, Long> committed(String group) {
-    Map<TopicPartition, Long> offsets = new HashMap<>();
-    clients
-        .await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
-        .forEach(
-            (partition, offset) ->
-                Optional.ofNullable(offset)
-                    .ifPresent(found -> offsets.put(partition, found.offset())));
-    return offsets;
+    return new HashMap<>(Maps.transformValues(stored(group), OffsetAndMetadata::offset));
   }
 
   /** The text that {@link #note} last left with a group, if Kafka still has it. */
   public Optional<String> noted(String group) {
-    return clients
-        .await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
-        .values()
-        .stream()
-        .filter(Objects::nonNull)
-        .map(OffsetAndMetadata::metadata)
-        .findFirst();
+    return stored(group).values().stream().map(OffsetAndMetadata::metadata).findFirst();
+  }
+
+  private Map<TopicPartition, OffsetAndMetadata> stored(String group) {
+    return Maps.filterValues(
+        clients.await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata()),
+        Objects::nonNull);
   }
 
   /** Leaves a short text in Kafka, with the offsets of a group that has no members. */
   public void note(String group, String text) {
-    clients.await(
-        admin
-            .alterConsumerGroupOffsets(
-                group,
-                Map.of(new TopicPartition(names.requests(), 0), new OffsetAndMetadata(0, text)))
-            .all());
+    store(group, Map.of(new TopicPartition(names.requests(), 0), new OffsetAndMetadata(0, text)));
   }
 
   public boolean hasMembers(String group) {
@@ -181,20 +171,18 @@ public final class TopicAdmin implements AutoCloseable {
 
   /** Moves a group that has no running member. */
   public void moveGroup(String group, Map<TopicPartition, Long> offsets) {
-    Map<TopicPartition, OffsetAndMetadata> moved = new HashMap<>();
-    offsets.forEach((partition, offset) -> moved.put(partition, new OffsetAndMetadata(offset)));
-    clients.await(admin.alterConsumerGroupOffsets(group, moved).all());
+    store(group, Maps.transformValues(offsets, OffsetAndMetadata::new));
+  }
+
+  private void store(String group, Map<TopicPartition, OffsetAndMetadata> offsets) {
+    clients.await(admin.alterConsumerGroupOffsets(group, offsets).all());
   }
 
   private Map<TopicPartition, Long> offsets(String topic, OffsetSpec spec) {
-    Map<TopicPartition, OffsetSpec> asked =
-        partitions(topic).stream()
-            .collect(Collectors.toMap(partition -> partition, partition -> spec));
-    Map<TopicPartition, Long> offsets = new HashMap<>();
-    clients
-        .await(admin.listOffsets(asked).all())
-        .forEach((partition, found) -> offsets.put(partition, found.offset()));
-    return offsets;
+    Map<TopicPartition, OffsetSpec> asked = Maps.toMap(partitions(topic), partition -> spec);
+    return new HashMap<>(
+        Maps.transformValues(
+            clients.await(admin.listOffsets(asked).all()), ListOffsetsResultInfo::offset));
   }
 
   // Kafka removes whole segments only, so retention means little unless segments roll too.
@@ -214,10 +202,7 @@ public final class TopicAdmin implements AutoCloseable {
     }
     Map<String, String> accepted = create(topic, partitions, config);
     // The controller knows of a topic a moment before the brokers do.
-    StopSignal waiting = new StopSignal();
-    for (int tries = 0; tries < 200 && !exists(topic); tries++) {
-      waiting.pause(Duration.ofMillis(50));
-    }
+    Retry.until(Duration.ofSeconds(10), Duration.ofMillis(50), () -> exists(topic));
     if (!accepted.equals(config)) {
       Map<String, String> has = config(topic);
       LoggerFactory.getLogger(TopicAdmin.class)

@@ -18,6 +18,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.io.function.Uncheck;
 
 /** A local disk, on which a hard link publishes a new file. */
@@ -32,12 +33,19 @@ final class LocalStore implements Store {
   }
 
   private static Optional<Item> item(Place place, LinkOption... links) {
+    return unlessAbsent(() -> Files.readAttributes(place.path(), BasicFileAttributes.class, links))
+        .map(
+            found ->
+                new Item(place, kind(found), found.size(), found.lastModifiedTime().toInstant()));
+  }
+
+  private static Kind kind(BasicFileAttributes found) {
+    return found.isSymbolicLink() ? Kind.LINK : found.isDirectory() ? Kind.FOLDER : Kind.FILE;
+  }
+
+  private static <T> Optional<T> unlessAbsent(IOSupplier<T> read) {
     try {
-      BasicFileAttributes found =
-          Files.readAttributes(place.path(), BasicFileAttributes.class, links);
-      Kind kind =
-          found.isSymbolicLink() ? Kind.LINK : found.isDirectory() ? Kind.FOLDER : Kind.FILE;
-      return Optional.of(new Item(place, kind, found.size(), found.lastModifiedTime().toInstant()));
+      return Optional.of(read.get());
     } catch (NoSuchFileException absent) {
       return Optional.empty();
     } catch (IOException failure) {
@@ -79,13 +87,7 @@ final class LocalStore implements Store {
 
   @Override
   public Optional<InputStream> open(Place file) {
-    try {
-      return Optional.of(Files.newInputStream(file.path()));
-    } catch (NoSuchFileException absent) {
-      return Optional.empty();
-    } catch (IOException failure) {
-      throw new UncheckedIOException(failure);
-    }
+    return unlessAbsent(() -> Files.newInputStream(file.path()));
   }
 
   @Override

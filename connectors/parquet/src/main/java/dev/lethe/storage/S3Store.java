@@ -14,6 +14,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
@@ -24,21 +25,25 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
-import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.core.sync.ResponseTransformer;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import software.amazon.awssdk.services.s3.model.EncodingType;
+import software.amazon.awssdk.services.s3.model.GetObjectRequest;
+import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectVersionsResponse;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** A bucket, in which a conditional put publishes a new file. It shares S3A's client. */
 final class S3Store implements Store, Bucket {
@@ -84,37 +89,29 @@ final class S3Store implements Store, Bucket {
   }
 
   private List<Item> list(Place folder, @Nullable String after) {
-    return call(
-        () -> {
-          List<Item> items = new ArrayList<>();
-          for (ListObjectsV2Response page :
-              client.listObjectsV2Paginator(
-                  request ->
-                      request
-                          .bucket(bucket)
-                          .prefix(prefix(folder))
-                          .startAfter(after)
-                          .delimiter("/")
-                          .encodingType(EncodingType.URL))) {
-            page.commonPrefixes()
-                .forEach(
-                    child ->
-                        items.add(
-                            new Item(at(folder, child.prefix()), Kind.FOLDER, 0, Instant.EPOCH)));
-            page.contents().stream()
-                .filter(child -> !child.key().endsWith("/"))
-                .forEach(
-                    child ->
-                        items.add(
-                            new Item(
-                                at(folder, child.key()),
-                                Kind.FILE,
-                                child.size(),
-                                child.lastModified())));
-          }
-          items.removeIf(item -> item.place().equals(folder));
-          return items;
-        });
+    ListObjectsV2Request request =
+        ListObjectsV2Request.builder()
+            .bucket(bucket)
+            .prefix(prefix(folder))
+            .startAfter(after)
+            .delimiter("/")
+            .encodingType(EncodingType.URL)
+            .build();
+    List<Item> items = new ArrayList<>();
+    for (ListObjectsV2Response page :
+        call(() -> client.listObjectsV2Paginator(request).stream().toList())) {
+      for (CommonPrefix child : page.commonPrefixes()) {
+        items.add(new Item(at(folder, child.prefix()), Kind.FOLDER, 0, Instant.EPOCH));
+      }
+      for (S3Object child : page.contents()) {
+        if (!child.key().endsWith("/")) {
+          items.add(
+              new Item(at(folder, child.key()), Kind.FILE, child.size(), child.lastModified()));
+        }
+      }
+    }
+    items.removeIf(item -> item.place().equals(folder));
+    return items;
   }
 
   @Override
@@ -162,24 +159,18 @@ final class S3Store implements Store, Bucket {
   }
 
   @Override
-  public Optional<String> download(Place object, java.nio.file.Path to) {
-    return unlessAbsent(
-        () ->
-            Uncheck.get(
-                () -> {
-                  try (OutputStream out = Files.newOutputStream(to)) {
-                    return requests
-                        .get(
-                            key(object),
-                            get -> client.getObject(get, ResponseTransformer.toOutputStream(out)))
-                        .eTag();
-                  }
-                }));
+  public Optional<String> download(Place object, Path to) {
+    try (OutputStream out = Files.newOutputStream(to)) {
+      Function<GetObjectRequest, GetObjectResponse> save =
+          get -> client.getObject(get, ResponseTransformer.toOutputStream(out));
+      return unlessAbsent(() -> requests.get(key(object), save).eTag());
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
   }
 
   @Override
-  public boolean replaceIfUnchanged(
-      Place object, String tag, java.nio.file.Path content, String label) {
+  public boolean replaceIfUnchanged(Place object, String tag, Path content, String label) {
     requireIfMatch(object.sibling(".lethe-probe"));
     Optional<HeadObjectResponse> old = head(object);
     Optional<PutObjectRequest.Builder> request =
@@ -231,18 +222,16 @@ final class S3Store implements Store, Bucket {
   }
 
   private boolean putIf(PutObjectRequest.Builder request, RequestBody body) {
-    return call(
-        () -> {
-          try {
-            client.putObject(request.build(), body);
-            return true;
-          } catch (S3Exception refused) {
-            if (Set.of(404, 409, 412).contains(refused.statusCode())) {
-              return false;
-            }
-            throw refused;
-          }
-        });
+    try {
+      client.putObject(request.build(), body);
+      return true;
+    } catch (SdkException failure) {
+      if (failure instanceof S3Exception refused
+          && Set.of(404, 409, 412).contains(refused.statusCode())) {
+        return false;
+      }
+      throw failure(failure);
+    }
   }
 
   @Override
@@ -273,20 +262,15 @@ final class S3Store implements Store, Bucket {
   @Override
   public void destroy(Place place) {
     for (ListObjectVersionsResponse page : versions(key(place))) {
-      Stream.concat(
-              page.versions().stream().map(one -> Map.entry(one.key(), one.versionId())),
-              page.deleteMarkers().stream().map(one -> Map.entry(one.key(), one.versionId())))
-          .filter(one -> at(place, one.getKey()).startsWith(place))
-          .forEach(
-              one ->
-                  call(
-                      () ->
-                          client.deleteObject(
-                              request ->
-                                  request
-                                      .bucket(bucket)
-                                      .key(one.getKey())
-                                      .versionId(one.getValue()))));
+      page.versions().forEach(one -> destroyIfWithin(place, one.key(), one.versionId()));
+      page.deleteMarkers().forEach(one -> destroyIfWithin(place, one.key(), one.versionId()));
+    }
+  }
+
+  private void destroyIfWithin(Place place, String key, String version) {
+    if (at(place, key).startsWith(place)) {
+      call(
+          () -> client.deleteObject(request -> request.bucket(bucket).key(key).versionId(version)));
     }
   }
 
@@ -334,14 +318,13 @@ final class S3Store implements Store, Bucket {
   }
 
   private <T> Optional<T> unlessAbsent(Supplier<T> request) {
-    return call(
-        () -> {
-          try {
-            return Optional.of(request.get());
-          } catch (NoSuchKeyException absent) {
-            return Optional.empty();
-          }
-        });
+    try {
+      return Optional.of(request.get());
+    } catch (NoSuchKeyException absent) {
+      return Optional.empty();
+    } catch (SdkException failure) {
+      throw failure(failure);
+    }
   }
 
   private <T> T call(Supplier<T> request) {

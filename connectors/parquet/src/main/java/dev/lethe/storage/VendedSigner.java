@@ -4,8 +4,6 @@ import dev.lethe.catalog.VendedCredentials;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import software.amazon.awssdk.http.SdkHttpMethod;
 import software.amazon.awssdk.http.SdkHttpRequest;
 import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
@@ -55,32 +53,28 @@ public final class VendedSigner implements HttpSigner<AwsCredentialsIdentity> {
                 SdkHttpUtils.urlDecode(http.encodedPath()),
                 http.firstMatchingRawQueryParameter("prefix").orElse(""))
             .normalize();
-    Stream<Optional<VendedCredentials.Aws>> inHost =
-        IntStream.range(0, http.host().length())
-            .filter(end -> http.host().charAt(end) == '.')
-            .mapToObj(end -> VendedCredentials.of(http.host().substring(0, end), path));
-    return inHost
-        .flatMap(Optional::stream)
-        .findFirst()
-        .or(
-            () ->
-                path.getNameCount() == 0
-                    ? Optional.empty()
-                    : VendedCredentials.of(
-                        path.getName(0).toString(),
-                        Path.of("/")
-                            .resolve(Path.of("/").resolve(path.getName(0)).relativize(path))))
-        .filter(
-            aws ->
-                aws.mayWrite()
-                    || http.method() == SdkHttpMethod.GET
-                    || http.method() == SdkHttpMethod.HEAD)
-        .map(
-            aws ->
-                aws.sessionToken().isEmpty()
-                    ? AwsCredentialsIdentity.create(aws.accessKey(), aws.secretKey())
-                    : AwsSessionCredentialsIdentity.create(
-                        aws.accessKey(), aws.secretKey(), aws.sessionToken()))
-        .orElse(otherwise);
+    boolean onlyReads = http.method() == SdkHttpMethod.GET || http.method() == SdkHttpMethod.HEAD;
+    VendedCredentials.Aws aws = vended(http.host(), path).orElse(null);
+    if (aws == null || !(aws.mayWrite() || onlyReads)) {
+      return otherwise;
+    }
+    return aws.sessionToken().isEmpty()
+        ? AwsCredentialsIdentity.create(aws.accessKey(), aws.secretKey())
+        : AwsSessionCredentialsIdentity.create(
+            aws.accessKey(), aws.secretKey(), aws.sessionToken());
+  }
+
+  private static Optional<VendedCredentials.Aws> vended(String host, Path path) {
+    for (int end = host.indexOf('.'); end >= 0; end = host.indexOf('.', end + 1)) {
+      Optional<VendedCredentials.Aws> found = VendedCredentials.of(host.substring(0, end), path);
+      if (found.isPresent()) {
+        return found;
+      }
+    }
+    if (path.getNameCount() == 0) {
+      return Optional.empty();
+    }
+    Path key = Path.of("/").resolve(path.getName(0)).relativize(path);
+    return VendedCredentials.of(path.getName(0).toString(), Path.of("/").resolve(key));
   }
 }

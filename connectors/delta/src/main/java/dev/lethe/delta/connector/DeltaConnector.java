@@ -39,8 +39,7 @@ public final class DeltaConnector implements Connector {
 
   @Override
   public TableFolders under(Place root) {
-    LakeFolders found = LakeFolders.under(root);
-    return new TableFolders(found.tables(), found.unlisted());
+    return LakeFolders.under(root);
   }
 
   @Override

@@ -39,13 +39,10 @@ public final class DeltaOldData implements OldData {
 
   @Override
   public LooseFile open(Snapshot snapshot, Store.Item file) {
-    LooseFiles.Opened loose =
-        looseFiles
-            .computeIfAbsent(
-                snapshot.version(), version -> new LooseFiles(DeltaSnapshot.kernel(snapshot)))
-            .open(file);
-    return new LooseFile(
-        DeltaSnapshot.of(loose.view()), loose.file(), loose.hasOtherColumns(), loose.has());
+    return looseFiles
+        .computeIfAbsent(
+            snapshot.version(), version -> new LooseFiles(DeltaSnapshot.kernel(snapshot)))
+        .open(file);
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.StoredColumns;
 import dev.lethe.delta.TableLog;
 import dev.lethe.delta.TableScan;
+import dev.lethe.delta.WriterFeatures;
 import dev.lethe.fault.Refusal;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Listing;
@@ -112,7 +113,7 @@ final class KeptFiles implements OldData.KeptVersions {
 
   // With column mapping, a column that was dropped stays in the files.
   static boolean hasDroppedColumns(Snapshot now, Snapshot version) {
-    return !now.getTableProperties().getOrDefault("delta.columnMapping.mode", "none").equals("none")
+    return WriterFeatures.mapsColumns(now)
         && TableScan.files(version).parallelStream()
             .anyMatch(file -> new StoredColumns(now, file.path()).hasOthers());
   }

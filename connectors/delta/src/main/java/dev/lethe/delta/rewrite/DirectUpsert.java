@@ -181,7 +181,7 @@ public final class DirectUpsert {
       kept =
           new FileSlice(
               file, staying, file.bytes() * staying.cardinality() / Math.max(1, old.rows()));
-      copiesFlat = flat && old.reads(names());
+      copiesFlat = flat && old.reads(columns.stream().map(StructField::getName).toList());
     }
     if (kept.rows().isEmpty()) {
       return;
@@ -264,10 +264,6 @@ public final class DirectUpsert {
     } catch (IOException failure) {
       throw TableFaults.ofFile(table.folder(), slice.file().path(), failure);
     }
-  }
-
-  private List<String> names() {
-    return columns.stream().map(column -> KeyedRows.fold(column.getName())).toList();
   }
 
   private Map<String, @Nullable Object> partitionOf(Map<String, @Nullable Object> row) {

@@ -3,20 +3,17 @@ package dev.lethe.delta.rewrite;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
+import dev.lethe.delta.DeltaTypes;
 import dev.lethe.delta.FlatFile;
 import dev.lethe.delta.TableScan;
 import dev.lethe.settings.Place;
+import dev.lethe.table.Column;
 import io.delta.kernel.Snapshot;
-import io.delta.kernel.types.ArrayType;
-import io.delta.kernel.types.DataType;
-import io.delta.kernel.types.MapType;
-import io.delta.kernel.types.StructType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -100,17 +97,18 @@ public final class KeyedRows {
     if (rows.isEmpty()) {
       return found;
     }
+    List<Column> spellings = spellings(snapshot, columns);
     ObjIntConsumer<Map<String, @Nullable Object>> take =
         (row, number) -> {
           if (rows.get(number)) {
-            found.add(new Found(file, number, named(row, snapshot.getSchema(), columns)));
+            found.add(new Found(file, number, named(row, spellings)));
           }
         };
-    List<String> folded = columns.stream().map(KeyedRows::fold).toList();
+
     if (FlatFile.suits(snapshot, file)) {
       try (FlatFile flat = FlatFile.open(snapshot, file)) {
-        if (flat.reads(folded)) {
-          flat.read(folded, rows, take);
+        if (flat.reads(columns)) {
+          flat.read(columns, rows, take);
           return found;
         }
       }
@@ -126,6 +124,7 @@ public final class KeyedRows {
     }
     IntStream.Builder read = IntStream.builder();
     int[] next = {0};
+    List<Column> spellings = spellings(snapshot, key);
     new TableScan(snapshot, key)
         .readNumbered(
             file,
@@ -134,7 +133,7 @@ public final class KeyedRows {
               for (; next[0] < number; next[0]++) {
                 read.add(0);
               }
-              read.add(keyOf(named(row, snapshot.getSchema(), key)).hashCode());
+              read.add(keyOf(named(row, spellings)).hashCode());
               next[0]++;
             });
     int[] all = read.build().toArray();
@@ -165,26 +164,14 @@ public final class KeyedRows {
   }
 
   /** A scan gives every name in lower case, and a writer wants them as the table spells them. */
-  private static Map<String, @Nullable Object> named(
-      Map<?, ?> row, StructType type, List<String> names) {
+  private static Map<String, @Nullable Object> named(Map<?, ?> row, List<Column> columns) {
     Map<String, @Nullable Object> named = new HashMap<>();
-    names.forEach(
-        name -> named.put(name, named(row.get(fold(name)), type.get(name).getDataType())));
+    columns.forEach(column -> named.put(column.name(), column.respell(row.get(column.folded()))));
     return named;
   }
 
-  private static @Nullable Object named(@Nullable Object value, DataType type) {
-    if (value instanceof Map<?, ?> members && type instanceof StructType struct) {
-      return named(members, struct, struct.fieldNames());
-    }
-    if (value instanceof Map<?, ?> entries && type instanceof MapType map) {
-      Map<Object, @Nullable Object> named = new LinkedHashMap<>();
-      entries.forEach((name, item) -> named.put(name, named(item, map.getValueType())));
-      return named;
-    }
-    return value instanceof List<?> items && type instanceof ArrayType array
-        ? items.stream().map(item -> named(item, array.getElementType())).toList()
-        : value;
+  private static List<Column> spellings(Snapshot snapshot, List<String> names) {
+    return DeltaTypes.columns(names.stream().map(snapshot.getSchema()::get).toList());
   }
 
   public static String fold(String name) {
