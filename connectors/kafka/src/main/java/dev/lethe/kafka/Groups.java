@@ -39,6 +39,11 @@ public final class Groups implements AutoCloseable {
   private final Clients clients;
   private final Admin admin;
 
+  Groups(Clients clients, Admin admin) {
+    this.clients = clients;
+    this.admin = admin;
+  }
+
   public Groups(Settings settings) {
     this.clients = new Clients(settings.kafka());
     this.admin = clients.admin();

@@ -55,6 +55,11 @@ public final class TopicAdmin implements AutoCloseable {
     return names;
   }
 
+  /** They use this connection, and end with it. */
+  public Groups groups() {
+    return new Groups(clients, admin);
+  }
+
   public void ensureRaw(String topic) {
     ensure(topic, defaults.partitions(), bounded(defaults.retention()));
   }
