@@ -15,6 +15,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -40,6 +41,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FlatFile implements AutoCloseable, KeyFilter.Statistics {
   private static final int ROWS_AT_ONCE = 100_000;
+  private static final int MOST_KEPT_BYTES = 4 << 20;
+  private static final int BYTES_PER_ENTRY = 96;
 
   /** A row group that has rows: those of the file from {@code first} up to {@code end}. */
   private record Group(int index, int first, int end) {}
@@ -48,6 +51,11 @@ public final class FlatFile implements AutoCloseable, KeyFilter.Statistics {
   private final ParquetFileReader reader;
   private final MessageType schema;
   private final List<Group> groups = new ArrayList<>();
+
+  /** The texts that {@link #select} has passed, by row, so that their pages are not read twice. */
+  private final Map<FlatColumn, Map<Integer, @Nullable String>> passed = new HashMap<>();
+
+  private long keptBytes;
 
   private FlatFile(Snapshot snapshot, Place file) throws IOException {
     this.snapshot = snapshot;
@@ -132,13 +140,18 @@ public final class FlatFile implements AutoCloseable, KeyFilter.Statistics {
    * once.
    */
   public void select(String name, KeyFilter.TextTest test, boolean nulls, BitSet into) {
+    FlatColumn column = column(name).orElseThrow();
+    Map<Integer, @Nullable String> kept = passed.computeIfAbsent(column, same -> new HashMap<>());
     TextPages.Visitor visitor =
         (row, text, start, length) -> {
           if (text == null ? nulls : test.passes(text, start, length)) {
             into.set(row);
+            keptBytes += BYTES_PER_ENTRY + length;
+            if (keptBytes <= MOST_KEPT_BYTES) {
+              kept.put(row, text == null ? null : new String(text, start, length, UTF_8));
+            }
           }
         };
-    FlatColumn column = column(name).orElseThrow();
     for (Group group : groups) {
       ColumnChunkMetaData chunk = chunk(group, column);
       boolean onlyDictionary =
@@ -233,6 +246,11 @@ public final class FlatFile implements AutoCloseable, KeyFilter.Statistics {
       BitSet wanted,
       SortedMap<Integer, Map<String, @Nullable Object>> rows) {
     String name = column.parquet().getName().toLowerCase(Locale.ROOT);
+    Map<Integer, @Nullable String> kept = passed.getOrDefault(column, Map.of());
+    if (column.isText() && kept.keySet().containsAll(rows.keySet())) {
+      rows.forEach((number, row) -> row.put(name, kept.get(number)));
+      return;
+    }
     if (column.isText()) {
       visit(
           group,

@@ -1,5 +1,6 @@
 package dev.lethe.delta;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -80,6 +81,40 @@ class FlatRowsTest {
     JsonNode statistics = TableScan.files(table.require()).get(0).action().get("stats");
     write(table, out -> add(out, expected));
     assertThat(statistics).isEqualTo(TableScan.files(table.require()).get(0).action().get("stats"));
+  }
+
+  /** A few hits, whose texts are kept; more than can be kept; and hits in another column too. */
+  @ParameterizedTest
+  @CsvSource({"token 7,false", "token,false", "token 7,true"})
+  void selectedRowsAreReadWithTheirValues(String prefix, boolean alsoNulls, @TempDir Path folder) {
+    LakeTable table = new LakeTable(Place.of(folder));
+    table.create(new StructType(FIELDS), List.of(), Map.of());
+    List<Map<String, Object>> rows = new ArrayList<>();
+    for (int number = 0; number < 45_000; number++) {
+      Map<String, Object> row = new HashMap<>();
+      row.put("token", "token " + number);
+      row.put("sparse", number % 9000 == 1 ? null : "words");
+      rows.add(row);
+    }
+    write(table, out -> add(out, rows));
+    List<Map<String, Object>> found = new ArrayList<>();
+
+    try (FlatFile file = FlatFile.open(table.require(), TableScan.files(table.require()).get(0))) {
+      BitSet hits = new BitSet();
+      file.select(
+          "token",
+          (text, start, length) -> new String(text, start, length, UTF_8).startsWith(prefix),
+          false,
+          hits);
+      file.select("sparse", (text, start, length) -> false, alsoNulls, hits);
+      file.read(List.of("token", "sparse"), hits, (row, number) -> found.add(row));
+    }
+
+    rows.removeIf(
+        row ->
+            !row.get("token").toString().startsWith(prefix)
+                && !(alsoNulls && row.get("sparse") == null));
+    assertThat(found.equals(rows)).as("the rows are equal").isTrue();
   }
 
   private static void add(FlatRows out, List<Map<String, Object>> rows) {
