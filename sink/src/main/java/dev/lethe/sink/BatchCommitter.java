@@ -2,7 +2,7 @@ package dev.lethe.sink;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.change.ChangeColumns;
+import com.google.common.collect.Maps;
 import dev.lethe.delta.Append;
 import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.FenceMark;
@@ -11,21 +11,14 @@ import dev.lethe.delta.TableDefinition;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.kafka.SuppressionFeed;
-import dev.lethe.kafka.TopicAdmin;
-import dev.lethe.registry.SchemaRegistry;
 import dev.lethe.table.CommitConflict;
-import dev.lethe.table.Schema;
 import dev.lethe.table.TableMarks;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.StructType;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,9 +26,9 @@ import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
+import java.util.function.ToLongFunction;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Commits batches to one table: each record once, and nobody who was erased before the commit. */
@@ -43,77 +36,63 @@ final class BatchCommitter {
   private static final Duration PAUSE_POLL = Duration.ofMillis(100);
   private static final Duration LOG_UPKEEP_EVERY = Duration.ofHours(1);
 
-  private final StreamedTable streamed;
-  private final Clock clock;
-  private final TopicAdmin topics;
-  private final SuppressionFeed suppressions;
-  private final StopSignal stop;
+  /** An idle partition's offset is stored again this often, so that no table lets it expire. */
+  private static final Duration REFRESH_EVERY = Duration.ofHours(1);
+
+  private final StreamedTable table;
   private final TableWriter writer;
+  private final Clock clock;
+  private final RowFilterFactory filters;
   private final Consumer<Sink.Step> observer;
-  private final TableDefinition definition;
-  private final ErasedRowFilter suppressor;
-  private final Unpacker unpacker;
-  private final @Nullable Packer packer;
   private final TableMarks marks;
+  private final TableDefinition definition;
   private final StructType schema;
-  private final String topicId;
-  private final RowFilterFactory suppressors;
-  private int replaced;
+  private final TableOffsets offsets;
+  private final Batch batch;
+
+  /** The offsets that the table held when the batch began. */
+  private final Map<TopicPartition, Optional<Long>> stored = new HashMap<>();
+
+  private Instant nextRefresh = Instant.MIN;
   private Instant nextLogUpkeep = Instant.MIN;
 
   BatchCommitter(
-      StreamedTable streamed,
+      StreamedTable table,
       TableWriter writer,
-      Clock clock,
-      TopicAdmin topics,
-      SchemaRegistry registry,
-      RowFilterFactory suppressors,
-      StopSignal stop,
+      Connections connections,
       Consumer<Sink.Step> observer) {
-    this.streamed = streamed;
-    this.clock = clock;
-    this.topics = topics;
-    this.suppressors = suppressors;
-    this.suppressions = suppressors.feed();
-    this.stop = stop;
+    this.table = table;
     this.writer = writer;
+    this.clock = connections.clock();
+    this.filters = connections.filters();
     this.observer = observer;
-    this.marks = streamed.prepare(topics);
-    this.definition = streamed.definition();
-    this.schema = definition.table().require().getSchema();
-    this.topicId = requireNonNull(marks.maskedTopicId());
-    this.suppressor = suppressors.forTable(streamed);
-    this.unpacker = new Unpacker(streamed, registry);
-    this.packer =
-        Packer.of(streamed, definition.table().require(), registry, suppressor).orElse(null);
-  }
-
-  void add(Batch batch, Packed record, boolean deleted) {
-    boolean packs = packer != null && packer.takes(record.value());
-    if (streamed.lastOneCounts()) {
-      batch.add(new Packed(record.value(), record.partition(), record.offset(), deleted), !packs);
-    } else if (packs) {
-      batch.add(record, false);
-    } else {
-      batch.add(unpacker.unpack(record, deleted), record.value().length);
-    }
-  }
-
-  /** Adds the deletion of a row that has got another key. */
-  void addMove(Batch batch, Packed record, byte[] newKey) {
-    Change deletion = unpacker.unpack(record, true);
-    Change successor =
-        unpacker.unpack(new Packed(newKey, record.partition(), record.offset()), true);
-    deletion.row().put(ChangeColumns.MOVED_TO, streamed.key().alone(successor.row()));
-    batch.add(deletion, record.value().length);
-  }
-
-  Map<TopicPartition, Optional<Long>> offsets(Set<TopicPartition> partitions) {
+    this.marks = table.prepare(connections.topics());
+    this.definition = table.definition();
     Snapshot snapshot = definition.table().require();
-    VanishedOffsets.requireNone(streamed, topics, topicId, snapshot, partitions);
-    return partitions.stream()
-        .collect(
-            Collectors.toMap(partition -> partition, partition -> offset(snapshot, partition)));
+    this.schema = snapshot.getSchema();
+    this.offsets =
+        new TableOffsets(table, connections.topics(), requireNonNull(marks.maskedTopicId()));
+    this.batch = new Batch(table, snapshot, connections.registry(), filters.forTable(table));
+  }
+
+  Batch batch() {
+    return batch;
+  }
+
+  void dropBatch() {
+    batch.clear();
+    batch.releaseBuffers();
+    stored.clear();
+  }
+
+  /** Drops the batch, and answers where the table says to read these partitions from. */
+  Map<TopicPartition, Long> rewind(Set<TopicPartition> partitions) {
+    Snapshot snapshot = definition.table().require();
+    offsets.requireNoneVanished(snapshot, partitions);
+    dropBatch();
+    partitions.forEach(partition -> stored.put(partition, offsets.stored(snapshot, partition)));
+    nextRefresh = Instant.MIN;
+    return offsets.next(snapshot, partitions);
   }
 
   /** Whether an eraser has asked the table's sinks to wait. */
@@ -121,18 +100,40 @@ final class BatchCommitter {
     return FenceMark.pauses(definition.table().require(), clock.instant());
   }
 
-  /** False if the batch was not committed, and must be read again from the table's offsets. */
-  boolean land(Batch batch, Map<TopicPartition, Long> ends) {
+  /**
+   * False if the batch was not committed before {@code stop}, and must be read again. The offsets
+   * of a commit are passed on for lag monitors only: the table's are the ones that count.
+   */
+  boolean flush(
+      ToLongFunction<TopicPartition> position,
+      StopSignal stop,
+      Consumer<Map<TopicPartition, OffsetAndMetadata>> landed) {
+    boolean refresh = clock.instant().isAfter(nextRefresh);
+    Map<TopicPartition, Long> all = Maps.toMap(stored.keySet(), position::applyAsLong);
+    Map<TopicPartition, Long> moved = new HashMap<>(all);
+    stored.forEach((partition, from) -> moved.remove(partition, from.orElse(0L)));
+    if (!moved.isEmpty()) {
+      Map<TopicPartition, Long> ends = refresh ? all : moved;
+      if (!land(ends, stop)) {
+        return false;
+      }
+      ends.forEach((partition, end) -> stored.put(partition, Optional.of(end)));
+      nextRefresh = refresh ? clock.instant().plus(REFRESH_EVERY) : nextRefresh;
+      landed.accept(Maps.transformValues(ends, OffsetAndMetadata::new));
+    }
+    batch.clear();
+    return true;
+  }
+
+  private boolean land(Map<TopicPartition, Long> ends, StopSignal stop) {
     while (true) {
       Snapshot snapshot = definition.table().require();
       requireSameDefinition(snapshot);
-      if (!ends.keySet().stream()
-          .allMatch(partition -> batch.follows(partition, offset(snapshot, partition)))) {
+      if (!ends.keySet().stream().allMatch(partition -> batchFollows(snapshot, partition))) {
         return false;
       }
-      Optional<FenceMark> fence = FenceMark.of(snapshot);
       boolean paused = FenceMark.pauses(snapshot, clock.instant());
-      if (!paused && commit(snapshot, fence, batch, ends)) {
+      if (!paused && commit(snapshot, offsets.asProgress(ends))) {
         return true;
       }
       // After a lost race the wait is random, so that rivals do not keep meeting.
@@ -143,19 +144,19 @@ final class BatchCommitter {
     }
   }
 
-  private boolean commit(
-      Snapshot snapshot, Optional<FenceMark> fence, Batch batch, Map<TopicPartition, Long> ends) {
+  private boolean batchFollows(Snapshot snapshot, TopicPartition partition) {
+    return offsets.stored(snapshot, partition).equals(stored.get(partition));
+  }
+
+  private boolean commit(Snapshot snapshot, Map<String, Long> progress) {
     // After the snapshot, and to the end: a RESTORE can take the fence back, but not the topic.
-    suppressions.readToEnd();
-    fence.ifPresent(found -> suppressions.readTo(found.suppressions()));
+    filters.feed().readToEnd();
+    FenceMark.of(snapshot).ifPresent(fence -> filters.feed().readTo(fence.suppressions()));
     long began = System.nanoTime();
     Instant now = clock.instant();
-    Map<String, Long> progress = new HashMap<>();
-    ends.forEach(
-        (partition, end) -> progress.put(StreamedTable.progressName(topicId, partition), end));
-    try (Packer.Pages pages = packer == null || streamed.isKeyed() ? null : packer.pages(now)) {
+    try (Packer.Pages pages = batch.pages(now)) {
       LongAdder suppressed = new LongAdder();
-      List<Change> changes = filter(batch, pages, now, suppressed);
+      List<Change> changes = batch.filter(pages, now, suppressed);
       observer.accept(Sink.Step.FILTERED);
       if (pages == null) {
         writer.commit(definition, snapshot, changes, progress);
@@ -164,13 +165,13 @@ final class BatchCommitter {
         pages.addTo(append);
         append.commit(progress);
       }
-      streamed.suppressed.add(suppressed.sum());
-      streamed.landed.add(changes.size() + (pages == null ? replaced : pages.rows()));
+      table.suppressed.add(suppressed.sum());
+      table.landed.add(changes.size() + (pages == null ? batch.replaced() : pages.rows()));
     } catch (CommitConflict conflict) {
       return false;
     }
-    streamed.commits.increment();
-    streamed.commitNanos.add(System.nanoTime() - began);
+    table.commits.increment();
+    table.commitNanos.add(System.nanoTime() - began);
     observer.accept(Sink.Step.COMMITTED);
     keepLog();
     return true;
@@ -181,63 +182,14 @@ final class BatchCommitter {
     if (now.isAfter(nextLogUpkeep)) {
       nextLogUpkeep = now.plus(LOG_UPKEEP_EVERY);
       try {
-        if (!marks.adopted() && !suppressors.isHeld(streamed)) {
+        if (!marks.adopted() && !filters.isHeld(table)) {
           LogUpkeep.run(definition.table(), now);
         }
       } catch (RuntimeException failure) {
         LoggerFactory.getLogger(BatchCommitter.class)
-            .warn(
-                "The log of {} was not cleaned up: {}", streamed.name(), Faults.describe(failure));
+            .warn("The log of {} was not cleaned up: {}", table.name(), Faults.describe(failure));
       }
     }
-  }
-
-  /** Puts into the pages what can go there, and answers the rest as it may be written. */
-  private List<Change> filter(
-      Batch batch, Packer.@Nullable Pages pages, Instant now, LongAdder suppressed) {
-    List<Change> changes = new ArrayList<>();
-    batch.items().forEach(change -> suppressor.filter(change, suppressed).ifPresent(changes::add));
-    if (pages == null) {
-      changes.addAll(lastOfEachKey(batch, suppressed));
-    } else {
-      batch
-          .packed()
-          .forEach(
-              record -> {
-                if (!pages.add(record)) {
-                  suppressor
-                      .filter(unpacker.unpack(record, false), suppressed)
-                      .ifPresent(changes::add);
-                }
-              });
-    }
-    changes.forEach(change -> change.row().put(Schema.INGESTED_AT, now));
-    return changes;
-  }
-
-  private Collection<Change> lastOfEachKey(Batch batch, LongAdder suppressed) {
-    Map<Object, Change> last = new LinkedHashMap<>();
-    replaced = 0;
-    batch
-        .packed()
-        .forEach(
-            record ->
-                (packer == null ? Optional.<Change>empty() : packer.row(record))
-                    .or(
-                        () ->
-                            suppressor.filter(
-                                unpacker.unpack(record, record.deleted()), suppressed))
-                    .ifPresent(
-                        change -> {
-                          List<@Nullable Object> key = streamed.key().of(change.row());
-                          // A record from before the table had a key may lack one. It replaces
-                          // nothing.
-                          replaced +=
-                              last.put(key.contains(null) ? new Object() : key, change) == null
-                                  ? 0
-                                  : 1;
-                        }));
-    return last.values();
   }
 
   // Writing on would drop the fields of a newer contract, or those that a RESTORE took away.
@@ -247,9 +199,5 @@ final class BatchCommitter {
       throw new Refusal(
           "The table's definition has changed, so it is checked against the contract again.");
     }
-  }
-
-  private Optional<Long> offset(Snapshot snapshot, TopicPartition partition) {
-    return Append.progress(snapshot, StreamedTable.progressName(topicId, partition));
   }
 }

@@ -95,7 +95,7 @@ public final class ErasedRowFilter {
     // person, or an ordering column might have said that the row is newer.
     return !table.isKeyed()
             || key.isSensitive()
-            || (table.scope().contract().orderColumn().isPresent() && !table.isChangeData())
+            || (table.contract().orderColumn().isPresent() && !table.isChangeData())
         ? Optional.empty()
         : Optional.of(new Change(key.alone(change.row()), change.producedAt(), true));
   }

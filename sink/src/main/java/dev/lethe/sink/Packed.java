@@ -3,10 +3,6 @@ package dev.lethe.sink;
 /** A masked record that has not been decoded. It never prints. */
 @SuppressWarnings("ArrayRecordComponent")
 record Packed(byte[] value, int partition, long offset, boolean deleted) {
-  Packed(byte[] value, int partition, long offset) {
-    this(value, partition, offset, false);
-  }
-
   @Override
   public String toString() {
     return "Packed[hidden]";

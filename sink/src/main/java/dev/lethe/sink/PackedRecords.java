@@ -47,18 +47,15 @@ final class PackedRecords {
     }
   }
 
-  /** Empties this, and passes its buffers on. After an empty batch none is kept. */
-  PackedRecords recycle() {
-    PackedRecords next = new PackedRecords();
-    if (!filled.isEmpty()) {
-      filled.stream()
-          .filter(buffer -> buffer.capacity() == BUFFER_BYTES)
-          .forEach(buffer -> next.spare.push(buffer.clear()));
-      // One is let go each time, so that a table that has calmed down gives its memory back.
-      spare.stream().skip(1).forEach(next.spare::addLast);
+  /** Keeps the buffers for the next batch. After an empty batch none is kept. */
+  void clear() {
+    if (filled.isEmpty()) {
+      spare.clear();
     }
+    // One is let go each time, so that a table that has calmed down gives its memory back.
+    spare.poll();
+    filled.removeIf(buffer -> buffer.capacity() > BUFFER_BYTES);
+    filled.forEach(buffer -> spare.push(buffer.clear()));
     filled.clear();
-    spare.clear();
-    return next;
   }
 }

@@ -1,7 +1,6 @@
 package dev.lethe.sink;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.broker.Clients;
@@ -31,23 +30,19 @@ final class SharedReader implements ConsumerRebalanceListener {
   private static final Duration SUBSCRIBE_EVERY = Duration.ofSeconds(1);
 
   private final Settings settings;
-  private final Map<String, TableBuffer> trays;
-  private final Map<String, StreamedTable> tables;
+  private final Map<String, TableBuffer> buffers;
   private final KafkaConsumer<byte[], byte[]> consumer;
 
   private SharedReader(
-      Settings settings,
-      Map<StreamedTable, TableBuffer> trays,
-      KafkaConsumer<byte[], byte[]> consumer) {
+      Settings settings, Map<String, TableBuffer> buffers, KafkaConsumer<byte[], byte[]> consumer) {
     this.settings = settings;
-    this.tables =
-        trays.keySet().stream().collect(toMap(StreamedTable::maskedTopic, table -> table));
-    this.trays = trays.keySet().stream().collect(toMap(StreamedTable::maskedTopic, trays::get));
+    this.buffers = buffers;
     this.consumer = consumer;
   }
 
+  /** The buffers are by masked topic. */
   static void run(
-      Settings settings, String group, Map<StreamedTable, TableBuffer> trays, StopSignal stop) {
+      Settings settings, String group, Map<String, TableBuffer> buffers, StopSignal stop) {
     Map<String, Object> config =
         Map.of(
             ConsumerConfig.GROUP_ID_CONFIG,
@@ -56,7 +51,7 @@ final class SharedReader implements ConsumerRebalanceListener {
             ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG,
             CooperativeStickyAssignor.class.getName());
     try (KafkaConsumer<byte[], byte[]> consumer = new Clients(settings.kafka()).consumer(config)) {
-      new SharedReader(settings, trays, consumer).read(stop);
+      new SharedReader(settings, buffers, consumer).read(stop);
     }
   }
 
@@ -81,41 +76,40 @@ final class SharedReader implements ConsumerRebalanceListener {
 
   private void subscribe() {
     Set<String> open =
-        trays.keySet().stream().filter(topic -> tray(topic).isOpen()).collect(toSet());
+        buffers.keySet().stream().filter(topic -> buffer(topic).isOpen()).collect(toSet());
     if (!open.equals(consumer.subscription())) {
       consumer.subscribe(open, this);
     }
   }
 
   private void poll() {
-    boolean tight = trays.values().stream().mapToLong(TableBuffer::bytes).sum() >= MOST_BYTES;
-    trays.values().forEach(tray -> tray.steer(consumer, tight));
+    boolean tight = buffers.values().stream().mapToLong(TableBuffer::bytes).sum() >= MOST_BYTES;
+    buffers.values().forEach(buffer -> buffer.steer(consumer, tight));
     try {
       ConsumerRecords<byte[], byte[]> records = consumer.poll(Duration.ofMillis(100));
-      trays.values().forEach(tray -> tray.put(records, consumer::position));
+      buffers.values().forEach(buffer -> buffer.put(records, consumer::position));
     } catch (OffsetOutOfRangeException gap) {
-      gap.partitions()
-          .forEach(
-              partition ->
-                  tray(partition.topic())
-                      .fail(BatchBuilder.gap(requireNonNull(tables.get(partition.topic())))));
+      for (TopicPartition partition : gap.partitions()) {
+        TableBuffer buffer = buffer(partition.topic());
+        buffer.fail(buffer.table().offsetsGone(partition.topic()));
+      }
     } catch (TopicAuthorizationException denied) {
-      denied.unauthorizedTopics().forEach(topic -> tray(topic).fail(denied));
+      denied.unauthorizedTopics().forEach(topic -> buffer(topic).fail(denied));
       subscribe();
     } catch (RuntimeException failure) {
       UnreadablePartitions.after(failure, consumer, settings)
-          .forEach((partition, cause) -> tray(partition.topic()).fail(cause));
+          .forEach((partition, cause) -> buffer(partition.topic()).fail(cause));
       throw failure;
     }
   }
 
-  private TableBuffer tray(String topic) {
-    return requireNonNull(trays.get(topic));
+  private TableBuffer buffer(String topic) {
+    return requireNonNull(buffers.get(topic));
   }
 
   @Override
   public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-    partitions.forEach(partition -> tray(partition.topic()).lose(partition));
+    partitions.forEach(partition -> buffer(partition.topic()).lose(partition));
   }
 
   // Kafka wants a position even for a partition that is paused. The real one comes from the table.
@@ -124,7 +118,7 @@ final class SharedReader implements ConsumerRebalanceListener {
     consumer.pause(partitions);
     for (TopicPartition partition : partitions) {
       consumer.seek(partition, 0);
-      tray(partition.topic()).gain(partition);
+      buffer(partition.topic()).gain(partition);
     }
   }
 }

@@ -29,7 +29,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** A table with a raw topic: its names, its checks and its counters. */
@@ -53,11 +52,10 @@ public final class StreamedTable {
     this.deployment = deployment;
     this.scope = deployment.table(name);
     this.key = new RowKey(scope);
-    this.changeData = !ChangeColumns.of(deployment.settings(), scope.contract()).isEmpty();
-    String strategy = scope.contract().materialization();
+    this.changeData = !ChangeColumns.of(settings(), contract()).isEmpty();
+    String strategy = contract().materialization();
     if (!strategy.equals("append") && !strategy.equals("merge")) {
-      throw scope
-          .contract()
+      throw contract()
           .location()
           .mistake(
               name
@@ -68,27 +66,33 @@ public final class StreamedTable {
     }
     this.personColumns = new PersonColumns(deployment, scope);
     this.masking =
-        RecordShaper.masking(scope.contract(), deployment.keys())
-            .leavingUnsealed(personColumns.paths());
+        RecordShaper.masking(contract(), deployment.keys()).leavingUnsealed(personColumns.paths());
     definition().checkFit();
   }
 
   /** Why nothing may land in this table as the settings stand. It stops no other table. */
   public Optional<Mistake> obstacle() {
-    return clearFields().flatMap(ClearFields::obstacle);
+    return Optional.ofNullable(settings().streams().get(name()))
+        .flatMap(stream -> new ClearFields(contract(), stream).obstacle());
   }
 
   public void requireNoObstacle() {
-    clearFields().ifPresent(ClearFields::require);
-  }
-
-  private Optional<ClearFields> clearFields() {
-    return Optional.ofNullable(deployment.settings().streams().get(name()))
-        .map(stream -> new ClearFields(scope.contract(), stream));
+    Optional<Mistake> obstacle = obstacle();
+    if (obstacle.isPresent()) {
+      throw obstacle.get();
+    }
   }
 
   public Deployment deployment() {
     return deployment;
+  }
+
+  public Settings settings() {
+    return deployment.settings();
+  }
+
+  public Contract contract() {
+    return scope.contract();
   }
 
   public TableScope scope() {
@@ -104,11 +108,11 @@ public final class StreamedTable {
   }
 
   public boolean isKeyed() {
-    return scope.contract().isKeyed();
+    return contract().isKeyed();
   }
 
   public Settings.Source source() {
-    return requireNonNull(deployment.settings().streams().get(name()));
+    return requireNonNull(settings().streams().get(name()));
   }
 
   public boolean isChangeData() {
@@ -117,7 +121,7 @@ public final class StreamedTable {
 
   /** The contract, with the fields that the masked records of change data have as well. */
   public Contract maskedContract() {
-    return scope.contract().plus(ChangeColumns.of(deployment.settings(), scope.contract()));
+    return contract().plus(ChangeColumns.of(settings(), contract()));
   }
 
   /** Reads the raw topic's records. */
@@ -141,7 +145,6 @@ public final class StreamedTable {
     return names().masked(name());
   }
 
-  /** For Lethe's own modules. */
   public PersonColumns personColumns() {
     return personColumns;
   }
@@ -152,7 +155,7 @@ public final class StreamedTable {
   }
 
   public Topics names() {
-    return Topics.of(deployment.settings());
+    return Topics.of(settings());
   }
 
   public String maskerGroup() {
@@ -163,11 +166,6 @@ public final class StreamedTable {
     return names().client("sink-" + name());
   }
 
-  /** Names a masked partition's offset in the table. A topic that is made again starts afresh. */
-  public static String progressName(String maskedTopicId, TopicPartition partition) {
-    return "lethe/1/" + maskedTopicId + "/" + partition.partition();
-  }
-
   public TableDefinition definition() {
     return new TableDefinition(deployment, scope);
   }
@@ -175,10 +173,11 @@ public final class StreamedTable {
   /** Makes the table and its topics ready, and refuses topics other than those that fed it. */
   public synchronized TableMarks prepare(TopicAdmin topics) {
     String rawTopic = rawTopic();
-    if (obstacle().isPresent()) {
+    Optional<Mistake> obstacle = obstacle();
+    if (obstacle.isPresent()) {
       // Its records need somewhere to wait.
       topics.ensureRaw(rawTopic);
-      requireNoObstacle();
+      throw obstacle.get();
     }
     TableDefinition definition = definition();
     definition.fit(() -> maskedEnds(topics));
@@ -209,6 +208,13 @@ public final class StreamedTable {
     return ends;
   }
 
+  /** What a masker checks for as long as it runs. */
+  public void requireUnchanged(TableMarks marks, TableDefinition definition, TopicAdmin topics) {
+    requireSameTopics(marks, topics);
+    // Another instance may have started with a newer contract, which masks more.
+    definition.checkFit();
+  }
+
   public void requireSameTopics(TableMarks marks, TopicAdmin topics) {
     requireSame(rawTopic(), marks.rawTopicId(), topics);
     requireSame(maskedTopic(), marks.maskedTopicId(), topics);
@@ -232,6 +238,10 @@ public final class StreamedTable {
             + "' to see the way on.");
   }
 
+  public Refusal offsetsGone(String topicOrPartition) {
+    return gap(topicOrPartition + " no longer has the offsets that the table needs next");
+  }
+
   public Counts counts() {
     return new Counts(
         masked.sum(), rejected.sum(), suppressed.sum(), masking.droppedFields(), landed.sum());
@@ -239,6 +249,6 @@ public final class StreamedTable {
 
   /** Such a table's records wait as bytes, and only the last of each key is then kept as a row. */
   boolean lastOneCounts() {
-    return isKeyed() && !isChangeData() && scope().contract().orderColumn().isEmpty();
+    return isKeyed() && !isChangeData() && contract().orderColumn().isEmpty();
   }
 }

@@ -37,7 +37,7 @@ final class SuppressionPrecheck {
   private final boolean idsDecide;
 
   SuppressionPrecheck(StreamedTable table, SuppressionIndex index, RowJudge judge) {
-    Contract contract = table.scope().contract();
+    Contract contract = table.contract();
     List<KeyColumn> keys = judge.columns();
     this.index = index;
     this.terms = new IdentifierForms(table.deployment());

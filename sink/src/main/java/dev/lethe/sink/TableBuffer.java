@@ -37,6 +37,7 @@ final class TableBuffer {
   private static final int BYTES_PER_RECORD = 256;
   private static final long MOST_BYTES = 8 << 20;
 
+  private final StreamedTable table;
   private final Set<TopicPartition> partitions = new HashSet<>();
   private final Map<TopicPartition, Long> positions = new HashMap<>();
   private List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
@@ -46,6 +47,14 @@ final class TableBuffer {
   private boolean open;
   private boolean crowded;
   private @Nullable RuntimeException failure;
+
+  TableBuffer(StreamedTable table) {
+    this.table = table;
+  }
+
+  StreamedTable table() {
+    return table;
+  }
 
   synchronized void open() {
     open = true;
@@ -102,7 +111,7 @@ final class TableBuffer {
   }
 
   /**
-   * Readies the consumer for its next poll. With {@code tight}, all trays together hold too much,
+   * Readies the consumer for its next poll. With {@code tight}, all buffers together hold too much,
    * so only the empty ones get more.
    */
   synchronized void steer(KafkaConsumer<byte[], byte[]> consumer, boolean tight) {

@@ -23,7 +23,7 @@ final class Unpacker {
     this.shaper = RecordShaper.storing(table.maskedContract(), table.deployment().keys());
   }
 
-  Change unpack(Packed record, boolean deleted) {
+  Change unpack(Packed record) {
     try {
       Map<String, @Nullable Object> decoded = decoder.decode(record.value());
       Map<String, @Nullable Object> row = shaper.shape(decoded);
@@ -32,7 +32,7 @@ final class Unpacker {
       return new Change(
           row,
           decoded.get(MaskedFormat.PRODUCED_AT) instanceof Instant time ? time : null,
-          deleted);
+          record.deleted());
     } catch (Rejection rejection) {
       throw new Refusal(
           "Offset "

@@ -18,15 +18,14 @@ class PackedRecordsTest {
       for (int i = 0; i < size; i++) {
         byte[] value = new byte[random.nextInt(i % 500 == 7 ? 700_000 : 600)];
         random.nextBytes(value);
-        Packed record = new Packed(value, random.nextInt(), random.nextLong());
+        Packed record = new Packed(value, random.nextInt(), random.nextLong(), false);
         records.add(record);
         given.add(parts(record));
       }
 
       assertThat(contents(records)).isEqualTo(given).isEqualTo(contents(records));
-      PackedRecords next = records.recycle();
+      records.clear();
       assertThat(contents(records)).isEmpty();
-      records = next;
     }
   }
 

@@ -80,10 +80,11 @@ class PackerTest {
             new Packed(
                 offset % 5 == 0 && partitionBy.isEmpty() ? Awkward.damaged(random, whole) : whole,
                 3,
-                offset);
+                offset,
+                false);
         assertThat(packer.takes(packed.value())).isTrue();
         if (pages.add(packed)) {
-          Change change = new Unpacker(table, registry).unpack(packed, false);
+          Change change = new Unpacker(table, registry).unpack(packed);
           assertThat(suppressor.filter(change)).contains(change);
           assertThat(suppressor.isClear(packed.value())).isTrue();
           change.row().put(dev.lethe.table.Schema.INGESTED_AT, Instant.EPOCH);

@@ -17,12 +17,7 @@ record Arrival(
         raw.partition(),
         raw.offset(),
         raw.timestamp(),
-        table
-            .scope()
-            .contract()
-            .orderField()
-            .map(field -> change.row().get(field.name()))
-            .orElse(null),
+        table.contract().orderField().map(field -> change.row().get(field.name())).orElse(null),
         change.deleted());
   }
 

@@ -41,7 +41,7 @@ final class ChangeMasking {
   ChangeMasking(StreamedTable table, RecordDecoder decoder) {
     this.table = table;
     this.decoder = decoder;
-    this.fields = table.scope().contract().fields();
+    this.fields = table.contract().fields();
     this.stamps = new ChangeStamps(table);
   }
 
@@ -157,7 +157,7 @@ final class ChangeMasking {
   /** A history needs no primary_key of its own: the source's is in the Kafka key. */
   private List<Field> historyKey(Optional<DebeziumRecord> key) {
     return fields.stream()
-        .filter(key.isPresent() ? key.get()::has : table.scope().contract()::isPrimaryKey)
+        .filter(key.isPresent() ? key.get()::has : table.contract()::isPrimaryKey)
         .toList();
   }
 

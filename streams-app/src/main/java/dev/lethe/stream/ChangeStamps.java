@@ -25,7 +25,7 @@ final class ChangeStamps {
 
   ChangeStamps(StreamedTable table) {
     this.table = table;
-    this.spelling = new KeySpelling(table.scope().contract());
+    this.spelling = new KeySpelling(table.contract());
     this.key = table.deployment().keys().token();
     this.topic = table.rawTopic();
   }
@@ -86,7 +86,7 @@ final class ChangeStamps {
       return null;
     }
     StringBuilder text = new StringBuilder("\0row\0").append(transaction);
-    table.scope().contract().fields().stream()
+    table.contract().fields().stream()
         .map(field -> Optional.ofNullable(row.get().get(field.name())))
         .forEach(value -> text.append('\0').append(value.map(Values::text).orElse("\1")));
     return key.hex(text.toString()).substring(0, 6);

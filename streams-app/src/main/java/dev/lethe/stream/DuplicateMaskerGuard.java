@@ -1,9 +1,12 @@
 package dev.lethe.stream;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.kafka.Groups;
-import dev.lethe.topic.Topics;
+import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.sink.StreamedTable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -28,11 +31,11 @@ final class DuplicateMaskerGuard {
   private final Set<String> rawTopics;
   private volatile boolean met;
 
-  DuplicateMaskerGuard(Groups groups, Topics names, String application, Set<String> rawTopics) {
-    this.groups = groups;
-    this.sharedPrefix = names.shared("mask");
+  DuplicateMaskerGuard(TopicAdmin topics, String application, List<StreamedTable> tables) {
+    this.groups = topics.groups();
+    this.sharedPrefix = topics.names().shared("mask");
     this.application = application;
-    this.rawTopics = rawTopics;
+    this.rawTopics = tables.stream().map(StreamedTable::rawTopic).collect(toSet());
   }
 
   /**

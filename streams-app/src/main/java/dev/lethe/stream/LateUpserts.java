@@ -65,7 +65,7 @@ final class LateUpserts implements LateRecords {
 
   /** Takes note of the rows that {@code lethe table upsert} has written. */
   void meetRowsFromFiles() {
-    Optional<String> order = table.scope().contract().orderField().map(Field::name);
+    Optional<String> order = table.contract().orderField().map(Field::name);
     new KeyedRows(table.key().fields().stream().map(Field::name).toList())
         .find(
             table.definition().table().require(),

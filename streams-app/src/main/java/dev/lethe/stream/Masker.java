@@ -2,15 +2,13 @@ package dev.lethe.stream;
 
 import dev.lethe.delta.TableDefinition;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.kafka.Groups;
 import dev.lethe.kafka.TopicAdmin;
+import dev.lethe.sink.Connections;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.table.TableMarks;
-import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.processor.internals.DefaultKafkaClientSupplier;
@@ -20,33 +18,22 @@ final class Masker {
   static final Duration TOPIC_CHECK = Duration.ofSeconds(2);
 
   private final StreamedTable table;
-  private final Clock clock;
-  private final TopicAdmin topics;
+  private final Connections connections;
   private final DuplicateMaskerGuard rivals;
-  private final Supplier<RecordMasking> masking;
   private final StopSignal stop;
   private final Runnable started;
 
-  Masker(
-      StreamedTable table,
-      Clock clock,
-      TopicAdmin topics,
-      Groups groups,
-      Supplier<RecordMasking> masking,
-      StopSignal stop,
-      Runnable started) {
+  Masker(StreamedTable table, Connections connections, StopSignal stop, Runnable started) {
     this.table = table;
-    this.clock = clock;
-    this.topics = topics;
+    this.connections = connections;
     this.rivals =
-        new DuplicateMaskerGuard(
-            groups, table.names(), table.maskerGroup(), Set.of(table.rawTopic()));
-    this.masking = masking;
+        new DuplicateMaskerGuard(connections.topics(), table.maskerGroup(), List.of(table));
     this.stop = stop;
     this.started = started;
   }
 
   void run() {
+    TopicAdmin topics = connections.topics();
     TableMarks marks = table.prepare(topics);
     if (!rivals.awaitNone(stop, started)) {
       return;
@@ -58,19 +45,19 @@ final class Masker {
     if (!fresh.isEmpty()) {
       topics.moveGroup(table.maskerGroup(), fresh);
     }
-    RecordMasking connected = masking.get();
+    RecordMasking masking = RecordMasking.connect(table, connections);
     try (MaskingApplication application =
         new MaskingApplication(
-            table.deployment().settings(),
+            table.settings(),
             table.maskerGroup(),
-            MaskingTopology.build(table, connected, clock),
+            MaskingTopology.build(table, masking, connections.clock()),
             table.personColumns().isEmpty() ? Map.of() : RowPeople.TUNING,
             new DefaultKafkaClientSupplier() {
               @Override
               public Consumer<byte[], byte[]> getConsumer(Map<String, Object> config) {
                 return table.personColumns().isEmpty()
                     ? new MaskerConsumer(config, rivals)
-                    : new LookaheadConsumer(config, rivals, connected.people());
+                    : new LookaheadConsumer(config, rivals, masking.people());
               }
             })) {
       application.start();
@@ -87,9 +74,7 @@ final class Masker {
         started.run();
       }
       if (System.nanoTime() - checked > TOPIC_CHECK.toNanos()) {
-        table.requireSameTopics(marks, topics);
-        // Another instance may have started with a newer contract, which masks more.
-        definition.checkFit();
+        table.requireUnchanged(marks, definition, connections.topics());
         checked = System.nanoTime();
       }
     }

@@ -22,7 +22,7 @@ final class PositionKeeper implements AutoCloseable {
   private final Positions positions;
   private @Nullable SharedProducer producer;
 
-  PositionKeeper(Settings settings, String application, Positions positions) {
+  PositionKeeper(Settings settings, Positions positions) {
     this.config =
         new Clients(settings.kafka())
             .properties(
@@ -33,7 +33,7 @@ final class PositionKeeper implements AutoCloseable {
                     15_000),
                 Map.of(
                     ProducerConfig.TRANSACTIONAL_ID_CONFIG,
-                    application + "-positions-" + UUID.randomUUID(),
+                    positions.application() + "-positions-" + UUID.randomUUID(),
                     ProducerConfig.ACKS_CONFIG,
                     "all",
                     ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG,

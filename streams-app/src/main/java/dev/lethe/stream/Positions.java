@@ -36,6 +36,10 @@ final class Positions {
     this.groups = groups;
   }
 
+  String application() {
+    return application;
+  }
+
   SharedTable tableOf(TopicPartition partition) {
     return requireNonNull(byTopic.get(partition.topic()));
   }

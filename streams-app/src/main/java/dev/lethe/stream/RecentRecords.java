@@ -11,7 +11,7 @@ final class RecentRecords {
   private static final int ENOUGH = 100;
 
   private final StreamedTable table;
-  private final List<Counts> seen = new ArrayList<>(List.of(new Counts(0, 0, 0, 0, 0)));
+  private final List<Counts> seen = new ArrayList<>(List.of(Counts.NONE));
 
   RecentRecords(StreamedTable table) {
     this.table = table;

@@ -6,7 +6,6 @@ import dev.lethe.broker.Clients;
 import dev.lethe.change.ChangeColumns;
 import dev.lethe.contract.Field;
 import dev.lethe.fault.Limits;
-import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.keys.KeyErased;
 import dev.lethe.masking.MaskPlans;
 import dev.lethe.masking.RecordShaper;
@@ -20,6 +19,7 @@ import dev.lethe.record.Rejection;
 import dev.lethe.registry.SchemaId;
 import dev.lethe.registry.SchemaRegistry;
 import dev.lethe.sink.Change;
+import dev.lethe.sink.Connections;
 import dev.lethe.sink.ErasedRowFilter;
 import dev.lethe.sink.PersonKeySealing;
 import dev.lethe.sink.RowFilterFactory;
@@ -90,22 +90,22 @@ final class RecordMasking {
     this.plans =
         new MaskPlans(
             decoder,
-            table.scope().contract(),
+            table.contract(),
             table.masking(),
             table.deployment().keys().token(),
             schemaId);
     this.people = new RowPeople(table, decoder, plans);
     this.changes = table.isChangeData() ? new ChangeMasking(table, decoder) : null;
     this.maskedLayout = new AvroLayout(format.schema());
-    this.stored = RecordShaper.storing(table.scope().contract(), table.deployment().keys());
+    this.stored = RecordShaper.storing(table.contract(), table.deployment().keys());
     this.keyPlaces =
         table.key().fields().stream()
-            .mapToInt(table.scope().contract().fields()::indexOf)
+            .mapToInt(table.contract().fields()::indexOf)
             .sorted()
             .toArray();
     // These hold keys in clear, or would misname the masked record's schema.
     this.copiedHeaders =
-        table.deployment().settings().headers().stream()
+        table.settings().headers().stream()
             .filter(
                 name ->
                     !name.startsWith(DebeziumRecord.HEADERS)
@@ -114,25 +114,21 @@ final class RecordMasking {
             .collect(toSet());
   }
 
-  static RecordMasking connect(
-      StreamedTable table,
-      TopicAdmin topics,
-      SchemaRegistry registry,
-      RowFilterFactory suppressors) {
+  static RecordMasking connect(StreamedTable table, Connections connections) {
+    RowFilterFactory filters = connections.filters();
     String topicLimit =
-        topics.config(table.maskedTopic()).get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG);
-    String clientLimit =
-        table.deployment().settings().kafka().get(ProducerConfig.MAX_REQUEST_SIZE_CONFIG);
+        connections.topics().config(table.maskedTopic()).get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG);
+    String clientLimit = table.settings().kafka().get(ProducerConfig.MAX_REQUEST_SIZE_CONFIG);
     int limit =
         Stream.of(topicLimit, clientLimit)
             .filter(Objects::nonNull)
             .mapToInt(Integer::parseInt)
             .min()
             .orElse(Clients.MESSAGE_BYTES);
-    suppressors.feed().readToEnd();
+    filters.feed().readToEnd();
     PersonKeySealing.claim(table);
     return new RecordMasking(
-        table, registry, suppressors.forTable(table), suppressors.feed()::readToEnd, limit);
+        table, connections.registry(), filters.forTable(table), filters.feed()::readToEnd, limit);
   }
 
   RowPeople people() {
@@ -199,7 +195,7 @@ final class RecordMasking {
     List<Field> fields =
         Stream.concat(
                 table.key().fields().stream(),
-                table.scope().contract().orderField().filter(order -> raw.value() != null).stream())
+                table.contract().orderField().filter(order -> raw.value() != null).stream())
             .toList();
     try {
       return Optional.of(
@@ -282,7 +278,7 @@ final class RecordMasking {
     if (!table.isKeyed()) {
       return Map.of();
     }
-    List<Field> fields = table.scope().contract().fields();
+    List<Field> fields = table.contract().fields();
     AvroCells cells = maskedLayout.readFirst(masked, keyPlaces[keyPlaces.length - 1] + 1);
     Map<String, @Nullable Object> key = new HashMap<>();
     for (int place : keyPlaces) {

@@ -9,8 +9,7 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.TopicReader;
 import dev.lethe.record.Rejection;
-import dev.lethe.registry.RestSchemaRegistry;
-import dev.lethe.sink.RowFilterFactory;
+import dev.lethe.sink.Connections;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.subject.Deployment;
 import java.time.Clock;
@@ -71,24 +70,18 @@ public final class Redrive {
 
   private Redrive(
       StreamedTable table,
-      RowFilterFactory suppressors,
+      Connections connections,
       KafkaProducer<byte[], byte[]> producer,
-      TopicAdmin topics,
       TopicReader laterReader) {
     this.table = table;
-    this.masking =
-        RecordMasking.connect(
-            table,
-            topics,
-            new RestSchemaRegistry(table.deployment().settings().registry()),
-            suppressors);
+    this.masking = RecordMasking.connect(table, connections);
     this.producer = producer;
-    this.topics = topics;
+    this.topics = connections.topics();
     this.laterReader = laterReader;
     if (!table.isKeyed()) {
       this.late = null;
     } else if (table.isChangeData()) {
-      this.late = new LateChanges(table, masking, suppressors.forTable(table));
+      this.late = new LateChanges(table, masking, connections.filters().forTable(table));
     } else {
       this.late = new LateUpserts(table, masking);
     }
@@ -101,15 +94,13 @@ public final class Redrive {
   /** {@code beforeSending} lets a test change the raw topic once it has been read. */
   static Report run(Deployment deployment, String name, Clock clock, Runnable beforeSending) {
     StreamedTable table = new StreamedTable(deployment, name);
-    try (TopicAdmin topics = new TopicAdmin(deployment.settings());
-        RowFilterFactory suppressors = RowFilterFactory.open(deployment, clock);
+    try (Connections connections = Connections.open(deployment, clock);
         TopicReader reader = new TopicReader(deployment.settings());
         TopicReader laterReader = new TopicReader(deployment.settings())) {
-      table.prepare(topics);
-      topics.ensureRedriven(name);
+      table.prepare(connections.topics());
+      connections.topics().ensureRedriven(name);
       try (KafkaProducer<byte[], byte[]> producer = producer(table)) {
-        return new Redrive(table, suppressors, producer, topics, laterReader)
-            .run(reader, beforeSending);
+        return new Redrive(table, connections, producer, laterReader).run(reader, beforeSending);
       }
     }
   }
@@ -117,7 +108,7 @@ public final class Redrive {
   /** Once it has been made, an earlier run is over. */
   static KafkaProducer<byte[], byte[]> producer(StreamedTable table) {
     KafkaProducer<byte[], byte[]> producer =
-        new Clients(table.deployment().settings().kafka())
+        new Clients(table.settings().kafka())
             .producer(
                 Map.of(
                     ProducerConfig.TRANSACTIONAL_ID_CONFIG,

@@ -6,8 +6,7 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.TopicReader;
 import dev.lethe.record.Rejection;
-import dev.lethe.registry.RestSchemaRegistry;
-import dev.lethe.sink.RowFilterFactory;
+import dev.lethe.sink.Connections;
 import dev.lethe.sink.StreamedTable;
 import java.time.Clock;
 import java.util.HashSet;
@@ -53,16 +52,10 @@ final class Replay {
     topics.moveGroup(table.maskerGroup(), committed.isEmpty() ? starts : committed);
     table.prepare(topics);
     Map<TopicPartition, Long> ends = topics.endOffsets(table.rawTopic());
-    try (RowFilterFactory suppressors =
-            RowFilterFactory.open(table.deployment(), Clock.systemUTC());
-        TopicReader reader = new TopicReader(table.deployment().settings());
+    try (Connections connections = Connections.open(table.deployment(), Clock.systemUTC());
+        TopicReader reader = new TopicReader(table.settings());
         KafkaProducer<byte[], byte[]> producer = Redrive.producer(table)) {
-      RecordMasking masking =
-          RecordMasking.connect(
-              table,
-              topics,
-              new RestSchemaRegistry(table.deployment().settings().registry()),
-              suppressors);
+      RecordMasking masking = RecordMasking.connect(table, connections);
       Set<String> rejected = new HashSet<>();
       new Rejections(table.deployment(), table.name(), topics, reader)
           .forEachOpen(one -> rejected.add(one.key()));

@@ -1,7 +1,5 @@
 package dev.lethe.stream;
 
-import static java.util.stream.Collectors.toMap;
-
 import dev.lethe.delta.Append;
 import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.FenceMark;
@@ -9,7 +7,7 @@ import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.Refusal;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.sink.VanishedOffsets;
+import dev.lethe.sink.TableOffsets;
 import dev.lethe.subject.Deployment;
 import dev.lethe.table.TableMarks;
 import io.delta.kernel.Snapshot;
@@ -40,12 +38,7 @@ public final class Resume implements AutoCloseable {
     this.table = new StreamedTable(deployment, name);
     this.lakeTable = table.definition().table();
     this.topics = new TopicAdmin(deployment.settings());
-    lakeTable
-        .latest()
-        .map(DeltaSnapshot::of)
-        .flatMap(TableMarks::of)
-        .filter(TableMarks::streamed)
-        .ifPresent(marks -> plan(marks, from));
+    StreamPosition.streamedMarks(lakeTable).ifPresent(marks -> plan(marks, from));
   }
 
   public List<String> steps() {
@@ -55,8 +48,8 @@ public final class Resume implements AutoCloseable {
   public void apply() {
     if (!steps.isEmpty()) {
       // Kafka refuses to move a group that has members, but a shared masker is in another group.
-      if (SharedPresence.isSeen(table.deployment().settings())
-          || StreamPosition.isReadByShared(table, table.rawTopic())) {
+      if (SharedPresence.isSeen(topics)
+          || StreamPosition.isReadByShared(topics, "mask", table.rawTopic())) {
         throw new Refusal(
             "A stream is still reading "
                 + table.rawTopic()
@@ -84,33 +77,30 @@ public final class Resume implements AutoCloseable {
       planRawGaps(raw);
     }
     if (sameMasked) {
-      planMaskedGaps(topics.id(table.maskedTopic()));
+      planMaskedGaps(new TableOffsets(table, topics, topics.id(table.maskedTopic())));
     }
     if (!sameRaw || !sameMasked) {
-      steps.add(
-          new Step(
-              "Accept the topics as they are now. What the old ones had not delivered is lost.",
-              this::claim));
+      step(
+          "Accept the topics as they are now. What the old ones had not delivered is lost.",
+          this::claim);
     }
-    long suppressions =
-        topics.exists(table.names().suppressions())
-            ? topics.endOffsets(table.names().suppressions()).values().stream()
-                .mapToLong(end -> end)
-                .sum()
+    planLostSuppressions();
+  }
+
+  private void planLostSuppressions() {
+    String topic = table.names().suppressions();
+    long left =
+        topics.exists(topic)
+            ? topics.endOffsets(topic).values().stream().mapToLong(end -> end).sum()
             : 0;
-    FenceMark.of(lakeTable.require())
-        .filter(fence -> fence.suppressions() > suppressions)
-        .ifPresent(
-            fence ->
-                steps.add(
-                    new Step(
-                        "Accept that suppressions were lost. Those people can return until they are"
-                            + " erased again.",
-                        () ->
-                            lakeTable.setProperties(
-                                lakeTable.require(),
-                                FenceMark.fresh(fence.epoch(), suppressions, null)
-                                    .asProperties()))));
+    FenceMark fence = FenceMark.of(lakeTable.require()).orElse(null);
+    if (fence != null && fence.suppressions() > left) {
+      FenceMark lowered = FenceMark.fresh(fence.epoch(), left, null);
+      step(
+          "Accept that suppressions were lost. Those people can return until they are erased"
+              + " again.",
+          () -> lakeTable.setProperties(lakeTable.require(), lowered.asProperties()));
+    }
   }
 
   private void planRawGaps(String raw) {
@@ -136,34 +126,31 @@ public final class Resume implements AutoCloseable {
             });
   }
 
-  private void planMaskedGaps(String topicId) {
+  private void planMaskedGaps(TableOffsets offsets) {
     Map<TopicPartition, Long> ends = topics.endOffsets(table.maskedTopic());
-    Map<TopicPartition, Long> vanished =
-        VanishedOffsets.find(table, topics, topicId, lakeTable.require(), ends.keySet());
-    topics
-        .startOffsets(table.maskedTopic())
-        .forEach(
-            (partition, start) -> {
-              String name = StreamedTable.progressName(topicId, partition);
-              long end = ends.getOrDefault(partition, start);
-              long offset =
-                  Append.progress(lakeTable.require(), name)
-                      .orElse(vanished.getOrDefault(partition, 0L));
-              long inRange = Math.min(Math.max(offset, start), end);
-              if (inRange != offset || vanished.containsKey(partition)) {
-                steps.add(
-                    new Step(
-                        inRange != offset
-                            ? skip(partition, offset, inRange)
-                            : "Go on from offset "
-                                + offset
-                                + " of "
-                                + partition
-                                + ", where the table's newest row and the sink's group say it"
-                                + " stood.",
-                        () -> store(Map.of(name, inRange))));
-              }
-            });
+    Map<TopicPartition, Long> vanished = offsets.vanished(lakeTable.require(), ends.keySet());
+    for (Map.Entry<TopicPartition, Long> start :
+        topics.startOffsets(table.maskedTopic()).entrySet()) {
+      TopicPartition partition = start.getKey();
+      long offset =
+          offsets
+              .stored(lakeTable.require(), partition)
+              .orElse(vanished.getOrDefault(partition, 0L));
+      long end = ends.getOrDefault(partition, start.getValue());
+      long inRange = Math.min(Math.max(offset, start.getValue()), end);
+      Runnable move = () -> store(offsets.asProgress(Map.of(partition, inRange)));
+      if (inRange != offset) {
+        step(skip(partition, offset, inRange), move);
+      } else if (vanished.containsKey(partition)) {
+        step(
+            "Go on from offset "
+                + offset
+                + " of "
+                + partition
+                + ", where the table's newest row and the sink's group say it stood.",
+            move);
+      }
+    }
   }
 
   private static String skip(TopicPartition partition, long from, long to) {
@@ -177,7 +164,11 @@ public final class Resume implements AutoCloseable {
   }
 
   private void moveMasker(String description, Supplier<Map<TopicPartition, Long>> offsets) {
-    steps.add(new Step(description, () -> topics.moveGroup(table.maskerGroup(), offsets.get())));
+    step(description, () -> topics.moveGroup(table.maskerGroup(), offsets.get()));
+  }
+
+  private void step(String description, Runnable action) {
+    steps.add(new Step(description, action));
   }
 
   private void store(Map<String, Long> offsets) {
@@ -186,13 +177,11 @@ public final class Resume implements AutoCloseable {
 
   private void claim() {
     String topicId = topics.id(table.maskedTopic());
+    TableOffsets offsets = new TableOffsets(table, topics, topicId);
     // Or the old topic's rows would pass for a sign that this one's offsets have vanished.
     store(
-        topics.partitions(table.maskedTopic()).stream()
-            .map(partition -> StreamedTable.progressName(topicId, partition))
-            .collect(
-                toMap(
-                    name -> name, name -> Append.progress(lakeTable.require(), name).orElse(0L))));
+        offsets.asProgress(
+            offsets.next(lakeTable.require(), topics.partitions(table.maskedTopic()))));
     Snapshot snapshot = lakeTable.require();
     TableMarks marks = TableMarks.of(DeltaSnapshot.of(snapshot)).orElseThrow();
     lakeTable.setProperties(

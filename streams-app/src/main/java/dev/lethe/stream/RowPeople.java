@@ -48,7 +48,7 @@ final class RowPeople {
   private final AtomicBoolean missed = new AtomicBoolean();
 
   RowPeople(StreamedTable table, RecordDecoder decoder, MaskPlans plans) {
-    List<Field> fields = table.scope().contract().fields();
+    List<Field> fields = table.contract().fields();
     this.table = table;
     this.columns = table.personColumns();
     this.decoder = decoder;
@@ -144,9 +144,7 @@ final class RowPeople {
         table.isChangeData()
             ? DebeziumRecord.of(record)
                 .flatMap(
-                    value ->
-                        value.change(
-                            table.scope().contract().fields(), table.source().epoch(), true))
+                    value -> value.change(table.contract().fields(), table.source().epoch(), true))
                 .map(SourceChange::row)
             : Optional.of(record);
     return row.map(ids::shape).map(columns::ownersOf);

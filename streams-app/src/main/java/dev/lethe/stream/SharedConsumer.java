@@ -43,12 +43,11 @@ final class SharedConsumer extends MaskerConsumer {
       Map<String, Object> config,
       Settings settings,
       DuplicateMaskerGuard rivals,
-      Positions positions,
-      PositionKeeper keeper) {
+      Positions positions) {
     super(config, rivals);
     this.settings = settings;
     this.positions = positions;
-    this.keeper = keeper;
+    this.keeper = new PositionKeeper(settings, positions);
   }
 
   // Kafka wants a position even for a partition that is paused. This one is never read from.

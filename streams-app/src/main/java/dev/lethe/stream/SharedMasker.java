@@ -1,16 +1,13 @@
 package dev.lethe.stream;
 
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.kafka.Groups;
-import dev.lethe.kafka.TopicAdmin;
-import dev.lethe.registry.SchemaRegistry;
 import dev.lethe.settings.Settings;
+import dev.lethe.sink.Connections;
 import dev.lethe.sink.StreamedTable;
-import java.time.Clock;
+import dev.lethe.topic.Topics;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
@@ -18,13 +15,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.streams.KafkaClientSupplier;
 import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.processor.internals.DefaultKafkaClientSupplier;
 
 /**
@@ -51,54 +48,33 @@ final class SharedMasker {
   private final Settings settings;
   private final String application;
   private final List<SharedTable> tables;
-  private final Clock clock;
-  private final Groups groups;
+  private final Connections connections;
   private final DuplicateMaskerGuard rivals;
   private final StopSignal stop;
   private final Consumer<String> started;
 
   SharedMasker(
       List<StreamedTable> streamed,
-      Clock clock,
-      TopicAdmin topics,
-      Groups groups,
-      SchemaRegistry registry,
-      Function<StreamedTable, RecordMasking> masking,
+      Connections connections,
       StopSignal stop,
       Consumer<String> started) {
     Duration checkEvery =
         Collections.max(List.of(Masker.TOPIC_CHECK, CHECK_PER_TABLE.multipliedBy(streamed.size())));
-    this.settings = streamed.get(0).deployment().settings();
+    this.settings = streamed.get(0).settings();
     // Streams needs the same topology in every instance of an application.
-    this.application =
-        topics.names().shared("mask")
-            + Hmac.sha256(
-                    streamed.stream()
-                        .map(table -> table.name() + " " + table.rawTopic())
-                        .sorted()
-                        .collect(joining("\n")))
-                .substring(0, 12);
+    String topology =
+        streamed.stream()
+            .map(table -> table.name() + " " + table.rawTopic())
+            .sorted()
+            .collect(joining("\n"));
+    this.application = Topics.of(settings).shared("mask") + Hmac.sha256(topology).substring(0, 12);
     this.tables =
         streamed.stream()
             .sorted(Comparator.comparing(StreamedTable::name))
-            .map(
-                table ->
-                    new SharedTable(
-                        table,
-                        topics,
-                        application,
-                        () -> masking.apply(table),
-                        new SchemaLookups(table, registry),
-                        checkEvery))
+            .map(table -> new SharedTable(table, connections, application, checkEvery))
             .toList();
-    this.clock = clock;
-    this.groups = groups;
-    this.rivals =
-        new DuplicateMaskerGuard(
-            groups,
-            topics.names(),
-            application,
-            streamed.stream().map(StreamedTable::rawTopic).collect(toSet()));
+    this.connections = connections;
+    this.rivals = new DuplicateMaskerGuard(connections.topics(), application, streamed);
     this.stop = stop;
     this.started = started;
   }
@@ -109,9 +85,9 @@ final class SharedMasker {
 
   void run() {
     while (awaitATable() && rivals.awaitNone(stop, () -> reportStarted(true))) {
+      Topology topology = MaskingTopology.build(tables, connections.clock());
       try (MaskingApplication running =
-          new MaskingApplication(
-              settings, application, MaskingTopology.build(tables, clock), tuning(), clients())) {
+          new MaskingApplication(settings, application, topology, tuning(), clients())) {
         running.start();
         watch(running);
       } finally {
@@ -157,16 +133,11 @@ final class SharedMasker {
   }
 
   private KafkaClientSupplier clients() {
-    Positions positions = new Positions(application, tables, groups);
+    Positions positions = new Positions(application, tables, connections.topics().groups());
     return new DefaultKafkaClientSupplier() {
       @Override
       public KafkaConsumer<byte[], byte[]> getConsumer(Map<String, Object> config) {
-        return new SharedConsumer(
-            config,
-            settings,
-            rivals,
-            positions,
-            new PositionKeeper(settings, application, positions));
+        return new SharedConsumer(config, settings, rivals, positions);
       }
 
       @Override

@@ -2,7 +2,7 @@ package dev.lethe.stream;
 
 import dev.lethe.broker.Clients;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.kafka.Groups;
+import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.settings.Settings;
 import dev.lethe.topic.Topics;
 import java.time.Duration;
@@ -19,15 +19,16 @@ final class SharedPresence {
   private SharedPresence() {}
 
   static void keep(Settings settings, StopSignal stop) {
+    Topics names = Topics.of(settings);
     Map<String, Object> group =
         Map.of(
             ConsumerConfig.GROUP_ID_CONFIG,
-            group(settings),
+            group(names),
             ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
             "latest");
     try (KafkaConsumer<byte[], byte[]> member = new Clients(settings.kafka()).consumer(group)) {
       // A member needs some topic, and every stream may read this one.
-      member.subscribe(List.of(Topics.of(settings).suppressions()));
+      member.subscribe(List.of(names.suppressions()));
       while (!stop.isStopped()) {
         member.pause(member.assignment());
         member.poll(Duration.ofMillis(200));
@@ -35,13 +36,11 @@ final class SharedPresence {
     }
   }
 
-  static boolean isSeen(Settings settings) {
-    try (Groups groups = new Groups(settings)) {
-      return !groups.running(group(settings)).isEmpty();
-    }
+  static boolean isSeen(TopicAdmin topics) {
+    return !topics.groups().running(group(topics.names())).isEmpty();
   }
 
-  private static String group(Settings settings) {
-    return Topics.of(settings).client("mask-alive+shared");
+  private static String group(Topics names) {
+    return names.client("mask-alive+shared");
   }
 }

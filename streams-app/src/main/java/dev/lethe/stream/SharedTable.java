@@ -7,6 +7,7 @@ import dev.lethe.delta.TableDefinition;
 import dev.lethe.fault.Backoff;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.record.Rejection;
+import dev.lethe.sink.Connections;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.table.TableMarks;
 import java.time.Duration;
@@ -14,7 +15,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -38,9 +38,9 @@ final class SharedTable {
       TableMarks marks, TableDefinition definition, Map<TopicPartition, Long> fresh) {}
 
   private final StreamedTable table;
-  private final TopicAdmin topics;
+  private final Connections connections;
   private final String application;
-  private final Supplier<RecordMasking> connect;
+
   private final SchemaLookups lookups;
   private final Duration checkEvery;
   private final Backoff rests = new Backoff(FIRST_REST, LONGEST_REST);
@@ -54,17 +54,11 @@ final class SharedTable {
   private long checked;
 
   SharedTable(
-      StreamedTable table,
-      TopicAdmin topics,
-      String application,
-      Supplier<RecordMasking> connect,
-      SchemaLookups lookups,
-      Duration checkEvery) {
+      StreamedTable table, Connections connections, String application, Duration checkEvery) {
     this.table = table;
-    this.topics = topics;
+    this.connections = connections;
     this.application = application;
-    this.connect = connect;
-    this.lookups = lookups;
+    this.lookups = new SchemaLookups(table, connections.registry());
     this.checkEvery = checkEvery;
   }
 
@@ -80,7 +74,7 @@ final class SharedTable {
   ConsumerGroupMetadata maskerGroup() {
     ConsumerGroupMetadata group = maskerGroup;
     if (group == null) {
-      group = new Clients(table.deployment().settings().kafka()).unjoined(table.maskerGroup());
+      group = new Clients(table.settings().kafka()).unjoined(table.maskerGroup());
       maskerGroup = group;
     }
     return group;
@@ -101,6 +95,7 @@ final class SharedTable {
   private void prepare() {
     // Now, so that no transaction waits for it.
     maskerGroup();
+    TopicAdmin topics = connections.topics();
     TableMarks marks = table.prepare(topics);
     if (hasOwnMasker()) {
       if (!standingBy) {
@@ -117,7 +112,7 @@ final class SharedTable {
     Map<TopicPartition, Long> committed = new HashMap<>(topics.committed(application));
     committed.putAll(topics.committed(table.maskerGroup()));
     Map<TopicPartition, Long> fresh = StreamPosition.newPartitions(table, topics, committed);
-    masking = connect.get();
+    masking = RecordMasking.connect(table, connections);
     checked = System.nanoTime();
     standingBy = false;
     ready = new Ready(marks, table.definition(), fresh);
@@ -125,9 +120,7 @@ final class SharedTable {
 
   private void check(Ready now) {
     try {
-      table.requireSameTopics(now.marks(), topics);
-      // Another instance may have started with a newer contract, which masks more.
-      now.definition().checkFit();
+      table.requireUnchanged(now.marks(), now.definition(), connections.topics());
       // A release that knows no shared application does not stand by for it.
       if (hasOwnMasker()) {
         checkAgain();
@@ -140,7 +133,7 @@ final class SharedTable {
   }
 
   boolean hasOwnMasker() {
-    return topics.hasMembers(table.maskerGroup());
+    return connections.topics().hasMembers(table.maskerGroup());
   }
 
   boolean isReady() {

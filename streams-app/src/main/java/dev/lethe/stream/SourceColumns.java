@@ -47,8 +47,7 @@ public final class SourceColumns {
     }
     SourceColumns seen =
         new SourceColumns(
-            new RecordDecoder(
-                new RestSchemaRegistry(table.deployment().settings().registry()), topic));
+            new RecordDecoder(new RestSchemaRegistry(table.settings().registry()), topic));
     Map<TopicPartition, Long> starts = topics.startOffsets(topic);
     topics
         .endOffsets(topic)
@@ -59,7 +58,7 @@ public final class SourceColumns {
                     Math.max(end - RECENT, starts.getOrDefault(partition, end)),
                     end,
                     seen::look));
-    table.scope().contract().fields().forEach(field -> seen.columns.remove(field.name()));
+    table.contract().fields().forEach(field -> seen.columns.remove(field.name()));
     List<String> remarks = new ArrayList<>();
     if (!seen.columns.isEmpty()) {
       remarks.add(

@@ -1,19 +1,16 @@
 package dev.lethe.stream;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 
-import dev.lethe.delta.Append;
 import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.FenceMark;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.kafka.Groups;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.TopicReader;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.sink.VanishedOffsets;
+import dev.lethe.sink.TableOffsets;
 import dev.lethe.table.TableMarks;
 import java.time.Duration;
 import java.time.Instant;
@@ -67,97 +64,77 @@ public final class StreamPosition {
   /** Refuses a table that has stopped. It changes nothing, and passes one that never started. */
   public static void requireMoving(StreamedTable table, TopicAdmin topics, TopicReader reader) {
     LakeTable lakeTable = table.definition().table();
-    Optional<TableMarks> marks =
-        lakeTable
-            .latest()
-            .map(DeltaSnapshot::of)
-            .flatMap(TableMarks::of)
-            .filter(TableMarks::streamed);
-    if (marks.isEmpty()) {
+    TableMarks marks = streamedMarks(lakeTable).orElse(null);
+    if (marks == null) {
       return;
     }
-    table.requireSameTopics(marks.get(), topics);
+    table.requireSameTopics(marks, topics);
     newPartitions(table, topics, topics.committed(table.maskerGroup()));
-    String topicId = requireNonNull(marks.get().maskedTopicId());
+    TableOffsets offsets = new TableOffsets(table, topics, requireNonNull(marks.maskedTopicId()));
     List<TopicPartition> masked = topics.partitions(table.maskedTopic());
-    VanishedOffsets.requireNone(table, topics, topicId, lakeTable.require(), masked);
+    offsets.requireNoneVanished(lakeTable.require(), masked);
     requireMoving(
-        table,
-        table.rawTopic(),
-        table.maskerGroup(),
-        () -> topics.committed(table.maskerGroup()),
-        topics,
-        reader);
+        table, table.rawTopic(), () -> topics.committed(table.maskerGroup()), topics, reader);
     // An eraser has asked the sink to wait.
     if (!FenceMark.pauses(lakeTable.require(), Instant.now())) {
       requireMoving(
           table,
           table.maskedTopic(),
-          table.sinkGroup(),
-          () ->
-              masked.stream()
-                  .collect(
-                      toMap(
-                          partition -> partition,
-                          partition ->
-                              Append.progress(
-                                      lakeTable.require(),
-                                      StreamedTable.progressName(topicId, partition))
-                                  .orElse(0L))),
+          () -> offsets.next(lakeTable.require(), masked),
           topics,
           reader);
     }
   }
 
+  /** Empty for a table into which no stream has started. */
+  static Optional<TableMarks> streamedMarks(LakeTable table) {
+    return table
+        .latest()
+        .map(DeltaSnapshot::of)
+        .flatMap(TableMarks::of)
+        .filter(TableMarks::streamed);
+  }
+
   private static void requireMoving(
       StreamedTable table,
       String topic,
-      String group,
       Supplier<Map<TopicPartition, Long>> positions,
       TopicAdmin topics,
       TopicReader reader) {
+    boolean ofSink = topic.equals(table.maskedTopic());
     Map<TopicPartition, Long> before = positions.get();
     Map<TopicPartition, Long> ends = topics.endOffsets(topic);
-    Instant deadline =
-        Instant.now()
-            .plus(
-                topics.hasMembers(group) || isReadByShared(table, topic)
-                    ? PATIENCE
-                    : Duration.ZERO);
-    topics
-        .startOffsets(topic)
-        .forEach(
-            (partition, start) -> {
-              long position = before.getOrDefault(partition, start);
-              long end = ends.getOrDefault(partition, position);
-              if (position < start || position > end) {
-                throw table.gap(partition + " no longer has the offsets that the table needs next");
-              }
-              boolean waiting = reader.first(partition, position, end).isPresent();
-              while (waiting && positions.get().getOrDefault(partition, start) == position) {
-                if (!Instant.now().isBefore(deadline)
-                    || !new StopSignal().pause(Duration.ofMillis(250))) {
-                  throw new Refusal(
-                      "It has stopped: records wait at offset "
-                          + position
-                          + " of "
-                          + partition
-                          + ", and nothing takes them. Start 'lethe "
-                          + (table.isKeyed() && topic.equals(table.maskedTopic())
-                              ? "keeper"
-                              : "stream")
-                          + "' or, if it runs, see its log for the cause.");
-                }
-              }
-            });
+    boolean isRead =
+        topics.hasMembers(ofSink ? table.sinkGroup() : table.maskerGroup())
+            || isReadByShared(topics, ofSink ? "sink" : "mask", topic);
+    Instant deadline = Instant.now().plus(isRead ? PATIENCE : Duration.ZERO);
+    for (Map.Entry<TopicPartition, Long> first : topics.startOffsets(topic).entrySet()) {
+      TopicPartition partition = first.getKey();
+      long start = first.getValue();
+      long position = before.getOrDefault(partition, start);
+      long end = ends.getOrDefault(partition, position);
+      if (position < start || position > end) {
+        throw table.offsetsGone(partition.toString());
+      }
+      boolean waiting = reader.first(partition, position, end).isPresent();
+      while (waiting && positions.get().getOrDefault(partition, start) == position) {
+        if (!Instant.now().isBefore(deadline) || !new StopSignal().pause(Duration.ofMillis(250))) {
+          throw new Refusal(
+              "It has stopped: records wait at offset "
+                  + position
+                  + " of "
+                  + partition
+                  + ", and nothing takes them. Start 'lethe "
+                  + (table.isKeyed() && ofSink ? "keeper" : "stream")
+                  + "' or, if it runs, see its log for the cause.");
+        }
+      }
+    }
   }
 
-  /** Whether a group that serves several tables may be reading one of this table's topics. */
-  public static boolean isReadByShared(StreamedTable table, String topic) {
-    String job = topic.equals(table.maskedTopic()) ? "sink" : "mask";
-    try (Groups groups = new Groups(table.deployment().settings())) {
-      return groups.running(table.names().shared(job)).stream()
-          .anyMatch(group -> group.mayRead(Set.of(topic)));
-    }
+  /** Whether a group that does one job for several tables may be reading a topic. */
+  static boolean isReadByShared(TopicAdmin topics, String job, String topic) {
+    return topics.groups().running(topics.names().shared(job)).stream()
+        .anyMatch(group -> group.mayRead(Set.of(topic)));
   }
 }

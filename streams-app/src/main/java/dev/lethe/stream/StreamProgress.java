@@ -1,11 +1,10 @@
 package dev.lethe.stream;
 
-import dev.lethe.delta.Append;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.TopicReader;
-import dev.lethe.sink.StreamedTable;
+import dev.lethe.sink.TableOffsets;
 import dev.lethe.subject.Deployment;
 import dev.lethe.topic.Topics;
 import java.time.Duration;
@@ -33,10 +32,7 @@ public final class StreamProgress {
           partition ->
               lakeTable
                   .latest()
-                  .flatMap(
-                      snapshot ->
-                          Append.progress(
-                              snapshot, StreamedTable.progressName(topics.id(masked), partition)));
+                  .flatMap(snapshot -> TableOffsets.stored(snapshot, topics.id(masked), partition));
       return drained(topics, reader, deployment.rawTopic(table), maskedUpTo, deadline)
           && drained(topics, reader, masked, landedUpTo, deadline);
     }

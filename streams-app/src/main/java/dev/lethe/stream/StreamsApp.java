@@ -1,6 +1,5 @@
 package dev.lethe.stream;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lethe.delta.DeltaSnapshot;
@@ -8,27 +7,26 @@ import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.fault.Supervisor;
-import dev.lethe.kafka.TopicAdmin;
-import dev.lethe.registry.RestSchemaRegistry;
-import dev.lethe.registry.SchemaRegistry;
+import dev.lethe.sink.Connections;
 import dev.lethe.sink.Counts;
-import dev.lethe.sink.RowFilterFactory;
+import dev.lethe.sink.Jobs;
 import dev.lethe.sink.Sink;
 import dev.lethe.sink.Sinks;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.sink.TableWriter;
 import dev.lethe.subject.Deployment;
 import dev.lethe.table.ContractDrift;
+import dev.lethe.table.Snapshot;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,16 +35,11 @@ public final class StreamsApp implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(StreamsApp.class);
   private static final Duration REPORT_EVERY = Duration.ofSeconds(10);
 
-  private final StopSignal stop = new StopSignal();
-  private final Map<String, StreamedTable> tables = new LinkedHashMap<>();
-  private final Maskers maskers;
-  private final Sinks sinks;
+  private final Jobs jobs = new Jobs();
+  private final List<StreamedTable> tables;
+  private final Connections connections;
   private final List<RecentRecords> recent;
-
-  private final Clock clock;
-  private final TopicAdmin topics;
-  private final RowFilterFactory suppressors;
-  private final Supervisor housekeeping;
+  private final Maskers maskers;
 
   public StreamsApp(Deployment deployment, Clock clock) {
     this(deployment, clock, step -> {});
@@ -54,25 +47,18 @@ public final class StreamsApp implements AutoCloseable {
 
   /** Checks every table, and writes nothing unless all of them pass. */
   StreamsApp(Deployment deployment, Clock clock, Consumer<Sink.Step> observer) {
-    checkedTables(deployment).forEach(table -> tables.put(table.name(), table));
-    SchemaRegistry registry = new RestSchemaRegistry(deployment.settings().registry());
-    this.clock = clock;
-    this.suppressors = RowFilterFactory.open(deployment, clock);
-    this.topics = new TopicAdmin(deployment.settings());
-    this.recent = tables.values().stream().map(RecentRecords::new).toList();
-
-    this.housekeeping = new Supervisor("suppression reader", stop, this::keepHouse);
-    this.maskers =
-        new Maskers(
-            deployment.settings(), tables.values(), clock, topics, registry, suppressors, stop);
-    // A keyed table's sink is the keeper's.
-    Map<StreamedTable, TableWriter> writers = new LinkedHashMap<>();
-    tables.values().stream()
-        .filter(table -> !table.isKeyed())
-        .forEach(table -> writers.put(table, TableWriter.APPEND));
-    this.sinks =
-        new Sinks(
-            deployment, "sink", writers, clock, topics, registry, suppressors, stop, observer);
+    this.tables = checkedTables(deployment);
+    this.connections = Connections.open(deployment, clock);
+    this.recent = tables.stream().map(RecentRecords::new).toList();
+    jobs.add("suppression reader", this::keepHouse);
+    this.maskers = new Maskers(tables, connections, jobs);
+    Sinks sinks = new Sinks("sink", connections, jobs, observer);
+    for (StreamedTable table : tables) {
+      // A keyed table's sink is the keeper's.
+      if (!table.isKeyed()) {
+        sinks.add(table, TableWriter.APPEND);
+      }
+    }
   }
 
   /** Refuses what the constructor would refuse, with no connection to Kafka. */
@@ -99,8 +85,8 @@ public final class StreamsApp implements AutoCloseable {
   }
 
   public StreamsApp start() {
-    for (StreamedTable table : tables.values()) {
-      if (!table.isKeyed() && table.scope().contract().materialization().equals("merge")) {
+    for (StreamedTable table : tables) {
+      if (!table.isKeyed() && table.contract().materialization().equals("merge")) {
         LOG.warn(
             "{} is to be merged and has no primary_key, so its records are appended.",
             table.name());
@@ -113,19 +99,11 @@ public final class StreamsApp implements AutoCloseable {
 
   private static void warnOfUnmaskedRows(StreamedTable table) {
     try {
-      table
-          .definition()
-          .table()
-          .latest()
-          .ifPresent(
-              snapshot ->
-                  ContractDrift.unmasked(
-                          table.scope().contract(),
-                          DeltaSnapshot.of(snapshot),
-                          ContractDrift.SAMPLE_ROWS)
-                      .forEach(
-                          field ->
-                              LOG.warn("{}.{}", table.name(), ContractDrift.unmaskedNote(field))));
+      Optional<Snapshot> latest = table.definition().table().latest().map(DeltaSnapshot::of);
+      if (latest.isPresent()) {
+        ContractDrift.unmasked(table.contract(), latest.get(), ContractDrift.SAMPLE_ROWS)
+            .forEach(field -> LOG.warn("{}.{}", table.name(), ContractDrift.unmaskedNote(field)));
+      }
     } catch (RuntimeException failure) {
       LOG.warn(
           "{} could not be checked for rows that are not masked: {}",
@@ -141,52 +119,39 @@ public final class StreamsApp implements AutoCloseable {
 
   /** Waits until each table's masker has been running, or has said why it is not. */
   public void awaitStarted(StopSignal cancel) {
-    boolean waiting = true;
-    while (waiting
-        && !tables.keySet().stream()
-            .allMatch(table -> maskers.hasStarted(table) || maskers.hasFailed(table))) {
-      waiting = cancel.pause(Duration.ofMillis(50));
-    }
+    await(maskers::haveAllStartedOrFailed, cancel);
   }
 
   /** Waits until at least one table's masker runs, and each of the others has run or failed. */
   public void awaitRunning(StopSignal cancel) {
-    boolean waiting = true;
-    while (waiting && tables.keySet().stream().noneMatch(maskers::hasStarted)) {
-      waiting = cancel.pause(Duration.ofMillis(50));
-    }
+    await(maskers::hasAnyStarted, cancel);
     awaitStarted(cancel);
   }
 
-  /** What last stopped a table's masker or sink. */
-  public List<String> problems(String table) {
-    return Stream.concat(maskers.jobsOf(table).stream(), sinks.jobsOf(table).stream())
-        .flatMap(job -> job.problem().stream())
-        .toList();
+  private static void await(BooleanSupplier done, StopSignal cancel) {
+    boolean waiting = true;
+    while (waiting && !done.getAsBoolean()) {
+      waiting = cancel.pause(Duration.ofMillis(50));
+    }
   }
 
   public List<StreamedTable> tables() {
-    return List.copyOf(tables.values());
+    return tables;
   }
 
   public List<Supervisor> jobs() {
-    return Stream.of(List.of(housekeeping), maskers.jobs(), sinks.jobs())
-        .flatMap(List::stream)
-        .toList();
-  }
-
-  public Counts counts(String table) {
-    return requireNonNull(tables.get(table)).counts();
+    return jobs.all();
   }
 
   private void keepHouse() {
-    topics.ensureSuppressions();
+    connections.topics().ensureSuppressions();
+    Clock clock = connections.clock();
     Map<String, Counts> reported = new HashMap<>();
     List<String> warned = List.of();
     Instant due = Instant.MIN;
-    while (stop.pause(Duration.ofSeconds(1))) {
+    while (jobs.stop().pause(Duration.ofSeconds(1))) {
       List<String> alarms = rejecting();
-      suppressors.feed().readToEnd();
+      connections.filters().feed().readToEnd();
       if (clock.instant().isAfter(due)) {
         report(reported);
         alarms.stream()
@@ -200,30 +165,25 @@ public final class StreamsApp implements AutoCloseable {
   }
 
   private void report(Map<String, Counts> reported) {
-    tables.forEach(
-        (name, table) -> {
-          Counts now = table.counts();
-          if (!now.equals(requireNonNullElse(reported.put(name, now), new Counts(0, 0, 0, 0, 0)))) {
-            LOG.info(
-                "{}: {} masked, {} rejected, {} suppressed, {} undeclared fields dropped, {} rows"
-                    + " landed",
-                name,
-                now.masked(),
-                now.rejected(),
-                now.suppressed(),
-                now.droppedFields(),
-                now.landed());
-          }
-        });
+    for (StreamedTable table : tables) {
+      Counts now = table.counts();
+      if (!now.equals(requireNonNullElse(reported.put(table.name(), now), Counts.NONE))) {
+        LOG.info(
+            "{}: {} masked, {} rejected, {} suppressed, {} undeclared fields dropped, {} rows"
+                + " landed",
+            table.name(),
+            now.masked(),
+            now.rejected(),
+            now.suppressed(),
+            now.droppedFields(),
+            now.landed());
+      }
+    }
   }
 
   @Override
   public void close() {
-    stop.stop();
-    maskers.close();
-    sinks.close();
-    housekeeping.join();
-    suppressors.close();
-    topics.close();
+    jobs.close();
+    connections.close();
   }
 }

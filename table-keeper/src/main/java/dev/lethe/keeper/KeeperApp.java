@@ -8,16 +8,12 @@ import dev.lethe.delta.rewrite.DirectUpsert;
 import dev.lethe.delta.spark.Spark;
 import dev.lethe.delta.spark.SparkTables;
 import dev.lethe.fault.Faults;
-import dev.lethe.fault.StopSignal;
 import dev.lethe.fault.Supervisor;
-import dev.lethe.kafka.TopicAdmin;
-import dev.lethe.registry.RestSchemaRegistry;
-import dev.lethe.registry.SchemaRegistry;
-import dev.lethe.sink.RowFilterFactory;
+import dev.lethe.sink.Connections;
+import dev.lethe.sink.Jobs;
 import dev.lethe.sink.Sink;
 import dev.lethe.sink.Sinks;
 import dev.lethe.sink.StreamedTable;
-import dev.lethe.sink.TableWriter;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.TableMarks;
@@ -25,7 +21,6 @@ import io.delta.kernel.Snapshot;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,16 +34,12 @@ import org.slf4j.LoggerFactory;
 public final class KeeperApp implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(KeeperApp.class);
 
-  private final StopSignal stop = new StopSignal();
-  private final List<Supervisor> jobs = new ArrayList<>();
+  private final Jobs jobs = new Jobs();
   private final Map<String, ReentrantLock> turns = new ConcurrentHashMap<>();
-  private final Map<String, StreamedTable> keyed = new LinkedHashMap<>();
+  private final List<StreamedTable> keyed = new ArrayList<>();
   private final Deployment deployment;
-  private final Clock clock;
-  private final TopicAdmin topics;
-  private final RowFilterFactory suppressors;
+  private final Connections connections;
   private final SparkTables rewriter;
-  private final Sinks sinks;
 
   public KeeperApp(Deployment deployment, Clock clock, Spark spark) {
     this(deployment, clock, spark, step -> {});
@@ -63,50 +54,42 @@ public final class KeeperApp implements AutoCloseable {
             .definition()
             .table()
             .latest()
-            .ifPresent(snapshot -> UniqueKeys.require(table.scope().contract(), snapshot));
-        keyed.put(name, table);
+            .ifPresent(snapshot -> UniqueKeys.require(table.contract(), snapshot));
+        keyed.add(table);
       }
     }
     this.deployment = deployment;
-    SchemaRegistry registry = new RestSchemaRegistry(deployment.settings().registry());
-    this.clock = clock;
-    this.suppressors = RowFilterFactory.open(deployment, clock);
-    this.topics = new TopicAdmin(deployment.settings());
+    this.connections = Connections.open(deployment, clock);
     this.rewriter = new SparkTables(spark);
-    Map<StreamedTable, TableWriter> writers = new LinkedHashMap<>();
-    keyed.forEach(
-        (name, table) -> {
-          Merger merger = new Merger(table, rewriter, () -> suppressors.forTable(table));
-          writers.put(
-              table,
-              (definition, on, changes, progress) ->
-                  inTurn(name, () -> merger.commit(definition, on, changes, progress)));
-        });
-    this.sinks =
-        new Sinks(
-            deployment, "upserts", writers, clock, topics, registry, suppressors, stop, observer);
-    jobs.addAll(sinks.jobs());
-    jobs.add(new Supervisor("upkeep", stop, this::keepTables));
+    Sinks sinks = new Sinks("upserts", connections, jobs, observer);
+    for (StreamedTable table : keyed) {
+      Merger merger = new Merger(table, rewriter, () -> connections.filters().forTable(table));
+      sinks.add(
+          table,
+          (definition, on, changes, progress) ->
+              inTurn(table.name(), () -> merger.commit(definition, on, changes, progress)));
+    }
+    jobs.add("upkeep", this::keepTables);
   }
 
   public KeeperApp start() {
-    jobs.forEach(Supervisor::start);
+    jobs().forEach(Supervisor::start);
     return this;
   }
 
   public List<StreamedTable> tables() {
-    return List.copyOf(keyed.values());
+    return List.copyOf(keyed);
   }
 
   public List<Supervisor> jobs() {
-    return List.copyOf(jobs);
+    return jobs.all();
   }
 
   private void keepTables() {
-    while (stop.pause(deployment.settings().upkeep().every())) {
+    while (jobs.stop().pause(deployment.settings().upkeep().every())) {
       for (TableScope table : deployment.tables()) {
         try {
-          if (!stop.isStopped()
+          if (!jobs.stop().isStopped()
               && (deployment.settings().streams().containsKey(table.name())
                   || table.contract().isKeyed())) {
             keep(table);
@@ -130,7 +113,7 @@ public final class KeeperApp implements AutoCloseable {
                     TableMarks.of(DeltaSnapshot.of(snapshot))
                         .filter(TableMarks::hasOurWriter)
                         .isPresent());
-    Instant now = clock.instant();
+    Instant now = connections.clock().instant();
     if (ours.isEmpty() || FenceMark.pauses(ours.get(), now)) {
       return;
     }
@@ -158,10 +141,7 @@ public final class KeeperApp implements AutoCloseable {
 
   @Override
   public void close() {
-    stop.stop();
-    jobs.forEach(Supervisor::join);
-    sinks.close();
-    suppressors.close();
-    topics.close();
+    jobs.close();
+    connections.close();
   }
 }

@@ -23,7 +23,7 @@ final class LastWrites {
   LastWrites(StreamedTable table, KeyedRows rows) {
     this.table = table;
     this.rows = rows;
-    this.order = table.scope().contract().orderField().map(Field::name);
+    this.order = table.contract().orderField().map(Field::name);
   }
 
   RowEdits edits(Snapshot on, List<Change> changes) {

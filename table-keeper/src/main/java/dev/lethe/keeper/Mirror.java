@@ -90,7 +90,7 @@ final class Mirror {
   private boolean lookTheSame(
       Map<String, @Nullable Object> row, Map<String, @Nullable Object> other) {
     // No two ciphertexts are equal.
-    return table.scope().contract().fields().stream()
+    return table.contract().fields().stream()
         .filter(
             field -> field.withNested().noneMatch(one -> one.isMaskedBy(Masking.Strategy.ENCRYPT)))
         .allMatch(field -> Objects.deepEquals(row.get(field.name()), other.get(field.name())));

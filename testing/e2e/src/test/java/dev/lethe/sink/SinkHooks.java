@@ -1,8 +1,6 @@
 package dev.lethe.sink;
 
 import dev.lethe.fault.StopSignal;
-import dev.lethe.kafka.TopicAdmin;
-import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.subject.Deployment;
 import java.time.Clock;
 import java.util.List;
@@ -22,23 +20,13 @@ public final class SinkHooks {
       List<Map<String, Object>> rows,
       long end,
       Runnable filtered) {
-    try (TopicAdmin topics = new TopicAdmin(deployment.settings());
-        RowFilterFactory suppressors = RowFilterFactory.open(deployment, Clock.systemUTC())) {
+    try (Connections connections = Connections.open(deployment, Clock.systemUTC())) {
       StreamedTable table = new StreamedTable(deployment, name);
-      BatchCommitter landing =
-          new BatchCommitter(
-              table,
-              TableWriter.APPEND,
-              Clock.systemUTC(),
-              topics,
-              new RestSchemaRegistry(deployment.settings().registry()),
-              suppressors,
-              new StopSignal(),
-              observer(filtered, () -> {}));
-      TopicPartition partition = new TopicPartition(table.maskedTopic(), 0);
-      Batch batch = new Batch(landing.offsets(Set.of(partition)), Map.of(partition, 0L));
-      rows.forEach(row -> batch.add(new Change(row, null, false), 1));
-      return landing.land(batch, Map.of(partition, end));
+      BatchCommitter committer =
+          new BatchCommitter(table, TableWriter.APPEND, connections, observer(filtered, () -> {}));
+      committer.rewind(Set.of(new TopicPartition(table.maskedTopic(), 0)));
+      rows.forEach(row -> committer.batch().add(new Change(row, null, false), 1));
+      return committer.flush(partition -> end, new StopSignal(), offsets -> {});
     }
   }
 

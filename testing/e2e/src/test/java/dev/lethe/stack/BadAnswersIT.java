@@ -16,6 +16,7 @@ import dev.lethe.monitor.Monitor;
 import dev.lethe.registry.RegistryAccess;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.schemas.ErasureRequest;
+import dev.lethe.stream.StreamHooks;
 import dev.lethe.stream.StreamsApp;
 import dev.lethe.table.Schema;
 import java.io.IOException;
@@ -154,8 +155,8 @@ class BadAnswersIT extends Scenario {
         "ALTER TABLE @riders UNSET TBLPROPERTIES (delta.setTransactionRetentionDuration)");
     StreamsApp app = lake.stream();
     eventually(
-        () -> app.problems("riders").toString().contains("has lost the offset"),
-        () -> app.problems("riders").toString());
+        () -> StreamHooks.problems(app, "riders").toString().contains("has lost the offset"),
+        () -> StreamHooks.problems(app, "riders").toString());
     assertThat(lake.lethe("doctor").exits(1).out()).contains("has lost the offset");
     lake.stopApps();
     assertThat(lake.lethe("table", "resume", "riders", "--confirm", "RESUME").exits(0).out())

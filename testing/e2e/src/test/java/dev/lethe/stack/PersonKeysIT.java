@@ -10,6 +10,7 @@ import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.Shredded;
+import dev.lethe.stream.StreamHooks;
 import dev.lethe.stream.StreamsApp;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -192,7 +193,7 @@ class PersonKeysIT extends Keyed {
 
     lake.send("riders", "{'rider_id':'B','name':'" + SECRET + "'}");
     TestDeployment.eventually(
-        () -> stream.problems("riders").toString().contains("store of person keys"),
+        () -> StreamHooks.problems(stream, "riders").toString().contains("store of person keys"),
         () -> "the stream goes on");
     lake.eraser();
     String id = lake.apply("A");
@@ -222,7 +223,7 @@ class PersonKeysIT extends Keyed {
     assertThat(request.notes().toString())
         .contains("riders was written with another store of person keys");
     assertThat(request.shredded()).isEmpty();
-    assertThat(lake.stream().problems("riders").toString())
+    assertThat(StreamHooks.problems(lake.stream(), "riders").toString())
         .contains("another store of person keys");
   }
 

@@ -10,6 +10,7 @@ import dev.lethe.fixture.Setups;
 import dev.lethe.json.Json;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
+import dev.lethe.stream.StreamHooks;
 import dev.lethe.stream.StreamsApp;
 import dev.lethe.text.JsonService;
 import java.nio.ByteBuffer;
@@ -31,10 +32,11 @@ class SafeDefaultsIT extends Scenario {
     lake.configure(scale + "streams: {riders: ~raw, others: ~others}", RIDERS, others);
     StreamsApp app = lake.stream();
     lake.land("others", ANN);
-    eventually(() -> !app.problems("riders").isEmpty(), () -> "riders has not stopped");
+    eventually(
+        () -> !StreamHooks.problems(app, "riders").isEmpty(), () -> "riders has not stopped");
 
     String line = "riders: {topic: " + lake.prefix + "raw, clear: [name]}";
-    assertThat(app.problems("riders").get(0)).contains(line);
+    assertThat(StreamHooks.problems(app, "riders").get(0)).contains(line);
     assertThat(lake.lethe("check").exits(1).out()).contains(line);
     assertThat(lake.lethe("doctor").exits(1).out()).contains(line);
     assertThat(lake.lethe("redrive", "riders").exits(2).err()).contains(line);

@@ -11,6 +11,7 @@ import dev.lethe.fault.StopSignal;
 import dev.lethe.fixture.Setups;
 import dev.lethe.keeper.KeeperApp;
 import dev.lethe.ledger.Reason;
+import dev.lethe.stream.StreamHooks;
 import dev.lethe.stream.StreamsApp;
 import dev.lethe.subject.Deployment;
 import dev.lethe.table.TableMarks;
@@ -93,7 +94,7 @@ class SecuredIT extends Scenario {
                   .flatMap(TableMarks::of)
                   .filter(TableMarks::streamed)
                   .isPresent(),
-          () -> stream.problems("keyed").toString());
+          () -> StreamHooks.problems(stream, "keyed").toString());
       stream.awaitRunning(new StopSignal());
       KeeperApp keeper =
           new KeeperApp(estates.get("keeper"), Clock.systemUTC(), Servers.SPARK).start();

@@ -12,6 +12,7 @@ import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.ledger.Status;
 import dev.lethe.registry.RegistryAccess;
 import dev.lethe.registry.RestSchemaRegistry;
+import dev.lethe.stream.StreamHooks;
 import dev.lethe.stream.StreamsApp;
 import java.io.IOException;
 import java.net.URI;
@@ -46,8 +47,8 @@ class SharedStreamIT extends Scenario {
 
   private void awaitProblem(StreamsApp app, String table, String text) {
     eventually(
-        () -> app.problems(table).toString().contains(text),
-        () -> table + ": " + app.problems(table));
+        () -> StreamHooks.problems(app, table).toString().contains(text),
+        () -> table + ": " + StreamHooks.problems(app, table));
   }
 
   @Test
@@ -147,7 +148,7 @@ class SharedStreamIT extends Scenario {
       lake.send("avro", "{'rider_id':'4'}");
       awaitProblem(app, "avro", "does not answer");
       land("2", "json");
-      assertThat(app.problems("json")).isEmpty();
+      assertThat(StreamHooks.problems(app, "json")).isEmpty();
       registry = new EmbeddedRegistry(url, file);
       lake.land("avro");
     } finally {
@@ -165,7 +166,7 @@ class SharedStreamIT extends Scenario {
     lake.send("capped", "{'rider_id':'2'}");
     awaitProblem(app, "capped", "larger than its topic takes");
     land("2", "good");
-    assertThat(app.problems("good")).isEmpty();
+    assertThat(StreamHooks.problems(app, "good")).isEmpty();
     capMaskedTopic("1000000");
     land("3", "capped", "good");
     for (String table : List.of("capped", "good")) {

@@ -15,6 +15,7 @@ import dev.lethe.fixture.Setups;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.Step;
+import dev.lethe.stream.StreamHooks;
 import dev.lethe.stream.StreamsApp;
 import java.io.File;
 import java.io.IOException;
@@ -121,7 +122,7 @@ class StayErasedIT extends Scenario {
     assertThat(lake.lethe("recheck").exits(0).out()).contains("found 0 rows");
     assertThat(riders().stream().collect(groupingBy(row -> row, Collectors.counting())))
         .isEqualTo(Map.of("A null", 4L, "A Anew", 2L, "B Bob", 2L));
-    assertThat(app.counts("riders").suppressed()).isEqualTo(2);
+    assertThat(app.tables().get(0).counts().suppressed()).isEqualTo(2);
   }
 
   @Test
@@ -214,7 +215,7 @@ class StayErasedIT extends Scenario {
     lake.eraser();
     lake.send("riders", "{'rider_id':'A','name':'Late'}");
     eventually(
-        () -> app.problems("riders").toString().contains("erased people could return"),
+        () -> StreamHooks.problems(app, "riders").toString().contains("erased people could return"),
         () -> "the sink did not stop");
     assertThat(lake.lethe("purge", "--confirm", "PURGE").exits(1).out())
         .contains("has lost some erased people");

@@ -16,6 +16,7 @@ import dev.lethe.fixture.Setups;
 import dev.lethe.registry.RegistryAccess;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.sink.SinkHooks;
+import dev.lethe.stream.StreamHooks;
 import dev.lethe.stream.StreamsApp;
 import dev.lethe.subject.Deployment;
 import java.io.IOException;
@@ -144,7 +145,7 @@ class StreamIT extends Scenario {
       registry.close();
       lake.publish(lake.prefix + "raw", null, record);
       eventually(
-          () -> app.problems("riders").toString().contains("does not answer"),
+          () -> StreamHooks.problems(app, "riders").toString().contains("does not answer"),
           () -> "no outage was reported");
       registry = new EmbeddedRegistry(url, lake.folder.resolve("registry.json"));
       lake.land("riders");
@@ -169,9 +170,9 @@ class StreamIT extends Scenario {
 
     StreamsApp app = lake.stream();
     lake.land("other", "{'rider_id':'goes on'}");
-    assertThat(app.problems("riders").toString())
+    assertThat(StreamHooks.problems(app, "riders").toString())
         .contains("retention", "lethe table resume riders");
-    assertThat(app.problems("remade").toString())
+    assertThat(StreamHooks.problems(app, "remade").toString())
         .contains("deleted, re-created", "lethe table resume remade");
     for (String table : List.of("riders", "remade")) {
       assertThat(lake.lethe("table", "resume", table).exits(0).out())
@@ -189,7 +190,7 @@ class StreamIT extends Scenario {
     lake.configure(STREAMED, contract("riders", ID, NAME + ", masking: hash"));
     new TableDefinition(lake.deployment(), lake.deployment().table("riders")).fit();
     eventually(
-        () -> old.problems("riders").toString().contains("would unmask"),
+        () -> StreamHooks.problems(old, "riders").toString().contains("would unmask"),
         () -> "the old masker goes on");
   }
 
@@ -202,7 +203,7 @@ class StreamIT extends Scenario {
     FileUtils.deleteQuietly(lake.table("riders").folder().path().toFile());
     StreamsApp app = lake.stream();
     eventually(
-        () -> app.problems("riders").toString().contains("no longer has the offsets"),
+        () -> StreamHooks.problems(app, "riders").toString().contains("no longer has the offsets"),
         () -> "the gap was passed in silence");
     lake.lethe("table", "resume", "riders", "--confirm", "RESUME").exits(0);
     lake.land("riders", "{'rider_id':'2'}");

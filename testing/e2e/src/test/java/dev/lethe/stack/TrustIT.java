@@ -11,6 +11,7 @@ import dev.lethe.json.Json;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.ledger.Forgery;
 import dev.lethe.ledger.Status;
+import dev.lethe.stream.StreamHooks;
 import dev.lethe.stream.StreamsApp;
 import dev.lethe.subject.Deployment;
 import java.io.File;
@@ -86,8 +87,9 @@ class TrustIT extends Scenario {
     onSuppressions("{\"format\":2}");
     lake.send("riders", "{'rider_id':'D'}");
     eventually(
-        () -> app.problems("riders").toString().matches(".*Offset 9 of .* Upgrade it.*"),
-        () -> app.problems("riders").toString());
+        () ->
+            StreamHooks.problems(app, "riders").toString().matches(".*Offset 9 of .* Upgrade it.*"),
+        () -> StreamHooks.problems(app, "riders").toString());
   }
 
   @Test
@@ -102,8 +104,11 @@ class TrustIT extends Scenario {
     lake.land("riders", "{'rider_id':'A','name':'Ann'}");
     lake.send("riders", "{'rider_id':'B','name':'Back'}");
     eventually(
-        () -> app.problems("riders").toString().contains("Start an eraser of this version"),
-        () -> app.problems("riders").toString());
+        () ->
+            StreamHooks.problems(app, "riders")
+                .toString()
+                .contains("Start an eraser of this version"),
+        () -> StreamHooks.problems(app, "riders").toString());
     lake.eraser();
     lake.land("riders");
     assertThat(riders()).containsExactlyInAnyOrder("A null", "B Back");
