@@ -6,6 +6,7 @@ import dev.lethe.client.EvidenceLedger;
 import dev.lethe.evidence.Verifier;
 import dev.lethe.fault.Limits;
 import dev.lethe.fault.Refusal;
+import dev.lethe.keys.Signer;
 import dev.lethe.keys.VerifyingKey;
 import dev.lethe.text.TextFiles;
 import java.io.BufferedReader;
@@ -117,7 +118,7 @@ final class EvidenceCommands {
       StringBuilder pem = new StringBuilder();
       eachLine(
           publicKey, line -> pem.append(pem.length() < Limits.CONTRACT_BYTES ? line + "\n" : ""));
-      List<VerifyingKey> keys = VerifyingKey.fromPem(pem.toString());
+      List<VerifyingKey> keys = Signer.publicKeysIn(pem.toString());
       if (keys.isEmpty()) {
         throw new Refusal(
             publicKey

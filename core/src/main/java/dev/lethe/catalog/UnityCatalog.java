@@ -32,7 +32,6 @@ public final class UnityCatalog {
 
   /** The catalog answered, and will not do this. Any other failure is an outage. */
   public static final class Denied extends Refusal {
-    private static final long serialVersionUID = 1;
 
     private Denied(String message) {
       super(message);

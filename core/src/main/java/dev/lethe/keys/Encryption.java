@@ -3,6 +3,8 @@ package dev.lethe.keys;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.crypto.tink.Aead;
+import com.google.crypto.tink.KeysetHandle;
+import com.google.crypto.tink.RegistryConfiguration;
 import dev.lethe.fault.Refusal;
 import java.security.GeneralSecurityException;
 import java.util.Base64;
@@ -18,8 +20,8 @@ public final class Encryption {
 
   private final Aead aead;
 
-  Encryption(Aead aead) {
-    this.aead = aead;
+  Encryption(KeysetHandle keyset) throws GeneralSecurityException {
+    this.aead = keyset.getPrimitive(RegistryConfiguration.get(), Aead.class);
   }
 
   public String encrypt(String text) {

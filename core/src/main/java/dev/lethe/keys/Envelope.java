@@ -48,28 +48,23 @@ public final class Envelope {
     if (uris.isEmpty()) {
       return new Stored(null, base64.encodeToString(secret));
     }
+    String uri = uris.get(0);
     try {
       AeadConfig.register();
       KeysetHandle dataKey = KeysetHandle.generateNew(PredefinedAeadParameters.AES256_GCM);
+      byte[] wrappedKey =
+          TinkProtoKeysetFormat.serializeEncryptedKeyset(dataKey, remote(uri), bytes(context));
+      byte[] encrypted = aead(dataKey).encrypt(secret, bytes(context));
       Stored wrapped =
-          new Stored(
-              base64.encodeToString(
-                  TinkProtoKeysetFormat.serializeEncryptedKeyset(
-                      dataKey, remote(uris.get(0)), bytes(context))),
-              base64.encodeToString(
-                  dataKey
-                      .getPrimitive(RegistryConfiguration.get(), Aead.class)
-                      .encrypt(secret, bytes(context))));
+          new Stored(base64.encodeToString(wrappedKey), base64.encodeToString(encrypted));
       // What cannot be opened again must not replace what can.
-      if (!MessageDigest.isEqual(unwrap(wrapped, context, uris.get(0)), secret)) {
+      if (!MessageDigest.isEqual(unwrap(wrapped, context, uri), secret)) {
         throw new GeneralSecurityException();
       }
       return wrapped;
     } catch (GeneralSecurityException failure) {
       throw new Refusal(
-          "A key cannot be wrapped under "
-              + uris.get(0)
-              + ". Check the KMS and this host's access to it",
+          "A key cannot be wrapped under " + uri + ". Check the KMS and this host's access to it",
           failure);
     }
   }
@@ -107,10 +102,13 @@ public final class Envelope {
 
   private byte[] unwrap(Stored stored, String context, String uri) throws GeneralSecurityException {
     AeadConfig.register();
-    return TinkProtoKeysetFormat.parseEncryptedKeyset(
-            Base64.getDecoder().decode(stored.dataKey()), remote(uri), bytes(context))
-        .getPrimitive(RegistryConfiguration.get(), Aead.class)
+    byte[] wrappedKey = Base64.getDecoder().decode(stored.dataKey());
+    return aead(TinkProtoKeysetFormat.parseEncryptedKeyset(wrappedKey, remote(uri), bytes(context)))
         .decrypt(Base64.getDecoder().decode(stored.secret()), bytes(context));
+  }
+
+  private static Aead aead(KeysetHandle dataKey) throws GeneralSecurityException {
+    return dataKey.getPrimitive(RegistryConfiguration.get(), Aead.class);
   }
 
   private Aead remote(String uri) {

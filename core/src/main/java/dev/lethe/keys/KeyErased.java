@@ -2,7 +2,6 @@ package dev.lethe.keys;
 
 /** A value was to be encrypted for a person whose key has been deleted. */
 public final class KeyErased extends RuntimeException {
-  private static final long serialVersionUID = 1;
 
   KeyErased() {
     super(null, null, false, false);

@@ -1,6 +1,5 @@
 package dev.lethe.keys;
 
-import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.lethe.fault.Refusal;
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * {@code secret}: 32 bytes or a Tink keyset, in base64. Under a KMS the secret is encrypted, by the
  * wrapped key in {@code data_key}.
  */
-record KeyFolder(Path folder, KeySettings.Kms kms) implements KeySource {
+record KeyFolder(Path folder, KeySettings.Kms kms) {
   private static final int PLAIN_FORMAT = 1;
   private static final int FORMAT = 2;
 
@@ -37,36 +36,21 @@ record KeyFolder(Path folder, KeySettings.Kms kms) implements KeySource {
   private record KeyFile(
       int format, Keys.Purpose purpose, @Nullable String dataKey, String secret) {}
 
-  @Override
-  public Path location(Keys.Purpose purpose) {
+  Path location(Keys.Purpose purpose) {
     return folder.resolve(Words.of(purpose) + ".key");
   }
 
-  @Override
-  public boolean isMissing(Keys.Purpose purpose) {
-    return Files.notExists(location(purpose));
-  }
-
-  @Override
-  public boolean isReadable(Keys.Purpose purpose) {
-    return Files.isReadable(location(purpose));
-  }
-
-  @Override
-  public boolean isWrapped(Keys.Purpose purpose) {
+  /** Whether the secret lies under a KMS, and not in clear. */
+  boolean isWrapped(Keys.Purpose purpose) {
     return parse(purpose).dataKey() != null;
   }
 
-  @Override
-  public byte[] read(Keys.Purpose purpose) {
+  /** Refuses a secret that is missing or damaged, and says how to mend that. */
+  byte[] read(Keys.Purpose purpose) {
     KeyFile key = parse(purpose);
+    Envelope.Stored stored = new Envelope.Stored(key.dataKey(), key.secret());
     Supplier<byte[]> unwrap =
-        () ->
-            new Envelope(kms.uris(), kms)
-                .unwrap(
-                    new Envelope.Stored(key.dataKey(), key.secret()),
-                    Words.of(purpose),
-                    location(purpose));
+        () -> new Envelope(kms.uris(), kms).unwrap(stored, Words.of(purpose), location(purpose));
     try {
       byte[] secret =
           key.dataKey() == null
@@ -102,11 +86,10 @@ record KeyFolder(Path folder, KeySettings.Kms kms) implements KeySource {
     }
   }
 
-  @Override
-  public boolean create(Keys.Purpose purpose, byte[] secret) {
+  /** Stores a secret unless there is one, and answers whether it did. */
+  boolean create(Keys.Purpose purpose, byte[] secret) {
     try {
-      Files.createDirectories(requireNonNull(folder.toAbsolutePath().getParent()));
-      Files.createDirectories(folder, DurableFiles.permissions("rwx------"));
+      DurableFiles.createSecretFolder(folder);
       return !Files.exists(location(purpose))
           && DurableFiles.createSecret(location(purpose), encode(purpose, secret));
     } catch (IOException failure) {
@@ -114,8 +97,8 @@ record KeyFolder(Path folder, KeySettings.Kms kms) implements KeySource {
     }
   }
 
-  @Override
-  public void replace(Keys.Purpose purpose, Supplier<byte[]> next) {
+  /** Replaces a secret, while no other process can. */
+  void replace(Keys.Purpose purpose, Supplier<byte[]> next) {
     try (FileChannel lock =
         FileChannel.open(
             folder.resolve(".lock"),
@@ -131,12 +114,12 @@ record KeyFolder(Path folder, KeySettings.Kms kms) implements KeySource {
 
   private String encode(Keys.Purpose purpose, byte[] secret) {
     Envelope.Stored stored = new Envelope(kms.uris(), kms).wrap(secret, Words.of(purpose));
-    return Json.write(
-            new KeyFile(
-                stored.dataKey() == null ? PLAIN_FORMAT : FORMAT,
-                purpose,
-                stored.dataKey(),
-                stored.secret()))
-        + "\n";
+    int format = stored.dataKey() == null ? PLAIN_FORMAT : FORMAT;
+    return Json.write(new KeyFile(format, purpose, stored.dataKey(), stored.secret())) + "\n";
+  }
+
+  Refusal damaged(Keys.Purpose purpose) {
+    return new Refusal(
+        "The key " + location(purpose) + " is damaged. Restore it from your backup.");
   }
 }

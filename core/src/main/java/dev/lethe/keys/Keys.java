@@ -1,10 +1,8 @@
 package dev.lethe.keys;
 
-import com.google.crypto.tink.Aead;
 import com.google.crypto.tink.InsecureSecretKeyAccess;
 import com.google.crypto.tink.KeysetHandle;
 import com.google.crypto.tink.Parameters;
-import com.google.crypto.tink.RegistryConfiguration;
 import com.google.crypto.tink.TinkProtoKeysetFormat;
 import com.google.crypto.tink.aead.AeadConfig;
 import com.google.crypto.tink.aead.XChaCha20Poly1305Parameters;
@@ -15,6 +13,7 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.settings.KeySettings;
 import dev.lethe.settings.Settings;
 import dev.lethe.text.Words;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.ArrayList;
@@ -40,17 +39,17 @@ public final class Keys {
     SIGNING
   }
 
-  private final KeySource source;
+  private final KeyFolder source;
   private final Map<Purpose, Hmac> hmacs = new ConcurrentHashMap<>();
   private final Map<Purpose, Encryption> ciphers = new ConcurrentHashMap<>();
 
   /** For a folder whose keys are in clear. */
   public Keys(Path folder) {
-    this(new KeyFolder(folder, KeySettings.Kms.NONE));
+    this(folder, KeySettings.Kms.NONE);
   }
 
-  private Keys(KeySource source) {
-    this.source = source;
+  private Keys(Path folder, KeySettings.Kms kms) {
+    this.source = new KeyFolder(folder, kms);
   }
 
   /** The keys that the settings name, under their KMS if they have one. */
@@ -60,7 +59,7 @@ public final class Keys {
 
   /** The same for a copy of those keys. */
   public static Keys in(Path folder, Settings settings) {
-    return new Keys(new KeyFolder(folder, settings.custody().kms()));
+    return new Keys(folder, settings.custody().kms());
   }
 
   public boolean isWrapped(Purpose purpose) {
@@ -93,16 +92,12 @@ public final class Keys {
   }
 
   public Signer signer() {
-    try {
-      return new Signer(keyset(Purpose.SIGNING));
-    } catch (GeneralSecurityException failure) {
-      throw source.damaged(Purpose.SIGNING);
-    }
+    return fromKeyset(Purpose.SIGNING, Signer::new);
   }
 
   /** Whether this host was given the key. */
   public boolean has(Purpose purpose) {
-    return source.isReadable(purpose);
+    return Files.isReadable(source.location(purpose));
   }
 
   /** Writes the keys that are missing, and answers their files. */
@@ -129,36 +124,30 @@ public final class Keys {
   public record Summary(Purpose purpose, List<String> ids, boolean rotates) {}
 
   public Summary summary(Purpose purpose) {
-    boolean rotates = whyFixed(purpose).isEmpty();
-    if (source.isMissing(purpose)) {
-      return new Summary(purpose, List.of(), rotates);
-    }
-    try {
-      List<String> ids =
-          switch (purpose) {
-            case TOKEN, SUPPRESSION, EVIDENCE -> List.of(hmac(purpose).fingerprint());
-            case SIGNING -> signer().publicKeys().stream().map(VerifyingKey::id).toList();
-            case ENCRYPTION, SEALING -> {
-              KeysetHandle keyset = keyset(purpose);
-              yield IntStream.range(0, keyset.size())
-                  .mapToObj(i -> HexFormat.of().toHexDigits(keyset.getAt(i).getId()))
-                  .toList();
-            }
-          };
-      return new Summary(purpose, ids, rotates);
-    } catch (GeneralSecurityException failure) {
-      throw source.damaged(purpose);
-    }
+    boolean isMissing = Files.notExists(source.location(purpose));
+    return new Summary(purpose, isMissing ? List.of() : ids(purpose), whyFixed(purpose).isEmpty());
+  }
+
+  private List<String> ids(Purpose purpose) {
+    return switch (purpose) {
+      case TOKEN, SUPPRESSION, EVIDENCE -> List.of(hmac(purpose).fingerprint());
+      case SIGNING -> signer().publicKeys().stream().map(VerifyingKey::id).toList();
+      case ENCRYPTION, SEALING -> fromKeyset(purpose, Keys::ids);
+    };
+  }
+
+  private static List<String> ids(KeysetHandle keyset) {
+    return IntStream.range(0, keyset.size())
+        .mapToObj(i -> HexFormat.of().toHexDigits(keyset.getAt(i).getId()))
+        .toList();
   }
 
   /** Adds a key for new data, and keeps the old ones for what they wrote. */
   public void rotate(Purpose purpose) {
-    whyFixed(purpose)
-        .ifPresent(
-            why -> {
-              throw new Refusal(
-                  "The " + Words.of(purpose) + " key cannot be rotated: " + why + ".");
-            });
+    Optional<String> why = whyFixed(purpose);
+    if (why.isPresent()) {
+      throw new Refusal("The " + Words.of(purpose) + " key cannot be rotated: " + why.get() + ".");
+    }
     // Of two rotations at once, one would lose its key, and all that had been written with it.
     source.replace(purpose, () -> withNewPrimary(purpose));
     ciphers.remove(purpose);
@@ -166,13 +155,9 @@ public final class Keys {
 
   private byte[] withNewPrimary(Purpose purpose) {
     try {
-      return serialize(
-          KeysetHandle.newBuilder(keyset(purpose))
-              .addEntry(
-                  KeysetHandle.generateEntryFromParameters(parameters(purpose))
-                      .withRandomId()
-                      .makePrimary())
-              .build());
+      KeysetHandle.Builder keys = KeysetHandle.newBuilder(keyset(purpose));
+      var added = KeysetHandle.generateEntryFromParameters(parameters(purpose));
+      return serialize(keys.addEntry(added.withRandomId().makePrimary()).build());
     } catch (GeneralSecurityException failure) {
       throw new Refusal("The key " + source.location(purpose) + " cannot be rotated", failure);
     }
@@ -226,16 +211,19 @@ public final class Keys {
   }
 
   private Encryption cipher(Purpose purpose) {
-    return ciphers.computeIfAbsent(
-        purpose,
-        key -> {
-          try {
-            return new Encryption(
-                keyset(key).getPrimitive(RegistryConfiguration.get(), Aead.class));
-          } catch (GeneralSecurityException failure) {
-            throw source.damaged(key);
-          }
-        });
+    return ciphers.computeIfAbsent(purpose, same -> fromKeyset(purpose, Encryption::new));
+  }
+
+  private interface KeysetUse<T> {
+    T of(KeysetHandle keyset) throws GeneralSecurityException;
+  }
+
+  private <T> T fromKeyset(Purpose purpose, KeysetUse<T> use) {
+    try {
+      return use.of(keyset(purpose));
+    } catch (GeneralSecurityException failure) {
+      throw source.damaged(purpose);
+    }
   }
 
   private KeysetHandle keyset(Purpose purpose) throws GeneralSecurityException {

@@ -2,6 +2,7 @@ package dev.lethe.keys;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.primitives.Bytes;
 import com.google.crypto.tink.subtle.ChaCha20Poly1305;
 import dev.lethe.fault.Refusal;
 import java.nio.ByteBuffer;
@@ -43,10 +44,8 @@ public final class PersonCiphertext {
     } catch (GeneralSecurityException failure) {
       throw new Refusal("Encryption failed", failure);
     }
-    return PREFIX
-        + Base64.getUrlEncoder()
-            .withoutPadding()
-            .encodeToString(com.google.common.primitives.Bytes.concat(header.array(), body));
+    byte[] all = Bytes.concat(header.array(), body);
+    return PREFIX + Base64.getUrlEncoder().withoutPadding().encodeToString(all);
   }
 
   static Optional<PersonCiphertext> parse(String text) {

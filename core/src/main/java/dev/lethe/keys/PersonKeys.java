@@ -138,19 +138,16 @@ public final class PersonKeys {
           text.startsWith(Encryption.MARK) ? shared.encryption().decrypt(text).orElse(null) : null,
           false);
     }
-    return PersonCiphertext.parse(text)
-        .map(
-            ciphertext -> {
-              List<KeyCache.Key> keys =
-                  ciphertext.keyIds().stream().flatMap(id -> keyWithId(id).stream()).toList();
-              if (keys.stream().anyMatch(KeyCache.Key::isErased)) {
-                return Opened.ERASED;
-              }
-              return keys.size() == ciphertext.keyIds().size()
-                  ? ciphertext.open(keys)
-                  : Opened.FOREIGN;
-            })
-        .orElse(Opened.FOREIGN);
+    return PersonCiphertext.parse(text).map(this::decrypt).orElse(Opened.FOREIGN);
+  }
+
+  private Opened decrypt(PersonCiphertext ciphertext) {
+    List<Long> ids = ciphertext.keyIds();
+    List<KeyCache.Key> keys = ids.stream().flatMap(id -> keyWithId(id).stream()).toList();
+    if (keys.stream().anyMatch(KeyCache.Key::isErased)) {
+      return Opened.ERASED;
+    }
+    return keys.size() == ids.size() ? ciphertext.open(keys) : Opened.FOREIGN;
   }
 
   private synchronized Optional<KeyCache.Key> keyWithId(long id) {

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.stream.Stream;
 
 /**
  * Replaces the wrapping key, so that copies of the store from before it open no key. It may be cut
@@ -84,14 +85,8 @@ public final class Roll {
               tables.between(page.get(0).id(), page.get(page.size() - 1).id()).stream()
                   .filter(key -> !key.isMarker())
                   .toList();
-          tables.rewrap(
-              live.stream()
-                  .filter(key -> key.generation() < next)
-                  .map(
-                      key ->
-                          wrapping.wrap(
-                              head, key.digest(), key.id(), wrapping.unwrap(head.id(), key)))
-                  .toList());
+          Stream<WrappedKey> old = live.stream().filter(key -> key.generation() < next);
+          tables.rewrap(old.map(key -> wrapping.rewrap(head, key)).toList());
           return (long) live.size();
         });
   }

@@ -36,9 +36,17 @@ public final class Signer {
 
   @AccessesPartialKey
   private static VerifyingKey verifyingKey(KeysetHandle.Entry entry) {
-    byte[] raw = ((Ed25519PublicKey) entry.getKey()).getPublicKeyBytes().toByteArray();
-    // These keys check whole ledgers, which Tink does three times as fast as the JDK.
+    return verifyingKey(((Ed25519PublicKey) entry.getKey()).getPublicKeyBytes().toByteArray());
+  }
+
+  // These keys check whole ledgers, which Tink does three times as fast as the JDK.
+  private static VerifyingKey verifyingKey(byte[] raw) {
     return new VerifyingKey(raw, new Ed25519Verify(raw)::verify);
+  }
+
+  /** As {@link VerifyingKey#fromPem}, for a program that has Tink. */
+  public static List<VerifyingKey> publicKeysIn(String pem) {
+    return VerifyingKey.fromPem(pem, Signer::verifyingKey);
   }
 
   public String keyId() {

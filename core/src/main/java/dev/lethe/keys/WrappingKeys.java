@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.ToIntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -51,7 +52,6 @@ public final class WrappingKeys {
 
   /** A roll has destroyed the generation, or this is another store's folder. */
   static final class Gone extends Refusal {
-    private static final long serialVersionUID = 1;
 
     private Gone(Path file) {
       super(
@@ -109,9 +109,8 @@ public final class WrappingKeys {
   /** Makes a generation's key, unless another process has. */
   void create(String store, int generation) {
     try {
-      Files.createDirectories(requireNonNull(folder.getParent()));
-      Files.createDirectories(folder, DurableFiles.permissions("rwx------"));
-      DurableFiles.sync(folder.getParent());
+      DurableFiles.createSecretFolder(folder);
+      DurableFiles.sync(requireNonNull(folder.getParent()));
       DurableFiles.create(folder.resolve(".gitignore"), "*\n");
       if (Files.notExists(file(generation))) {
         // A stream makes the first one, and needs no right to rotate.
@@ -165,28 +164,25 @@ public final class WrappingKeys {
   }
 
   public Aead get(String store, int generation) {
-    return opened.computeIfAbsent(
-        Map.entry(store, generation),
-        same -> {
-          KeyFile key = read(generation);
-          if (!store.equals(key.store())) {
-            throw new Refusal(
-                "The wrapping keys in "
-                    + folder
-                    + " are those of another store of person keys. Check the 'person_keys'"
-                    + " settings.");
-          }
-          try {
-            return new AesGcmJce(
-                envelope.unwrap(
-                    new Envelope.Stored(key.dataKey(), key.secret()), CONTEXT, file(generation)));
-          } catch (GeneralSecurityException | IllegalArgumentException damaged) {
-            throw new Refusal(
-                "The wrapping key "
-                    + file(generation)
-                    + " is damaged. Take it from the folder's mirror.");
-          }
-        });
+    return opened.computeIfAbsent(Map.entry(store, generation), same -> open(store, generation));
+  }
+
+  private Aead open(String store, int generation) {
+    KeyFile key = read(generation);
+    Path file = file(generation);
+    if (!store.equals(key.store())) {
+      throw new Refusal(
+          "The wrapping keys in "
+              + folder
+              + " are those of another store of person keys. Check the 'person_keys' settings.");
+    }
+    try {
+      return new AesGcmJce(
+          envelope.unwrap(new Envelope.Stored(key.dataKey(), key.secret()), CONTEXT, file));
+    } catch (GeneralSecurityException | IllegalArgumentException damaged) {
+      throw new Refusal(
+          "The wrapping key " + file + " is damaged. Take it from the folder's mirror.");
+    }
   }
 
   public boolean isWrapped(int generation) {
@@ -225,14 +221,12 @@ public final class WrappingKeys {
     }
     forget();
     // Never past what a file still needs: other rolls may be under way.
-    ownKey.ifPresent(
-        vault ->
-            vault.trim(
-                existing().stream()
-                    .mapToInt(
-                        kept -> kept.kmsVersion() == null ? 0 : vault.versionOf(kept.dataKey()))
-                    .min()
-                    .orElse(0)));
+    if (ownKey.isPresent()) {
+      KeyVersions vault = ownKey.get();
+      ToIntFunction<KeyFile> needed =
+          key -> key.kmsVersion() == null ? 0 : vault.versionOf(key.dataKey());
+      vault.trim(existing().stream().mapToInt(needed).min().orElse(0));
+    }
   }
 
   void forget() {
@@ -245,14 +239,15 @@ public final class WrappingKeys {
 
   WrappedKey wrap(KeyTables.Head head, PersonDigest digest, long id, byte[] key) {
     try {
-      return new WrappedKey(
-          digest,
-          id,
-          head.generation(),
-          get(head.id(), head.generation()).encrypt(key, binding(digest, id)));
+      byte[] wrapped = get(head.id(), head.generation()).encrypt(key, binding(digest, id));
+      return new WrappedKey(digest, id, head.generation(), wrapped);
     } catch (GeneralSecurityException failure) {
       throw new Refusal("A person's key cannot be wrapped", failure);
     }
+  }
+
+  WrappedKey rewrap(KeyTables.Head head, WrappedKey key) {
+    return wrap(head, key.digest(), key.id(), unwrap(head.id(), key));
   }
 
   byte[] unwrap(String store, WrappedKey key) {

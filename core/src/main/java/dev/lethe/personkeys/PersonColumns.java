@@ -1,13 +1,13 @@
 package dev.lethe.personkeys;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Iterators;
 import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.Masking;
 import dev.lethe.keys.KeyErased;
 import dev.lethe.keys.Keys;
-import dev.lethe.keys.Opened;
 import dev.lethe.keys.PersonCiphertext;
 import dev.lethe.keys.PersonDigest;
 import dev.lethe.masking.RowSealer;
@@ -29,7 +29,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -62,45 +64,33 @@ public final class PersonColumns {
             .toList();
     this.idPaths = ids.stream().map(id -> id.field().steps()).toList();
     if (ids.size() > PersonCiphertext.MOST_KEYS) {
-      throw scope
-          .contract()
-          .location()
-          .mistake(
-              "a table may have at most 127 id columns of types with person_keys. Name fewer.");
+      String problem =
+          "a table may have at most 127 id columns of types with person_keys. Name fewer.";
+      throw scope.contract().location().mistake(problem);
     }
-    scope
-        .contract()
-        .visibleFields()
-        .filter(field -> !ids.isEmpty() && mayLieUnderPersonKeys(field))
-        .forEach(
-            field -> {
-              List<Integer> owners =
-                  IntStream.range(0, ids.size())
-                      .filter(
-                          id ->
-                              scope.erasableBy(ids.get(id).type()).stream()
-                                  .anyMatch(erased -> erased.contains(field)))
-                      .boxed()
-                      .toList();
-              if (!owners.isEmpty()) {
-                columns.put(field.path(), new Column(field, field.steps(), owners));
-              }
-            });
+    for (Field field : scope.contract().visibleFields().toList()) {
+      List<Integer> owners =
+          !ids.isEmpty() && mayLieUnderPersonKeys(field) ? idsThatErase(field) : List.of();
+      if (!owners.isEmpty()) {
+        columns.put(field.path(), new Column(field, field.steps(), owners));
+      }
+    }
+  }
+
+  private List<Integer> idsThatErase(Field field) {
+    IntPredicate erases =
+        id -> scope.erasableBy(ids.get(id).type()).stream().anyMatch(part -> part.contains(field));
+    return IntStream.range(0, ids.size()).filter(erases).boxed().toList();
   }
 
   // Searches must open ids and links, and a table that no erasure changes must not lose values.
   private boolean mayLieUnderPersonKeys(Field field) {
-    Stream<Field> sources =
-        deployment.settings().subjects().values().stream()
-            .flatMap(type -> type.links().stream())
-            .map(deployment::origin)
-            .filter(origin -> origin.table().name().equals(scope.name()))
-            .map(Deployment.Origin::field);
+
     return field.isMaskedBy(Masking.Strategy.ENCRYPT)
         && scope.copyOf().isEmpty()
         && scope.contract().erasure() != ErasureStrategy.NOT_APPLICABLE
-        && Stream.concat(scope.keyColumns().stream().map(KeyColumn::field), sources)
-            .noneMatch(key -> key.contains(field));
+        && Stream.concat(scope.keyColumns().stream(), deployment.linkSources(scope).stream())
+            .noneMatch(key -> key.field().contains(field));
   }
 
   public boolean isEmpty() {
@@ -126,8 +116,7 @@ public final class PersonColumns {
 
   /** Has the keys of many rows' people made in a few writes, where each would take its own. */
   public void prepare(Stream<Owners> rows) {
-    com.google.common.collect.Iterators.partition(
-            rows.flatMap(row -> row.all().stream()).iterator(), KEYS_PER_WRITE)
+    Iterators.partition(rows.flatMap(row -> row.all().stream()).iterator(), KEYS_PER_WRITE)
         .forEachRemaining(deployment.personKeys()::prepare);
   }
 
@@ -146,12 +135,9 @@ public final class PersonColumns {
       if (!found.isEmpty()) {
         // By its token, so that a clear id and a hashed one lead to the same key.
         Term plain = found.get(found.size() - 1);
-        people[id] =
-            digest(
-                deployment.keys(),
-                IdentifierForms.isHash(plain.text())
-                    ? plain
-                    : new Term(plain.type(), "", terms.get().token(plain.text())));
+        String token =
+            IdentifierForms.isHash(plain.text()) ? plain.text() : terms.get().token(plain.text());
+        people[id] = digest(deployment.keys(), new Term(plain.type(), "", token));
       }
     }
     return new Owners(Arrays.asList(people), Arrays.asList(stored));
@@ -188,28 +174,20 @@ public final class PersonColumns {
     return replace(
         row,
         (column, value) -> {
-          Opened opened =
-              value instanceof String text
-                  ? deployment.personKeys().decrypt(text)
-                  : new Opened(null, false);
-          return opened.value() != null ? owners.encrypt(column, opened.value(), true) : value;
+          String clear =
+              value instanceof String text ? deployment.personKeys().decrypt(text).value() : null;
+          return clear != null ? owners.encrypt(column, clear, true) : value;
         });
   }
 
   private Map<String, @Nullable Object> replace(
       Map<String, @Nullable Object> row, BiFunction<Field, Object, Object> replacement) {
     Map<String, @Nullable Object> copy = new LinkedHashMap<>(row);
-    columns
-        .values()
-        .forEach(
-            column ->
-                copy.computeIfPresent(
-                    column.path().first(),
-                    (name, old) ->
-                        column
-                            .path()
-                            .rest()
-                            .replaceIn(old, value -> replacement.apply(column.field(), value))));
+    for (Column column : columns.values()) {
+      Function<Object, @Nullable Object> next = value -> replacement.apply(column.field(), value);
+      copy.computeIfPresent(
+          column.path().first(), (name, old) -> column.path().rest().replaceIn(old, next));
+    }
     return copy;
   }
 

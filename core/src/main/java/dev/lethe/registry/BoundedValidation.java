@@ -16,7 +16,6 @@ import java.util.regex.Pattern;
 public final class BoundedValidation extends ExecutionContext {
   /** The validation was given up. */
   public static final class Exhausted extends RuntimeException {
-    private static final long serialVersionUID = 1;
 
     private Exhausted() {
       super(null, null, false, false);

@@ -4,6 +4,7 @@ import dev.lethe.text.CatalogName;
 import dev.lethe.yaml.Yaml;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,25 +36,25 @@ public record CatalogSettings(
           "multiobjectdelete.enable", "false");
 
   static CatalogSettings read(Yaml catalog, Path file) {
-    URI url = DeskSettings.address(catalog.get("url"));
+    Yaml given = catalog.get("url");
+    URI url = Urls.address(given);
     Optional<String> token = catalog.get("token").optionalText().map(String::strip);
-    if (token.isPresent()
-        && !url.getScheme().equals("https")
-        && !DeskSettings.isLoopback(url.getHost())) {
-      throw catalog
-          .get("url")
-          .mistake(
-              "a token must not cross a network in clear. Use https, unless the catalog is on this"
-                  + " machine.");
+    if (token.isPresent() && Urls.crossesNetworkInClear(url)) {
+      throw given.mistake(
+          "a token must not cross a network in clear. Use https, unless the catalog is on this"
+              + " machine.");
     }
     Yaml schema = catalog.get("default_schema");
     if (schema.isPresent() && CatalogName.parts(schema.text(), schema.location()).size() != 2) {
       throw schema.mistake("this must look like CATALOG.SCHEMA.");
     }
+    List<String> search = new ArrayList<>();
     for (Yaml place : catalog.get("search").oneOrMore()) {
-      if (CatalogName.parts(place.text(), place.location()).size() > 2) {
+      List<String> parts = CatalogName.parts(place.text(), place.location());
+      if (parts.size() > 2) {
         throw place.mistake("this must look like CATALOG or CATALOG.SCHEMA.");
       }
+      search.add(String.join(".", parts));
     }
     String root =
         url.getScheme() + "://" + url.getRawAuthority() + url.getRawPath().replaceFirst("/+$", "");
@@ -61,9 +62,7 @@ public record CatalogSettings(
         URI.create(root.endsWith(API) ? root : root + API),
         token,
         catalog.get("ca").optionalText().map(file::resolveSibling),
-        catalog.get("search").oneOrMore().stream()
-            .map(place -> String.join(".", CatalogName.parts(place.text(), place.location())))
-            .toList(),
+        List.copyOf(search),
         schema.optionalText());
   }
 

@@ -54,45 +54,20 @@ public record KeySettings(Path folder, Optional<Database> database, Path wrappin
     }
   }
 
-  static KeySettings defaults(Path file, Path keys) {
-    return new KeySettings(
-        file.resolveSibling("person-keys"),
-        Optional.empty(),
-        keys.resolveSibling("wrapping-keys"),
-        Kms.NONE);
-  }
-
   /** {@code copied} are the places that get into backups, by what they are called. */
   static KeySettings read(
-      Yaml root,
-      KeySettings defaults,
-      Function<Yaml, Path> folders,
-      Map<String, Place> copied,
-      Path file) {
+      Yaml root, Path keys, Function<Yaml, Path> folders, Map<String, Place> copied, Path file) {
     Yaml section = SettingsReader.known(root.get("person_keys"), "person_keys");
     Yaml store = section.get("store");
     Yaml wrapping = section.get("wrapping_keys");
-    Optional<Database> database =
-        store
-            .optionalText()
-            .map(String::strip)
-            .filter(text -> text.matches("(?is)(jdbc|postgres(ql)?):.*"))
-            .map(
-                url ->
-                    new Database(
-                        url,
-                        section.get("user").optionalText(),
-                        section.get("password").optionalText()));
-    if (database.filter(given -> !POSTGRES.matcher(given.url()).matches()).isPresent()) {
-      throw store.mistake(
-          "a database must look like jdbc:postgresql://HOST:PORT/NAME. Give its login as 'user' and"
-              + " 'password'.");
-    }
+    Optional<Database> database = database(section);
     KeySettings read =
         new KeySettings(
-            store.isPresent() && database.isEmpty() ? folders.apply(store) : defaults.folder,
+            store.isPresent() && database.isEmpty()
+                ? folders.apply(store)
+                : file.resolveSibling("person-keys"),
             database,
-            wrapping.isPresent() ? folders.apply(wrapping) : defaults.wrapping,
+            wrapping.isPresent() ? folders.apply(wrapping) : keys.resolveSibling("wrapping-keys"),
             kms(root.get("kms"), file));
     // A released set-up may have its lake or keys where these defaults point, and uses neither.
     if (section.isPresent()
@@ -108,18 +83,32 @@ public record KeySettings(Path folder, Optional<Database> database, Path wrappin
     return read;
   }
 
+  private static Optional<Database> database(Yaml section) {
+    Yaml store = section.get("store");
+    String url = store.textOr("").strip();
+    if (!url.matches("(?is)(jdbc|postgres(ql)?):.*")) {
+      return Optional.empty();
+    }
+    if (!POSTGRES.matcher(url).matches()) {
+      throw store.mistake(
+          "a database must look like jdbc:postgresql://HOST:PORT/NAME. Give its login as 'user' and"
+              + " 'password'.");
+    }
+    Optional<String> user = section.get("user").optionalText();
+    return Optional.of(new Database(url, user, section.get("password").optionalText()));
+  }
+
   private static void requireOutside(Path folder, String name, Map<String, Place> others, Yaml at) {
-    others.forEach(
-        (other, place) -> {
-          if (Place.of(folder).startsWith(place)) {
-            throw at.mistake(
-                name
-                    + " is under "
-                    + other
-                    + ", whose copies would keep an erased person's key. Name another folder under"
-                    + " 'person_keys'.");
-          }
-        });
+    for (Map.Entry<String, Place> other : others.entrySet()) {
+      if (Place.of(folder).startsWith(other.getValue())) {
+        throw at.mistake(
+            name
+                + " is under "
+                + other.getKey()
+                + ", whose copies would keep an erased person's key. Name another folder under"
+                + " 'person_keys'.");
+      }
+    }
   }
 
   private static Kms kms(Yaml section, Path file) {
@@ -147,26 +136,23 @@ public record KeySettings(Path folder, Optional<Database> database, Path wrappin
   }
 
   private static List<String> uris(Yaml list) {
-    return list.oneOrMore().stream()
-        .map(
-            value -> {
-              String uri = value.text().strip();
-              Matcher vault = VAULT.matcher(uri);
-              if (!vault.matches() && !AWS.matcher(uri).matches()) {
-                throw value.mistake(
-                    "this must look like hcvault://HOST:PORT/transit/keys/NAME, or"
-                        + " aws-kms://arn:aws:kms:REGION:ACCOUNT:key/ID.");
-              }
-              if (vault.matches()
-                  && vault.group(1) != null
-                  && !DeskSettings.isLoopback(vault.group(2))) {
-                throw value.mistake(
-                    "keys must not cross a network in clear. Use hcvault://, unless Vault is on"
-                        + " this machine.");
-              }
-              return uri;
-            })
-        .toList();
+    return list.oneOrMore().stream().map(KeySettings::uri).toList();
+  }
+
+  private static String uri(Yaml value) {
+    String uri = value.text().strip();
+    Matcher vault = VAULT.matcher(uri);
+    if (!vault.matches() && !AWS.matcher(uri).matches()) {
+      throw value.mistake(
+          "this must look like hcvault://HOST:PORT/transit/keys/NAME, or"
+              + " aws-kms://arn:aws:kms:REGION:ACCOUNT:key/ID.");
+    }
+    if (vault.matches() && vault.group(1) != null && !Urls.isLoopback(vault.group(2))) {
+      throw value.mistake(
+          "keys must not cross a network in clear. Use hcvault://, unless Vault is on this"
+              + " machine.");
+    }
+    return uri;
   }
 
   @Override

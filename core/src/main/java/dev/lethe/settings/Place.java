@@ -46,14 +46,14 @@ public record Place(@Nullable String bucket, Path path, Map<String, String> s3) 
     } catch (IllegalArgumentException malformed) {
       throw at.mistake("this is not a valid path. Write a folder, or file:///a/folder.");
     }
+    String problem =
+        "Lethe can commit safely only to a folder or to s3a://BUCKET/FOLDER. Use one of those.";
     if (scheme.group(1).matches("(?i)abfss?|wasbs?")) {
-      throw at.mistake(
-          "Lethe can commit safely only to a folder or to s3a://BUCKET/FOLDER. Use one of those."
-              + " Its commits and its purge cannot be shown to be safe on Azure: see 'Azure' in"
-              + " docs/deployment.md.");
+      problem +=
+          " Its commits and its purge cannot be shown to be safe on Azure: see 'Azure' in"
+              + " docs/deployment.md.";
     }
-    throw at.mistake(
-        "Lethe can commit safely only to a folder or to s3a://BUCKET/FOLDER. Use one of those.");
+    throw at.mistake(problem);
   }
 
   /** The place that a URI in a Delta log names. A relative one starts here. */

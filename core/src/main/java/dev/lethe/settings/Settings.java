@@ -73,9 +73,7 @@ public record Settings(
    * @param clusterFromFiles from this many files on, a Spark cluster reads or rewrites them, if one
    *     is set
    */
-  public record Scale(int shareFromTables, int clusterFromFiles) {
-    static final Scale DEFAULT = new Scale(11, 200);
-  }
+  public record Scale(int shareFromTables, int clusterFromFiles) {}
 
   /** Where an app serves its metrics and health, if anywhere, and how it logs. */
   public record Monitoring(String host, Optional<Integer> port, boolean jsonLogs) {}
@@ -95,15 +93,7 @@ public record Settings(
       Envelope envelope,
       int epoch,
       Clear clear,
-      String topicAsWritten) {
-    public Source(String topic, Location location) {
-      this(topic, location, Envelope.NONE, 1);
-    }
-
-    public Source(String topic, Location location, Envelope envelope, int epoch) {
-      this(topic, location, envelope, epoch, new Clear(false, List.of()), topic);
-    }
-  }
+      String topicAsWritten) {}
 
   /** The personal fields that a stream lands unmasked on purpose. */
   public record Clear(boolean all, List<SubjectType.ColumnName> fields) {}

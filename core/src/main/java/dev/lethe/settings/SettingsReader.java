@@ -9,7 +9,6 @@ import dev.lethe.settings.SubjectType.ColumnName;
 import dev.lethe.text.Words;
 import dev.lethe.yaml.Yaml;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -109,14 +108,13 @@ final class SettingsReader {
   }
 
   private Settings settings() {
-    Place lake = place("lake", "lake");
-    Path keys = folder("keys", "keys");
+    Place lake = place(root.get("lake"), "lake");
+    Path keys = folder(root.get("keys"), "keys");
     if (Place.of(keys).startsWith(lake)) {
       throw root.get("keys")
           .mistake("the keys are under the lake, where its readers would get them. Move them out.");
     }
-    Optional<Place> backup =
-        Optional.of(root.get("backup")).filter(Yaml::isPresent).map(given -> place(given, ""));
+    Optional<Place> backup = root.get("backup").optional(given -> place(given, ""));
     if (backup
         .filter(place -> place.startsWith(lake) || place.startsWith(Place.of(keys)))
         .isPresent()) {
@@ -132,10 +130,10 @@ final class SettingsReader {
     Yaml purge = section("purge");
     return new Settings(
         file,
-        folder("contracts", "contracts"),
+        folder(root.get("contracts"), "contracts"),
         lake,
         keys,
-        folder("state", ".lethe"),
+        folder(root.get("state"), ".lethe"),
         kafka(),
         registry(),
         properties("spark", "spark."),
@@ -144,12 +142,7 @@ final class SettingsReader {
         each(root.get("subjects"), SettingsReader::subject),
         section("existing_hashes").get("salt").optionalText(),
         new Settings.TopicDefaults(
-            topics
-                .get("prefix")
-                .optionalText()
-                .filter(text -> !text.isEmpty())
-                .map(text -> source(topics.get("prefix")).topic())
-                .orElse(""),
+            topics.get("prefix").textOr("").isEmpty() ? "" : topic(topics.get("prefix")),
             positive(topics.get("partitions")).orElse(1),
             positive(topics.get("replication")),
             someTime(topics.get("retention"), "P7D")),
@@ -176,8 +169,7 @@ final class SettingsReader {
             .map(path -> file.resolveSibling(path).normalize())
             .toList(),
         DeskSettings.read(section("desk"), forReview),
-        KeySettings.read(
-            root, KeySettings.defaults(file, keys), given -> folder(given, ""), copied, file),
+        KeySettings.read(root, keys, given -> folder(given, ""), copied, file),
         backup,
         // A review needs no server.
         Optional.of(section("catalog"))
@@ -208,7 +200,7 @@ final class SettingsReader {
     Place place = lake.parse(text, path.location());
     if (lake.startsWith(place)
         || place.startsWith(lake.resolve("_lethe"))
-        || Place.of(folder("keys", "keys")).startsWith(place)) {
+        || Place.of(folder(root.get("keys"), "keys")).startsWith(place)) {
       throw path.mistake(
           "this takes in the lake, the ledger or the keys. Name a folder that holds only the"
               + " copy.");
@@ -226,9 +218,8 @@ final class SettingsReader {
   private Settings.Scale scale() {
     Yaml scale = section("scale");
     return new Settings.Scale(
-        positive(scale.get("share_from_tables")).orElse(Settings.Scale.DEFAULT.shareFromTables()),
-        positive(scale.get("cluster_from_files"))
-            .orElse(Settings.Scale.DEFAULT.clusterFromFiles()));
+        positive(scale.get("share_from_tables")).orElse(11),
+        positive(scale.get("cluster_from_files")).orElse(200));
   }
 
   private Yaml section(String name) {
@@ -245,10 +236,6 @@ final class SettingsReader {
     return values;
   }
 
-  private Place place(String key, String fallback) {
-    return place(root.get(key), fallback);
-  }
-
   private Place place(Yaml value, String fallback) {
     Map<String, String> s3 =
         new HashMap<>(root.get("catalog").isPresent() ? CatalogSettings.S3_OPTIONS : Map.of());
@@ -256,10 +243,6 @@ final class SettingsReader {
         .forEach((name, text) -> s3.put(name.substring("fs.s3a.".length()), text));
     return new Place(null, requireNonNull(file.getParent()), Map.copyOf(s3))
         .parse(value.textOr(fallback), value.location());
-  }
-
-  private Path folder(String key, String fallback) {
-    return folder(root.get(key), fallback);
   }
 
   private Path folder(Yaml value, String fallback) {
@@ -273,12 +256,10 @@ final class SettingsReader {
   /** Another program's properties, with a prefix that may have been left out. */
   private Map<String, String> properties(String section, String prefix) {
     Map<String, String> properties = new LinkedHashMap<>();
-    root.get(section)
-        .entries()
-        .forEach(
-            (key, value) ->
-                properties.put(
-                    key.startsWith(prefix) ? key : prefix + key, String.join(",", value.texts())));
+    for (String key : root.get(section).entries().keySet()) {
+      String text = String.join(",", root.get(section).get(key).texts());
+      properties.put(key.startsWith(prefix) ? key : prefix + key, text);
+    }
     return properties;
   }
 
@@ -289,12 +270,7 @@ final class SettingsReader {
   }
 
   static Optional<Integer> port(Yaml value) {
-    Optional<String> port = value.optionalText();
-    if (port.filter(text -> !text.matches("[1-9]\\d{0,4}") || Integer.parseInt(text) > 65_535)
-        .isPresent()) {
-      throw value.mistake("this must be a port from 1 to 65535.");
-    }
-    return port.map(Integer::valueOf);
+    return number(value, 65_535, "a port");
   }
 
   private Settings.Monitoring monitoring() {
@@ -313,41 +289,37 @@ final class SettingsReader {
       throw registry.mistake("'user' and 'password' go together. Give both.");
     }
     return new RegistryAccess(
-        registryUrl(),
+        registryUrl(registry.get("url")),
         user.map(name -> name + ":" + password.orElse("")),
         registry.get("ca").optionalText().map(file::resolveSibling));
   }
 
-  private URI registryUrl() {
-    Yaml url = section("schema_registry").get("url");
-    Mistake notUrl = url.mistake("'url' must look like http://127.0.0.1:8081.");
-    try {
-      URI uri = new URI(url.textOr("http://127.0.0.1:8081").replaceAll("/+$", ""));
-      if (uri.getHost() == null || !String.valueOf(uri.getScheme()).matches("https?")) {
-        throw notUrl;
-      }
-      if (uri.getUserInfo() != null) {
-        throw url.mistake("the URL holds a login. Give that as 'user' and 'password'.");
-      }
-      return uri;
-    } catch (URISyntaxException malformed) {
-      throw notUrl;
+  private static URI registryUrl(Yaml url) {
+    URI uri =
+        Urls.httpUrl(url.textOr("http://127.0.0.1:8081").replaceAll("/+$", ""))
+            .orElseThrow(() -> url.mistake("'url' must look like http://127.0.0.1:8081."));
+    if (uri.getUserInfo() != null) {
+      throw url.mistake("the URL holds a login. Give that as 'user' and 'password'.");
     }
+    return uri;
   }
 
   private Settings.Source stream(String table, Yaml stream) {
     Yaml envelope = (stream.isMap() ? known(stream, "streams.TABLE") : stream).find("envelope");
-    String word = envelope.textOr("none");
-    String choices = Words.suggest(word, Words.all(Settings.Envelope.class));
-    Settings.Source topic = source(topicOf(stream));
     return new Settings.Source(
-        topic.topic(),
-        topic.location(),
-        Words.parse(Settings.Envelope.class, word)
-            .orElseThrow(() -> envelope.mistake("unknown envelope '" + word + "'. " + choices)),
+        topic(topicOf(stream)),
+        topicOf(stream).location(),
+        choice(envelope, "envelope", Settings.Envelope.NONE),
         positive(stream.find("epoch")).orElse(1),
         clear(stream.find("clear")),
         topicOf(written.get("streams").get(table)).text());
+  }
+
+  private static <E extends Enum<E>> E choice(Yaml value, String what, E absent) {
+    String word = value.textOr(absent.name());
+    String choices = Words.suggest(word, Words.all(absent.getDeclaringClass()));
+    return Words.parse(absent.getDeclaringClass(), word)
+        .orElseThrow(() -> value.mistake("unknown " + what + " '" + word + "'. " + choices));
   }
 
   private static Yaml topicOf(Yaml stream) {
@@ -359,14 +331,14 @@ final class SettingsReader {
     return new Settings.Clear(all, all ? List.of() : columns(fields));
   }
 
-  private Settings.Source source(Yaml topic) {
+  private String topic(Yaml topic) {
     if (forReview && !topic.isPresent()) {
-      return new Settings.Source("unset", topic.location());
+      return "unset";
     }
     if (!TOPIC.matcher(topic.text()).matches()) {
       throw topic.mistake("a topic's name may hold only letters, digits, '.', '_' and '-'.");
     }
-    return new Settings.Source(topic.text(), topic.location());
+    return topic.text();
   }
 
   private static SubjectType subject(String name, Yaml subject) {
@@ -382,15 +354,12 @@ final class SettingsReader {
   }
 
   private static SubjectType.Link link(String name, Yaml link) {
-    Yaml match = known(link, "subjects.TYPE.links.NAME").get("match");
-    String word = match.textOr("exact");
-    String choices = Words.suggest(word, Words.all(SubjectType.Match.class));
+    known(link, "subjects.TYPE.links.NAME");
     return new SubjectType.Link(
         simpleName(name, link),
         column(link.get("from")),
         someColumns(link.get("columns")),
-        Words.parse(SubjectType.Match.class, word)
-            .orElseThrow(() -> match.mistake("unknown match '" + word + "'. " + choices)),
+        choice(link.get("match"), "match", SubjectType.Match.EXACT),
         link.get("keep").flag(false));
   }
 
@@ -417,8 +386,13 @@ final class SettingsReader {
   }
 
   private static Optional<Integer> positive(Yaml value) {
-    if (value.isPresent() && !value.text().matches("[1-9]\\d{0,3}")) {
-      throw value.mistake("this must be a whole number from 1 to 9999.");
+    return number(value, 9999, "a whole number");
+  }
+
+  private static Optional<Integer> number(Yaml value, int most, String what) {
+    String text = value.textOr("1");
+    if (!text.matches("[1-9]\\d{0,4}") || Integer.parseInt(text) > most) {
+      throw value.mistake("this must be " + what + " from 1 to " + most + ".");
     }
     return value.optionalText().map(Integer::valueOf);
   }

@@ -35,7 +35,6 @@ public final class CsvFile {
   }
 
   private static final class Malformed extends Refusal {
-    private static final long serialVersionUID = 1;
 
     Malformed(String message) {
       super(message);

@@ -42,6 +42,12 @@ public final class DurableFiles {
     return create(file, text, permissions("rw-------"));
   }
 
+  /** Makes a folder that only its owner can enter, unless it exists. */
+  public static void createSecretFolder(Path folder) throws IOException {
+    Files.createDirectories(folderOf(folder));
+    Files.createDirectories(folder, permissions("rwx------"));
+  }
+
   public static void replace(Path file, String text, FileAttribute<?>... attributes)
       throws IOException {
     Files.move(draft(file, text, attributes), file, StandardCopyOption.ATOMIC_MOVE);

@@ -86,7 +86,7 @@ final class TrustedKeys {
     try {
       Published file = Json.read(text, Published.class, "A public key");
       return file.format() == FORMAT && file.pem() != null && mac(file.pem()).equals(file.mac())
-          ? VerifyingKey.fromPem(file.pem())
+          ? Signer.publicKeysIn(file.pem())
           : List.of();
     } catch (Refusal notOurs) {
       return List.of();

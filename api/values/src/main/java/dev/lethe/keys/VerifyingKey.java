@@ -10,6 +10,7 @@ import java.security.spec.X509EncodedKeySpec;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** An Ed25519 public key. */
@@ -47,12 +48,17 @@ public final class VerifyingKey {
 
   /** The Ed25519 keys in PEM text; none if it has none. */
   public static List<VerifyingKey> fromPem(String text) {
+    return fromPem(text, VerifyingKey::new);
+  }
+
+  /** The same with another implementation of Ed25519 than the JDK's. */
+  public static List<VerifyingKey> fromPem(String text, Function<byte[], VerifyingKey> key) {
     try {
       return PEM.matcher(text)
           .results()
           .map(block -> HexFormat.of().formatHex(Base64.getMimeDecoder().decode(block.group(1))))
           .filter(der -> der.startsWith(DER_PREFIX))
-          .map(der -> new VerifyingKey(HexFormat.of().parseHex(der.substring(DER_PREFIX.length()))))
+          .map(der -> key.apply(HexFormat.of().parseHex(der.substring(DER_PREFIX.length()))))
           .toList();
     } catch (IllegalArgumentException damaged) {
       return List.of();
