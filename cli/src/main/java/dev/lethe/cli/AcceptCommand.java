@@ -2,7 +2,6 @@ package dev.lethe.cli;
 
 import dev.lethe.client.EvidenceLedger;
 import dev.lethe.fault.Refusal;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -34,27 +33,20 @@ final class AcceptCommand extends ReportingCommand {
       throw new Refusal("Accepting a ledger needs --case. Nothing was changed.");
     }
     EvidenceLedger.Acceptance found = client().evidence().accept(confirmed ? caseRef : null);
-    answer(found, () -> print(found.problems(), found.holds(), found.accepted()));
-    return Lethe.FINE;
-  }
-
-  private void print(List<String> problems, List<String> holds, boolean accepted) {
-    if (problems.isEmpty()) {
-      out().println("The ledger is sound, so there is nothing to accept.");
-      return;
+    printJson(found);
+    if (found.problems().isEmpty()) {
+      say("The ledger is sound, so there is nothing to accept.");
+      return Lethe.FINE;
     }
-    problems.forEach(out()::println);
-    out()
-        .println(
-            "The holds that it has in force: "
-                + (holds.isEmpty() ? "none" : String.join(", ", holds))
-                + ".");
-    out()
-        .println(
-            accepted
-                ? "Accepted. Place again any hold that is missing before you start an eraser, and"
-                    + " repeat the lost requests and lifts."
-                : "Nothing was changed. Stop the erasers, then add --case REF --confirm ACCEPT to"
-                    + " go on with it.");
+    found.problems().forEach(this::say);
+    String holds = found.holds().isEmpty() ? "none" : String.join(", ", found.holds());
+    say("The holds that it has in force: %s.", holds);
+    say(
+        found.accepted()
+            ? "Accepted. Place again any hold that is missing before you start an eraser, and"
+                  + " repeat the lost requests and lifts."
+            : "Nothing was changed. Stop the erasers, then add --case REF --confirm ACCEPT to go on"
+                  + " with it.");
+    return Lethe.FINE;
   }
 }

@@ -64,7 +64,7 @@ final class AppCommands {
     void serve(StopSignal stop, Monitor monitor) {
       if (!stop.isStopped()) {
         monitor.setReady(true);
-        out().println("ready");
+        say("ready");
       }
       Signals.await(stop);
       monitor.setReady(false);
@@ -91,7 +91,7 @@ final class AppCommands {
                   ? new Desk(deployment.settings(), new DeskTools())
                   : null) {
         if (desk != null) {
-          err().println("The desk is at " + desk.url());
+          tell("The desk is at " + desk.url());
         }
         serve(stop, monitor);
       }

@@ -20,6 +20,7 @@ import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
 import dev.lethe.shredding.KeyShredder;
 import dev.lethe.subject.Deployment;
+import dev.lethe.subject.TableScope;
 import dev.lethe.text.Words;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -44,12 +45,12 @@ final class BackupCommands {
     private @Nullable String given;
 
     Place place(Settings settings) {
-      return Optional.ofNullable(given)
-          .map(
-              text ->
-                  new Place(null, Path.of("").toAbsolutePath(), settings.lake().s3())
-                      .parse(text, new Location(Path.of("PLACE"), 1)))
-          .or(settings::backup)
+      if (given != null) {
+        Place here = new Place(null, Path.of("").toAbsolutePath(), settings.lake().s3());
+        return here.parse(given, new Location(Path.of("PLACE"), 1));
+      }
+      return settings
+          .backup()
           .orElseThrow(
               () -> new Refusal("Name the backup's folder, or set 'backup' in the settings."));
     }
@@ -69,27 +70,18 @@ final class BackupCommands {
       Place place = place(deployment.settings());
       Manifest saved = Backup.save(deployment, Clock.systemUTC(), place);
       if (saved.keyStore() != null && !deployment.settings().backup().equals(Optional.of(place))) {
-        err()
-            .println(
-                "The person keys in this backup open only until the next roll. Name this place as"
-                    + " 'backup' in the settings, and each roll saves there.");
+        tell(
+            "The person keys in this backup open only until the next roll. Name this place as"
+                + " 'backup' in the settings, and each roll saves there.");
       }
-      answer(
-          Json.tree(saved).without(List.of("parts", "keys", "key_store")),
-          () ->
-              out()
-                  .println(
-                      "Saved the keys, "
-                          + saved.ledgerEntries()
-                          + " of the ledger's entries, "
-                          + Words.count(saved.suppressions(), "suppression")
-                          + " and "
-                          + Words.count(saved.personKeys(), "person key")
-                          + " to "
-                          + place.shown()
-                          + ".\nThe ledger's head is "
-                          + saved.ledgerHead()
-                          + "."));
+      printJson(Json.tree(saved).without(List.of("parts", "keys", "key_store")));
+      say(
+          "Saved the keys, %s of the ledger's entries, %s and %s to %s.\nThe ledger's head is %s.",
+          saved.ledgerEntries(),
+          Words.count(saved.suppressions(), "suppression"),
+          Words.count(saved.personKeys(), "person key"),
+          place.shown(),
+          saved.ledgerHead());
       return Lethe.FINE;
     }
   }
@@ -128,102 +120,72 @@ final class BackupCommands {
           EmbeddedBroker broker = dev ? DevStack.broker(settings) : null) {
         Restore.Result restored = restore.run(head, acceptOlder);
         if (restored.behind()) {
-          return report(
-              restored,
-              List.of(),
-              List.of(
-                  "The ledger lacks published entries. Run 'lethe evidence accept', place the lost"
-                      + " holds again, and run this once more."));
+          String problem =
+              "The ledger lacks published entries. Run 'lethe evidence accept', place the lost"
+                  + " holds again, and run this once more.";
+          return report(restored, List.of(), List.of(problem));
         }
         RecheckRun recheck = RecheckRun.of(deployment, err());
-        List<String> problems = new ArrayList<>(recheck.problems());
-        LedgerState book = new OpenLedger(settings).book();
-        deployment.tables().stream()
-            .filter(
-                table ->
-                    book.lastChecked(table.name()).isPresent()
-                        && LakeTable.of(deployment, table.contract()).latest().isEmpty())
-            .forEach(
-                table ->
-                    problems.add(
-                        table.name()
-                            + " is missing. Put it back or create it, and run this again."));
-        book.unfinished(Status.INCOMPLETE::equals).stream()
-            .filter(RequestState::hasBegun)
-            .forEach(
-                state ->
-                    problems.add(
-                        "Request "
-                            + state.id()
-                            + " is not erased again. See 'lethe status "
-                            + state.id()
-                            + "'."));
-        try (PersonKeyStore store = new PersonKeyStore(settings.custody())) {
-          book.awaitingRoll().stream()
-              .filter(
-                  state ->
-                      !KeyShredder.isDeleted(store, state)
-                          && KeyShredder.spared(deployment, book, state).isEmpty())
-              .forEach(
-                  state ->
-                      problems.add(
-                          "The person keys of request "
-                              + state.id()
-                              + " are not deleted again. See the eraser's log."));
-        }
-        return report(restored, recheck.requests(), problems);
+        return report(restored, recheck.requests(), problemsAfter(recheck, deployment));
       }
     }
 
+    private static List<String> problemsAfter(RecheckRun recheck, Deployment deployment) {
+      List<String> problems = new ArrayList<>(recheck.problems());
+      LedgerState book = new OpenLedger(deployment.settings()).book();
+      for (TableScope table : deployment.tables()) {
+        if (book.lastChecked(table.name()).isPresent()
+            && LakeTable.of(deployment, table.contract()).latest().isEmpty()) {
+          problems.add(table.name() + " is missing. Put it back or create it, and run this again.");
+        }
+      }
+      for (RequestState state : book.unfinished(Status.INCOMPLETE::equals)) {
+        if (state.hasBegun()) {
+          String id = state.id();
+          problems.add("Request " + id + " is not erased again. See 'lethe status " + id + "'.");
+        }
+      }
+      try (PersonKeyStore store = new PersonKeyStore(deployment.settings().custody())) {
+        for (RequestState state : book.awaitingRoll()) {
+          if (!KeyShredder.isDeleted(store, state)
+              && KeyShredder.spared(deployment, book, state).isEmpty()) {
+            problems.add(
+                "The person keys of request %s are not deleted again. See the eraser's log."
+                    .formatted(state.id()));
+          }
+        }
+      }
+      return problems;
+    }
+
     private int report(Restore.Result restored, List<RequestView> requests, List<String> problems) {
-      answer(
-          Map.of(
-              "restored",
-              restored,
-              "requests",
-              requests,
-              "problems",
-              problems,
-              "ready",
-              problems.isEmpty()),
-          () -> {
-            out()
-                .println(
-                    "From the backup of "
-                        + TextTable.time(restored.takenAt())
-                        + ", brought back "
-                        + Words.count(restored.keys().size(), "key")
-                        + ", "
-                        + restored.ledgerEntries()
-                        + " of the ledger's entries, "
-                        + Words.count(restored.suppressions(), "suppression")
-                        + " and "
-                        + Words.count(restored.personKeys(), "person key")
-                        + ".");
-            requests.forEach(
-                request ->
-                    out()
-                        .println(
-                            "The people of request "
-                                + request.requestId()
-                                + " were back in the tables. It is now "
-                                + Words.of(request.status())
-                                + "."));
-            if (restored.personKeys() > 0) {
-              out()
-                  .println(
-                      "Person keys that were made after the backup are lost, and their values do"
-                          + " not open.");
-            }
-            problems.forEach(out()::println);
-            out()
-                .println(
-                    problems.isEmpty()
-                        ? "Ready. If Kafka's topics were lost, run 'lethe table resume' for each"
-                            + " streamed table. Then start the apps."
-                        : "Not ready. Keep readers and streams away.");
-          });
-      return problems.isEmpty() ? Lethe.FINE : Lethe.NO;
+      boolean ready = problems.isEmpty();
+      printJson(
+          Map.of("restored", restored, "requests", requests, "problems", problems, "ready", ready));
+      say(
+          "From the backup of %s, brought back %s, %s of the ledger's entries, %s and %s.",
+          TextTable.time(restored.takenAt()),
+          Words.count(restored.keys().size(), "key"),
+          restored.ledgerEntries(),
+          Words.count(restored.suppressions(), "suppression"),
+          Words.count(restored.personKeys(), "person key"));
+      for (RequestView request : requests) {
+        say(
+            "The people of request %s were back in the tables. It is now %s.",
+            request.requestId(), Words.of(request.status()));
+      }
+      if (restored.personKeys() > 0) {
+        say(
+            "Person keys that were made after the backup are lost, and their values do"
+                + " not open.");
+      }
+      problems.forEach(this::say);
+      say(
+          ready
+              ? "Ready. If Kafka's topics were lost, run 'lethe table resume' for each"
+                  + " streamed table. Then start the apps."
+              : "Not ready. Keep readers and streams away.");
+      return ready ? Lethe.FINE : Lethe.NO;
     }
   }
 }

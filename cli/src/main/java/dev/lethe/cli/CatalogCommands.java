@@ -1,7 +1,6 @@
 package dev.lethe.cli;
 
 import dev.lethe.contract.Contract;
-import dev.lethe.contract.Governance;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.Location;
 import dev.lethe.readers.DatabricksMasks;
@@ -10,9 +9,9 @@ import dev.lethe.readers.Visibility;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -51,49 +50,34 @@ final class CatalogCommands {
     @Override
     public Integer call() {
       Deployment deployment = deployment();
+      List<String> statements = new ArrayList<>();
+      if (dialect == Dialect.SPARK) {
+        statements.add(SparkViews.schema(schema, new Location(Path.of("--schema"), 1)));
+      }
       List<Contract> contracts =
           deployment.tables().stream()
               .filter(table -> table.copyOf().isEmpty())
               .map(TableScope::contract)
-              .filter(
-                  contract ->
-                      contract.enabled() || LakeTable.of(deployment, contract).latest().isPresent())
-              .toList();
-      Stream<String> first =
-          dialect == Dialect.SPARK
-              ? Stream.of(SparkViews.schema(schema, new Location(Path.of("--schema"), 1)))
-              : Stream.empty();
-      List<String> statements =
-          Stream.concat(
-                  first,
-                  contracts.stream()
-                      .flatMap(
-                          contract ->
-                              (dialect == Dialect.SPARK
-                                      ? SparkViews.of(deployment, contract, schema)
-                                      : DatabricksMasks.of(deployment, contract))
-                                  .stream()))
+              .filter(one -> one.enabled() || LakeTable.of(deployment, one).latest().isPresent())
               .toList();
       for (Contract contract : contracts) {
-        Visibility.forEachObstacle(
-            contract,
-            (field, why) -> err().println(contract.table() + "." + field.path() + ": " + why));
+        statements.addAll(
+            dialect == Dialect.SPARK
+                ? SparkViews.of(deployment, contract, schema)
+                : DatabricksMasks.of(deployment, contract));
       }
-      deployment.tablesAndFolders().stream()
-          .filter(
-              copy ->
-                  copy.copyOf()
-                      .map(of -> deployment.table(of).contract().governance())
-                      .filter(Governance::restricts)
-                      .isPresent())
-          .forEach(
-              copy ->
-                  err()
-                      .println(
-                          copy.name() + ": This copy gets no mask. Keep readers away from it."));
-      answer(
-          Map.of("statements", statements),
-          () -> statements.forEach(statement -> out().println(statement + ";")));
+      for (Contract contract : contracts) {
+        Visibility.forEachObstacle(
+            contract, (field, why) -> tell(contract.table() + "." + field.path() + ": " + why));
+      }
+      for (TableScope copy : deployment.tablesAndFolders()) {
+        String original = copy.copyOf().orElse(null);
+        if (original != null && deployment.table(original).contract().governance().restricts()) {
+          tell(copy.name() + ": This copy gets no mask. Keep readers away from it.");
+        }
+      }
+      printJson(Map.of("statements", statements));
+      statements.forEach(statement -> say(statement + ";"));
       return Lethe.FINE;
     }
   }

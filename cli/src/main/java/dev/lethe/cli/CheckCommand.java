@@ -8,14 +8,18 @@ import dev.lethe.check.Review;
 import dev.lethe.check.Rule;
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.ContractFolder;
+import dev.lethe.contract.Field;
 import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
+import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
 import dev.lethe.subject.Deployment;
+import dev.lethe.subject.TableScope;
 import dev.lethe.table.ContractDrift;
+import dev.lethe.table.Snapshot;
 import dev.lethe.text.Words;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -72,14 +76,15 @@ final class CheckCommand extends ReportingCommand {
     }
     Review review = Review.of(contracts, settings, CheckCommand::inTables);
     if (sarif) {
-      out().println(Json.pretty(review.sarif()));
+      say(Json.pretty(review.sarif()));
     } else {
-      answer(review, () -> print(review));
+      printJson(review);
+      print(review);
     }
     if (!contracts.unreadable().isEmpty()) {
-      contracts.unreadable().stream()
-          .filter(mistake -> sarif || wantsJson())
-          .forEach(mistake -> err().println("lethe: " + mistake.getMessage()));
+      if (sarif || wantsJson()) {
+        contracts.unreadable().forEach(mistake -> tell("lethe: " + mistake.getMessage()));
+      }
       return Lethe.WRONG_USAGE;
     }
     return review.findings().stream().anyMatch(finding -> finding.severity().compareTo(failOn) >= 0)
@@ -90,114 +95,78 @@ final class CheckCommand extends ReportingCommand {
   // Only on this machine's disk: a reviewer has no secrets for a bucket, and 'doctor' looks there.
   private static List<Finding> inTables(Deployment deployment) {
     return deployment.tables().parallelStream()
-        .filter(
-            table ->
-                deployment
-                    .findPlace(table)
-                    .filter(
-                        folder ->
-                            folder.isLocal()
-                                && Files.isDirectory(folder.resolve("_delta_log").path()))
-                    .isPresent())
-        .flatMap(
-            table ->
-                inTable(deployment, table.contract()).stream()
-                    .filter(
-                        finding ->
-                            table.copyOf().isEmpty() || finding.rule() != Rule.UNMASKED_ROWS))
+        .filter(table -> deployment.findPlace(table).filter(CheckCommand::isLocalTable).isPresent())
+        .flatMap(table -> inTable(deployment, table).stream())
         .toList();
   }
 
-  private static List<Finding> inTable(Deployment deployment, Contract contract) {
+  private static boolean isLocalTable(Place folder) {
+    return folder.isLocal() && Files.isDirectory(folder.resolve("_delta_log").path());
+  }
+
+  private static List<Finding> inTable(Deployment deployment, TableScope table) {
+    Contract contract = table.contract();
+    String name = contract.table();
     List<Finding> findings = new ArrayList<>();
     try {
-      LakeTable.of(deployment, contract)
-          .latest()
-          .ifPresent(
-              snapshot -> {
-                ContractDrift.undeclared(contract, DeltaSnapshot.of(snapshot))
-                    .forEach(
-                        column ->
-                            findings.add(
-                                Finding.of(
-                                    Rule.UNDECLARED_COLUMN,
-                                    contract.table(),
-                                    column,
-                                    "The table has this column and the contract does not, so no"
-                                        + " erasure searches or clears it. Declare it, with 'pii:"
-                                        + " true' if it is personal.",
-                                    contract.location())));
-                ContractDrift.unmasked(
-                        contract, DeltaSnapshot.of(snapshot), ContractDrift.SAMPLE_ROWS)
-                    .forEach(
-                        field ->
-                            findings.add(
-                                Finding.of(
-                                    Rule.UNMASKED_ROWS,
-                                    contract.table(),
-                                    field.path(),
-                                    ContractDrift.unmaskedNote(field),
-                                    field.location())));
-              });
+      Snapshot snapshot =
+          LakeTable.of(deployment, contract).latest().map(DeltaSnapshot::of).orElse(null);
+      if (snapshot == null) {
+        return findings;
+      }
+      for (String column : ContractDrift.undeclared(contract, snapshot)) {
+        String note =
+            "The table has this column and the contract does not, so no erasure searches or clears"
+                + " it. Declare it, with 'pii: true' if it is personal.";
+        findings.add(Finding.of(Rule.UNDECLARED_COLUMN, name, column, note, contract.location()));
+      }
+      for (Field field : ContractDrift.unmasked(contract, snapshot, ContractDrift.SAMPLE_ROWS)) {
+        if (table.copyOf().isEmpty()) {
+          String note = ContractDrift.unmaskedNote(field);
+          findings.add(Finding.of(Rule.UNMASKED_ROWS, name, field.path(), note, field.location()));
+        }
+      }
     } catch (Refusal unreadable) {
-      findings.add(
-          Finding.of(
-              Rule.UNREADABLE_TABLE,
-              contract.table(),
-              null,
-              Faults.describe(unreadable),
-              contract.location()));
+      String note = Faults.describe(unreadable);
+      findings.add(Finding.of(Rule.UNREADABLE_TABLE, name, null, note, contract.location()));
     }
     return findings;
   }
 
   private void print(Review review) {
     for (Finding finding : review.findings()) {
-      out()
-          .println(
-              finding.file()
-                  + ":"
-                  + finding.line()
-                  + ": "
-                  + Words.of(finding.severity())
-                  + ": "
-                  + finding.sentence()
-                  + " ["
-                  + finding.rule().id()
-                  + "]");
+      say(
+          "%s:%s: %s: %s [%s]",
+          finding.file(),
+          finding.line(),
+          Words.of(finding.severity()),
+          finding.sentence(),
+          finding.rule().id());
     }
-    review
-        .subjects()
-        .forEach(
-            (type, tables) -> {
-              out().println("\n" + type + " reaches " + Words.count(tables.size(), "table") + ":");
-              TextTable listing = new TextTable("  TABLE", "BY");
-              tables.forEach(
-                  table -> listing.row("  " + table.table(), String.join(", ", table.by())));
-              listing.print(out());
-            });
+    review.subjects().forEach(this::printReach);
     for (Review.Suggestion suggestion : review.suggestions()) {
-      out()
-          .println(
-              "\nNo subject type reaches "
-                  + suggestion.table()
-                  + (suggestion.lines().isEmpty()
-                      ? ", and no column of it looks like an id or a link."
-                      : ". If these fit, merge them into 'subjects:'"));
-      suggestion.lines().forEach(line -> out().println("  " + line));
+      say(
+          "\nNo subject type reaches "
+              + suggestion.table()
+              + (suggestion.lines().isEmpty()
+                  ? ", and no column of it looks like an id or a link."
+                  : ". If these fit, merge them into 'subjects:'"));
+      suggestion.lines().forEach(line -> say("  " + line));
     }
     Map<Rule.Severity, Long> counts =
         review.findings().stream().collect(groupingBy(Finding::severity, Collectors.counting()));
-    out()
-        .println(
-            "\n"
-                + Words.count(review.contracts(), "contract")
-                + ", "
-                + Words.count(review.personalFields(), "personal field")
-                + ": "
-                + counts.getOrDefault(Rule.Severity.CRITICAL, 0L)
-                + " critical, "
-                + Words.count(counts.getOrDefault(Rule.Severity.WARNING, 0L), "warning")
-                + ".");
+    say(
+        "\n%s, %s: %s critical, %s.",
+        Words.count(review.contracts(), "contract"),
+        Words.count(review.personalFields(), "personal field"),
+        counts.getOrDefault(Rule.Severity.CRITICAL, 0L),
+        Words.count(counts.getOrDefault(Rule.Severity.WARNING, 0L), "warning"));
+  }
+
+  private void printReach(String type, List<Review.Reached> tables) {
+    say("\n%s reaches %s:", type, Words.count(tables.size(), "table"));
+    TextTable listing = new TextTable("  TABLE", "BY");
+    tables.forEach(table -> listing.row("  " + table.table(), String.join(", ", table.by())));
+    listing.print(out());
   }
 }

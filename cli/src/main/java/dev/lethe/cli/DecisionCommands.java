@@ -25,15 +25,17 @@ final class DecisionCommands {
     @Override
     public Integer call() {
       try {
-        answer(decide(client().approvals()), () -> out().println(done()));
+        printJson(decide(client().approvals()));
+        say(done());
         return Lethe.FINE;
       } catch (Denied no) {
         if (no.ground() == Denied.Ground.NOT_FOUND) {
           throw no;
         }
-        answer(
-            Map.of("error", Faults.describe(no)),
-            () -> err().println("lethe: " + Faults.describe(no)));
+        printJson(Map.of("error", Faults.describe(no)));
+        if (!wantsJson()) {
+          tell("lethe: " + Faults.describe(no));
+        }
         return Lethe.NO;
       }
     }

@@ -43,14 +43,13 @@ final class DecryptCommand extends ReportingCommand {
       values.add(opened.value());
       if (opened.erased()) {
         erased.add(values.size());
-        err().println("Value " + values.size() + " is an erased person's.");
+        tell("Value " + values.size() + " is an erased person's.");
       } else if (opened.value() == null) {
-        err().println("Value " + values.size() + " does not open: " + Opened.WHY_NOT + ".");
+        tell("Value " + values.size() + " does not open: " + Opened.WHY_NOT + ".");
       }
     }
-    answer(
-        Map.of("values", values, "erased", erased),
-        () -> values.forEach(value -> out().println(requireNonNullElse(value, ""))));
+    printJson(Map.of("values", values, "erased", erased));
+    values.forEach(value -> say(requireNonNullElse(value, "")));
     return values.contains(null) ? Lethe.NO : Lethe.FINE;
   }
 }

@@ -50,18 +50,15 @@ final class DemoCommand extends Subcommand {
     prepareFolder();
     Deployment deployment = Deployment.load(folder.resolve("lethe.yaml"));
     deployment.keys().createMissing();
-    out().println("Starting a Kafka broker, a schema registry and Lethe's apps, on loopback.");
+    say("Starting a Kafka broker, a schema registry and Lethe's apps, on loopback.");
     DevStack stack =
         new DevStack(deployment, new StopSignal(), new Monitor(deployment, Optional.empty()));
     try (stack) {
       new DemoStory(deployment, folder, out()).tell();
     }
-    out()
-        .println(
-            "The demo took "
-                + Duration.ofNanos(System.nanoTime() - began).toSeconds()
-                + " s. To go on with this lake: lethe dev -c "
-                + folder.resolve("lethe.yaml"));
+    say(
+        "The demo took %s s. To go on with this lake: lethe dev -c %s",
+        Duration.ofNanos(System.nanoTime() - began).toSeconds(), folder.resolve("lethe.yaml"));
     if (desk) {
       new DemoDesk(folder.resolve("lethe.yaml"), out()).serve();
     }

@@ -31,8 +31,8 @@ final class DeskCommand extends Subcommand {
       JsonLogs.switchOn();
     }
     try (Desk desk = new Desk(settings, new DeskTools())) {
-      err().println("The desk is at " + desk.url());
-      out().println("ready");
+      tell("The desk is at " + desk.url());
+      say("ready");
       Signals.await(stop);
     }
     return Lethe.FINE;
@@ -69,9 +69,8 @@ final class DeskCommand extends Subcommand {
       Tokens tokens = new Tokens(settings());
       if (name == null && roles.isEmpty() && !revoke) {
         List<String> all = tokens.describe();
-        answer(
-            Map.of("tokens", all),
-            () -> out().println(all.isEmpty() ? "There are no tokens." : String.join("\n", all)));
+        printJson(Map.of("tokens", all));
+        say(all.isEmpty() ? "There are no tokens." : String.join("\n", all));
         return Lethe.FINE;
       }
       if (name == null || revoke != roles.isEmpty()) {
@@ -79,14 +78,14 @@ final class DeskCommand extends Subcommand {
       }
       if (revoke) {
         int count = tokens.revoke(name);
-        answer(
-            Map.of("revoked", count),
-            () -> out().println("Revoked " + Words.count(count, "token") + "."));
+        printJson(Map.of("revoked", count));
+        say("Revoked " + Words.count(count, "token") + ".");
         return count > 0 ? Lethe.FINE : Lethe.NO;
       }
       String token = tokens.create(name, roles);
-      answer(Map.of("token", token), () -> out().println(token));
-      err().println("Keep it now: it cannot be shown again.");
+      printJson(Map.of("token", token));
+      say(token);
+      tell("Keep it now: it cannot be shown again.");
       return Lethe.FINE;
     }
   }

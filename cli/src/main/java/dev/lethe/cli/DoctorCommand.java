@@ -14,20 +14,13 @@ final class DoctorCommand extends ReportingCommand {
   @Override
   public Integer call() {
     List<Doctor.Check> checks = Doctor.examine(deployment());
-    answer(
-        Map.of("checks", checks),
-        () -> {
-          TextTable listing = new TextTable("CHECK", "OF", "RESULT");
-          checks.forEach(
-              check ->
-                  listing.row(
-                      check.check(),
-                      check.subject(),
-                      check.problem() == null
-                          ? "ok"
-                          : (check.ok() ? "ok. " : "") + check.problem()));
-          listing.print(out());
-        });
+    printJson(Map.of("checks", checks));
+    TextTable listing = new TextTable("CHECK", "OF", "RESULT");
+    for (Doctor.Check check : checks) {
+      String result = check.problem() == null ? "ok" : (check.ok() ? "ok. " : "") + check.problem();
+      listing.row(check.check(), check.subject(), result);
+    }
+    listing.print(out());
     return checks.stream().allMatch(Doctor.Check::ok) ? Lethe.FINE : Lethe.NO;
   }
 }

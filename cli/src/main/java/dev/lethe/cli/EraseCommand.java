@@ -1,6 +1,7 @@
 package dev.lethe.cli;
 
 import dev.lethe.client.LetheClient;
+import dev.lethe.client.People;
 import dev.lethe.client.Request;
 import dev.lethe.client.RequestView;
 import dev.lethe.ledger.Status;
@@ -71,54 +72,35 @@ final class EraseCommand extends ReportingCommand {
   public Integer call() {
     Settings settings = settings();
     LetheClient client = new LetheClient(settings);
+    People people = by.people(subjects, settings);
     List<String> parts =
         client.submit(
-            new Request(
-                Request.newId(),
-                by.people(subjects, settings),
-                caseRef,
-                confirm,
-                planId,
-                allowBulk,
-                requestedAt));
+            new Request(Request.newId(), people, caseRef, confirm, planId, allowBulk, requestedAt));
     String first = parts.get(0);
     Optional<RequestView> outcome =
-        client.await(
-            parts,
-            timeout,
-            taken ->
-                err()
-                    .println(
-                        taken
-                            ? "The eraser is working on " + first + "."
-                            : "No eraser has taken "
-                                + first
-                                + " yet. 'lethe eraser' or 'lethe dev' must be running."));
+        client.await(parts, timeout, taken -> tell(progress(first, taken)));
     if (outcome.isEmpty()) {
-      answer(
-          Map.of("request_id", first, "status", "pending", "tables", List.of(), "parts", parts),
-          () ->
-              out()
-                  .println(
-                      "There is no outcome yet, and the request stands. Follow it with 'lethe"
-                          + " status "
-                          + first
-                          + "'."));
+      printJson(
+          Map.of("request_id", first, "status", "pending", "tables", List.of(), "parts", parts));
+      say(
+          "There is no outcome yet, and the request stands. Follow it with 'lethe status %s'.",
+          first);
       return Lethe.NO;
     }
     RequestView view = outcome.get();
-    answer(
-        view,
-        () -> {
-          RequestText.print(view, out());
-          if (view.status() == Status.PLANNED) {
-            out()
-                .println(
-                    "Nothing was changed. To apply it, add: --plan "
-                        + view.requestId()
-                        + " --case REF --confirm ERASE");
-          }
-        });
+    printJson(view);
+    RequestText.print(view, out());
+    if (view.status() == Status.PLANNED) {
+      say(
+          "Nothing was changed. To apply it, add: --plan %s --case REF --confirm ERASE",
+          view.requestId());
+    }
     return view.status().isNo() ? Lethe.NO : Lethe.FINE;
+  }
+
+  private static String progress(String id, boolean taken) {
+    return taken
+        ? "The eraser is working on " + id + "."
+        : "No eraser has taken " + id + " yet. 'lethe eraser' or 'lethe dev' must be running.";
   }
 }

@@ -3,6 +3,7 @@ package dev.lethe.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.lethe.client.EvidenceLedger;
+import dev.lethe.client.RequestView;
 import dev.lethe.evidence.Verifier;
 import dev.lethe.fault.Limits;
 import dev.lethe.fault.Refusal;
@@ -44,18 +45,17 @@ final class EvidenceCommands {
     public Integer call() {
       List<String> lines = client().evidence().export();
       if (file == null) {
-        lines.forEach(out()::println);
+        lines.forEach(this::say);
       } else {
         write(file, lines.stream().map(line -> line + "\n").collect(joining()));
       }
       if (out().checkError()) {
         throw new Refusal("The export could not be written in full. Check the disk.");
       }
-      err()
-          .println(
-              "Entries exported: "
-                  + lines.size()
-                  + ". 'lethe evidence verify' checks them, and prints the head to keep.");
+      tell(
+          "Entries exported: "
+              + lines.size()
+              + ". 'lethe evidence verify' checks them, and prints the head to keep.");
       return Lethe.FINE;
     }
   }
@@ -91,14 +91,11 @@ final class EvidenceCommands {
         throw new Refusal("--head takes the 64 hex digits that an earlier verification printed.");
       }
       Verifier.Result result = verify(head == null ? null : head.strip());
-      answer(
-          result,
-          () ->
-              out()
-                  .println(
-                      result.valid()
-                          ? "Verified. Entries: " + result.entries() + ". Head: " + result.head()
-                          : "Not verified. " + result.problem()));
+      printJson(result);
+      say(
+          result.valid()
+              ? "Verified. Entries: " + result.entries() + ". Head: " + result.head()
+              : "Not verified. " + result.problem());
       return result.valid() ? Lethe.FINE : Lethe.NO;
     }
 
@@ -154,25 +151,17 @@ final class EvidenceCommands {
     @Override
     public Integer call() {
       EvidenceLedger.Found found = client().evidence().find(subjects.people(settings()));
-      answer(found, () -> print(found));
-      return found.erased() ? Lethe.FINE : Lethe.NO;
-    }
-
-    private void print(EvidenceLedger.Found found) {
-      out().println(found.inWords());
+      printJson(found);
+      say(found.inWords());
       TextTable listing = new TextTable("REQUEST", "STATUS", "CASE", "SUBJECTS");
-      found
-          .requests()
-          .forEach(
-              view ->
-                  listing.row(
-                      view.requestId(),
-                      RequestText.standing(view),
-                      view.caseRef(),
-                      view.subjectCount()));
+      for (RequestView view : found.requests()) {
+        listing.row(
+            view.requestId(), RequestText.standing(view), view.caseRef(), view.subjectCount());
+      }
       if (!found.requests().isEmpty()) {
         listing.print(out());
       }
+      return found.erased() ? Lethe.FINE : Lethe.NO;
     }
   }
 }

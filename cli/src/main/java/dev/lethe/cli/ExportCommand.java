@@ -54,20 +54,11 @@ final class ExportCommand extends ReportingCommand {
       Files.delete(file);
       throw failure;
     }
-    answer(
-        export,
-        () -> {
-          out()
-              .println(
-                  "Wrote "
-                      + Words.count(export.rows(), "row")
-                      + " from "
-                      + Words.count(export.tables().size(), "table")
-                      + " to "
-                      + file
-                      + ". Lethe cannot erase that file, so delete it once it is sent.");
-          export.problems().forEach(out()::println);
-        });
+    printJson(export);
+    say(
+        "Wrote %s from %s to %s. Lethe cannot erase that file, so delete it once it is sent.",
+        Words.count(export.rows(), "row"), Words.count(export.tables().size(), "table"), file);
+    export.problems().forEach(this::say);
     return export.problems().isEmpty() ? Lethe.FINE : Lethe.NO;
   }
 }

@@ -49,14 +49,8 @@ final class HoldCommands {
           table != null
               ? client().holds().place(table, caseRef)
               : client().holds().place(by.people(subjects, settings()), caseRef);
-      answer(
-          view,
-          () ->
-              out()
-                  .println(
-                      "Placed the hold "
-                          + view.holdId()
-                          + ". It does not bring back what was already erased."));
+      printJson(view);
+      say("Placed the hold %s. It does not bring back what was already erased.", view.holdId());
       return Lethe.FINE;
     }
   }
@@ -66,28 +60,21 @@ final class HoldCommands {
     @Override
     public Integer call() {
       List<LegalHolds.Hold> holds = client().holds().list();
-      answer(
-          Map.of("holds", holds),
-          () -> {
-            TextTable listing = new TextTable("HOLD", "CASE", "COVERS", "SINCE");
-            holds.forEach(
-                hold ->
-                    listing.row(
-                        hold.holdId(),
-                        hold.caseRef(),
-                        hold.table() != null
-                            ? "the table " + hold.table()
-                            : hold.subjectCount() + " of the type " + hold.subjectType(),
-                        hold.placedAt()));
-            if (holds.isEmpty()) {
-              out().println("No hold is in force.");
-            } else {
-              listing.print(out());
-            }
-            holds.stream()
-                .flatMap(hold -> Stream.ofNullable(hold.problem()))
-                .forEach(out()::println);
-          });
+      printJson(Map.of("holds", holds));
+      TextTable listing = new TextTable("HOLD", "CASE", "COVERS", "SINCE");
+      for (LegalHolds.Hold hold : holds) {
+        String covers =
+            hold.table() != null
+                ? "the table " + hold.table()
+                : hold.subjectCount() + " of the type " + hold.subjectType();
+        listing.row(hold.holdId(), hold.caseRef(), covers, hold.placedAt());
+      }
+      if (holds.isEmpty()) {
+        say("No hold is in force.");
+      } else {
+        listing.print(out());
+      }
+      holds.stream().flatMap(hold -> Stream.ofNullable(hold.problem())).forEach(this::say);
       return holds.stream().allMatch(hold -> hold.problem() == null) ? Lethe.FINE : Lethe.NO;
     }
   }
@@ -109,9 +96,8 @@ final class HoldCommands {
     @Override
     public Integer call() {
       client().holds().release(holdId, caseRef);
-      answer(
-          Map.of("hold_id", holdId, "released", true),
-          () -> out().println("Released the hold " + holdId + "."));
+      printJson(Map.of("hold_id", holdId, "released", true));
+      say("Released the hold " + holdId + ".");
       return Lethe.FINE;
     }
   }

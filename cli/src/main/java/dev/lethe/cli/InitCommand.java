@@ -33,22 +33,17 @@ final class InitCommand extends ReportingCommand {
       created.add(Files.createDirectories(settings.contracts()));
     }
     if (inUse && created.stream().anyMatch(file -> file.startsWith(settings.keys()))) {
-      err()
-          .println(
-              "New keys do not open what old ones wrote. If this lake has been used and its keys"
-                  + " were lost, restore them over the new ones.");
+      tell(
+          "New keys do not open what old ones wrote. If this lake has been used and its keys"
+              + " were lost, restore them over the new ones.");
     }
-    answer(
-        Map.of("created", created.stream().map(Path::toString).toList()),
-        () -> {
-          created.forEach(file -> out().println("Created " + new Location(file, 1).shownFile()));
-          out()
-              .println(
-                  created.isEmpty()
-                      ? "Nothing was missing."
-                      : "Back up the keys. Then add your contracts, fill in 'streams' and"
-                          + " 'subjects', and run 'lethe check'.");
-        });
+    printJson(Map.of("created", created.stream().map(Path::toString).toList()));
+    created.forEach(file -> say("Created " + new Location(file, 1).shownFile()));
+    say(
+        created.isEmpty()
+            ? "Nothing was missing."
+            : "Back up the keys. Then add your contracts, fill in 'streams' and"
+                + " 'subjects', and run 'lethe check'.");
     return Lethe.FINE;
   }
 }

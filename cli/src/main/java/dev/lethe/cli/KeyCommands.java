@@ -2,6 +2,7 @@ package dev.lethe.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Iterables;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
 import dev.lethe.keys.Keys;
@@ -40,19 +41,14 @@ final class KeyCommands {
     public Integer call() {
       List<Keys.Summary> keys =
           Arrays.stream(Keys.Purpose.values()).map(Keys.of(settings())::summary).toList();
-      answer(
-          Map.of("keys", keys),
-          () -> {
-            TextTable listing = new TextTable("PURPOSE", "CURRENT", "OLDER", "ROTATES");
-            keys.forEach(
-                key ->
-                    listing.row(
-                        key.purpose(),
-                        key.ids().isEmpty() ? "missing" : key.ids().get(key.ids().size() - 1),
-                        Math.max(0, key.ids().size() - 1),
-                        key.rotates() ? "yes" : "no"));
-            listing.print(out());
-          });
+      printJson(Map.of("keys", keys));
+      TextTable listing = new TextTable("PURPOSE", "CURRENT", "OLDER", "ROTATES");
+      for (Keys.Summary key : keys) {
+        String current = Iterables.getLast(key.ids(), "missing");
+        int older = Math.max(0, key.ids().size() - 1);
+        listing.row(key.purpose(), current, older, key.rotates() ? "yes" : "no");
+      }
+      listing.print(out());
       return keys.stream().anyMatch(key -> key.ids().isEmpty()) ? Lethe.NO : Lethe.FINE;
     }
   }
@@ -70,18 +66,14 @@ final class KeyCommands {
     public Integer call() {
       Keys keys = Keys.of(settings());
       keys.rotate(purpose);
-      answer(
-          keys.summary(purpose),
-          () ->
-              out()
-                  .println(
-                      "Rotated the "
-                          + Words.of(purpose)
-                          + " key. Back it up, copy it to every host, and restart the apps, the"
-                          + " eraser first."
-                          + (purpose == Keys.Purpose.SIGNING
-                              ? " Auditors need a new 'lethe keys export-public'."
-                              : "")));
+      printJson(keys.summary(purpose));
+      say(
+          "Rotated the %s key. Back it up, copy it to every host, and restart the apps, the eraser"
+              + " first.%s",
+          Words.of(purpose),
+          purpose == Keys.Purpose.SIGNING
+              ? " Auditors need a new 'lethe keys export-public'."
+              : "");
       return Lethe.FINE;
     }
   }
@@ -130,18 +122,15 @@ final class KeyCommands {
                 + ". In a new set-up, 'lethe init' makes them under the KMS.");
       }
       present.forEach(keys::wrap);
-      answer(
-          Map.of("wrapped", present),
-          () ->
-              out()
-                  .println(
-                      "Wrapped "
-                          + Words.count(present.size(), "key")
-                          + ". Earlier copies of the folder still have them in clear: back up"
-                          + " again, and destroy those."
-                          + (settings.usesPersonKeys()
-                              ? " 'lethe keys shred' moves the wrapping key under the KMS too."
-                              : "")));
+      printJson(Map.of("wrapped", present));
+      say(
+          "Wrapped "
+              + Words.count(present.size(), "key")
+              + ". Earlier copies of the folder still have them in clear: back up"
+              + " again, and destroy those."
+              + (settings.usesPersonKeys()
+                  ? " 'lethe keys shred' moves the wrapping key under the KMS too."
+                  : ""));
       return Lethe.FINE;
     }
   }
@@ -173,42 +162,30 @@ final class KeyCommands {
         throw new Refusal("No subject type has person keys. Set 'person_keys: true' on one.");
       }
       if (settings.backup().isEmpty()) {
-        err().println(NO_BACKUP);
+        tell(NO_BACKUP);
       }
       if (!confirmed) {
-        answer(
-            Map.of("waiting", waiting),
-            () ->
-                out()
-                    .println(
-                        "A roll would shred the deleted keys of "
-                            + Words.count(waiting.size(), "request")
-                            + ". To roll, add --confirm SHRED"));
+        printJson(Map.of("waiting", waiting));
+        say(
+            "A roll would shred the deleted keys of %s. To roll, add --confirm SHRED",
+            Words.count(waiting.size(), "request"));
         return Lethe.FINE;
       }
       KeyShredder.Result result = KeyShredder.run(deployment);
       List<String> left = waiting(settings).stream().filter(waiting::contains).toList();
-      answer(
-          Json.tree(result).putPOJO("waiting", left),
-          () -> {
-            out()
-                .println(
-                    "Wrapped "
-                        + Words.count(result.keys(), "person key")
-                        + " under wrapping key "
-                        + result.generation()
-                        + ", and destroyed the older ones. That has shredded the keys of "
-                        + Words.count(result.requests().size(), "request")
-                        + ".");
-            left.forEach(
-                id ->
-                    out()
-                        .println(
-                            "The keys of request "
-                                + id
-                                + " are back, from an older copy of the store. Run 'lethe recheck',"
-                                + " and then this again."));
-          });
+      printJson(Json.tree(result).putPOJO("waiting", left));
+      say(
+          "Wrapped %s under wrapping key %s, and destroyed the older ones. That has shredded the"
+              + " keys of %s.",
+          Words.count(result.keys(), "person key"),
+          result.generation(),
+          Words.count(result.requests().size(), "request"));
+      for (String id : left) {
+        say(
+            "The keys of request %s are back, from an older copy of the store. Run 'lethe recheck',"
+                + " and then this again.",
+            id);
+      }
       return left.isEmpty() ? Lethe.FINE : Lethe.NO;
     }
 

@@ -30,14 +30,8 @@ final class LiftCommand extends ReportingCommand {
   public Integer call() {
     isConfirmed(confirm, "LIFT");
     int count = client().lift(by.people(subjects, settings()), caseRef);
-    answer(
-        Map.of("lifted", count),
-        () ->
-            out()
-                .println(
-                    "Lifted the suppression of "
-                        + Words.count(count, "subject")
-                        + ", for new records only."));
+    printJson(Map.of("lifted", count));
+    say("Lifted the suppression of %s, for new records only.", Words.count(count, "subject"));
     return Lethe.FINE;
   }
 }

@@ -43,24 +43,21 @@ final class LookCommands {
     @Override
     public Integer call() {
       Deployment deployment = deployment();
-      List<Table> tables = all(deployment, err()::println);
-      answer(
-          Map.of("tables", tables),
-          () -> {
-            TextTable listing =
-                new TextTable("TABLE", "DOMAIN", "WRITER", "STATUS", "VERSION", "FILES", "BYTES");
-            tables.forEach(
-                table ->
-                    listing.row(
-                        table.table(),
-                        table.domain(),
-                        table.writer(),
-                        table.status(),
-                        table.version(),
-                        table.files(),
-                        table.bytes()));
-            listing.print(out());
-          });
+      List<Table> tables = all(deployment, this::tell);
+      printJson(Map.of("tables", tables));
+      TextTable listing =
+          new TextTable("TABLE", "DOMAIN", "WRITER", "STATUS", "VERSION", "FILES", "BYTES");
+      for (Table table : tables) {
+        listing.row(
+            table.table(),
+            table.domain(),
+            table.writer(),
+            table.status(),
+            table.version(),
+            table.files(),
+            table.bytes());
+      }
+      listing.print(out());
       return Lethe.FINE;
     }
 
@@ -129,22 +126,15 @@ final class LookCommands {
           Commit.history(LakeTable.of(deployment, deployment.table(table).contract()))
               .map(commit -> new Line(commit, requests.getOrDefault(commit.label(), List.of())))
               .toList();
-      answer(
-          Map.of("table", table, "history", lines),
-          () -> {
-            TextTable listing =
-                new TextTable("VERSION", "TIME", "OPERATION", "FILES", "ROWS", "WHY");
-            lines.forEach(
-                line ->
-                    listing.row(
-                        line.commit().version(),
-                        line.commit().time(),
-                        line.commit().operation(),
-                        "+" + line.commit().filesAdded() + " -" + line.commit().filesRemoved(),
-                        rows(line.commit()),
-                        why(line)));
-            listing.print(out());
-          });
+      printJson(Map.of("table", table, "history", lines));
+      TextTable listing = new TextTable("VERSION", "TIME", "OPERATION", "FILES", "ROWS", "WHY");
+      for (Line line : lines) {
+        Commit commit = line.commit();
+        String files = "+" + commit.filesAdded() + " -" + commit.filesRemoved();
+        listing.row(
+            commit.version(), commit.time(), commit.operation(), files, rows(commit), why(line));
+      }
+      listing.print(out());
       return Lethe.FINE;
     }
 

@@ -23,11 +23,9 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
@@ -81,12 +79,8 @@ final class ProduceCommand extends ReportingCommand {
           .require();
     }
     RecordShaper shaper = RecordShaper.validating(contract, deployment.keys());
-    RecordFile records = spelling.open(file, contract);
-    records.remarks().forEach(err()::println);
-    Validation checked = new Validation(records, shaper::shape, item -> {});
-    checked
-        .problems()
-        .forEach(problem -> err().println(file + ":" + problem.line() + ": " + problem.message()));
+    Validation checked =
+        Validation.report(spelling.open(file, contract), file, shaper::shape, err());
     boolean refused = checked.bad() > 0 && !spelling.skipErrors;
     // Opened afresh, so that the second reading judges each spelling as the first did.
     long sent =
@@ -95,26 +89,20 @@ final class ProduceCommand extends ReportingCommand {
             : send(deployment, topic, spelling.open(file, contract), shaper);
     boolean landed =
         !await || sent == 0 || StreamProgress.await(deployment, table, Duration.ofMinutes(2));
-    answer(
-        new Sent(table, topic, checked.good(), sent, checked.bad(), checked.problems()),
-        () ->
-            out()
-                .println(
-                    refused
-                        ? "Nothing was sent: the file has "
-                            + Words.count(checked.bad(), "error")
-                            + ". Mend it, or give --skip-errors."
-                        : (dryRun
-                                ? "Would send " + Words.count(checked.good(), "record")
-                                : "Sent " + Words.count(sent, "record"))
-                            + " to "
-                            + topic
-                            + (checked.bad() > 0 ? ", and skipped " + checked.bad() + "." : ".")));
+    printJson(new Sent(table, topic, checked.good(), sent, checked.bad(), checked.problems()));
+    if (refused) {
+      say(
+          "Nothing was sent: the file has %s. Mend it, or give --skip-errors.",
+          Words.count(checked.bad(), "error"));
+    } else {
+      String records = Words.count(dryRun ? checked.good() : sent, "record");
+      String skipped = checked.bad() > 0 ? ", and skipped " + checked.bad() : "";
+      say("%s %s to %s%s.", dryRun ? "Would send" : "Sent", records, topic, skipped);
+    }
     if (!landed) {
-      err()
-          .println(
-              "The records were sent, and have not landed after two minutes. Check that 'lethe dev'"
-                  + " runs, or 'lethe stream' and, for a keyed table, 'lethe keeper'.");
+      tell(
+          "The records were sent, and have not landed after two minutes. Check that 'lethe dev'"
+              + " runs, or 'lethe stream' and, for a keyed table, 'lethe keeper'.");
     }
     return refused || !landed ? Lethe.NO : Lethe.FINE;
   }
@@ -150,7 +138,7 @@ final class ProduceCommand extends ReportingCommand {
                   if (error != null) {
                     failure.set(error);
                   } else if (arrived.incrementAndGet() % PROGRESS_EVERY == 0) {
-                    err().println("Sent " + Words.count(arrived.get(), "record") + " so far.");
+                    tell("Sent " + Words.count(arrived.get(), "record") + " so far.");
                   }
                 });
             requireNone(failure.get(), arrived);
@@ -162,14 +150,13 @@ final class ProduceCommand extends ReportingCommand {
 
   // Changes to one row must stay in one partition, to stay in order.
   private static byte @Nullable [] key(List<String> primaryKey, RecordFile.Item item) {
-    List<Object> values =
-        primaryKey.stream().map(item.fields()::get).filter(Objects::nonNull).toList();
-    if (values.isEmpty() || values.size() < primaryKey.size()) {
+    Map<String, @Nullable Object> key = new LinkedHashMap<>();
+    primaryKey.forEach(name -> key.put(name, item.fields().get(name)));
+    if (key.isEmpty() || key.containsValue(null)) {
       return null;
     }
-    Map<String, Object> key = new LinkedHashMap<>();
-    IntStream.range(0, values.size()).forEach(i -> key.put(primaryKey.get(i), values.get(i)));
-    return Values.text(values.size() == 1 ? values.get(0) : key).getBytes(UTF_8);
+    Object whole = key.size() == 1 ? requireNonNull(key.get(primaryKey.get(0))) : key;
+    return Values.text(whole).getBytes(UTF_8);
   }
 
   private static void requireNone(@Nullable Exception failure, AtomicLong arrived) {

@@ -33,21 +33,20 @@ final class PruneCommand extends ReportingCommand {
         Spark spark = new Spark(mirror.deployment().settings())) {
       MirrorCheck.requireAllLanded(mirror);
       Prune.Report report = confirmed ? prune.run(new SparkTables(spark)) : prune.preview();
-      answer(report, () -> print(report));
+      printJson(report);
+      print(report);
       return report.held() == 0 ? Lethe.FINE : Lethe.NO;
     }
   }
 
   private void print(Prune.Report report) {
     String rows = Words.count(report.rows(), "row") + " that the newest snapshot did not confirm.";
-    out().println((report.removed() ? "Removed " : "Would remove ") + rows);
+    say((report.removed() ? "Removed " : "Would remove ") + rows);
     if (report.held() > 0) {
-      out().println("A legal hold keeps " + Words.count(report.held(), "other row") + ".");
+      say("A legal hold keeps " + Words.count(report.held(), "other row") + ".");
     }
     if (!report.removed() && report.rows() > 0) {
-      out()
-          .println(
-              "If that snapshot was of the whole table and ran to its end, add --confirm PRUNE.");
+      say("If that snapshot was of the whole table and ran to its end, add --confirm PRUNE.");
     }
   }
 }

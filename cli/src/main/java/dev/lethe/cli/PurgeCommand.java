@@ -48,10 +48,11 @@ final class PurgeCommand extends ReportingCommand {
     OpenLedger ledger = new OpenLedger(deployment.settings());
     PurgePreview preview = PurgePreview.of(deployment, ledger.book(), Instant.now());
     if (!confirmed || preview.waiting().isEmpty()) {
-      answer(Json.tree(preview).put("note", WARNING), () -> print(preview));
+      printJson(Json.tree(preview).put("note", WARNING));
+      print(preview);
       return Lethe.FINE;
     }
-    err().println(WARNING);
+    tell(WARNING);
     String runId = Hmac.randomHex();
     ActiveEraser.ask(
         deployment,
@@ -61,9 +62,8 @@ final class PurgeCommand extends ReportingCommand {
         err());
     List<RequestView> views =
         preview.requests().stream()
-            .map(
-                request ->
-                    RequestView.of(ledger.request(request.requestId()), deployment.settings()))
+            .map(request -> ledger.request(request.requestId()))
+            .map(state -> RequestView.of(state, deployment.settings()))
             .toList();
     List<Retention> deletions =
         preview.deletions().stream()
@@ -76,7 +76,7 @@ final class PurgeCommand extends ReportingCommand {
             .map(LedgerState.Remask::event)
             .filter(run -> runs.contains(run.runId()))
             .toList();
-    answer(
+    printJson(
         Map.of(
             "requests",
             views,
@@ -87,80 +87,66 @@ final class PurgeCommand extends ReportingCommand {
             "tables",
             preview.tables(),
             "note",
-            WARNING),
-        () -> {
-          views.forEach(view -> print("Request " + view.requestId(), view.status(), view.notes()));
-          deletions.forEach(
-              run -> print("The deletion from " + run.table(), run.status(), run.notes()));
-          remasks.forEach(
-              run ->
-                  print(
-                      "The remasking of " + run.table(),
-                      run.purged() ? Status.PURGED : Status.APPLIED,
-                      Stream.ofNullable(run.waitsFor()).toList()));
-        });
-    boolean purged =
-        views.stream()
-                .allMatch(
-                    view ->
-                        view.status().isErased()
-                            && Lifecycle.Work.at(view.status()) != Lifecycle.Work.PURGE)
-            && remasks.stream().allMatch(Event.Remasked::purged)
-            && deletions.stream().allMatch(run -> run.status() == Retention.Result.PURGED);
+            WARNING));
+    boolean purged = true;
+    for (RequestView view : views) {
+      print("Request " + view.requestId(), view.status(), view.notes());
+      purged &=
+          view.status().isErased() && Lifecycle.Work.at(view.status()) != Lifecycle.Work.PURGE;
+    }
+    for (Retention run : deletions) {
+      print("The deletion from " + run.table(), run.status(), run.notes());
+      purged &= run.status() == Retention.Result.PURGED;
+    }
+    for (Event.Remasked run : remasks) {
+      Status status = run.purged() ? Status.PURGED : Status.APPLIED;
+      print("The remasking of " + run.table(), status, Stream.ofNullable(run.waitsFor()).toList());
+      purged &= run.purged();
+    }
     return purged ? Lethe.FINE : Lethe.NO;
   }
 
   private void print(String what, Enum<?> status, List<String> notes) {
-    out().println(what + " is " + Words.of(status) + ".");
-    notes.forEach(note -> out().println("  " + note));
+    say(what + " is " + Words.of(status) + ".");
+    notes.forEach(note -> say("  " + note));
   }
 
   private void print(PurgePreview preview) {
     if (preview.waiting().isEmpty()) {
-      out().println("No request waits for a purge.");
+      say("No request waits for a purge.");
       return;
     }
     TextTable requests = new TextTable("REQUEST", "PURGE AT", "STATE");
-    preview
-        .waiting()
-        .forEach(
-            request ->
-                requests.row(
-                    request.requestId(),
-                    request.dueAt(),
-                    request.held() ? "held" : request.due() ? "due" : "not yet due"));
+    for (PurgePreview.Request request : preview.waiting()) {
+      String state = request.held() ? "held" : request.due() ? "due" : "not yet due";
+      requests.row(request.requestId(), request.dueAt(), state);
+    }
     requests.print(out());
-    out().println();
+    say("");
     TextTable tables =
         new TextTable(
             "TABLE", "FILES TO GO", "BYTES", "KEEPS VERSIONS FROM", "OTHER FILES", "PROBLEM");
-    preview
-        .tables()
-        .forEach(
-            table ->
-                tables.row(
-                    table.table(),
-                    table.files(),
-                    table.bytes(),
-                    table.keepsFromVersion(),
-                    table.otherFiles(),
-                    table.problem()));
+    for (PurgePreview.Table table : preview.tables()) {
+      tables.row(
+          table.table(),
+          table.files(),
+          table.bytes(),
+          table.keepsFromVersion(),
+          table.otherFiles(),
+          table.problem());
+    }
     tables.print(out());
     TextTable unknown =
         new TextTable(
             "TABLE",
             "FILE THAT IS NOT THE TABLE'S, AND BLOCKS THE PURGE IF IT MAY HOLD THE PERSON");
-    preview
-        .tables()
-        .forEach(table -> table.unknownFiles().forEach(file -> unknown.row(table.table(), file)));
+    for (PurgePreview.Table table : preview.tables()) {
+      table.unknownFiles().forEach(file -> unknown.row(table.table(), file));
+    }
     if (preview.tables().stream().anyMatch(table -> !table.unknownFiles().isEmpty())) {
-      out().println();
+      say("");
       unknown.print(out());
     }
-    out()
-        .println(
-            "\n"
-                + WARNING
-                + "\nNothing was changed. --confirm PURGE purges all of these now, due or not.");
+    say("\n%s\nNothing was changed. --confirm PURGE purges all of these now, due or not.", WARNING);
   }
 }

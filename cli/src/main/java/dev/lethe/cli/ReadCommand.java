@@ -18,6 +18,7 @@ import dev.lethe.subject.Deployment;
 import dev.lethe.table.Column;
 import io.delta.kernel.Snapshot;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -82,43 +83,26 @@ final class ReadCommand extends ReportingCommand {
     }
     List<String> columns = snapshot.getSchema().fieldNames();
     if (wantsJson()) {
-      out()
-          .print(
-              "{\"table\":"
-                  + Json.write(name)
-                  + ",\"version\":"
-                  + snapshot.getVersion()
-                  + ",\"rows\":[");
-      each(
-          snapshot,
-          files,
-          Long.MAX_VALUE,
-          row -> out().print((read > 1 ? ",\n" : "\n") + Json.write(row)));
-      out().println("\n]}");
+      PrintWriter out = standardOut();
+      out.print("{\"table\":" + Json.write(name) + ",\"version\":" + snapshot.getVersion());
+      out.print(",\"rows\":[");
+      each(snapshot, files, row -> out.print((read > 1 ? ",\n" : "\n") + Json.write(row)));
+      out.println("\n]}");
     } else if (format == Format.JSONL) {
-      each(snapshot, files, Long.MAX_VALUE, row -> out().print(Json.write(row) + "\n"));
+      each(snapshot, files, row -> out().print(Json.write(row) + "\n"));
     } else if (format == Format.CSV) {
       out().print(csv(columns.stream()));
-      each(snapshot, files, Long.MAX_VALUE, row -> out().print(csv(row.values().stream())));
+      each(snapshot, files, row -> out().print(csv(row.values().stream())));
     } else {
       TextTable listing = new TextTable(columns.toArray(String[]::new));
       each(
           snapshot,
           files,
-          TERMINAL_ROWS,
-          row ->
-              listing.row(
-                  row.values().stream()
-                      .map(value -> value == null ? "null" : Values.text(value))
-                      .toArray()));
+          row -> listing.row(row.values().stream().map(ReadCommand::cell).toArray()));
       listing.print(out());
-      err()
-          .println(
-              "Version "
-                  + snapshot.getVersion()
-                  + (limit == null && read == TERMINAL_ROWS
-                      ? ". At most 100 rows are shown; see --limit."
-                      : "."));
+      boolean cut = limit == null && read == TERMINAL_ROWS;
+      String note = cut ? " At most 100 rows are shown; see --limit." : "";
+      tell("Version " + snapshot.getVersion() + "." + note);
     }
     return Lethe.FINE;
   }
@@ -162,40 +146,38 @@ final class ReadCommand extends ReportingCommand {
                         + " has."));
   }
 
-  private void each(
-      Snapshot snapshot,
-      List<TableScan.DataFile> files,
-      long usualLimit,
-      Consumer<Map<?, ?>> action) {
-    long most = requireNonNullElse(limit, usualLimit);
+  private void each(Snapshot snapshot, List<TableScan.DataFile> files, Consumer<Map<?, ?>> action) {
+    boolean forTerminal = format == Format.TABLE && !wantsJson();
+    long most = requireNonNullElse(limit, forTerminal ? TERMINAL_ROWS : Long.MAX_VALUE);
     Column root = DeltaSnapshot.of(snapshot).schema().root();
     TableScan scan = new TableScan(snapshot, snapshot.getSchema().fieldNames());
-    files.stream()
-        .takeWhile(file -> read < most && !out().checkError())
-        .forEach(
-            file ->
-                scan.read(
-                    file,
-                    row -> {
-                      if (read < most) {
-                        read++;
-                        action.accept((Map<?, ?>) requireNonNull(root.respell(row)));
-                      }
-                    }));
+    for (TableScan.DataFile file : files) {
+      if (read >= most || standardOut().checkError()) {
+        return;
+      }
+      scan.read(
+          file,
+          row -> {
+            if (read < most) {
+              read++;
+              action.accept((Map<?, ?>) requireNonNull(root.respell(row)));
+            }
+          });
+    }
+  }
+
+  private static String cell(@Nullable Object value) {
+    return value == null ? "null" : Values.text(value);
   }
 
   private static String csv(Stream<?> values) {
-    Object[] cells =
-        values
-            .map(
-                value ->
-                    value == null
-                        ? null
-                        : value instanceof String text
-                                && text.matches("(?s)\\s*[=+@-].*|[\\t\\r].*")
-                            ? "'" + text
-                            : Values.text(value))
-            .toArray();
-    return CSVFormat.RFC4180.format(cells) + "\r\n";
+    return CSVFormat.RFC4180.format(values.map(ReadCommand::csvCell).toArray()) + "\r\n";
+  }
+
+  private static @Nullable String csvCell(@Nullable Object value) {
+    if (value instanceof String text && text.matches("(?s)\\s*[=+@-].*|[\\t\\r].*")) {
+      return "'" + text;
+    }
+    return value == null ? null : Values.text(value);
   }
 }

@@ -27,19 +27,13 @@ final class RecheckCommand extends ReportingCommand {
                 table ->
                     new Table(table.table(), table.version(), table.rowsFound(), table.problem()))
             .toList();
-    answer(
-        Map.of("tables", tables, "requests", requests),
-        () -> {
-          out()
-              .println(
-                  "Rechecked "
-                      + Words.count(tables.size(), "table")
-                      + ", and found "
-                      + Words.count(tables.stream().mapToLong(Table::rowsFound).sum(), "row")
-                      + " of erased people.");
-          run.problems().forEach(out()::println);
-          requests.forEach(request -> RequestText.print(request, out()));
-        });
+    printJson(Map.of("tables", tables, "requests", requests));
+    say(
+        "Rechecked %s, and found %s of erased people.",
+        Words.count(tables.size(), "table"),
+        Words.count(tables.stream().mapToLong(Table::rowsFound).sum(), "row"));
+    run.problems().forEach(this::say);
+    requests.forEach(request -> RequestText.print(request, out()));
     return !run.problems().isEmpty()
             || requests.stream().anyMatch(request -> request.status().isNo())
         ? Lethe.NO

@@ -1,8 +1,11 @@
 package dev.lethe.cli;
 
+import com.google.common.collect.Iterables;
 import dev.lethe.stream.Redrive;
+import dev.lethe.stream.RejectedRecord;
 import dev.lethe.text.Words;
 import java.time.Clock;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -20,51 +23,31 @@ final class RedriveCommand extends ReportingCommand {
   @Override
   public Integer call() {
     Redrive.Report report = Redrive.run(deployment(), table, Clock.systemUTC());
-    answer(
-        report,
-        () -> {
-          out()
-              .println(
-                  "Redrove "
-                      + Words.count(report.redriven(), "record")
-                      + ". Still rejected: "
-                      + report.stillRejected().size()
-                      + ". No longer on the raw topic: "
-                      + report.gone().size()
-                      + ".");
-          if (report.superseded() > 0) {
-            out()
-                .println(
-                    "Newer records had superseded "
-                        + report.superseded()
-                        + " of them, so those rows stay as they are.");
-          }
-          TextTable listing = new TextTable("PARTITION", "OFFSET", "STATE", "CODE", "FIELD");
-          report.stillRejected().stream()
-              .limit(20)
-              .forEach(
-                  record ->
-                      listing.row(
-                          record.partition(),
-                          record.offset(),
-                          "rejected",
-                          record.code(),
-                          record.field()));
-          report.gone().stream()
-              .limit(20)
-              .forEach(
-                  record ->
-                      listing.row(
-                          record.partition(),
-                          record.offset(),
-                          "gone",
-                          record.code(),
-                          record.field()));
-          if (!report.stillRejected().isEmpty() || !report.gone().isEmpty()) {
-            listing.print(out());
-            out().println("Up to 20 of each are shown. --json lists them all.");
-          }
-        });
-    return report.stillRejected().isEmpty() && report.gone().isEmpty() ? Lethe.FINE : Lethe.NO;
+    printJson(report);
+    say(
+        "Redrove %s. Still rejected: %s. No longer on the raw topic: %s.",
+        Words.count(report.redriven(), "record"),
+        report.stillRejected().size(),
+        report.gone().size());
+    if (report.superseded() > 0) {
+      say(
+          "Newer records had superseded %s of them, so those rows stay as they are.",
+          report.superseded());
+    }
+    if (report.stillRejected().isEmpty() && report.gone().isEmpty()) {
+      return Lethe.FINE;
+    }
+    TextTable listing = new TextTable("PARTITION", "OFFSET", "STATE", "CODE", "FIELD");
+    list(report.stillRejected(), "rejected", listing);
+    list(report.gone(), "gone", listing);
+    listing.print(out());
+    say("Up to 20 of each are shown. --json lists them all.");
+    return Lethe.NO;
+  }
+
+  private static void list(List<RejectedRecord> records, String state, TextTable listing) {
+    for (RejectedRecord record : Iterables.limit(records, 20)) {
+      listing.row(record.partition(), record.offset(), state, record.code(), record.field());
+    }
   }
 }

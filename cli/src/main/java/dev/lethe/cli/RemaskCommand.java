@@ -57,11 +57,11 @@ final class RemaskCommand extends ReportingCommand {
       throw new Refusal("Remasking needs a case reference. Add --case REF.");
     }
     Deployment deployment = deployment();
-    Remasking remasking =
-        new Remasking(deployment, deployment.table(table), digests(), err()::println);
+    Remasking remasking = new Remasking(deployment, deployment.table(table), digests(), this::tell);
     Remasking.Result result =
         confirmed ? remasking.apply(requireNonNull(caseRef)) : remasking.plan();
-    answer(result, () -> print(result));
+    printJson(result);
+    print(result);
     return confirmed && result.rowsLeft() + result.rowsHeld() > 0 ? Lethe.NO : Lethe.FINE;
   }
 
@@ -78,37 +78,25 @@ final class RemaskCommand extends ReportingCommand {
   private void print(Remasking.Result result) {
     String columns = String.join(", ", result.columns());
     if (columns.isEmpty()) {
-      out().println("Every row of " + table + " is masked as its contract says.");
+      say("Every row of " + table + " is masked as its contract says.");
     } else if (result.applied()) {
-      out()
-          .println(
-              "Masked "
-                  + columns
-                  + " in "
-                  + Words.count(result.rowsMasked(), "row")
-                  + ". Old files hold the values until the purge.");
+      say(
+          "Masked %s in %s. Old files hold the values until the purge.",
+          columns, Words.count(result.rowsMasked(), "row"));
     } else {
-      out()
-          .println(
-              "Would mask "
-                  + columns
-                  + " in "
-                  + Words.count(result.rowsLeft(), "row")
-                  + ". To do so, add --case REF --confirm REMASK");
+      say(
+          "Would mask %s in %s. To do so, add --case REF --confirm REMASK",
+          columns, Words.count(result.rowsLeft(), "row"));
     }
     if (result.applied() && result.rowsLeft() > 0) {
-      out()
-          .println(
-              "Left unmasked: "
-                  + Words.count(result.rowsLeft(), "row")
-                  + ". Stop the program that writes in clear, and run this again.");
+      say(
+          "Left unmasked: %s. Stop the program that writes in clear, and run this again.",
+          Words.count(result.rowsLeft(), "row"));
     }
     if (result.rowsHeld() > 0) {
-      out()
-          .println(
-              "Left under a legal hold: "
-                  + Words.count(result.rowsHeld(), "row")
-                  + ". Run this again after its release.");
+      say(
+          "Left under a legal hold: %s. Run this again after its release.",
+          Words.count(result.rowsHeld(), "row"));
     }
   }
 }

@@ -34,14 +34,12 @@ final class ReportCommand extends Subcommand {
     EvidenceLedger evidence = new LetheClient(deployment.settings()).evidence();
     Verifier.Result verified = evidence.verify(evidence.publicKeys(), null);
     if (!verified.valid() && !evidence.export().isEmpty()) {
-      err()
-          .println(
-              "No report was written, because the ledger does not verify. " + verified.problem());
+      tell("No report was written, because the ledger does not verify. " + verified.problem());
       return Lethe.NO;
     }
     RequestState request = new OpenLedger(deployment.settings()).request(requestId);
     write(file, new Report(deployment, request, verified, Instant.now()).html());
-    out().println("Wrote " + file);
+    say("Wrote " + file);
     return Lethe.FINE;
   }
 }

@@ -1,6 +1,8 @@
 package dev.lethe.cli;
 
 import dev.lethe.json.Json;
+import java.io.PrintWriter;
+import java.io.Writer;
 import picocli.CommandLine.Option;
 
 /** A command whose answer can also be had as JSON. */
@@ -15,11 +17,20 @@ abstract class ReportingCommand extends Subcommand {
     return json;
   }
 
-  void answer(Object document, Runnable text) {
+  /** The answer, if JSON is wanted. */
+  void printJson(Object document) {
     if (json) {
-      out().println(Json.pretty(document));
-    } else {
-      text.run();
+      standardOut().println(Json.pretty(document));
     }
+  }
+
+  PrintWriter standardOut() {
+    return super.out();
+  }
+
+  /** Text goes nowhere if JSON is wanted, so that nothing can spoil the document. */
+  @Override
+  PrintWriter out() {
+    return json ? new PrintWriter(Writer.nullWriter()) : super.out();
   }
 }

@@ -40,33 +40,24 @@ final class RetentionCommands {
               .map(TableScope::name)
               .toList();
       new OpenLedger(deployment.settings()).append(() -> tables);
-      answer(
-          Map.of("tables", tables, "no_window", withoutWindow),
-          () -> {
-            TextTable listing =
-                new TextTable(
-                    "TABLE", "STATUS", "WINDOW", "OLDEST", "EXPIRED", "NO AGE", "AGE FROM");
-            tables.forEach(
-                table ->
-                    listing.row(
-                        table.table(),
-                        table.status(),
-                        table.window(),
-                        table.oldest(),
-                        table.rowsExpired(),
-                        table.rowsWithoutAge(),
-                        table.ageColumn()));
-            listing.print(out());
-            tables.forEach(
-                table -> table.notes().forEach(note -> out().println(table.table() + ": " + note)));
-            if (!withoutWindow.isEmpty()) {
-              out()
-                  .println(
-                      "Not checked, for want of a window: "
-                          + String.join(", ", withoutWindow)
-                          + ".");
-            }
-          });
+      printJson(Map.of("tables", tables, "no_window", withoutWindow));
+      TextTable listing =
+          new TextTable("TABLE", "STATUS", "WINDOW", "OLDEST", "EXPIRED", "NO AGE", "AGE FROM");
+      for (Retention table : tables) {
+        listing.row(
+            table.table(),
+            table.status(),
+            table.window(),
+            table.oldest(),
+            table.rowsExpired(),
+            table.rowsWithoutAge(),
+            table.ageColumn());
+      }
+      listing.print(out());
+      tables.forEach(table -> table.notes().forEach(note -> say(table.table() + ": " + note)));
+      if (!withoutWindow.isEmpty()) {
+        say("Not checked, for want of a window: %s.", String.join(", ", withoutWindow));
+      }
       return tables.stream().anyMatch(table -> table.status().isNo()) ? Lethe.NO : Lethe.FINE;
     }
   }
@@ -118,26 +109,20 @@ final class RetentionCommands {
             err());
       }
       Retention result = ledger.book().retention().outcome(plan.runId()).orElse(plan);
-      answer(
-          result,
-          () -> {
-            out()
-                .println(
-                    result.status() == Retention.Result.PLANNED
-                        ? "Would delete "
-                            + Words.count(result.rowsExpired() - result.rowsHeld(), "row")
-                            + " from before "
-                            + result.cutoff()
-                            + ", and keep "
-                            + result.rowsHeld()
-                            + " under a hold. To do so, add --case REF --confirm DELETE"
-                        : "The deletion is "
-                            + Words.of(result.status())
-                            + ": "
-                            + Words.count(result.rowsDeleted(), "row")
-                            + " deleted.");
-            result.notes().forEach(out()::println);
-          });
+      printJson(result);
+      if (result.status() == Retention.Result.PLANNED) {
+        say(
+            "Would delete %s from before %s, and keep %s under a hold. To do so, add --case REF"
+                + " --confirm DELETE",
+            Words.count(result.rowsExpired() - result.rowsHeld(), "row"),
+            result.cutoff(),
+            result.rowsHeld());
+      } else {
+        say(
+            "The deletion is %s: %s deleted.",
+            Words.of(result.status()), Words.count(result.rowsDeleted(), "row"));
+      }
+      result.notes().forEach(this::say);
       return result.status().isNo() ? Lethe.NO : Lethe.FINE;
     }
   }

@@ -10,6 +10,8 @@ import dev.lethe.draft.Draft;
 import dev.lethe.fault.Location;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
+import dev.lethe.scan.Column;
+import dev.lethe.scan.Guess;
 import dev.lethe.scan.Kind;
 import dev.lethe.scan.Scanned;
 import dev.lethe.scan.Scanner;
@@ -18,10 +20,10 @@ import dev.lethe.subject.Deployment;
 import dev.lethe.text.Words;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -69,7 +71,11 @@ final class ScanCommand extends ReportingCommand {
       String path,
       boolean hasContract,
       List<Personal> columns,
-      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String problem) {}
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String problem) {
+    boolean passes() {
+      return problem == null && columns.stream().allMatch(Personal::declared);
+    }
+  }
 
   @Override
   public Integer call() {
@@ -94,7 +100,7 @@ final class ScanCommand extends ReportingCommand {
     List<Scanned> scanned =
         topic != null
             ? List.of(Scanner.topic(topic, requireNonNull(deployment)))
-            : Scanner.tables(root, deployment, folder == null, err()::println);
+            : Scanner.tables(root, deployment, folder == null, this::tell);
     if (scanned.isEmpty()) {
       throw new Refusal("There is no Delta table under " + root.shown() + ". Check the path.");
     }
@@ -104,130 +110,89 @@ final class ScanCommand extends ReportingCommand {
             ? null
             : new Draft(scanned, root).write(draft, topic);
     if (sarif) {
-      out()
-          .println(
-              Json.pretty(
-                  new Review(
-                          0,
-                          0,
-                          scanned.stream().flatMap(this::findings).toList(),
-                          Map.of(),
-                          List.of())
-                      .sarif()));
+      List<Finding> findings = scanned.stream().flatMap(table -> findings(table).stream()).toList();
+      say(Json.pretty(new Review(0, 0, findings, Map.of(), List.of()).sarif()));
     } else {
-      answer(
-          written == null ? Map.of("tables", tables) : Map.of("tables", tables, "draft", written),
-          () -> print(tables, written));
+      printJson(
+          written == null ? Map.of("tables", tables) : Map.of("tables", tables, "draft", written));
+      print(tables, written);
     }
-    return tables.stream()
-            .allMatch(
-                table ->
-                    table.problem() == null
-                        && table.columns().stream().allMatch(Personal::declared))
-        ? Lethe.FINE
-        : Lethe.NO;
+    return tables.stream().allMatch(Table::passes) ? Lethe.FINE : Lethe.NO;
   }
 
   private Table view(Scanned table) {
-    List<Personal> columns =
-        table.columns().stream()
-            .filter(
-                column ->
-                    ignored.stream()
-                        .noneMatch((table.name() + "." + column.path())::equalsIgnoreCase))
-            .flatMap(
-                column ->
-                    Stream.ofNullable(table.personal().get(column))
-                        .map(
-                            guess ->
-                                new Personal(
-                                    column.path(),
-                                    guess.kind(),
-                                    guess.confidence(),
-                                    table.isDeclared(column))))
-            .toList();
-    return new Table(
-        table.name(),
-        String.valueOf(table.folder() == null ? topic : table.folder()),
-        table.scope() != null,
-        columns,
-        table.problem());
+    List<Personal> columns = new ArrayList<>();
+    for (Column column : table.columns()) {
+      Guess guess = table.personal().get(column);
+      String name = table.name() + "." + column.path();
+      if (guess != null && ignored.stream().noneMatch(name::equalsIgnoreCase)) {
+        columns.add(
+            new Personal(
+                column.path(), guess.kind(), guess.confidence(), table.isDeclared(column)));
+      }
+    }
+    String path = String.valueOf(table.folder() == null ? topic : table.folder());
+    return new Table(table.name(), path, table.scope() != null, columns, table.problem());
   }
 
-  private Stream<Finding> findings(Scanned table) {
+  private List<Finding> findings(Scanned table) {
     Location at =
         table.scope() != null
             ? table.scope().contract().location()
             : new Location(table.folder() == null ? settingsFile() : table.folder().path(), 1);
-    return Stream.concat(
-        Stream.ofNullable(table.problem())
-            .map(why -> Finding.of(Rule.UNREADABLE_TABLE, table.name(), null, why, at)),
-        view(table).columns().stream()
-            .filter(column -> !column.declared())
-            .map(
-                column ->
-                    Finding.of(
-                        Rule.UNDECLARED_PERSONAL,
-                        table.name(),
-                        column.column(),
-                        "This looks like personal data of the kind "
-                            + Words.of(column.kind())
-                            + " (confidence "
-                            + column.confidence()
-                            + "). Declare it with 'pii: true'.",
-                        at)));
+    List<Finding> findings = new ArrayList<>();
+    if (table.problem() != null) {
+      findings.add(Finding.of(Rule.UNREADABLE_TABLE, table.name(), null, table.problem(), at));
+    }
+    for (Personal column : view(table).columns()) {
+      if (!column.declared()) {
+        String note =
+            "This looks like personal data of the kind %s (confidence %s). Declare it with 'pii: true'."
+                .formatted(Words.of(column.kind()), column.confidence());
+        findings.add(Finding.of(Rule.UNDECLARED_PERSONAL, table.name(), column.column(), note, at));
+      }
+    }
+    return findings;
   }
 
   private void print(List<Table> tables, Draft.@Nullable Written written) {
     TextTable listing = new TextTable("TABLE", "COLUMN", "KIND", "CONFIDENCE", "DECLARED");
-    tables.forEach(
-        table ->
-            table
-                .columns()
-                .forEach(
-                    column ->
-                        listing.row(
-                            table.table(),
-                            column.column(),
-                            column.kind(),
-                            String.format(Locale.ROOT, "%.2f", column.confidence()),
-                            column.declared() ? "yes" : "no")));
+    for (Table table : tables) {
+      for (Personal column : table.columns()) {
+        String confidence = String.format(Locale.ROOT, "%.2f", column.confidence());
+        String declared = column.declared() ? "yes" : "no";
+        listing.row(table.table(), column.column(), column.kind(), confidence, declared);
+      }
+    }
     List<Personal> all = tables.stream().flatMap(table -> table.columns().stream()).toList();
     if (!all.isEmpty()) {
       listing.print(out());
-      out().println();
+      say("");
     }
     tables.stream()
         .filter(table -> table.problem() != null)
-        .forEach(table -> out().println(table.table() + " was not scanned. " + table.problem()));
-    out()
-        .println(
-            Words.count(tables.size(), topic == null ? "table" : "topic")
-                + ", "
-                + Words.count(all.size(), "personal column")
-                + ", "
-                + all.stream().filter(column -> !column.declared()).count()
-                + " undeclared.");
+        .forEach(table -> say(table.table() + " was not scanned. " + table.problem()));
+    say(
+        "%s, %s, %s undeclared.",
+        Words.count(tables.size(), topic == null ? "table" : "topic"),
+        Words.count(all.size(), "personal column"),
+        all.stream().filter(column -> !column.declared()).count());
     if (written != null) {
-      out()
-          .println(
-              "Wrote "
-                  + Words.count(written.written().size(), "file")
-                  + " to "
-                  + draft
-                  + (written.kept().isEmpty()
-                      ? ""
-                      : ", and left " + written.kept().size() + " that were there")
-                  + ". Read the comments that begin with 'Check'.");
+      String kept =
+          written.kept().isEmpty()
+              ? ""
+              : ", and left " + written.kept().size() + " that were there";
+      say(
+          "Wrote %s to %s%s. Read the comments that begin with 'Check'.",
+          Words.count(written.written().size(), "file"), draft, kept);
       if (!written.unreached().isEmpty()) {
-        out().println("No subject type reaches " + String.join(", ", written.unreached()) + ".");
+        say("No subject type reaches " + String.join(", ", written.unreached()) + ".");
       }
-      out()
-          .println(
-              written.subjects() == null
-                  ? "Next: lethe init -c " + requireNonNull(draft).resolve("lethe.yaml")
-                  : "The settings were left as they are. Merge what they lack from these lines:\n"
-                      + written.subjects());
+      say(
+          written.subjects() == null
+              ? "Next: lethe init -c " + requireNonNull(draft).resolve("lethe.yaml")
+              : "The settings were left as they are. Merge what they lack from these lines:\n"
+                  + written.subjects());
     }
   }
 }

@@ -30,18 +30,20 @@ final class StatusCommand extends ReportingCommand {
 
     if (requestId != null) {
       RequestView view = client().status(requestId);
-      answer(view, () -> RequestText.print(view, out()));
+      printJson(view);
+      RequestText.print(view, out());
       return view.status().isNo() || view.overdue() ? Lethe.NO : Lethe.FINE;
     }
     List<RequestView> views = client().requests(all);
-    answer(Map.of("requests", views), () -> print(views));
+    printJson(Map.of("requests", views));
+    print(views);
     boolean lost = !all && views.stream().anyMatch(view -> view.reason() == Reason.EXPIRED_UNREAD);
     return lost || views.stream().anyMatch(RequestView::overdue) ? Lethe.NO : Lethe.FINE;
   }
 
   private void print(List<RequestView> views) {
     if (views.isEmpty()) {
-      out().println(all ? "There are no requests." : "No request is open.");
+      say(all ? "There are no requests." : "No request is open.");
       return;
     }
     TextTable listing = new TextTable("REQUEST", "STATUS", "CASE", "SUBJECTS", "DUE", "WAITS FOR");

@@ -1,5 +1,6 @@
 package dev.lethe.cli;
 
+import com.google.errorprone.annotations.FormatMethod;
 import dev.lethe.client.LetheClient;
 import dev.lethe.fault.Refusal;
 import dev.lethe.settings.Settings;
@@ -10,6 +11,7 @@ import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +55,21 @@ abstract class Subcommand implements Callable<Integer> {
 
   PrintWriter err() {
     return spec.commandLine().getErr();
+  }
+
+  /** A line of the answer. */
+  void say(String line) {
+    out().println(line);
+  }
+
+  @FormatMethod
+  void say(String format, @Nullable Object... values) {
+    say(String.format(Locale.ROOT, format, values));
+  }
+
+  /** A line that is no part of the answer, such as a warning. */
+  void tell(String line) {
+    err().println(line);
   }
 
   /** Whether the user confirmed. Any other word is a mistake, and not a no. */

@@ -3,6 +3,7 @@ package dev.lethe.cli;
 import dev.lethe.delta.CatalogEntries;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.TableDefinition;
+import dev.lethe.settings.Place;
 import dev.lethe.stream.Resume;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
@@ -60,30 +61,20 @@ final class TableCommands {
           .filter(scope -> LakeTable.of(deployment, scope.contract()).latest().isEmpty())
           .forEach(scope -> missing.put(scope.name(), new TableDefinition(deployment, scope)));
       List<Table> tables = new ArrayList<>();
+      TextTable listing = new TextTable("TABLE", "STATUS", "PATH");
       for (TableScope scope : scopes) {
         TableDefinition definition = missing.get(scope.name());
         if (definition == null && scope.copyOf().isEmpty()) {
           CatalogEntries.register(
               deployment, scope.contract(), LakeTable.of(deployment, scope.contract()));
         }
-        tables.add(
-            new Table(
-                scope.name(),
-                definition != null && definition.createIfMissing() ? "created" : "exists",
-                deployment.folder(scope.contract()).toString()));
+        String status = definition != null && definition.createIfMissing() ? "created" : "exists";
+        Place folder = deployment.folder(scope.contract());
+        tables.add(new Table(scope.name(), status, folder.toString()));
+        listing.row(scope.name(), status, folder.shown());
       }
-      answer(
-          Map.of("tables", tables),
-          () -> {
-            TextTable listing = new TextTable("TABLE", "STATUS", "PATH");
-            tables.forEach(
-                table ->
-                    listing.row(
-                        table.table(),
-                        table.status(),
-                        deployment.folder(deployment.table(table.table()).contract()).shown()));
-            listing.print(out());
-          });
+      printJson(Map.of("tables", tables));
+      listing.print(out());
       return Lethe.FINE;
     }
   }
@@ -114,18 +105,14 @@ final class TableCommands {
         if (confirmed) {
           resume.apply();
         }
-        answer(
-            Map.of("table", table, "steps", resume.steps(), "applied", confirmed),
-            () -> {
-              resume.steps().forEach(out()::println);
-              out()
-                  .println(
-                      resume.steps().isEmpty()
-                          ? "The stream of " + table + " has no break."
-                          : confirmed
-                              ? "Done. The stream goes on by itself."
-                              : "Nothing was changed. Accept this with --confirm RESUME.");
-            });
+        printJson(Map.of("table", table, "steps", resume.steps(), "applied", confirmed));
+        resume.steps().forEach(this::say);
+        say(
+            resume.steps().isEmpty()
+                ? "The stream of " + table + " has no break."
+                : confirmed
+                    ? "Done. The stream goes on by itself."
+                    : "Nothing was changed. Accept this with --confirm RESUME.");
       }
       return Lethe.FINE;
     }

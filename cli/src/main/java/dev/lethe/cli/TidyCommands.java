@@ -15,6 +15,7 @@ import dev.lethe.subject.TableScope;
 import dev.lethe.text.Words;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -52,19 +53,13 @@ final class TidyCommands {
                 deployment.table(table),
                 requireNonNullElse(zorderBy, List.of()),
                 new SparkTables(spark));
-        answer(
-            report,
-            () ->
-                out()
-                    .println(
-                        table
-                            + " had "
-                            + Words.count(report.filesBefore(), "file")
-                            + ", and has "
-                            + report.filesAfter()
-                            + " at version "
-                            + report.version()
-                            + "."));
+        printJson(report);
+        say(
+            "%s had %s, and has %s at version %s.",
+            table,
+            Words.count(report.filesBefore(), "file"),
+            report.filesAfter(),
+            report.version());
       }
       return Lethe.FINE;
     }
@@ -90,26 +85,13 @@ final class TidyCommands {
               : deployment.tables().stream()
                   .filter(scope -> LakeTable.of(deployment, scope.contract()).latest().isPresent())
                   .toList();
-      List<Mended> tables =
-          scopes.stream()
-              .map(
-                  scope ->
-                      new Mended(
-                          scope.name(),
-                          FooterMending.run(LakeTable.of(deployment, scope.contract()), scope)))
-              .toList();
-      answer(
-          Map.of("tables", tables),
-          () ->
-              tables.forEach(
-                  one ->
-                      out()
-                          .println(
-                              "Mended "
-                                  + Words.count(one.files(), "file")
-                                  + " of "
-                                  + one.table()
-                                  + ".")));
+      List<Mended> tables = new ArrayList<>();
+      for (TableScope scope : scopes) {
+        int files = FooterMending.run(LakeTable.of(deployment, scope.contract()), scope);
+        tables.add(new Mended(scope.name(), files));
+      }
+      printJson(Map.of("tables", tables));
+      tables.forEach(one -> say("Mended %s of %s.", Words.count(one.files(), "file"), one.table()));
       return Lethe.FINE;
     }
   }
@@ -156,26 +138,20 @@ final class TidyCommands {
       Deployment deployment = deployment();
       Vacuum vacuum = new Vacuum(deployment, deployment.table(table), Instant.now().minus(retain));
       if (vacuum.isHeld()) {
-        answer(
-            Json.tree(new Vacuum.Report(table, 0, 0, false)).put("status", "held"),
-            () -> out().println(table + " is under a legal hold, so no file may go."));
+        printJson(Json.tree(new Vacuum.Report(table, 0, 0, false)).put("status", "held"));
+        say(table + " is under a legal hold, so no file may go.");
         return Lethe.NO;
       }
       try (Spark spark = new Spark(deployment.settings())) {
         Vacuum.Report report = confirmed ? vacuum.run(new SparkTables(spark)) : vacuum.preview();
         String files =
             Words.count(report.files(), "file") + " (" + Words.count(report.bytes(), "byte") + ")";
-        answer(
-            report,
-            () ->
-                out()
-                    .println(
-                        confirmed
-                            ? "Removed " + files + "."
-                            : "Would remove "
-                                + files
-                                + ". To do so, add --confirm VACUUM"
-                                + (tooShort ? " --allow-short-retention" : "")));
+        printJson(report);
+        String flags = "--confirm VACUUM" + (tooShort ? " --allow-short-retention" : "");
+        say(
+            confirmed
+                ? "Removed " + files + "."
+                : "Would remove " + files + ". To do so, add " + flags);
       }
       return Lethe.FINE;
     }

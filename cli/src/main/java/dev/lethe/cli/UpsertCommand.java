@@ -3,7 +3,6 @@ package dev.lethe.cli;
 import dev.lethe.contract.Contract;
 import dev.lethe.delta.spark.Spark;
 import dev.lethe.fault.Refusal;
-import dev.lethe.input.RecordFile;
 import dev.lethe.input.Validation;
 import dev.lethe.keeper.BatchUpsert;
 import dev.lethe.subject.Deployment;
@@ -48,25 +47,20 @@ final class UpsertCommand extends ReportingCommand {
     Contract contract = deployment.table(table).contract();
     try (Spark spark = new Spark(deployment.settings());
         BatchUpsert upsert = new BatchUpsert(deployment, table, spark)) {
-      RecordFile records = spelling.open(file, contract, spark);
-      records.remarks().forEach(err()::println);
-      Validation checked = new Validation(records, upsert::mask, item -> {});
-      checked
-          .problems()
-          .forEach(
-              problem -> err().println(file + ":" + problem.line() + ": " + problem.message()));
+      Validation checked =
+          Validation.report(spelling.open(file, contract, spark), file, upsert::mask, err());
       if (checked.hasUnreadable() && !spelling.skipErrors) {
         throw new Refusal(
             "Nothing was upserted, because parts of the file cannot be read for certain. Mend it,"
                 + " or give --skip-errors.");
       }
-      err().println("Upserting " + Words.count(checked.good(), "record") + ".");
+      tell("Upserting " + Words.count(checked.good(), "record") + ".");
       new Validation(
           spelling.open(file, contract, spark),
           upsert::mask,
           item -> upsert.add(item.fields(), item.body().length));
       BatchUpsert.Done done = upsert.finish();
-      answer(
+      printJson(
           new Upserted(
               table,
               done.inserted(),
@@ -74,22 +68,10 @@ final class UpsertCommand extends ReportingCommand {
               checked.bad(),
               done.suppressed(),
               done.version(),
-              checked.problems()),
-          () ->
-              out()
-                  .println(
-                      table
-                          + " is at version "
-                          + done.version()
-                          + ": "
-                          + done.inserted()
-                          + " inserted, "
-                          + done.updated()
-                          + " updated, "
-                          + checked.bad()
-                          + " rejected, "
-                          + done.suppressed()
-                          + " suppressed."));
+              checked.problems()));
+      say(
+          "%s is at version %s: %s inserted, %s updated, %s rejected, %s suppressed.",
+          table, done.version(), done.inserted(), done.updated(), checked.bad(), done.suppressed());
       return checked.bad() > 0 && !spelling.skipErrors ? Lethe.NO : Lethe.FINE;
     }
   }

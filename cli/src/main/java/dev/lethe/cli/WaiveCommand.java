@@ -39,14 +39,10 @@ final class WaiveCommand extends ReportingCommand {
   @Override
   public Integer call() {
     client().waive(request, table, column, reason, null);
-    answer(
-        Map.of("request_id", request, "table", table, "column", column, "waived", true),
-        () ->
-            out()
-                .println(
-                    "Waived. The eraser takes the request up again; follow it with 'lethe status "
-                        + request
-                        + "'."));
+    printJson(Map.of("request_id", request, "table", table, "column", column, "waived", true));
+    say(
+        "Waived. The eraser takes the request up again; follow it with 'lethe status %s'.",
+        request);
     return Lethe.FINE;
   }
 }

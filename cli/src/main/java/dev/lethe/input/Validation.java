@@ -3,6 +3,8 @@ package dev.lethe.input;
 import dev.lethe.fault.Limits;
 import dev.lethe.record.Rejection;
 import dev.lethe.wire.Framing;
+import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -45,6 +47,18 @@ public final class Validation {
           good++;
           action.accept(item);
         });
+  }
+
+  /** Only checks the records, and writes the remarks and the first problems. */
+  public static Validation report(
+      RecordFile records,
+      Path file,
+      Consumer<Map<String, @Nullable Object>> check,
+      PrintWriter err) {
+    records.remarks().forEach(err::println);
+    Validation checked = new Validation(records, check, item -> {});
+    checked.problems.forEach(one -> err.println(file + ":" + one.line() + ": " + one.message()));
+    return checked;
   }
 
   public long good() {
