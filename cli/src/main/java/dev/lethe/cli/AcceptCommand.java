@@ -44,9 +44,9 @@ final class AcceptCommand extends ReportingCommand {
     say(
         found.accepted()
             ? "Accepted. Place again any hold that is missing before you start an eraser, and"
-                  + " repeat the lost requests and lifts."
+                + " repeat the lost requests and lifts."
             : "Nothing was changed. Stop the erasers, then add --case REF --confirm ACCEPT to go on"
-                  + " with it.");
+                + " with it.");
     return Lethe.FINE;
   }
 }

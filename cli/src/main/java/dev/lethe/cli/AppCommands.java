@@ -7,7 +7,6 @@ import dev.lethe.eraser.EraserApp;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.keeper.KeeperApp;
-import dev.lethe.monitor.JsonLogs;
 import dev.lethe.monitor.Monitor;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
@@ -15,8 +14,10 @@ import dev.lethe.store.Store;
 import dev.lethe.stream.StreamsApp;
 import dev.lethe.subject.Deployment;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.time.Clock;
 import java.util.Optional;
+import org.apache.logging.log4j.core.config.Configurator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
@@ -25,6 +26,15 @@ import picocli.CommandLine.Option;
 /** The commands that run until they are stopped. */
 final class AppCommands {
   private AppCommands() {}
+
+  /** Sets the process up to run for long, and answers the signal that ends it. */
+  static StopSignal begin(Settings settings) {
+    StopSignal stop = Signals.onTermination();
+    if (settings.monitoring().jsonLogs()) {
+      Configurator.reconfigure(URI.create("classpath:log4j2-json.properties"));
+    }
+    return stop;
+  }
 
   private abstract static class App extends Subcommand {
     @Option(
@@ -37,10 +47,7 @@ final class AppCommands {
     public Integer call() {
       Deployment deployment = deployment();
       Settings settings = deployment.settings();
-      StopSignal stop = Signals.onTermination();
-      if (settings.monitoring().jsonLogs()) {
-        JsonLogs.switchOn();
-      }
+      StopSignal stop = begin(settings);
       refuseUnsafeLake(settings.lake());
       try (Monitor monitor =
           new Monitor(deployment, Optional.ofNullable(port).or(settings.monitoring()::port))) {

@@ -1,5 +1,7 @@
 package dev.lethe.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lethe.embedded.DevStack;
 import dev.lethe.embedded.Loopback;
 import dev.lethe.fault.Refusal;
@@ -8,14 +10,19 @@ import dev.lethe.monitor.Monitor;
 import dev.lethe.subject.Deployment;
 import dev.lethe.text.DurableFiles;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.file.PathUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -48,7 +55,8 @@ final class DemoCommand extends Subcommand {
     }
     long began = System.nanoTime();
     prepareFolder();
-    Deployment deployment = Deployment.load(folder.resolve("lethe.yaml"));
+    Path settingsFile = folder.resolve("lethe.yaml");
+    Deployment deployment = Deployment.load(settingsFile);
     deployment.keys().createMissing();
     say("Starting a Kafka broker, a schema registry and Lethe's apps, on loopback.");
     DevStack stack =
@@ -56,11 +64,10 @@ final class DemoCommand extends Subcommand {
     try (stack) {
       new DemoStory(deployment, folder, out()).tell();
     }
-    say(
-        "The demo took %s s. To go on with this lake: lethe dev -c %s",
-        Duration.ofNanos(System.nanoTime() - began).toSeconds(), folder.resolve("lethe.yaml"));
+    long seconds = Duration.ofNanos(System.nanoTime() - began).toSeconds();
+    say("The demo took %s s. To go on with this lake: lethe dev -c %s", seconds, settingsFile);
     if (desk) {
-      new DemoDesk(folder.resolve("lethe.yaml"), out()).serve();
+      new DemoDesk(settingsFile, out()).serve();
     }
     return Lethe.FINE;
   }
@@ -81,12 +88,21 @@ final class DemoCommand extends Subcommand {
     }
     DurableFiles.create(
         folder.resolve(MARK), "'lethe demo' replaces its own files in this folder.\n");
-    Resources.copyFolder("/dev/lethe/demo/contracts", folder.resolve("contracts"));
+    copyContracts(folder.resolve("contracts"));
     DurableFiles.create(
         folder.resolve("lethe.yaml"),
-        Resources.text("demo.yaml")
+        IOUtils.resourceToString("/dev/lethe/cli/demo.yaml", UTF_8)
             .replace(":9092", ":" + Loopback.freePort())
             .replace(":8081", ":" + Loopback.freePort()));
+  }
+
+  private static void copyContracts(Path target) throws IOException {
+    URI uri = URI.create(IOUtils.resourceToURL("/dev/lethe/demo/contracts").toString());
+    // A path inside a jar exists only while the jar is open.
+    try (FileSystem jar =
+        uri.getScheme().equals("jar") ? FileSystems.newFileSystem(uri, Map.of()) : null) {
+      PathUtils.copyDirectory(Path.of(uri), target);
+    }
   }
 
   private void requireUnused() throws IOException {

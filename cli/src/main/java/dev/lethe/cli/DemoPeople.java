@@ -1,16 +1,15 @@
 package dev.lethe.cli;
 
+import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.ListMultimap;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Random;
 
 /**
@@ -28,101 +27,83 @@ final class DemoPeople {
           "Yew");
   private static final List<String> CITIES = List.of("Leeds", "Cardiff", "Bristol");
 
+  record Rider(
+      String riderId,
+      String fullName,
+      String email,
+      String phone,
+      LocalDate dateOfBirth,
+      String homeAddress,
+      String city) {}
+
+  record EmailEvent(
+      String eventId,
+      String recipientEmail,
+      String ipAddress,
+      String campaign,
+      String action,
+      LocalDate sentAt) {}
+
+  record Driver(
+      String driverId, String fullName, String licenceNumber, String phone, String city) {}
+
+  record Trip(
+      String tripId,
+      String riderId,
+      String driverId,
+      String pickupAddress,
+      String driverNote,
+      BigDecimal fare,
+      Instant startedAt) {}
+
+  record Payment(
+      String paymentId, String riderId, String cardNumber, String billingName, BigDecimal amount) {}
+
   private final Random random = new Random(7);
-  private final Map<String, List<Map<String, Object>>> tables = new LinkedHashMap<>();
+  private final ListMultimap<String, Record> tables = LinkedListMultimap.create();
 
   DemoPeople() {
     addRiders();
-    addDrivers();
+    for (int i = 1; i <= DRIVERS; i++) {
+      tables.put("drivers", driver(i, CITIES.get(i % 3)));
+    }
     addTrips(Instant.now().truncatedTo(ChronoUnit.DAYS).minus(Duration.ofDays(20)));
   }
 
   private void addRiders() {
     for (int i = 1; i <= RIDERS; i++) {
-      add(
-          "riders",
-          "rider_id",
-          riderId(i),
-          "full_name",
-          name(i),
-          "email",
-          email(i),
-          "phone",
-          phone(i),
-          "date_of_birth",
-          LocalDate.of(1960, 1, 1).plusDays(random.nextInt(15_000)),
-          "home_address",
-          address(i),
-          "city",
-          CITIES.get(i % 3));
+      LocalDate born = LocalDate.of(1960, 1, 1).plusDays(random.nextInt(15_000));
+      String city = CITIES.get(i % 3);
+      tables.put(
+          "riders", new Rider(riderId(i), name(i), email(i), phone(i), born, address(i), city));
       for (int sent = 0; sent < 3; sent++) {
-        add(
+        String to = sent == 0 ? email(i).toUpperCase(Locale.ROOT) : email(i);
+        String action = List.of("sent", "opened", "clicked").get(sent);
+        LocalDate day = LocalDate.now(ZoneOffset.UTC).minusDays(random.nextInt(100));
+        tables.put(
             "email_events",
-            "event_id",
-            "E" + (3 * i + sent),
-            "recipient_email",
-            sent == 0 ? email(i).toUpperCase(Locale.ROOT) : email(i),
-            "ip_address",
-            "192.0.2." + i,
-            "campaign",
-            "spring",
-            "action",
-            List.of("sent", "opened", "clicked").get(sent),
-            "sent_at",
-            LocalDate.now(ZoneOffset.UTC).minusDays(random.nextInt(100)));
+            new EmailEvent("E" + (3 * i + sent), to, "192.0.2." + i, "spring", action, day));
       }
     }
   }
 
-  private void addDrivers() {
-    for (int i = 1; i <= DRIVERS; i++) {
-      add(
-          "drivers",
-          "driver_id",
-          "DRV" + (5000 + i),
-          "full_name",
-          name(i + 300),
-          "licence_number",
-          "DEMO" + (700_000 + i),
-          "phone",
-          phone(i + 300),
-          "city",
-          CITIES.get(i % 3));
-    }
+  static Driver driver(int number, String city) {
+    String licence = "DEMO" + (700_000 + number);
+    return new Driver(
+        "DRV" + (5000 + number), name(number + 300), licence, phone(number + 300), city);
   }
 
   private void addTrips(Instant start) {
     for (int i = 1; i <= TRIPS; i++) {
       int rider = 1 + i % RIDERS;
       BigDecimal fare = BigDecimal.valueOf(500 + random.nextInt(4000), 2);
-      add(
-          "trips",
-          "trip_id",
-          "T" + i,
-          "rider_id",
-          riderId(rider),
-          "driver_id",
-          "DRV" + (5001 + random.nextInt(DRIVERS)),
-          "pickup_address",
-          address(rider),
-          "driver_note",
-          "Waited " + random.nextInt(9) + " minutes",
-          "fare",
-          fare,
-          "started_at",
-          start.plus(Duration.ofMinutes(17L * i)));
-      add(
-          "payments",
-          "payment_id",
-          "P" + i,
-          "rider_id",
-          riderId(rider),
-          "card_number",
-          "4111 1111 1111 " + (1000 + rider),
-          "billing_name",
-          name(rider),
-          "amount",
-          fare);
+      String driver = "DRV" + (5001 + random.nextInt(DRIVERS));
+      String note = "Waited " + random.nextInt(9) + " minutes";
+      Instant at = start.plus(Duration.ofMinutes(17L * i));
+      tables.put(
+          "trips", new Trip("T" + i, riderId(rider), driver, address(rider), note, fare, at));
+      String card = "4111 1111 1111 " + (1000 + rider);
+      tables.put("payments", new Payment("P" + i, riderId(rider), card, name(rider), fare));
     }
   }
 
@@ -130,16 +111,8 @@ final class DemoPeople {
     return "RDR" + (1000 + number);
   }
 
-  Map<String, List<Map<String, Object>>> tables() {
+  ListMultimap<String, Record> tables() {
     return tables;
-  }
-
-  private void add(String table, Object... namesAndValues) {
-    Map<String, Object> row = new LinkedHashMap<>();
-    for (int i = 0; i < namesAndValues.length; i += 2) {
-      row.put((String) namesAndValues[i], namesAndValues[i + 1]);
-    }
-    tables.computeIfAbsent(table, name -> new ArrayList<>()).add(row);
   }
 
   private static String name(int number) {

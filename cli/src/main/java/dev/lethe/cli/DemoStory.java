@@ -12,6 +12,7 @@ import dev.lethe.fault.StopSignal;
 import dev.lethe.json.Json;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.TopicReader;
+import dev.lethe.record.JsonRecords;
 import dev.lethe.record.RecordDecoder;
 import dev.lethe.record.Values;
 import dev.lethe.registry.RestSchemaRegistry;
@@ -26,12 +27,10 @@ import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +56,8 @@ final class DemoStory {
     stream();
     heading(
         "One rider, as sent and as stored. The settings leave home_address in clear on purpose");
-    Map<String, Object> sent = requireNonNull(people.tables().get("riders")).get(RIDER_NUMBER - 1);
+    Record rider = people.tables().get("riders").get(RIDER_NUMBER - 1);
+    Map<String, @Nullable Object> sent = JsonRecords.read(Json.write(rider));
     Map<String, @Nullable Object> masked = storedRider();
     compare(sent, "SENT", masked, "IN DELTA");
 
@@ -100,8 +100,8 @@ final class DemoStory {
   }
 
   private void stream() throws IOException {
-    for (Map.Entry<String, List<Map<String, Object>>> table : people.tables().entrySet()) {
-      produce(table.getKey(), table.getValue());
+    for (String table : people.tables().keySet()) {
+      produce(table, people.tables().get(table));
     }
     for (String table : people.tables().keySet()) {
       awaitLanded(table);
@@ -111,25 +111,21 @@ final class DemoStory {
 
   private void upsert() throws IOException {
     heading("A driver moves. drivers has a primary key, so the new record replaces the row");
-    Map<String, Object> moved =
-        new LinkedHashMap<>(requireNonNull(people.tables().get("drivers")).get(0));
-    Runnable show =
-        () ->
-            out.println(
-                Words.count(rows("drivers").size(), "driver")
-                    + "; "
-                    + moved.get("driver_id")
-                    + " is in "
-                    + rows("drivers").stream()
-                        .filter(row -> Objects.equals(row.get("driver_id"), moved.get("driver_id")))
-                        .map(row -> String.valueOf(row.get("city")))
-                        .collect(joining(" and "))
-                    + ".");
-    show.run();
-    moved.put("city", "York");
+    DemoPeople.Driver moved = DemoPeople.driver(1, "York");
+    showCity(moved.driverId());
     produce("drivers", List.of(moved));
     awaitLanded("drivers");
-    show.run();
+    showCity(moved.driverId());
+  }
+
+  private void showCity(String driver) {
+    List<Map<String, @Nullable Object>> rows = rows("drivers");
+    String cities =
+        rows.stream()
+            .filter(row -> driver.equals(row.get("driver_id")))
+            .map(row -> String.valueOf(row.get("city")))
+            .collect(joining(" and "));
+    out.println(Words.count(rows.size(), "driver") + "; " + driver + " is in " + cities + ".");
   }
 
   private void awaitLanded(String table) {
@@ -139,7 +135,7 @@ final class DemoStory {
   }
 
   // The file holds people in clear, so it does not outlast the command.
-  private void produce(String table, List<Map<String, Object>> records) throws IOException {
+  private void produce(String table, List<Record> records) throws IOException {
     Path file = folder.resolve(table + ".jsonl");
     Files.write(file, records.stream().map(Json::write).toList());
     try {
@@ -182,11 +178,9 @@ final class DemoStory {
             "case_ref",
             "subjects_digest");
     TextTable listing = new TextTable(fields.toArray(String[]::new));
-    events
-        .values()
-        .forEach(
-            event ->
-                listing.row(fields.stream().map(field -> shorten(event.get(field), 16)).toArray()));
+    for (Map<String, @Nullable Object> event : events.values()) {
+      listing.row(fields.stream().map(field -> shorten(event.get(field), 16)).toArray());
+    }
     listing.print(out);
   }
 
@@ -229,13 +223,8 @@ final class DemoStory {
 
   private void lethe(int expected, String... args) {
     out.println("$ lethe " + String.join(" ", args));
-    int status =
-        Lethe.run(
-            out,
-            out,
-            Stream.concat(
-                    Arrays.stream(args), Stream.of("-c", deployment.settings().file().toString()))
-                .toArray(String[]::new));
+    String[] all = ArrayUtils.addAll(args, "-c", deployment.settings().file().toString());
+    int status = Lethe.run(out, out, all);
     if (status != expected) {
       throw new Refusal("The demo stops, because that command ended with status " + status + ".");
     }

@@ -5,7 +5,6 @@ import dev.lethe.desk.Role;
 import dev.lethe.desk.Tokens;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.monitor.JsonLogs;
 import dev.lethe.settings.Settings;
 import dev.lethe.text.Words;
 import java.util.List;
@@ -26,10 +25,7 @@ final class DeskCommand extends Subcommand {
   @Override
   public Integer call() {
     Settings settings = settings();
-    StopSignal stop = Signals.onTermination();
-    if (settings.monitoring().jsonLogs()) {
-      JsonLogs.switchOn();
-    }
+    StopSignal stop = AppCommands.begin(settings);
     try (Desk desk = new Desk(settings, new DeskTools())) {
       tell("The desk is at " + desk.url());
       say("ready");

@@ -1,5 +1,7 @@
 package dev.lethe.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lethe.fault.Location;
 import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Ledger;
@@ -11,6 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.IOUtils;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -21,7 +24,8 @@ final class InitCommand extends ReportingCommand {
   public Integer call() throws IOException {
     List<Path> created = new ArrayList<>();
     if (!Files.exists(settingsFile())
-        && DurableFiles.create(settingsFile(), Resources.text("lethe.yaml"))) {
+        && DurableFiles.create(
+            settingsFile(), IOUtils.resourceToString("/dev/lethe/cli/lethe.yaml", UTF_8))) {
       created.add(settingsFile().toAbsolutePath());
     }
     Settings settings = settings();

@@ -95,9 +95,16 @@ final class ProduceCommand extends ReportingCommand {
           "Nothing was sent: the file has %s. Mend it, or give --skip-errors.",
           Words.count(checked.bad(), "error"));
     } else {
-      String records = Words.count(dryRun ? checked.good() : sent, "record");
-      String skipped = checked.bad() > 0 ? ", and skipped " + checked.bad() : "";
-      say("%s %s to %s%s.", dryRun ? "Would send" : "Sent", records, topic, skipped);
+      String done =
+          dryRun
+              ? "Would send " + Words.count(checked.good(), "record")
+              : "Sent " + Words.count(sent, "record");
+      say(
+          done
+              + " to "
+              + topic
+              + (checked.bad() > 0 ? ", and skipped " + checked.bad() : "")
+              + ".");
     }
     if (!landed) {
       tell(

@@ -6,7 +6,6 @@ import dev.lethe.broker.Clients;
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
 import dev.lethe.delta.DeltaSnapshot;
-import dev.lethe.delta.DeltaTypes;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.evidence.PublishedEntries;
 import dev.lethe.export.StoredExports;
@@ -34,10 +33,10 @@ import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableLocator;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.ContractDrift;
+import dev.lethe.table.Snapshot;
 import dev.lethe.table.TableMarks;
 import dev.lethe.text.Words;
 import dev.lethe.topic.Topics;
-import io.delta.kernel.Snapshot;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -74,21 +73,30 @@ public final class Doctor {
 
   public static List<Check> examine(Deployment deployment) {
     Doctor doctor = new Doctor(deployment);
-    doctor.keys();
-    OutsideServices.of(deployment)
-        .forEach(service -> doctor.check(service.kind(), service.subject(), service.check()));
-    doctor.personKeys();
-    doctor.check("lake", doctor.settings.lake().toString(), doctor::commitsAreSafe);
-    doctor.check("ledger", "chain and evidence key", doctor::ledger);
-    deployment
-        .tables()
-        .forEach(table -> doctor.check("table", table.name(), () -> doctor.table(table)));
-    doctor.check(
+    doctor.checkAll();
+    return doctor.checks;
+  }
+
+  private void checkAll() {
+    for (Keys.Purpose purpose : Keys.Purpose.values()) {
+      check("key", Words.of(purpose), () -> key(purpose));
+    }
+    for (OutsideServices.Service service : OutsideServices.of(deployment)) {
+      check(service.kind(), service.subject(), service.check());
+    }
+    if (settings.usesPersonKeys()) {
+      try (PersonKeyStore store = new PersonKeyStore(settings.custody())) {
+        remark("key_store", store.name(), () -> KeyStoreCheck.run(deployment, store));
+      }
+    }
+    check("lake", settings.lake().toString(), this::commitsAreSafe);
+    check("ledger", "chain and evidence key", this::ledger);
+    deployment.tables().forEach(table -> check("table", table.name(), () -> table(table)));
+    check(
         "registry",
         "schema_registry.url",
-        () -> new RestSchemaRegistry(doctor.settings.registry()).schema(Integer.MAX_VALUE));
-    doctor.check("kafka", "bootstrap.servers", doctor::kafka);
-    return doctor.checks;
+        () -> new RestSchemaRegistry(settings.registry()).schema(Integer.MAX_VALUE));
+    check("kafka", "bootstrap.servers", this::kafka);
   }
 
   private void check(String kind, String subject, Runnable check) {
@@ -101,25 +109,6 @@ public final class Doctor {
         });
   }
 
-  /** The eraser's login may not read the streams' topics and groups, and that is no fault. */
-  private void checkIfAllowed(String kind, String subject, Supplier<Optional<String>> check) {
-    remark(
-        kind,
-        subject,
-        () -> {
-          try {
-            return check.get();
-          } catch (RuntimeException failure) {
-            if (!Clients.isForbidden(failure)) {
-              throw failure;
-            }
-            return Optional.of(
-                "Not checked, because Kafka's access rules do not let this login read its topics"
-                    + " and groups.");
-          }
-        });
-  }
-
   private void remark(String kind, String subject, Supplier<Optional<String>> check) {
     int place = checks.size();
     try {
@@ -129,36 +118,19 @@ public final class Doctor {
     }
   }
 
-  private void keys() {
-    for (Keys.Purpose purpose : Keys.Purpose.values()) {
-      check(
-          "key",
-          Words.of(purpose),
-          () -> {
-            if (deployment.keys().summary(purpose).ids().isEmpty()) {
-              throw new Refusal(
-                  "It is missing. Restore it from your backup; in a new set-up, run 'lethe init'.");
-            }
-            if (!settings.custody().kms().uris().isEmpty()
-                && !deployment.keys().isWrapped(purpose)) {
-              throw new Refusal(
-                  "It lies in clear, although the settings name a KMS. Run 'lethe keys wrap'.");
-            }
-            if (isReadableByOthers(settings.keys())
-                && isReadableByOthers(settings.keys().resolve(Words.of(purpose) + ".key"))) {
-              throw new Refusal(
-                  "Every user of this machine can read it. Run 'chmod -R go-rwx' on the keys'"
-                      + " folder.");
-            }
-          });
+  private void key(Keys.Purpose purpose) {
+    if (deployment.keys().summary(purpose).ids().isEmpty()) {
+      throw new Refusal(
+          "It is missing. Restore it from your backup; in a new set-up, run 'lethe init'.");
     }
-  }
-
-  private void personKeys() {
-    if (settings.usesPersonKeys()) {
-      try (PersonKeyStore store = new PersonKeyStore(settings.custody())) {
-        remark("key_store", store.name(), () -> KeyStoreCheck.run(deployment, store));
-      }
+    if (!settings.custody().kms().uris().isEmpty() && !deployment.keys().isWrapped(purpose)) {
+      throw new Refusal(
+          "It lies in clear, although the settings name a KMS. Run 'lethe keys wrap'.");
+    }
+    if (isReadableByOthers(settings.keys())
+        && isReadableByOthers(settings.keys().resolve(Words.of(purpose) + ".key"))) {
+      throw new Refusal(
+          "Every user of this machine can read it. Run 'chmod -R go-rwx' on the keys' folder.");
     }
   }
 
@@ -192,142 +164,110 @@ public final class Doctor {
     ledger.requireSameKey();
     ledgerIsSound = true;
     suppressionsEnd = book.suppressionsEnd();
-    check(
-        "requests",
-        "due dates",
-        () ->
-            refuse(
-                book.all().stream()
-                    .filter(state -> state.isOverdue(Instant.now()))
-                    .limit(10)
-                    .map(
-                        state ->
-                            state.id()
-                                + " was due at "
-                                + state.evidence().dueAt()
-                                + ", and is still "
-                                + Words.of(state.status())
-                                + ". See 'lethe status "
-                                + state.id()
-                                + "'.")));
-    check(
-        "requests",
-        "read in time",
-        () ->
-            refuse(
-                book.unreadSince(Instant.now()).stream()
-                    .filter(RequestState::standsForExpired)
-                    .flatMap(state -> state.notes().stream())));
-    check(
-        "exports", "their files", () -> refuse(new StoredExports(settings).unreadable().stream()));
-    check(
-        "holds",
-        "their tables",
-        () ->
-            refuse(
-                new HeldTables(deployment, book.holds())
-                    .lost().stream().map(HeldTables::lostNote)));
+    check("requests", "due dates", () -> refuse(overdue(book)));
+    check("requests", "read in time", () -> refuse(expiredUnread(book)));
+    check("exports", "their files", () -> refuse(new StoredExports(settings).unreadable()));
+    check("holds", "their tables", () -> refuse(lostHolds(book)));
   }
 
-  private static void refuse(Stream<String> problems) {
-    String all = problems.collect(joining(" "));
-    if (!all.isEmpty()) {
-      throw new Refusal(all);
+  private static List<String> overdue(LedgerState book) {
+    List<String> problems = new ArrayList<>();
+    for (RequestState state : book.all()) {
+      if (problems.size() < 10 && state.isOverdue(Instant.now())) {
+        problems.add(
+            "%s was due at %s, and is still %s. See 'lethe status %1$s'."
+                .formatted(state.id(), state.evidence().dueAt(), Words.of(state.status())));
+      }
+    }
+    return problems;
+  }
+
+  private static List<String> expiredUnread(LedgerState book) {
+    return book.unreadSince(Instant.now()).stream()
+        .filter(RequestState::standsForExpired)
+        .flatMap(state -> state.notes().stream())
+        .toList();
+  }
+
+  private List<String> lostHolds(LedgerState book) {
+    return new HeldTables(deployment, book.holds())
+        .lost().stream().map(HeldTables::lostNote).toList();
+  }
+
+  static void refuse(List<String> problems) {
+    if (!problems.isEmpty()) {
+      throw new Refusal(String.join(" ", problems));
     }
   }
 
   private void table(TableScope table) {
     Contract contract = table.contract();
+    TableLocator locator = deployment.locator();
     boolean streamed = settings.streams().containsKey(table.name());
     if (streamed) {
       StreamedTable stream = new StreamedTable(deployment, table.name());
       stream.requireNoObstacle();
       streams.add(stream);
     }
-    Optional<Snapshot> snapshot = LakeTable.of(deployment, contract).latest();
+    Optional<Snapshot> snapshot =
+        LakeTable.of(deployment, contract).latest().map(DeltaSnapshot::of);
     if (snapshot.isEmpty() && contract.enabled() && !streamed) {
+      boolean unlisted = locator.goesByCatalogName(contract) && locator.entry(contract).isEmpty();
       throw new Refusal(
-          "It does not exist"
-              + (deployment.locator().goesByCatalogName(contract)
-                      && deployment.locator().entry(contract).isEmpty()
-                  ? ", and the catalog lacks its name"
-                  : "")
-              + ". Run 'lethe table create "
-              + table.name()
-              + "', or disable its contract.");
+          "It does not exist%s. Run 'lethe table create %s', or disable its contract."
+              .formatted(unlisted ? ", and the catalog lacks its name" : "", table.name()));
     }
     List<String> problems = new ArrayList<>();
-    deployment
-        .locator()
-        .catalog()
-        .flatMap(catalog -> TableLocator.nameIn(contract))
-        .filter(name -> snapshot.isPresent() && deployment.locator().entry(contract).isEmpty())
-        .ifPresent(
-            name ->
-                problems.add(
-                    "The catalog has no table "
-                        + name
-                        + ". If it was renamed, give the contract its new name; if Lethe created"
-                        + " it, run 'lethe table create'."));
-    contract
-        .unreadMarks()
-        .forEach(
-            mark ->
-                problems.add(
-                    mark.location()
-                        + " mentions personal data, and marks no field. See 'lethe check'."));
-    snapshot.ifPresent(
-        found -> {
-          if (TableMarks.hasOtherTokens(DeltaSnapshot.of(found), deployment.keys())) {
-            problems.add(
-                "It was written under another token key. Restore token.key from your backup.");
-          }
-          String absent =
-              contract
-                  .visibleFields()
-                  .filter(field -> DeltaTypes.find(found.getSchema(), field.steps()).isEmpty())
-                  .map(Field::path)
-                  .collect(joining(", "));
-          // The sink adds those by itself.
-          if (!absent.isEmpty() && !streamed) {
-            problems.add(
-                "It lacks these fields of its contract: "
-                    + absent
-                    + ". Bring the contract in line with the table.");
-          }
-          Optional.of(ContractDrift.undeclared(contract, DeltaSnapshot.of(found)))
-              .filter(columns -> !columns.isEmpty())
-              .map(ContractDrift::undeclaredNote)
-              .ifPresent(problems::add);
-          ContractDrift.unmasked(
-                  contract,
-                  DeltaSnapshot.of(found),
-                  deployment.table(contract.table()).copyOf().isPresent() ? 0 : Long.MAX_VALUE)
-              .forEach(field -> problems.add(ContractDrift.unmaskedNote(field)));
-        });
-    refuse(problems.stream());
+    Optional<?> name = locator.catalog().flatMap(catalog -> TableLocator.nameIn(contract));
+    if (name.isPresent() && snapshot.isPresent() && locator.entry(contract).isEmpty()) {
+      problems.add(
+          "The catalog has no table "
+              + name.get()
+              + ". If it was renamed, give the contract its new name; if Lethe created it, run"
+              + " 'lethe table create'.");
+    }
+    for (Contract.UnreadMark mark : contract.unreadMarks()) {
+      problems.add(
+          mark.location() + " mentions personal data, and marks no field. See 'lethe check'.");
+    }
+    snapshot.ifPresent(found -> problems.addAll(drift(table, found, streamed)));
+    refuse(problems);
+  }
+
+  private List<String> drift(TableScope table, Snapshot snapshot, boolean streamed) {
+    Contract contract = table.contract();
+
+    List<String> problems = new ArrayList<>();
+    if (TableMarks.hasOtherTokens(snapshot, deployment.keys())) {
+      problems.add("It was written under another token key. Restore token.key from your backup.");
+    }
+    String absent =
+        contract
+            .visibleFields()
+            .filter(field -> !snapshot.schema().has(field.steps()))
+            .map(Field::path)
+            .collect(joining(", "));
+    // The sink adds those by itself.
+    if (!absent.isEmpty() && !streamed) {
+      problems.add(
+          "It lacks these fields of its contract: "
+              + absent
+              + ". Bring the contract in line with the table.");
+    }
+    List<String> undeclared = ContractDrift.undeclared(contract, snapshot);
+    if (!undeclared.isEmpty()) {
+      problems.add(ContractDrift.undeclaredNote(undeclared));
+    }
+    ContractDrift.unmasked(contract, snapshot, table.copyOf().isPresent() ? 0 : Long.MAX_VALUE)
+        .forEach(field -> problems.add(ContractDrift.unmaskedNote(field)));
+    return problems;
   }
 
   private void kafka() {
     try (TopicAdmin topics = new TopicAdmin(settings)) {
       Topics names = topics.names();
       if (topics.exists(names.suppressions()) || suppressionsEnd > 0) {
-        remark(
-            "topic",
-            names.suppressions(),
-            () -> {
-              if (!topics.exists(names.suppressions())) {
-                throw new Refusal(
-                    "It is gone, so erased people could return. Restore it; see 'A table has"
-                        + " stopped' in docs/operations.md.");
-              }
-              topics.ensureSuppressions();
-              try (SuppressionFeed feed = new SuppressionFeed(deployment, Clock.systemUTC())) {
-                feed.readToEnd();
-                feed.readTo(suppressionsEnd);
-                return feed.passedOver();
-              }
-            });
+        remark("topic", names.suppressions(), () -> suppressions(topics));
       }
       Stream<String> streamed =
           settings.streams().entrySet().stream()
@@ -340,51 +280,66 @@ public final class Doctor {
       if (ledgerIsSound
           && deployment.keys().has(Keys.Purpose.SIGNING)
           && deployment.keys().has(Keys.Purpose.EVIDENCE)) {
-        check(
-            "ledger",
-            "against what was published",
-            () -> {
-              PublishedEntries published =
-                  new PublishedEntries(
-                      deployment, Clock.systemUTC(), new KafkaBroker(settings, topics));
-              new Ledger(settings, Clock.systemUTC(), published).refresh();
-              published.requireAll();
-            });
+        check("ledger", "against what was published", () -> published(topics));
       }
       try (TopicReader reader = new TopicReader(settings)) {
         streams.forEach(
-            table ->
-                checkIfAllowed(
-                    "stream",
-                    table.name(),
-                    () -> {
-                      MirrorCheck.requireEqual(table, topics, reader);
-                      StreamPosition.requireMoving(table, topics, reader);
-                      new Rejections(deployment, table.name(), topics, reader).requireFew();
-                      return SourceColumns.remarks(table, topics, reader);
-                    }));
+            table -> remark("stream", table.name(), () -> stream(table, topics, reader)));
       }
     }
   }
 
-  private static Optional<String> limits(Map<String, String> config) {
-    requireBounded(config);
-    return Optional.ofNullable(config.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG))
-        .map(Long::parseLong)
-        .filter(limit -> limit < Limits.RECORD_BYTES)
-        .map(
-            limit ->
-                "It takes records of up to "
-                    + Words.count(limit, "byte")
-                    + ", which is under Lethe's own limit of 16 MiB.");
+  private Optional<String> suppressions(TopicAdmin topics) {
+    if (!topics.exists(topics.names().suppressions())) {
+      throw new Refusal(
+          "It is gone, so erased people could return. Restore it; see 'A table has stopped' in"
+              + " docs/operations.md.");
+    }
+    topics.ensureSuppressions();
+    try (SuppressionFeed feed = new SuppressionFeed(deployment, Clock.systemUTC())) {
+      feed.readToEnd();
+      feed.readTo(suppressionsEnd);
+      return feed.passedOver();
+    }
   }
 
-  private static void requireBounded(Map<String, String> config) {
+  private void published(TopicAdmin topics) {
+    PublishedEntries published =
+        new PublishedEntries(deployment, Clock.systemUTC(), new KafkaBroker(settings, topics));
+    new Ledger(settings, Clock.systemUTC(), published).refresh();
+    published.requireAll();
+  }
+
+  private Optional<String> stream(StreamedTable table, TopicAdmin topics, TopicReader reader) {
+    try {
+      MirrorCheck.requireEqual(table, topics, reader);
+      StreamPosition.requireMoving(table, topics, reader);
+      new Rejections(deployment, table.name(), topics, reader).requireFew();
+      return SourceColumns.remarks(table, topics, reader);
+    } catch (RuntimeException failure) {
+      // The eraser's login may not read the streams' topics and groups, and that is no fault.
+      if (!Clients.isForbidden(failure)) {
+        throw failure;
+      }
+      return Optional.of(
+          "Not checked, because Kafka's access rules do not let this login read its topics and"
+              + " groups.");
+    }
+  }
+
+  private static Optional<String> limits(Map<String, String> config) {
     if (config.getOrDefault(TopicConfig.RETENTION_MS_CONFIG, "-1").startsWith("-")
         || !config.getOrDefault(TopicConfig.CLEANUP_POLICY_CONFIG, "").contains("delete")) {
       throw new Refusal(
           "It keeps records for ever, so no erasure can become complete. Bound retention.ms, and"
               + " have delete in cleanup.policy.");
     }
+    String limit = config.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG);
+    if (limit == null || Long.parseLong(limit) >= Limits.RECORD_BYTES) {
+      return Optional.empty();
+    }
+    String bytes = Words.count(Long.parseLong(limit), "byte");
+    return Optional.of(
+        "It takes records of up to " + bytes + ", which is under Lethe's own limit of 16 MiB.");
   }
 }

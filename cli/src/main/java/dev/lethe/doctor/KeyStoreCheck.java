@@ -45,8 +45,9 @@ final class KeyStoreCheck {
           "Its wrapping key lies in clear, although the settings name a KMS. Run 'lethe keys"
               + " shred'.");
     }
-    return Optional.of(
-            "The settings name no 'backup', so each roll leaves it with no copy that opens.")
-        .filter(any -> deployment.settings().backup().isEmpty());
+    return deployment.settings().backup().isPresent()
+        ? Optional.empty()
+        : Optional.of(
+            "The settings name no 'backup', so each roll leaves it with no copy that opens.");
   }
 }

@@ -48,9 +48,7 @@ public final class MirrorCheck {
               + "; _lethe_missing names the columns. Set REPLICA IDENTITY FULL on the source table,"
               + " and have the connector take a new snapshot.");
     }
-    if (!problems.isEmpty()) {
-      throw new Refusal(String.join(" ", problems));
-    }
+    Doctor.refuse(problems);
   }
 
   /** Until then, a row may be unconfirmed only because its record has not landed. */

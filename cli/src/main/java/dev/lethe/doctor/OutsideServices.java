@@ -1,5 +1,6 @@
 package dev.lethe.doctor;
 
+import dev.lethe.catalog.UnityCatalog;
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.Envelope;
@@ -24,49 +25,41 @@ public final class OutsideServices {
     Settings settings = deployment.settings();
     KeySettings.Kms kms = settings.custody().kms();
     List<Service> services = new ArrayList<>();
-    deployment
-        .locator()
-        .catalog()
-        .ifPresent(
-            catalog -> services.add(new Service("catalog", "catalog.url", catalog::requireUp)));
-    Envelope envelope = new Envelope(kms.uris(), kms);
-    kms.uris().stream()
-        .findFirst()
-        .ifPresent(
-            uri ->
-                services.add(
-                    new Service("kms", uri, () -> envelope.wrap(Hmac.randomSecret(), "token"))));
-    if (settings.usesPersonKeys()) {
+    Optional<UnityCatalog> catalog = deployment.locator().catalog();
+    catalog.ifPresent(
+        found -> services.add(new Service("catalog", "catalog.url", found::requireUp)));
+    if (!kms.uris().isEmpty()) {
+      Envelope envelope = new Envelope(kms.uris(), kms);
       services.add(
-          new Service(
-              "key_store",
-              "person_keys.store",
-              () -> {
-                try (PersonKeyStore store = new PersonKeyStore(settings.custody())) {
-                  KeyStoreCheck.head(store);
-                }
-              }));
+          new Service("kms", kms.uris().get(0), () -> envelope.wrap(Hmac.randomSecret(), "token")));
+    }
+    if (settings.usesPersonKeys()) {
+      services.add(new Service("key_store", "person_keys.store", () -> checkKeyStore(settings)));
     }
     if (settings.desk().port().isPresent() || settings.desk().url().isPresent()) {
-      String url = settings.desk().address().toString();
-      JsonService desk =
-          new JsonService(
-              Optional.empty(),
-              Map.of(),
-              "The desk does not answer at " + url + ". Start 'lethe desk', or check desk.url");
-      services.add(
-          new Service(
-              "desk",
-              url,
-              () -> {
-                if (!desk.get(url + "/v1/openapi.json").body().has("openapi")) {
-                  throw new Refusal(
-                      "What answers at "
-                          + url
-                          + " is not the desk. Check desk.url, and the proxy before it.");
-                }
-              }));
+      services.add(desk(settings.desk().address().toString()));
     }
     return services;
+  }
+
+  private static void checkKeyStore(Settings settings) {
+    try (PersonKeyStore store = new PersonKeyStore(settings.custody())) {
+      KeyStoreCheck.head(store);
+    }
+  }
+
+  private static Service desk(String url) {
+    String down = "The desk does not answer at " + url + ". Start 'lethe desk', or check desk.url";
+    JsonService desk = new JsonService(Optional.empty(), Map.of(), down);
+    Runnable check =
+        () -> {
+          if (!desk.get(url + "/v1/openapi.json").body().has("openapi")) {
+            throw new Refusal(
+                "What answers at "
+                    + url
+                    + " is not the desk. Check desk.url, and the proxy before it.");
+          }
+        };
+    return new Service("desk", url, check);
   }
 }
