@@ -16,12 +16,11 @@ import java.util.Deque;
 /** The embedded servers and every app, in one process. */
 public final class DevStack implements AutoCloseable {
   private final Deque<Runnable> closers = new ArrayDeque<>();
-  private final Spark spark;
 
   /** Checks the set-up before anything starts, and returns once all of it runs. */
   public DevStack(Deployment deployment, StopSignal cancel, Monitor monitor) {
     Settings settings = deployment.settings();
-    this.spark = new Spark(settings);
+    Spark spark = new Spark(settings);
     try {
       closers.push(spark::close);
       EraserApp eraser = new EraserApp(deployment, Clock.systemUTC(), spark);

@@ -12,6 +12,7 @@ import com.squareup.wire.Syntax;
 import com.squareup.wire.schema.Field;
 import com.squareup.wire.schema.Location;
 import com.squareup.wire.schema.ProtoType;
+import com.squareup.wire.schema.internal.parser.EnumConstantElement;
 import com.squareup.wire.schema.internal.parser.EnumElement;
 import com.squareup.wire.schema.internal.parser.FieldElement;
 import com.squareup.wire.schema.internal.parser.MessageElement;
@@ -79,14 +80,9 @@ final class ProtoText {
       } else if (type instanceof EnumElement symbols) {
         EnumDescriptorProto.Builder described =
             EnumDescriptorProto.newBuilder().setName(symbols.getName());
-        symbols
-            .getConstants()
-            .forEach(
-                symbol ->
-                    described
-                        .addValueBuilder()
-                        .setName(symbol.getName())
-                        .setNumber(symbol.getTag()));
+        for (EnumConstantElement symbol : symbols.getConstants()) {
+          described.addValueBuilder().setName(symbol.getName()).setNumber(symbol.getTag());
+        }
         enums.accept(described.build());
       }
     }
@@ -139,13 +135,11 @@ final class ProtoText {
           requireNonNull(type.getValueType()));
       return field.setLabel(FieldDescriptorProto.Label.LABEL_REPEATED).setTypeName(entry.getName());
     }
-    boolean labelled =
-        text.getLabel() == Field.Label.REPEATED || text.getLabel() == Field.Label.REQUIRED;
-    return typed(
-        field.setLabel(
-            FieldDescriptorProto.Label.valueOf(
-                "LABEL_" + (labelled ? text.getLabel() : "OPTIONAL"))),
-        type);
+    FieldDescriptorProto.Label label = FieldDescriptorProto.Label.LABEL_OPTIONAL;
+    if (text.getLabel() == Field.Label.REPEATED || text.getLabel() == Field.Label.REQUIRED) {
+      label = FieldDescriptorProto.Label.valueOf("LABEL_" + text.getLabel());
+    }
+    return typed(field.setLabel(label), type);
   }
 
   // Rules pick the fields to encrypt by these.

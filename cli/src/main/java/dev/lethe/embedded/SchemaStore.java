@@ -94,16 +94,12 @@ final class SchemaStore {
 
   /** Throws {@link IllegalArgumentException} unless the schema and all that it names are sound. */
   synchronized void validate(Stored schema) {
-    SchemaText.parse(requireNonNullElse(schema.type(), SchemaText.AVRO), texts(schema));
+    List<SchemaText> texts = new ArrayList<>();
+    collect("", schema, texts, new HashSet<>());
+    SchemaText.parse(requireNonNullElse(schema.type(), SchemaText.AVRO), texts);
   }
 
-  private List<SchemaText> texts(Stored schema) {
-    List<SchemaText> all = new ArrayList<>();
-    collect("", schema, all, new HashSet<>());
-    return all;
-  }
-
-  synchronized int register(String subject, Stored schema) throws IOException {
+  synchronized void register(String subject, Stored schema) throws IOException {
     List<Stored> schemas = new ArrayList<>(contents.schemas());
     if (idOf(schema) == 0) {
       schemas.add(schema);
@@ -117,7 +113,6 @@ final class SchemaStore {
       DurableFiles.replace(file, Json.write(next));
       contents = next;
     }
-    return id;
   }
 
   private void collect(String name, Stored schema, List<SchemaText> into, Set<Reference> seen) {

@@ -12,13 +12,13 @@ import dev.lethe.record.Rejection;
 import dev.lethe.text.CsvFile;
 import dev.lethe.text.Words;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A delimited file whose header names fields, nested ones by path. An empty cell is null. */
@@ -38,32 +38,26 @@ final class CsvRecordFile implements RecordFile {
     List<Field> fields = contract.allFields().filter(field -> !field.steps().isRepeated()).toList();
     this.layout =
         CsvFile.layout(file, name -> Spellings.field(fields, Field::path, name).isPresent())
-            .orElseThrow(
-                () ->
-                    new Refusal(
-                        file
-                            + " has no header row with fields of "
-                            + contract.table()
-                            + ". Add one, with names such as "
-                            + fields.stream().limit(3).map(Field::path).collect(joining(", "))
-                            + "."));
+            .orElseThrow(() -> noHeader(fields));
     this.columns =
         layout.header().stream().map(name -> Spellings.field(fields, Field::path, name)).toList();
     List<Field> named = columns.stream().flatMap(Optional::stream).toList();
     for (Field field : named) {
       if (named.stream().filter(field::contains).count() > 1) {
-        throw new Refusal(
-            file
-                + ":"
-                + layout.headerLine()
-                + ": two columns give '"
-                + field.path()
-                + "'. Keep one.");
+        String at = file + ":" + layout.headerLine();
+        throw new Refusal(at + ": two columns give '" + field.path() + "'. Keep one.");
       }
     }
     if (layout.delimiter() == ';') {
       spellings.expectDecimalCommas();
     }
+  }
+
+  private Refusal noHeader(List<Field> fields) {
+    String examples = fields.stream().limit(3).map(Field::path).collect(joining(", "));
+    return new Refusal(
+        "%s has no header row with fields of %s. Add one, with names such as %s."
+            .formatted(file, contract.table(), examples));
   }
 
   @Override
@@ -87,17 +81,15 @@ final class CsvRecordFile implements RecordFile {
             .filter(i -> columns.get(i).isEmpty() && !layout.header().get(i).isBlank())
             .mapToObj(i -> String.valueOf(i + 1))
             .collect(joining(", "));
-    return Stream.of(
-            layout.headerLine() > 1
-                ? "The header is on line "
-                    + layout.headerLine()
-                    + ". What is above it was left out."
-                : "",
-            unknown.isEmpty()
-                ? ""
-                : "These columns are not in the contract, and were left out: " + unknown + ".")
-        .filter(remark -> !remark.isEmpty())
-        .toList();
+    List<String> remarks = new ArrayList<>();
+    if (layout.headerLine() > 1) {
+      remarks.add(
+          "The header is on line " + layout.headerLine() + ". What is above it was left out.");
+    }
+    if (!unknown.isEmpty()) {
+      remarks.add("These columns are not in the contract, and were left out: " + unknown + ".");
+    }
+    return remarks;
   }
 
   private Item item(List<String> cells) {

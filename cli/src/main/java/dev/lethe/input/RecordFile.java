@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -55,11 +56,7 @@ public interface RecordFile {
   }
 
   static boolean isParquet(Path file) {
-    try (InputStream bytes = Files.newInputStream(file)) {
-      return new String(bytes.readNBytes(4), UTF_8).equals("PAR1");
-    } catch (IOException notAFile) {
-      return false;
-    }
+    return Files.isRegularFile(file) && magic(file).equals("PAR1");
   }
 
   /** Tells the format from the content. */
@@ -67,35 +64,38 @@ public interface RecordFile {
     if (!Files.isRegularFile(file)) {
       throw new Refusal(file + " does not exist, or is not a regular file. Check the path.");
     }
+    String magic = magic(file);
+    if (magic.equals("Obj\1")) {
+      return new AvroRecordFile(file);
+    }
+    if (Stream.of("PK\3\4", "PAR1", "\u001f\u008b", "\u00d0\u00cf").anyMatch(magic::startsWith)) {
+      throw new Refusal(
+          file + " is a workbook, an archive or Parquet. Save it as CSV, JSON Lines or Avro.");
+    }
+    boolean json =
+        file.toString().matches("(?is).*\\.(jsonl?|ndjson)") || firstCharacter(file) == '{';
+    return json
+        ? new JsonRecordFile(file, contract, spellings)
+        : new CsvRecordFile(file, contract, spellings);
+  }
+
+  private static String magic(Path file) {
     try (InputStream bytes = Files.newInputStream(file)) {
-      String magic = new String(bytes.readNBytes(4), StandardCharsets.ISO_8859_1);
-      if (magic.equals("Obj\1")) {
-        return new AvroRecordFile(file);
-      }
-      if (magic.equals("PK\3\4")
-          || magic.equals("PAR1")
-          || magic.startsWith("\u001f\u008b")
-          || magic.startsWith("\u00d0\u00cf")) {
-        throw new Refusal(
-            file + " is a workbook, an archive or Parquet. Save it as CSV, JSON Lines or Avro.");
-      }
-      boolean json =
-          file.toString().matches("(?is).*\\.(jsonl?|ndjson)") || firstCharacter(file) == '{';
-      return json
-          ? new JsonRecordFile(file, contract, spellings)
-          : new CsvRecordFile(file, contract, spellings);
+      return new String(bytes.readNBytes(4), StandardCharsets.ISO_8859_1);
     } catch (IOException failure) {
       throw TextFiles.unreadable(file, failure);
     }
   }
 
-  private static int firstCharacter(Path file) throws IOException {
+  private static int firstCharacter(Path file) {
     try (BufferedReader text = TextFiles.open(file)) {
       int next = text.read();
       while (Character.isWhitespace(next)) {
         next = text.read();
       }
       return next;
+    } catch (IOException failure) {
+      throw TextFiles.unreadable(file, failure);
     }
   }
 }

@@ -2,18 +2,18 @@ package dev.lethe.monitor;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.lethe.ledger.Ledger;
 import dev.lethe.ledger.Retention;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.LedgerState;
 import dev.lethe.request.Lifecycle;
+import dev.lethe.request.OpenLedger;
 import dev.lethe.request.RequestState;
 import dev.lethe.settings.Settings;
 import dev.lethe.text.Words;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.time.Clock;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,7 +32,7 @@ final class Backlog {
           .toList();
 
   private record Figures(
-      Map<Status, Long> open, long overdue, Map<Retention.Result, Long> tables, long unshredded) {}
+      Map<Status, Long> open, long overdue, long breached, long unchecked, long unshredded) {}
 
   private final Settings settings;
   private volatile @Nullable Figures figures;
@@ -46,14 +46,8 @@ final class Backlog {
     }
     gauge("lethe.requests.overdue", Figures::overdue).register(meters);
     gauge("lethe.requests.unshredded", Figures::unshredded).register(meters);
-    gauge(
-            "lethe.retention.breached.tables",
-            now -> now.tables().getOrDefault(Retention.Result.BREACHED, 0L))
-        .register(meters);
-    gauge(
-            "lethe.retention.unchecked.tables",
-            now -> now.tables().getOrDefault(Retention.Result.ERROR, 0L))
-        .register(meters);
+    gauge("lethe.retention.breached.tables", Figures::breached).register(meters);
+    gauge("lethe.retention.unchecked.tables", Figures::unchecked).register(meters);
   }
 
   private Gauge.Builder<Supplier<Number>> gauge(String name, ToDoubleFunction<Figures> figure) {
@@ -69,27 +63,29 @@ final class Backlog {
   }
 
   void follow(BooleanSupplier goOn) {
-    LedgerState book = new LedgerState();
-    Ledger ledger = new Ledger(settings, Clock.systemUTC(), book::read);
-    ledger.startFromSnapshot(book::restore);
     try {
+      OpenLedger ledger = new OpenLedger(settings);
       do {
         ledger.refresh();
-        Instant now = Instant.now();
-        List<RequestState> open =
-            book.unfinished(OPEN::contains).stream().filter(RequestState::isOpen).toList();
-        figures =
-            new Figures(
-                open.stream().collect(groupingBy(RequestState::status, Collectors.counting())),
-                open.stream().filter(state -> state.isOverdue(now)).count(),
-                book.retention().lastChecks().stream()
-                    .collect(groupingBy(Retention::status, Collectors.counting())),
-                book.awaitingRoll().stream()
-                    .filter(state -> Lifecycle.of(state).isRollDue(settings, now))
-                    .count());
+        figures = figures(ledger.book(), Instant.now());
       } while (goOn.getAsBoolean());
     } finally {
       figures = null;
     }
+  }
+
+  private Figures figures(LedgerState book, Instant now) {
+    List<RequestState> open =
+        book.unfinished(OPEN::contains).stream().filter(RequestState::isOpen).toList();
+    List<Retention.Result> tables =
+        book.retention().lastChecks().stream().map(Retention::status).toList();
+    return new Figures(
+        open.stream().collect(groupingBy(RequestState::status, Collectors.counting())),
+        open.stream().filter(state -> state.isOverdue(now)).count(),
+        Collections.frequency(tables, Retention.Result.BREACHED),
+        Collections.frequency(tables, Retention.Result.ERROR),
+        book.awaitingRoll().stream()
+            .filter(state -> Lifecycle.of(state).isRollDue(settings, now))
+            .count());
   }
 }

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -17,9 +16,17 @@ import org.apache.kafka.common.TopicPartition;
 
 /** How many offsets each table's masker and sink are behind, over all instances. */
 public final class Lag {
-  private record Stage(String table, String name, String topic, String group) {}
+  private record Stage(String table, String name, String topic, String group) {
+    static Stage mask(StreamedTable table) {
+      return new Stage(table.name(), "mask", table.rawTopic(), table.maskerGroup());
+    }
 
-  private final Map<Stage, Long> behind = new ConcurrentHashMap<>();
+    static Stage sink(StreamedTable table) {
+      return new Stage(table.name(), "sink", table.maskedTopic(), table.sinkGroup());
+    }
+  }
+
+  private final Map<Stage, Number> behind = new ConcurrentHashMap<>();
 
   private final Deployment deployment;
   private final List<Stage> stages = new ArrayList<>();
@@ -28,23 +35,18 @@ public final class Lag {
     this.deployment = deployment;
     for (StreamedTable table : tables) {
       if (masks) {
-        stages.add(new Stage(table.name(), "mask", table.rawTopic(), table.maskerGroup()));
+        stages.add(Stage.mask(table));
       }
       // A keyed table's sink is the keeper's.
       if (masks != table.isKeyed()) {
-        stages.add(new Stage(table.name(), "sink", table.maskedTopic(), table.sinkGroup()));
+        stages.add(Stage.sink(table));
       }
     }
-    stages.forEach(
-        stage ->
-            Gauge.builder(
-                    "lethe.lag.offsets",
-                    () ->
-                        Optional.ofNullable(behind.get(stage))
-                            .map(Long::doubleValue)
-                            .orElse(Double.NaN))
-                .tags("table", stage.table(), "stage", stage.name())
-                .register(meters));
+    for (Stage stage : stages) {
+      Gauge.builder("lethe.lag.offsets", () -> behind.getOrDefault(stage, Double.NaN))
+          .tags("table", stage.table(), "stage", stage.name())
+          .register(meters);
+    }
   }
 
   void follow(BooleanSupplier goOn) {
@@ -62,9 +64,7 @@ public final class Lag {
 
   /** The sum for a table's masker and sink, now. */
   public static long of(StreamedTable table, TopicAdmin topics) {
-    return Stream.of(
-            new Stage(table.name(), "mask", table.rawTopic(), table.maskerGroup()),
-            new Stage(table.name(), "sink", table.maskedTopic(), table.sinkGroup()))
+    return Stream.of(Stage.mask(table), Stage.sink(table))
         .filter(stage -> topics.exists(stage.topic()))
         .mapToLong(stage -> measure(topics, stage))
         .sum();

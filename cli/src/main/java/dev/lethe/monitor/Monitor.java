@@ -1,9 +1,6 @@
 package dev.lethe.monitor;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
 import dev.lethe.doctor.OutsideServices;
 import dev.lethe.eraser.EraserApp;
 import dev.lethe.fault.Refusal;
@@ -11,18 +8,20 @@ import dev.lethe.fault.StopSignal;
 import dev.lethe.fault.Supervisor;
 import dev.lethe.json.Json;
 import dev.lethe.keeper.KeeperApp;
+import dev.lethe.monitor.TextServer.Reply;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.stream.StreamsApp;
 import dev.lethe.subject.Deployment;
-import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -30,8 +29,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
-import java.util.function.ToDoubleFunction;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,34 +39,34 @@ public final class Monitor implements AutoCloseable {
   private static final Duration CHECK_SERVICES_EVERY = Duration.ofSeconds(30);
   private static final Duration LOOK_EVERY = Duration.ofSeconds(5);
 
+  private record Readiness(boolean ready, List<String> problems, List<String> warnings) {}
+
+  private record Health(String status, List<String> failing) {}
+
   private final PrometheusMeterRegistry meters =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final List<Supervisor> jobs = new CopyOnWriteArrayList<>();
   private final StopSignal stop = new StopSignal();
   private final Deployment deployment;
-  private final @Nullable HttpServer server;
+  private final @Nullable TextServer server;
   private final List<Supplier<List<String>>> stoppages = new CopyOnWriteArrayList<>();
   private volatile Supplier<List<String>> warnings = List::of;
   private volatile boolean ready;
 
   public Monitor(Deployment deployment, Optional<Integer> port) {
     this.deployment = deployment;
-    this.server =
-        port.map(number -> listen(deployment.settings().monitoring().host(), number)).orElse(null);
-    if (server != null) {
-      new JvmMemoryMetrics().bindTo(meters);
-      server.createContext("/", this::answer);
-      server.setExecutor(Executors.newCachedThreadPool());
-      server.start();
-    }
+    this.server = port.map(this::listen).orElse(null);
   }
 
-  private static HttpServer listen(String host, int port) {
+  private TextServer listen(int port) {
+    String host = deployment.settings().monitoring().host();
     if (port < 1 || port > 65_535) {
       throw new Refusal("--monitoring-port takes a port from 1 to 65535.");
     }
+    new JvmMemoryMetrics().bindTo(meters);
     try {
-      return HttpServer.create(new InetSocketAddress(host, port), 0);
+      return new TextServer(
+          new InetSocketAddress(host, port), "/", Executors.newCachedThreadPool(), this::answer);
     } catch (IOException | IllegalArgumentException failure) {
       throw new Refusal(
           "Metrics cannot be served on "
@@ -87,8 +84,9 @@ public final class Monitor implements AutoCloseable {
 
   public void watch(StreamsApp app) {
     for (StreamedTable table : app.tables()) {
-      count("masked", table, one -> one.masked.sum());
-      count("rejected", table, one -> one.rejected.sum());
+      Tags tags = Tags.of("table", table.name());
+      meters.more().counter("lethe.records.masked", tags, table, one -> one.masked.sum());
+      meters.more().counter("lethe.records.rejected", tags, table, one -> one.rejected.sum());
       watchLanding(table, "stream");
     }
     watch(app.jobs());
@@ -119,52 +117,41 @@ public final class Monitor implements AutoCloseable {
     AtomicReference<Double> up = new AtomicReference<>(Double.NaN);
     Gauge.builder("lethe.service.up", up::get).tag("service", service.kind()).register(meters);
     if (server != null) {
-      new Supervisor(
-              "check of the " + service.kind(),
-              stop,
-              () -> {
-                try {
-                  do {
-                    service.check().run();
-                    up.set(1.0);
-                  } while (stop.pause(CHECK_SERVICES_EVERY));
-                } finally {
-                  up.set(0.0);
-                }
-              })
-          .start();
+      new Supervisor("check of the " + service.kind(), stop, () -> follow(service, up)).start();
+    }
+  }
+
+  private void follow(OutsideServices.Service service, AtomicReference<Double> up) {
+    try {
+      do {
+        service.check().run();
+        up.set(1.0);
+      } while (stop.pause(CHECK_SERVICES_EVERY));
+    } finally {
+      up.set(0.0);
     }
   }
 
   private void watch(List<Supervisor> more) {
     jobs.addAll(more);
-    more.forEach(
-        job ->
-            FunctionCounter.builder("lethe.task.failures", job, Supervisor::failures)
-                .tag("task", job.name())
-                .register(meters));
+    for (Supervisor job : more) {
+      meters
+          .more()
+          .counter("lethe.task.failures", Tags.of("task", job.name()), job, Supervisor::failures);
+    }
   }
 
   private void watchLanding(StreamedTable table, String app) {
-    FunctionCounter.builder("lethe.records.suppressed", table, one -> one.suppressed.sum())
-        .tags("table", table.name(), "app", app)
-        .register(meters);
-    FunctionCounter.builder("lethe.records.landed", table, one -> one.landed.sum())
-        .tags("table", table.name(), "app", app)
-        .register(meters);
+    Tags tags = Tags.of("table", table.name(), "app", app);
+    meters.more().counter("lethe.records.suppressed", tags, table, one -> one.suppressed.sum());
+    meters.more().counter("lethe.records.landed", tags, table, one -> one.landed.sum());
     FunctionTimer.builder(
             "lethe.commit",
             table,
             one -> one.commits.sum(),
             one -> one.commitNanos.sum(),
             TimeUnit.NANOSECONDS)
-        .tags("table", table.name(), "app", app)
-        .register(meters);
-  }
-
-  private void count(String what, StreamedTable table, ToDoubleFunction<StreamedTable> count) {
-    FunctionCounter.builder("lethe.records." + what, table, count)
-        .tag("table", table.name())
+        .tags(tags)
         .register(meters);
   }
 
@@ -179,63 +166,43 @@ public final class Monitor implements AutoCloseable {
     return stop.pause(LOOK_EVERY);
   }
 
-  private void answer(HttpExchange exchange) throws IOException {
-    try (exchange) {
-      switch (exchange.getRequestURI().getPath()) {
-        case "/metrics" ->
-            send(exchange, 200, "text/plain; version=0.0.4; charset=utf-8", meters.scrape());
-        case "/ready" -> readiness(exchange);
-        // Always 200: a restart mends no stopped table, and would interrupt the others.
-        case "/health" -> send(exchange, 200, "application/json", health());
-        default -> send(exchange, 404, "text/plain", "Ask for /metrics, /health or /ready.\n");
-      }
-    }
+  private Reply answer(HttpExchange exchange) {
+    return switch (exchange.getRequestURI().getPath()) {
+      case "/metrics" ->
+          new Reply(200, "text/plain; version=0.0.4; charset=utf-8", meters.scrape());
+      case "/ready" -> readiness();
+      case "/health" -> health();
+      default -> new Reply(404, "text/plain", "Ask for /metrics, /health or /ready.\n");
+    };
   }
 
   // A late request is told, and is no reason to hold back the rollout that may mend it.
-  private void readiness(HttpExchange exchange) throws IOException {
-    List<String> problems =
-        Stream.concat(
-                jobs.stream()
-                    .filter(Supervisor::isStuck)
-                    .map(job -> job.name() + " has stopped: " + job.problem().orElse("")),
-                stoppages.stream().flatMap(some -> some.get().stream()))
-            .toList();
+  private Reply readiness() {
+    List<String> problems = new ArrayList<>();
+    for (Supervisor job : jobs) {
+      if (job.isStuck()) {
+        problems.add(job.name() + " has stopped: " + job.problem().orElse(""));
+      }
+    }
+    stoppages.forEach(some -> problems.addAll(some.get()));
     boolean working = ready && problems.isEmpty();
-    send(
-        exchange,
-        working ? 200 : 503,
-        "application/json",
-        Json.write(
-            Json.object()
-                .put("ready", working)
-                .putPOJO("problems", problems)
-                .putPOJO("warnings", warnings.get())));
+    String body = Json.write(new Readiness(working, problems, warnings.get()));
+    return new Reply(working ? 200 : 503, "application/json", body);
   }
 
-  private String health() {
+  // Always 200: a restart mends no stopped table, and would interrupt the others.
+  private Reply health() {
     List<String> failing =
         jobs.stream().filter(Supervisor::isFailing).map(Supervisor::name).toList();
-    return Json.write(
-        Json.object()
-            .put("status", failing.isEmpty() ? "up" : "degraded")
-            .putPOJO("failing", failing));
-  }
-
-  private static void send(HttpExchange exchange, int status, String type, String text)
-      throws IOException {
-    byte[] body = text.getBytes(UTF_8);
-    boolean head = exchange.getRequestMethod().equals("HEAD");
-    exchange.getResponseHeaders().set("Content-Type", type);
-    exchange.sendResponseHeaders(status, head ? -1 : body.length);
-    exchange.getResponseBody().write(body, 0, head ? 0 : body.length);
+    String body = Json.write(new Health(failing.isEmpty() ? "up" : "degraded", failing));
+    return new Reply(200, "application/json", body);
   }
 
   @Override
   public void close() {
     stop.stop();
     if (server != null) {
-      server.stop(0);
+      server.close();
     }
   }
 }
