@@ -8,7 +8,7 @@ import dev.lethe.contract.Masking;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.TableScan;
 import dev.lethe.fault.Refusal;
-import dev.lethe.fault.StopSignal;
+import dev.lethe.fault.Retry;
 import dev.lethe.json.Json;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.TopicReader;
@@ -30,8 +30,10 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** The demo's steps. Each runs the real command, and shows what that printed. */
@@ -151,20 +153,21 @@ final class DemoStory {
     Map<Object, Map<String, @Nullable Object>> events = new LinkedHashMap<>();
     try (TopicAdmin topics = new TopicAdmin(deployment.settings());
         TopicReader reader = new TopicReader(deployment.settings())) {
-      for (int tries = 0;
-          tries < 300 && events.values().stream().allMatch(event -> event.get("table") != null);
-          tries++) {
-        new StopSignal().pause(Duration.ofMillis(100));
-        reader.readAll(
-            topics,
-            Topics.of(deployment.settings()).evidence(),
-            record -> {
-              Map<String, @Nullable Object> event = decoder.decode(record.value());
-              if (request.equals(event.get("request_id"))) {
-                events.put(requireNonNull(event.get("event_id")), event);
-              }
-            });
-      }
+      String topic = topics.names().evidence();
+      Consumer<ConsumerRecord<byte[], byte[]>> keep =
+          record -> {
+            Map<String, @Nullable Object> event = decoder.decode(record.value());
+            if (request.equals(event.get("request_id"))) {
+              events.put(requireNonNull(event.get("event_id")), event);
+            }
+          };
+      Retry.until(
+          Duration.ofSeconds(30),
+          Duration.ofMillis(100),
+          () -> {
+            reader.readAll(topics, topic, keep);
+            return events.values().stream().anyMatch(event -> event.get("table") == null);
+          });
     }
     List<String> fields =
         List.of(

@@ -4,13 +4,12 @@ import dev.lethe.desk.Tools;
 import dev.lethe.evidence.Verifier;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
+import dev.lethe.input.IdsFile;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.TopicReader;
-import dev.lethe.ledger.Retention;
 import dev.lethe.monitor.Lag;
 import dev.lethe.report.Report;
 import dev.lethe.request.RequestState;
-import dev.lethe.retention.RetentionCheck;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.stream.Rejections;
@@ -18,6 +17,7 @@ import dev.lethe.stream.StreamPosition;
 import dev.lethe.subject.Deployment;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -26,17 +26,12 @@ public final class DeskTools implements Tools {
   @Override
   public List<String> ids(
       Path file, SubjectType type, @Nullable String link, @Nullable String column) {
-    return SubjectOptions.listed(file, type, link, column, false);
+    return IdsFile.read(file, type, link, column, false);
   }
 
   @Override
   public String report(Deployment deployment, RequestState request, Verifier.Result ledger) {
     return new Report(deployment, request, ledger, Instant.now()).html();
-  }
-
-  @Override
-  public List<Retention> retention(Deployment deployment) {
-    return new RetentionCheck(deployment, Instant.now()).all();
   }
 
   @Override
@@ -48,17 +43,14 @@ public final class DeskTools implements Tools {
   public List<StreamState> streams(Deployment deployment) {
     try (TopicAdmin topics = new TopicAdmin(deployment.settings());
         TopicReader reader = new TopicReader(deployment.settings())) {
-      return deployment.settings().streams().keySet().stream()
-          .map(
-              name -> {
-                StreamedTable table = new StreamedTable(deployment, name);
-                return new StreamState(
-                    name,
-                    Lag.of(table, topics),
-                    new Rejections(deployment, name, topics, reader).summary().rejected(),
-                    stoppage(table, topics, reader));
-              })
-          .toList();
+      List<StreamState> streams = new ArrayList<>();
+      for (String name : deployment.settings().streams().keySet()) {
+        StreamedTable table = new StreamedTable(deployment, name);
+        long behind = Lag.of(table, topics);
+        long rejected = new Rejections(deployment, name, topics, reader).summary().rejected();
+        streams.add(new StreamState(name, behind, rejected, stoppage(table, topics, reader)));
+      }
+      return streams;
     }
   }
 

@@ -10,8 +10,6 @@ import dev.lethe.settings.SubjectType;
 import dev.lethe.text.Words;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -72,35 +70,7 @@ final class SubjectOptions {
     }
     return new People(
         type.name(),
-        ids != null ? ids : listed(requireNonNull(file), type, link, column, wholeLines),
+        ids != null ? ids : IdsFile.read(requireNonNull(file), type, link, column, wholeLines),
         link);
-  }
-
-  static List<String> listed(
-      Path file,
-      SubjectType type,
-      @Nullable String link,
-      @Nullable String column,
-      boolean wholeLines) {
-    // In a file, the link's columns are looked for as the ids' would be.
-    SubjectType named =
-        Optional.ofNullable(link)
-            .flatMap(type::link)
-            .map(
-                found ->
-                    new SubjectType(
-                        type.name(),
-                        Stream.concat(
-                                Stream.of(
-                                    new SubjectType.ColumnName(
-                                        found.name(), found.from().location()),
-                                    found.from()),
-                                found.columns().stream())
-                            .toList(),
-                        List.of(),
-                        List.of(),
-                        false))
-            .orElse(type);
-    return IdsFile.read(file, named, column, wholeLines);
   }
 }

@@ -37,13 +37,15 @@ public final class IdsFile {
 
   /** With {@code wholeLines}, every line is an id just as it stands. */
   public static List<String> read(
-      Path file, SubjectType type, @Nullable String column, boolean wholeLines) {
-    Stream<String> usual =
-        Stream.concat(
-            Stream.of("id", "ids", "subject_id", "subject_ids", type.name() + "_id"),
-            type.id().stream().map(name -> name.text().replaceFirst(".*\\.", "")));
+      Path file,
+      SubjectType type,
+      @Nullable String link,
+      @Nullable String column,
+      boolean wholeLines) {
     Set<String> names =
-        (column == null ? usual : Stream.of(column)).map(Spellings::fold).collect(toSet());
+        (column == null ? usualNames(type, link).stream() : Stream.of(column))
+            .map(Spellings::fold)
+            .collect(toSet());
     Predicate<String> isIdColumn = cell -> names.contains(Spellings.fold(cell));
     IdsFile reader = new IdsFile(file);
     Optional<CsvFile.Layout> layout =
@@ -60,6 +62,22 @@ public final class IdsFile {
       throw new Refusal(file + " holds no ids. Write one on each line.");
     }
     return reader.ids;
+  }
+
+  private static List<String> usualNames(SubjectType type, @Nullable String linkName) {
+    List<String> names =
+        new ArrayList<>(List.of("id", "ids", "subject_id", "subject_ids", type.name() + "_id"));
+    SubjectType.Link link = linkName == null ? null : type.link(linkName).orElse(null);
+    if (link != null) {
+      names.add(lastStep(link.name()));
+      names.add(lastStep(link.from().text()));
+    }
+    (link == null ? type.id() : link.columns()).forEach(name -> names.add(lastStep(name.text())));
+    return names;
+  }
+
+  private static String lastStep(String name) {
+    return name.replaceFirst(".*\\.", "");
   }
 
   private void readColumn(CsvFile.Layout layout, Predicate<String> isIdColumn) {

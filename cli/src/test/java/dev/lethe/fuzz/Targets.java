@@ -112,7 +112,8 @@ public final class Targets {
               RecordFile.open(file(input), TABLE, new Spellings(null, null)),
               SHAPER::shape,
               item -> {});
-      case "ids" -> IdsFile.read(file(input), ESTATE.settings().subject("rider"), null, false);
+      case "ids" ->
+          IdsFile.read(file(input), ESTATE.settings().subject("rider"), null, null, false);
       case "export" -> {
         Verifier verifier = new Verifier(VerifyingKey.fromPem(new String(input, UTF_8)), null);
         new String(input, UTF_8).lines().forEach(verifier::read);

@@ -161,6 +161,7 @@ class SavedFilesTest {
         Setups.write(folder.resolve("ids"), text),
         deployment.settings().subject("rider"),
         null,
+        null,
         wholeLines);
   }
 

@@ -1,6 +1,5 @@
 package dev.lethe.desk;
 
-import static dev.lethe.desk.Route.Access.ANYONE;
 import static dev.lethe.desk.Route.Access.APPROVER;
 import static dev.lethe.desk.Route.Access.REQUESTER;
 import static dev.lethe.desk.Route.Access.REQUESTER_OR_APPROVER;
@@ -9,17 +8,24 @@ import static dev.lethe.desk.Route.Access.STAFF;
 import dev.lethe.client.LegalHolds;
 import dev.lethe.client.People;
 import dev.lethe.client.Request;
+import dev.lethe.client.RequestView;
 import dev.lethe.export.StoredExports;
 import dev.lethe.json.Json;
 import dev.lethe.ledger.Status;
+import dev.lethe.text.JsonService;
 import dev.lethe.text.Words;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** The routes under {@code /v1}, which {@code openapi.json} describes. */
 final class Api {
   private static final int MOST_LISTED = 500;
+
+  private record Page(List<RequestView> requests, int total, @Nullable Integer nextOffset) {}
 
   private final DeskService service;
   private final Health health;
@@ -31,127 +37,92 @@ final class Api {
 
   List<Route> routes() {
     return List.of(
-        Route.get(
-            "/v1/openapi.json",
-            ANYONE,
-            call ->
-                call.http().contentType("application/json").result(Pages.resource("openapi.json"))),
-        Route.get(
+        Pages.asset("/v1/", "openapi.json", "application/json"),
+        get(
             "/v1/health",
             STAFF,
             call ->
-                call.json(
-                    200,
-                    Map.of(
-                        "state", health.state(), "warnings", health.warning().stream().toList()))),
+                Map.of("state", health.state(), "warnings", health.warning().stream().toList())),
         Route.post("/v1/requests", REQUESTER, this::submit),
-        Route.get("/v1/requests", STAFF, this::list),
-        Route.get("/v1/requests/{id}", STAFF, this::status),
+        get("/v1/requests", STAFF, this::list),
+        get("/v1/requests/{id}", STAFF, this::status),
         Route.get("/v1/requests/{id}/report", STAFF, service::downloadReport),
-        Route.post(
+        post(
             "/v1/requests/{id}/approve",
             APPROVER,
             call ->
-                call.json(
-                    200,
-                    service.approve(
-                        call.id(), call.staff(), call.body().only("plan").optional("plan")))),
-        Route.post(
+                service.approve(
+                    call.id(), call.staff(), call.body().only("plan").optional("plan"))),
+        post(
             "/v1/requests/{id}/cancel",
             REQUESTER_OR_APPROVER,
             call ->
-                call.json(
-                    200,
-                    service.cancel(
-                        call.id(), call.staff(), call.body().only("reason").text("reason")))),
+                service.cancel(call.id(), call.staff(), call.body().only("reason").text("reason"))),
         Route.post("/v1/requests/{id}/waive", APPROVER, this::waive),
-        Route.get(
-            "/v1/holds",
-            STAFF,
-            call -> call.json(200, Map.of("holds", service.client().holds().list()))),
+        get("/v1/holds", STAFF, call -> Map.of("holds", service.client().holds().list())),
         Route.post("/v1/holds", REQUESTER_OR_APPROVER, this::hold),
         Route.post("/v1/holds/{id}/release", APPROVER, this::release),
-        Route.get(
+        get(
             "/v1/exports",
             APPROVER,
-            call ->
-                call.json(
-                    200, Map.of("exports", service.exports().stream().map(Api::shown).toList()))),
+            call -> Map.of("exports", service.exports().stream().map(Api::shown).toList())),
         Route.post("/v1/exports", APPROVER, this::export),
         Route.get("/v1/exports/{id}", APPROVER, service::downloadExport),
         Route.get("/v1/evidence", STAFF, service::downloadEvidence),
-        Route.get(
-            "/v1/evidence/verify",
-            STAFF,
-            call -> call.json(200, service.verify(call.http().queryParam("head")))),
-        Route.post(
+        get("/v1/evidence/verify", STAFF, call -> service.verify(call.http().queryParam("head"))),
+        post(
             "/v1/evidence/find",
             STAFF,
-            call -> call.json(200, service.find(call.body().people(service.settings())))),
-        Route.get(
+            call -> service.find(call.body().people(service.settings()))),
+        get(
             "/v1/retention",
             STAFF,
-            call ->
-                call.json(
-                    200,
-                    Map.of("tables", service.retention(), "no_window", service.withoutWindow()))),
-        Route.get(
+            call -> Map.of("tables", service.retention(), "no_window", service.withoutWindow())),
+        get(
             "/v1/tables",
             STAFF,
-            call ->
-                call.json(200, Map.of("tables", service.tools().tables(service.deployment())))));
+            call -> Map.of("tables", service.tools().tables(service.deployment()))));
+  }
+
+  private static Route get(String path, Route.Access access, Function<Call, Object> answer) {
+    return Route.get(path, access, call -> call.json(200, answer.apply(call)));
+  }
+
+  private static Route post(String path, Route.Access access, Function<Call, Object> answer) {
+    return Route.post(path, access, call -> call.json(200, answer.apply(call)));
   }
 
   private void submit(Call call) {
     Request request = call.body().request(service.settings());
     service.submit(request, call.staff());
-    call.http().header("Location", "/v1/requests/" + Call.step(request.id()));
+    call.http().header("Location", "/v1/requests/" + JsonService.encoded(request.id()));
     call.json(202, Map.of("request_id", request.id()));
   }
 
-  private void status(Call call) {
-    call.json(
-        200,
-        service.requests().view(call.id()).isEmpty() && service.wasSent(call.id())
-            ? Map.of("request_id", call.id(), "status", "pending", "tables", List.of())
-            : service.view(call.id()));
+  private Object status(Call call) {
+    return service.requests().view(call.id()).isEmpty() && service.wasSent(call.id())
+        ? Map.of("request_id", call.id(), "status", "pending", "tables", List.of())
+        : service.view(call.id());
   }
 
-  private void list(Call call) {
+  private Page list(Call call) {
     String caseRef = call.query("case");
-    Optional<Status> status =
-        Optional.of(call.query("status"))
-            .filter(given -> !given.isEmpty())
-            .map(
-                given ->
-                    Words.parse(Status.class, given)
-                        .orElseThrow(
-                            () ->
-                                new Problem(
-                                    400,
-                                    "status must be one of: "
-                                        + String.join(", ", Words.all(Status.class))
-                                        + ".")));
+    Optional<Status> status = Words.parse(Status.class, call.query("status"));
+    if (status.isEmpty() && !call.query("status").isEmpty()) {
+      throw new Problem(
+          400, "status must be one of: " + String.join(", ", Words.all(Status.class)) + ".");
+    }
     boolean all = call.query("all").equals("true") || status.isPresent() || !caseRef.isEmpty();
     int offset = Call.number("offset", call.query("offset"), 0, 0, 999_999_999);
-    Requests.Found found =
-        service
-            .requests()
-            .list(
-                row ->
-                    (all || row.open() || row.unread())
-                        && status.orElse(row.status()) == row.status()
-                        && row.hasCase(caseRef),
-                offset,
-                Call.number("limit", call.query("limit"), 100, 1, MOST_LISTED));
+    int limit = Call.number("limit", call.query("limit"), 100, 1, MOST_LISTED);
+    Predicate<Requests.Row> wanted =
+        row ->
+            (all || row.open() || row.unread())
+                && status.orElse(row.status()) == row.status()
+                && row.hasCase(caseRef);
+    Requests.Found found = service.requests().list(wanted, offset, limit);
     int next = offset + found.requests().size();
-    call.json(
-        200,
-        new Model()
-            .with("requests", found.requests())
-            .with("total", found.total())
-            .with("next_offset", next < found.total() ? next : null)
-            .values());
+    return new Page(found.requests(), found.total(), next < found.total() ? next : null);
   }
 
   private void waive(Call call) {

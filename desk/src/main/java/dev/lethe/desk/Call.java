@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.lethe.json.Json;
 import io.javalin.http.Context;
-import java.net.URLEncoder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,11 +67,6 @@ record Call(Context http, @Nullable Staff caller, @Nullable String csrf, String 
             "Content-Disposition",
             "attachment; filename=\"" + name.replaceAll("[^A-Za-z0-9._-]", "_") + "\"")
         .contentType(type);
-  }
-
-  /** An id as one step of a path. */
-  static String step(String id) {
-    return URLEncoder.encode(id, UTF_8).replace("+", "%20");
   }
 
   @Override

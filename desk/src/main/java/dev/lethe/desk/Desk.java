@@ -16,10 +16,8 @@ import io.javalin.http.HttpStatus;
 import io.javalin.util.JavalinException;
 import java.io.IOException;
 import java.net.URI;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,6 +26,9 @@ import org.slf4j.LoggerFactory;
 public final class Desk implements AutoCloseable {
 
   private static final Logger LOG = LoggerFactory.getLogger(Desk.class);
+
+  /** An error of the API, as RFC 9457 has it. */
+  private record Details(String type, String title, int status, String detail) {}
 
   private final StopSignal stop = new StopSignal();
   private final List<Supervisor> jobs = new ArrayList<>();
@@ -69,32 +70,16 @@ public final class Desk implements AutoCloseable {
     try {
       this.server = Javalin.create(this::configure).start();
     } catch (JavalinException failure) {
+      String address = settings.host() + ":" + settings.portOrDefault();
       throw new Refusal(
-          "The desk cannot listen on "
-              + settings.host()
-              + ":"
-              + port()
-              + ". Check desk.host and desk.port",
-          failure);
+          "The desk cannot listen on " + address + ". Check desk.host and desk.port", failure);
     }
     jobs.add(new Supervisor("desk's view of Kafka", stop, () -> health.follow(stop)));
-    jobs.add(
-        new Supervisor(
-            "desk's view of the ledger",
-            stop,
-            () -> {
-              do {
-                requests.follow();
-                service.sweepExports();
-              } while (stop.pause(Duration.ofSeconds(5)));
-            }));
-    webhooks.forEach(
-        webhook ->
-            jobs.add(
-                new Supervisor(
-                    "webhook " + (webhooks.indexOf(webhook) + 1),
-                    stop,
-                    () -> webhook.follow(stop))));
+    jobs.add(new Supervisor("desk's view of the ledger", stop, () -> service.follow(stop)));
+    for (Webhook webhook : webhooks) {
+      String name = "webhook " + (webhooks.indexOf(webhook) + 1);
+      jobs.add(new Supervisor(name, stop, () -> webhook.follow(stop)));
+    }
     jobs.forEach(Supervisor::start);
     if (settings.oidc().isEmpty() && tokens.describe().isEmpty()) {
       LOG.warn(
@@ -112,10 +97,6 @@ public final class Desk implements AutoCloseable {
     return settings.host().matches("localhost|127(\\.\\d+){3}|::1");
   }
 
-  private int port() {
-    return settings.portOrDefault();
-  }
-
   public URI url() {
     return settings.address();
   }
@@ -129,7 +110,7 @@ public final class Desk implements AutoCloseable {
     config.startup.showOldJavalinVersionWarning = false;
     config.startup.startupWatcherEnabled = false;
     config.jetty.host = settings.host();
-    config.jetty.port = port();
+    config.jetty.port = settings.portOrDefault();
     config.http.maxRequestSize = Gate.BODY_BYTES;
     config.jetty.multipartConfig.maxTotalRequestSize(Gate.BODY_BYTES, SizeUnit.BYTES);
     // An upload holds ids, so Jetty must not leave it in a file.
@@ -168,17 +149,10 @@ public final class Desk implements AutoCloseable {
       if (problem.status() == 401) {
         http.header("WWW-Authenticate", "Bearer");
       }
+      String title = HttpStatus.forStatus(problem.status()).getMessage();
       call.json(
           problem.status(),
-          Map.of(
-              "type",
-              "about:blank",
-              "title",
-              HttpStatus.forStatus(problem.status()).getMessage(),
-              "status",
-              problem.status(),
-              "detail",
-              Faults.describe(problem)));
+          new Details("about:blank", title, problem.status(), Faults.describe(problem)));
       http.contentType("application/problem+json");
     } else if (problem.status() == 401) {
       call.redirect("/sign-in");

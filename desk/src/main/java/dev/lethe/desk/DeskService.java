@@ -17,12 +17,14 @@ import dev.lethe.evidence.Verifier;
 import dev.lethe.export.StoredExports;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
+import dev.lethe.fault.StopSignal;
 import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Decision;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Retention;
 import dev.lethe.request.LedgerState;
 import dev.lethe.request.Lifecycle;
+import dev.lethe.retention.RetentionCheck;
 import dev.lethe.settings.Settings;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectRef;
@@ -155,14 +157,11 @@ final class DeskService {
   }
 
   RequestView view(String id) {
-    return requests
-        .view(id)
-        .orElseThrow(
-            () ->
-                wasSent(id)
-                    ? new Problem(
-                        409, "No eraser has taken this request yet. Try again once one has.")
-                    : Problem.notFound("request"));
+    Optional<RequestView> view = requests.view(id);
+    if (view.isEmpty() && wasSent(id)) {
+      throw new Problem(409, "No eraser has taken this request yet. Try again once one has.");
+    }
+    return view.orElseThrow(() -> Problem.notFound("request"));
   }
 
   RequestView approve(String id, Staff staff, @Nullable String plan) {
@@ -222,16 +221,20 @@ final class DeskService {
       exports.keep(stored, made.zip());
       // An erasure may have swept the exports while this one was being read.
       sweepExports();
-      return exports
-          .find(stored.exportId())
-          .orElseThrow(
-              () ->
-                  new Problem(
-                      409, "The person was erased while the export was made, so it was not kept."));
+      String gone = "The person was erased while the export was made, so it was not kept.";
+      return exports.find(stored.exportId()).orElseThrow(() -> new Problem(409, gone));
     }
   }
 
-  void sweepExports() {
+  /** Catches up with the ledger, and removes the exports that must go. */
+  void follow(StopSignal stop) {
+    do {
+      requests.follow();
+      sweepExports();
+    } while (stop.pause(Duration.ofSeconds(5)));
+  }
+
+  private void sweepExports() {
     if (!exports.list().isEmpty()) {
       requests.ask(
           book -> {
@@ -250,18 +253,12 @@ final class DeskService {
   }
 
   void downloadExport(Call call) {
-    byte[] zip =
-        exports
-            .find(call.id())
-            .filter(this::mayStay)
-            .flatMap(exports::zip)
-            .orElseThrow(
-                () ->
-                    new Problem(
-                        404,
-                        "There is no such export. One goes when it expires, or when its person is"
-                            + " erased."));
-    call.download(call.id() + ".zip", "application/zip").result(zip);
+    Optional<byte[]> zip = exports.find(call.id()).filter(this::mayStay).flatMap(exports::zip);
+    if (zip.isEmpty()) {
+      throw new Problem(
+          404, "There is no such export. One goes when it expires, or when its person is erased.");
+    }
+    call.download(call.id() + ".zip", "application/zip").result(zip.get());
   }
 
   Verifier.Result verify(@Nullable String head) {
@@ -282,12 +279,9 @@ final class DeskService {
           409, "No report was written, because the ledger does not verify. " + verified.problem());
     }
     Deployment now = deployment();
+    String html = requests.find(id, state -> tools.report(now, state, verified)).orElseThrow();
     call.download("report-" + id + ".html", "text/html; charset=utf-8")
-        .result(
-            requests
-                .find(id, state -> tools.report(now, state, verified))
-                .orElseThrow()
-                .getBytes(UTF_8));
+        .result(html.getBytes(UTF_8));
   }
 
   /**
@@ -319,7 +313,7 @@ final class DeskService {
 
   List<Retention> retention() {
     synchronized (heavyWork) {
-      return Problem.orUnavailable(() -> tools.retention(deployment()));
+      return Problem.orUnavailable(() -> new RetentionCheck(deployment(), Instant.now()).all());
     }
   }
 

@@ -65,12 +65,9 @@ final class Gate {
   void admit(Call call, Route route) {
     rates.count(call.rateKey());
     List<Role> roles = route.access().roles;
-    if (!roles.isEmpty() && roles.stream().noneMatch(call.staff()::is)) {
-      throw new Problem(
-          403,
-          "This needs the role "
-              + roles.stream().map(Words::of).collect(joining(" or "))
-              + ", which you do not have.");
+    if (!roles.isEmpty() && !call.staff().may(route.access())) {
+      String needed = roles.stream().map(Words::of).collect(joining(" or "));
+      throw new Problem(403, "This needs the role " + needed + ", which you do not have.");
     }
     if (call.http().req().getContentLengthLong() > BODY_BYTES) {
       throw tooLarge();

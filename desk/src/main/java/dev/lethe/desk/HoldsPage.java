@@ -1,5 +1,7 @@
 package dev.lethe.desk;
 
+import dev.lethe.client.LegalHolds;
+import dev.lethe.subject.TableScope;
 import java.util.List;
 
 /** The legal holds: place, list and release. */
@@ -41,30 +43,25 @@ final class HoldsPage {
   }
 
   private void show(Call call, Model model) {
-    pages.show(
-        call,
-        "holds",
-        "/holds",
-        "Legal holds",
-        people
-            .offer(call, model)
-            .each(
-                "tables",
-                service.deployment().tablesAndFolders(),
-                table -> Wording.text(table.name()))
-            .each(
-                "holds",
-                service.client().holds().list(),
-                hold ->
-                    new Model()
-                        .with("id", hold.holdId())
-                        .with("case", hold.caseRef())
-                        .with("since", Wording.day(hold.placedAt()))
-                        .with("problem", hold.problem())
-                        .with(
-                            "covers",
-                            hold.table() != null
-                                ? "The table " + hold.table()
-                                : Wording.people(hold.subjectCount(), hold.subjectType()))));
+    people
+        .offer(call, model)
+        .each(
+            "tables",
+            service.deployment().tablesAndFolders().stream().map(TableScope::name).toList())
+        .each("holds", service.client().holds().list(), HoldsPage::line);
+    pages.show(call, "holds", "/holds", "Legal holds", model);
+  }
+
+  private static Model line(LegalHolds.Hold hold) {
+    String covers =
+        hold.table() != null
+            ? "The table " + hold.table()
+            : Wording.people(hold.subjectCount(), hold.subjectType());
+    return new Model()
+        .with("id", hold.holdId())
+        .with("case", hold.caseRef())
+        .with("since", Wording.day(hold.placedAt()))
+        .with("problem", hold.problem())
+        .with("covers", covers);
   }
 }

@@ -1,23 +1,32 @@
 package dev.lethe.desk;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.lethe.contract.Field;
 import dev.lethe.contract.Masking;
 import dev.lethe.fault.Faults;
+import dev.lethe.scan.Column;
+import dev.lethe.scan.Guess;
 import dev.lethe.scan.Scanned;
 import dev.lethe.scan.Scanner;
+import dev.lethe.settings.Place;
+import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
+import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.TableScope;
 import dev.lethe.text.Words;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Where personal data is declared to be, and where a scan found it undeclared. */
 final class MapPage {
   private record Scan(Instant at, List<Scanned> tables) {}
+
+  private record Undeclared(String table, String column, String kind, String sure) {}
 
   private final Pages pages;
   private final DeskService service;
@@ -51,13 +60,11 @@ final class MapPage {
   private synchronized CompletableFuture<Scan> scan() {
     if (scan == null) {
       Deployment deployment = service.deployment();
+      Place lake = deployment.settings().lake();
       scan =
           CompletableFuture.supplyAsync(
               () ->
-                  new Scan(
-                      Instant.now(),
-                      Scanner.tables(
-                          deployment.settings().lake(), deployment, true, progress -> {})));
+                  new Scan(Instant.now(), Scanner.tables(lake, deployment, true, progress -> {})));
     }
     return scan;
   }
@@ -67,77 +74,69 @@ final class MapPage {
     Model model = new Model().each("tables", deployment.tablesAndFolders(), MapPage::table);
     CompletableFuture<Scan> last = scan();
     try {
-      Optional.ofNullable(last.getNow(null))
-          .ifPresentOrElse(
-              done ->
-                  model
-                      .with("scanned", Wording.time(done.at()))
-                      .each(
-                          "undeclared",
-                          done.tables().stream().flatMap(MapPage::undeclared).toList(),
-                          found -> found)
-                      .each(
-                          "notes",
-                          done.tables().stream().filter(table -> table.problem() != null).toList(),
-                          table ->
-                              Wording.text(table.name() + " was not scanned. " + table.problem())),
-              () -> model.with("scanning", true));
+      Scan done = last.getNow(null);
+      if (done == null) {
+        model.with("scanning", true);
+      } else {
+        findings(done, model);
+      }
     } catch (CompletionException failure) {
       model.with("error", "The scan failed. " + Faults.describe(failure));
     }
     pages.show(call, "map", "/map", "Data map", model);
   }
 
-  private static Stream<Model> undeclared(Scanned table) {
-    return table.columns().stream()
-        .filter(column -> !table.isDeclared(column))
-        .flatMap(
-            column ->
-                Stream.ofNullable(table.personal().get(column))
-                    .map(
-                        guess ->
-                            new Model()
-                                .with(
-                                    "table",
-                                    table.name() + (table.scope() == null ? " (no contract)" : ""))
-                                .with("column", column.path())
-                                .with("kind", Words.of(guess.kind()).replace('_', ' '))
-                                .with("sure", Math.round(guess.confidence() * 100) + "%")));
+  private static void findings(Scan scan, Model model) {
+    List<Undeclared> undeclared = new ArrayList<>();
+    List<String> notes = new ArrayList<>();
+    for (Scanned table : scan.tables()) {
+      String name = table.name() + (table.scope() == null ? " (no contract)" : "");
+      for (Column column : table.columns()) {
+        Guess guess = table.personal().get(column);
+        if (guess != null && !table.isDeclared(column)) {
+          String kind = Words.of(guess.kind()).replace('_', ' ');
+          String sure = Math.round(guess.confidence() * 100) + "%";
+          undeclared.add(new Undeclared(name, column.path(), kind, sure));
+        }
+      }
+      if (table.problem() != null) {
+        notes.add(table.name() + " was not scanned. " + table.problem());
+      }
+    }
+    model
+        .with("scanned", Wording.time(scan.at()))
+        .each("undeclared", undeclared)
+        .each("notes", notes);
   }
 
   private static Model table(TableScope table) {
-    List<String> ways =
-        table.keyColumns().stream()
-            .map(
-                key ->
-                    key.type().name()
-                        + " by "
-                        + Optional.ofNullable(key.link())
-                            .map(link -> link.name() + " (from " + link.from().text() + ")")
-                            .orElse("id")
-                        + " in "
-                        + key.field().path())
+    List<Field> personal =
+        table
+            .contract()
+            .allFields()
+            .filter(
+                field ->
+                    field.personal()
+                        || field.masking().isPresent()
+                        || table.textColumns().contains(field))
             .toList();
     return new Model()
         .with("name", table.name())
         .with("copy", table.copyOf().orElse(null))
         .with("unreached", table.isOutOfReach() && table.subjectTypes().isEmpty())
-        .with("ways", String.join("; ", ways))
-        .each(
-            "columns",
-            table
-                .contract()
-                .allFields()
-                .filter(
-                    field ->
-                        field.personal()
-                            || field.masking().isPresent()
-                            || table.textColumns().contains(field))
-                .toList(),
-            field ->
-                new Model()
-                    .with("column", field.path())
-                    .with("stored", field.masking().map(MapPage::stored).orElse("As it came")));
+        .with("ways", table.keyColumns().stream().map(MapPage::way).collect(joining("; ")))
+        .each("columns", personal, MapPage::column);
+  }
+
+  private static String way(KeyColumn key) {
+    SubjectType.Link link = key.link();
+    String by = link == null ? "id" : link.name() + " (from " + link.from().text() + ")";
+    return key.type().name() + " by " + by + " in " + key.field().path();
+  }
+
+  private static Model column(Field field) {
+    String stored = field.masking().map(MapPage::stored).orElse("As it came");
+    return new Model().with("column", field.path()).with("stored", stored);
   }
 
   private static String stored(Masking masking) {

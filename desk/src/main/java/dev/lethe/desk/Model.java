@@ -16,9 +16,12 @@ final class Model {
   }
 
   /** A list, and under {@code any_NAME} whether it has anything. */
+  Model each(String name, Collection<?> items) {
+    return with(name, items).with("any_" + name, !items.isEmpty());
+  }
+
   <T> Model each(String name, Collection<T> items, Function<T, Model> item) {
-    return with(name, items.stream().map(item).map(Model::values).toList())
-        .with("any_" + name, !items.isEmpty());
+    return each(name, items.stream().map(item).map(Model::values).toList());
   }
 
   Map<String, @Nullable Object> values() {

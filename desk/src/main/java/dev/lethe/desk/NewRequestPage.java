@@ -4,7 +4,9 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.lethe.client.People;
 import dev.lethe.client.Request;
+import dev.lethe.client.RequestView;
 import dev.lethe.digest.Hmac;
+import dev.lethe.export.StoredExports;
 import dev.lethe.fault.Refusal;
 import dev.lethe.id.SubjectIds;
 import dev.lethe.ledger.Status;
@@ -68,15 +70,8 @@ final class NewRequestPage {
   }
 
   private void show(Call call, Model model) {
-    pages.show(
-        call,
-        "new",
-        "/new",
-        "New request",
-        people
-            .offer(call, model)
-            .with(
-                "export", call.field("kind").equals("export") || !call.staff().is(Role.REQUESTER)));
+    model.with("export", call.field("kind").equals("export") || !call.staff().is(Role.REQUESTER));
+    pages.show(call, "new", "/new", "New request", people.offer(call, model));
   }
 
   private void draft(Call call) throws IOException {
@@ -133,14 +128,14 @@ final class NewRequestPage {
   }
 
   private Draft own(Call call) {
-    return Optional.ofNullable(drafts.getIfPresent(call.id()))
-        .filter(draft -> draft.owner().equals(call.staff().name()))
-        .orElseThrow(
-            () ->
-                new Problem(
-                    404,
-                    "This draft has been sent, or is over an hour old. Look in the queue, or make a"
-                        + " new request."));
+    Draft draft = drafts.getIfPresent(call.id());
+    if (draft == null || !draft.owner().equals(call.staff().name())) {
+      throw new Problem(
+          404,
+          "This draft has been sent, or is over an hour old. Look in the queue, or make a new"
+              + " request.");
+    }
+    return draft;
   }
 
   private void review(Call call, Model model) {
@@ -152,7 +147,7 @@ final class NewRequestPage {
         .with("export", draft.export())
         .with("case", draft.caseRef())
         .with("people", Wording.people(draft.people().ids().size(), type.name()))
-        .each("values", draft.people().ids().stream().limit(10).toList(), Wording::text)
+        .each("values", draft.people().ids().stream().limit(10).toList())
         .with("more", Math.max(0, draft.people().ids().size() - 10))
         .with("waits", rules.approval() || !rules.grace().isZero())
         .with("needs_approval", rules.approval());
@@ -162,18 +157,14 @@ final class NewRequestPage {
           service.deployment().tablesAndFolders().stream()
               .filter(table -> table.isInScopeOf(type) || !table.keyColumns(type).isEmpty())
               .map(TableScope::name)
-              .toList(),
-          Wording::text);
+              .toList());
     } else {
-      service
-          .requests()
-          .view(planId(call.id()))
-          .filter(plan -> plan.status() != Status.ACCEPTED)
-          .ifPresent(
-              plan ->
-                  Wording.findings(plan, model)
-                      .with("answered", true)
-                      .with("planned", plan.status() == Status.PLANNED));
+      RequestView plan = service.requests().view(planId(call.id())).orElse(null);
+      if (plan != null && plan.status() != Status.ACCEPTED) {
+        Wording.findings(plan, model)
+            .with("answered", true)
+            .with("planned", plan.status() == Status.PLANNED);
+      }
     }
     pages.show(
         call, "review", "/new", draft.export() ? "Check the export" : "Check the plan", model);
@@ -209,33 +200,21 @@ final class NewRequestPage {
   }
 
   private void exports(Call call) {
-    pages.show(
-        call,
-        "exports",
-        "/exports",
-        "Exports",
-        new Model()
-            .each(
-                "exports",
-                service.exports(),
-                stored ->
-                    new Model()
-                        .with("id", stored.exportId())
-                        .with("case", stored.caseRef())
-                        .with("by", stored.by())
-                        .with("made", Wording.time(stored.madeAt()))
-                        .with("expires", Wording.time(stored.expiresAt()))
-                        .each("notes", stored.problems(), Wording::text)
-                        .with(
-                            "content",
-                            stored.tables().isEmpty()
-                                ? "Nothing was found"
-                                : Words.count(
-                                        stored.tables().values().stream()
-                                            .mapToLong(Integer::longValue)
-                                            .sum(),
-                                        "row")
-                                    + " from "
-                                    + Words.count(stored.tables().size(), "table"))));
+    Model model = new Model().each("exports", service.exports(), NewRequestPage::line);
+    pages.show(call, "exports", "/exports", "Exports", model);
+  }
+
+  private static Model line(StoredExports.Stored stored) {
+    long rows = stored.tables().values().stream().mapToLong(Integer::longValue).sum();
+    String content =
+        Words.count(rows, "row") + " from " + Words.count(stored.tables().size(), "table");
+    return new Model()
+        .with("id", stored.exportId())
+        .with("case", stored.caseRef())
+        .with("by", stored.by())
+        .with("made", Wording.time(stored.madeAt()))
+        .with("expires", Wording.time(stored.expiresAt()))
+        .each("notes", stored.problems())
+        .with("content", stored.tables().isEmpty() ? "Nothing was found" : content);
   }
 }

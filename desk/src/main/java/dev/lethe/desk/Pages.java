@@ -1,144 +1,124 @@
 package dev.lethe.desk;
 
+import static dev.lethe.desk.Route.Access.ANYONE;
+import static dev.lethe.desk.Route.Access.APPROVER;
+import static dev.lethe.desk.Route.Access.REQUESTER_OR_APPROVER;
+import static dev.lethe.desk.Route.Access.STAFF;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
 
 import com.samskivert.mustache.Mustache;
 import com.samskivert.mustache.Template;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
-import dev.lethe.text.Words;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.StringReader;
+import java.io.InputStreamReader;
+import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 
 /** Fills the templates, which escape every value, and puts the frame around them. */
 final class Pages {
-  private static final List<String> TEMPLATES =
-      List.of(
-          "frame",
-          "error",
-          "sign-in",
-          "queue",
-          "new",
-          "review",
-          "exports",
-          "request",
-          "holds",
-          "map",
-          "retention",
-          "audit");
-
-  private record Tab(String path, String label) {}
+  private record Tab(String path, String label, Route.Access access) {
+    Model shown(String current) {
+      return new Model()
+          .with("path", path)
+          .with("label", label)
+          .with("current", path.equals(current));
+    }
+  }
 
   private static final List<Tab> TABS =
       List.of(
-          new Tab("/", "Queue"),
-          new Tab("/new", "New request"),
-          new Tab("/exports", "Exports"),
-          new Tab("/holds", "Holds"),
-          new Tab("/map", "Data map"),
-          new Tab("/retention", "Retention and streams"),
-          new Tab("/audit", "Audit"));
+          new Tab("/", "Queue", STAFF),
+          new Tab("/new", "New request", REQUESTER_OR_APPROVER),
+          new Tab("/exports", "Exports", APPROVER),
+          new Tab("/holds", "Holds", STAFF),
+          new Tab("/map", "Data map", STAFF),
+          new Tab("/retention", "Retention and streams", STAFF),
+          new Tab("/audit", "Audit", STAFF));
 
-  private final Map<String, Template> templates;
+  private final Mustache.Compiler compiler =
+      Mustache.compiler()
+          .defaultValue("")
+          .emptyStringIsFalse(true)
+          .zeroIsFalse(true)
+          .withLoader(Pages::source);
+  private final Map<String, Template> templates = new ConcurrentHashMap<>();
   private final Health health;
 
   Pages(Health health) {
-    Mustache.Compiler compiler =
-        Mustache.compiler()
-            .defaultValue("")
-            .emptyStringIsFalse(true)
-            .zeroIsFalse(true)
-            .withLoader(name -> new StringReader(source(name)));
-    this.templates =
-        TEMPLATES.stream().collect(toMap(name -> name, name -> compiler.compile(source(name))));
     this.health = health;
   }
 
-  private static String source(String template) {
-    return new String(resource(template + ".html"), UTF_8);
+  private static Reader source(String template) {
+    return new InputStreamReader(resource(template + ".html"), UTF_8);
   }
 
-  static byte[] resource(String name) {
-    try (InputStream in =
-        requireNonNull(Pages.class.getResourceAsStream("/dev/lethe/desk/" + name))) {
-      return in.readAllBytes();
+  List<Route> routes() {
+    return List.of(
+        asset("/assets/", "desk.css", "text/css"),
+        asset("/assets/", "desk.js", "text/javascript"),
+        asset("/assets/", "icon.svg", "image/svg+xml"));
+  }
+
+  static Route asset(String folder, String name, String type) {
+    return Route.get(
+        folder + name, ANYONE, call -> call.http().contentType(type).result(resource(name)));
+  }
+
+  private static ByteArrayInputStream resource(String name) {
+    try {
+      return new ByteArrayInputStream(IOUtils.resourceToByteArray("/dev/lethe/desk/" + name));
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
   }
 
-  List<Route> routes() {
-    return Map.of("desk.css", "text/css", "desk.js", "text/javascript", "icon.svg", "image/svg+xml")
-        .entrySet()
-        .stream()
-        .map(
-            asset ->
-                Route.get(
-                    "/assets/" + asset.getKey(),
-                    Route.Access.ANYONE,
-                    call ->
-                        call.http().contentType(asset.getValue()).result(resource(asset.getKey()))))
-        .toList();
-  }
-
   /** {@code tab} is the path of the tab that the page belongs under. */
   void show(Call call, String template, String tab, String title, Model model) {
+    model.with("csrf", call.csrf()).with("title", title);
     Staff staff = call.caller();
-    model
-        .with("csrf", call.csrf())
-        .with("title", title)
-        .with("staff", staff == null ? null : staff.name())
-        .with("approver", staff != null && staff.is(Role.APPROVER))
-        .with("requester", staff != null && staff.is(Role.REQUESTER))
-        .with("actor", staff != null && staff.mayHold())
-        .with(
-            "roles",
-            staff == null
-                ? null
-                : staff.roles().stream().sorted().map(Words::of).collect(joining(", ")))
-        .with("warning", staff == null ? null : health.warning().orElse(null))
-        .each(
-            "tabs",
-            TABS.stream().filter(one -> staff != null && mayOpen(staff, one)).toList(),
-            one ->
-                new Model()
-                    .with("path", one.path())
-                    .with("label", one.label())
-                    .with("current", one.path().equals(tab)));
-    model.with("body", requireNonNull(templates.get(template)).execute(model.values()));
+    if (staff != null) {
+      model
+          .with("staff", staff.name())
+          .with("approver", staff.is(Role.APPROVER))
+          .with("requester", staff.is(Role.REQUESTER))
+          .with("actor", staff.may(REQUESTER_OR_APPROVER))
+          .with("roles", staff.roleNames())
+          .with("warning", health.warning().orElse(null))
+          .each(
+              "tabs",
+              TABS.stream().filter(one -> staff.may(one.access())).toList(),
+              one -> one.shown(tab));
+    }
+    model.with("body", fill(template, model));
     call.http()
         .contentType("text/html; charset=utf-8")
-        .result(requireNonNull(templates.get("frame")).execute(model.values()).getBytes(UTF_8));
+        .result(fill("frame", model).getBytes(UTF_8));
   }
 
-  private static boolean mayOpen(Staff staff, Tab tab) {
-    return tab.path().equals("/new")
-        ? staff.mayHold()
-        : !tab.path().equals("/exports") || staff.is(Role.APPROVER);
+  private String fill(String template, Model model) {
+    return templates
+        .computeIfAbsent(template, name -> compiler.compile(source(name)))
+        .execute(model.values());
   }
 
   void error(Call call, Problem problem) {
     call.http().status(problem.status());
-    show(
-        call,
-        "error",
-        "",
+    String title =
         switch (problem.status()) {
           case 403 -> "You may not do this";
           case 404 -> "Not found";
           case 500, 503 -> "This is not available now";
           default -> "That did not work";
-        },
-        new Model().with("error", Faults.describe(problem)));
+        };
+    show(call, "error", "", title, new Model().with("error", Faults.describe(problem)));
   }
 
   /**

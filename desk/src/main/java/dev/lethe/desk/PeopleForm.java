@@ -16,8 +16,8 @@ import java.io.InputStream;
 import java.nio.file.FileSystem;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -33,37 +33,32 @@ final class PeopleForm {
       return type.name() + "/" + requireNonNullElse(link, "");
     }
 
-    String label() {
-      return StringUtils.capitalize(type.name()) + ", by " + requireNonNullElse(link, "id");
+    Model shown(String chosen) {
+      String label = StringUtils.capitalize(type.name()) + ", by " + requireNonNullElse(link, "id");
+      return new Model()
+          .with("key", key())
+          .with("label", label)
+          .with("current", key().equals(chosen));
     }
   }
 
   private final DeskService service;
-  private final List<Way> ways;
+  private final List<Way> ways = new ArrayList<>();
 
   PeopleForm(DeskService service, boolean withLinks) {
     this.service = service;
-    this.ways =
-        service.settings().subjects().values().stream()
-            .flatMap(
-                type ->
-                    Stream.concat(
-                        Stream.of(new Way(type, null)),
-                        type.links().stream()
-                            .filter(link -> withLinks && !link.keep())
-                            .map(link -> new Way(type, link.name()))))
-            .toList();
+    for (SubjectType type : service.settings().subjects().values()) {
+      ways.add(new Way(type, null));
+      for (SubjectType.Link link : type.links()) {
+        if (withLinks && !link.keep()) {
+          ways.add(new Way(type, link.name()));
+        }
+      }
+    }
   }
 
   Model offer(Call call, Model model) {
-    return model.each(
-        "ways",
-        ways,
-        way ->
-            new Model()
-                .with("key", way.key())
-                .with("label", way.label())
-                .with("current", way.key().equals(call.field("who"))));
+    return model.each("ways", ways, way -> way.shown(call.field("who")));
   }
 
   People read(Call call) throws IOException {
@@ -91,11 +86,8 @@ final class PeopleForm {
       throw new Refusal(
           "Write one id or address on each line, with no commas. Upload a list that has columns.");
     }
-    People people =
-        new People(
-            way.type().name(),
-            uploaded ? listed(requireNonNull(file), way, call.field("column")) : typed,
-            way.link());
+    List<String> ids = uploaded ? listed(requireNonNull(file), way, call.field("column")) : typed;
+    People people = new People(way.type().name(), ids, way.link());
     if (people.ids().size() > Limits.IDS_PER_REQUEST) {
       throw new Refusal("The desk takes up to 10,000 people at once. Split the list.");
     }

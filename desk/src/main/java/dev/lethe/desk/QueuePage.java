@@ -76,11 +76,7 @@ final class QueuePage {
     Requests.Found found = service.requests().list(chosen.test(), (page - 1) * PER_PAGE, PER_PAGE);
     List<Long> counts = service.requests().counts(filters.stream().map(Filter::test).toList());
     int last = Math.max(1, (found.total() + PER_PAGE - 1) / PER_PAGE);
-    pages.show(
-        call,
-        "queue",
-        "/",
-        "Queue",
+    Model model =
         new Model()
             .with("search", search)
             .with("show", chosen.key())
@@ -102,6 +98,7 @@ final class QueuePage {
             .with("page", page)
             .with("pages", Wording.number(last))
             .with("previous", Math.min(page - 1, last))
-            .with("next", page < last ? page + 1 : 0));
+            .with("next", page < last ? page + 1 : 0);
+    pages.show(call, "queue", "/", "Queue", model);
   }
 }

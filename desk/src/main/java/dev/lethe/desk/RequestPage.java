@@ -2,13 +2,14 @@ package dev.lethe.desk;
 
 import dev.lethe.client.RequestView;
 import dev.lethe.ledger.Decision;
+import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.Decisions;
 import dev.lethe.request.Lifecycle;
 import dev.lethe.request.RequestState;
+import dev.lethe.text.JsonService;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One request: where it stands, how it got there, and what can be done about it. */
@@ -52,40 +53,24 @@ final class RequestPage {
   }
 
   private static String path(Call call) {
-    return "/requests/" + Call.step(call.id());
+    return "/requests/" + JsonService.encoded(call.id());
   }
 
   private void show(Call call, Model model) {
     Staff staff = call.staff();
-    Optional<RequestView> found =
-        service
-            .requests()
-            .find(
-                call.id(),
-                state -> {
-                  history(state, model);
-                  return RequestView.of(state, service.settings());
-                });
-    if (found.isEmpty() && !service.wasSent(call.id())) {
+    RequestView view =
+        service.requests().find(call.id(), state -> history(state, model)).orElse(null);
+    if (view != null) {
+      Wording.findings(view, model)
+          .with("request", Wording.line(view))
+          .with("due_day", Wording.day(view.dueAt()));
+      actions(view, staff, model);
+    } else if (!service.wasSent(call.id())) {
       throw Problem.notFound("request");
     }
-    found.ifPresent(
-        view ->
-            actions(
-                view,
-                staff,
-                Wording.findings(view, model)
-                    .with("request", Wording.line(view))
-                    .with("due_day", Wording.day(view.dueAt()))));
-    pages.show(
-        call,
-        "request",
-        "/",
-        found
-            .map(RequestView::caseRef)
-            .map(caseRef -> "Case " + caseRef)
-            .orElse("Request " + call.id()),
-        model.with("path", path(call)));
+    String title =
+        view == null || view.caseRef() == null ? "Request " + call.id() : "Case " + view.caseRef();
+    pages.show(call, "request", "/", title, model.with("path", path(call)));
   }
 
   private static void actions(RequestView view, Staff staff, Model model) {
@@ -102,10 +87,11 @@ final class RequestPage {
         .with("plan", view.plan())
         .with("cancel", cancel)
         .with("own", unapproved && staff.sent(view.requesters()))
-        .each("places", places, Wording::text);
+        .each("places", places);
   }
 
-  private static void history(RequestState state, Model model) {
+  /** Adds how the request got where it is, and answers where that is. */
+  private RequestView history(RequestState state, Model model) {
     Decisions decisions = state.decisions();
     Decision.Cancelled cancellation = decisions.cancellation();
     List<String> acts = new ArrayList<>();
@@ -114,27 +100,20 @@ final class RequestPage {
             ? "Sent by a program or from a terminal."
             : "Sent by " + String.join(" and ", decisions.requesters()) + ".");
     decisions.approver().ifPresent(name -> acts.add("Approved by " + name + "."));
-    state
-        .waivers()
-        .forEach(
-            waiver ->
-                acts.add(
-                    waiver.table()
-                        + "."
-                        + waiver.column()
-                        + " was waived"
-                        + by(waiver.by())
-                        + ": "
-                        + waiver.reason()));
+    for (Event.Waived waiver : state.waivers()) {
+      String place = waiver.table() + "." + waiver.column();
+      acts.add(place + " was waived" + by(waiver.by()) + ": " + waiver.reason());
+    }
     if (cancellation != null) {
       acts.add("Cancelled" + by(cancellation.by()) + ": " + cancellation.reason());
     }
     model
-        .each("acts", acts, Wording::text)
+        .each("acts", acts)
         .each(
             "steps",
             state.timeline(),
             step -> Wording.badge(step.status()).with("at", Wording.time(step.at())));
+    return RequestView.of(state, service.settings());
   }
 
   private static String by(@Nullable String name) {

@@ -25,7 +25,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
@@ -181,25 +180,17 @@ final class Requests {
   Found list(Predicate<Row> filter, int offset, int limit) {
     return current(
         now -> {
-          List<Row> rows =
-              now.rows.values().stream()
-                  .filter(filter)
-                  .collect(Collectors.toCollection(ArrayList::new));
+          List<Row> rows = new ArrayList<>(now.rows.values().stream().filter(filter).toList());
           Collections.reverse(rows);
           rows.sort(
               Comparator.comparing((Row row) -> !row.status().isPending())
                   .thenComparingLong(row -> row.status().isPending() ? row.dueMillis() : 0));
-          return new Found(
-              rows.stream()
-                  .skip(offset)
-                  .limit(limit)
-                  .map(
-                      row -> {
-                        now.ledger.book().trim();
-                        return RequestView.of(now.ledger.request(row.id()), settings);
-                      })
-                  .toList(),
-              rows.size());
+          List<RequestView> page = new ArrayList<>();
+          for (Row row : rows.stream().skip(offset).limit(limit).toList()) {
+            now.ledger.book().trim();
+            page.add(RequestView.of(now.ledger.request(row.id()), settings));
+          }
+          return new Found(page, rows.size());
         });
   }
 }

@@ -32,45 +32,40 @@ final class RetentionPage {
     Model model =
         new Model()
             .with("no_window", String.join(", ", service.withoutWindow()))
-            .each(
-                "webhooks",
-                webhooks.stream().flatMap(hook -> hook.problem().stream()).toList(),
-                Wording::text)
-            .each(
-                "tables",
-                service.retention(),
-                table ->
-                    new Model()
-                        .with("name", table.table())
-                        .with("badge", badge(table.status()))
-                        .with("window", window(requireNonNullElse(table.window(), "")))
-                        .with("oldest", Wording.day(table.oldest()))
-                        .with("expired", Wording.number(table.rowsExpired()))
-                        .each("notes", table.notes(), Wording::text));
+            .each("webhooks", webhooks.stream().flatMap(hook -> hook.problem().stream()).toList())
+            .each("tables", service.retention(), RetentionPage::table);
     try {
       if (health.state() == Health.State.NO_KAFKA) {
         throw new Refusal("Kafka does not answer.");
       }
-      model.each(
-          "streams",
-          service.tools().streams(service.deployment()),
-          stream ->
-              new Model()
-                  .with("name", stream.table())
-                  .with("behind", Wording.number(stream.behind()))
-                  .with("rejected", Wording.number(stream.rejected()))
-                  .with(
-                      "badge",
-                      !stream.problems().isEmpty()
-                          ? Wording.badge("Stopped", "bad")
-                          : stream.rejected() > 0
-                              ? Wording.badge("Some rejected", "warn")
-                              : Wording.badge("Keeping up", "good"))
-                  .each("notes", stream.problems(), Wording::text));
+      model.each("streams", service.tools().streams(service.deployment()), RetentionPage::stream);
     } catch (Refusal failure) {
       model.with("streams_unknown", Faults.describe(failure));
     }
     pages.show(call, "retention", "/retention", "Retention and streams", model);
+  }
+
+  private static Model table(Retention table) {
+    return new Model()
+        .with("name", table.table())
+        .with("badge", badge(table.status()))
+        .with("window", window(requireNonNullElse(table.window(), "")))
+        .with("oldest", Wording.day(table.oldest()))
+        .with("expired", Wording.number(table.rowsExpired()))
+        .each("notes", table.notes());
+  }
+
+  private static Model stream(Tools.StreamState stream) {
+    Model moving =
+        stream.rejected() > 0
+            ? Wording.badge("Some rejected", "warn")
+            : Wording.badge("Keeping up", "good");
+    return new Model()
+        .with("name", stream.table())
+        .with("behind", Wording.number(stream.behind()))
+        .with("rejected", Wording.number(stream.rejected()))
+        .with("badge", stream.problems().isEmpty() ? moving : Wording.badge("Stopped", "bad"))
+        .each("notes", stream.problems());
   }
 
   private static String window(String given) {

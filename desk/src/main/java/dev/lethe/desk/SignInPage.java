@@ -62,17 +62,14 @@ final class SignInPage {
 
   // The cookie ties the answer to the browser that asked, so nobody can be signed in as another.
   private void fromProvider(Call call) {
-    String state =
-        sessions
-            .cookie(call.http(), "sign-in")
-            .filter(call.query("state")::equals)
-            .orElseThrow(
-                () ->
-                    new Problem(
-                        400,
-                        "The sign-in did not begin in this browser at "
-                            + callback.resolve("/")
-                            + ". Try again there."));
+    String state = call.query("state");
+    if (!sessions.cookie(call.http(), "sign-in").equals(Optional.of(state))) {
+      throw new Problem(
+          400,
+          "The sign-in did not begin in this browser at "
+              + callback.resolve("/")
+              + ". Try again there.");
+    }
     sessions.begin(call.http(), provider().finish(state, call.query("code"), callback), null);
     call.redirect("/");
   }

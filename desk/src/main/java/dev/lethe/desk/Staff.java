@@ -1,5 +1,8 @@
 package dev.lethe.desk;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.lethe.text.Words;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -10,8 +13,12 @@ record Staff(String name, Set<Role> roles, @Nullable String account) {
     return roles.contains(role);
   }
 
-  boolean mayHold() {
-    return is(Role.REQUESTER) || is(Role.APPROVER);
+  boolean may(Route.Access access) {
+    return access.roles.stream().anyMatch(this::is);
+  }
+
+  String roleNames() {
+    return roles.stream().sorted().map(Words::of).collect(joining(", "));
   }
 
   boolean sent(List<String> requesters) {

@@ -1,7 +1,5 @@
 package dev.lethe.desk;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
@@ -10,7 +8,6 @@ import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
 import dev.lethe.store.Store;
 import dev.lethe.text.DurableFiles;
-import dev.lethe.text.Words;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -40,12 +37,10 @@ public final class Tokens {
   public String create(String name, Collection<Role> roles) {
     String owner = OpenLedger.requireName(name);
     String token = "lethe_" + HexFormat.of().formatHex(Hmac.randomSecret());
+    Stored stored =
+        new Stored(FORMAT, owner, roles.stream().distinct().sorted().toList(), Instant.now());
     try {
-      DurableFiles.createSecret(
-          folder.resolve(Hmac.sha256(token)),
-          Json.write(
-              new Stored(
-                  FORMAT, owner, roles.stream().distinct().sorted().toList(), Instant.now())));
+      DurableFiles.createSecret(folder.resolve(Hmac.sha256(token)), Json.write(stored));
     } catch (IOException failure) {
       throw new Refusal(
           "The token cannot be stored in " + folder + ". Check its permissions", failure);
@@ -71,11 +66,7 @@ public final class Tokens {
   public List<String> describe() {
     return files()
         .flatMap(file -> find(file.name()).stream())
-        .map(
-            staff ->
-                staff.name()
-                    + ": "
-                    + staff.roles().stream().sorted().map(Words::of).collect(joining(", ")))
+        .map(staff -> staff.name() + ": " + staff.roleNames())
         .sorted()
         .toList();
   }

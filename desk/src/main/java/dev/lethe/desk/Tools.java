@@ -1,7 +1,6 @@
 package dev.lethe.desk;
 
 import dev.lethe.evidence.Verifier;
-import dev.lethe.ledger.Retention;
 import dev.lethe.request.RequestState;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
@@ -17,8 +16,6 @@ public interface Tools {
   List<String> ids(Path file, SubjectType type, @Nullable String link, @Nullable String column);
 
   String report(Deployment deployment, RequestState request, Verifier.Result ledger);
-
-  List<Retention> retention(Deployment deployment);
 
   List<StreamState> streams(Deployment deployment);
 

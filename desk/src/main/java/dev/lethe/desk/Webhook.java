@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Backoff;
+import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.json.Json;
@@ -18,19 +19,16 @@ import dev.lethe.settings.DeskSettings;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
 import dev.lethe.store.Store;
+import dev.lethe.text.JsonService;
 import dev.lethe.text.Words;
-import java.io.IOException;
-import java.io.InputStream;
 import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Base64;
 import java.util.Deque;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -51,8 +49,8 @@ final class Webhook {
 
   private record Message(long sequence, String id, String body) {}
 
-  private final HttpClient http =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(PATIENCE).build();
+  private final JsonService http =
+      new JsonService(Optional.empty(), Map.of(), PATIENCE, PATIENCE, Webhook::unanswered);
   private final Settings settings;
   private final URI url;
   private final Hmac secret;
@@ -98,11 +96,8 @@ final class Webhook {
 
   /** It returns now and then, to begin again from a newer snapshot. */
   void follow(StopSignal stop) {
-    Cursor stored =
-        Json.read(
-            Store.of(cursor).read(cursor).orElse(""),
-            Cursor.class,
-            "The webhook's cursor " + cursor);
+    String json = Store.of(cursor).read(cursor).orElse("");
+    Cursor stored = Json.read(json, Cursor.class, "The webhook's cursor " + cursor);
     if (stored.format() > FORMAT) {
       throw new Refusal("A webhook's cursor was written by a newer Lethe. Upgrade this one.");
     }
@@ -150,48 +145,39 @@ final class Webhook {
     book.read(entry);
     return id.flatMap(book::find)
         .filter(state -> !before.equals(Optional.of(state.status())))
-        .map(
-            state -> {
-              Evidence whole = state.evidence();
-              Model data =
-                  new Model()
-                      .with("request_id", state.id())
-                      .with("status", state.status())
-                      .with("previous_status", before.orElse(null))
-                      .with("reason", whole.outcome().reason())
-                      .with("case_ref", whole.caseRef())
-                      .with("subject_type", whole.subjectType())
-                      .with("subject_count", whole.subjectCount())
-                      .with("due_at", whole.dueAt())
-                      .with("rows_matched", whole.outcome().rowsMatched())
-                      .with("rows_changed", whole.outcome().rowsChanged())
-                      .with("nobody_matched", whole.outcome().matchedNobody());
-              return new Message(
-                  entry.header().sequence(),
-                  "msg_" + entry.header().eventId(),
-                  Json.write(
-                      new Model()
-                          .with("type", "request." + Words.of(state.status()))
-                          .with("timestamp", entry.header().occurredAt())
-                          .with("data", data)
-                          .values()));
-            });
+        .map(state -> message(entry.header(), state, before.orElse(null)));
+  }
+
+  private static Message message(Entry.Header entry, RequestState state, @Nullable Status before) {
+    Evidence whole = state.evidence();
+    Model data =
+        new Model()
+            .with("request_id", state.id())
+            .with("status", state.status())
+            .with("previous_status", before)
+            .with("reason", whole.outcome().reason())
+            .with("case_ref", whole.caseRef())
+            .with("subject_type", whole.subjectType())
+            .with("subject_count", whole.subjectCount())
+            .with("due_at", whole.dueAt())
+            .with("rows_matched", whole.outcome().rowsMatched())
+            .with("rows_changed", whole.outcome().rowsChanged())
+            .with("nobody_matched", whole.outcome().matchedNobody());
+    Model body =
+        new Model()
+            .with("type", "request." + Words.of(state.status()))
+            .with("timestamp", entry.occurredAt())
+            .with("data", data);
+    return new Message(entry.sequence(), "msg_" + entry.eventId(), Json.write(body.values()));
   }
 
   /** False if the desk was stopped first. */
   private boolean deliver(Message message, StopSignal stop) {
     Backoff backoff = new Backoff(Duration.ofSeconds(1), Duration.ofMinutes(5));
     while (!stop.isStopped()) {
+      String sentence = "The webhook at %s %s. It is tried again, and later changes wait for it.";
       String failure =
-          post(message)
-              .map(
-                  why ->
-                      "The webhook at "
-                          + url.getHost()
-                          + " "
-                          + why
-                          + ". It is tried again, and later changes wait for it.")
-              .orElse(null);
+          post(message).map(why -> sentence.formatted(url.getHost(), why)).orElse(null);
       if (failure != null && !failure.equals(problem)) {
         LOG.warn("{}", failure);
       }
@@ -204,30 +190,27 @@ final class Webhook {
     return false;
   }
 
+  /** Why it was not delivered, if it was not. */
   private Optional<String> post(Message message) {
     long now = Instant.now().getEpochSecond();
-    HttpRequest request =
-        HttpRequest.newBuilder(url)
-            .timeout(PATIENCE)
-            .header("Content-Type", "application/json")
-            .header("webhook-id", message.id())
-            .header("webhook-timestamp", String.valueOf(now))
-            .header("webhook-signature", signature(secret, message.id(), now, message.body()))
-            .POST(HttpRequest.BodyPublishers.ofString(message.body()))
-            .build();
+    Map<String, String> headers =
+        Map.of(
+            "webhook-id",
+            message.id(),
+            "webhook-timestamp",
+            String.valueOf(now),
+            "webhook-signature",
+            signature(secret, message.id(), now, message.body()));
     try {
-      // The body is left unread, so that an endless one cannot hold the webhook up.
-      HttpResponse<InputStream> answer =
-          http.send(request, HttpResponse.BodyHandlers.ofInputStream());
-      answer.body().close();
-      return answer.statusCode() / 100 == 2
-          ? Optional.empty()
-          : Optional.of("answered " + answer.statusCode());
-    } catch (IOException failure) {
-      return Optional.of("does not answer");
-    } catch (InterruptedException interrupted) {
-      Thread.currentThread().interrupt();
-      return Optional.of("was interrupted");
+      int status = http.deliver(url, headers, message.body());
+      return status / 100 == 2 ? Optional.empty() : Optional.of("answered " + status);
+    } catch (Refusal unanswered) {
+      return Optional.of(Faults.describe(unanswered));
     }
+  }
+
+  private static Refusal unanswered(Exception failure) {
+    return new Refusal(
+        failure instanceof InterruptedException ? "was interrupted" : "does not answer");
   }
 }

@@ -6,11 +6,13 @@ import dev.lethe.client.RequestView;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
+import dev.lethe.text.JsonService;
 import dev.lethe.text.Words;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -187,7 +189,7 @@ final class Wording {
   static Model line(RequestView view) {
     return new Model()
         .with("id", view.requestId())
-        .with("href", "/requests/" + Call.step(view.requestId()))
+        .with("href", "/requests/" + JsonService.encoded(view.requestId()))
         .with("case", requireNonNullElse(view.caseRef(), "No case"))
         .with("badge", badge(view))
         .with("people", people(view.subjectCount(), view.subjectType()))
@@ -207,25 +209,22 @@ final class Wording {
         .with("badge", badge(view))
         .with("only_plan", plan)
         .with("advice", view.reason() == null ? null : advice(view.reason()))
-        .each("notes", view.notes(), Wording::text)
-        .each("gaps", Outcome.Gap.describe(view.notCovered()), Wording::text)
-        .each(
-            "tables",
-            view.tables(),
-            table ->
-                new Model()
-                    .with("name", table.table())
-                    .with("badge", badge(table.status()))
-                    .with("found", number(table.rowsMatched()))
-                    .with("changed", number(table.rowsChanged()))
-                    .with("left", number(table.rowsRemaining()))
-                    .each(
-                        "notes",
-                        table.notes(),
-                        note -> text(note.replaceFirst("^An apply ", "The erasure "))));
+        .each("notes", view.notes())
+        .each("gaps", Outcome.Gap.describe(view.notCovered()))
+        .each("tables", view.tables(), Wording::table);
   }
 
-  static Model text(String text) {
-    return new Model().with("text", text);
+  private static Model table(Outcome table) {
+    List<String> notes =
+        table.notes().stream()
+            .map(note -> note.replaceFirst("^An apply ", "The erasure "))
+            .toList();
+    return new Model()
+        .with("name", table.table())
+        .with("badge", badge(table.status()))
+        .with("found", number(table.rowsMatched()))
+        .with("changed", number(table.rowsChanged()))
+        .with("left", number(table.rowsRemaining()))
+        .each("notes", notes);
   }
 }
