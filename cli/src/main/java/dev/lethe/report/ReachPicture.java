@@ -3,6 +3,8 @@ package dev.lethe.report;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.MultimapBuilder;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.RequestState;
@@ -14,10 +16,9 @@ import dev.lethe.text.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,68 +33,44 @@ final class ReachPicture {
 
   private record Leaf(String label, String result, String tone) {}
 
+  record PlacedLeaf(int y, String label, String result, String tone) {}
+
+  record Route(int middle, String route, List<PlacedLeaf> leaves) {}
+
+  /** What the template draws. */
+  record Picture(int height, int centre, String person, List<Route> routes) {}
+
   private ReachPicture() {}
 
-  static Map<String, Object> of(Deployment deployment, RequestState request) {
-    SubjectType type =
-        deployment
-            .settings()
-            .subjects()
-            .get(requireNonNullElse(request.evidence().subjectType(), ""));
-    Map<String, List<Leaf>> byRoute =
-        new TreeMap<>(
-            Comparator.<String, Boolean>comparing(ONLY_SEARCHED::equals)
-                .thenComparing(Comparator.naturalOrder()));
+  static Picture of(Deployment deployment, RequestState request) {
+    String typeName = requireNonNullElse(request.evidence().subjectType(), "");
+    SubjectType type = deployment.settings().subjects().get(typeName);
+    Comparator<String> searchedLast = Comparator.comparing(ONLY_SEARCHED::equals);
+    ListMultimap<String, Leaf> byRoute =
+        MultimapBuilder.treeKeys(searchedLast.thenComparing(Comparator.naturalOrder()))
+            .arrayListValues()
+            .build();
     for (Outcome table : request.tables()) {
-      byRoute
-          .computeIfAbsent(
-              route(deployment, type, requireNonNull(table.table())), route -> new ArrayList<>())
-          .add(covered(table));
+      byRoute.put(route(deployment, type, requireNonNull(table.table())), covered(table));
     }
-    request.outcome().notCovered().stream()
-        .flatMap(gap -> searched(gap, request.outcome().notCovered()).stream())
-        .forEach(
-            leaf -> byRoute.computeIfAbsent(ONLY_SEARCHED, route -> new ArrayList<>()).add(leaf));
-    int height =
-        byRoute.values().stream().mapToInt(List::size).sum() * ROW
-            + Math.max(1, byRoute.size()) * 10;
-    List<Map<String, Object>> routes = new ArrayList<>();
+    List<Outcome.Gap> gaps = request.outcome().notCovered();
+    gaps.forEach(gap -> searched(gap, gaps).ifPresent(leaf -> byRoute.put(ONLY_SEARCHED, leaf)));
+    int height = byRoute.size() * ROW + Math.max(1, byRoute.keySet().size()) * 10;
+    List<Route> routes = new ArrayList<>();
     int top = 5;
-    for (Map.Entry<String, List<Leaf>> route : byRoute.entrySet()) {
-      List<Map<String, Object>> tables = new ArrayList<>();
-      int middle = top + route.getValue().size() * ROW / 2;
-      for (Leaf table : route.getValue()) {
-        tables.add(
-            Map.of(
-                "y",
-                top + ROW / 2,
-                "label",
-                StringUtils.abbreviateMiddle(table.label(), "\u2026", LONGEST_NAME),
-                "result",
-                table.result(),
-                "tone",
-                table.tone()));
+    for (String route : byRoute.keySet()) {
+      List<PlacedLeaf> leaves = new ArrayList<>();
+      int middle = top + byRoute.get(route).size() * ROW / 2;
+      for (Leaf leaf : byRoute.get(route)) {
+        String label = StringUtils.abbreviateMiddle(leaf.label(), "\u2026", LONGEST_NAME);
+        leaves.add(new PlacedLeaf(top + ROW / 2, label, leaf.result(), leaf.tone()));
         top += ROW;
       }
-      routes.add(
-          Map.of(
-              "middle",
-              middle,
-              "route",
-              StringUtils.abbreviate(route.getKey(), 22),
-              "leaves",
-              tables));
+      routes.add(new Route(middle, StringUtils.abbreviate(route, 22), leaves));
       top += 10;
     }
-    return Map.of(
-        "height",
-        height,
-        "centre",
-        height / 2,
-        "person",
-        StringUtils.abbreviate(type == null ? "subject" : type.name(), 11),
-        "routes",
-        routes);
+    String person = StringUtils.abbreviate(type == null ? "subject" : type.name(), 11);
+    return new Picture(height, height / 2, person, routes);
   }
 
   private static Leaf covered(Outcome table) {
@@ -113,13 +90,9 @@ final class ReachPicture {
       case "unsearched" -> Optional.of(new Leaf(name, "unreadable", "bad"));
       case "waived" -> Optional.of(new Leaf(name, "waived", "warn"));
       case "only_searched" ->
-          Optional.of(new Leaf(name, "not found", "plain"))
-              .filter(
-                  leaf ->
-                      all.stream()
-                          .noneMatch(
-                              other ->
-                                  requireNonNullElse(other.name(), "").startsWith(name + ".")));
+          all.stream().anyMatch(other -> Strings.CS.startsWith(other.name(), name + "."))
+              ? Optional.empty()
+              : Optional.of(new Leaf(name, "not found", "plain"));
       default -> Optional.empty();
     };
   }

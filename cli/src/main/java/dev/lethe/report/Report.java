@@ -13,8 +13,6 @@ import dev.lethe.request.RequestState;
 import dev.lethe.subject.Deployment;
 import dev.lethe.text.Words;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -27,6 +25,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.commons.io.IOUtils;
 
 /** Fills the report's template, which escapes every value. */
 public final class Report {
@@ -63,46 +62,33 @@ public final class Report {
     page.put(
         "verdict",
         (request.outcome().matchedNobody() ? RequestState.NOBODY_MATCHED + " " : "") + verdict());
+    Optional<String> approver = request.decisions().approver();
     page.put(
         "deadline",
-        deadline()
-            + request
-                .decisions()
-                .approver()
-                .map(name -> " It was approved by " + name + ".")
-                .orElse(""));
+        deadline() + approver.map(name -> " It was approved by " + name + ".").orElse(""));
     page.put(
         "notes",
         request.notes().stream()
             .filter(note -> !note.equals(RequestState.NOBODY_MATCHED))
             .toList());
-    page.put(
-        "timeline",
-        timeline().stream()
-            .map(
-                moment ->
-                    Map.of(
-                        "at",
-                        TIME.format(moment.at()),
-                        "title",
-                        moment.title(),
-                        "tone",
-                        moment.tone()))
-            .toList());
+    page.put("timeline", timeline());
     page.put("hasTables", !request.tables().isEmpty());
     page.put("picture", ReachPicture.of(deployment, request));
     page.put("tables", request.tables().stream().map(Report::row).toList());
     page.put("gaps", Outcome.Gap.describe(whole.outcome().notCovered()));
     page.put("entries", ledger.entries());
     page.put("head", String.valueOf(ledger.head()));
-    page.put("written", TIME.format(now));
-    try (Reader template =
-        new InputStreamReader(
-            requireNonNull(Report.class.getResourceAsStream("report.html")), UTF_8)) {
-      return Mustache.compiler().compile(template).execute(page);
+    page.put("written", now);
+    try {
+      String template = IOUtils.resourceToString("/dev/lethe/report/report.html", UTF_8);
+      return Mustache.compiler().withFormatter(Report::shown).compile(template).execute(page);
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
+  }
+
+  private static String shown(Object value) {
+    return value instanceof Instant time ? TIME.format(time) : String.valueOf(value);
   }
 
   static String tone(Status status) {
@@ -173,15 +159,12 @@ public final class Report {
 
   private List<Moment> timeline() {
     List<Moment> moments = new ArrayList<>();
-    request
-        .accepted()
-        .ifPresent(
-            accepted -> moments.add(new Moment(accepted.requestedAt(), "requested", "plain")));
-    request
-        .timeline()
-        .forEach(
-            step ->
-                moments.add(new Moment(step.at(), Words.of(step.status()), tone(step.status()))));
+    if (request.accepted().isPresent()) {
+      moments.add(new Moment(request.request().requestedAt(), "requested", "plain"));
+    }
+    for (RequestState.Step step : request.timeline()) {
+      moments.add(new Moment(step.at(), Words.of(step.status()), tone(step.status())));
+    }
     Optional.ofNullable(request.evidence().dueAt())
         .ifPresent(due -> moments.add(new Moment(due, "due", "due")));
     moments.sort(Comparator.comparing(Moment::at));

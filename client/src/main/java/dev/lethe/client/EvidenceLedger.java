@@ -1,6 +1,5 @@
 package dev.lethe.client;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.lethe.evidence.Export;
 import dev.lethe.evidence.PublishedEntries;
@@ -25,7 +24,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -105,23 +103,21 @@ public final class EvidenceLedger {
     LedgerState book = ledger.book();
     List<RequestState> requests = new ArrayList<>();
     book.forEach(
-        state ->
-            state
-                .accepted()
-                .filter(request -> !Collections.disjoint(request.subjects(), person))
-                .ifPresent(request -> requests.add(state)));
+        state -> {
+          if (state.accepted().isPresent()
+              && !Collections.disjoint(state.request().subjects(), person)) {
+            requests.add(state);
+          }
+        });
     List<RequestState> erasures =
         person.stream().flatMap(ref -> book.lastErasure(ref).stream()).toList();
     boolean erased =
         !erasures.isEmpty() && erasures.stream().allMatch(state -> state.status().isErased());
-    boolean matched =
-        requests.stream()
-            .filter(state -> !state.request().dryRun())
-            .anyMatch(
-                state ->
-                    person.stream()
-                        .filter(state.request().subjects()::contains)
-                        .anyMatch(state::hasMatched));
+    boolean matched = false;
+    for (RequestState state : requests) {
+      Stream<SubjectRef> named = person.stream().filter(state.request().subjects()::contains);
+      matched |= !state.request().dryRun() && named.anyMatch(state::hasMatched);
+    }
     return new Found(
         erased && !matched,
         erased,
@@ -142,21 +138,15 @@ public final class EvidenceLedger {
       LedgerState book = new LedgerState();
       Ledger ledger = Ledger.asItStands(settings, Clock.systemUTC(), published.andThen(book::read));
       ledger.refresh();
-      List<String> problems =
-          Stream.<Runnable>of(
-                  new Ledger(settings, Clock.systemUTC(), entry -> {})::refresh,
-                  published::requireAll)
-              .flatMap(check -> problem(check).stream())
-              .toList();
-      boolean accepted = caseRef != null && !problems.isEmpty();
-      if (accepted) {
+      List<String> problems = new ArrayList<>();
+      note(new Ledger(settings, Clock.systemUTC(), entry -> {})::refresh, problems);
+      note(published::requireAll, problems);
+      boolean accepted = false;
+      if (caseRef != null && !problems.isEmpty()) {
+        OpenLedger.requireCase(caseRef);
         ledger.append(
-            () ->
-                List.of(
-                    new Event.Takeover(
-                        book.epoch() + 1,
-                        OpenLedger.requireCase(requireNonNull(caseRef)),
-                        published.missing())));
+            () -> List.of(new Event.Takeover(book.epoch() + 1, caseRef, published.missing())));
+        accepted = true;
       }
       return new Acceptance(
           problems,
@@ -167,12 +157,11 @@ public final class EvidenceLedger {
     }
   }
 
-  private static Optional<String> problem(Runnable check) {
+  private static void note(Runnable check, List<String> problems) {
     try {
       check.run();
-      return Optional.empty();
     } catch (Refusal found) {
-      return Optional.of(Faults.describe(found));
+      problems.add(Faults.describe(found));
     }
   }
 }

@@ -17,6 +17,7 @@ import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
+import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Term;
 import java.nio.file.Files;
 import java.time.Clock;
@@ -53,18 +54,12 @@ public final class LegalHolds {
   /** Holds a whole table, its old files too. */
   public Hold place(String table, String caseRef) {
     Deployment deployment = Deployment.load(settings);
-    CatalogPins.requireFound(deployment, deployment.tableOrFolder(table).contract());
-    return place(
-        new HeldTables(deployment, new Holds())
-            .pinned(
-                new Event.HoldPlaced(
-                    newId(),
-                    OpenLedger.requireCase(caseRef),
-                    deployment.tableOrFolder(table).name(),
-                    null,
-                    List.of(),
-                    List.of(),
-                    "")));
+    TableScope scope = deployment.tableOrFolder(table);
+    CatalogPins.requireFound(deployment, scope.contract());
+    OpenLedger.requireCase(caseRef);
+    Event.HoldPlaced hold =
+        new Event.HoldPlaced(newId(), caseRef, scope.name(), null, List.of(), List.of(), "");
+    return place(new HeldTables(deployment, new Holds()).pinned(hold));
   }
 
   public Hold place(People people, String caseRef) {
@@ -97,7 +92,7 @@ public final class LegalHolds {
   private Hold place(Event.HoldPlaced hold) {
     OpenLedger ledger = new OpenLedger(settings);
     ledger.append(() -> List.of(hold));
-    return view(find(ledger, hold.holdId()), null);
+    return view(find(ledger, hold.holdId()), List.of());
   }
 
   public List<Hold> list() {
@@ -108,12 +103,7 @@ public final class LegalHolds {
                 && Files.exists(settings.contracts())
             ? new HeldTables(Deployment.load(settings), holds).lost()
             : List.of();
-    return holds.active().stream()
-        .map(
-            hold ->
-                view(
-                    hold, lost.contains(hold.placed()) ? HeldTables.lostNote(hold.placed()) : null))
-        .toList();
+    return holds.active().stream().map(hold -> view(hold, lost)).toList();
   }
 
   /** Ends a hold. The requests that it held resume by themselves. */
@@ -136,16 +126,16 @@ public final class LegalHolds {
     List<MatchResult> words =
         Pattern.compile("[\\p{L}\\p{N}]+").matcher(caseRef).results().toList();
     Set<SubjectRef> held = Set.copyOf(hold.subjects());
-    return words.stream()
-        .flatMap(
-            first ->
-                words.stream()
-                    .filter(last -> last.end() >= first.end())
-                    .map(last -> caseRef.substring(first.start(), last.end())))
-        .anyMatch(
-            text ->
-                held.contains(
-                    SubjectRef.of(keys, requireNonNullElse(hold.subjectType(), ""), text)));
+    String type = requireNonNullElse(hold.subjectType(), "");
+    for (int first = 0; first < words.size(); first++) {
+      for (MatchResult last : words.subList(first, words.size())) {
+        String text = caseRef.substring(words.get(first).start(), last.end());
+        if (held.contains(SubjectRef.of(keys, type, text))) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   private static Holds.Hold find(OpenLedger ledger, String holdId) {
@@ -155,7 +145,7 @@ public final class LegalHolds {
         .orElseThrow(() -> new Refusal("No such hold is in force. See 'lethe hold list'."));
   }
 
-  private static Hold view(Holds.Hold hold, @Nullable String problem) {
+  private static Hold view(Holds.Hold hold, List<Event.HoldPlaced> lost) {
     Event.HoldPlaced placed = hold.placed();
     return new Hold(
         placed.holdId(),
@@ -164,7 +154,7 @@ public final class LegalHolds {
         placed.subjectType(),
         placed.subjects().size(),
         hold.since(),
-        problem);
+        lost.contains(placed) ? HeldTables.lostNote(placed) : null);
   }
 
   private static String newId() {

@@ -2,7 +2,6 @@ package dev.lethe.client;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toMap;
 
 import dev.lethe.digest.Hmac;
 import dev.lethe.export.ExportZip;
@@ -12,6 +11,7 @@ import dev.lethe.id.SubjectIds;
 import dev.lethe.kafka.SuppressionFeed;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.keys.Keys;
+import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Status;
@@ -32,6 +32,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -40,6 +41,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -64,7 +66,8 @@ public final class LetheClient {
 
   /** Returns once Kafka has stored the request. Answers its id or, for a long list, each part's. */
   public List<String> submit(Request request) {
-    return send(request, () -> {});
+    prepare(request);
+    return send(request);
   }
 
   /**
@@ -75,21 +78,19 @@ public final class LetheClient {
   public List<String> submit(Request request, String by, @Nullable String account) {
     PeopleLookup.requireNotSentBy(request.people(), by);
     String content = request.digest(Keys.of(settings).evidence());
-    return send(
-        request,
-        () ->
-            request
-                .records()
-                .keySet()
-                .forEach(id -> approvals().announce(id, by, account, content)));
+    prepare(request);
+    request.records().keySet().forEach(id -> approvals().announce(id, by, account, content));
+    return send(request);
   }
 
-  private List<String> send(Request request, Runnable announce) {
+  private void prepare(Request request) {
     PeopleLookup.linkIn(request.people(), settings);
     try (TopicAdmin topics = new TopicAdmin(settings)) {
       topics.ensureRequests();
     }
-    announce.run();
+  }
+
+  private List<String> send(Request request) {
     return new RequestTopic(settings.kafka(), Topics.of(settings).requests()).submit(request);
   }
 
@@ -102,30 +103,27 @@ public final class LetheClient {
   public Optional<RequestView> await(
       List<String> parts, Duration patience, Consumer<Boolean> progress) {
     Map<String, RequestView> outcomes = new HashMap<>();
-    OpenLedger ledger =
-        new OpenLedger(
-            settings,
-            (entry, book) -> {
-              if (entry.event() instanceof Evidence evidence
-                  && evidence.outcome().table() == null
-                  && parts.contains(evidence.requestId())) {
-                outcomes.putIfAbsent(
-                    evidence.requestId(),
-                    RequestView.of(book.find(evidence.requestId()).orElseThrow(), settings));
-              }
-            });
+    BiConsumer<Entry, LedgerState> watcher =
+        (entry, book) -> {
+          if (entry.event() instanceof Evidence evidence
+              && evidence.outcome().table() == null
+              && parts.contains(evidence.requestId())) {
+            RequestState state = book.find(evidence.requestId()).orElseThrow();
+            outcomes.putIfAbsent(state.id(), RequestView.of(state, settings));
+          }
+        };
+    OpenLedger ledger = new OpenLedger(settings, watcher);
     // A snapshot may already cover the first outcome.
     parts.stream()
         .flatMap(id -> ledger.book().find(id).stream())
         .filter(state -> state.status() != Status.ACCEPTED)
         .forEach(state -> outcomes.putIfAbsent(state.id(), RequestView.of(state, settings)));
-    return ledger.await(
-            () -> outcomes.keySet().containsAll(parts),
-            patience,
-            () -> progress.accept(ledger.book().find(parts.get(0)).isPresent()))
-        ? Optional.of(
-            RequestView.of(parts.stream().map(id -> requireNonNull(outcomes.get(id))).toList()))
-        : Optional.empty();
+    Runnable report = () -> progress.accept(ledger.book().find(parts.get(0)).isPresent());
+    if (!ledger.await(() -> outcomes.keySet().containsAll(parts), patience, report)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        RequestView.of(parts.stream().map(id -> requireNonNull(outcomes.get(id))).toList()));
   }
 
   public RequestView status(String requestId) {
@@ -156,16 +154,10 @@ public final class LetheClient {
   public void waive(
       String requestId, String table, String column, String reason, @Nullable String by) {
     OpenLedger ledger = new OpenLedger(settings);
+    Deployment deployment = Deployment.load(settings);
     ledger.append(
         () ->
-            List.of(
-                Waivers.of(
-                    Deployment.load(settings),
-                    ledger.request(requestId),
-                    table,
-                    column,
-                    reason,
-                    by)));
+            List.of(Waivers.of(deployment, ledger.request(requestId), table, column, reason, by)));
   }
 
   public Approvals approvals() {
@@ -196,34 +188,21 @@ public final class LetheClient {
     }
     String id = "x" + Hmac.randomHex().substring(0, 16);
     List<SubjectExporter.Part> parts = found.parts();
-    SubjectExport export =
-        new SubjectExport(
-            id,
-            parts.stream()
-                .filter(part -> !part.rows().isEmpty())
-                .collect(
-                    toMap(
-                        SubjectExporter.Part::name,
-                        part -> part.rows().size(),
-                        Integer::sum,
-                        TreeMap::new)),
-            parts.stream()
-                .flatMap(part -> part.problems().stream().map(why -> part.name() + ": " + why))
-                .toList(),
-            found.subjects(),
-            began,
-            ExportZip.of(parts, caseRef, began));
-    ledger.append(
-        () ->
-            List.of(
-                new Event.Exported(
-                    id,
-                    caseRef,
-                    people.subjectType(),
-                    found.subjects(),
-                    export.rows(),
-                    export.problems().isEmpty(),
-                    by)));
+    Map<String, Integer> tables = new TreeMap<>();
+    List<String> problems = new ArrayList<>();
+    for (SubjectExporter.Part part : parts) {
+      if (!part.rows().isEmpty()) {
+        tables.merge(part.name(), part.rows().size(), Integer::sum);
+      }
+      part.problems().forEach(why -> problems.add(part.name() + ": " + why));
+    }
+    byte[] zip = ExportZip.of(parts, caseRef, began);
+    List<SubjectRef> subjects = found.subjects();
+    SubjectExport export = new SubjectExport(id, tables, problems, subjects, began, zip);
+    Event exported =
+        new Event.Exported(
+            id, caseRef, people.subjectType(), subjects, export.rows(), problems.isEmpty(), by);
+    ledger.append(() -> List.of(exported));
     return export;
   }
 
@@ -247,31 +226,30 @@ public final class LetheClient {
     List<SubjectRef> subjects =
         PeopleLookup.linkIn(people, settings)
             .map(link -> suppressedBy(link, people, deployment))
-            .orElseGet(
-                () ->
-                    PeopleLookup.digests(people, settings).stream()
-                        .flatMap(
-                            refs ->
-                                refs.stream().anyMatch(ref -> book.lastErasure(ref).isPresent())
-                                    ? refs.stream().filter(ref -> book.lastErasure(ref).isPresent())
-                                    : Stream.of(refs.get(0)))
-                        .distinct()
-                        .toList());
+            .orElseGet(() -> erasedAs(people, book));
     ledger.append(
         () -> {
           requireErased(book, subjects);
           List<SubjectRef> fresh =
               subjects.stream().filter(person -> book.liftedFrom(person).isEmpty()).toList();
           Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
-          return fresh.isEmpty()
-              ? List.of()
-              : List.of(
-                  new Event.Lifted(
-                      caseRef, settings.subject(people.subjectType()).name(), fresh, now));
+          String type = settings.subject(people.subjectType()).name();
+          return fresh.isEmpty() ? List.of() : List.of(new Event.Lifted(caseRef, type, fresh, now));
         });
     return people.link() == null
         ? PeopleLookup.currentDigests(people, settings).size()
         : subjects.size();
+  }
+
+  /** The digests under which the people were erased, and the current one of any who was not. */
+  private List<SubjectRef> erasedAs(People people, LedgerState book) {
+    Set<SubjectRef> subjects = new LinkedHashSet<>();
+    for (List<SubjectRef> digests : PeopleLookup.digests(people, settings)) {
+      List<SubjectRef> erased =
+          digests.stream().filter(ref -> book.lastErasure(ref).isPresent()).toList();
+      subjects.addAll(erased.isEmpty() ? digests.subList(0, 1) : erased);
+    }
+    return List.copyOf(subjects);
   }
 
   // The tables no longer say whose an erased address was, and the suppressions do.

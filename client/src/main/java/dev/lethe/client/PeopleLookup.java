@@ -16,20 +16,14 @@ final class PeopleLookup {
 
   static Optional<SubjectType.Link> linkIn(People people, Settings settings) {
     SubjectType type = settings.subject(people.subjectType());
-    // The name is not repeated: it could be an address given in the wrong place.
-    return Optional.ofNullable(people.link())
-        .map(
-            name ->
-                type.link(name)
-                    .orElseThrow(
-                        () ->
-                            new Refusal(
-                                "The subject type has no such link in the settings. "
-                                    + Words.suggest(
-                                        name,
-                                        type.links().stream()
-                                            .map(SubjectType.Link::name)
-                                            .toList()))));
+    String name = people.link();
+    if (name != null && type.link(name).isEmpty()) {
+      // The name is not repeated: it could be an address given in the wrong place.
+      List<String> known = type.links().stream().map(SubjectType.Link::name).toList();
+      throw new Refusal(
+          "The subject type has no such link in the settings. " + Words.suggest(name, known));
+    }
+    return Optional.ofNullable(name).flatMap(type::link);
   }
 
   /**

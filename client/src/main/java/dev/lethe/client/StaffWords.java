@@ -3,12 +3,14 @@ package dev.lethe.client;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.id.SubjectIds;
+import dev.lethe.ledger.Event;
 import dev.lethe.request.RequestParser;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.SealedIds;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectRefs;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -38,7 +40,7 @@ final class StaffWords {
     if (reason.isBlank() || !RequestParser.isPrintable(reason)) {
       throw new Refusal("The reason must be text of up to 200 characters, on one line.");
     }
-    if (isNoReason(reason)) {
+    if (reason.strip().equalsIgnoreCase(NO_REASON)) {
       return;
     }
     List<String> known;
@@ -79,21 +81,12 @@ final class StaffWords {
         || hasSubjectsDigest(name.strip());
   }
 
-  private static boolean isNoReason(String reason) {
-    return reason.strip().equalsIgnoreCase(NO_REASON);
-  }
-
   private boolean hasSubjectsDigest(String word) {
-    return request
-        .accepted()
-        .filter(
-            accepted ->
-                Stream.of(word, word.toUpperCase(Locale.ROOT), word.toLowerCase(Locale.ROOT))
-                    .flatMap(
-                        id ->
-                            SubjectRefs.all(deployment.keys(), accepted.subjectType(), id).stream())
-                    .anyMatch(accepted.subjects()::contains))
-        .isPresent();
+    Event.Accepted accepted = request.accepted().orElse(null);
+    return accepted != null
+        && Stream.of(word, word.toUpperCase(Locale.ROOT), word.toLowerCase(Locale.ROOT))
+            .flatMap(id -> SubjectRefs.all(deployment.keys(), accepted.subjectType(), id).stream())
+            .anyMatch(accepted.subjects()::contains);
   }
 
   /** The ids and addresses of the request's people, for as long as Lethe keeps them. */
@@ -103,19 +96,18 @@ final class StaffWords {
     }
     SubjectType type = deployment.settings().subject(request.request().subjectType());
     Optional<SealedIds.Contents> sealed = new SealedIds(deployment).open(request.request());
-    if (sealed.isEmpty() && request.firstAppliedAt().isEmpty()) {
-      throw new Refusal("The request's sealed ids are gone. Restore them from your backup.");
+    if (sealed.isEmpty()) {
+      if (request.firstAppliedAt().isEmpty()) {
+        throw new Refusal("The request's sealed ids are gone. Restore them from your backup.");
+      }
+      return List.of();
     }
-    return sealed.stream()
-        .flatMap(
-            contents ->
-                Stream.concat(
-                    contents.ids().stream(),
-                    contents.links().stream()
-                        .filter(
-                            value ->
-                                type.link(value.name()).filter(SubjectType.Link::keep).isEmpty())
-                        .map(SealedIds.Link::value)))
-        .toList();
+    List<String> known = new ArrayList<>(sealed.get().ids());
+    for (SealedIds.Link link : sealed.get().links()) {
+      if (type.link(link.name()).filter(SubjectType.Link::keep).isEmpty()) {
+        known.add(link.value());
+      }
+    }
+    return known;
   }
 }

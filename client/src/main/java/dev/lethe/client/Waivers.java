@@ -23,16 +23,11 @@ final class Waivers {
     String given = (table + "." + column).toLowerCase(Locale.ROOT);
     // A table with no contract goes by its path, and its last folder will do if no other has that
     // name.
-    List<String> meant =
-        open.stream()
-            .filter(given::equalsIgnoreCase)
-            .findFirst()
-            .map(List::of)
-            .orElseGet(
-                () ->
-                    open.stream()
-                        .filter(hit -> hit.toLowerCase(Locale.ROOT).endsWith("/" + given))
-                        .toList());
+    List<String> meant = open.stream().filter(given::equalsIgnoreCase).limit(1).toList();
+    if (meant.isEmpty()) {
+      meant =
+          open.stream().filter(hit -> hit.toLowerCase(Locale.ROOT).endsWith("/" + given)).toList();
+    }
     if (meant.size() != 1) {
       throw new Denied(
           Denied.Ground.STALE_OR_LATE,
@@ -44,12 +39,9 @@ final class Waivers {
     }
     StaffWords words = new StaffWords(deployment, request);
     words.requireFit(reason);
-    int dot = meant.get(0).length() - column.length() - 1;
+    String hit = meant.get(0);
+    int dot = hit.length() - column.length() - 1;
     return new Event.Waived(
-        request.id(),
-        meant.get(0).substring(0, dot),
-        meant.get(0).substring(dot + 1),
-        reason,
-        words.recordable(by));
+        request.id(), hit.substring(0, dot), hit.substring(dot + 1), reason, words.recordable(by));
   }
 }

@@ -28,6 +28,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -76,13 +77,7 @@ public final class EraserApp implements AutoCloseable {
     this.rest =
         List.of(
             new Supervisor("election of the eraser", stopRest, leadership::run),
-            new Supervisor(
-                "evidence relay",
-                stopRest,
-                () ->
-                    whenLeading(
-                        stopRest,
-                        () -> relay.run(() -> stopRest.pause(POLL) && leadership.isLeading()))));
+            new Supervisor("evidence relay", stopRest, () -> relayWhenLeading(relay)));
   }
 
   public EraserApp start() {
@@ -94,16 +89,17 @@ public final class EraserApp implements AutoCloseable {
 
   /** Waits until this eraser works or stands by, or has said why it cannot. */
   public void awaitStarted(StopSignal cancel) {
-    boolean waiting = true;
-    while (waiting && !isReady() && problem().isEmpty()) {
-      waiting = cancel.pause(Duration.ofMillis(50));
-    }
+    await(cancel, () -> isReady() || problem().isPresent());
   }
 
   /** Waits until this eraser works or stands by, however long its log says why it cannot. */
   public void awaitReady(StopSignal cancel) {
+    await(cancel, this::isReady);
+  }
+
+  private static void await(StopSignal cancel, BooleanSupplier done) {
     boolean waiting = true;
-    while (waiting && !isReady()) {
+    while (waiting && !done.getAsBoolean()) {
       waiting = cancel.pause(Duration.ofMillis(50));
     }
   }
@@ -147,13 +143,13 @@ public final class EraserApp implements AutoCloseable {
     work();
   }
 
-  private void whenLeading(StopSignal stop, Runnable job) {
+  private void relayWhenLeading(EvidenceRelay relay) {
     while (!leadership.isLeading()) {
-      if (!stop.pause(POLL)) {
+      if (!stopRest.pause(POLL)) {
         return;
       }
     }
-    job.run();
+    relay.run(() -> stopRest.pause(POLL) && leadership.isLeading());
   }
 
   private void work() {
