@@ -1,6 +1,6 @@
 package dev.lethe.benchmark;
 
-import dev.lethe.delta.LinkingLogStore;
+import dev.lethe.delta.PublishingLogStore;
 import dev.lethe.settings.Place;
 import dev.lethe.storage.PlainLocalFileSystem;
 import java.nio.file.Path;
@@ -26,7 +26,7 @@ final class PlainSpark {
         .config("spark.databricks.delta.writeChecksumFile.enabled", false)
         // Lethe's own help against the processes that Hadoop forks on each commit.
         .config("spark.hadoop.fs.file.impl", PlainLocalFileSystem.class.getName())
-        .config("spark.delta.logStore.file.impl", LinkingLogStore.class.getName())
+        .config("spark.delta.logStore.file.impl", PublishingLogStore.class.getName())
         .config(
             "spark.sql.streaming.checkpointFileManagerClass",
             "org.apache.spark.sql.execution.streaming.checkpointing.FileSystemBasedCheckpointFileManager")

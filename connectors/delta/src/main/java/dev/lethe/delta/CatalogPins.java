@@ -98,7 +98,7 @@ public final class CatalogPins {
 
   private static boolean hasTable(Place folder) {
     try {
-      return !Store.of(folder).list(folder.resolve("_delta_log")).isEmpty();
+      return new LakeTable(folder).hasTraces();
     } catch (UncheckedIOException unknown) {
       return true;
     }

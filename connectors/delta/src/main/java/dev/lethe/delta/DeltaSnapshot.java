@@ -1,5 +1,6 @@
 package dev.lethe.delta;
 
+import com.google.common.base.Suppliers;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.settings.Place;
 import dev.lethe.table.Batch;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Kernel's snapshot, as the engine sees it. Wrapping one costs nothing. */
@@ -23,10 +25,12 @@ public final class DeltaSnapshot implements Snapshot {
 
   private final io.delta.kernel.Snapshot kernel;
   private final Map<Set<String>, TableScan> scans = new ConcurrentHashMap<>();
-  private volatile @Nullable Schema schema;
+  private final Supplier<Schema> schema;
 
   private DeltaSnapshot(io.delta.kernel.Snapshot kernel) {
     this.kernel = kernel;
+    this.schema =
+        Suppliers.memoize(() -> new Schema(DeltaTypes.columns(kernel.getSchema().fields())));
   }
 
   public static Snapshot of(io.delta.kernel.Snapshot kernel) {
@@ -69,12 +73,7 @@ public final class DeltaSnapshot implements Snapshot {
 
   @Override
   public Schema schema() {
-    Schema known = schema;
-    if (known == null) {
-      known = new Schema(DeltaTypes.columns(kernel.getSchema().fields()));
-      schema = known;
-    }
-    return known;
+    return schema.get();
   }
 
   @Override
@@ -96,7 +95,7 @@ public final class DeltaSnapshot implements Snapshot {
 
   @Override
   public Optional<String> appendOnly() {
-    return "true".equalsIgnoreCase(properties().get("delta.appendOnly"))
+    return WriterFeatures.isOn(kernel, "delta.appendOnly")
         ? Optional.of("The table forbids changes to its rows. Set delta.appendOnly to false.")
         : Optional.empty();
   }
@@ -104,13 +103,11 @@ public final class DeltaSnapshot implements Snapshot {
   @Override
   public Map<String, String> constraints() {
     Map<String, String> checks = new HashMap<>();
-    properties()
-        .forEach(
-            (key, condition) -> {
-              if (key.startsWith(CONSTRAINT)) {
-                checks.put(key.substring(CONSTRAINT.length()), condition);
-              }
-            });
+    for (Map.Entry<String, String> property : properties().entrySet()) {
+      if (property.getKey().startsWith(CONSTRAINT)) {
+        checks.put(property.getKey().substring(CONSTRAINT.length()), property.getValue());
+      }
+    }
     return checks;
   }
 

@@ -24,8 +24,8 @@ public record Kernel(Engine engine, Configuration hadoop) {
         requireNonNullElse(place.bucket(), ""),
         bucket -> {
           Configuration hadoop = new Configuration(HadoopSettings.shared(place));
-          hadoop.set("io.delta.kernel.logStore.file.impl", LinkingLogStore.class.getName());
-          hadoop.set("io.delta.kernel.logStore.s3a.impl", ConditionalLogStore.class.getName());
+          hadoop.set("io.delta.kernel.logStore.file.impl", PublishingLogStore.class.getName());
+          hadoop.set("io.delta.kernel.logStore.s3a.impl", PublishingLogStore.class.getName());
           return new Kernel(new CarefulEngine(new HadoopFileIO(hadoop)), hadoop);
         });
   }

@@ -124,6 +124,11 @@ public final class LakeTable {
     return load(TableManager.loadSnapshot(folder.toString()).atVersion(version));
   }
 
+  /** Whether anything of a log is here, even if it cannot be read. */
+  public boolean hasTraces() {
+    return !store().list(log()).isEmpty();
+  }
+
   /** Creates the table, unless another process has just done so. */
   public void create(StructType schema, List<String> partitionBy, Map<String, String> properties) {
     CreateTableTransactionBuilder builder =

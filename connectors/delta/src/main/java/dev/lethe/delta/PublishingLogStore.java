@@ -15,13 +15,20 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 
 /**
- * Lists and writes a Delta log for both log stores. A version goes to one writer, and no stale one.
+ * A Delta log store that is safe between processes: a version goes to one writer, and no stale one.
+ * On a disk a commit is published by a hard link, and in S3 by a put with {@code If-None-Match}.
+ * Delta's defaults are safe for one driver only.
  */
-abstract class PublishingLogStore extends HadoopFileSystemLogStore {
+public final class PublishingLogStore extends HadoopFileSystemLogStore {
   private static final long BLOCK_BYTES = 32 << 20;
 
-  PublishingLogStore(Configuration configuration) {
+  public PublishingLogStore(Configuration configuration) {
     super(configuration);
+  }
+
+  @Override
+  public Boolean isPartialWriteVisible(Path path, Configuration configuration) {
+    return HadoopSettings.place(path, configuration).isLocal();
   }
 
   @Override

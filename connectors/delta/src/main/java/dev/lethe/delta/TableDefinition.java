@@ -180,13 +180,11 @@ public final class TableDefinition {
     for (Field field : contract.keyFields()) {
       String was = marks.map(old -> old.columns().get(field.path())).orElse(null);
       if (was != null && !was.equals(maskings().get(field.path()))) {
-        throw field
-            .location()
-            .mistake(
-                "'"
-                    + field.path()
-                    + "' is in the primary key, and with another masking no record would find its"
-                    + " row. Put it back, or use a new table.");
+        throw field.mistake(
+            "'"
+                + field.path()
+                + "' is in the primary key, and with another masking no record would find its"
+                + " row. Put it back, or use a new table.");
       }
     }
     if (!oldKey.equals(keyNames())) {
@@ -287,13 +285,12 @@ public final class TableDefinition {
       if (!marked.containsKey(key.path())
           && DeltaTypes.find(snapshot.getSchema(), map.steps()).isPresent()
           && !TableScan.files(snapshot).isEmpty()) {
-        throw key.location()
-            .mistake(
-                contract.table()
-                    + " has rows from before '"
-                    + key.path()
-                    + "' was hashed, and remasking does not reach a map's keys. Stream into a new"
-                    + " table, or take the mask off and list the keys under 'clear'.");
+        throw key.mistake(
+            contract.table()
+                + " has rows from before '"
+                + key.path()
+                + "' was hashed, and remasking does not reach a map's keys. Stream into a new"
+                + " table, or take the mask off and list the keys under 'clear'.");
       }
     }
   }

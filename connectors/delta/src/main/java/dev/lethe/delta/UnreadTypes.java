@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Lets Kernel read tables with the two types that it cannot: {@code void} and {@code variant}. */
-public final class UnreadTypes {
+final class UnreadTypes {
   private static final String WAS_VOID = "lethe.void";
 
   /** How a variant is stored. Lethe never looks inside: it only tells whether there is a value. */

@@ -31,7 +31,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Moves between Kernel's column vectors and plain values. */
-public final class Vectors {
+final class Vectors {
   private Vectors() {}
 
   public static <T> CloseableIterator<T> iterator(List<T> items) {

@@ -67,14 +67,12 @@ final class Widening {
             columns.indexOf(old),
             new StructField(old.getName(), widen(old, field), old.isNullable(), old.getMetadata()));
       } else {
-        throw field
-            .location()
-            .mistake(
-                "the table spells '"
-                    + field.path()
-                    + "' as '"
-                    + column.get().getName()
-                    + "'. Spell it the same.");
+        throw field.mistake(
+            "the table spells '"
+                + field.path()
+                + "' as '"
+                + column.get().getName()
+                + "'. Spell it the same.");
       }
     }
     for (StructField column : table.fields()) {
@@ -82,7 +80,6 @@ final class Widening {
           && fields.stream().noneMatch(field -> field.name().equals(column.getName()))) {
         throw fields
             .get(0)
-            .location()
             .mistake(
                 "the table's column '"
                     + column.getName()
@@ -94,12 +91,10 @@ final class Widening {
 
   private static DataType widen(StructField column, Field field) {
     if (!column.isNullable() && (!field.required() || field.isMaskedBy(Masking.Strategy.NULLIFY))) {
-      throw field
-          .location()
-          .mistake(
-              "the table takes no null in '"
-                  + field.path()
-                  + "'. Make it required, and do not nullify it.");
+      throw field.mistake(
+          "the table takes no null in '"
+              + field.path()
+              + "'. Make it required, and do not nullify it.");
     }
     DataType has = column.getDataType();
     FieldType wanted = field.isMaskedToText() ? FieldType.Primitive.STRING : field.type();
@@ -124,17 +119,15 @@ final class Widening {
           has instanceof IntegerType
               ? "int32"
               : has instanceof FloatType ? "float32" : has.toString();
-      throw field
-          .location()
-          .mistake(
-              "'"
-                  + field.path()
-                  + "' is "
-                  + name
-                  + " in the table, and the contract would write "
-                  + stored
-                  + ", which could lose data. Keep the table's type, or add a field under a new"
-                  + " name.");
+      throw field.mistake(
+          "'"
+              + field.path()
+              + "' is "
+              + name
+              + " in the table, and the contract would write "
+              + stored
+              + ", which could lose data. Keep the table's type, or add a field under a new"
+              + " name.");
     }
     return has;
   }

@@ -4,8 +4,6 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Maps;
 import dev.lethe.broker.Clients;
-import dev.lethe.settings.Settings;
-import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +20,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Questions about many consumer groups at once, for the apps whose tables share one. */
-public final class Groups implements AutoCloseable {
+public final class Groups {
   private static final Set<GroupState> IDLE = Set.of(GroupState.EMPTY, GroupState.DEAD);
 
   /**
@@ -42,11 +40,6 @@ public final class Groups implements AutoCloseable {
   Groups(Clients clients, Admin admin) {
     this.clients = clients;
     this.admin = admin;
-  }
-
-  public Groups(Settings settings) {
-    this.clients = new Clients(settings.kafka());
-    this.admin = clients.admin();
   }
 
   public List<Running> running(String prefix) {
@@ -96,10 +89,5 @@ public final class Groups implements AutoCloseable {
   /** Stores offsets that only lag monitors read, and neither waits nor minds a failure. */
   public void publish(String group, Map<TopicPartition, OffsetAndMetadata> offsets) {
     admin.alterConsumerGroupOffsets(group, offsets);
-  }
-
-  @Override
-  public void close() {
-    admin.close(Duration.ofSeconds(2));
   }
 }

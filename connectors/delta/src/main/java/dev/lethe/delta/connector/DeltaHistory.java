@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Reads a Delta table's commits. */
-public record DeltaHistory(LakeTable table) implements History {
+record DeltaHistory(LakeTable table) implements History {
   @Override
   public Optional<Change> firstChange(long from) {
     long version = from;

@@ -4,7 +4,6 @@ import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.OtherTables;
 import dev.lethe.settings.Place;
-import dev.lethe.store.Store;
 import dev.lethe.table.Compute;
 import dev.lethe.table.History;
 import dev.lethe.table.Snapshot;
@@ -26,7 +25,7 @@ public record DeltaTable(LakeTable lake) implements Table {
 
   @Override
   public boolean hasTraces() {
-    return !Store.of(place()).list(place().resolve("_delta_log")).isEmpty();
+    return lake.hasTraces();
   }
 
   @Override

@@ -26,7 +26,7 @@ import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Changes a Delta table: by itself where it can, and otherwise through Spark. */
-public record DeltaWriter(LakeTable table, Compute compute) implements TableWriter {
+record DeltaWriter(LakeTable table, Compute compute) implements TableWriter {
 
   @Override
   public void prepare() {

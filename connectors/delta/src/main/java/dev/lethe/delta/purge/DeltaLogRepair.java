@@ -99,12 +99,11 @@ public final class DeltaLogRepair implements LogRepair {
       return false;
     }
     if (log.lowestVersion() <= version) {
+      TableMarks marks = TableMarks.of(DeltaSnapshot.of(snapshot)).orElse(null);
       boolean writtenWithCare =
-          TableMarks.of(DeltaSnapshot.of(snapshot))
-              .filter(
-                  marks ->
-                      !marks.adopted() && marks.statistics().stream().noneMatch(this::isSensitive))
-              .isPresent();
+          marks != null
+              && !marks.adopted()
+              && marks.statistics().stream().noneMatch(this::isSensitive);
       return writtenWithCare && !namesInPaths && log.isAllOursUpTo(version);
     }
     List<Place> telling = new ArrayList<>();
@@ -127,11 +126,7 @@ public final class DeltaLogRepair implements LogRepair {
         .anyMatch(
             column ->
                 !column.startsWith("_lethe_")
-                    && scope
-                        .contract()
-                        .field(column)
-                        .filter(field -> !scope.isSensitive(field))
-                        .isEmpty());
+                    && (scope.contract().field(column).isEmpty() || isSensitive(column)));
   }
 
   @Override

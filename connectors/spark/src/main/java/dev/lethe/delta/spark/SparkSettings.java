@@ -2,8 +2,7 @@ package dev.lethe.delta.spark;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.lethe.delta.ConditionalLogStore;
-import dev.lethe.delta.LinkingLogStore;
+import dev.lethe.delta.PublishingLogStore;
 import dev.lethe.storage.PlainLocalFileSystem;
 import java.io.File;
 import java.nio.file.Path;
@@ -62,8 +61,8 @@ final class SparkSettings {
     settings.put("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension");
     settings.put(
         "spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog");
-    settings.put("spark.delta.logStore.file.impl", LinkingLogStore.class.getName());
-    settings.put("spark.delta.logStore.s3a.impl", ConditionalLogStore.class.getName());
+    settings.put("spark.delta.logStore.file.impl", PublishingLogStore.class.getName());
+    settings.put("spark.delta.logStore.s3a.impl", PublishingLogStore.class.getName());
 
     // Shuffles and spills hold rows. Their key lives in memory only, and they go when a query ends.
     settings.put("spark.io.encryption.enabled", "true");
