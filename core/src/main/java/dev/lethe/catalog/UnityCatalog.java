@@ -13,6 +13,7 @@ import dev.lethe.settings.Place;
 import dev.lethe.text.CatalogName;
 import dev.lethe.text.Certificates;
 import dev.lethe.text.JsonService;
+import dev.lethe.text.JsonService.Answer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -54,23 +55,31 @@ public final class UnityCatalog {
   public UnityCatalog(CatalogSettings settings, Place lake) {
     this.settings = settings;
     this.lake = lake;
-    this.service =
-        Suppliers.memoize(
-            () ->
-                new JsonService(
-                    settings.authorities().map(file -> Certificates.trusting(file, "catalog.ca")),
-                    settings
-                        .token()
-                        .map(token -> Map.of("Authorization", "Bearer " + token))
-                        .orElse(Map.of()),
-                    "The catalog at "
-                        + settings.api()
-                        + " does not answer. Check the server and catalog.url"));
+    this.service = Suppliers.memoize(this::connect);
+  }
+
+  private JsonService connect() {
+    return new JsonService(
+        settings.authorities().map(file -> Certificates.trusting(file, "catalog.ca")),
+        settings.token().map(token -> Map.of("Authorization", "Bearer " + token)).orElse(Map.of()),
+        name() + " does not answer. Check the server and catalog.url");
+  }
+
+  private String name() {
+    return "The catalog at " + settings.api();
+  }
+
+  private Answer get(String path) {
+    return service.get().get(settings.api() + path);
+  }
+
+  private Answer post(String path, Map<String, Object> body) {
+    return service.get().post(settings.api() + path, body);
   }
 
   /** Refuses a catalog that is down, or does not take our token. */
   public void requireUp() {
-    body(service.get().get(settings.api() + "/catalogs?max_results=1"), "list its catalogs");
+    body(get("/catalogs?max_results=1"), "list its catalogs");
   }
 
   public Optional<CatalogTable> find(CatalogName name) {
@@ -89,7 +98,7 @@ public final class UnityCatalog {
   }
 
   private Optional<CatalogTable> fetch(String name) {
-    JsonService.Answer answer = service.get().get(settings.api() + "/tables/" + encoded(name));
+    Answer answer = get("/tables/" + encoded(name));
     // A bare 404 may come from a proxy or a wrong URL.
     return answer.status() == 404
             && answer.body().path("error_code").asText().matches(".*(NOT_FOUND|DOES_NOT_EXIST)")
@@ -114,12 +123,9 @@ public final class UnityCatalog {
   }
 
   private Optional<VendedCredentials.Aws> credentials(CatalogTable table, String operation) {
-    JsonService.Answer answer =
-        service
-            .get()
-            .post(
-                settings.api() + "/temporary-table-credentials",
-                Map.of("table_id", table.id(), "operation", operation));
+    Answer answer =
+        post(
+            "/temporary-table-credentials", Map.of("table_id", table.id(), "operation", operation));
     if (answer.status() >= 500
         && answer.status() != 501
         && answer.body().path("error_code").isMissingNode()) {
@@ -127,18 +133,18 @@ public final class UnityCatalog {
     }
     JsonNode aws = answer.body().path("aws_temp_credentials");
     JsonNode expires = answer.body().path("expiration_time");
-    return Optional.of(aws)
-        .filter(given -> answer.isFine() && given.hasNonNull("access_key_id"))
-        .map(
-            given ->
-                new VendedCredentials.Aws(
-                    given.path("access_key_id").asText(),
-                    given.path("secret_access_key").asText(),
-                    given.path("session_token").asText(""),
-                    operation.equals("READ_WRITE"),
-                    expires.isNumber()
-                        ? Instant.ofEpochMilli(expires.asLong())
-                        : Instant.now().plus(Duration.ofMinutes(10))));
+    if (!answer.isFine() || !aws.hasNonNull("access_key_id")) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new VendedCredentials.Aws(
+            aws.path("access_key_id").asText(),
+            aws.path("secret_access_key").asText(),
+            aws.path("session_token").asText(""),
+            operation.equals("READ_WRITE"),
+            expires.isNumber()
+                ? Instant.ofEpochMilli(expires.asLong())
+                : Instant.now().plus(Duration.ofMinutes(10))));
   }
 
   /**
@@ -151,17 +157,17 @@ public final class UnityCatalog {
             ? ifAllowed("catalog", () -> names("catalogs", ""), denied)
             : settings.search().stream();
     return places
-        .flatMap(
-            place ->
-                place.contains(".")
-                    ? Stream.of(place)
-                    : ifAllowed(
-                            place, () -> names("schemas", "catalog_name=" + encoded(place)), denied)
-                        .map(schema -> place + "." + schema))
+        .flatMap(place -> ifAllowed(place, () -> schemasOf(place), denied))
         .distinct()
         .flatMap(schema -> ifAllowed(schema, () -> tablesOf(schema), denied))
         .filter(table -> !table.isView())
         .toList();
+  }
+
+  private Stream<String> schemasOf(String place) {
+    return place.contains(".")
+        ? Stream.of(place)
+        : names("schemas", "catalog_name=" + encoded(place)).map(schema -> place + "." + schema);
   }
 
   /**
@@ -172,10 +178,8 @@ public final class UnityCatalog {
     Managed listed = managed.get();
     Optional<CatalogTable> found =
         listed.tables().stream()
-            .filter(
-                table ->
-                    table.location().contains(folder.name())
-                        && lake.parse(table.location(), at).equals(folder))
+            .filter(table -> table.location().contains(folder.name()))
+            .filter(table -> lake.parse(table.location(), at).equals(folder))
             .findFirst();
     if (found.isEmpty() && !listed.denials().isEmpty()) {
       throw at.mistake("this may be a managed table. " + listed.denials().get(0).getMessage());
@@ -193,15 +197,9 @@ public final class UnityCatalog {
   }
 
   private Stream<CatalogTable> tablesOf(String schema) {
-    int dot = schema.indexOf('.');
-    return list(
-            "tables",
-            "omit_columns=true&catalog_name="
-                + encoded(schema.substring(0, dot))
-                + "&schema_name="
-                + encoded(schema.substring(dot + 1)))
-        .stream()
-        .map(CatalogTable::of);
+    String[] parts = schema.split("\\.", 2);
+    String place = "catalog_name=" + encoded(parts[0]) + "&schema_name=" + encoded(parts[1]);
+    return list("tables", "omit_columns=true&" + place).stream().map(CatalogTable::of);
   }
 
   private static <T> Stream<T> ifAllowed(
@@ -237,18 +235,8 @@ public final class UnityCatalog {
     String token = "";
     int pages = 0;
     do {
-      JsonNode page =
-          body(
-              service
-                  .get()
-                  .get(
-                      settings.api()
-                          + "/"
-                          + kind
-                          + "?max_results=50&"
-                          + query
-                          + (token.isEmpty() ? "" : "&page_token=" + encoded(token))),
-              "list its " + kind);
+      String from = token.isEmpty() ? "" : "&page_token=" + encoded(token);
+      JsonNode page = body(get("/" + kind + "?max_results=50&" + query + from), "list its " + kind);
       requireList(page, kind);
       page.path(kind).forEach(entries::add);
       token = page.path("next_page_token").asText("");
@@ -273,8 +261,7 @@ public final class UnityCatalog {
                     .allMatch(field -> Set.of(kind, "next_page_token").contains(field.getKey()));
     if (!isList) {
       throw new Refusal(
-          "The catalog at "
-              + settings.api()
+          name()
               + " answers with something other than a list of its "
               + kind
               + ". Check catalog.url.");
@@ -287,26 +274,23 @@ public final class UnityCatalog {
         folder.isLocal()
             ? folder.path().toUri().toString().replaceFirst("/$", "")
             : "s3://" + folder.bucket() + folder.path();
-    JsonService.Answer answer =
-        service
-            .get()
-            .post(
-                settings.api() + "/tables",
-                Map.of(
-                    "catalog_name",
-                    name.catalog(),
-                    "schema_name",
-                    name.schema(),
-                    "name",
-                    name.table(),
-                    "table_type",
-                    "EXTERNAL",
-                    "data_source_format",
-                    "DELTA",
-                    "storage_location",
-                    location,
-                    "columns",
-                    columns));
+    Map<String, Object> table =
+        Map.of(
+            "catalog_name",
+            name.catalog(),
+            "schema_name",
+            name.schema(),
+            "name",
+            name.table(),
+            "table_type",
+            "EXTERNAL",
+            "data_source_format",
+            "DELTA",
+            "storage_location",
+            location,
+            "columns",
+            columns);
+    Answer answer = post("/tables", table);
     recent.invalidate(name);
     // Another process may have been first.
     if (!answer.isFine() && find(name).isEmpty()) {
@@ -314,20 +298,13 @@ public final class UnityCatalog {
     }
   }
 
-  private JsonNode body(JsonService.Answer answer, String what) {
+  private JsonNode body(Answer answer, String what) {
     if (answer.isFine() && answer.body().isObject()) {
       return answer.body();
     }
     String code = answer.body().path("error_code").asText();
-    String refusal =
-        "The catalog at "
-            + settings.api()
-            + " does not "
-            + what
-            + " (HTTP "
-            + answer.status()
-            + (code.matches("[A-Z_]{1,60}") ? ", " + code : "")
-            + "). ";
+    String status = "HTTP " + answer.status() + (code.matches("[A-Z_]{1,60}") ? ", " + code : "");
+    String refusal = name() + " does not " + what + " (" + status + "). ";
     throw switch (answer.status()) {
       case 401 -> new Refusal(refusal + "Check catalog.token.");
       case 403 ->

@@ -96,7 +96,10 @@ final class ContractRules {
     Visibility.forEachObstacle(
         contract, (field, why) -> found.add(Rule.UNHONOURED_GROUPS, field, why));
     try {
-      Visibility.filterColumn(contract);
+      contract
+          .governance()
+          .rowFilter()
+          .ifPresent(filter -> Visibility.filterColumn(contract, filter));
     } catch (Mistake unfit) {
       add(Rule.UNHONOURED_GROUPS, contract.table(), null, unfit);
     }

@@ -38,6 +38,11 @@ public sealed interface FieldType {
   /** A type that Lethe cannot write. Its table can still be checked and erased from. */
   record Unknown(String text) implements FieldType {}
 
+  /** Whether the contract leaves open what a value holds. */
+  default boolean isOpen() {
+    return this instanceof Unknown || (this instanceof Struct struct && struct.fields().isEmpty());
+  }
+
   default List<Field> children() {
     if (this instanceof Struct struct) {
       return struct.fields();

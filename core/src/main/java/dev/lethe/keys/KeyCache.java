@@ -21,7 +21,7 @@ final class KeyCache {
   }
 
   private static final int SECRET_BYTES = 32;
-  private static final int ENTRY_BYTES = 20 + SECRET_BYTES;
+  private static final int ENTRY_BYTES = Long.BYTES + SECRET_BYTES;
   private static final int PER_CHUNK = 4096;
 
   /** A sixth of the heap, and two million keys at most. */
@@ -29,93 +29,49 @@ final class KeyCache {
 
   private final List<ByteBuffer> chunks = new ArrayList<>();
 
-  private static final int ENTRY_BITS = 22;
-  private static final int ENTRY_MASK = (1 << ENTRY_BITS) - 1;
-
-  /**
-   * Each entry's number plus one, by open addressing, under ten more bits of its hash. Those spare
-   * most reads of other entries.
-   */
-  private int[] slots = new int[16];
+  private DigestTable entries = new DigestTable();
 
   private int size;
 
   @Nullable Key get(long high, int low) {
-    int entry = entryIn(slot(high, low));
-    if (entry < 0) {
+    int entry = entries.get(high, spread(high, low));
+    if (entry == DigestTable.ABSENT) {
       return null;
     }
     byte[] secret = new byte[SECRET_BYTES];
-    chunk(entry).get(offset(entry) + 20, secret);
-    return new Key(chunk(entry).getLong(offset(entry) + 12), secret);
+    chunk(entry).get(offset(entry) + Long.BYTES, secret);
+    return new Key(chunk(entry).getLong(offset(entry)), secret);
   }
 
   boolean has(long high, int low) {
-    return slots[slot(high, low)] != 0;
+    return entries.get(high, spread(high, low)) != DigestTable.ABSENT;
   }
 
   void put(long high, int low, Key key) {
     if (size == MOST) {
       clear();
-    } else if (size == slots.length / 2) {
-      grow();
     }
-    int slot = slot(high, low);
-    if (slots[slot] == 0) {
+    int entry = entries.get(high, spread(high, low));
+    if (entry == DigestTable.ABSENT) {
       if (size % PER_CHUNK == 0) {
         chunks.add(ByteBuffer.allocate(PER_CHUNK * ENTRY_BYTES));
       }
-      slots[slot] = tag(high) | ++size;
+      entry = size++;
+      entries.put(high, spread(high, low), entry);
     }
-    int entry = entryIn(slot);
-    int at = offset(entry);
-    chunk(entry)
-        .putLong(at, high)
-        .putInt(at + 8, low)
-        .putLong(at + 12, key.id())
-        .put(at + 20, key.secret());
+    chunk(entry).putLong(offset(entry), key.id()).put(offset(entry) + Long.BYTES, key.secret());
   }
 
   void clear() {
     chunks.forEach(chunk -> chunk.put(0, new byte[chunk.capacity()]));
     chunks.clear();
-    slots = new int[16];
+    entries = new DigestTable();
     size = 0;
   }
 
-  private void grow() {
-    slots = new int[slots.length * 2];
-    for (int entry = 0; entry < size; entry++) {
-      long high = chunk(entry).getLong(offset(entry));
-      slots[slot(high, chunk(entry).getInt(offset(entry) + 8))] = tag(high) | (entry + 1);
-    }
-  }
-
-  private int slot(long high, int low) {
-    int slot = hash(high) & (slots.length - 1);
-    while (slots[slot] != 0
-        && ((slots[slot] & ~ENTRY_MASK) != tag(high) || !matches(entryIn(slot), high, low))) {
-      slot = (slot + 1) & (slots.length - 1);
-    }
-    return slot;
-  }
-
-  // Ids count up, and would fill one long run of slots.
-  private static int hash(long high) {
-    return (int) ((high * 0x9E3779B97F4A7C15L) >>> 32);
-  }
-
-  private static int tag(long high) {
-    return hash(high) & ~ENTRY_MASK;
-  }
-
-  private int entryIn(int slot) {
-    return (slots[slot] & ENTRY_MASK) - 1;
-  }
-
-  private boolean matches(int entry, long high, int low) {
-    return chunk(entry).getLong(offset(entry)) == high
-        && chunk(entry).getInt(offset(entry) + 8) == low;
+  // The table picks a slot by the low bits, and an id has none.
+  private static int spread(long high, int low) {
+    return low ^ (int) ((high * 0x9E3779B97F4A7C15L) >>> 32);
   }
 
   private ByteBuffer chunk(int entry) {

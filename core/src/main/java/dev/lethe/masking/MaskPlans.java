@@ -7,6 +7,7 @@ import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Limits;
 import dev.lethe.record.AvroCells;
 import dev.lethe.record.FlatLayout;
+import dev.lethe.record.JsonLayout;
 import dev.lethe.record.RecordDecoder;
 import dev.lethe.registry.SchemaId;
 import java.util.Map;
@@ -33,7 +34,7 @@ public final class MaskPlans {
       int maskedSchemaId) {
     this.decoder = decoder;
     this.planning = schema -> new MaskPlan(contract, shaper, token, schema, maskedSchemaId);
-    this.json = RecordDecoder.jsonLayout(contract.fields()).map(this::planned);
+    this.json = JsonLayout.of(contract.fields()).map(this::planned);
   }
 
   private Planned planned(FlatLayout layout) {
@@ -44,14 +45,8 @@ public final class MaskPlans {
   public record Found(MaskPlan plan, AvroCells cells) {}
 
   /**
-   * Null for a record that has to be decoded. Throws {@link Rejection} for one that does not fit.
+   * Null for a record that has to be decoded. Throws {@link Rejection} for one that is malformed.
    */
-  public byte @Nullable [] mask(byte[] value, byte @Nullable [] header, long producedAtMillis) {
-    Found found = find(value, header);
-    return found == null ? null : found.plan().mask(found.cells(), producedAtMillis);
-  }
-
-  /** The first half of {@link #mask}. */
   public @Nullable Found find(byte[] value, byte @Nullable [] header) {
     if (value.length > Limits.RECORD_BYTES) {
       return null;

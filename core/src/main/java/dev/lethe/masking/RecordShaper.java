@@ -42,14 +42,6 @@ public final class RecordShaper {
       List<Field> fields,
       Keys keys,
       boolean masks,
-      Consumer<Map<String, @Nullable Object>> rowCheck) {
-    this(fields, keys, masks, rowCheck, Set.of());
-  }
-
-  private RecordShaper(
-      List<Field> fields,
-      Keys keys,
-      boolean masks,
       Consumer<Map<String, @Nullable Object>> rowCheck,
       Set<String> unsealed) {
     this.unsealed = unsealed;
@@ -65,17 +57,19 @@ public final class RecordShaper {
     if (contract.masksBy(Masking.Strategy.ENCRYPT)) {
       keys.encryption();
     }
-    return new RecordShaper(contract.fields(), keys, true, row -> requireStorable(contract, row));
+    return new RecordShaper(
+        contract.fields(), keys, true, row -> requireStorable(contract, row), Set.of());
   }
 
   /** Rejects what {@link #masking} would reject, and needs no key. */
   public static RecordShaper validating(Contract contract, Keys keys) {
-    return new RecordShaper(contract.fields(), keys, false, row -> requireStorable(contract, row));
+    return new RecordShaper(
+        contract.fields(), keys, false, row -> requireStorable(contract, row), Set.of());
   }
 
   /** Brings masked records, perhaps of an older contract, to the table's columns. */
   public static RecordShaper storing(Contract contract, Keys keys) {
-    return new RecordShaper(contract.storedFields(), keys, false, row -> {});
+    return new RecordShaper(contract.storedFields(), keys, false, row -> {}, Set.of());
   }
 
   /** The same for some of the fields alone. */
@@ -214,10 +208,7 @@ public final class RecordShaper {
   // In a text column the value itself is masked, so that 42.0 gets the token of 42.
   private Object toMask(Field field, Object value) {
     FieldType type = field.type();
-    boolean anyValue =
-        type == FieldType.Primitive.STRING
-            || type instanceof FieldType.Unknown
-            || (type instanceof FieldType.Struct struct && struct.fields().isEmpty());
+    boolean anyValue = type == FieldType.Primitive.STRING || type.isOpen();
     // The token of an object's text is nobody's, so no erasure would find its row.
     boolean passesForOneValue =
         Values.isNested(value)

@@ -6,9 +6,11 @@ import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.Governance;
 import dev.lethe.subject.Deployment;
+import dev.lethe.text.CatalogName;
 import dev.lethe.text.Words;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Tags, column masks and row filters for Unity Catalog on Databricks. */
 public final class DatabricksMasks {
@@ -22,15 +24,15 @@ public final class DatabricksMasks {
     this.contract = contract;
     this.name = name;
     this.table = SqlText.name(name, contract.location());
-    this.visibility =
-        new Visibility(
-            contract,
-            groups ->
-                groups.isEmpty()
-                    ? Visibility.NEVER
-                    : groups.stream()
-                        .map(group -> "is_account_group_member(" + SqlText.literal(group) + ")")
-                        .collect(joining(" OR ", "(", ")")));
+    this.visibility = new Visibility(contract, DatabricksMasks::isMember);
+  }
+
+  private static String isMember(List<String> groups) {
+    return groups.isEmpty()
+        ? Visibility.NEVER
+        : groups.stream()
+            .map(group -> "is_account_group_member(" + SqlText.literal(group) + ")")
+            .collect(joining(" OR ", "(", ")"));
   }
 
   /** A table with no name in a catalog is taken to be DOMAIN.TABLE in the current one. */
@@ -38,14 +40,12 @@ public final class DatabricksMasks {
     if (contract.governance().name().isEmpty()) {
       deployment.locator().requireOwnName(contract);
     }
-    DatabricksMasks masks =
-        new DatabricksMasks(
-            contract,
-            deployment
-                .locator()
-                .nameOf(contract)
-                .map(name -> List.of(name.catalog(), name.schema(), name.table()))
-                .orElse(List.of(contract.domain(), contract.table())));
+    Optional<CatalogName> inCatalog = deployment.locator().nameOf(contract);
+    List<String> parts =
+        inCatalog
+            .map(name -> List.of(name.catalog(), name.schema(), name.table()))
+            .orElse(List.of(contract.domain(), contract.table()));
+    DatabricksMasks masks = new DatabricksMasks(contract, parts);
     masks.tag();
     contract.fields().stream().filter(masks.visibility::restricts).forEach(masks::mask);
     contract.governance().rowFilter().ifPresent(masks::filter);
@@ -86,52 +86,36 @@ public final class DatabricksMasks {
 
   private void mask(Field column) {
     String type = SqlText.type(column.stored());
-    String function = function("mask", column);
-    statements.add(
-        "CREATE OR REPLACE FUNCTION "
-            + function
-            + "(`stored` "
-            + type
-            + ") RETURNS "
-            + type
-            + "\n  RETURN "
-            + visibility.value(column, "`stored`"));
+    String function = define("mask", column, type, visibility.value(column, "`stored`"));
     statements.add(alter(column) + " SET MASK " + function);
   }
 
   private void filter(Governance.RowFilter filter) {
-    Field column = Visibility.filterColumn(contract).orElseThrow();
-    String function = function("filter", column);
-    statements.add(
-        "CREATE OR REPLACE FUNCTION "
-            + function
-            + "(`stored` "
-            + SqlText.type(column.stored())
-            + ") RETURNS BOOLEAN\n  RETURN "
-            + visibility.row(filter, "`stored`"));
+    Field column = Visibility.filterColumn(contract, filter);
+    String function = define("filter", column, "BOOLEAN", visibility.row(filter, "`stored`"));
     statements.add(
         "ALTER TABLE "
             + table
             + " SET ROW FILTER "
             + function
             + " ON ("
-            + SqlText.name(column.name(), column.location())
+            + SqlText.name(column)
             + ")");
   }
 
   private String alter(Field column) {
-    return "ALTER TABLE "
-        + table
-        + " ALTER COLUMN "
-        + SqlText.name(column.name(), column.location());
+    return "ALTER TABLE " + table + " ALTER COLUMN " + SqlText.name(column);
   }
 
-  /** In the table's own schema. */
-  private String function(String kind, Field column) {
+  /** Adds a function of one column to the table's own schema, and answers its name. */
+  private String define(String kind, Field column, String returns, String value) {
     List<String> parts = new ArrayList<>(name);
-    parts.set(
-        parts.size() - 1,
-        SqlText.plainName(List.of("lethe_" + kind, name.get(name.size() - 1), column.name())));
-    return SqlText.name(parts, contract.location());
+    String own = parts.remove(parts.size() - 1);
+    parts.add(SqlText.plainName(List.of("lethe_" + kind, own, column.name())));
+    String function = SqlText.name(parts, contract.location());
+    String signature =
+        function + "(`stored` " + SqlText.type(column.stored()) + ") RETURNS " + returns;
+    statements.add("CREATE OR REPLACE FUNCTION " + signature + "\n  RETURN " + value);
+    return function;
   }
 }

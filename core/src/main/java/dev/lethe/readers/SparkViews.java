@@ -1,16 +1,15 @@
 package dev.lethe.readers;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
+import dev.lethe.contract.Governance;
 import dev.lethe.fault.Location;
 import dev.lethe.subject.Deployment;
 import dev.lethe.text.CatalogName;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.function.Function;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 
 /**
@@ -46,29 +45,19 @@ public final class SparkViews {
     List<String> name = new ArrayList<>(CatalogName.parts(schema, at));
     name.add(
         SqlText.plainName(Stream.concat(Stream.of(contract.table()), reader.stream()).toList()));
-    Function<Field, String> column = field -> SqlText.name(field.name(), field.location());
-    return "CREATE OR REPLACE VIEW "
-        + SqlText.name(name, at)
-        + " AS SELECT\n"
-        + contract.fields().stream()
-            .map(
-                field ->
-                    "  "
-                        + (visibility.restricts(field)
-                            ? visibility.value(field, column.apply(field)) + " AS "
-                            : "")
-                        + column.apply(field))
-            .collect(joining(",\n"))
-        + "\nFROM delta."
-        + SqlText.name(deployment.folder(contract).toString(), at)
-        + contract
-            .governance()
-            .rowFilter()
-            .map(
-                filter ->
-                    "\nWHERE "
-                        + visibility.row(
-                            filter, column.apply(Visibility.filterColumn(contract).orElseThrow())))
-            .orElse("");
+    StringJoiner columns = new StringJoiner(",\n");
+    for (Field field : contract.fields()) {
+      String column = SqlText.name(field);
+      String masked = visibility.restricts(field) ? visibility.value(field, column) + " AS " : "";
+      columns.add("  " + masked + column);
+    }
+    String view = "CREATE OR REPLACE VIEW " + SqlText.name(name, at) + " AS SELECT\n" + columns;
+    view += "\nFROM delta." + SqlText.name(deployment.folder(contract).toString(), at);
+    Governance.RowFilter filter = contract.governance().rowFilter().orElse(null);
+    return filter == null
+        ? view
+        : view
+            + "\nWHERE "
+            + visibility.row(filter, SqlText.name(Visibility.filterColumn(contract, filter)));
   }
 }

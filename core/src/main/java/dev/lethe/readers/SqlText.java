@@ -25,6 +25,10 @@ final class SqlText {
     return Backticks.around(text);
   }
 
+  static String name(Field field) {
+    return name(field.name(), field.location());
+  }
+
   static String name(List<String> parts, Location at) {
     return parts.stream().map(part -> name(part, at)).collect(joining("."));
   }
@@ -57,7 +61,7 @@ final class SqlText {
     FieldType type = field.type();
     if (type instanceof FieldType.Struct struct && !struct.fields().isEmpty()) {
       return struct.fields().stream()
-          .map(member -> name(member.name(), member.location()) + ": " + type(member))
+          .map(member -> name(member) + ": " + type(member))
           .collect(joining(", ", "STRUCT<", ">"));
     }
     if (type instanceof FieldType.ListOf list) {

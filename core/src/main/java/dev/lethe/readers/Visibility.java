@@ -9,6 +9,7 @@ import dev.lethe.contract.Governance;
 import dev.lethe.text.Words;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -31,9 +32,9 @@ public final class Visibility {
 
   /** Tells of each field whose groups will not see what the contract lets them, and why. */
   public static void forEachObstacle(Contract contract, BiConsumer<Field, String> found) {
-    contract
-        .allFields()
-        .forEach(field -> obstacle(contract, field).ifPresent(why -> found.accept(field, why)));
+    for (Field field : contract.allFields().toList()) {
+      obstacle(contract, field).ifPresent(why -> found.accept(field, why));
+    }
   }
 
   private static Optional<String> obstacle(Contract contract, Field field) {
@@ -62,12 +63,7 @@ public final class Visibility {
     return contract.fields().stream()
         .filter(column -> column.contains(field))
         .flatMap(Field::withNested)
-        .filter(
-            part ->
-                part.type() instanceof FieldType.Unknown
-                    || (part.type() instanceof FieldType.Struct struct
-                        && struct.fields().isEmpty()))
-        .filter(part -> !part.isMaskedToText())
+        .filter(part -> part.type().isOpen() && !part.isMaskedToText())
         .findFirst()
         .map(
             part ->
@@ -120,72 +116,46 @@ public final class Visibility {
       return "transform(" + stored + ", " + item + " -> " + value(list.element(), item) + ")";
     }
     if (field.type() instanceof FieldType.MapOf map) {
-      return "transform_values("
-          + stored
-          + ", (key_of_"
-          + item
-          + ", "
-          + item
-          + ") -> "
-          + value(map.value(), item)
-          + ")";
+      String entry = "(key_of_" + item + ", " + item + ")";
+      return "transform_values(" + stored + ", " + entry + " -> " + value(map.value(), item) + ")";
     }
     return field.type().children().stream()
         .map(
             member ->
                 SqlText.literal(member.name())
                     + ", "
-                    + value(member, stored + "." + SqlText.name(member.name(), member.location())))
+                    + value(member, stored + "." + SqlText.name(member)))
         .collect(joining(", ", "CASE WHEN " + stored + " IS NOT NULL THEN named_struct(", ") END"));
   }
 
   /**
    * The column by which rows are filtered. Refuses one whose stored values are not the contract's.
    */
-  public static Optional<Field> filterColumn(Contract contract) {
-    return contract
-        .governance()
-        .rowFilter()
-        .map(
-            filter ->
-                contract
-                    .field(filter.column())
-                    .filter(
-                        field ->
-                            contract.fields().contains(field)
-                                && field.masking().isEmpty()
-                                && field.type() instanceof FieldType.Primitive)
-                    .orElseThrow(
-                        () ->
-                            filter
-                                .location()
-                                .mistake(
-                                    "'row_filter' needs a top-level column of single values that is"
-                                        + " not masked, and the values that each group may see."
-                                        + " Write {column: NAME, groups: {GROUP: [VALUE]}}.")));
+  public static Field filterColumn(Contract contract, Governance.RowFilter filter) {
+    Field field = contract.field(filter.column()).filter(contract.fields()::contains).orElse(null);
+    if (field == null
+        || field.masking().isPresent()
+        || !(field.type() instanceof FieldType.Primitive)) {
+      String problem =
+          "'row_filter' needs a top-level column of single values that is not masked, and the"
+              + " values that each group may see. Write {column: NAME, groups: {GROUP: [VALUE]}}.";
+      throw filter.location().mistake(problem);
+    }
+    return field;
   }
 
   /** The condition under which the reader sees a row. A reader in none of the groups sees none. */
   String row(Governance.RowFilter filter, String column) {
     List<String> ways = new ArrayList<>();
-    filter
-        .values()
-        .forEach(
-            (group, values) -> {
-              String member = isMember.apply(List.of(group));
-              if (!member.equals(NEVER) && !values.isEmpty()) {
-                ways.add(
-                    values.contains(Governance.RowFilter.ALL)
-                        ? member
-                        : "("
-                            + member
-                            + " AND CAST("
-                            + column
-                            + " AS STRING) IN ("
-                            + values.stream().map(SqlText::literal).collect(joining(", "))
-                            + "))");
-              }
-            });
+    for (Map.Entry<String, List<String>> group : filter.values().entrySet()) {
+      String member = isMember.apply(List.of(group.getKey()));
+      List<String> values = group.getValue();
+      if (!member.equals(NEVER) && !values.isEmpty()) {
+        String listed = values.stream().map(SqlText::literal).collect(joining(", "));
+        String some = "(" + member + " AND CAST(" + column + " AS STRING) IN (" + listed + "))";
+        ways.add(values.contains(Governance.RowFilter.ALL) ? member : some);
+      }
+    }
     return ways.isEmpty() ? NEVER : String.join(" OR ", ways);
   }
 }

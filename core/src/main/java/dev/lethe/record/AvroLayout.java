@@ -7,7 +7,7 @@ import org.apache.avro.Schema;
  * A record's schema, prepared for finding its fields without decoding them. It rejects what {@link
  * AvroRecords} rejects, with the same code.
  */
-public final class AvroLayout {
+public final class AvroLayout implements FlatLayout {
   /** How a field is held. Only {@code OTHER} is decoded on the way. */
   public enum Kind {
     TEXT,
@@ -25,11 +25,18 @@ public final class AvroLayout {
   private static final int NEVER_NULL = -1;
 
   private final Schema schema;
+  private final int start;
   private final Kind[] kinds;
   private final int[] nullBranches;
 
   public AvroLayout(Schema record) {
+    this(record, Framing.HEADER_BYTES);
+  }
+
+  /** For records whose framing is this long. */
+  AvroLayout(Schema record, int start) {
     this.schema = record;
+    this.start = start;
     this.kinds = new Kind[record.getFields().size()];
     this.nullBranches = new int[kinds.length];
     for (Schema.Field field : record.getFields()) {
@@ -65,21 +72,6 @@ public final class AvroLayout {
     return kinds;
   }
 
-  /** For records whose framing is this long. */
-  FlatLayout after(int start) {
-    return new FlatLayout() {
-      @Override
-      public Schema asAvro() {
-        return schema;
-      }
-
-      @Override
-      public AvroCells read(byte[] framed) {
-        return cells(framed, start, kinds.length);
-      }
-    };
-  }
-
   public Kind kind(int field) {
     return kinds[field];
   }
@@ -91,16 +83,18 @@ public final class AvroLayout {
     return places;
   }
 
+  @Override
+  public Schema asAvro() {
+    return schema;
+  }
+
+  @Override
   public AvroCells read(byte[] framed) {
     return readFirst(framed, kinds.length);
   }
 
   /** Short of all the fields, the rest of the record is not checked. */
   public AvroCells readFirst(byte[] framed, int fields) {
-    return cells(framed, Framing.HEADER_BYTES, fields);
-  }
-
-  private AvroCells cells(byte[] framed, int start, int fields) {
     AvroRecords in = new AvroRecords(framed, start);
     AvroCells cells = new AvroCells(kinds, framed, fields);
     for (int i = 0; i < fields; i++) {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * The layout of a JSON object that has no escapes and nothing nested, for a contract's fields. A
  * property test holds it to {@link JsonRecords}.
  */
-final class JsonLayout implements FlatLayout {
+public final class JsonLayout implements FlatLayout {
   private static final int MOST_UNDECLARED = 32;
   private static final int LONGEST_KEY = 1000;
   private static final int MOST_DIGITS = 18;
@@ -30,20 +30,17 @@ final class JsonLayout implements FlatLayout {
   private final byte[][] names;
 
   private JsonLayout(List<Field> fields) {
-    this.schema =
-        Schema.createRecord(
-            "Object",
-            null,
-            null,
-            false,
-            fields.stream()
-                .map(field -> new Schema.Field(field.name(), Schema.create(held(field.type()))))
-                .toList());
+    List<Schema.Field> asAvro =
+        fields.stream()
+            .map(field -> new Schema.Field(field.name(), Schema.create(held(field.type()))))
+            .toList();
+    this.schema = Schema.createRecord("Object", null, null, false, asAvro);
     this.kinds = new AvroLayout(schema).kinds();
     this.names = fields.stream().map(field -> field.name().getBytes(UTF_8)).toArray(byte[][]::new);
   }
 
-  static Optional<FlatLayout> of(List<Field> fields) {
+  /** Empty if these fields can have none. */
+  public static Optional<FlatLayout> of(List<Field> fields) {
     return !fields.isEmpty()
             && fields.stream().allMatch(field -> field.name().matches("[A-Za-z_]\\w*"))
         ? Optional.of(new JsonLayout(fields))

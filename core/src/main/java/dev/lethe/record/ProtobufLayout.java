@@ -7,10 +7,10 @@ import com.google.protobuf.Descriptors.FileDescriptor;
 import com.google.protobuf.Timestamp;
 import com.google.protobuf.WireFormat;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
@@ -60,22 +60,20 @@ final class ProtobufLayout implements FlatLayout {
     } catch (IOException malformed) {
       throw new Rejection(Rejection.Code.MALFORMED_PROTOBUF);
     }
-    List<Schema.Field> asAvro =
-        type.getFields().stream()
-            .filter(field -> !field.isRepeated() && !field.isRequired() && !field.hasDefaultValue())
-            .filter(
-                field ->
-                    field.getRealContainingOneof() == null && field.getNumber() < HIGHEST_NUMBER)
-            .flatMap(
-                field ->
-                    Stream.ofNullable(asAvro(field))
-                        .map(held -> new Schema.Field(field.getName(), held)))
-            .toList();
+    List<Schema.Field> asAvro = new ArrayList<>();
+    for (FieldDescriptor field : type.getFields()) {
+      boolean isSingle = !field.isRepeated() && field.getRealContainingOneof() == null;
+      boolean isPlain = !field.isRequired() && !field.hasDefaultValue();
+      Schema held =
+          isSingle && isPlain && field.getNumber() < HIGHEST_NUMBER ? asAvro(field) : null;
+      if (held != null) {
+        asAvro.add(new Schema.Field(field.getName(), held));
+      }
+    }
+    byte[] prefix = Arrays.copyOf(framed, start + in.getTotalBytesRead());
     return asAvro.isEmpty() || asAvro.size() < type.getFields().size()
         ? Optional.empty()
-        : Optional.of(
-            new ProtobufLayout(
-                Arrays.copyOf(framed, start + in.getTotalBytesRead()), type, asAvro));
+        : Optional.of(new ProtobufLayout(prefix, type, asAvro));
   }
 
   private static @Nullable Schema asAvro(FieldDescriptor field) {

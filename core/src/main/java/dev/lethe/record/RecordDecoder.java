@@ -132,12 +132,7 @@ public final class RecordDecoder {
       return ProtobufLayout.of(protobuf.file(), framed, start);
     }
     return schema instanceof WriterSchema.Avro avro && avro.schema().getType() == Schema.Type.RECORD
-        ? Optional.of(new AvroLayout(avro.schema()).after(start))
+        ? Optional.of(new AvroLayout(avro.schema(), start))
         : Optional.empty();
-  }
-
-  /** The layout of unframed JSON objects with these fields, if they can have one. */
-  public static Optional<FlatLayout> jsonLayout(List<Field> fields) {
-    return JsonLayout.of(fields);
   }
 }

@@ -6,9 +6,11 @@ import com.networknt.schema.SchemaLocation;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SchemaRegistryConfig;
 import com.networknt.schema.SpecificationVersion;
+import com.networknt.schema.resource.SchemaLoader;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * Makes validators. A {@code $ref} leads to the schema's references in the registry, and nowhere
@@ -22,24 +24,21 @@ final class JsonSchemas {
   static Schema link(List<SchemaText> all) {
     // Draft 7 is what Confluent assumes. Its clients disagree on formats, so the contract judges
     // those.
+    SchemaRegistryConfig config =
+        SchemaRegistryConfig.builder()
+            .formatAssertionsEnabled(false)
+            .regularExpressionFactory(BoundedValidation::pattern)
+            .build();
+    Consumer<SchemaLoader.Builder> references =
+        loader ->
+            loader
+                .allow(address -> referred(all, address.toString()).isPresent())
+                .resourceLoaders(
+                    from -> from.resources(address -> referred(all, address).orElse(null)));
     SchemaRegistry schemas =
         SchemaRegistry.withDefaultDialect(
             SpecificationVersion.DRAFT_7,
-            builder ->
-                builder
-                    .schemaRegistryConfig(
-                        SchemaRegistryConfig.builder()
-                            .formatAssertionsEnabled(false)
-                            .regularExpressionFactory(BoundedValidation::pattern)
-                            .build())
-                    .schemaLoader(
-                        loader ->
-                            loader
-                                .allow(address -> referred(all, address.toString()).isPresent())
-                                .resourceLoaders(
-                                    sources ->
-                                        sources.resources(
-                                            address -> referred(all, address).orElse(null)))));
+            builder -> builder.schemaRegistryConfig(config).schemaLoader(references));
     try {
       Schema schema = schemas.getSchema(BASE, all.get(all.size() - 1).text(), InputFormat.JSON);
       schema.initializeValidators();

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toMap;
 import com.google.protobuf.AnyProto;
 import com.google.protobuf.ApiProto;
 import com.google.protobuf.DescriptorProtos;
-import com.google.protobuf.DescriptorProtos.DescriptorProto;
 import com.google.protobuf.DescriptorProtos.FieldDescriptorProto;
 import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
 import com.google.protobuf.Descriptors.DescriptorValidationException;
@@ -126,29 +125,19 @@ final class ProtoFiles {
   }
 
   private static FileDescriptor confluentDecimal(String name) {
-    DescriptorProto.Builder decimal = DescriptorProto.newBuilder().setName("Decimal");
-    decimal
-        .addFieldBuilder()
-        .setName("value")
-        .setNumber(1)
-        .setType(FieldDescriptorProto.Type.TYPE_BYTES);
-    decimal
-        .addFieldBuilder()
-        .setName("precision")
-        .setNumber(2)
-        .setType(FieldDescriptorProto.Type.TYPE_UINT32);
-    decimal
-        .addFieldBuilder()
-        .setName("scale")
-        .setNumber(3)
-        .setType(FieldDescriptorProto.Type.TYPE_INT32);
-    return build(
-        FileDescriptorProto.newBuilder()
-            .setName(name)
-            .setPackage("confluent.type")
-            .setSyntax("proto3")
-            .addMessageType(decimal)
-            .build(),
-        Map.of());
+    FileDescriptorProto.Builder file =
+        FileDescriptorProto.newBuilder().setName(name).setPackage("confluent.type");
+    file.setSyntax("proto3")
+        .addMessageTypeBuilder()
+        .setName("Decimal")
+        .addField(field(1, "value", FieldDescriptorProto.Type.TYPE_BYTES))
+        .addField(field(2, "precision", FieldDescriptorProto.Type.TYPE_UINT32))
+        .addField(field(3, "scale", FieldDescriptorProto.Type.TYPE_INT32));
+    return build(file.build(), Map.of());
+  }
+
+  private static FieldDescriptorProto field(
+      int number, String name, FieldDescriptorProto.Type type) {
+    return FieldDescriptorProto.newBuilder().setNumber(number).setName(name).setType(type).build();
   }
 }

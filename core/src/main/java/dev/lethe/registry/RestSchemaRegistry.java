@@ -44,11 +44,6 @@ public final class RestSchemaRegistry implements SchemaRegistry {
   }
 
   @Override
-  public Optional<Schema> schema(int id) {
-    return writerSchema(SchemaId.of(id)).flatMap(WriterSchema::avro);
-  }
-
-  @Override
   public Optional<WriterSchema> writerSchema(SchemaId id) {
     WriterSchema known = schemas.get(id);
     if (known != null) {
@@ -83,14 +78,9 @@ public final class RestSchemaRegistry implements SchemaRegistry {
       return new Lookup.Found(
           schema, new EncryptionRules(found.get()).encryptedFields(schema, references.texts));
     } catch (IllegalArgumentException unusable) {
+      String schema = "The schema " + id + " of " + subject;
       return new Lookup.Broken(
-          "The schema "
-              + id
-              + " of "
-              + subject
-              + " cannot be used, and its records are rejected: "
-              + unusable.getMessage()
-              + ".");
+          schema + " cannot be used, and its records are rejected: " + unusable.getMessage() + ".");
     }
   }
 

@@ -7,12 +7,12 @@ import org.apache.avro.Schema;
 
 /** What Lethe asks of a schema registry. Each question can throw {@link Unavailable}. */
 public interface SchemaRegistry {
-  /** The Avro schema with this id; empty only if the registry itself says that it has none. */
-  Optional<Schema> schema(int id);
+  /** The schema with this id; empty only if the registry itself says that it has none. */
+  Optional<WriterSchema> writerSchema(SchemaId id);
 
-  /** The same for a schema of any format. */
-  default Optional<WriterSchema> writerSchema(SchemaId id) {
-    return id.guid() == null ? schema(id.number()).map(WriterSchema.Avro::new) : Optional.empty();
+  /** The same for an Avro schema. */
+  default Optional<Schema> schema(int id) {
+    return writerSchema(SchemaId.of(id)).flatMap(WriterSchema::avro);
   }
 
   /**

@@ -35,11 +35,6 @@ final class SubjectSchemas implements SchemaRegistry {
   }
 
   @Override
-  public Optional<Schema> schema(int id) {
-    return writerSchema(SchemaId.of(id)).flatMap(WriterSchema::avro);
-  }
-
-  @Override
   public Optional<WriterSchema> writerSchema(SchemaId id) {
     Lookup known = settled.get(id);
     Lookup answer = known != null ? known : ask(id);

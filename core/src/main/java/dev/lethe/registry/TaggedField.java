@@ -72,12 +72,7 @@ public record TaggedField(List<String> names, String fullName, List<String> tags
   private static void addMessage(Descriptor message, List<TaggedField> into) {
     for (FieldDescriptor field : message.getFields()) {
       List<String> tags =
-          field
-              .getOptions()
-              .getUnknownFields()
-              .getField(PROTOBUF_OPTION)
-              .getLengthDelimitedList()
-              .stream()
+          values(field.getOptions().getUnknownFields(), PROTOBUF_OPTION)
               .flatMap(TaggedField::tagsIn)
               .toList();
       into.add(new TaggedField(List.of(field.getName()), field.getFullName(), tags));
@@ -87,15 +82,15 @@ public record TaggedField(List<String> names, String fullName, List<String> tags
 
   private static Stream<String> tagsIn(ByteString option) {
     try {
-      return UnknownFieldSet.parseFrom(option)
-          .getField(PROTOBUF_TAGS)
-          .getLengthDelimitedList()
-          .stream()
-          .map(ByteString::toStringUtf8);
+      return values(UnknownFieldSet.parseFrom(option), PROTOBUF_TAGS).map(ByteString::toStringUtf8);
     } catch (InvalidProtocolBufferException unreadable) {
       throw new IllegalArgumentException(
           "a field's confluent.field_meta cannot be read. Register one that protoc accepts");
     }
+  }
+
+  private static Stream<ByteString> values(UnknownFieldSet fields, int number) {
+    return fields.getField(number).getLengthDelimitedList().stream();
   }
 
   private static void addJson(JsonNode schema, String path, List<TaggedField> into) {

@@ -7,7 +7,7 @@ import dev.lethe.contract.Governance;
 import dev.lethe.contract.Masking;
 import dev.lethe.fault.Location;
 import dev.lethe.settings.Settings;
-import dev.lethe.text.Words;
+import dev.lethe.settings.SubjectType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -24,38 +24,28 @@ final class Copies {
   }
 
   TableScope scope(Settings.Copy copy) {
-    TableScope governing = tables.get(copy.of());
-    if (governing == null) {
-      throw copy.location()
-          .mistake(
-              "no contract has the table '"
-                  + copy.of()
-                  + "'. "
-                  + Words.suggest(copy.of(), tables.keySet()));
-    }
+    Contract of = TableScope.among(tables, copy.of(), copy.location()).contract();
     requireApart(copy);
-    Contract of = governing.contract();
     String name = name(copy);
+    List<Field> raw = of.fields().stream().map(Copies::raw).toList();
     List<Field> fields =
         new ArrayList<>(
-            copy.jsonColumn()
-                .map(column -> List.of(text(column, copy.location())))
-                .orElseGet(() -> raw(of.fields())));
+            copy.jsonColumn().map(json -> List.of(text(json, copy.location()))).orElse(raw));
     // A copy has columns of its own, such as the text of an error, which can quote a person.
-    settings.subjects().values().stream()
-        .flatMap(type -> type.mentions().stream())
-        .filter(mention -> mention.text().regionMatches(true, 0, name + ".", 0, name.length() + 1))
-        .map(mention -> text(mention.text().substring(name.length() + 1), mention.location()))
-        .filter(
-            extra ->
-                fields.stream()
-                    .flatMap(Field::withNested)
-                    .noneMatch(field -> field.isCalled(extra.name())))
-        .forEachOrdered(fields::add);
+    for (SubjectType type : settings.subjects().values()) {
+      for (SubjectType.ColumnName mention : type.mentions()) {
+        if (mention.text().regionMatches(true, 0, name + ".", 0, name.length() + 1)) {
+          String column = mention.text().substring(name.length() + 1);
+          if (fields.stream().flatMap(Field::withNested).noneMatch(old -> old.isCalled(column))) {
+            fields.add(text(column, mention.location()));
+          }
+        }
+      }
+    }
     return new TableScope(
         contract(copy, name, of, fields),
         settings.subjects().values(),
-        new TableScope.Copied(contract(copy, of.table(), of, raw(of.fields())), copy.jsonColumn()));
+        new TableScope.Copied(contract(copy, of.table(), of, raw), copy.jsonColumn()));
   }
 
   private static Contract contract(
@@ -94,20 +84,13 @@ final class Copies {
     for (Settings.Copy other : settings.copies()) {
       boolean sharesTable = !copy.isFiles() && !other.isFiles() && !copy.of().equals(other.of());
       if (!other.equals(copy) && copy.place().startsWith(other.place()) && !sharesTable) {
-        throw copy.location()
-            .mistake(
-                "this lies within the copy at "
-                    + other.location()
-                    + ". Give each copy a folder of its own.");
+        String cause = "this lies within the copy at " + other.location();
+        throw copy.location().mistake(cause + ". Give each copy a folder of its own.");
       }
     }
   }
 
   /** A copy may be from before or after the masking, and a record there may lack any field. */
-  private static List<Field> raw(List<Field> fields) {
-    return fields.stream().map(Copies::raw).toList();
-  }
-
   private static Field raw(Field field) {
     FieldType type = field.type().withChildren(Copies::raw);
     Optional<Masking> searchable = field.masking().filter(Masking::isSearchable);

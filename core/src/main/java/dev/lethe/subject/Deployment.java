@@ -1,5 +1,7 @@
 package dev.lethe.subject;
 
+import static java.util.Comparator.comparing;
+
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.ContractFolder;
 import dev.lethe.contract.ErasureStrategy;
@@ -7,6 +9,7 @@ import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldType;
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Limits;
+import dev.lethe.fault.Location;
 import dev.lethe.fault.Mistake;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
@@ -19,13 +22,14 @@ import dev.lethe.settings.SubjectType;
 import dev.lethe.text.Words;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -44,12 +48,9 @@ public final class Deployment {
     this.keys = Keys.of(settings);
     this.locator = new TableLocator(settings);
     this.personKeys = new PersonKeys(settings, keys);
-    contracts.stream()
-        .sorted(Comparator.comparing(Contract::table))
-        .forEach(
-            contract ->
-                tables.put(
-                    contract.table(), new TableScope(contract, settings.subjects().values())));
+    for (Contract contract : contracts.stream().sorted(comparing(Contract::table)).toList()) {
+      tables.put(contract.table(), new TableScope(contract, settings.subjects().values(), null));
+    }
     settings.streams().forEach(this::checkStream);
     Copies copies = new Copies(settings, tables);
     for (Settings.Copy copy : settings.copies()) {
@@ -101,14 +102,10 @@ public final class Deployment {
    * A copy, and those of other contracts that lie in the same table. Nothing for any other table.
    */
   public List<TableScope> copiesSharing(TableScope table) {
-    return table.copyOf().isEmpty()
-        ? List.of()
-        : tablesAndFolders().stream()
-            .filter(
-                other ->
-                    other.copyOf().isPresent()
-                        && folder(other.contract()).equals(folder(table.contract())))
-            .toList();
+    return tablesAndFolders().stream()
+        .filter(other -> table.copyOf().isPresent() && other.copyOf().isPresent())
+        .filter(other -> folder(other.contract()).equals(folder(table.contract())))
+        .toList();
   }
 
   public List<TableScope> tablesAndFolders() {
@@ -137,13 +134,8 @@ public final class Deployment {
   public String rawTopic(String table) {
     Settings.Source source = settings.streams().get(table(table).name());
     if (source == null) {
-      throw new Refusal(
-          table
-              + " has no raw topic. Add '"
-              + table
-              + ": TOPIC' under 'streams' in "
-              + settings.file()
-              + ".");
+      String wayOut = "Add '" + table + ": TOPIC' under 'streams' in " + settings.file() + ".";
+      throw new Refusal(table + " has no raw topic. " + wayOut);
     }
     return source.topic();
   }
@@ -172,8 +164,7 @@ public final class Deployment {
 
   /** The column that a link's values are learnt from. */
   public Origin origin(SubjectType.Link link) {
-    return column(link.from(), true)
-        .orElseThrow(() -> unknownColumn(link.from(), "'from' must be table.column"));
+    return column(link.from(), true, "'from' must be table.column");
   }
 
   /** The columns of a table from which links are learnt. */
@@ -242,29 +233,18 @@ public final class Deployment {
   }
 
   private void checkStream(String table, Settings.Source source) {
-    if (!tables.containsKey(table)) {
-      throw source
-          .location()
-          .mistake(
-              "no contract has the table '"
-                  + table
-                  + "'. "
-                  + Words.suggest(table, tables.keySet()));
-    }
-    ClearFields.requireKnownNames(table(table).contract(), source);
+    Location at = source.location();
+    ClearFields.requireKnownNames(TableScope.among(tables, table, at).contract(), source);
     if (!table.matches("[A-Za-z0-9._-]+")) {
-      throw source
-          .location()
-          .mistake(
-              "a streamed table names topics, so it may hold only letters, digits, '.', '_' and"
-                  + " '-'.");
+      throw at.mistake(
+          "a streamed table names topics, so it may hold only letters, digits, '.', '_' and '-'.");
     }
     String own =
         "(erasure|retention)-(requests|evidence|suppressions)|"
             + Pattern.quote(table)
             + "\\.(masked|rejected|redriven)";
     if (source.topic().matches(Pattern.quote(settings.topics().prefix()) + "(" + own + ")")) {
-      throw source.location().mistake("this is one of Lethe's own topics. Name the raw topic.");
+      throw at.mistake("this is one of Lethe's own topics. Name the raw topic.");
     }
   }
 
@@ -284,19 +264,14 @@ public final class Deployment {
 
   private void checkLinks(SubjectType type) {
     Set<SubjectType.Link> reached = new HashSet<>();
+    Predicate<SubjectType.Link> isNext =
+        link -> !isChained(type, link) || !Collections.disjoint(upstream(type, link), reached);
     for (int step = 0; step < Limits.LINK_CHAIN; step++) {
-      reached.addAll(
-          type.links().stream()
-              .filter(
-                  link ->
-                      !isChained(type, link)
-                          || upstream(type, link).stream().anyMatch(reached::contains))
-              .toList());
+      reached.addAll(type.links().stream().filter(isNext).toList());
     }
     for (SubjectType.Link link : type.links()) {
       if (!reached.contains(link)) {
         throw link.from()
-            .location()
             .mistake(
                 origin(link).table().name()
                     + " has no id column of "
@@ -308,29 +283,25 @@ public final class Deployment {
   }
 
   private void checkMentions(SubjectType type) {
-    for (SubjectType.ColumnName name : type.mentions()) {
-      if (column(name, false).isEmpty()) {
-        throw unknownColumn(name, "'mentions' must name a column, as table.column");
-      }
-    }
+    type.mentions()
+        .forEach(name -> column(name, false, "'mentions' must name a column, as table.column"));
     for (TableScope table : tablesAndFolders()) {
       for (Field field : table.mentions(type)) {
         boolean isText =
             field.stored().type() == FieldType.Primitive.STRING
                 && field.masking().isEmpty()
                 && !field.steps().isRepeated();
+        String listed = "'" + field.path() + "' is under 'mentions', ";
         if (!isText || table.contract().isPrimaryKey(field)) {
           throw field.mistake(
-              "'"
-                  + field.path()
-                  + "' is under 'mentions', which takes only text that is not masked, not in a"
-                  + " list or map, and no primary key. Remove it there.");
+              listed
+                  + "which takes only text that is not masked, not in a list or map, and no primary"
+                  + " key. Remove it there.");
         }
         if (table.contract().erasure() == ErasureStrategy.NOT_APPLICABLE) {
           throw field.mistake(
-              "'"
-                  + field.path()
-                  + "' is under 'mentions', and the erasure strategy of "
+              listed
+                  + "and the erasure strategy of "
                   + table.name()
                   + " is not_applicable. Choose another.");
         }
@@ -341,37 +312,28 @@ public final class Deployment {
   private void checkSubject(SubjectType type) {
     checkLinks(type);
     checkMentions(type);
-    for (SubjectType.ColumnName owned : type.owns()) {
-      if (column(owned, false).isEmpty()) {
-        throw unknownColumn(owned, "'owns' must name a column, as table.column");
-      }
-    }
+    type.owns().forEach(name -> column(name, false, "'owns' must name a column, as table.column"));
   }
 
-  private Optional<Origin> column(SubjectType.ColumnName name, boolean qualified) {
-    return (qualified ? tables() : tablesAndFolders())
-        .stream()
-            .flatMap(
-                table -> table.contract().visibleFields().map(field -> new Origin(table, field)))
-            .filter(found -> name.names(found.table().name(), found.field().path()))
-            .filter(found -> !qualified || !name.text().equalsIgnoreCase(found.field().path()))
-            .findFirst();
+  /** {@code rule} begins the mistake for a name that fits no column. */
+  private Origin column(SubjectType.ColumnName name, boolean qualified, String rule) {
+    return columns(qualified ? tables() : tablesAndFolders())
+        .filter(found -> name.names(found.table().name(), found.field().path()))
+        .filter(found -> !qualified || !name.text().equalsIgnoreCase(found.field().path()))
+        .findFirst()
+        .orElseThrow(() -> unknownColumn(name, rule));
+  }
+
+  private static Stream<Origin> columns(List<TableScope> tables) {
+    return tables.stream()
+        .flatMap(table -> table.contract().visibleFields().map(field -> new Origin(table, field)));
   }
 
   private Mistake unknownColumn(SubjectType.ColumnName name, String rule) {
-    List<String> columns =
-        tables.values().stream()
-            .flatMap(
-                table ->
-                    table
-                        .contract()
-                        .visibleFields()
-                        .map(field -> table.name() + "." + field.path()))
-            .toList();
+    List<String> all =
+        columns(tables()).map(one -> one.table().name() + "." + one.field().path()).toList();
     String near =
-        Words.nearest(name.text(), columns)
-            .map(found -> " Did you mean '" + found + "'?")
-            .orElse("");
-    return name.location().mistake(rule + ", and no contract has '" + name.text() + "'." + near);
+        Words.nearest(name.text(), all).map(found -> " Did you mean '" + found + "'?").orElse("");
+    return name.mistake(rule + ", and no contract has '" + name.text() + "'." + near);
   }
 }

@@ -21,7 +21,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +45,7 @@ public final class Identifiers {
   public record Hit(int from, int to, KeyColumn key, List<SubjectRef> owners) {}
 
   private final IdentifierForms terms;
-  private final List<KeyColumn> keys;
+  private final List<KeyColumn> keys = new ArrayList<>();
   private final Set<SubjectType.Match> learntHashed = EnumSet.noneOf(SubjectType.Match.class);
   private final int[] idLengths;
 
@@ -58,22 +57,15 @@ public final class Identifiers {
   public Identifiers(
       Collection<SubjectType> types, IdentifierForms terms, Optional<Set<Term>> listed) {
     this.terms = terms;
-    this.keys =
-        types.stream()
-            .flatMap(
-                type ->
-                    Stream.concat(
-                        Stream.of(new KeyColumn(type, null, TEXT)),
-                        type.links().stream()
-                            .filter(link -> !link.keep())
-                            .map(link -> new KeyColumn(type, link, TEXT))))
-            .toList();
-    Set<String> hashedSources = terms.keyless().linksLearntHashed();
-    keys.stream()
-        .flatMap(key -> Stream.ofNullable(key.link()))
-        .filter(link -> hashedSources.contains(link.from().text()))
-        .forEach(link -> learntHashed.add(link.match()));
-
+    for (SubjectType type : types) {
+      keys.add(new KeyColumn(type, null, TEXT));
+      for (SubjectType.Link link : type.links().stream().filter(one -> !one.keep()).toList()) {
+        keys.add(new KeyColumn(type, link, TEXT));
+        if (terms.keyless().linksLearntHashed().contains(link.from().text())) {
+          learntHashed.add(link.match());
+        }
+      }
+    }
     this.idLengths =
         listed
             .filter(any -> !learntHashed.contains(SubjectType.Match.EXACT))

@@ -61,16 +61,9 @@ public final class RawRecords implements KeyJudge {
             .flatMap(type -> scope.erasableBy(type).stream())
             .distinct()
             .toList();
-    scope
-        .contract()
-        .allFields()
-        .forEach(
-            field ->
-                paths.put(field, field.steps().steps().stream().map(RawRecords::plain).toList()));
+    scope.contract().allFields().forEach(field -> paths.put(field, plain(field.steps().steps())));
     this.agePath =
-        Stream.of(scope.contract().ageColumn().orElse(TIME_OF_OUR_SINK).split("\\."))
-            .map(RawRecords::plain)
-            .toList();
+        plain(List.of(scope.contract().ageColumn().orElse(TIME_OF_OUR_SINK).split("\\.")));
     this.declared =
         Stream.concat(paths.values().stream(), Stream.of(agePath))
             .map(steps -> String.join("", steps))
@@ -84,6 +77,10 @@ public final class RawRecords implements KeyJudge {
   public static String plain(String name) {
     return (name.startsWith("_") ? "_" : "")
         + NO_PART_OF_A_NAME.matcher(name).replaceAll("").toLowerCase(Locale.ROOT);
+  }
+
+  private static List<String> plain(List<String> steps) {
+    return steps.stream().map(RawRecords::plain).toList();
   }
 
   // The names in a map can be data, and then have no end.
@@ -142,17 +139,11 @@ public final class RawRecords implements KeyJudge {
 
   /** The time in the contract's age column. Empty if the record has none there, in ISO 8601. */
   public Optional<Instant> age(Map<?, ?> record) {
-    List<Object> times = new ArrayList<>(1);
-    visit(
-        record,
-        agePath,
-        value -> {
-          Optional.ofNullable(value)
-              .flatMap(time -> Conversions.convert(time, FieldType.Primitive.TIMESTAMP))
-              .ifPresent(times::add);
-          return value;
-        });
-    return times.stream().map(Instant.class::cast).findFirst();
+    return at(record, agePath).stream()
+        .filter(Objects::nonNull)
+        .flatMap(time -> Conversions.convert(time, FieldType.Primitive.TIMESTAMP).stream())
+        .map(Instant.class::cast)
+        .findFirst();
   }
 
   public List<Field> erasable() {
@@ -161,15 +152,7 @@ public final class RawRecords implements KeyJudge {
 
   /** Whether a record has a place for a field, with a value or without. */
   public boolean has(Map<?, ?> record, Field field) {
-    boolean[] found = {false};
-    visit(
-        record,
-        steps(field),
-        value -> {
-          found[0] = true;
-          return value;
-        });
-    return found[0];
+    return !at(record, steps(field)).isEmpty();
   }
 
   /** Whether a name at the top of a record is a field's, or a flattened part of one. */
@@ -186,8 +169,8 @@ public final class RawRecords implements KeyJudge {
 
   /** The first value of a field that is no list or map. */
   public @Nullable Object value(Map<?, ?> record, Field field) {
-    return values(record, field).stream()
-        .filter(value -> !Values.isNested(value))
+    return at(record, steps(field)).stream()
+        .filter(value -> value != null && !Values.isNested(value))
         .findFirst()
         .map(LookAlike::unwrap)
         .orElse(null);
@@ -196,7 +179,7 @@ public final class RawRecords implements KeyJudge {
   /** The erasable fields that still hold something in a record. */
   public Set<Field> holding(Map<?, ?> record) {
     return erasable.stream()
-        .filter(field -> !values(record, field).stream().allMatch(RawRecords::isEmptied))
+        .filter(field -> !at(record, steps(field)).stream().allMatch(RawRecords::isEmptied))
         .collect(toSet());
   }
 
@@ -250,15 +233,14 @@ public final class RawRecords implements KeyJudge {
     visit(record, steps(field), replacement);
   }
 
-  private List<Object> values(Map<?, ?> record, Field field) {
-    List<Object> values = new ArrayList<>(1);
+  /** The values at a path, nulls too. */
+  private List<@Nullable Object> at(Map<?, ?> record, List<String> steps) {
+    List<@Nullable Object> values = new ArrayList<>(1);
     visit(
         record,
-        steps(field),
+        steps,
         value -> {
-          if (value != null) {
-            values.add(value);
-          }
+          values.add(value);
           return value;
         });
     return values;

@@ -41,14 +41,10 @@ public final class RowEraser {
     }
     Map<String, @Nullable Object> erased = new LinkedHashMap<>(row);
     verdict.erase().forEach(field -> replace(erased, field, old -> replacement(field, old)));
-    verdict
-        .unlink()
-        .forEach(
-            (field, subject) ->
-                replace(
-                    erased,
-                    field,
-                    old -> StandIns.of(field.stored().type(), bitsOfSubject.apply(subject))));
+    for (Map.Entry<Field, SubjectRef> id : verdict.unlink().entrySet()) {
+      FieldType type = id.getKey().stored().type();
+      replace(erased, id.getKey(), old -> StandIns.of(type, bitsOfSubject.apply(id.getValue())));
+    }
     verdict.newText().forEach((field, text) -> replace(erased, field, old -> text));
     return Optional.of(erased);
   }
@@ -58,15 +54,9 @@ public final class RowEraser {
       Field field,
       Function<Object, @Nullable Object> replacement) {
     FieldPath path = field.steps();
-    row.put(
-        path.first(),
-        path.rest()
-            .replaceIn(
-                row.get(path.first()),
-                old ->
-                    old instanceof String && StandIns.isErased(old)
-                        ? old
-                        : replacement.apply(old)));
+    Function<Object, @Nullable Object> unlessErased =
+        old -> old instanceof String && StandIns.isErased(old) ? old : replacement.apply(old);
+    row.put(path.first(), path.rest().replaceIn(row.get(path.first()), unlessErased));
   }
 
   private @Nullable Object replacement(Field field, Object old) {

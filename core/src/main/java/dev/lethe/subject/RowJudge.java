@@ -1,5 +1,6 @@
 package dev.lethe.subject;
 
+import static java.util.Collections.disjoint;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.contract.ErasureStrategy;
@@ -15,7 +16,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,11 @@ public final class RowJudge {
       List<Integer> links,
       List<Field> erasable,
       boolean hasUnreadableId,
-      Set<String> samePerson) {}
+      Set<String> samePerson) {
+    boolean hasAnyOf(Set<Integer> positions) {
+      return !disjoint(positions, ids) || !disjoint(positions, links);
+    }
+  }
 
   /** The key columns of a row that name the wanted person, and those that name someone else. */
   public record Parties(List<KeyColumn> theirs, List<KeyColumn> others) {}
@@ -59,23 +63,19 @@ public final class RowJudge {
     this.terms = terms;
     this.columns = columns;
     List<SubjectType> types = table.keyColumns().stream().map(KeyColumn::type).distinct().toList();
-    this.everyType =
-        types.stream()
-            .map(
-                type ->
-                    new Reach(
-                        type,
-                        positions(type, true),
-                        positions(type, false),
-                        table.erasableBy(type),
-                        table.keyColumns(type).stream()
-                            .anyMatch(key -> key.isId() && !columns.contains(key)),
-                        types.stream()
-                            .filter(other -> table.isSamePerson(type, other))
-                            .map(SubjectType::name)
-                            .collect(toSet())))
-            .toList();
+    this.everyType = types.stream().map(type -> reach(type, types)).toList();
     this.reaches = everyType.stream().filter(reach -> table.hasRowsOf(reach.type())).toList();
+  }
+
+  private Reach reach(SubjectType type, List<SubjectType> all) {
+    Stream<SubjectType> same = all.stream().filter(other -> table.isSamePerson(type, other));
+    return new Reach(
+        type,
+        positions(type, true),
+        positions(type, false),
+        table.erasableBy(type),
+        table.keyColumns(type).stream().anyMatch(key -> key.isId() && !columns.contains(key)),
+        same.map(SubjectType::name).collect(toSet()));
   }
 
   private List<Integer> positions(SubjectType type, boolean ids) {
@@ -214,16 +214,9 @@ public final class RowJudge {
       List<@Nullable Object> cells, Map<Integer, List<SubjectRef>> matches, SubjectMatcher wanted) {
     Set<SubjectRef> subjects = matches.values().stream().flatMap(List::stream).collect(toSet());
     List<Reach> matched =
-        reaches.stream()
-            .filter(
-                reach ->
-                    Stream.concat(reach.ids().stream(), reach.links().stream())
-                        .anyMatch(matches::containsKey))
-            .toList();
-    Set<Field> erase =
-        matched.stream()
-            .flatMap(reach -> reach.erasable().stream())
-            .collect(Collectors.toCollection(HashSet::new));
+        reaches.stream().filter(reach -> reach.hasAnyOf(matches.keySet())).toList();
+    Set<Field> erase = new HashSet<>();
+    matched.forEach(reach -> erase.addAll(reach.erasable()));
     Set<Field> matchedFields =
         matches.keySet().stream().map(i -> columns.get(i).field()).collect(toSet());
     Map<Field, SubjectRef> unlink = new HashMap<>();
@@ -241,8 +234,7 @@ public final class RowJudge {
     }
     erase.removeAll(unlink.keySet());
     // A key column that cannot be read may name someone else.
-    boolean blind =
-        table.keyColumns().stream().anyMatch(key -> key.isId() && !columns.contains(key));
+    boolean blind = everyType.stream().anyMatch(Reach::hasUnreadableId);
     boolean delete =
         table.contract().erasure() == ErasureStrategy.DELETE
             && table.hasPersonalFields()
@@ -252,12 +244,9 @@ public final class RowJudge {
     // Once its id is erased, a row is matched by its links.
     Map<Integer, List<SubjectRef>> later = new HashMap<>(matches);
     for (Reach reach : matched) {
-      List<Integer> staying =
-          reach.links().stream()
-              .filter(
-                  i ->
-                      !matches.containsKey(i) && !reach.erasable().contains(columns.get(i).field()))
-              .toList();
+      List<Integer> staying = new ArrayList<>(reach.links());
+      staying.removeIf(
+          i -> matches.containsKey(i) || reach.erasable().contains(columns.get(i).field()));
       match(staying, cells, null, wanted, later);
     }
     later.forEach(

@@ -41,26 +41,19 @@ public final class TableLocator {
     return contract
         .governance()
         .name()
-        .map(
-            name ->
-                CatalogName.parse(
-                    Variables.expand(name.text(), name.location(), System::getenv),
-                    name.location()));
+        .map(name -> CatalogName.parse(expanded(name), name.location()));
+  }
+
+  private static String expanded(Contract.Address address) {
+    return Variables.expand(address.text(), address.location(), System::getenv);
   }
 
   /** That name, or else the one under which Lethe would register the table. */
   public Optional<CatalogName> nameOf(Contract contract) {
+    Optional<String> schema = settings.catalog().flatMap(CatalogSettings::defaultSchema);
+    Optional<String> whole = schema.map(name -> name + "." + Backticks.around(contract.table()));
     return nameIn(contract)
-        .or(
-            () ->
-                settings
-                    .catalog()
-                    .flatMap(CatalogSettings::defaultSchema)
-                    .map(
-                        schema ->
-                            CatalogName.parse(
-                                schema + "." + Backticks.around(contract.table()),
-                                contract.location())));
+        .or(() -> whole.map(name -> CatalogName.parse(name, contract.location())));
   }
 
   /** Empty without a catalog or a name, and where the catalog lacks that name. */
@@ -95,7 +88,7 @@ public final class TableLocator {
       return settings.lake().resolve(contract.domain()).resolve(contract.table());
     }
     Location at = contract.address().get().location();
-    String text = Variables.expand(contract.address().get().text(), at, System::getenv);
+    String text = expanded(contract.address().get());
     if (text.matches("(?s).*\\{\\w+}.*")) {
       throw at.mistake(
           "the table's path has a placeholder with no value. Define it in _system.yaml.");
@@ -110,24 +103,17 @@ public final class TableLocator {
 
   /** Refuses a table whose name under {@code default_schema} is another table's. */
   public void requireOwnName(Contract contract) {
-    catalog
-        .flatMap(found -> nameOf(contract).flatMap(found::find))
-        .filter(
-            entry ->
-                !entry.isDelta()
-                    || !settings
-                        .lake()
-                        .parse(entry.location(), contract.location())
-                        .equals(folder(contract)))
-        .ifPresent(
-            entry -> {
-              throw contract
-                  .location()
-                  .mistake(
-                      entry.name()
-                          + " is another table in the catalog. Choose another"
-                          + " catalog.default_schema, or give this contract a name of its own.");
-            });
+    Location at = contract.location();
+    CatalogTable entry =
+        catalog.flatMap(found -> nameOf(contract).flatMap(found::find)).orElse(null);
+    if (entry != null
+        && !(entry.isDelta()
+            && settings.lake().parse(entry.location(), at).equals(folder(contract)))) {
+      throw at.mistake(
+          entry.name()
+              + " is another table in the catalog. Choose another catalog.default_schema, or give"
+              + " this contract a name of its own.");
+    }
   }
 
   private Place folder(CatalogTable table, Location at) {

@@ -2,7 +2,9 @@ package dev.lethe.subject;
 
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
+import dev.lethe.fault.Location;
 import dev.lethe.settings.SubjectType;
+import dev.lethe.text.Words;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -37,10 +39,6 @@ public final class TableScope {
     return new Recipe(contract, types, copied);
   }
 
-  TableScope(Contract contract, Collection<SubjectType> types) {
-    this(contract, types, null);
-  }
-
   TableScope(Contract contract, Collection<SubjectType> types, @Nullable Copied copied) {
     this.contract = contract;
     this.types = List.copyOf(types);
@@ -57,6 +55,16 @@ public final class TableScope {
         named(link.columns()).forEach(field -> keyColumns.add(new KeyColumn(type, link, field)));
       }
     }
+  }
+
+  /** The table that a line of the settings names. */
+  static TableScope among(Map<String, TableScope> tables, String name, Location at) {
+    TableScope table = tables.get(name);
+    if (table == null) {
+      throw at.mistake(
+          "no contract has the table '" + name + "'. " + Words.suggest(name, tables.keySet()));
+    }
+    return table;
   }
 
   public String name() {
@@ -172,12 +180,8 @@ public final class TableScope {
     List<Field> ids = ids(type);
     Stream<Field> links =
         keyColumns(type).stream()
-            .filter(
-                key ->
-                    key.link() != null
-                        && !key.link().keep()
-                        && hasPersonalFields()
-                        && !isAnotherTypesId(key))
+            .filter(key -> key.link() != null && !key.link().keep())
+            .filter(key -> hasPersonalFields() && !isAnotherTypesId(key))
             .map(KeyColumn::field);
     List<Field> personal =
         personalFields.stream().flatMap(field -> split(field, others, ids)).toList();
@@ -212,11 +216,8 @@ public final class TableScope {
   private boolean sharesRows(SubjectType type) {
     return ids(type).size() > 1
         || types.stream()
-            .anyMatch(
-                other ->
-                    !isSamePerson(type, other)
-                        && hasKeyOfItsOwn(type, other)
-                        && hasKeyOfItsOwn(other, type));
+            .filter(other -> !isSamePerson(type, other))
+            .anyMatch(other -> hasKeyOfItsOwn(type, other) && hasKeyOfItsOwn(other, type));
   }
 
   // An address that two types are found by is one person's, whichever of them a request names.
@@ -245,15 +246,14 @@ public final class TableScope {
   }
 
   private Stream<Field> named(List<SubjectType.ColumnName> names) {
-    List<String> tables =
-        copied == null || payload != null ? List.of(name()) : List.of(name(), copied.of().table());
     return contract
         .visibleFields()
-        .filter(
-            field ->
-                names.stream()
-                    .anyMatch(
-                        name ->
-                            tables.stream().anyMatch(table -> name.names(table, field.path()))));
+        .filter(field -> names.stream().anyMatch(name -> isCalled(field, name)));
+  }
+
+  // A copy's columns also go by the names that they have in the table that governs it.
+  private boolean isCalled(Field field, SubjectType.ColumnName name) {
+    return name.names(name(), field.path())
+        || (copied != null && payload == null && name.names(copied.of().table(), field.path()));
   }
 }

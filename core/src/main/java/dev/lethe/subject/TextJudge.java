@@ -3,7 +3,9 @@ package dev.lethe.subject;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lethe.contract.Field;
+import dev.lethe.settings.SubjectType;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -14,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** The part of a verdict that comes from a row's text: its mentions, and a record held as JSON. */
 final class TextJudge {
   private final List<Field> columns;
-  private final List<Identifiers> identifiers;
+  private final List<Identifiers> identifiers = new ArrayList<>();
   private final @Nullable JsonPayloads payloads;
 
   TextJudge(TableScope table, List<Field> columns, IdentifierForms terms) {
@@ -22,16 +24,13 @@ final class TextJudge {
         table.payload().isPresent() && columns.contains(table.textColumns().get(0));
     this.columns = columns;
     this.payloads = hasPayload ? new JsonPayloads(table.payload().orElseThrow(), terms) : null;
-    this.identifiers =
-        columns.stream()
-            .map(
-                column ->
-                    new Identifiers(
-                        table.subjectTypes().stream()
-                            .filter(type -> table.mentions(type).contains(column))
-                            .toList(),
-                        terms))
-            .toList();
+    for (Field column : columns) {
+      List<SubjectType> types =
+          table.subjectTypes().stream()
+              .filter(type -> table.mentions(type).contains(column))
+              .toList();
+      identifiers.add(new Identifiers(types, terms));
+    }
   }
 
   List<Field> columns() {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
+import dev.lethe.keys.DigestTable;
 import dev.lethe.keys.SipHash;
 import dev.lethe.subject.Hints;
 import dev.lethe.subject.SubjectMatcher;

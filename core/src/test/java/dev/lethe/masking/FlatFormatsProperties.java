@@ -122,7 +122,12 @@ class FlatFormatsProperties {
         if (i > 1 && random.nextInt(4) == 0) {
           value[random.nextInt(value.length)] = (byte) random.nextInt();
         }
-        String fast = outcome(() -> plans.mask(value, null, 0));
+        String fast =
+            outcome(
+                () -> {
+                  MaskPlans.Found found = plans.find(value, null);
+                  return found == null ? null : found.plan().mask(found.cells(), 0);
+                });
         if (fast != null) {
           planned[i % 2]++;
           assertThat(fast)

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lethe.digest.Hmac;
 import dev.lethe.json.Json;
+import dev.lethe.keys.DigestTable;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Term;
 import java.time.Clock;

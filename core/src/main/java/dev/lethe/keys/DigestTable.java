@@ -1,8 +1,8 @@
-package dev.lethe.suppression;
+package dev.lethe.keys;
 
 /** Maps 96-bit digests to numbers in 16 bytes a slot, so that millions fit in a stream's heap. */
-final class DigestTable {
-  static final int ABSENT = -1;
+public final class DigestTable {
+  public static final int ABSENT = -1;
 
   // Many small tables, so that growing never needs room for a second copy of everything.
   private static final int SHARDS = 1024;
@@ -10,12 +10,12 @@ final class DigestTable {
   private final long[][] shards = new long[SHARDS][8];
   private final int[] sizes = new int[SHARDS];
 
-  int get(long high, int low) {
+  public int get(long high, int low) {
     long[] slots = shards[shard(high)];
     return (int) slots[find(slots, high, low) + 1] - 1;
   }
 
-  void put(long high, int low, int number) {
+  public void put(long high, int low, int number) {
     int shard = shard(high);
     // Well filled: the hints keep nearly every look-up away from here.
     if (sizes[shard] >= shards[shard].length / 2 * 7L / 8) {
