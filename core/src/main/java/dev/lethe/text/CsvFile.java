@@ -92,12 +92,8 @@ public final class CsvFile {
       }
     } catch (IOException | UncheckedIOException failure) {
       if (Faults.find(failure, CSVException.class).isPresent()) {
-        throw new Malformed(
-            file
-                + ":"
-                + line
-                + ": a quote is not closed, or text follows it. Write a quote inside a quoted value"
-                + " twice.");
+        String cause = file + ":" + line + ": a quote is not closed, or text follows it.";
+        throw new Malformed(cause + " Write a quote inside a quoted value twice.");
       }
       throw TextFiles.unreadable(file, failure);
     }

@@ -48,6 +48,9 @@ public final class Clients {
           ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, 15_000,
           ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100);
 
+  private static final String REFUSED =
+      "Kafka refused a request. Check the client properties and its access rules";
+
   private final Map<String, String> kafka;
 
   /** From Kafka's own client properties, such as {@code bootstrap.servers}. */
@@ -118,7 +121,7 @@ public final class Clients {
       if (failure.getCause() instanceof RetriableException) {
         throw new Unavailable(kafka, failure);
       }
-      throw new Denied(failure);
+      throw isForbidden(failure) ? new Forbidden(failure) : new Refusal(REFUSED, failure);
     } catch (InterruptedException interrupted) {
       Thread.currentThread().interrupt();
       throw new Unavailable(kafka, interrupted);
@@ -142,15 +145,13 @@ public final class Clients {
   /** Whether Kafka's access rules are the cause of a failure. */
   public static boolean isForbidden(Throwable failure) {
     return Faults.find(failure, AuthorizationException.class).isPresent()
-        || Faults.find(failure, Denied.class).filter(denied -> denied.byAccessRules).isPresent();
+        || Faults.find(failure, Forbidden.class).isPresent();
   }
 
-  private static final class Denied extends Refusal {
-    private final boolean byAccessRules;
-
-    Denied(Throwable cause) {
-      super("Kafka refused a request. Check the client properties and its access rules", cause);
-      this.byAccessRules = Faults.find(cause, AuthorizationException.class).isPresent();
+  /** Kafka's access rules deny a request. */
+  private static final class Forbidden extends Refusal {
+    Forbidden(Throwable cause) {
+      super(REFUSED, cause);
     }
   }
 
@@ -160,8 +161,8 @@ public final class Clients {
       super(
           "Kafka at "
               + kafka.get("bootstrap.servers")
-              + " does not answer. Start it"
-              + " ('lethe dev' runs one), or check kafka.bootstrap.servers",
+              + " does not answer. Start it ('lethe dev' runs one), or check"
+              + " kafka.bootstrap.servers",
           cause);
     }
   }

@@ -3,6 +3,7 @@ package dev.lethe.client;
 import dev.lethe.fault.Refusal;
 import dev.lethe.id.SubjectIds;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,13 +25,12 @@ public record People(String subjectType, List<String> ids, @Nullable String link
    * Refuses an id that cannot be looked for. The order in which they are listed does not matter.
    */
   public People {
-    ids.stream()
-        .flatMap(id -> SubjectIds.fault(id).stream())
-        .findFirst()
-        .ifPresent(
-            fault -> {
-              throw new Refusal("An id " + fault + ". Check the ids.");
-            });
+    for (String id : ids) {
+      Optional<String> fault = SubjectIds.fault(id);
+      if (fault.isPresent()) {
+        throw new Refusal("An id " + fault.get() + ". Check the ids.");
+      }
+    }
     if (ids.isEmpty()) {
       throw new Refusal("Give at least one id.");
     }

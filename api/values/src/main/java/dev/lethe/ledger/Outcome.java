@@ -160,76 +160,20 @@ public record Outcome(
 
   /** The same counts under another status. */
   public Outcome as(Status next, @Nullable Reason why, List<String> newNotes) {
-    return new Outcome(
-        table,
-        next,
-        strategy,
-        rowsMatched,
-        rowsChanged,
-        rowsRemaining,
-        versionBefore,
-        versionAfter,
-        contractVersion,
-        why,
-        newNotes,
-        notCovered,
-        null,
-        rewriter);
+    return copy(next, rowsRemaining, versionBefore, versionAfter, why, newNotes, null, rewriter);
   }
 
   /** With the name of what changed the table's rows: {@code direct}, {@code spark}, or both. */
   public Outcome withRewriter(@Nullable String name) {
-    return new Outcome(
-        table,
-        status,
-        strategy,
-        rowsMatched,
-        rowsChanged,
-        rowsRemaining,
-        versionBefore,
-        versionAfter,
-        contractVersion,
-        reason,
-        notes,
-        notCovered,
-        purge,
-        name);
+    return copy(status, rowsRemaining, versionBefore, versionAfter, reason, notes, purge, name);
   }
 
   public Outcome withRemaining(long rows) {
-    return new Outcome(
-        table,
-        status,
-        strategy,
-        rowsMatched,
-        rowsChanged,
-        rows,
-        versionBefore,
-        versionAfter,
-        contractVersion,
-        reason,
-        notes,
-        notCovered,
-        purge,
-        rewriter);
+    return copy(status, rows, versionBefore, versionAfter, reason, notes, purge, rewriter);
   }
 
   public Outcome withVersions(@Nullable Long before, @Nullable Long after) {
-    return new Outcome(
-        table,
-        status,
-        strategy,
-        rowsMatched,
-        rowsChanged,
-        rowsRemaining,
-        before,
-        after,
-        contractVersion,
-        reason,
-        notes,
-        notCovered,
-        purge,
-        rewriter);
+    return copy(status, rowsRemaining, before, after, reason, notes, purge, rewriter);
   }
 
   /** This table's outcome once its old files are removed, and the versions from one on are kept. */
@@ -251,6 +195,24 @@ public record Outcome(
   }
 
   private Outcome awaiting(Reason why, Purge next) {
+    List<String> said = Stream.concat(Stream.of(next.waitsFor()), lastingNotes()).toList();
+    return copy(status, rowsRemaining, versionBefore, versionAfter, why, said, next, rewriter);
+  }
+
+  private Stream<String> lastingNotes() {
+    return notes.stream().filter(note -> purge == null || !note.equals(purge.waitsFor()));
+  }
+
+  /** The parameters are all that can change once an outcome has been made. */
+  private Outcome copy(
+      Status status,
+      long rowsRemaining,
+      @Nullable Long versionBefore,
+      @Nullable Long versionAfter,
+      @Nullable Reason reason,
+      List<String> notes,
+      @Nullable Purge purge,
+      @Nullable String rewriter) {
     return new Outcome(
         table,
         status,
@@ -261,14 +223,10 @@ public record Outcome(
         versionBefore,
         versionAfter,
         contractVersion,
-        why,
-        Stream.concat(Stream.of(next.waitsFor()), lastingNotes()).toList(),
+        reason,
+        notes,
         notCovered,
-        next,
+        purge,
         rewriter);
-  }
-
-  private Stream<String> lastingNotes() {
-    return notes.stream().filter(note -> purge == null || !note.equals(purge.waitsFor()));
   }
 }
