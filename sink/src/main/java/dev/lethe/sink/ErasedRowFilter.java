@@ -37,10 +37,9 @@ public final class ErasedRowFilter {
   private final @Nullable FieldPath agePath;
   private final List<Field> unowned;
   private final boolean applies;
-  private final SuppressionPrecheck clearance;
+  private final SuppressionPrecheck precheck;
 
   public ErasedRowFilter(StreamedTable table, SuppressionIndex index, SubjectMatcher wanted) {
-
     TableScope scope = table.scope();
     List<KeyColumn> columns =
         scope.keyColumns().stream().filter(key -> key.obstacle().isEmpty()).toList();
@@ -49,17 +48,12 @@ public final class ErasedRowFilter {
     this.wanted = wanted;
     this.judge =
         new RowJudge(scope, columns, scope.textColumns(), new IdentifierForms(table.deployment()));
-    this.clearance = new SuppressionPrecheck(table, index, judge);
+    this.precheck = new SuppressionPrecheck(table, index, judge);
     this.eraser = new RowEraser(scope.contract());
     this.paths = judge.paths();
     this.unowned = scope.unownedFields();
-    this.agePath =
-        scope
-            .contract()
-            .ageColumn()
-            .flatMap(scope.contract()::field)
-            .map(Field::steps)
-            .orElse(null);
+    Optional<Field> age = table.contract().ageColumn().flatMap(table.contract()::field);
+    this.agePath = age.map(Field::steps).orElse(null);
     this.applies =
         !scope.subjectTypes().isEmpty()
             && scope.contract().erasure() != ErasureStrategy.NOT_APPLICABLE;
@@ -67,11 +61,11 @@ public final class ErasedRowFilter {
 
   /** True only for a record, masked under our contract, that {@link #filter} would not change. */
   public boolean isClear(byte[] masked) {
-    return !applies || index.isEmpty() || clearance.isClear(clearance.keys(masked));
+    return !applies || index.isEmpty() || precheck.isClear(precheck.keys(masked));
   }
 
   boolean isClear(AvroCells masked) {
-    return !applies || index.isEmpty() || clearance.isClear(masked);
+    return !applies || index.isEmpty() || precheck.isClear(masked);
   }
 
   /** The change as it may be written; empty where nothing may be. */
@@ -165,14 +159,9 @@ public final class ErasedRowFilter {
       Map<String, @Nullable Object> erased, Verdict verdict, @Nullable Instant producedAt) {
     Verdict again = judge.judge(cells(erased), producedAt, wantedIn(erased));
     if (again == null || !again.erase().containsAll(verdict.erase())) {
-      ChangeColumns.setMissing(
-          erased,
-          ChangeColumns.missing(erased).stream()
-              .filter(
-                  name ->
-                      verdict.erase().stream()
-                          .noneMatch(field -> field.steps().first().equals(name)))
-              .toList());
+      List<String> missing = new ArrayList<>(ChangeColumns.missing(erased));
+      verdict.erase().forEach(field -> missing.removeIf(field.steps().first()::equals));
+      ChangeColumns.setMissing(erased, missing);
     }
   }
 }

@@ -13,6 +13,7 @@ import dev.lethe.record.MaskedFormat;
 import dev.lethe.record.Rejection;
 import dev.lethe.record.Values;
 import dev.lethe.registry.SchemaRegistry;
+import dev.lethe.table.Schema;
 import dev.lethe.wire.Framing;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.types.StructField;
@@ -25,7 +26,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,9 +40,9 @@ final class Packer {
 
   private final LakeTable table;
   private final SchemaRegistry registry;
-  private final ErasedRowFilter suppressor;
+  private final ErasedRowFilter filter;
   private final RecordShaper shaper;
-  private final Schema masked;
+  private final org.apache.avro.Schema masked;
   private final AvroLayout layout;
   private final List<Field> fields;
   private final List<String> statistics;
@@ -60,15 +60,12 @@ final class Packer {
   private int schemaId = -1;
 
   private Packer(
-      StreamedTable streamed,
-      Snapshot snapshot,
-      SchemaRegistry registry,
-      ErasedRowFilter suppressor) {
+      StreamedTable streamed, Snapshot snapshot, SchemaRegistry registry, ErasedRowFilter filter) {
     Contract contract = streamed.maskedContract();
     List<String> partitionBy = snapshot.getPartitionColumnNames();
     this.table = streamed.definition().table();
     this.registry = registry.forSubject(streamed.maskedTopic() + "-value");
-    this.suppressor = suppressor;
+    this.filter = filter;
     this.shaper = RecordShaper.storing(contract, streamed.deployment().keys());
     this.masked = new MaskedFormat(contract).schema();
     this.layout = new AvroLayout(masked);
@@ -86,25 +83,19 @@ final class Packer {
     this.columns =
         Stream.concat(
                 Arrays.stream(stored).mapToObj(i -> fields.get(i).name()),
-                Stream.of(
-                    dev.lethe.table.Schema.INGESTED_AT,
-                    dev.lethe.table.Schema.PARTITION,
-                    dev.lethe.table.Schema.OFFSET))
+                Stream.of(Schema.INGESTED_AT, Schema.PARTITION, Schema.OFFSET))
             .map(snapshot.getSchema()::get)
             .toList();
   }
 
   static Optional<Packer> of(
-      StreamedTable streamed,
-      Snapshot snapshot,
-      SchemaRegistry registry,
-      ErasedRowFilter suppressor) {
-    return Optional.of(new Packer(streamed, snapshot, registry, suppressor))
-        .filter(
-            packer ->
-                (!streamed.isKeyed() || streamed.lastOneCounts())
-                    && FlatRows.suit(snapshot, packer.columns)
-                    && packer.partitioning.length == snapshot.getPartitionColumnNames().size());
+      StreamedTable streamed, Snapshot snapshot, SchemaRegistry registry, ErasedRowFilter filter) {
+    Packer packer = new Packer(streamed, snapshot, registry, filter);
+    boolean suits =
+        (!streamed.isKeyed() || streamed.lastOneCounts())
+            && FlatRows.suit(snapshot, packer.columns)
+            && packer.partitioning.length == snapshot.getPartitionColumnNames().size();
+    return suits ? Optional.of(packer) : Optional.empty();
   }
 
   /** Whether a record was masked under the very contract that we have. */
@@ -187,7 +178,7 @@ final class Packer {
     try {
       AvroCells cells = layout.read(record.value());
       requireFit(cells);
-      return suppressor.isClear(cells) ? cells : null;
+      return filter.isClear(cells) ? cells : null;
     } catch (Rejection damaged) {
       return null;
     }

@@ -42,7 +42,7 @@ public final class PersonKeySealing {
    * new key.
    */
   public static Optional<Change> seal(
-      StreamedTable table, Change filtered, ErasedRowFilter suppressor, Runnable catchUp) {
+      StreamedTable table, Change filtered, ErasedRowFilter filter, Runnable catchUp) {
     PersonColumns columns = table.personColumns();
     if (columns.isEmpty()) {
       return Optional.of(filtered);
@@ -51,7 +51,7 @@ public final class PersonKeySealing {
       return Optional.of(seal(columns, filtered, false));
     } catch (KeyErased erased) {
       catchUp.run();
-      return suppressor.filter(filtered).map(spared -> seal(columns, spared, true));
+      return filter.filter(filtered).map(spared -> seal(columns, spared, true));
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.lethe.sink;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.change.ChangeColumns;
@@ -23,37 +22,41 @@ public final class RowKey {
   public static final String MOVED_HEADER = "lethe.moved_to";
 
   private final List<Field> fields;
+  private final List<String> names;
   private final boolean sensitive;
 
   RowKey(TableScope table) {
     this.fields = table.contract().keyFields();
+    this.names = fields.stream().map(Field::name).toList();
     this.sensitive = fields.stream().anyMatch(table::isSensitive);
-    table.contract().orderField();
   }
 
   public List<Field> fields() {
     return fields;
   }
 
+  public List<String> names() {
+    return names;
+  }
+
   public List<@Nullable Object> of(Map<String, @Nullable Object> row) {
     List<@Nullable Object> key = new ArrayList<>(fields.size());
-    fields.forEach(field -> key.add(row.get(field.name())));
+    names.forEach(name -> key.add(row.get(name)));
     return key;
   }
 
   /** Equal for equal keys. */
-  public byte[] bytes(Map<String, @Nullable Object> row) {
-    return Json.write(of(row).stream().map(value -> Values.text(requireNonNull(value))).toList())
-        .getBytes(UTF_8);
+  public static String text(List<@Nullable Object> key) {
+    return Json.write(key.stream().map(value -> Values.text(requireNonNull(value))).toList());
   }
 
   boolean isSensitive() {
     return sensitive;
   }
 
-  Map<String, @Nullable Object> alone(Map<String, @Nullable Object> row) {
+  public Map<String, @Nullable Object> alone(Map<String, @Nullable Object> row) {
     Map<String, @Nullable Object> key = new LinkedHashMap<>();
-    fields.forEach(field -> key.put(field.name(), row.get(field.name())));
+    names.forEach(name -> key.put(name, row.get(name)));
     if (row.get(ChangeColumns.POSITION) != null) {
       key.put(ChangeColumns.POSITION, row.get(ChangeColumns.POSITION));
     }

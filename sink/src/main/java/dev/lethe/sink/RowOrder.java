@@ -3,11 +3,15 @@ package dev.lethe.sink;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Compares the values of an {@code order_column}. */
-public final class RowOrder {
-  private RowOrder() {}
+/** A keyed table's {@code order_column}, if it has one. */
+public record RowOrder(Optional<String> column) {
+  public @Nullable Object of(Map<String, @Nullable Object> row) {
+    return column.isPresent() ? row.get(column.get()) : null;
+  }
 
   // As Spark orders them, with which earlier releases compared a record and its row.
   @SuppressWarnings("unchecked")

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lethe.change.ChangeColumns;
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
+import dev.lethe.contract.FieldPath;
 import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.TableDefinition;
 import dev.lethe.delta.TableScan;
@@ -18,17 +19,17 @@ import dev.lethe.record.RecordDecoder;
 import dev.lethe.registry.SchemaRegistry;
 import dev.lethe.settings.Settings;
 import dev.lethe.subject.Deployment;
-import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.CommitConflict;
 import dev.lethe.table.TableMarks;
 import dev.lethe.topic.Topics;
 import io.delta.kernel.Snapshot;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table with a raw topic: its names, its checks and its counters. */
@@ -43,6 +44,7 @@ public final class StreamedTable {
   private final Deployment deployment;
   private final TableScope scope;
   private final RowKey key;
+  private final RowOrder order;
   private final boolean changeData;
   private final RecordShaper masking;
   private final PersonColumns personColumns;
@@ -52,6 +54,7 @@ public final class StreamedTable {
     this.deployment = deployment;
     this.scope = deployment.table(name);
     this.key = new RowKey(scope);
+    this.order = new RowOrder(contract().orderField().map(Field::name));
     this.changeData = !ChangeColumns.of(settings(), contract()).isEmpty();
     String strategy = contract().materialization();
     if (!strategy.equals("append") && !strategy.equals("merge")) {
@@ -126,19 +129,19 @@ public final class StreamedTable {
 
   /** Reads the raw topic's records. */
   public RecordDecoder rawDecoder(SchemaRegistry registry) {
-    return new RecordDecoder(registry, rawTopic())
-        .identifyingBy(
-            Stream.concat(
-                    Stream.concat(
-                            scope.keyColumns().stream(), deployment.linkSources(scope).stream())
-                        .map(KeyColumn::field),
-                    scope.textColumns().stream())
-                .map(Field::steps)
-                .toList());
+    List<FieldPath> paths = new ArrayList<>();
+    scope.keyColumns().forEach(column -> paths.add(column.field().steps()));
+    deployment.linkSources(scope).forEach(column -> paths.add(column.field().steps()));
+    scope.textColumns().forEach(field -> paths.add(field.steps()));
+    return new RecordDecoder(registry, rawTopic()).identifyingBy(paths);
   }
 
   public RowKey key() {
     return key;
+  }
+
+  public RowOrder order() {
+    return order;
   }
 
   public String maskedTopic() {

@@ -72,12 +72,8 @@ final class SuppressionPrecheck {
     List<@Nullable Object> keys = new ArrayList<>(places.length);
     for (int i = 0; i < places.length; i++) {
       Field field = fields.get(places[i]);
-      keys.add(
-          paths
-              .get(i)
-              .valueIn(
-                  Collections.singletonMap(
-                      field.name(), shaper.value(field, cells.value(places[i])))));
+      Object value = shaper.value(field, cells.value(places[i]));
+      keys.add(paths.get(i).valueIn(Collections.singletonMap(field.name(), value)));
     }
     return judge.judge(keys, Instant.MIN, index) == null;
   }

@@ -13,12 +13,8 @@ import org.jspecify.annotations.Nullable;
 record Arrival(
     int partition, long offset, long timestamp, @Nullable Object order, boolean deleted) {
   static Arrival of(StreamedTable table, RawRecord raw, Change change) {
-    return new Arrival(
-        raw.partition(),
-        raw.offset(),
-        raw.timestamp(),
-        table.contract().orderField().map(field -> change.row().get(field.name())).orElse(null),
-        change.deleted());
+    Object order = table.order().of(change.row());
+    return new Arrival(raw.partition(), raw.offset(), raw.timestamp(), order, change.deleted());
   }
 
   boolean is(RawRecord raw) {

@@ -15,6 +15,7 @@ import dev.lethe.stream.debezium.DebeziumRecord;
 import dev.lethe.stream.debezium.SourceChange;
 import dev.lethe.subject.KeyColumn;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -79,25 +80,20 @@ final class ChangeMasking {
       return shape(table.masking(), change.row());
     }
     // Without these, nobody could tell which row it is, or whose.
-    Stream.concat(
-            table.key().fields().stream(),
-            table.scope().keyColumns().stream()
-                .filter(key -> key.isId() || !hasId(change, key.type()))
-                .map(KeyColumn::field))
-        .filter(field -> change.unchanged().contains(field.steps().first()))
-        .findFirst()
-        .ifPresent(
-            field -> {
-              throw new Rejection(Rejection.Code.UNSENT_KEY, field.path());
-            });
-    return shape(
-        table
-            .masking()
-            .only(
-                fields.stream()
-                    .filter(field -> !change.unchanged().contains(field.name()))
-                    .toList()),
-        change.row());
+    List<Field> needed = new ArrayList<>(table.key().fields());
+    for (KeyColumn key : table.scope().keyColumns()) {
+      if (key.isId() || !hasId(change, key.type())) {
+        needed.add(key.field());
+      }
+    }
+    for (Field field : needed) {
+      if (change.unchanged().contains(field.steps().first())) {
+        throw new Rejection(Rejection.Code.UNSENT_KEY, field.path());
+      }
+    }
+    List<Field> sent =
+        fields.stream().filter(field -> !change.unchanged().contains(field.name())).toList();
+    return shape(table.masking().only(sent), change.row());
   }
 
   /** The masked values, with the spelling of their key. */

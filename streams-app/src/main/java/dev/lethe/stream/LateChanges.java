@@ -35,15 +35,15 @@ final class LateChanges implements LateRecords {
 
   private final StreamedTable table;
   private final RecordMasking masking;
-  private final ErasedRowFilter suppressor;
+  private final ErasedRowFilter filter;
   private final Map<List<Long>, Row> byPlace = new HashMap<>();
   private final Map<List<@Nullable Object>, List<Row>> byKey = new HashMap<>();
   private boolean moved;
 
-  LateChanges(StreamedTable table, RecordMasking masking, ErasedRowFilter suppressor) {
+  LateChanges(StreamedTable table, RecordMasking masking, ErasedRowFilter filter) {
     this.table = table;
     this.masking = masking;
-    this.suppressor = suppressor;
+    this.filter = filter;
   }
 
   @Override
@@ -121,7 +121,7 @@ final class LateChanges implements LateRecords {
       return Optional.empty();
     }
     // Under its own time, so that a lift does not bring an erased value back.
-    return suppressor
+    return filter
         .filter(change)
         .filter(older -> !older.deleted())
         .map(

@@ -1,17 +1,16 @@
 package dev.lethe.stream;
 
-import dev.lethe.contract.Field;
 import dev.lethe.delta.rewrite.KeyedRows;
 import dev.lethe.sink.Change;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.table.Schema;
+import io.delta.kernel.Snapshot;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,27 +64,18 @@ final class LateUpserts implements LateRecords {
 
   /** Takes note of the rows that {@code lethe table upsert} has written. */
   void meetRowsFromFiles() {
-    Optional<String> order = table.contract().orderField().map(Field::name);
-    new KeyedRows(table.key().fields().stream().map(Field::name).toList())
-        .find(
-            table.definition().table().require(),
-            standing.keySet(),
-            Stream.concat(order.stream(), Stream.of(Schema.OFFSET, Schema.INGESTED_AT)).toList())
-        .forEach(
-            (key, stored) -> {
-              Map<String, @Nullable Object> row = stored.get(0).values();
-              if (row.get(Schema.OFFSET) == null
-                  && row.get(Schema.INGESTED_AT) instanceof Instant time) {
-                meet(
-                    key,
-                    new Arrival(
-                        FROM_A_FILE,
-                        0,
-                        time.toEpochMilli(),
-                        order.map(row::get).orElse(null),
-                        false));
-              }
-            });
+    List<String> columns = new ArrayList<>(table.order().column().stream().toList());
+    columns.addAll(List.of(Schema.OFFSET, Schema.INGESTED_AT));
+    Snapshot snapshot = table.definition().table().require();
+    new KeyedRows(table.key().names())
+        .find(snapshot, standing.keySet(), columns)
+        .forEach((key, stored) -> meetStored(key, stored.get(0).values()));
+  }
+
+  private void meetStored(List<@Nullable Object> key, Map<String, @Nullable Object> row) {
+    if (row.get(Schema.OFFSET) == null && row.get(Schema.INGESTED_AT) instanceof Instant time) {
+      meet(key, new Arrival(FROM_A_FILE, 0, time.toEpochMilli(), table.order().of(row), false));
+    }
   }
 
   /** A record whose key cannot be read is never overtaken, and is rejected in any case. */

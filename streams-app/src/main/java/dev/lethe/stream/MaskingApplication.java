@@ -6,6 +6,7 @@ import dev.lethe.settings.Settings;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -49,11 +50,10 @@ final class MaskingApplication implements AutoCloseable {
   void requireAlive() {
     if (failure.isDone()) {
       // Streams catches Errors too, and those must end the process.
-      Faults.find(failure.join(), VirtualMachineError.class)
-          .ifPresent(
-              error -> {
-                throw error;
-              });
+      Optional<VirtualMachineError> error = Faults.find(failure.join(), VirtualMachineError.class);
+      if (error.isPresent()) {
+        throw error.get();
+      }
       throw new IllegalStateException(failure.join());
     }
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.lethe.kafka.Groups;
+import dev.lethe.sink.StreamedTable;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -46,15 +47,13 @@ final class Positions {
 
   /** Blames the table that reads or writes a topic. */
   void blame(String topic, RuntimeException failure) {
-    byTopic.values().stream()
-        .filter(
-            shared ->
-                List.of(
-                        shared.table().rawTopic(),
-                        shared.table().maskedTopic(),
-                        shared.table().names().rejected(shared.table().name()))
-                    .contains(topic))
-        .forEach(shared -> shared.blame(failure));
+    for (SharedTable shared : byTopic.values()) {
+      StreamedTable table = shared.table();
+      String rejected = table.names().rejected(table.name());
+      if (List.of(table.rawTopic(), table.maskedTopic(), rejected).contains(topic)) {
+        shared.blame(failure);
+      }
+    }
   }
 
   /** The partitions that a consumer of this run reads from a position that was stored. */

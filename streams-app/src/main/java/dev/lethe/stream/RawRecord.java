@@ -2,6 +2,7 @@ package dev.lethe.stream;
 
 import dev.lethe.kafka.TopicReader;
 import dev.lethe.registry.SchemaId;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -47,6 +48,20 @@ record RawRecord(
                   action.accept(of(record));
                   return true;
                 }));
+  }
+
+  /** Passes on the last few records before each of these offsets that the topic still has. */
+  static void readNewest(
+      TopicReader reader,
+      Map<TopicPartition, Long> starts,
+      Map<TopicPartition, Long> ends,
+      int few,
+      Consumer<RawRecord> action) {
+    Map<TopicPartition, Long> from = new HashMap<>();
+    ends.forEach(
+        (partition, end) ->
+            from.put(partition, Math.max(end - few, starts.getOrDefault(partition, end))));
+    read(reader, from, ends, action);
   }
 
   byte @Nullable [] valueSchema() {

@@ -1,5 +1,6 @@
 package dev.lethe.stream;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.broker.Clients;
@@ -59,7 +60,7 @@ final class RecordMasking {
 
   private final StreamedTable table;
   private final RecordDecoder decoder;
-  private final ErasedRowFilter suppressor;
+  private final ErasedRowFilter filter;
   private final MaskedFormat format;
 
   private final MaskPlans plans;
@@ -76,13 +77,13 @@ final class RecordMasking {
   RecordMasking(
       StreamedTable table,
       SchemaRegistry registry,
-      ErasedRowFilter suppressor,
+      ErasedRowFilter filter,
       Runnable catchUp,
       int topicLimit) {
     this.catchUp = catchUp;
     this.table = table;
     this.decoder = table.rawDecoder(registry);
-    this.suppressor = suppressor;
+    this.filter = filter;
 
     this.format = new MaskedFormat(table.maskedContract());
     this.schemaId = registry.register(table.maskedTopic(), format.schema());
@@ -212,7 +213,7 @@ final class RecordMasking {
 
   private Optional<Masked> encoded(
       RawRecord raw, Optional<Change> given, Headers headers, long headerBytes) {
-    Change change = given.flatMap(suppressor::filter).flatMap(this::seal).orElse(null);
+    Change change = given.flatMap(filter::filter).flatMap(this::seal).orElse(null);
     if (change == null) {
       return Optional.empty();
     }
@@ -237,13 +238,13 @@ final class RecordMasking {
     if (!table.personColumns().isEmpty()) {
       people.prepare(table.personColumns().ownersOf(kept.row()));
     }
-    return PersonKeySealing.seal(table, kept, suppressor, catchUp);
+    return PersonKeySealing.seal(table, kept, filter, catchUp);
   }
 
   /** By the primary key, so that all changes to one row stay in order in one partition. */
   private byte @Nullable [] key(RawRecord raw, Map<String, @Nullable Object> row) {
     if (table.isKeyed() && !ChangeColumns.TRUNCATE.equals(row.get(ChangeColumns.OPERATION))) {
-      return table.masking().keyToken(table.key().bytes(row));
+      return table.masking().keyToken(RowKey.text(table.key().of(row)).getBytes(UTF_8));
     }
     return raw.key() == null ? null : table.masking().keyToken(raw.key());
   }
@@ -268,7 +269,7 @@ final class RecordMasking {
       return null;
     }
     // A huge one may be more than can be read back, which the long way round reports.
-    return masked.length <= Limits.VALUES_PER_RECORD && suppressor.isClear(masked) ? masked : null;
+    return masked.length <= Limits.VALUES_PER_RECORD && filter.isClear(masked) ? masked : null;
   }
 
   /**

@@ -1,6 +1,5 @@
 package dev.lethe.stream;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.broker.Clients;
@@ -141,11 +140,13 @@ public final class Redrive {
     if (open.add(rejected.key())) {
       TopicPartition partition = new TopicPartition(rejected.topic(), rejected.partition());
       // An earlier one at the same offset was on a topic that has been made again.
-      Optional.ofNullable(
-              pending
-                  .computeIfAbsent(partition, key -> new TreeMap<>())
-                  .put(rejected.offset(), rejected))
-          .ifPresent(gone::add);
+      RejectedRecord earlier =
+          pending
+              .computeIfAbsent(partition, key -> new TreeMap<>())
+              .put(rejected.offset(), rejected);
+      if (earlier != null) {
+        gone.add(earlier);
+      }
     }
   }
 
@@ -267,11 +268,7 @@ public final class Redrive {
         masking
             .mask(record.raw(), rejected, late)
             .ifPresent(masked -> records.add(masked.on(table.maskedTopic())));
-        records.add(
-            new ProducerRecord<>(
-                table.names().redriven(table.name()),
-                rejected.key().getBytes(UTF_8),
-                rejected.encode()));
+        records.add(rejected.on(table.names().redriven(table.name())));
       } catch (Rejection again) {
         stillRejected.add(RejectedRecord.of(record.raw(), again, rejected.epoch()));
         waiting.remove();

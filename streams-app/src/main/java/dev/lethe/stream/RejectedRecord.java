@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.lethe.json.Json;
 import dev.lethe.record.Rejection;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,5 +52,9 @@ public record RejectedRecord(
 
   byte[] encode() {
     return Json.write(this).getBytes(UTF_8);
+  }
+
+  ProducerRecord<byte[], byte[]> on(String destination) {
+    return new ProducerRecord<>(destination, key().getBytes(UTF_8), encode());
   }
 }

@@ -8,6 +8,7 @@ import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.TopicReader;
 import dev.lethe.record.Rejection;
 import dev.lethe.subject.Deployment;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -17,7 +18,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +29,8 @@ public final class Rejections {
 
   private static final int FEWEST_TO_ALARM = 5;
   private static final int MOST_OFFSETS = 10;
+  private static final Comparator<TopicPartition> BY_NUMBER =
+      Comparator.comparingInt(TopicPartition::partition).thenComparing(TopicPartition::topic);
 
   /** The rejections on one partition. {@code offsets} are the newest ten. */
   public record Partition(
@@ -115,69 +117,55 @@ public final class Rejections {
         one ->
             kinds
                 .computeIfAbsent(
-                    new Kind(one.code(), one.field()),
-                    kind ->
-                        new TreeMap<>(
-                            Comparator.comparingInt(TopicPartition::partition)
-                                .thenComparing(TopicPartition::topic)))
-                .merge(
+                    new Kind(one.code(), one.field()), kind -> new TreeMap<>(BY_NUMBER))
+                .compute(
                     new TopicPartition(one.topic(), one.partition()),
-                    new Partition(
-                        one.topic(), one.partition(), 1, one.offset(), List.of(one.offset())),
-                    Rejections::plus));
-    List<Reason> reasons =
-        kinds.entrySet().stream()
-            .map(
-                kind ->
-                    new Reason(
-                        kind.getKey().code(),
-                        kind.getKey().field(),
-                        kind.getValue().values().stream().mapToLong(Partition::count).sum(),
-                        List.copyOf(kind.getValue().values())))
-            .sorted(Comparator.comparingLong(Reason::count).reversed())
-            .toList();
+                    (source, earlier) -> plus(earlier, one)));
+    List<Reason> reasons = new ArrayList<>();
+    kinds.forEach(
+        (kind, partitions) -> {
+          long count = partitions.values().stream().mapToLong(Partition::count).sum();
+          reasons.add(
+              new Reason(kind.code(), kind.field(), count, List.copyOf(partitions.values())));
+        });
+    reasons.sort(Comparator.comparingLong(Reason::count).reversed());
     return new Summary(
         table, reasons.stream().mapToLong(Reason::count).sum(), redriven, unreadable, reasons);
   }
 
-  private static Partition plus(Partition earlier, Partition one) {
-    List<Long> offsets =
-        Stream.concat(
-                earlier.offsets().stream().skip(earlier.offsets().size() < MOST_OFFSETS ? 0 : 1),
-                one.offsets().stream())
-            .toList();
+  private static Partition plus(@Nullable Partition earlier, RejectedRecord one) {
+    if (earlier == null) {
+      return new Partition(one.topic(), one.partition(), 1, one.offset(), List.of(one.offset()));
+    }
+    List<Long> offsets = new ArrayList<>(earlier.offsets());
+    offsets.add(one.offset());
+    if (offsets.size() > MOST_OFFSETS) {
+      offsets.remove(0);
+    }
     return new Partition(
         one.topic(), one.partition(), earlier.count() + 1, earlier.firstOffset(), offsets);
   }
 
   /** Refuses a stream that has rejected most of the newest records that it has read. */
   public void requireFew() {
-    if (!topics.exists(deployment.rawTopic(table))) {
+    String raw = deployment.rawTopic(table);
+    if (!topics.exists(raw)) {
       return;
     }
     Set<String> recent = new HashSet<>();
-    Map<TopicPartition, Long> starts = topics.startOffsets(deployment.rawTopic(table));
-    topics
-        .committed(topics.names().client("mask-" + table))
-        .forEach(
-            (partition, masked) ->
-                reader.read(
-                    partition,
-                    Math.max(masked - RECENT, starts.getOrDefault(partition, masked)),
-                    masked,
-                    record ->
-                        recent.add(
-                            record.partition()
-                                + "/"
-                                + record.offset()
-                                + "/"
-                                + Math.max(0, record.timestamp()))));
+    RawRecord.readNewest(
+        reader,
+        topics.startOffsets(raw),
+        topics.committed(topics.names().client("mask-" + table)),
+        RECENT,
+        record -> recent.add(RejectedRecord.keyOf(record)));
     Set<String> rejected = new HashSet<>();
     forEachOpen(
-        one ->
-            Optional.of(one.partition() + "/" + one.offset() + "/" + one.timestamp())
-                .filter(recent::contains)
-                .ifPresent(rejected::add));
+        one -> {
+          if (recent.contains(one.key())) {
+            rejected.add(one.key());
+          }
+        });
     if (areMost(rejected.size(), recent.size())) {
       throw new Refusal(alarm(table, rejected.size(), recent.size()));
     }

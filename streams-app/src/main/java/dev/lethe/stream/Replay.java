@@ -1,6 +1,5 @@
 package dev.lethe.stream;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lethe.fault.Refusal;
 import dev.lethe.kafka.TopicAdmin;
@@ -14,7 +13,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -92,12 +90,8 @@ final class Replay {
               masking.mask(raw).ifPresent(masked -> producer.send(masked.on(table.maskedTopic())));
             }
           } catch (Rejection rejection) {
-            RejectedRecord rejected = RejectedRecord.of(raw, rejection, null);
             producer.send(
-                new ProducerRecord<>(
-                    table.names().rejected(table.name()),
-                    rejected.key().getBytes(UTF_8),
-                    rejected.encode()));
+                RejectedRecord.of(raw, rejection, null).on(table.names().rejected(table.name())));
           }
           if (++read[0] % Redrive.RECORDS_PER_TRANSACTION == 0) {
             producer.commitTransaction();

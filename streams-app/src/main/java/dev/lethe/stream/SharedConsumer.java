@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -129,17 +130,16 @@ final class SharedConsumer extends MaskerConsumer {
             .filter(SharedTable::hasOwnMasker)
             .collect(toSet());
     Map<TopicPartition, Long> from = new HashMap<>();
-    positions
-        .read(ready)
-        .forEach(
-            (partition, stored) -> {
-              SharedTable table = positions.tableOf(partition);
-              stored
-                  .offset()
-                  .or(() -> table.firstOffset(partition))
-                  .filter(offset -> !taken.contains(table))
-                  .ifPresentOrElse(offset -> from.put(partition, offset), table::checkAgain);
-            });
+    for (Map.Entry<TopicPartition, Positions.Stored> stored : positions.read(ready).entrySet()) {
+      TopicPartition partition = stored.getKey();
+      SharedTable table = positions.tableOf(partition);
+      Optional<Long> offset = stored.getValue().offset().or(() -> table.firstOffset(partition));
+      if (offset.isPresent() && !taken.contains(table)) {
+        from.put(partition, offset.get());
+      } else {
+        table.checkAgain();
+      }
+    }
     if (keeper.store(from, groupMetadata())) {
       from.forEach(
           (partition, offset) -> {

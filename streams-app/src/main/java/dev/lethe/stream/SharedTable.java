@@ -2,6 +2,7 @@ package dev.lethe.stream;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import dev.lethe.broker.Clients;
 import dev.lethe.delta.TableDefinition;
 import dev.lethe.fault.Backoff;
@@ -15,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -43,10 +45,11 @@ final class SharedTable {
 
   private final SchemaLookups lookups;
   private final Duration checkEvery;
+  private final Supplier<ConsumerGroupMetadata> maskerGroup;
   private final Backoff rests = new Backoff(FIRST_REST, LONGEST_REST);
   private volatile @Nullable Ready ready;
   private volatile @Nullable RecordMasking masking;
-  private volatile @Nullable ConsumerGroupMetadata maskerGroup;
+
   private volatile boolean admitted;
   private volatile boolean standingBy;
   private @Nullable RuntimeException blamedFor;
@@ -60,6 +63,9 @@ final class SharedTable {
     this.application = application;
     this.lookups = new SchemaLookups(table, connections.registry());
     this.checkEvery = checkEvery;
+    this.maskerGroup =
+        Suppliers.memoize(
+            () -> new Clients(table.settings().kafka()).unjoined(table.maskerGroup()));
   }
 
   StreamedTable table() {
@@ -72,12 +78,7 @@ final class SharedTable {
 
   /** The table's own group, as a transaction names it. */
   ConsumerGroupMetadata maskerGroup() {
-    ConsumerGroupMetadata group = maskerGroup;
-    if (group == null) {
-      group = new Clients(table.settings().kafka()).unjoined(table.maskerGroup());
-      maskerGroup = group;
-    }
-    return group;
+    return maskerGroup.get();
   }
 
   Duration step() {

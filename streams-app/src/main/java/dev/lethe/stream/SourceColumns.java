@@ -7,20 +7,15 @@ import dev.lethe.kafka.TopicReader;
 import dev.lethe.record.RecordDecoder;
 import dev.lethe.record.Rejection;
 import dev.lethe.registry.RestSchemaRegistry;
-import dev.lethe.registry.SchemaId;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.stream.debezium.DebeziumRecord;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.TopicConfig;
-import org.apache.kafka.common.header.Header;
 
 /** What the newest records of a change data topic show that its contract does not allow for. */
 public final class SourceColumns {
@@ -48,16 +43,8 @@ public final class SourceColumns {
     SourceColumns seen =
         new SourceColumns(
             new RecordDecoder(new RestSchemaRegistry(table.settings().registry()), topic));
-    Map<TopicPartition, Long> starts = topics.startOffsets(topic);
-    topics
-        .endOffsets(topic)
-        .forEach(
-            (partition, end) ->
-                reader.read(
-                    partition,
-                    Math.max(end - RECENT, starts.getOrDefault(partition, end)),
-                    end,
-                    seen::look));
+    RawRecord.readNewest(
+        reader, topics.startOffsets(topic), topics.endOffsets(topic), RECENT, seen::look);
     table.contract().fields().forEach(field -> seen.columns.remove(field.name()));
     List<String> remarks = new ArrayList<>();
     if (!seen.columns.isEmpty()) {
@@ -66,7 +53,7 @@ public final class SourceColumns {
               + seen.columns.stream().limit(MOST_NAMED).collect(joining(", "))
               + ". Declare those that you want.");
     }
-    table.key().fields().forEach(field -> seen.keyColumns.remove(field.name()));
+    table.key().names().forEach(seen.keyColumns::remove);
     if (!seen.keyColumns.isEmpty() && table.isKeyed()) {
       remarks.add(
           "The source's key also has "
@@ -80,10 +67,8 @@ public final class SourceColumns {
               + " replay. Add source.ts_ms to add.fields on ExtractNewRecordState; see"
               + " docs/change-data.md.");
     }
-    if (topics
-        .config(topic)
-        .getOrDefault(TopicConfig.CLEANUP_POLICY_CONFIG, "")
-        .contains("compact")) {
+    String cleanup = topics.config(topic).getOrDefault(TopicConfig.CLEANUP_POLICY_CONFIG, "");
+    if (cleanup.contains("compact")) {
       remarks.add(
           "Its topic is compacted, which can remove a deletion or a large value before Lethe has"
               + " read it. Set min.compaction.lag.ms above the longest time that 'lethe stream' may"
@@ -92,30 +77,27 @@ public final class SourceColumns {
     return remarks.isEmpty() ? Optional.empty() : Optional.of(String.join(" ", remarks));
   }
 
-  private boolean look(ConsumerRecord<byte[], byte[]> record) {
-    Header schema = record.headers().lastHeader(SchemaId.VALUE_HEADER);
+  private void look(RawRecord raw) {
     try {
-      if (record.value() != null) {
-        DebeziumRecord.of(decoder.decode(record.value(), schema == null ? null : schema.value()))
-            .ifPresent(
-                change -> {
-                  change.columns().stream().filter(COLUMN.asMatchPredicate()).forEach(columns::add);
-                  timeless |= change.isFlattened() && change.source("ts_ms") == null;
-                });
+      if (raw.value() != null) {
+        DebeziumRecord.of(decoder.decode(raw.value(), raw.valueSchema()))
+            .ifPresent(this::lookAtValue);
       }
-      Header keySchema = record.headers().lastHeader(SchemaId.KEY_HEADER);
-      if (record.key() != null) {
-        DebeziumRecord.of(
-                decoder.readKey(record.key(), keySchema == null ? null : keySchema.value()))
-            .ifPresent(
-                key ->
-                    key.columns().stream()
-                        .filter(COLUMN.asMatchPredicate())
-                        .forEach(keyColumns::add));
+      if (raw.key() != null) {
+        DebeziumRecord.of(decoder.readKey(raw.key(), raw.keySchema()))
+            .ifPresent(key -> keyColumns.addAll(columnsOf(key)));
       }
     } catch (Rejection unreadable) {
       // 'lethe rejected' reports those.
     }
-    return true;
+  }
+
+  private void lookAtValue(DebeziumRecord change) {
+    columns.addAll(columnsOf(change));
+    timeless |= change.isFlattened() && change.source("ts_ms") == null;
+  }
+
+  private static List<String> columnsOf(DebeziumRecord record) {
+    return record.columns().stream().filter(COLUMN.asMatchPredicate()).toList();
   }
 }

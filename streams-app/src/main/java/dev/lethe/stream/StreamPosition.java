@@ -6,7 +6,7 @@ import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.FenceMark;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.fault.Refusal;
-import dev.lethe.fault.StopSignal;
+import dev.lethe.fault.Retry;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.TopicReader;
 import dev.lethe.sink.StreamedTable;
@@ -36,25 +36,23 @@ public final class StreamPosition {
         topics.endOffsets(table.maskedTopic()).values().stream().anyMatch(end -> end > 0);
     Map<TopicPartition, Long> ends = topics.endOffsets(table.rawTopic());
     Map<TopicPartition, Long> fresh = new HashMap<>();
-    topics
-        .startOffsets(table.rawTopic())
-        .forEach(
-            (partition, start) -> {
-              Long offset = committed.get(partition);
-              if (offset == null) {
-                fresh.put(partition, start);
-              } else if (offset < start) {
-                throw table.gap(
-                    "The retention of "
-                        + partition
-                        + " has passed offset "
-                        + offset
-                        + ", which was not yet masked");
-              } else if (offset > ends.getOrDefault(partition, offset)) {
-                throw table.gap(
-                    partition + " now ends before offset " + offset + ", which was already masked");
-              }
-            });
+    for (Map.Entry<TopicPartition, Long> start : topics.startOffsets(table.rawTopic()).entrySet()) {
+      TopicPartition partition = start.getKey();
+      Long offset = committed.get(partition);
+      if (offset == null) {
+        fresh.put(partition, start.getValue());
+      } else if (offset < start.getValue()) {
+        throw table.gap(
+            "The retention of "
+                + partition
+                + " has passed offset "
+                + offset
+                + ", which was not yet masked");
+      } else if (offset > ends.getOrDefault(partition, offset)) {
+        throw table.gap(
+            partition + " now ends before offset " + offset + ", which was already masked");
+      }
+    }
     if (hasOutput && fresh.size() == ends.size()) {
       throw table.gap("Kafka no longer has the offsets of the group " + table.maskerGroup());
     }
@@ -116,18 +114,19 @@ public final class StreamPosition {
       if (position < start || position > end) {
         throw table.offsetsGone(partition.toString());
       }
-      boolean waiting = reader.first(partition, position, end).isPresent();
-      while (waiting && positions.get().getOrDefault(partition, start) == position) {
-        if (!Instant.now().isBefore(deadline) || !new StopSignal().pause(Duration.ofMillis(250))) {
-          throw new Refusal(
-              "It has stopped: records wait at offset "
-                  + position
-                  + " of "
-                  + partition
-                  + ", and nothing takes them. Start 'lethe "
-                  + (table.isKeyed() && ofSink ? "keeper" : "stream")
-                  + "' or, if it runs, see its log for the cause.");
-        }
+      if (reader.first(partition, position, end).isPresent()
+          && !Retry.until(
+              Duration.between(Instant.now(), deadline),
+              Duration.ofMillis(250),
+              () -> positions.get().getOrDefault(partition, start) != position)) {
+        throw new Refusal(
+            "It has stopped: records wait at offset "
+                + position
+                + " of "
+                + partition
+                + ", and nothing takes them. Start 'lethe "
+                + (table.isKeyed() && ofSink ? "keeper" : "stream")
+                + "' or, if it runs, see its log for the cause.");
       }
     }
   }

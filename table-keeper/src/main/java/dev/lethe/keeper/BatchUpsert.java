@@ -9,10 +9,12 @@ import dev.lethe.delta.spark.Spark;
 import dev.lethe.delta.spark.SparkTables;
 import dev.lethe.delta.spark.Upsert;
 import dev.lethe.fault.Refusal;
+import dev.lethe.fault.Retry;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Ledger;
+import dev.lethe.personkeys.PersonColumns;
 import dev.lethe.sink.Change;
 import dev.lethe.sink.ErasedRowFilter;
 import dev.lethe.sink.PersonKeySealing;
@@ -43,7 +45,7 @@ public final class BatchUpsert implements AutoCloseable {
 
   private final StreamedTable table;
   private final TopicAdmin topics;
-  private final RowFilterFactory suppressors;
+  private final RowFilterFactory filters;
   private final Merger merger;
   private final TableDefinition definition;
   private final List<Change> waiting = new ArrayList<>();
@@ -70,7 +72,7 @@ public final class BatchUpsert implements AutoCloseable {
     table.requireNoObstacle();
     this.definition = table.definition();
     definition.table().latest().ifPresent(snapshot -> UniqueKeys.require(contract, snapshot));
-    this.suppressors = RowFilterFactory.open(deployment, Clock.systemUTC());
+    this.filters = RowFilterFactory.open(deployment, Clock.systemUTC());
     this.topics = new TopicAdmin(deployment.settings());
     this.ledger =
         new Ledger(
@@ -79,7 +81,7 @@ public final class BatchUpsert implements AutoCloseable {
             entry -> anySuppression |= entry.event() instanceof Event.Suppressed);
     // Only an eraser that has been at work writes a snapshot.
     ledger.startFromSnapshot(snapshot -> anySuppression = true);
-    this.merger = new Merger(table, new SparkTables(spark), () -> suppressors.forTable(table));
+    this.merger = new Merger(table, new SparkTables(spark), () -> filters.forTable(table));
   }
 
   /**
@@ -109,18 +111,21 @@ public final class BatchUpsert implements AutoCloseable {
       PersonKeySealing.claim(table);
       fitted = true;
     }
-    for (int attempt = 1; !waiting.isEmpty(); attempt++) {
-      try {
-        commit(unpaused());
-      } catch (CommitConflict conflict) {
-        if (attempt == ATTEMPTS) {
-          throw new Refusal(
-              "Other writers kept committing to "
-                  + table.name()
-                  + " first. Run this again; rows that are already in do no harm.");
-        }
-      }
+    if (waiting.isEmpty()) {
+      return;
     }
+    try {
+      Map<String, Long> rows = Retry.on(CommitConflict.class, ATTEMPTS, () -> commit(unpaused()));
+      inserted += rows.getOrDefault("inserted", 0L);
+      updated += rows.getOrDefault("updated", 0L);
+    } catch (CommitConflict conflict) {
+      throw new Refusal(
+          "Other writers kept committing to "
+              + table.name()
+              + " first. Run this again; rows that are already in do no harm.");
+    }
+    waiting.clear();
+    waitingBytes = 0;
   }
 
   private Snapshot unpaused() {
@@ -132,49 +137,41 @@ public final class BatchUpsert implements AutoCloseable {
     return snapshot;
   }
 
-  private void commit(Snapshot on) {
+  /** Answers the commit's own counts of its rows. */
+  private Map<String, Long> commit(Snapshot on) {
     // Until somebody has been erased, this needs no broker.
     ledger.refresh();
     long fenced = FenceMark.of(on).map(FenceMark::suppressions).orElse(0L);
     if (anySuppression || fenced > 0) {
       topics.ensureSuppressions();
-      suppressors.feed().readToEnd();
-      suppressors.feed().readTo(fenced);
+      filters.feed().readToEnd();
+      filters.feed().readTo(fenced);
     }
-    ErasedRowFilter suppressor = suppressors.forTable(table);
+    ErasedRowFilter filter = filters.forTable(table);
     long before = table.counts().suppressed();
-    List<Change> kept =
-        waiting.stream().flatMap(change -> suppressor.filter(change).stream()).toList();
-    if (!table.personColumns().isEmpty()) {
-      table
-          .personColumns()
-          .prepare(kept.stream().map(change -> table.personColumns().ownersOf(change.row())));
+    List<Change> kept = waiting.stream().flatMap(change -> filter.filter(change).stream()).toList();
+    PersonColumns columns = table.personColumns();
+    if (!columns.isEmpty()) {
+      columns.prepare(kept.stream().map(change -> columns.ownersOf(change.row())));
     }
-    List<Change> changes =
-        kept.stream()
-            .flatMap(
-                change ->
-                    PersonKeySealing.seal(table, change, suppressor, suppressors.feed()::readToEnd)
-                        .stream())
-            .toList();
+    List<Change> changes = new ArrayList<>();
+    for (Change change : kept) {
+      PersonKeySealing.seal(table, change, filter, filters.feed()::readToEnd)
+          .ifPresent(changes::add);
+    }
     Instant now = Instant.now().truncatedTo(ChronoUnit.MICROS);
     changes.forEach(change -> change.row().put(Schema.INGESTED_AT, now));
     merger.commit(definition, on, changes, Map.of());
-    Commit.read(definition.table(), on.getVersion() + 1)
-        .filter(commit -> Upsert.LABEL.equals(commit.label()))
-        .ifPresent(
-            commit -> {
-              inserted += commit.rows().getOrDefault("inserted", 0L);
-              updated += commit.rows().getOrDefault("updated", 0L);
-            });
     suppressed += table.counts().suppressed() - before;
-    waiting.clear();
-    waitingBytes = 0;
+    return Commit.read(definition.table(), on.getVersion() + 1)
+        .filter(commit -> Upsert.LABEL.equals(commit.label()))
+        .map(Commit::rows)
+        .orElse(Map.of());
   }
 
   @Override
   public void close() {
-    suppressors.close();
+    filters.close();
     topics.close();
   }
 }

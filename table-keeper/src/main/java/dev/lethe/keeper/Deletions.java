@@ -11,8 +11,8 @@ import dev.lethe.delta.LakeTable;
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
-import dev.lethe.record.Values;
 import dev.lethe.settings.Place;
+import dev.lethe.sink.RowKey;
 import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.table.CommitConflict;
@@ -181,18 +181,10 @@ final class Deletions {
             .max(Comparator.naturalOrder())
             .orElse("");
     parts.add(new Part(number, added.size(), highest, now));
-    StringBuilder text =
-        new StringBuilder(
-                Json.write(
-                    new Contents(
-                        FORMAT,
-                        null,
-                        truncations.values().stream()
-                            .map(stamp -> requireNonNull(stamp.text()))
-                            .toList(),
-                        snapshots.newest(),
-                        parts)))
-            .append('\n');
+    List<String> truncated =
+        truncations.values().stream().map(stamp -> requireNonNull(stamp.text())).toList();
+    Contents contents = new Contents(FORMAT, null, truncated, snapshots.newest(), parts);
+    StringBuilder text = new StringBuilder(Json.write(contents)).append('\n');
     added.forEach(
         (digest, position) -> text.append(digest).append(' ').append(position).append('\n'));
     if (!Store.of(folder).create(file(number), text.toString())) {
@@ -246,11 +238,6 @@ final class Deletions {
   }
 
   private String digest(List<@Nullable Object> row) {
-    return key.hex(
-            "\0deletion\0"
-                + folder.name()
-                + Json.write(
-                    row.stream().map(value -> Values.text(requireNonNull(value))).toList()))
-        .substring(0, DIGEST_LENGTH);
+    return key.hex("\0deletion\0" + folder.name() + RowKey.text(row)).substring(0, DIGEST_LENGTH);
   }
 }

@@ -50,11 +50,8 @@ public final class KeeperApp implements AutoCloseable {
     for (String name : deployment.settings().streams().keySet()) {
       if (deployment.table(name).contract().isKeyed()) {
         StreamedTable table = new StreamedTable(deployment, name);
-        table
-            .definition()
-            .table()
-            .latest()
-            .ifPresent(snapshot -> UniqueKeys.require(table.contract(), snapshot));
+        Optional<Snapshot> latest = table.definition().table().latest();
+        latest.ifPresent(snapshot -> UniqueKeys.require(table.contract(), snapshot));
         keyed.add(table);
       }
     }
@@ -105,20 +102,15 @@ public final class KeeperApp implements AutoCloseable {
   }
 
   private void keep(TableScope table) {
-    Optional<Snapshot> ours =
-        LakeTable.of(deployment, table.contract())
-            .latest()
-            .filter(
-                snapshot ->
-                    TableMarks.of(DeltaSnapshot.of(snapshot))
-                        .filter(TableMarks::hasOurWriter)
-                        .isPresent());
+    Optional<Snapshot> latest = LakeTable.of(deployment, table.contract()).latest();
+    Optional<TableMarks> marks = latest.map(DeltaSnapshot::of).flatMap(TableMarks::of);
     Instant now = connections.clock().instant();
-    if (ours.isEmpty() || FenceMark.pauses(ours.get(), now)) {
+    if (marks.filter(TableMarks::hasOurWriter).isEmpty()
+        || FenceMark.pauses(latest.orElseThrow(), now)) {
       return;
     }
     // An upsert keeps its files at the size that suits it, and would split larger ones again.
-    if (!table.contract().isKeyed() || !DirectUpsert.suits(ours.get())) {
+    if (!table.contract().isKeyed() || !DirectUpsert.suits(latest.orElseThrow())) {
       inTurn(table.name(), () -> Compaction.run(deployment, table, List.of(), rewriter));
     }
     Vacuum vacuum =

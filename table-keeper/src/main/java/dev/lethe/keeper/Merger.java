@@ -1,6 +1,5 @@
 package dev.lethe.keeper;
 
-import dev.lethe.contract.Field;
 import dev.lethe.delta.Append;
 import dev.lethe.delta.TableDefinition;
 import dev.lethe.delta.rewrite.DirectUpsert;
@@ -43,16 +42,16 @@ final class Merger implements TableWriter {
 
   private final StreamedTable table;
   private final SparkTables rewriter;
-  private final Supplier<ErasedRowFilter> suppressor;
+  private final Supplier<ErasedRowFilter> filter;
   private final KeyedRows rows;
   private Instant nextNote = Instant.MIN;
   private Instant nextCount = Instant.MIN;
 
-  Merger(StreamedTable table, SparkTables rewriter, Supplier<ErasedRowFilter> suppressor) {
+  Merger(StreamedTable table, SparkTables rewriter, Supplier<ErasedRowFilter> filter) {
     this.table = table;
     this.rewriter = rewriter;
-    this.suppressor = suppressor;
-    this.rows = new KeyedRows(keyNames());
+    this.filter = filter;
+    this.rows = new KeyedRows(table.key().names());
   }
 
   @Override
@@ -61,7 +60,7 @@ final class Merger implements TableWriter {
     try {
       if (table.isChangeData() && !changes.isEmpty()) {
         Deletions deletions = new Deletions(table.deployment(), definition.table(), on);
-        Mirror mirror = new Mirror(table, rows, on, deletions, suppressor.get());
+        Mirror mirror = new Mirror(table, rows, on, deletions, filter.get());
         RowEdits edits = mirror.edits(changes);
         Map<String, Long> all = new HashMap<>(progress);
         all.putAll(deletions.write(Instant.now()));
@@ -71,11 +70,7 @@ final class Merger implements TableWriter {
         warnOfUnconfirmed(definition, deletions.snapshots());
       } else {
         commit(
-            definition,
-            on,
-            changes.isEmpty() ? new RowEdits() : new LastWrites(table, rows).edits(on, changes),
-            progress,
-            () -> false);
+            definition, on, new LastWrites(table, rows).edits(on, changes), progress, () -> false);
       }
     } catch (Refusal | UncheckedIOException failure) {
       // A purge may have removed the files of the snapshot that was being read.
@@ -100,7 +95,11 @@ final class Merger implements TableWriter {
       }
       rewriter.upsert(
           new Upsert(
-              definition.table().folder(), on, keyNames(), Optional.empty(), items(on, edits)),
+              definition.table().folder(),
+              on,
+              table.key().names(),
+              Optional.empty(),
+              items(on, edits)),
           progress);
     }
     // With no change there is no commit, and the offsets must still move.
@@ -131,7 +130,7 @@ final class Merger implements TableWriter {
         .dropped()
         .forEach(
             (file, numbers) ->
-                KeyedRows.read(on, file, numbers, keyNames()).stream()
+                KeyedRows.read(on, file, numbers, table.key().names()).stream()
                     .filter(old -> settled.add(rows.keyOf(old.values())))
                     .forEach(
                         old -> items.add(new Upsert.Item(old.values(), Upsert.Action.DELETE))));
@@ -142,10 +141,6 @@ final class Merger implements TableWriter {
     return progress.entrySet().stream()
         .allMatch(
             one -> Append.progress(snapshot, one.getKey()).equals(Optional.of(one.getValue())));
-  }
-
-  private List<String> keyNames() {
-    return table.key().fields().stream().map(Field::name).toList();
   }
 
   private void tellOfStale(int changes) {

@@ -35,7 +35,7 @@ final class Mirror {
   private final KeyedRows rows;
   private final Snapshot on;
   private final Deletions deletions;
-  private final ErasedRowFilter suppressor;
+  private final ErasedRowFilter filter;
   private final MirrorStop stop;
   private final MirrorSlots slots;
   private final RowEdits edits = new RowEdits();
@@ -46,12 +46,12 @@ final class Mirror {
       KeyedRows rows,
       Snapshot on,
       Deletions deletions,
-      ErasedRowFilter suppressor) {
+      ErasedRowFilter filter) {
     this.table = table;
     this.rows = rows;
     this.on = on;
     this.deletions = deletions;
-    this.suppressor = suppressor;
+    this.filter = filter;
     this.stop = new MirrorStop(table, on);
     this.slots = new MirrorSlots(rows);
   }
@@ -272,18 +272,14 @@ final class Mirror {
    */
   private @Nullable Map<String, @Nullable Object> permitted(
       Map<String, @Nullable Object> row, Map<String, @Nullable Object> older, MirrorChange cause) {
-    PersonColumns personColumns = table.personColumns();
-    return suppressor
-        .filter(new Change(row, cause.change().producedAt(), false))
-        .filter(change -> !change.deleted())
-        .map(Change::row)
-        .map(
-            kept ->
-                personColumns.isEmpty()
-                        || personColumns.ownersOf(kept).isSameAs(personColumns.ownersOf(older))
-                    ? kept
-                    : personColumns.sealAgain(kept))
-        .orElse(null);
+    Change kept = filter.filter(new Change(row, cause.change().producedAt(), false)).orElse(null);
+    if (kept == null || kept.deleted()) {
+      return null;
+    }
+    PersonColumns columns = table.personColumns();
+    return columns.isEmpty() || columns.ownersOf(kept.row()).isSameAs(columns.ownersOf(older))
+        ? kept.row()
+        : columns.sealAgain(kept.row());
   }
 
   private void truncate(ChangeStamp truncation) {

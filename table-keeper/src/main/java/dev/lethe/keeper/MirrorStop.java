@@ -11,6 +11,7 @@ import dev.lethe.sink.StreamedTable;
 import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import io.delta.kernel.Snapshot;
+import java.util.Optional;
 
 /**
  * Stops a mirror that could no longer equal its source, and leaves the cause in the lake for {@code
@@ -70,13 +71,11 @@ public final class MirrorStop {
   }
 
   public void requireNone() {
-    Store.of(folder)
-        .read(file())
-        .map(text -> Json.read(text, Note.class, "A file of " + folder))
-        .ifPresent(
-            note -> {
-              throw refusal(requireNonNull(note.cause()));
-            });
+    Optional<String> text = Store.of(folder).read(file());
+    if (text.isPresent()) {
+      throw refusal(
+          requireNonNull(Json.read(text.get(), Note.class, "A file of " + folder).cause()));
+    }
   }
 
   private Place file() {

@@ -8,6 +8,7 @@ import dev.lethe.delta.TableScan;
 import dev.lethe.delta.rewrite.KeyedRows;
 import dev.lethe.delta.spark.SparkTables;
 import dev.lethe.fault.Refusal;
+import dev.lethe.fault.Retry;
 import dev.lethe.hold.HeldPeople;
 import dev.lethe.sink.Change;
 import dev.lethe.sink.RowFilterFactory;
@@ -20,7 +21,6 @@ import io.delta.kernel.Snapshot;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,7 +38,7 @@ public final class Prune implements AutoCloseable {
   private final StreamedTable table;
   private final TableDefinition definition;
   private final Clock clock;
-  private final RowFilterFactory suppressors;
+  private final RowFilterFactory filters;
 
   public Prune(StreamedTable table, Clock clock) {
     if (!table.isKeyed() || !table.isChangeData()) {
@@ -49,7 +49,7 @@ public final class Prune implements AutoCloseable {
     this.table = table;
     this.definition = table.definition();
     this.clock = clock;
-    this.suppressors = RowFilterFactory.open(table.deployment(), clock);
+    this.filters = RowFilterFactory.open(table.deployment(), clock);
   }
 
   public Report preview() {
@@ -64,34 +64,35 @@ public final class Prune implements AutoCloseable {
 
   /** It commits directly on the version that it has read, so a keeper's newer row never goes. */
   public Report run(SparkTables rewriter) {
-    Merger merger = new Merger(table, rewriter, () -> suppressors.forTable(table));
-    for (int attempt = 1; attempt <= ATTEMPTS; attempt++) {
-      Snapshot on = definition.table().require();
-      if (FenceMark.pauses(on, clock.instant())) {
-        throw new Refusal("An erasure is rewriting " + table.name() + ". Prune it afterwards.");
-      }
-      new MirrorStop(table, on).requireNone();
-      try {
-        Plan plan = plan(on);
-        if (!plan.deletions().isEmpty()) {
-          merger.commit(definition, on, plan.deletions(), Map.of());
-        }
-        return report(plan, true);
-      } catch (CommitConflict conflict) {
-        // Again, on the newer version.
-      }
+    Merger merger = new Merger(table, rewriter, () -> filters.forTable(table));
+    try {
+      return Retry.on(CommitConflict.class, ATTEMPTS, () -> prune(merger));
+    } catch (CommitConflict conflict) {
+      throw new Refusal(
+          "Other writers kept committing to "
+              + table.name()
+              + " first. Stop 'lethe keeper', and run this again.");
     }
-    throw new Refusal(
-        "Other writers kept committing to "
-            + table.name()
-            + " first. Stop 'lethe keeper', and run this again.");
+  }
+
+  private Report prune(Merger merger) {
+    Snapshot on = definition.table().require();
+    if (FenceMark.pauses(on, clock.instant())) {
+      throw new Refusal("An erasure is rewriting " + table.name() + ". Prune it afterwards.");
+    }
+    new MirrorStop(table, on).requireNone();
+    Plan plan = plan(on);
+    if (!plan.deletions().isEmpty()) {
+      merger.commit(definition, on, plan.deletions(), Map.of());
+    }
+    return report(plan, true);
   }
 
   private Plan plan(Snapshot on) {
     Snapshots snapshots = new Deletions(table.deployment(), definition.table(), on).snapshots();
     Map<TableScan.DataFile, BitSet> unconfirmed = UnconfirmedRows.find(table, on, snapshots);
     List<Change> deletions = new ArrayList<>();
-    if (!unconfirmed.isEmpty() && !suppressors.isHeld(table)) {
+    if (!unconfirmed.isEmpty() && !filters.isHeld(table)) {
       RowJudge judge =
           new RowJudge(
               table.scope(),
@@ -99,7 +100,7 @@ public final class Prune implements AutoCloseable {
               new IdentifierForms(table.deployment()));
       SubjectMatcher held =
           new HeldPeople(
-              table.deployment().keys(), HeldPeople.onSubjects(suppressors.holds().active()));
+              table.deployment().keys(), HeldPeople.onSubjects(filters.holds().active()));
       unconfirmed.forEach(
           (file, numbers) ->
               KeyedRows.read(on, file, numbers, on.getSchema().fieldNames()).stream()
@@ -118,8 +119,7 @@ public final class Prune implements AutoCloseable {
   }
 
   private Change deletion(Map<String, @Nullable Object> row, Snapshots snapshots) {
-    Map<String, @Nullable Object> key = new HashMap<>();
-    table.key().fields().forEach(field -> key.put(field.name(), row.get(field.name())));
+    Map<String, @Nullable Object> key = table.key().alone(row);
     key.put(ChangeColumns.POSITION, snapshots.deletionOf(ChangeStamp.of(row)).text());
     return new Change(key, null, true);
   }
@@ -130,6 +130,6 @@ public final class Prune implements AutoCloseable {
 
   @Override
   public void close() {
-    suppressors.close();
+    filters.close();
   }
 }

@@ -2,7 +2,6 @@ package dev.lethe.keeper;
 
 import dev.lethe.change.ChangeColumns;
 import dev.lethe.change.ChangeStamp;
-import dev.lethe.contract.Field;
 import dev.lethe.delta.TableScan;
 import dev.lethe.delta.rewrite.KeyedRows;
 import dev.lethe.sink.StreamedTable;
@@ -29,7 +28,7 @@ final class UnconfirmedRows {
     if (newest == null || !newest.finished()) {
       return found;
     }
-    List<String> key = table.key().fields().stream().map(Field::name).map(KeyedRows::fold).toList();
+    List<String> key = table.key().names().stream().map(KeyedRows::fold).toList();
     TableScan scan =
         new TableScan(
             on,

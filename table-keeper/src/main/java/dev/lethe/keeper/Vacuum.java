@@ -10,6 +10,7 @@ import dev.lethe.delta.TableScan;
 import dev.lethe.delta.spark.SparkTables;
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
+import dev.lethe.fault.Retry;
 import dev.lethe.hold.HeldTables;
 import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.Ledger;
@@ -24,6 +25,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.ObjLongConsumer;
 
 /**
@@ -31,6 +33,8 @@ import java.util.function.ObjLongConsumer;
  * that it is given, and can remove the file of a write in flight.
  */
 public final class Vacuum {
+  private static final int ATTEMPTS = 50;
+
   /** The files that go, and their size. */
   public record Report(String table, int files, long bytes, boolean removed) {}
 
@@ -70,36 +74,28 @@ public final class Vacuum {
     if (!lastNeeded
         .keySet()
         .containsAll(dead.stream().filter(file -> !file.toString().endsWith(".crc")).toList())) {
-      dead = dead(listing, lastNeeded(fence(rewriter)));
+      Snapshot fenced = Retry.on(CommitConflict.class, ATTEMPTS, () -> fence(rewriter));
+      dead = dead(listing, lastNeeded(fenced));
     }
     if (isHeld()) {
       throw new Refusal(scope.name() + " is under a legal hold, so nothing was removed.");
     }
-    new ShallowClones(deployment)
-        .against(dead)
-        .ifPresent(
-            why -> {
-              throw new Refusal(why.note() + " Nothing was removed.");
-            });
+    Optional<String> clone = new ShallowClones(deployment).against(dead).map(why -> why.note());
+    if (clone.isPresent()) {
+      throw new Refusal(clone.get() + " Nothing was removed.");
+    }
     Report report = report(listing, dead, true);
     dead.forEach(table.store()::delete);
     return report;
   }
 
   private Snapshot fence(SparkTables rewriter) {
-    for (int attempt = 1; attempt <= 50; attempt++) {
-      Snapshot snapshot = table.require();
-      if (FenceMark.pauses(snapshot, Instant.now())) {
-        throw new Refusal("An erasure is rewriting " + scope.name() + ". Vacuum it afterwards.");
-      }
-      try {
-        rewriter.setProperties(table, snapshot, Map.of("lethe.vacuum", Hmac.randomHex()));
-        return table.require();
-      } catch (CommitConflict conflict) {
-        // Again, on the newer version.
-      }
+    Snapshot snapshot = table.require();
+    if (FenceMark.pauses(snapshot, Instant.now())) {
+      throw new Refusal("An erasure is rewriting " + scope.name() + ". Vacuum it afterwards.");
     }
-    throw new CommitConflict();
+    rewriter.setProperties(table, snapshot, Map.of("lethe.vacuum", Hmac.randomHex()));
+    return table.require();
   }
 
   private List<Place> dead(Listing listing, Map<Place, Long> lastNeeded) {
