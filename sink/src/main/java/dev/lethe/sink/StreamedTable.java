@@ -223,8 +223,13 @@ public final class StreamedTable {
     requireSame(maskedTopic(), marks.maskedTopicId(), topics);
   }
 
+  /** Whether a topic is still the one that had this id. */
+  public static boolean isSame(String topic, @Nullable String id, TopicAdmin topics) {
+    return topics.exists(topic) && topics.id(topic).equals(id);
+  }
+
   private void requireSame(String topic, @Nullable String id, TopicAdmin topics) {
-    if (!topics.exists(topic) || !topics.id(topic).equals(id)) {
+    if (!isSame(topic, id, topics)) {
       throw gap(
           topic
               + " is not the topic that fed this table: it was deleted, re-created or changed in"

@@ -1,6 +1,5 @@
 package dev.lethe.stream;
 
-
 import dev.lethe.fault.Refusal;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.kafka.TopicReader;

@@ -62,8 +62,8 @@ public final class Resume implements AutoCloseable {
 
   private void plan(TableMarks marks, @Nullable From from) {
     String raw = table.rawTopic();
-    boolean sameRaw = isSame(raw, marks.rawTopicId());
-    boolean sameMasked = isSame(table.maskedTopic(), marks.maskedTopicId());
+    boolean sameRaw = StreamedTable.isSame(raw, marks.rawTopicId(), topics);
+    boolean sameMasked = StreamedTable.isSame(table.maskedTopic(), marks.maskedTopicId(), topics);
     if (from == From.END) {
       moveMasker("Skip all that " + raw + " holds now.", () -> topics.endOffsets(raw));
     } else if (from == From.START && sameRaw && sameMasked && table.isKeyed()) {
@@ -186,10 +186,6 @@ public final class Resume implements AutoCloseable {
     TableMarks marks = TableMarks.of(DeltaSnapshot.of(snapshot)).orElseThrow();
     lakeTable.setProperties(
         snapshot, marks.claimedBy(topics.id(table.rawTopic()), topicId, false).asProperties());
-  }
-
-  private boolean isSame(String topic, @Nullable String id) {
-    return topics.exists(topic) && topics.id(topic).equals(id);
   }
 
   @Override

@@ -43,6 +43,7 @@ public final class BatchUpsert implements AutoCloseable {
   /** A key that the file has several times counts once in each commit. */
   public record Done(long inserted, long updated, long suppressed, long version) {}
 
+  private final Clock clock = Clock.systemUTC();
   private final StreamedTable table;
   private final TopicAdmin topics;
   private final RowFilterFactory filters;
@@ -72,16 +73,16 @@ public final class BatchUpsert implements AutoCloseable {
     table.requireNoObstacle();
     this.definition = table.definition();
     definition.table().latest().ifPresent(snapshot -> UniqueKeys.require(contract, snapshot));
-    this.filters = RowFilterFactory.open(deployment, Clock.systemUTC());
+    this.filters = RowFilterFactory.open(deployment, clock);
     this.topics = new TopicAdmin(deployment.settings());
     this.ledger =
         new Ledger(
             deployment.settings(),
-            Clock.systemUTC(),
+            clock,
             entry -> anySuppression |= entry.event() instanceof Event.Suppressed);
     // Only an eraser that has been at work writes a snapshot.
     ledger.startFromSnapshot(snapshot -> anySuppression = true);
-    this.merger = new Merger(table, new SparkTables(spark), () -> filters.forTable(table));
+    this.merger = new Merger(table, new SparkTables(spark), clock, () -> filters.forTable(table));
   }
 
   /**
@@ -130,7 +131,7 @@ public final class BatchUpsert implements AutoCloseable {
 
   private Snapshot unpaused() {
     Snapshot snapshot = definition.table().require();
-    while (FenceMark.pauses(snapshot, Instant.now())
+    while (FenceMark.pauses(snapshot, clock.instant())
         && new StopSignal().pause(Duration.ofMillis(100))) {
       snapshot = definition.table().require();
     }
@@ -159,7 +160,7 @@ public final class BatchUpsert implements AutoCloseable {
       PersonKeySealing.seal(table, change, filter, filters.feed()::readToEnd)
           .ifPresent(changes::add);
     }
-    Instant now = Instant.now().truncatedTo(ChronoUnit.MICROS);
+    Instant now = clock.instant().truncatedTo(ChronoUnit.MICROS);
     changes.forEach(change -> change.row().put(Schema.INGESTED_AT, now));
     merger.commit(definition, on, changes, Map.of());
     suppressed += table.counts().suppressed() - before;

@@ -17,6 +17,7 @@ import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.table.CommitConflict;
 import io.delta.kernel.Snapshot;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -70,16 +71,19 @@ final class Deletions {
 
   private final LakeTable table;
   private final Snapshot on;
+  private final Clock clock;
   private final Place folder;
   private final Hmac key;
   private final List<Part> parts = new ArrayList<>();
   private final Map<String, String> added = new HashMap<>();
   private final Map<String, ChangeStamp> truncations = new TreeMap<>();
-  private Snapshots snapshots = new Snapshots(null);
+  private Snapshots snapshots;
   private Snapshots.@Nullable Newest storedSnapshot;
   private boolean changed;
 
-  Deletions(Deployment deployment, LakeTable table, Snapshot on) {
+  Deletions(Deployment deployment, LakeTable table, Snapshot on, Clock clock) {
+    this.clock = clock;
+    this.snapshots = new Snapshots(null, clock);
     this.table = table;
     this.on = on;
     this.folder = MirrorStop.folder(deployment, on);
@@ -101,7 +105,7 @@ final class Deletions {
         .map(ChangeStamp::parse)
         .forEach(truncation -> truncations.put(origin(truncation), truncation));
     storedSnapshot = contents.snapshot();
-    snapshots = new Snapshots(storedSnapshot);
+    snapshots = new Snapshots(storedSnapshot, clock);
   }
 
   Snapshots snapshots() {
@@ -157,11 +161,12 @@ final class Deletions {
   }
 
   /** Writes what has changed, and answers the progress that the table's commit must have. */
-  Map<String, Long> write(Instant now) {
+  Map<String, Long> write() {
     changed |= !Objects.equals(snapshots.newest(), storedSnapshot);
     if (!changed) {
       return Map.of();
     }
+    Instant now = clock.instant();
     parts.removeIf(part -> part.newest().isBefore(now.minus(MEMORY)));
     // Each file is at least twice the next, so there are few, and an entry is copied few times.
     while (!parts.isEmpty()) {

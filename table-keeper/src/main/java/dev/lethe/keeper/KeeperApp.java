@@ -60,7 +60,8 @@ public final class KeeperApp implements AutoCloseable {
     this.rewriter = new SparkTables(spark);
     Sinks sinks = new Sinks("upserts", connections, jobs, observer);
     for (StreamedTable table : keyed) {
-      Merger merger = new Merger(table, rewriter, () -> connections.filters().forTable(table));
+      Merger merger =
+          new Merger(table, rewriter, clock, () -> connections.filters().forTable(table));
       sinks.add(
           table,
           (definition, on, changes, progress) ->

@@ -17,6 +17,7 @@ import dev.lethe.table.CommitConflict;
 import dev.lethe.text.Words;
 import io.delta.kernel.Snapshot;
 import java.io.UncheckedIOException;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -42,14 +43,16 @@ final class Merger implements TableWriter {
 
   private final StreamedTable table;
   private final SparkTables rewriter;
+  private final Clock clock;
   private final Supplier<ErasedRowFilter> filter;
   private final KeyedRows rows;
   private Instant nextNote = Instant.MIN;
   private Instant nextCount = Instant.MIN;
 
-  Merger(StreamedTable table, SparkTables rewriter, Supplier<ErasedRowFilter> filter) {
+  Merger(StreamedTable table, SparkTables rewriter, Clock clock, Supplier<ErasedRowFilter> filter) {
     this.table = table;
     this.rewriter = rewriter;
+    this.clock = clock;
     this.filter = filter;
     this.rows = new KeyedRows(table.key().names());
   }
@@ -59,11 +62,11 @@ final class Merger implements TableWriter {
       TableDefinition definition, Snapshot on, List<Change> changes, Map<String, Long> progress) {
     try {
       if (table.isChangeData() && !changes.isEmpty()) {
-        Deletions deletions = new Deletions(table.deployment(), definition.table(), on);
+        Deletions deletions = new Deletions(table.deployment(), definition.table(), on, clock);
         Mirror mirror = new Mirror(table, rows, on, deletions, filter.get());
         RowEdits edits = mirror.edits(changes);
         Map<String, Long> all = new HashMap<>(progress);
-        all.putAll(deletions.write(Instant.now()));
+        all.putAll(deletions.write());
         commit(definition, on, edits, all, mirror::sharesKeys);
         deletions.tidy();
         tellOfStale(mirror.stale());
@@ -144,8 +147,8 @@ final class Merger implements TableWriter {
   }
 
   private void tellOfStale(int changes) {
-    if (changes > 0 && Instant.now().isAfter(nextNote)) {
-      nextNote = Instant.now().plus(TELL_EVERY);
+    if (changes > 0 && clock.instant().isAfter(nextNote)) {
+      nextNote = clock.instant().plus(TELL_EVERY);
       LOG.info(
           "{}: left out {} older than the table. A connector replays some after a restart.",
           table.name(),
@@ -155,8 +158,8 @@ final class Merger implements TableWriter {
 
   private void warnOfUnconfirmed(TableDefinition definition, Snapshots snapshots) {
     // It reads the whole table, and other partitions can bring a snapshot's rows for long after.
-    if (snapshots.hasJustFinished() && Instant.now().isAfter(nextCount)) {
-      nextCount = Instant.now().plus(TELL_EVERY);
+    if (snapshots.hasJustFinished() && clock.instant().isAfter(nextCount)) {
+      nextCount = clock.instant().plus(TELL_EVERY);
       long count =
           UnconfirmedRows.count(
               UnconfirmedRows.find(table, definition.table().require(), snapshots));

@@ -64,7 +64,7 @@ public final class Prune implements AutoCloseable {
 
   /** It commits directly on the version that it has read, so a keeper's newer row never goes. */
   public Report run(SparkTables rewriter) {
-    Merger merger = new Merger(table, rewriter, () -> filters.forTable(table));
+    Merger merger = new Merger(table, rewriter, clock, () -> filters.forTable(table));
     try {
       return Retry.on(CommitConflict.class, ATTEMPTS, () -> prune(merger));
     } catch (CommitConflict conflict) {
@@ -89,7 +89,8 @@ public final class Prune implements AutoCloseable {
   }
 
   private Plan plan(Snapshot on) {
-    Snapshots snapshots = new Deletions(table.deployment(), definition.table(), on).snapshots();
+    Snapshots snapshots =
+        new Deletions(table.deployment(), definition.table(), on, clock).snapshots();
     Map<TableScan.DataFile, BitSet> unconfirmed = UnconfirmedRows.find(table, on, snapshots);
     List<Change> deletions = new ArrayList<>();
     if (!unconfirmed.isEmpty() && !filters.isHeld(table)) {

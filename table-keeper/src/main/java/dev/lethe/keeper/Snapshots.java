@@ -3,6 +3,7 @@ package dev.lethe.keeper;
 import dev.lethe.change.ChangeStamp;
 import dev.lethe.change.ChangeStamp.Tag;
 import dev.lethe.change.SourcePosition;
+import java.time.Clock;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -16,11 +17,13 @@ final class Snapshots {
    */
   record Newest(@Nullable String stamp, Instant began, boolean finished) {}
 
+  private final Clock clock;
   private @Nullable Newest newest;
   private ChangeStamp stamp;
   private boolean advanced;
 
-  Snapshots(@Nullable Newest stored) {
+  Snapshots(@Nullable Newest stored, Clock clock) {
+    this.clock = clock;
     this.newest = stored;
     this.stamp = ChangeStamp.parse(stored == null ? null : stored.stamp());
   }
@@ -40,7 +43,7 @@ final class Snapshots {
     boolean isRow = change.get(Tag.SNAPSHOT_END) != null;
     if (isRow && (newest == null || stamp.isBefore(change))) {
       stamp = change.following(ChangeStamp.NONE).with(Tag.SPELLING, null);
-      newest = new Newest(stamp.text(), Instant.now(), false);
+      newest = new Newest(stamp.text(), clock.instant(), false);
     }
     if (position == null || newest == null || stamp.position() == null || change.isBefore(stamp)) {
       return change;

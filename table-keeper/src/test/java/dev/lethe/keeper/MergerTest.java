@@ -65,7 +65,9 @@ class MergerTest {
   private void restart() {
     SuppressionIndex nobody =
         new SuppressionIndex(table.deployment().keys().suppression(), Clock.systemUTC());
-    merger = new Merger(table, null, () -> new ErasedRowFilter(table, nobody, nobody));
+    merger =
+        new Merger(
+            table, null, Clock.systemUTC(), () -> new ErasedRowFilter(table, nobody, nobody));
   }
 
   private void commit(List<Change> changes) {

@@ -59,7 +59,7 @@ class MirrorTest {
   private void commit(String... changes) {
     SuppressionIndex nobody =
         new SuppressionIndex(table.deployment().keys().suppression(), Clock.systemUTC());
-    new Merger(table, null, () -> new ErasedRowFilter(table, nobody, nobody))
+    new Merger(table, null, Clock.systemUTC(), () -> new ErasedRowFilter(table, nobody, nobody))
         .commit(
             table.definition(),
             snapshot(),
