@@ -61,28 +61,15 @@
     </dependency>
     <dependency>
       <groupId>dev.lethe</groupId>
-      <artifactId>lethe-connector-delta</artifactId>
-      <version>${project.version}</version>
-      <type>test-jar</type>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.lethe</groupId>
       <artifactId>lethe-connector-spi</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
-    <!-- The tests that write, and those of the search's fast paths, run on real files. -->
+    <!-- For its store on a local disk, on which some tests damage files. -->
     <dependency>
       <groupId>dev.lethe</groupId>
-      <artifactId>lethe-connector-delta</artifactId>
-      <version>${project.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.lethe</groupId>
-      <artifactId>lethe-connector-files</artifactId>
+      <artifactId>lethe-connector-parquet</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
@@ -104,7 +91,7 @@
                   <excludes>
                     <exclude>org.apache.kafka</exclude>
                     <exclude>org.apache.spark</exclude>
-                    <exclude>io.delta:*:*:*:compile</exclude>
+                    <exclude>io.delta</exclude>
                     <exclude>org.apache.hadoop:*:*:*:compile</exclude>
                   </excludes>
                 </bannedDependencies>

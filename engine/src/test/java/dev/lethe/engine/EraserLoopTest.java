@@ -1,223 +1,236 @@
 package dev.lethe.engine;
 
+import static dev.lethe.fixture.Setups.contract;
+import static dev.lethe.fixture.Setups.strategy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.lethe.fault.Interrupted;
-import dev.lethe.fixture.MemoryRegistry;
-import dev.lethe.fixture.SetClock;
-import dev.lethe.fixture.Setups;
+import dev.lethe.folder.MemoryFolder;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Outcome;
+import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.EraserLedger;
-import dev.lethe.request.EraserTerm;
-import dev.lethe.request.OpenLedger;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.SealedIds;
 import dev.lethe.request.Step;
-import dev.lethe.subject.Deployment;
-import dev.lethe.table.Cluster;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.time.Duration;
+import dev.lethe.table.Fence;
+import java.util.Collections;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Requests from their arrival to their end, with no broker and no Spark. */
-class EraserLoopTest {
-  private static final Duration TICK = Duration.ofSeconds(5);
-  private static final Duration WEEK = Duration.ofDays(7);
-
-  private final SetClock clock = new SetClock();
-  private final MemoryFeed feed = new MemoryFeed();
-  @TempDir Path folder;
-  private Deployment deployment;
-  private Riders riders;
-  private MemoryBroker broker;
-  private EraserLedger ledger;
-  private EraserLoop loop;
+/** Requests from their arrival to their end, in a table and in a folder that has a copy of it. */
+class EraserLoopTest extends MemoryDeployment {
+  private static final String[] PEOPLE = {
+    "{'rider_id':7,'name':'Ann'}", "{'rider_id':8,'name':'Bob'}"
+  };
 
   private void deploy(String settings) {
-    deployment = Setups.deployment(folder, Riders.SETTINGS + settings, Riders.CONTRACT);
-    riders = new Riders(deployment);
-    broker = new MemoryBroker(deployment, clock);
-    start(step -> {});
+    configure(
+        RIDER + "copies: [{of: riders, files: landing}]\n" + settings,
+        contract("riders", "name: rider_id, type: long", NAME) + strategy("nullify"));
   }
 
-  private void start(Consumer<Step> reached) {
-    ledger = new EraserLedger(deployment.settings(), clock);
-    EraserTerm term =
-        new EraserTerm(
-            deployment, clock, ledger, broker, new WithoutSpark(), Cluster.NONE, reached);
-    loop = new EraserLoop(term, broker, new Inbox(term, feed, new MemoryRegistry()));
+  private void addPeople() {
+    write("riders", PEOPLE);
+    landing().land(PEOPLE);
   }
 
-  /** Lets time pass, runs one step, and answers the request's status. */
-  private Status after(Duration time) {
-    clock.advance(time);
-    loop.step();
-    return request().status();
+  private MemoryFolder landing() {
+    return lake.folder(deployment.folder(deployment.folders().get(0).contract()));
   }
 
-  private RequestState request() {
-    return ledger.book().find("q").orElseThrow();
-  }
-
-  private void append(Event event) {
-    new OpenLedger(deployment.settings()).append(() -> List.of(event));
-  }
-
-  private void holdTheTable() {
-    append(new Event.HoldPlaced("h", "CASE", "riders", null, List.of(), List.of(), ""));
+  private List<String> names() {
+    return rows("riders", "name");
   }
 
   @Test
-  void requestIsPurgedAfterAWeekAndCompleteOnceTheTopicsForget() throws IOException {
+  void requestIsPurgedAfterAWeekAndCompleteOnceTheTopicsForget() {
     deploy("");
-    Path original = riders.add();
+    addPeople();
     broker.holds("riders.masked", 0, 2);
-    feed.send("q", "");
+    String id = apply("7");
 
-    assertThat(after(TICK)).isEqualTo(Status.APPLIED);
-    assertThat(riders.names()).containsExactlyInAnyOrder(null, "Bob");
-    assertThat(new SealedIds(deployment).stored(request().request())).isEmpty();
-    assertThat(after(WEEK.minusMillis(1))).isEqualTo(Status.APPLIED);
-    assertThat(original).exists();
-    assertThat(riders.landed()).contains("Ann");
+    RequestState applied = reach(id, Status.APPLIED);
+    assertThat(names()).containsExactlyInAnyOrder("null", "Bob");
+    assertThat(landing().text()).contains("Bob").doesNotContain("Ann");
+    assertThat(new SealedIds(deployment).stored(applied.request())).isEmpty();
+    assertThat(after(WEEK.minusMillis(1), id).status()).isEqualTo(Status.APPLIED);
+    assertThat(table("riders").stored()).contains("Ann");
+    assertThat(landing().stored()).contains("Ann");
 
-    assertThat(after(TICK)).isEqualTo(Status.PURGED);
-    assertThat(original).doesNotExist();
-    assertThat(riders.landed()).contains("Bob").doesNotContain("Ann");
+    reach(id, Status.PURGED);
+    assertThat(table("riders").stored()).contains("Bob").doesNotContain("Ann");
+    assertThat(landing().stored()).contains("Bob").doesNotContain("Ann");
 
     broker.holds("riders.masked", 1, 9);
-    assertThat(after(TICK)).isEqualTo(Status.PURGED);
-    assertThat(request().notes())
+    assertThat(reach(id, Status.PURGED).notes())
         .anyMatch(note -> note.contains("cleanup.policy=compact keeps them"));
     broker.holds("riders.masked", 2, 9);
-    assertThat(after(TICK)).isEqualTo(Status.COMPLETE);
+    reach(id, Status.COMPLETE);
   }
 
   @ParameterizedTest
-  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "LINKS_SEALED")
-  void successorFinishesAfterACrashAndCountsEachRowOnce(Step step) throws IOException {
-    deploy("purge: {after: PT0S}");
-    Path original = riders.add();
-    feed.send("q", "");
+  @EnumSource
+  void successorFinishesAfterACrashAndLosesNoLinkAndCountsEachRowOnce(Step step) {
+    configure(
+        rider("name: {from: riders.name, columns: [texts.name]}", "")
+            + "copies: [{of: riders, files: landing}]\npurge: {after: PT0S}",
+        contract("riders", "name: rider_id, type: long", NAME) + strategy("nullify"),
+        contract("texts", NAME));
+    addPeople();
+    write("texts", "{'name':'Ann'}", "{'name':'Bob'}");
+    String id = apply("7");
     start(new CrashAt(step));
-    assertThatThrownBy(() -> after(TICK)).isInstanceOf(CrashAt.Crash.class);
+    assertThatThrownBy(() -> pass(TICK)).isInstanceOf(CrashAt.Crash.class);
 
     start(any -> {});
-    after(TICK);
+    pass(TICK);
 
-    assertThat(after(TICK)).isEqualTo(Status.COMPLETE);
-    assertThat(request().tables()).extracting(Outcome::rowsChanged).containsExactly(1L, 1L);
-    assertThat(riders.names()).containsExactlyInAnyOrder(null, "Bob");
-    assertThat(riders.landed()).contains("Bob").doesNotContain("Ann");
-    assertThat(original).doesNotExist();
+    assertThat(reach(id, Status.COMPLETE).tables())
+        .extracting(Outcome::rowsChanged)
+        .containsExactly(1L, 1L, 1L);
+    assertThat(names()).containsExactlyInAnyOrder("null", "Bob");
+    assertThat(List.of(landing().stored(), table("riders").stored(), table("texts").stored()))
+        .allSatisfy(stored -> assertThat(stored).contains("Bob").doesNotContain("Ann"));
   }
 
   @Test
   void planChangesNothingAndSuppressesNobody() {
     deploy("");
-    riders.add();
-    feed.send("q", "'dry_run':true");
+    addPeople();
 
-    assertThat(after(TICK)).isEqualTo(Status.PLANNED);
-    assertThat(riders.names()).containsExactly("Ann", "Bob");
+    reach(plan("7"), Status.PLANNED);
+    assertThat(names()).containsExactly("Ann", "Bob");
+    assertThat(table("riders").fences()).isEmpty();
     assertThat(broker.index().isEmpty()).isTrue();
   }
 
   @Test
   void missingTableKeepsTheRequestIncompleteUntilItIsThere() {
     deploy("");
-    feed.send("q", "");
-    assertThat(after(TICK)).isEqualTo(Status.INCOMPLETE);
+    String id = reach(apply("7"), Status.INCOMPLETE).id();
+    assertThat(request(id).tables())
+        .extracting(Outcome::status)
+        .containsOnly(Status.TABLE_NOT_FOUND);
 
-    riders.add();
+    addPeople();
 
-    assertThat(after(TICK)).isEqualTo(Status.APPLIED);
-    assertThat(riders.names()).containsExactlyInAnyOrder(null, "Bob");
+    reach(id, Status.APPLIED);
+    assertThat(names()).containsExactlyInAnyOrder("null", "Bob");
   }
 
   @Test
-  void heldTableIsErasedOnRelease() {
-    deploy("");
-    riders.add();
-    holdTheTable();
-    feed.send("q", "");
-    assertThat(after(TICK)).isEqualTo(Status.HELD);
-    assertThat(riders.names()).containsExactly("Ann", "Bob");
+  void unreadableTableHoldsUpNoOtherAndIsTriedAgain() {
+    configure(RIDER, RIDERS, contract("trips", ID, NAME));
+    writeRiders("riders", "A Ann");
+    writeRiders("trips", "A Ann");
+    table("trips").fail("No access.");
 
-    append(new Event.HoldReleased("h", "CASE"));
+    RequestState open = reach(apply("A"), Status.INCOMPLETE);
+    assertThat(explanation(open)).contains("No access.");
+    assertThat(riders()).containsExactly("A null");
 
-    assertThat(after(Duration.ZERO)).isEqualTo(Status.APPLIED);
-    assertThat(riders.names()).containsExactlyInAnyOrder(null, "Bob");
+    table("trips").fail(null);
+    assertThat(summary(reach(open.id(), Status.APPLIED)))
+        .containsExactly("riders applied 1 1", "trips applied 1 1");
   }
 
   @Test
-  void holdAfterTheErasureKeepsTheOldFiles() {
-    deploy("");
-    Path original = riders.add();
-    feed.send("q", "");
-    after(TICK);
-    holdTheTable();
+  void valuesThatAreThereAtVerificationKeepTheRequestIncomplete() {
+    configure(RIDER, RIDERS, contract("kept", ID, NAME) + strategy("not_applicable"));
+    writeRiders("riders", "A Ann");
+    writeRiders("kept", "A Ann");
+    start(
+        step -> {
+          if (step == Step.REWRITTEN) {
+            writeRiders("riders", "A Ann");
+          }
+        });
 
-    assertThat(after(WEEK.plus(TICK))).isEqualTo(Status.APPLIED);
-    assertThat(original).exists();
-
-    append(new Event.HoldReleased("h", "CASE"));
-    after(TICK);
-    assertThat(original).doesNotExist();
+    assertThat(reach(apply("A"), Status.INCOMPLETE).tables())
+        .extracting(Outcome::reason, Outcome::rowsRemaining)
+        .containsExactly(tuple(Reason.ERASURE_OFF, 1L), tuple(Reason.VALUES_REMAIN, 1L));
   }
 
   @Test
-  void nothingChangesUntilTheGraceHasPassed() {
-    deploy("erasure: {grace: PT1H}");
-    riders.add();
-    feed.send("q", "");
+  void rewriteThatLosesToAnotherWriterIsMadeAgainAndCountedOnce() {
+    configure(RIDER, RIDERS);
+    writeRiders("riders", "A Ann", "B Bob");
+    AtomicBoolean raced = new AtomicBoolean();
+    start(
+        step -> {
+          if (step == Step.REWRITE_BEGUN && !raced.getAndSet(true)) {
+            table("riders").setProperties(Map.of("owner", "other"));
+          }
+        });
 
-    assertThat(after(TICK)).isEqualTo(Status.SCHEDULED);
-    assertThat(after(Duration.ofMinutes(59))).isEqualTo(Status.SCHEDULED);
-    assertThat(riders.names()).containsExactly("Ann", "Bob");
-    assertThat(after(Duration.ofMinutes(1))).isEqualTo(Status.APPLIED);
+    assertThat(summary(reach(apply("A"), Status.APPLIED))).containsExactly("riders applied 1 1");
+    assertThat(events(Event.RewriteEnded.class))
+        .extracting(Event.RewriteEnded::committed)
+        .containsExactly(false, true);
   }
 
   @Test
-  void unapprovedRequestWaitsHoweverLong() {
-    deploy("erasure: {approval: required}");
-    riders.add();
-    feed.send("q", "");
+  void sinkIsPausedForTheRewriteAndToldHowFarToReadTheSuppressions() {
+    configure(
+        RIDER + "streams: {riders: {topic: raw, clear: all}}\nerasure: {pause: PT20S}", RIDERS);
+    writeRiders("riders", "A Ann");
 
-    assertThat(after(TICK)).isEqualTo(Status.AWAITING_APPROVAL);
-    assertThat(after(Duration.ofDays(60))).isEqualTo(Status.AWAITING_APPROVAL);
-    assertThat(riders.names()).containsExactly("Ann", "Bob");
+    reach(apply("A"), Status.APPLIED);
+
+    long suppressions = ledger.book().suppressionsEnd();
+    assertThat(suppressions).isPositive();
+    assertThat(table("riders").fences())
+        .containsExactly(
+            new Fence(ledger.epoch(), suppressions, clock.instant().plusSeconds(20)),
+            new Fence(ledger.epoch(), suppressions, null));
   }
 
   @Test
-  void hourlyRecheckErasesSomeoneWhoCameBack() {
-    deploy("");
-    riders.add();
-    feed.send("q", "");
-    after(TICK);
-    riders.add();
+  void applyIsRejectedWhenItDiffersFromItsPlan() {
+    configure(RIDER, RIDERS);
+    writeRiders("riders", "A Ann", "B Bob");
+    String ofPlan = "'plan_id':'" + reach(plan("A"), Status.PLANNED).id() + "'";
+    assertThat(reach(send(ofPlan, "A", "B"), Status.REJECTED).outcome().reason())
+        .isEqualTo(Reason.PLAN_DIFFERS);
+    assertThat(reach(send("'plan_id':'none'", "A"), Status.REJECTED).outcome().reason())
+        .isEqualTo(Reason.UNKNOWN_PLAN);
 
-    after(Duration.ofMinutes(59));
-    assertThat(riders.names()).contains("Ann");
+    configure(RIDER, RIDERS + strategy("delete"));
 
-    assertThat(after(Duration.ofMinutes(1))).isEqualTo(Status.APPLIED);
-    assertThat(riders.names()).containsExactlyInAnyOrder(null, "Bob", null, "Bob");
+    assertThat(reach(send(ofPlan, "A"), Status.REJECTED).outcome().notes().get(0))
+        .contains("contracts");
+    assertThat(table("riders").require().version()).isEqualTo(1);
+  }
+
+  @Test
+  void bulkApplyIsRejectedBeforeAnyTableChanges() {
+    configure(RIDER, contract("a_small", ID, NAME), RIDERS);
+    writeRiders("a_small", "A Ann");
+    lake.tables()
+        .create(deployment, "riders")
+        .append(Collections.nCopies(100_001, Map.of("rider_id", "A", "name", "Ann")));
+
+    assertThat(reach(apply("A"), Status.REJECTED).outcome().reason()).isEqualTo(Reason.BULK);
+    assertThat(table("a_small").require().version()).isEqualTo(1);
+    assertThat(broker.index().isEmpty()).isTrue();
+
+    assertThat(reach(send("'allow_bulk':true", "A"), Status.APPLIED).outcome().rowsChanged())
+        .isEqualTo(100_002);
   }
 
   @Test
   void eraserThatIsReplacedBeforeItsRewriteChangesNothing() {
     deploy("");
-    riders.add();
-    feed.send("q", "");
+    addPeople();
+    apply("7");
     start(
         step -> {
           if (step == Step.SUPPRESSED) {
@@ -226,7 +239,8 @@ class EraserLoopTest {
           }
         });
 
-    assertThatThrownBy(() -> after(TICK)).isInstanceOf(Interrupted.Deposed.class);
-    assertThat(riders.names()).containsExactly("Ann", "Bob");
+    assertThatThrownBy(() -> pass(TICK)).isInstanceOf(Interrupted.Deposed.class);
+    assertThat(names()).containsExactly("Ann", "Bob");
+    assertThat(landing().text()).contains("Ann");
   }
 }

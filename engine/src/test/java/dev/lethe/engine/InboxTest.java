@@ -13,6 +13,7 @@ import dev.lethe.request.EraserTerm;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.SealedIds;
 import dev.lethe.request.Step;
+import dev.lethe.store.MemoryLake;
 import dev.lethe.subject.Deployment;
 import dev.lethe.table.Cluster;
 import dev.lethe.table.Compute;
@@ -50,6 +51,7 @@ class InboxTest {
             folder,
             "subjects: {rider: {id: [rider_id]}}",
             Setups.contract("riders", "name: rider_id, type: long"));
+    MemoryLake.of(deployment, clock);
     start(step -> {});
   }
 

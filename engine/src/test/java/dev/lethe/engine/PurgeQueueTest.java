@@ -12,6 +12,7 @@ import dev.lethe.purge.PurgeQueue;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.request.EraserTerm;
 import dev.lethe.settings.Place;
+import dev.lethe.store.MemoryLake;
 import dev.lethe.subject.Deployment;
 import dev.lethe.table.Cluster;
 import dev.lethe.table.Compute;
@@ -66,6 +67,7 @@ class PurgeQueueTest {
             "subjects: {rider: {id: [rider_id]}}",
             Setups.contract("trips", "name: rider_id, type: long"),
             Setups.contract("riders", "name: rider_id, type: long"));
+    MemoryLake.of(deployment, clock);
     Mounts.mount(deployment, new DownConnector());
     ledger = new EraserLedger(deployment.settings(), clock);
     EraserTerm term =

@@ -3,6 +3,7 @@ package dev.lethe.table;
 import dev.lethe.contract.Contract;
 import dev.lethe.settings.Place;
 import dev.lethe.subject.Deployment;
+import java.time.Clock;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +13,15 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Tables that lie in memory, on which the engine's rules are tested. */
 public final class MemoryConnector implements Connector {
   private final Map<Place, MemoryTable> tables = new ConcurrentHashMap<>();
+  private final Clock clock;
+
+  public MemoryConnector() {
+    this(Clock.systemUTC());
+  }
+
+  public MemoryConnector(Clock clock) {
+    this.clock = clock;
+  }
 
   /** Creates the table of a contract, with the columns that Lethe's own writer would give it. */
   public MemoryTable create(Deployment deployment, String name) {
@@ -21,7 +31,7 @@ public final class MemoryConnector implements Connector {
   }
 
   public MemoryTable table(Place place) {
-    return tables.computeIfAbsent(place, MemoryTable::new);
+    return tables.computeIfAbsent(place, same -> new MemoryTable(place, clock));
   }
 
   @Override

@@ -1,15 +1,16 @@
 package dev.lethe.table;
 
 import dev.lethe.settings.Place;
+import java.io.UncheckedIOException;
+import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,14 +26,46 @@ record MemorySnapshot(
 
   record Rows(@Override Place path, List<Map<String, @Nullable Object>> values)
       implements Split, KeyFilter.Statistics {
-    static Rows of(Place path, List<? extends Map<String, ? extends @Nullable Object>> rows) {
-      List<Map<String, @Nullable Object>> folded = new ArrayList<>();
-      for (Map<String, ? extends @Nullable Object> row : rows) {
-        Map<String, @Nullable Object> values = new HashMap<>();
-        row.forEach((name, value) -> values.put(name.toLowerCase(Locale.ROOT), value));
-        folded.add(values);
+    @SuppressWarnings("unchecked")
+    static Rows of(
+        Place path, Schema schema, List<? extends Map<String, ? extends @Nullable Object>> rows) {
+      ColumnType whole = schema.root().type();
+      return new Rows(
+          path,
+          rows.stream().map(row -> (Map<String, @Nullable Object>) asRead(whole, row)).toList());
+    }
+
+    /** A value in the shape that {@link ColumnType} promises to a reader. */
+    private static @Nullable Object asRead(ColumnType type, @Nullable Object value) {
+      if (value instanceof Map<?, ?> entries && type instanceof ColumnType.MapOf map) {
+        Map<String, @Nullable Object> sorted = new TreeMap<>();
+        entries.forEach((key, item) -> sorted.put(key.toString(), asRead(map.value(), item)));
+        return sorted;
       }
-      return new Rows(path, folded);
+      if (value instanceof Map<?, ?> members && type instanceof ColumnType.Struct) {
+        Map<String, @Nullable Object> given = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        members.forEach((name, item) -> given.put(name.toString(), item));
+        Map<String, @Nullable Object> struct = new LinkedHashMap<>();
+        type.children()
+            .forEach(in -> struct.put(in.folded(), asRead(in.type(), given.get(in.name()))));
+        return struct;
+      }
+      if (value instanceof List<?> items && type instanceof ColumnType.ListOf list) {
+        return items.stream().map(item -> asRead(list.element(), item)).toList();
+      }
+      return value instanceof Long number && type == ColumnType.Simple.INTEGER
+          ? (Object) number.intValue()
+          : value;
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Rows rows && path.equals(rows.path);
+    }
+
+    @Override
+    public int hashCode() {
+      return path.hashCode();
     }
 
     @Override
@@ -88,6 +121,9 @@ record MemorySnapshot(
 
   @Override
   public long read(Split split, Collection<String> names, KeyFilter filter, Batch.Sink out) {
+    if (!table.files().containsKey(split.path())) {
+      throw new UncheckedIOException(new NoSuchFileException("a purged file"));
+    }
     table.reads().add(split);
     Rows rows = (Rows) split;
     List<Column> columns =

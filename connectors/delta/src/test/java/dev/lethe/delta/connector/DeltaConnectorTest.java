@@ -7,6 +7,7 @@ import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.TableDefinition;
 import dev.lethe.fixture.Setups;
 import dev.lethe.subject.Deployment;
+import dev.lethe.table.Compute;
 import dev.lethe.table.Connector;
 import dev.lethe.table.ConnectorSuite;
 import dev.lethe.table.KeyFilter;
@@ -24,6 +25,11 @@ class DeltaConnectorTest extends ConnectorSuite {
   @Override
   protected Connector connector() {
     return new DeltaConnector();
+  }
+
+  @Override
+  protected Compute compute() {
+    return new WithoutSpark();
   }
 
   @Override

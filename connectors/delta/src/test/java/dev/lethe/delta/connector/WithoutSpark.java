@@ -1,4 +1,4 @@
-package dev.lethe.engine;
+package dev.lethe.delta.connector;
 
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.rewrite.DirectRewrite;
