@@ -21,21 +21,18 @@ public final class RecordDecoder {
   private final List<RecordFormat> formats;
 
   public RecordDecoder(SchemaRegistry registry) {
-    this(registry, registry);
+    this(registry, registry, Map.of());
   }
 
   /** For the records of one topic, whose subjects say which context their ids belong to. */
   public RecordDecoder(SchemaRegistry registry, String topic) {
-    this(registry.forSubject(topic + "-value"), registry.forSubject(topic + "-key"));
+    this(registry.forSubject(topic + "-value"), registry.forSubject(topic + "-key"), Map.of());
   }
 
-  private RecordDecoder(SchemaRegistry ofValues, SchemaRegistry ofKeys) {
-    this(new RegistryFormat(ofValues, Map.of()), new RegistryFormat(ofKeys, Map.of()));
-  }
-
-  private RecordDecoder(RegistryFormat values, RegistryFormat keys) {
-    this.values = values;
-    this.keys = keys;
+  private RecordDecoder(
+      SchemaRegistry ofValues, SchemaRegistry ofKeys, Map<String, String> compared) {
+    this.values = new RegistryFormat(ofValues, compared);
+    this.keys = new RegistryFormat(ofKeys, compared);
     this.formats = List.of(values, new JsonFormat());
   }
 
@@ -48,9 +45,7 @@ public final class RecordDecoder {
     for (FieldPath path : paths) {
       compared.put(path.lastName(), path.steps().stream().reduce("", FieldPath::join));
     }
-    return new RecordDecoder(
-        new RegistryFormat(values.registry(), compared),
-        new RegistryFormat(keys.registry(), compared));
+    return new RecordDecoder(values.registry(), keys.registry(), compared);
   }
 
   /** Throws {@link Rejection} for a bad record, and {@link SchemaRegistry.Unavailable} to wait. */

@@ -14,22 +14,17 @@ import java.util.stream.Stream;
 /**
  * The rules of a registered schema by which Confluent's serializers encrypt before they send. Such
  * a field's ciphertext is ordinary text or bytes to every other reader.
+ *
+ * @param registered the registry's whole answer about one schema
  */
-public final class EncryptionRules {
+record EncryptionRules(JsonNode registered) {
   private static final Pattern GLOB_PART = Pattern.compile("(?s)\\*\\*\\.\\*|\\*\\*|.");
-
-  private final JsonNode registered;
-
-  /** Takes the registry's whole answer about one schema. */
-  public EncryptionRules(JsonNode registered) {
-    this.registered = registered;
-  }
 
   /**
    * The names of the fields that arrive encrypted, at any depth. Throws {@link
    * IllegalArgumentException} if whole records do.
    */
-  public Set<String> encryptedFields(WriterSchema schema, List<SchemaText> texts) {
+  Set<String> encryptedFields(WriterSchema schema, List<SchemaText> texts) {
     if (!active("ENCRYPT_PAYLOAD").isEmpty()) {
       throw new IllegalArgumentException(
           "its ENCRYPT_PAYLOAD rule encrypts whole records, which Lethe cannot open. Give Lethe a"

@@ -22,10 +22,6 @@ public record SubjectType(
     boolean unlink,
     List<ColumnName> mentions,
     boolean personKeys) {
-  public SubjectType(
-      String name, List<ColumnName> id, List<Link> links, List<ColumnName> owns, boolean unlink) {
-    this(name, id, links, owns, unlink, List.of(), false);
-  }
 
   public Optional<Link> link(String linkName) {
     return links.stream().filter(link -> link.name().equals(linkName)).findFirst();
@@ -50,11 +46,7 @@ public record SubjectType(
    * @param keep whether it only leads to rows, as a ticket's number does, and is not itself erased
    */
   public record Link(
-      String name, ColumnName from, List<ColumnName> columns, Match match, boolean keep) {
-    public Link(String name, ColumnName from, List<ColumnName> columns, Match match) {
-      this(name, from, columns, match, false);
-    }
-  }
+      String name, ColumnName from, List<ColumnName> columns, Match match, boolean keep) {}
 
   /** How two values of a link are compared. */
   public enum Match {

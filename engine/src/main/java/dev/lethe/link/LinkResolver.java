@@ -119,7 +119,8 @@ public final class LinkResolver {
 
   /** The values that any column has in these people's rows, shared ones too. */
   public Set<SealedIds.Link> valuesIn(SubjectType.ColumnName column, SubjectMatcher people) {
-    SubjectType.Link link = new SubjectType.Link("id", column, List.of(), SubjectType.Match.EXACT);
+    SubjectType.Link link =
+        new SubjectType.Link("id", column, List.of(), SubjectType.Match.EXACT, false);
     return new LinkSource(deployment, type, link).learn(people, SharedValues.INCLUDED);
   }
 
