@@ -97,12 +97,7 @@ final class Merger implements TableWriter {
                 + " Mirror into a table that Lethe creates.");
       }
       rewriter.upsert(
-          new Upsert(
-              definition.table().folder(),
-              on,
-              table.key().names(),
-              Optional.empty(),
-              items(on, edits)),
+          new Upsert(definition.table().folder(), on, table.key().names(), items(on, edits)),
           progress);
     }
     // With no change there is no commit, and the offsets must still move.
@@ -128,15 +123,14 @@ final class Merger implements TableWriter {
     Set<List<@Nullable Object>> settled =
         edits.added().stream().map(rows::keyOf).collect(Collectors.toCollection(HashSet::new));
     List<Upsert.Item> items = new ArrayList<>();
-    edits.added().forEach(row -> items.add(new Upsert.Item(row, Upsert.Action.REPLACE)));
+    edits.added().forEach(row -> items.add(new Upsert.Item(row, false)));
     edits
         .dropped()
         .forEach(
             (file, numbers) ->
                 KeyedRows.read(on, file, numbers, table.key().names()).stream()
                     .filter(old -> settled.add(rows.keyOf(old.values())))
-                    .forEach(
-                        old -> items.add(new Upsert.Item(old.values(), Upsert.Action.DELETE))));
+                    .forEach(old -> items.add(new Upsert.Item(old.values(), true))));
     return items;
   }
 

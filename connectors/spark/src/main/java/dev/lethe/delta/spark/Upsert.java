@@ -11,7 +11,6 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -21,24 +20,14 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** One MERGE into a keyed table, with at most one row for each key. */
-public record Upsert(
-    Place folder, Snapshot on, List<String> key, Optional<String> order, List<Item> items) {
+public record Upsert(Place folder, Snapshot on, List<String> key, List<Item> items) {
   public static final String LABEL = "lethe upsert";
 
-  /** What becomes of the row with a key. */
-  public enum Action {
-    /** Replace it, unless the ordering column says that it is newer. */
-    UPDATE,
-    /** Replace it whatever its order: a tombstone came between. */
-    REPLACE,
-    DELETE
-  }
-
-  /** It never prints. */
-  public record Item(Map<String, @Nullable Object> row, Action action) {
+  /** A row that replaces the one with its key, or the key of a row that goes. It never prints. */
+  public record Item(Map<String, @Nullable Object> row, boolean deleted) {
     @Override
     public String toString() {
-      return "Item[" + action + "]";
+      return "Item[hidden]";
     }
   }
 
@@ -46,38 +35,26 @@ public record Upsert(
     DeltaTable table = DeltaTable.forPath(session, folder.toString());
     StructType schema = table.toDF().schema();
     StructType source =
-        new StructType().add("action", DataTypes.StringType).add("row", schema.asNullable());
+        new StructType().add("deleted", DataTypes.BooleanType).add("row", schema.asNullable());
     List<Row> rows =
         items.stream()
-            .map(
-                item ->
-                    RowFactory.create(
-                        item.action().name(), SparkValues.toSpark(item.row(), schema)))
+            .map(item -> RowFactory.create(item.deleted(), SparkValues.toSpark(item.row(), schema)))
             .toList();
     Map<String, Column> whole = new LinkedHashMap<>();
     Arrays.stream(schema.fieldNames())
         .forEach(name -> whole.put(Backticks.around(name), fresh(name)));
-    Column deletes = col("s.action").equalTo(Action.DELETE.name());
-    Column wins =
-        order
-            .map(
-                name ->
-                    col("s.action")
-                        .equalTo(Action.REPLACE.name())
-                        .or(stored(name).isNull())
-                        .or(fresh(name).geq(stored(name))))
-            .orElse(not(deletes));
+    Column deletes = col("s.deleted");
+    Column sameKey =
+        key.stream()
+            .map(name -> stored(name).equalTo(fresh(name)))
+            .reduce(Column::and)
+            .orElseThrow();
     table
         .as("t")
-        .merge(
-            session.createDataFrame(rows, source).as("s"),
-            key.stream()
-                .map(name -> stored(name).equalTo(fresh(name)))
-                .reduce(Column::and)
-                .orElseThrow())
+        .merge(session.createDataFrame(rows, source).as("s"), sameKey)
         .whenMatched(deletes)
         .delete()
-        .whenMatched(wins)
+        .whenMatched(not(deletes))
         .update(whole)
         .whenNotMatched(not(deletes))
         .insert(whole)
