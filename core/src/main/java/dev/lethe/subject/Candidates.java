@@ -16,7 +16,7 @@ public final class Candidates {
   private static final int IN_LOCAL_PART = 4;
   private static final int IN_DOMAIN = 8;
   private static final int IN_PHONE = 16;
-  private static final int AT_OR_PERCENT = 32;
+  private static final int AT = 32;
   private static final int NOT_PLAIN = 64;
   private static final byte[] CLASSES = new byte[256];
 
@@ -29,8 +29,8 @@ public final class Candidates {
                   | ("._+-'".indexOf(next) >= 0 ? IN_LOCAL_PART : 0)
                   | (".-".indexOf(next) >= 0 ? IN_DOMAIN : 0)
                   | (" .-/()".indexOf(next) >= 0 ? IN_PHONE : 0)
-                  | (next == '@' || next == '%' ? AT_OR_PERCENT : 0)
-                  | (next == '%' || Character.isUpperCase(next) ? NOT_PLAIN : 0));
+                  | (next == '@' ? AT : 0)
+                  | (Character.isUpperCase(next) ? NOT_PLAIN : 0));
     }
     Arrays.fill(CLASSES, 128, 256, (byte) NOT_PLAIN);
   }
@@ -44,9 +44,7 @@ public final class Candidates {
 
   /** Gets each stretch. They may overlap. */
   public interface Visitor {
-    /**
-     * With {@code plain}, the stretch is known to be printable ASCII with no capital and no escape.
-     */
+    /** With {@code plain}, the stretch is known to be printable ASCII with no capital. */
     void visit(Kind kind, int from, int to, boolean plain);
   }
 
@@ -57,8 +55,6 @@ public final class Candidates {
 
   /** Of the word at hand. */
   private boolean plain;
-
-  private boolean escaped;
 
   /**
    * Where the digits begin that follow a country's code. They are that country's number, and no
@@ -90,8 +86,7 @@ public final class Candidates {
         classes |= next;
       }
       plain = (classes & NOT_PLAIN) == 0;
-      escaped = (classes & AT_OR_PERCENT) != 0 || (from > start && text[from - 1] == '\\');
-      if ((classes & AT_OR_PERCENT) != 0) {
+      if ((classes & AT) != 0) {
         addresses(from, to);
       }
       ids(from, to, idLengths);
@@ -112,8 +107,6 @@ public final class Candidates {
     for (int at = from; at < to; at++) {
       if (text[at] == '@') {
         address(at, at + 1);
-      } else if (text[at] == '%' && at + 2 < to && text[at + 1] == '4' && text[at + 2] == '0') {
-        address(at, at + 3);
       }
     }
   }
@@ -137,7 +130,6 @@ public final class Candidates {
     while (from > start
         && sign - from < LONGEST_ADDRESS_PART
         && (isAlphanumeric(from - 1) || is(from - 1, IN_LOCAL_PART))
-        && !followsEscape(from)
         && !isEllipsis(from - 2)) {
       from--;
     }
@@ -190,8 +182,8 @@ public final class Candidates {
           phonesFrom(international ? at - 1 : at, at);
         }
       }
-      // No number begins inside a run of letters and digits, unless an escape ends there.
-      while (!escaped && at < to && is(at, ALPHANUMERIC)) {
+      // No number begins inside a run of letters and digits.
+      while (at < to && is(at, ALPHANUMERIC)) {
         at++;
       }
     }
@@ -244,14 +236,7 @@ public final class Candidates {
   }
 
   private boolean beginsWord(int at) {
-    return at == start || !isAlphanumeric(at - 1) || (escaped && followsEscape(at));
-  }
-
-  /** As in JSON's and a URL's ways of writing a line break or a space. */
-  private boolean followsEscape(int at) {
-    return (at - 2 >= start && text[at - 2] == '\\' && "nrt".indexOf(text[at - 1]) >= 0)
-        || (at - 3 >= start && text[at - 3] == '%' && isDigit(at - 2))
-        || (at - 6 >= start && text[at - 6] == '\\' && text[at - 5] == 'u');
+    return at == start || !isAlphanumeric(at - 1);
   }
 
   /** Letters of scripts that have no spaces between words, such as Chinese, end a word instead. */

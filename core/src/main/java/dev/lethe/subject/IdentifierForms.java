@@ -158,8 +158,7 @@ public final class IdentifierForms {
       return terms(type, link.name(), Stream.of(value));
     }
     boolean phone = link.match() == SubjectType.Match.PHONE;
-    List<String> clear =
-        phone ? PhoneNumbers.wantedKeys(IdText.forLedger(value)) : clearKeys(link, value);
+    List<String> clear = wantedKeys(link, value);
     if (clear.isEmpty()) {
       return Set.of();
     }
@@ -168,6 +167,13 @@ public final class IdentifierForms {
             ? Stream.concat(Stream.of(value, value.strip()), PhoneNumbers.spellings(value).stream())
             : spellings(value, clear);
     return terms(type, link.name(), Stream.concat(clear.stream(), spellings.flatMap(this::hashes)));
+  }
+
+  /** The texts that find a link's value wherever it stands in clear. */
+  static List<String> wantedKeys(Link link, String value) {
+    return link.match() == SubjectType.Match.PHONE
+        ? PhoneNumbers.wantedKeys(IdText.forLedger(value))
+        : clearKeys(link, value);
   }
 
   /** The terms to look up for a stored value; none where it identifies nobody. */

@@ -1,6 +1,5 @@
 package dev.lethe.subject;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
@@ -10,6 +9,7 @@ import dev.lethe.fault.Location;
 import dev.lethe.id.IdText;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.text.Ascii;
+import dev.lethe.text.Unescaped;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +43,12 @@ public final class Identifiers {
       Field.plain("text", FieldType.Primitive.STRING, new Location(Path.of(""), 1));
 
   /** Where somebody's identifier stands, in bytes, and as what it identifies them. */
-  public record Hit(int from, int to, KeyColumn key, List<SubjectRef> owners) {}
+  public record Hit(int from, int to, KeyColumn key, List<SubjectRef> owners) {
+    boolean fills(byte[] text) {
+      return new String(text, 0, from, UTF_8).isBlank()
+          && new String(text, to, text.length - to, UTF_8).isBlank();
+    }
+  }
 
   private final IdentifierForms terms;
   private final List<KeyColumn> keys = new ArrayList<>();
@@ -105,36 +111,83 @@ public final class Identifiers {
   public String cut(
       String text, @Nullable Instant rowTime, SubjectMatcher wanted, Consumer<SubjectRef> found) {
     byte[] bytes = text.getBytes(UTF_8);
-    List<Hit> hits = new ArrayList<>(find(bytes, 0, bytes.length, rowTime, wanted));
-    if (hits.isEmpty()) {
-      return text;
-    }
-    hits.sort(Comparator.comparingInt(Hit::from).thenComparing(Hit::to, Comparator.reverseOrder()));
+    List<Trace> traces = traces(bytes, rowTime, wanted, hit -> true);
+    traces.forEach(trace -> found.accept(trace.subject()));
+    // A cut can leave a new word's boundary, behind which another identifier shows.
+    return traces.isEmpty() ? text : cut(cut(bytes, traces), rowTime, wanted, found);
+  }
+
+  /** The text with a mark in place of each of these traces. */
+  public static String cut(byte[] text, List<Trace> traces) {
+    List<Trace> inOrder = new ArrayList<>(traces);
+    inOrder.sort(
+        Comparator.comparingInt(Trace::from).thenComparing(Trace::to, Comparator.reverseOrder()));
     StringBuilder kept = new StringBuilder();
     int done = 0;
-    for (Hit hit : hits) {
-      hit.owners().forEach(found);
-      if (hit.from() >= done) {
-        int length = new String(bytes, hit.from(), hit.to() - hit.from(), UTF_8).length();
-        kept.append(new String(bytes, done, hit.from() - done, UTF_8))
+    for (Trace trace : inOrder) {
+      if (trace.from() >= done) {
+        int length = new String(text, trace.from(), trace.to() - trace.from(), UTF_8).length();
+        kept.append(new String(text, done, trace.from() - done, UTF_8))
             .append(length < MARK.length() ? "*".repeat(length) : MARK);
       }
-      done = Math.max(done, hit.to());
+      done = Math.max(done, trace.to());
     }
-    // A cut can leave a new word's boundary, behind which another identifier shows.
-    return cut(
-        kept.append(new String(bytes, done, bytes.length - done, UTF_8)).toString(),
-        rowTime,
-        wanted,
-        found);
+    return kept.append(new String(text, done, text.length - done, UTF_8)).toString();
+  }
+
+  /** Those hits in a whole text that count, with one trace for each owner. */
+  public List<Trace> traces(
+      byte[] text, @Nullable Instant rowTime, SubjectMatcher wanted, Predicate<Hit> counts) {
+    List<Trace> traces = new ArrayList<>();
+    for (Hit hit : find(text, 0, text.length, rowTime, wanted)) {
+      Fact.Kind kind =
+          switch (match(hit.key())) {
+            case EMAIL -> Fact.Kind.EMAIL;
+            case PHONE -> Fact.Kind.PHONE;
+            case EXACT -> Fact.Kind.ID;
+          };
+      for (SubjectRef owner : counts.test(hit) ? hit.owners() : List.<SubjectRef>of()) {
+        traces.add(
+            new Trace(hit.from(), hit.to(), owner, kind, Trace.Weight.ALONE, 0, hit.fills(text)));
+      }
+    }
+    return traces;
   }
 
   public List<Hit> find(
       byte[] text, int start, int length, @Nullable Instant rowTime, SubjectMatcher wanted) {
-    int first = Ascii.nextDigitOrAt(text, start, start + length);
-    if (keys.isEmpty() || first == start + length) {
+    int first = keys.isEmpty() ? start + length : Ascii.nextDigitOrAt(text, start, start + length);
+    if (first == start + length) {
       return List.of();
     }
+    List<Hit> hits = findAsWritten(text, start, length, first, rowTime, wanted);
+    Unescaped plain = Unescaped.of(text, start, length);
+    if (plain != null) {
+      // What only looks like an escape may be a part of the value.
+      hits.removeIf(hit -> !plain.hasEscapeIn(hit.from(), hit.to()));
+      byte[] bytes = plain.bytes();
+      for (Hit hit :
+          findAsWritten(
+              bytes,
+              0,
+              bytes.length,
+              Ascii.nextDigitOrAt(bytes, 0, bytes.length),
+              rowTime,
+              wanted)) {
+        hits.add(
+            new Hit(plain.origin(hit.from()), plain.origin(hit.to()), hit.key(), hit.owners()));
+      }
+    }
+    return hits;
+  }
+
+  private List<Hit> findAsWritten(
+      byte[] text,
+      int start,
+      int length,
+      int first,
+      @Nullable Instant rowTime,
+      SubjectMatcher wanted) {
     List<Hit> hits = new ArrayList<>();
     new Candidates(
             text,
@@ -142,7 +195,7 @@ public final class Identifiers {
             length,
             (kind, from, to, plain) -> {
               if (mayBeWanted(kind, text, from, to, plain, wanted)) {
-                String value = new String(text, from, to - from, UTF_8).replace("%40", "@");
+                String value = new String(text, from, to - from, UTF_8);
                 for (KeyColumn key : keys) {
                   List<SubjectRef> owners =
                       fits(key, kind, value) ? owners(key, value, rowTime, wanted) : List.of();
@@ -205,14 +258,13 @@ public final class Identifiers {
     // Capitals count in any id but an address or a UUID, and so do the spaces of a whole text.
     boolean hasOneForm =
         plain
-            || (!new String(text, from, to - from, ISO_8859_1).contains("%40")
-                && (Ascii.kinds(text, from, to - from) & Ascii.AT) == 0
+            || ((Ascii.kinds(text, from, to - from) & Ascii.AT) == 0
                 && to - from != UUID_LENGTH
                 && Ascii.isAscii(text, from, to - from));
     if (hasOneForm && !SearchForms.mayHaveAnother(text, from, to - from)) {
       return false;
     }
-    return SearchForms.of(new String(text, from, to - from, UTF_8).replace("%40", "@")).stream()
+    return SearchForms.of(new String(text, from, to - from, UTF_8)).stream()
         .map(form -> form.getBytes(UTF_8))
         .anyMatch(form -> wanted.mayOwn(form, 0, form.length));
   }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,8 +33,17 @@ public interface SubjectMatcher {
     return Optional.empty();
   }
 
+  /** What else is known of them. Nothing is of people who are known by digests. */
+  default Profiles profiles() {
+    return Profiles.NONE;
+  }
+
   /** The people who are known by these terms. */
   static SubjectMatcher of(Map<Term, List<SubjectRef>> owners) {
+    return of(owners, () -> Profiles.NONE);
+  }
+
+  static SubjectMatcher of(Map<Term, List<SubjectRef>> owners, Supplier<Profiles> profiles) {
 
     Hints hints = new Hints();
     owners.keySet().stream()
@@ -54,6 +64,11 @@ public interface SubjectMatcher {
       public Optional<Map<Term, List<SubjectRef>>> listed() {
         return Optional.of(owners);
       }
+
+      @Override
+      public Profiles profiles() {
+        return profiles.get();
+      }
     };
   }
 
@@ -71,9 +86,15 @@ public interface SubjectMatcher {
       public boolean mayOwn(byte[] text, int start, int length) {
         return all.mayOwn(text, start, length);
       }
+
+      @Override
+      public Profiles profiles() {
+        return all.profiles().only(fact -> test.test(fact.subject()));
+      }
     };
   }
 
+  /** These people, and others who have no profile. */
   default SubjectMatcher and(SubjectMatcher others) {
     SubjectMatcher these = this;
     return new SubjectMatcher() {
@@ -88,6 +109,11 @@ public interface SubjectMatcher {
       @Override
       public boolean mayOwn(byte[] text, int start, int length) {
         return these.mayOwn(text, start, length) || others.mayOwn(text, start, length);
+      }
+
+      @Override
+      public Profiles profiles() {
+        return these.profiles();
       }
     };
   }

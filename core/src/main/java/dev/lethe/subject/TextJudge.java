@@ -1,6 +1,9 @@
 package dev.lethe.subject;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.contract.Field;
 import dev.lethe.settings.SubjectType;
@@ -17,6 +20,10 @@ import org.jspecify.annotations.Nullable;
 final class TextJudge {
   private final List<Field> columns;
   private final List<Identifiers> identifiers = new ArrayList<>();
+
+  /** For each column, the names of the subject types that it is a mention of. */
+  private final List<Set<String>> types = new ArrayList<>();
+
   private final @Nullable JsonPayloads payloads;
 
   TextJudge(TableScope table, List<Field> columns, IdentifierForms terms) {
@@ -25,11 +32,12 @@ final class TextJudge {
     this.columns = columns;
     this.payloads = hasPayload ? new JsonPayloads(table.payload().orElseThrow(), terms) : null;
     for (Field column : columns) {
-      List<SubjectType> types =
+      List<SubjectType> mentioned =
           table.subjectTypes().stream()
               .filter(type -> table.mentions(type).contains(column))
               .toList();
-      identifiers.add(new Identifiers(types, terms));
+      identifiers.add(new Identifiers(mentioned, terms));
+      types.add(mentioned.stream().map(SubjectType::name).collect(toSet()));
     }
   }
 
@@ -49,29 +57,78 @@ final class TextJudge {
         requireNonNullElse(byKeys, new Verdict(Set.of(), Set.of(), Map.of(), false, Set.of()));
     Set<SubjectRef> subjects = new HashSet<>(start.subjects());
     Set<SubjectRef> stillFound = new HashSet<>(start.stillFound());
-    Map<Field, String> newText = new HashMap<>();
     boolean delete = start.delete();
+    List<String> texts = new ArrayList<>();
+    cells
+        .subList(0, columns.size())
+        .forEach(cell -> texts.add(cell instanceof String text ? text : ""));
+    if (payloads != null && cells.get(0) instanceof String payload) {
+      JsonPayloads.Erased erased = payloads.erase(payload, rowTime, wanted);
+      subjects.addAll(erased.subjects());
+      stillFound.addAll(erased.stillFound());
+      delete |= erased.text() == null;
+      texts.set(0, requireNonNullElse(erased.text(), payload));
+    }
+    if (!wanted.profiles().isEmpty()) {
+      cutProfiles(texts, rowTime, wanted, subjects);
+    }
+    Map<Field, String> newText = new HashMap<>();
     for (int i = 0; i < columns.size(); i++) {
-      if (cells.get(i) instanceof String old) {
-        String text = old;
-        if (i == 0 && payloads != null) {
-          JsonPayloads.Erased erased = payloads.erase(old, rowTime, wanted);
-          subjects.addAll(erased.subjects());
-          stillFound.addAll(erased.stillFound());
-          delete |= erased.text() == null;
-          text = requireNonNullElse(erased.text(), old);
-        }
-        text = identifiers.get(i).cut(text, rowTime, wanted, subjects::add);
-        Field column = columns.get(i);
-        if (!text.equals(old)
-            && start.erase().stream().noneMatch(field -> field.contains(column))) {
-          newText.put(column, text);
-        }
+      Field column = columns.get(i);
+      String text = identifiers.get(i).cut(texts.get(i), rowTime, wanted, subjects::add);
+      if (cells.get(i) instanceof String old
+          && !text.equals(old)
+          && start.erase().stream().noneMatch(field -> field.contains(column))) {
+        newText.put(column, text);
       }
     }
     return subjects.isEmpty()
         ? null
         : new Verdict(subjects, start.erase(), start.unlink(), delete, stillFound, newText);
+  }
+
+  /**
+   * Cuts names, streets and the like for the people whom the row is about, and adds those whom its
+   * texts tell from any namesake. Half a name goes only in the person's own row, or as a whole
+   * cell.
+   */
+  private void cutProfiles(
+      List<String> texts,
+      @Nullable Instant rowTime,
+      SubjectMatcher wanted,
+      Set<SubjectRef> subjects) {
+    Set<SubjectRef> own = Set.copyOf(subjects);
+    List<List<Trace>> traces = new ArrayList<>();
+    for (int i = 0; i < columns.size(); i++) {
+      byte[] text = texts.get(i).getBytes(UTF_8);
+      Set<String> ofTypes = types.get(i);
+      traces.add(identifiers.get(i).traces(text, rowTime, wanted, hit -> true));
+      traces
+          .get(i)
+          .addAll(wanted.profiles().only(fact -> ofTypes.contains(fact.type())).find(text));
+    }
+    traces.stream()
+        .flatMap(List::stream)
+        .collect(groupingBy(Trace::subject))
+        .forEach(
+            (subject, found) ->
+                subjects.addAll(Trace.identify(found) ? Set.of(subject) : Set.of()));
+    for (int i = 0; i < columns.size(); i++) {
+      byte[] text = texts.get(i).getBytes(UTF_8);
+      traces
+          .get(i)
+          .removeIf(trace -> !subjects.contains(trace.subject()) || stays(trace, text, own));
+      texts.set(i, Identifiers.cut(text, traces.get(i)));
+    }
+  }
+
+  // A short id stays, as it does in its own column, and so does a word such as "will" or "may".
+  private static boolean stays(Trace trace, byte[] text, Set<SubjectRef> own) {
+    if (trace.isPartOfAName() && !trace.fills()) {
+      String word = new String(text, trace.from(), trace.to() - trace.from(), UTF_8);
+      return !own.contains(trace.subject()) || !Character.isUpperCase(word.charAt(0));
+    }
+    return trace.kind() == Fact.Kind.ID && trace.weight() != Trace.Weight.ALONE;
   }
 
   /** A mention does not make a row somebody's, and a payload does. */
@@ -81,6 +138,7 @@ final class TextJudge {
 
   boolean mayName(byte[] text, int start, int length, SubjectMatcher wanted) {
     return payloads != null
+        || wanted.profiles().mayOccurIn(text, start, length)
         || identifiers.stream()
             .anyMatch(
                 ofColumn -> !ofColumn.find(text, start, length, Instant.MIN, wanted).isEmpty());

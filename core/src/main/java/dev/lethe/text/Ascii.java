@@ -100,6 +100,20 @@ public final class Ascii {
     return Math.min(end, next);
   }
 
+  /** Whether the text has a sign with which an escape of a URL, of HTML or of JSON begins. */
+  public static boolean hasEscapeSign(byte[] text, int start, int end) {
+    long found = 0;
+    int next = start;
+    for (; next + Long.BYTES <= end; next += Long.BYTES) {
+      long word = (long) LONGS.get(text, next);
+      found |= ~word & (between(word, '%', '&') | between(word, '\\', '\\'));
+    }
+    for (; next < end; next++) {
+      found |= text[next] == '%' || text[next] == '&' || text[next] == '\\' ? HIGH_BITS : 0;
+    }
+    return (found & HIGH_BITS) != 0;
+  }
+
   /** Whether these are the 64 lower-case hex digits of a digest. */
   public static boolean isDigest(byte[] text, int start, int length) {
     long digits = length == 64 ? HIGH_BITS : 0;

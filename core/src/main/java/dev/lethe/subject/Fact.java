@@ -1,0 +1,32 @@
+package dev.lethe.subject;
+
+import java.util.List;
+
+/**
+ * One value of a person's profile. It never prints.
+ *
+ * @param type the person's subject type
+ * @param value a name has the given name first, and a date is in ISO 8601
+ * @param columns where it was read, as {@code table.column}. A name may come from several
+ */
+public record Fact(String type, SubjectRef subject, Kind kind, String value, List<String> columns) {
+  /** What a value is. The names are published, in lower case. */
+  public enum Kind {
+    ID,
+    EMAIL,
+    PHONE,
+    DOCUMENT,
+    NAME,
+    STREET,
+    BIRTH_DATE;
+
+    public boolean isContact() {
+      return this == EMAIL || this == PHONE;
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "Fact[" + kind + "]";
+  }
+}
