@@ -2,14 +2,16 @@ package dev.lethe.benchmark;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import dev.lethe.delta.Append;
 import dev.lethe.delta.FlatRows;
 import dev.lethe.delta.LakeTable;
-import dev.lethe.proof.TextSearch;
+import dev.lethe.proof.Sought;
+import dev.lethe.proof.SplitSearch;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;
-import dev.lethe.subject.Identifiers;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Term;
@@ -23,7 +25,6 @@ import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.UUID;
@@ -151,16 +152,18 @@ final class DeepSearches {
           .forEach(term -> owners.put(term, subject));
     }
     Snapshot snapshot = Connectors.open(table.folder()).require();
-    TextSearch search =
-        new TextSearch(
+    Map<SubjectRef, SubjectType> types =
+        Maps.toMap(Iterables.concat(owners.values()), subject -> type);
+    SplitSearch search =
+        new SplitSearch(
             snapshot,
             null,
-            new Identifiers(List.of(type), terms, Optional.of(owners.keySet())),
-            SubjectMatcher.of(owners));
+            new Sought(
+                Sought.Rules.of(deployment, types, Set.of()), terms, SubjectMatcher.of(owners)));
     long found =
         snapshot.splits().parallelStream()
             .flatMap(file -> search.in(file).stream())
-            .mapToLong(TextSearch.Count::rows)
+            .mapToLong(SplitSearch.Count::rows)
             .sum();
     Rig.require(
         found == IntStream.range(first, first + count).mapToLong(planted::get).sum(),

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.crypto.tink.Aead;
 import com.google.crypto.tink.KeysetHandle;
 import com.google.crypto.tink.RegistryConfiguration;
+import com.google.crypto.tink.subtle.AesGcmJce;
+import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
 import java.security.GeneralSecurityException;
 import java.util.Base64;
@@ -22,6 +24,23 @@ public final class Encryption {
 
   Encryption(KeysetHandle keyset) throws GeneralSecurityException {
     this.aead = keyset.getPrimitive(RegistryConfiguration.get(), Aead.class);
+  }
+
+  /** A key for one purpose, as text that {@link #withKey} takes. */
+  public static String newKey() {
+    return Base64.getEncoder().encodeToString(Hmac.randomSecret());
+  }
+
+  public static Encryption withKey(String key) {
+    try {
+      return new Encryption(new AesGcmJce(Base64.getDecoder().decode(key)));
+    } catch (GeneralSecurityException failure) {
+      throw new Refusal("A key cannot be used", failure);
+    }
+  }
+
+  private Encryption(Aead aead) {
+    this.aead = aead;
   }
 
   public String encrypt(String text) {

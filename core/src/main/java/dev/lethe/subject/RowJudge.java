@@ -114,6 +114,13 @@ public final class RowJudge {
     return texts.mayName(text, start, length, wanted);
   }
 
+  /** Those of these people whose id or link the row goes by, whether or not it can be erased. */
+  public Set<SubjectRef> owners(List<@Nullable Object> cells, SubjectMatcher people) {
+    return matches(everyType, cells, null, people).values().stream()
+        .flatMap(List::stream)
+        .collect(toSet());
+  }
+
   /** Whether the row is about one of these people, of whichever type. A hold asks this. */
   public boolean names(List<@Nullable Object> cells, SubjectMatcher people) {
     return !matches(everyType, cells, null, people).isEmpty()

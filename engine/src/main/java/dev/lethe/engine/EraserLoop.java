@@ -9,8 +9,8 @@ import dev.lethe.hold.ActiveHolds;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
-import dev.lethe.proof.DeepSearch;
-import dev.lethe.proof.LakeSearch;
+import dev.lethe.profile.SealedProfiles;
+import dev.lethe.proof.Proof;
 import dev.lethe.purge.PurgeQueue;
 import dev.lethe.purge.TopicWatch;
 import dev.lethe.recheck.RecheckJob;
@@ -50,7 +50,7 @@ public final class EraserLoop {
   private final Deployment deployment;
   private final EraserTerm term;
   private final EraserLedger ledger;
-  private final DeepSearch deepSearch;
+  private final Proof proof;
   private final RecheckJob rechecks;
   private final LedgerState book;
   private final Inbox inbox;
@@ -83,8 +83,7 @@ public final class EraserLoop {
     this.contracts = deployment.digest();
     this.exports = new StoredExports(term.settings());
     this.targets = TargetKind.allOf(List.of(new ContractTables(term), new CopyFolders(term)));
-    this.deepSearch =
-        term.settings().erasure().deepSearch() ? new LakeSearch(deployment) : DeepSearch.OFF;
+    this.proof = new Proof(deployment, term.cluster());
     this.rechecks = new RecheckJob(term, targets);
     this.purges = new PurgeQueue(term, targets);
     this.retention = new RetentionDeletions(term, targets);
@@ -170,7 +169,7 @@ public final class EraserLoop {
     if (due.isEmpty()) {
       return;
     }
-    new ErasurePass(term, targets, deepSearch).run(due);
+    new ErasurePass(term, targets, proof).run(due);
     exports.sweep(book, term.now());
     for (RequestState state : due) {
       if (state.status().isWaiting()) {
@@ -247,6 +246,14 @@ public final class EraserLoop {
           .sweep(
               book.unfinished(Status::isPending).stream().map(RequestState::request).toList(),
               now.minus(Duration.ofMinutes(10)));
+      new SealedProfiles(deployment)
+          .sweep(
+              () -> {
+                ledger.confirm();
+                return book.unfinished(SealedProfiles::isKeptAt).stream()
+                    .map(RequestState::request)
+                    .toList();
+              });
       exports.sweep(book, term.now());
       nextSweep = now.plus(SWEEP_EVERY);
     }

@@ -4,7 +4,7 @@ import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.hold.ActiveHolds;
 import dev.lethe.ledger.Reason;
-import dev.lethe.proof.DeepSearch;
+import dev.lethe.proof.Proof;
 import dev.lethe.request.EraserTerm;
 import dev.lethe.request.Lifecycle;
 import dev.lethe.request.RequestState;
@@ -41,16 +41,16 @@ public final class ErasurePass {
   private final EraserTerm term;
   private final ErasedPeople erased;
   private final TargetKind kinds;
-  private final DeepSearch deepSearch;
+  private final Proof proof;
   private final ActiveHolds holds;
 
   /** A pass reads the holds when it is made, so each run needs a new one. */
-  public ErasurePass(EraserTerm term, TargetKind kinds, DeepSearch deepSearch) {
+  public ErasurePass(EraserTerm term, TargetKind kinds, Proof proof) {
     this.term = term;
     this.deployment = term.deployment();
     this.erased = new ErasedPeople(term);
     this.kinds = kinds;
-    this.deepSearch = deepSearch;
+    this.proof = proof;
     this.holds = new ActiveHolds(deployment, term.ledger());
   }
 
@@ -70,6 +70,8 @@ public final class ErasurePass {
                 .ifPresent(job::waitAs));
     LinkLearner links = new LinkLearner(deployment);
     links.learn(jobs);
+    ProfileLearner profiles = new ProfileLearner(deployment);
+    profiles.learn(jobs);
     term.reach(Step.LINKS_SEALED);
 
     List<Target> targets = search(jobs);
@@ -78,6 +80,7 @@ public final class ErasurePass {
     List<Job> applies =
         validator.rejectBulk(jobs.stream().filter(job -> !job.isPlan()).toList(), targets, holds);
     chooseStandIns(applies);
+    profiles.seal(jobs.stream().filter(job -> job.state().status().isPending()).toList());
     new SuppressionPublisher(term).publish(applies, holds);
     links.learnLateArrivals(applies, targets);
     eraseAndRecord(applies, targets);
@@ -132,8 +135,7 @@ public final class ErasurePass {
     }
     term.ledger()
         .decide(
-            outcomes.evidence(
-                UncoveredPlaces.of(deployment, targets, kinds), deepSearch.search(jobs)));
+            outcomes.evidence(UncoveredPlaces.of(deployment, targets, kinds), proof.search(jobs)));
     term.reach(Step.RECORDED);
     SealedIds sealed = new SealedIds(deployment);
     jobs.stream()
@@ -229,6 +231,7 @@ public final class ErasurePass {
               (job, tally) ->
                   unsettled
                       .or(() -> LinkLearner.unlearnt(deployment, job, target))
+                      .or(() -> ProfileLearner.unread(job, target))
                       .or(() -> RequestValidator.bulk(job, target, found, tally))
                       .or(() -> blind.filter(why -> tally.changeable() > 0))
                       .ifPresent(why -> failures.put(job, why)));

@@ -11,14 +11,16 @@ import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
-import dev.lethe.proof.DeepFindings;
-import dev.lethe.proof.DeepSearch;
+import dev.lethe.profile.Screen;
+import dev.lethe.proof.Proof;
+import dev.lethe.proof.ProofFindings;
 import dev.lethe.request.Lifecycle;
 import dev.lethe.request.RequestState;
 import dev.lethe.search.CoverageCheck;
 import dev.lethe.search.Obstacle;
 import dev.lethe.shredding.KeyDeletions;
 import dev.lethe.subject.Deployment;
+import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Unowned;
@@ -77,31 +79,33 @@ final class OutcomeJudge {
   }
 
   /** What the ledger must add for all the jobs, once every target has had its turn. */
-  List<Event> evidence(List<Outcome.Gap> common, DeepSearch.Result deep) {
+  List<Event> evidence(List<Outcome.Gap> common, Proof.Result proof) {
+    Map<SubjectRef, List<Proof.Hit>> hits =
+        proof.hits().stream()
+            .filter(hit -> !holds.covers(hit.sighting().subject()))
+            .collect(groupingBy(hit -> hit.sighting().subject()));
+    // The requests of one pass share the names of places, so each name is screened against all.
+    Screen screen =
+        new Screen(
+            byJob.keySet().stream().map(Job::type).collect(toSet()),
+            new IdentifierForms(deployment),
+            Job.together(byJob.keySet()));
+    List<Outcome.Gap> screened =
+        common.stream()
+            .map(
+                gap ->
+                    gap.name() == null ? gap : new Outcome.Gap(gap.kind(), screen.of(gap.name())))
+            .toList();
     List<Event> evidence = new ArrayList<>();
-    Map<SubjectRef, List<DeepSearch.Hit>> hits =
-        deep.hits().stream()
-            .filter(hit -> !holds.covers(hit.subject()))
-            .collect(groupingBy(DeepSearch.Hit::subject));
     byJob.forEach(
         (job, tables) -> {
           tables.addAll(leftScope(job, tables));
-          DeepFindings found =
-              new DeepFindings(
-                  job,
-                  deep,
-                  job.subjects().stream()
-                      .flatMap(subject -> hits.getOrDefault(subject, List.of()).stream())
-                      .toList(),
-                  tables);
+          List<Proof.Hit> own =
+              job.subjects().stream()
+                  .flatMap(subject -> hits.getOrDefault(subject, List.of()).stream())
+                  .toList();
           evidence.addAll(
-              whole(
-                  job,
-                  tables,
-                  Stream.of(found.gaps().stream(), job.gaps(deployment), common.stream())
-                      .flatMap(gaps -> gaps)
-                      .toList(),
-                  found.notes()));
+              whole(job, tables, screened, new ProofFindings(job, screen, proof, own, holds)));
         });
     return evidence;
   }
@@ -205,12 +209,15 @@ final class OutcomeJudge {
   }
 
   private List<? extends Event> whole(
-      Job job, List<Outcome> tables, List<Outcome.Gap> known, List<String> deepNotes) {
+      Job job, List<Outcome> tables, List<Outcome.Gap> common, ProofFindings found) {
     KeyDeletions.Left keys = keysLeft.getOrDefault(job, KeyDeletions.Left.NOTHING);
-    List<Outcome.Gap> gaps = new ArrayList<>(known);
+    List<Outcome.Gap> gaps = new ArrayList<>(found.gaps());
+    job.gaps(deployment).forEach(gaps::add);
+    gaps.addAll(common);
     List<String> blocked = tables.stream().filter(Outcome::blocks).map(Outcome::table).toList();
     boolean held =
         keys.held()
+            || found.isHeld()
             || job.subjects().stream().anyMatch(holds::covers)
             || tables.stream().anyMatch(table -> table.status() == Status.HELD);
     List<String> notes = new ArrayList<>();
@@ -242,7 +249,7 @@ final class OutcomeJudge {
               + " subjects matched no row. After an apply, 'lethe evidence find' tells for each"
               + " id.");
     }
-    notes.addAll(deepNotes);
+    notes.addAll(found.notes());
     notes.addAll(OutcomeNotes.of(deployment, job));
     notes.addAll(holds.warnings());
     Lifecycle life = Lifecycle.of(job.state());

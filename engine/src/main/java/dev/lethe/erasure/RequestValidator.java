@@ -8,6 +8,7 @@ import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Reason;
 import dev.lethe.link.IdColumns;
+import dev.lethe.profile.SealedProfiles;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.request.EraserTerm;
 import dev.lethe.request.Lifecycle;
@@ -29,6 +30,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Turns waiting requests into jobs, and records why it must reject or put off the others. */
 final class RequestValidator {
@@ -62,13 +65,22 @@ final class RequestValidator {
           "The request's subject type is no longer in the settings. Put it back.");
     }
     Optional<SealedIds.Contents> contents;
+    SealedProfiles.Contents profile;
     try {
       contents = sealed.open(request);
+      profile = request.dryRun() ? null : new SealedProfiles(deployment).open(request).orElse(null);
     } catch (Refusal unreadable) {
       return stall(state, Reason.IDS_LOST, Faults.describe(unreadable));
     }
     if (contents.isPresent()) {
-      return withIds(state, contents.get());
+      return withIds(
+          state, contents.get().with(profile == null ? Set.of() : profile.ids().links()), profile);
+    }
+    // Only the digests tell the rows of someone who has come back from the old ones.
+    if (profile != null
+        && request.subjects().stream()
+            .allMatch(person -> ledger.book().liftedFrom(person).isEmpty())) {
+      return withIds(state, profile.ids(), profile);
     }
     // Digests are enough once this request, or another for the same people, has been applied.
     if (state.appliedAt().isPresent()
@@ -90,7 +102,8 @@ final class RequestValidator {
             + " request_id.");
   }
 
-  private Optional<Job> withIds(RequestState state, SealedIds.Contents contents) {
+  private Optional<Job> withIds(
+      RequestState state, SealedIds.Contents contents, SealedProfiles.@Nullable Contents profile) {
     IdColumns columns =
         idColumns.computeIfAbsent(
             deployment.settings().subject(state.request().subjectType()),
@@ -98,7 +111,7 @@ final class RequestValidator {
     Optional<String> objection =
         state.suppressed().isEmpty() ? columns.objection(contents.ids()) : Optional.empty();
     if (objection.isEmpty()) {
-      return Optional.of(Job.ofIds(deployment, terms, state, contents, columns));
+      return Optional.of(Job.ofIds(deployment, terms, state, contents, profile, columns));
     }
     reject(Map.of(state, new Obstacle(Reason.IMPOSSIBLE_ID, objection.get())));
     return Optional.empty();

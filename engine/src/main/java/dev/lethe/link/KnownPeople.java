@@ -1,9 +1,12 @@
 package dev.lethe.link;
 
+import com.google.common.base.Suppliers;
 import dev.lethe.request.SealedIds;
 import dev.lethe.settings.SubjectType;
+import dev.lethe.subject.Fact;
 import dev.lethe.subject.HashOnly;
 import dev.lethe.subject.IdentifierForms;
+import dev.lethe.subject.Profiles;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Term;
@@ -11,10 +14,12 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The ids and links of some people of one type, in every form that a table may store them. */
 public final class KnownPeople {
@@ -22,6 +27,9 @@ public final class KnownPeople {
   private final IdentifierForms terms;
   private final Map<Term, List<SubjectRef>> owners = new HashMap<>();
   private final Set<SealedIds.Link> links = new HashSet<>();
+
+  private final Set<Fact> facts = new LinkedHashSet<>();
+  private @Nullable Profiles profiles;
 
   public KnownPeople(SubjectType type, IdentifierForms terms) {
     this.type = type;
@@ -34,7 +42,10 @@ public final class KnownPeople {
     groups.forEach(
         group -> group.owners.forEach((term, some) -> all.merge(term, some, KnownPeople::union)));
     all.replace(HashOnly.MARK, List.of());
-    return SubjectMatcher.of(all);
+    return SubjectMatcher.of(
+        all,
+        Suppliers.memoize(
+            () -> Profiles.together(groups.stream().map(KnownPeople::profiles).toList())));
   }
 
   /** {@code forms} are the id's {@link IdColumns#forms}. */
@@ -49,10 +60,35 @@ public final class KnownPeople {
   public boolean addLink(SealedIds.Link value) {
     boolean isNew = links.add(value);
     if (isNew) {
+      profiles = null;
       type.link(value.name())
           .ifPresent(link -> add(value.subject(), terms.ofLink(type, link, value.value())));
     }
     return isNew;
+  }
+
+  /** Answers whether any of them is new. */
+  public synchronized boolean addFacts(Collection<Fact> found) {
+    profiles = null;
+    return facts.addAll(found);
+  }
+
+  public Set<Fact> facts() {
+    return Collections.unmodifiableSet(facts);
+  }
+
+  public synchronized Profiles profiles() {
+    if (profiles == null) {
+      profiles = Profiles.of(List.copyOf(facts), facts.stream().filter(this::isLink).toList());
+    }
+    return profiles;
+  }
+
+  private boolean isLink(Fact fact) {
+    return type.links().stream()
+        .filter(link -> link.match().name().equals(fact.kind().name()))
+        .flatMap(link -> terms.ofLink(type, link, fact.value()).stream())
+        .anyMatch(term -> owners.getOrDefault(term, List.of()).contains(fact.subject()));
   }
 
   public Map<Term, List<SubjectRef>> owners() {

@@ -1,4 +1,4 @@
-/** The deep search, which trusts no contract. */
+/** The proof that people are gone: a search of the whole lake, which trusts no contract. */
 @NullMarked
 package dev.lethe.proof;
 

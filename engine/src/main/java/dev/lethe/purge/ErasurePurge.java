@@ -10,6 +10,7 @@ import dev.lethe.hold.ActiveHolds;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Reason;
+import dev.lethe.profile.SealedProfiles;
 import dev.lethe.request.EraserTerm;
 import dev.lethe.request.Lifecycle;
 import dev.lethe.request.RequestState;
@@ -108,6 +109,10 @@ final class ErasurePurge {
       evidence.addAll(Lifecycle.of(state).purgeRan(tables));
     }
     term.ledger().decide(evidence);
+    SealedProfiles profiles = new SealedProfiles(term.deployment());
+    requests.stream()
+        .filter(state -> !SealedProfiles.isKeptAt(state.status()))
+        .forEach(state -> profiles.destroy(state.request()));
   }
 
   /**

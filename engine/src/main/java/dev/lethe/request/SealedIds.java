@@ -2,6 +2,7 @@ package dev.lethe.request;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Sets;
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
@@ -43,6 +44,10 @@ public final class SealedIds {
    * @param seed from which the stand-ins of its unlinked ids derive
    */
   public record Contents(int format, List<String> ids, String seed, Set<Link> links) {
+    public Contents with(Set<Link> more) {
+      return new Contents(format, ids, seed, Set.copyOf(Sets.union(links, more)));
+    }
+
     @Override
     public String toString() {
       return "Contents[hidden]";

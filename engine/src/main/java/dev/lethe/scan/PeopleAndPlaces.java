@@ -59,7 +59,7 @@ final class PeopleAndPlaces {
         0.95);
   }
 
-  private static boolean isName(String text) {
+  static boolean isName(String text) {
     Lexicon known = Lexicon.ALL;
     if (EAST_ASIAN.matcher(text).matches()) {
       return known.given.contains(Lexicon.fold(text))

@@ -20,12 +20,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Searches data files of one schema: the key columns first, and the rest only after a hit. */
-final class FileSearch {
+public final class FileSearch {
   /** A column whose forms are noted: in every row, or only in rows that have no id. */
   private record Watched(KeyColumn column, FieldPath path, boolean everyRow) {}
 
@@ -46,7 +47,7 @@ final class FileSearch {
   private final Set<String> remasked;
 
   /** {@code linkSources} are the table's columns from which links are learnt. */
-  FileSearch(
+  public FileSearch(
       List<KeyColumn> linkSources,
       Snapshot snapshot,
       TableLayout layout,
@@ -103,6 +104,29 @@ final class FileSearch {
             file, allColumns, matching, (row, number) -> hits.add(layout.key(row), row, number));
     hits.noteIn(found);
     return found;
+  }
+
+  /** Passes on, whole, each row that goes by a wanted person's id or link. */
+  public void readOwnRows(Split file, ObjIntConsumer<Map<String, @Nullable Object>> action) {
+    Findings unused = new Findings(snapshot, layout);
+    KeyFilter own =
+        new KeyFilter.Probing() {
+          @Override
+          public List<String> columns() {
+            return keyColumns;
+          }
+
+          @Override
+          public boolean keeps(Map<String, @Nullable Object> row) {
+            return !layout.owners(row, wanted).isEmpty();
+          }
+
+          @Override
+          public Optional<List<Probe>> probes(Statistics split) {
+            return sieve.applies() ? Optional.of(sieve.keyProbes(true, unused)) : Optional.empty();
+          }
+        };
+    snapshot.readRows(file, snapshot.schema().names(), own, action);
   }
 
   /** Keeps the wanted people's rows, and notes the forms of every row's keys. */

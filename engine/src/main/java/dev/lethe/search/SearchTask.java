@@ -1,7 +1,9 @@
 package dev.lethe.search;
 
+import com.google.common.base.Suppliers;
 import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.KeyColumn;
+import dev.lethe.subject.Profiles;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
@@ -19,6 +21,7 @@ record SearchTask(
     List<KeyColumn> linkSources,
     IdentifierForms.Keyless terms,
     Map<Term, List<SubjectRef>> owners,
+    Profiles.Recipe profiles,
     boolean byAge)
     implements Cluster.Work<Findings.OfFile> {
   @Override
@@ -30,7 +33,7 @@ record SearchTask(
             snapshot,
             new TableLayout(table.scope(), keyless, snapshot, byAge),
             keyless,
-            SubjectMatcher.of(owners));
+            SubjectMatcher.of(owners, Suppliers.memoize(profiles::profiles)));
     return file -> search.search(file).ofFile();
   }
 

@@ -66,8 +66,8 @@ final class Sieve {
     return applies;
   }
 
-  /** The tests for one file. Either all its rows are ours, or none. */
-  List<KeyFilter.Probe> probes(boolean ours, Findings found) {
+  /** The tests of one file's key columns. Either all its rows are ours, or none. */
+  List<KeyFilter.Probe> keyProbes(boolean ours, Findings found) {
     List<KeyFilter.Probe> probes = new ArrayList<>();
     for (KeyColumn column : columns) {
       ColumnForms forms = found.forms(column);
@@ -86,6 +86,12 @@ final class Sieve {
               },
               nullIsSuspect));
     }
+    return probes;
+  }
+
+  /** Those, and the tests of its mentions. */
+  List<KeyFilter.Probe> probes(boolean ours, Findings found) {
+    List<KeyFilter.Probe> probes = keyProbes(ours, found);
     for (Field field : judge.textColumns()) {
       probes.add(
           new KeyFilter.Probe(

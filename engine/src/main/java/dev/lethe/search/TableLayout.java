@@ -3,6 +3,8 @@ package dev.lethe.search;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Iterables;
+import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.FieldType;
@@ -15,6 +17,7 @@ import dev.lethe.subject.KeyJudge;
 import dev.lethe.subject.RowJudge;
 import dev.lethe.subject.StandIns;
 import dev.lethe.subject.SubjectMatcher;
+import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Verdict;
 import dev.lethe.table.Column;
@@ -24,6 +27,7 @@ import dev.lethe.table.Snapshot;
 import dev.lethe.table.TableMarks;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -47,7 +51,7 @@ public final class TableLayout implements KeyJudge {
   private final boolean hasAge;
 
   /** With {@code byAge}, a row's age is a part of its key, so that lifts can spare new rows. */
-  TableLayout(TableScope scope, IdentifierForms terms, Snapshot snapshot, boolean byAge) {
+  public TableLayout(TableScope scope, IdentifierForms terms, Snapshot snapshot, boolean byAge) {
     this.scope = scope;
     this.snapshot = snapshot;
     this.schema = snapshot.schema();
@@ -117,6 +121,29 @@ public final class TableLayout implements KeyJudge {
   /** The key columns that the table has, in a form that can be searched. */
   public List<KeyColumn> usableColumns() {
     return judge.columns();
+  }
+
+  /** The wanted people whose id or link the row goes by. A mention does not make it theirs. */
+  public Set<SubjectRef> owners(Map<String, @Nullable Object> row, SubjectMatcher wanted) {
+    return judge.owners(key(row), wanted);
+  }
+
+  /** The row as an erasure of these people would leave it; nothing if it would be deleted. */
+  public Map<String, @Nullable Object> erased(
+      Map<String, @Nullable Object> row, SubjectMatcher wanted) {
+    Verdict verdict = verdict(key(row), wanted);
+    if (verdict == null || scope.contract().erasure() == ErasureStrategy.NOT_APPLICABLE) {
+      return row;
+    }
+    Map<String, @Nullable Object> left = new HashMap<>(verdict.delete() ? Map.of() : row);
+    for (Field field :
+        Iterables.concat(verdict.erase(), verdict.unlink().keySet(), verdict.newText().keySet())) {
+      FieldPath path = field.steps().folded();
+      left.computeIfPresent(
+          path.first(),
+          (name, value) -> path.rest().replaceIn(value, old -> verdict.newText().get(field)));
+    }
+    return left;
   }
 
   RowJudge judge() {

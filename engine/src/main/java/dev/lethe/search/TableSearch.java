@@ -7,13 +7,16 @@ import dev.lethe.subject.HashOnly;
 import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.SubjectMatcher;
+import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.Cluster;
 import dev.lethe.table.Snapshot;
 import dev.lethe.table.Split;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,13 +81,32 @@ public final class TableSearch {
                         unread(files),
                         () ->
                             new SearchTask(
-                                scope.recipe(), linkSources, terms.keyless(), owners, byAge))));
+                                scope.recipe(),
+                                linkSources,
+                                terms.keyless(),
+                                owners,
+                                wanted.profiles().recipe(),
+                                byAge))));
     FileSearch search = new FileSearch(linkSources, snapshot, layout, terms, wanted);
     unread(files).parallelStream()
         .forEach(file -> byFile.put(file.identity(), search.search(file).ofFile()));
     Findings findings = new Findings(snapshot, layout);
     files.forEach(file -> findings.add(file, requireNonNull(byFile.get(file.identity()))));
     return findings;
+  }
+
+  /** Passes on each whole row that goes by the people's ids or links, and whose it is. */
+  public void forEachOwnRow(
+      Snapshot snapshot,
+      List<Split> files,
+      BiConsumer<Map<String, @Nullable Object>, Set<SubjectRef>> action) {
+    TableLayout layout = new TableLayout(scope, terms, snapshot, false);
+    FileSearch search = new FileSearch(List.of(), snapshot, layout, terms, wanted);
+    files.parallelStream()
+        .forEach(
+            file ->
+                search.readOwnRows(
+                    file, (row, number) -> action.accept(row, layout.owners(row, wanted))));
   }
 
   private List<Split> unread(List<? extends Split> files) {

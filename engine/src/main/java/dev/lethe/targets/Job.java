@@ -4,21 +4,25 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Sets;
 import dev.lethe.digest.Hmac;
 import dev.lethe.id.IdText;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Status;
 import dev.lethe.link.IdColumns;
 import dev.lethe.link.KnownPeople;
+import dev.lethe.profile.SealedProfiles;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.SealedIds;
 import dev.lethe.search.CoverageCheck;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
+import dev.lethe.subject.Fact;
 import dev.lethe.subject.HashOnly;
 import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.Identifiers;
 import dev.lethe.subject.KeyColumn;
+import dev.lethe.subject.Profiles;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.SubjectRefs;
@@ -51,11 +55,15 @@ public final class Job implements SubjectMatcher {
   private final KnownPeople known;
   private final Map<String, String> failedLinks = new HashMap<>();
 
+  private final List<Fact> ids = new ArrayList<>();
   private final Hmac standIns;
   private final Map<SubjectRef, String> chosenStandIns = new HashMap<>();
   private final Set<String> rewrittenNow = ConcurrentHashMap.newKeySet();
   private final @Nullable SubjectMatcher digests;
   private CoverageCheck.@Nullable Knowledge knownByDigests;
+  private SealedIds.@Nullable Contents sealed;
+  private SealedProfiles.@Nullable Contents saved;
+  private final Map<String, String> unprofiled = new ConcurrentHashMap<>();
   private @Nullable Status waiting;
   private Set<String> ambiguousIn = Set.of();
   private Set<SubjectRef> unmatched = Set.of();
@@ -79,6 +87,7 @@ public final class Job implements SubjectMatcher {
       IdentifierForms terms,
       RequestState state,
       SealedIds.Contents sealed,
+      SealedProfiles.@Nullable Contents profile,
       IdColumns columns) {
     Job job =
         new Job(
@@ -87,10 +96,17 @@ public final class Job implements SubjectMatcher {
             terms,
             sealed.seed(),
             null);
+    job.sealed = sealed;
+    job.saved = profile;
+    job.known.addFacts(profile == null ? Set.of() : profile.facts());
     for (String id : sealed.ids()) {
       SubjectRefs.all(deployment.keys(), job.type.name(), id).stream()
           .filter(job.subjects::contains)
-          .forEach(subject -> job.known.addId(subject, columns.forms(id)));
+          .forEach(
+              subject -> {
+                job.known.addId(subject, columns.forms(id));
+                job.ids.add(new Fact(job.type.name(), subject, Fact.Kind.ID, id, List.of()));
+              });
     }
     job.ambiguousIn = columns.ambiguousIn(sealed.ids());
     job.learn(sealed.links().stream().filter(link -> !link.name().equals(STAND_IN)).toList());
@@ -147,6 +163,43 @@ public final class Job implements SubjectMatcher {
       }
     }
     return fresh;
+  }
+
+  @Override
+  public Profiles profiles() {
+    return known.profiles();
+  }
+
+  /** Takes those of the facts that are its people's. Their ids count among them. */
+  public void learnFacts(Map<SubjectRef, List<Fact>> found) {
+    known.addFacts(ids);
+    subjects.forEach(subject -> known.addFacts(found.getOrDefault(subject, List.of())));
+  }
+
+  public void failedToProfile(TableScope table, String why) {
+    unprofiled.put(table.name(), why);
+  }
+
+  /**
+   * Why what a table says of the people was not read, if so: erasing it would lose that for good.
+   */
+  public Optional<String> unprofiledFrom(TableScope table) {
+    return Optional.ofNullable(unprofiled.get(table.name()));
+  }
+
+  /** All that is known of its people, if that is more than its sealed profile has. */
+  public Optional<SealedProfiles.Contents> unsealedProfile() {
+    if (sealed == null || known.facts().isEmpty() || state.request().dryRun()) {
+      return Optional.empty();
+    }
+    Set<SealedIds.Link> links = new HashSet<>(known.links());
+    chosenStandIns.forEach(
+        (subject, bits) -> links.add(new SealedIds.Link(subject, STAND_IN, bits)));
+    SealedProfiles.Contents now =
+        new SealedProfiles.Contents(sealed.with(links), Set.copyOf(known.facts()));
+    Optional<SealedProfiles.Contents> news = Optional.of(now).filter(any -> !now.equals(saved));
+    saved = now;
+    return news;
   }
 
   public void failedToLearn(Map<String, String> whyByLink) {
@@ -247,6 +300,7 @@ public final class Job implements SubjectMatcher {
   /** Whether anything is known of its people that a search of text could find. */
   public boolean hasDistinctiveTerms() {
     return !hasIds()
+        || known.facts().stream().anyMatch(fact -> fact.kind() != Fact.Kind.ID)
         || known.links().stream()
             .anyMatch(
                 link ->
@@ -309,6 +363,13 @@ public final class Job implements SubjectMatcher {
 
   public Set<SubjectRef> subjects() {
     return subjects;
+  }
+
+  /** Those of its people whom it named by a link that led to no id. */
+  public Set<SubjectRef> guests() {
+    return hasIds()
+        ? Sets.difference(subjects, ids.stream().map(Fact::subject).collect(toSet()))
+        : Set.of();
   }
 
   public boolean hasIds() {

@@ -28,17 +28,17 @@ public interface KeyFilter {
     };
   }
 
-  /** Wants the rows that pass a probe. A reader may give others too, so the caller looks again. */
+  /** Wants the rows that pass a probe. */
   static KeyFilter anyOf(List<Probe> probes) {
     return new Probing() {
       @Override
       public Collection<String> columns() {
-        return List.of();
+        return probes.stream().map(Probe::column).toList();
       }
 
       @Override
       public boolean keeps(Map<String, @Nullable Object> row) {
-        return true;
+        return probes.stream().anyMatch(probe -> probe.passes(row.get(probe.column())));
       }
 
       @Override

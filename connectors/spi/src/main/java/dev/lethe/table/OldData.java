@@ -73,6 +73,9 @@ public interface OldData {
 
   Inventory list(Judge judge);
 
+  /** The table's own files that this snapshot does not use, or of which it hides some rows. */
+  List<Store.Item> formerFiles(Snapshot now);
+
   /** Refuses a file that is not a whole data file. */
   LooseFile open(Snapshot snapshot, Store.Item file);
 

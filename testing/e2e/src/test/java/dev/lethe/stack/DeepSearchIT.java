@@ -12,14 +12,14 @@ import dev.lethe.fixture.Setups;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
-import dev.lethe.proof.TextSearch;
+import dev.lethe.proof.Sought;
+import dev.lethe.proof.SplitSearch;
 import dev.lethe.request.RequestState;
 import dev.lethe.search.Probes;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;
-import dev.lethe.subject.Identifiers;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.table.Snapshot;
@@ -28,7 +28,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -136,12 +138,16 @@ class DeepSearchIT extends Reaching {
                     terms.ofLink(type, type.links().get(0), "ann@example.com").stream())
                 .collect(toMap(term -> term, term -> List.of(new SubjectRef(1)))));
     Snapshot snapshot = DeltaSnapshot.of(lake.table("t").require());
-    Identifiers identifiers = new Identifiers(List.of(type), terms);
+    Sought sought =
+        new Sought(
+            Sought.Rules.of(lake.deployment(), Map.of(new SubjectRef(1), type), Set.of()),
+            terms,
+            ann);
     Split file = snapshot.splits().get(0);
-    assertThat(new TextSearch(snapshot, null, identifiers, ann).in(file))
-        .hasSize(2)
+    assertThat(new SplitSearch(snapshot, null, sought).in(file))
+        .hasSizeGreaterThan(2)
         .containsExactlyInAnyOrderElementsOf(
-            new TextSearch(Probes.withheld(snapshot), null, identifiers, ann).in(file));
+            new SplitSearch(Probes.withheld(snapshot), null, sought).in(file));
   }
 
   @Test

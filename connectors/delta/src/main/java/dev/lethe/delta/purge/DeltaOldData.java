@@ -1,18 +1,24 @@
 package dev.lethe.delta.purge;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.LooseFiles;
 import dev.lethe.delta.TableScan;
 import dev.lethe.delta.rewrite.SparkWrites;
 import dev.lethe.fault.Refusal;
+import dev.lethe.settings.Place;
+import dev.lethe.store.Listing;
 import dev.lethe.store.Store;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.Compute;
 import dev.lethe.table.OldData;
 import dev.lethe.table.Snapshot;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The files in a Delta table's folder that its newest version does not need. */
 public final class DeltaOldData implements OldData {
@@ -35,6 +41,20 @@ public final class DeltaOldData implements OldData {
   @Override
   public Inventory list(Judge judge) {
     return new OrphanFileClassifier(scope, table, judge);
+  }
+
+  @Override
+  public List<Store.Item> formerFiles(Snapshot now) {
+    Set<Place> whole =
+        TableScan.files(DeltaSnapshot.kernel(now)).stream()
+            .filter(file -> !file.hasDeletionVector())
+            .map(file -> Listing.real(file.path()))
+            .collect(toSet());
+    Listing listing = Listing.of(table.folder());
+    return listing.items().stream()
+        .filter(file -> listing.isDeltas(file.place()) && !whole.contains(file.place()))
+        .filter(file -> !file.place().name().matches("(?s).*\\.(crc|bin)"))
+        .toList();
   }
 
   @Override
