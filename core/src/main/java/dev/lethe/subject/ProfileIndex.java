@@ -44,6 +44,8 @@ final class ProfileIndex {
           List.of(),
           List.of(link(SubjectType.Match.EMAIL), link(SubjectType.Match.PHONE)),
           List.of(),
+          false,
+          List.of(),
           false);
 
   private record Phrase(List<String> words, Fact fact, Trace.Weight weight) {}
@@ -89,7 +91,7 @@ final class ProfileIndex {
 
   private static SubjectType.Link link(SubjectType.Match match) {
     SubjectType.ColumnName nowhere = new SubjectType.ColumnName("", new Location(Path.of(""), 1));
-    return new SubjectType.Link(match.name(), nowhere, List.of(), match);
+    return new SubjectType.Link(match.name(), nowhere, List.of(), match, false);
   }
 
   private void add(Fact fact, List<List<String>> phrases, Trace.Weight weight) {
@@ -195,6 +197,7 @@ final class ProfileIndex {
   }
 
   private void inWords(String text, IntUnaryOperator origin, BiConsumer<Fact, Trace> out) {
+    byte[] bytes = text.getBytes(UTF_8);
     List<TextWord> all = TextWord.in(text);
     List<TextWord> words = Phrases.in(all);
     List<String> texts = Lists.transform(words, TextWord::text);
@@ -206,6 +209,7 @@ final class ProfileIndex {
           boolean fills =
               fact.kind() == Fact.Kind.NAME
                   ? nameWords.getOrDefault(fact.subject(), Set.of()).containsAll(texts)
+                      || isQuoted(bytes, words.get(first).from(), words.get(end - 1).to())
                   : end - first == words.size();
           out.accept(
               fact,
@@ -240,6 +244,10 @@ final class ProfileIndex {
         }
       }
     }
+  }
+
+  private static boolean isQuoted(byte[] text, int from, int to) {
+    return from > 0 && to < text.length && text[from - 1] == '"' && text[to] == '"';
   }
 
   /** A number's groups have at most one sign between them. */

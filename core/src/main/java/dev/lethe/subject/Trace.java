@@ -6,7 +6,7 @@ import java.util.Collection;
  * Something of a person's that stands in a text, between two bytes.
  *
  * @param value tells it from the person's other values of its kind, and never leaves the process
- * @param fills whether the text has nothing else
+ * @param fills whether the text has nothing else. For a name, one string of JSON will do
  */
 public record Trace(
     int from, int to, SubjectRef subject, Fact.Kind kind, Weight weight, int value, boolean fills) {
@@ -21,6 +21,10 @@ public record Trace(
     FULL_NAME,
     GIVEN_NAME,
     FAMILY_NAME
+  }
+
+  boolean overlaps(Trace other) {
+    return from < other.to && other.from < to;
   }
 
   public boolean isPartOfAName() {

@@ -1,10 +1,12 @@
 package dev.lethe.erasure;
 
+import com.google.common.collect.Maps;
 import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.hold.ActiveHolds;
 import dev.lethe.ledger.Reason;
 import dev.lethe.proof.Proof;
+import dev.lethe.proof.ProofFindings;
 import dev.lethe.request.EraserTerm;
 import dev.lethe.request.Lifecycle;
 import dev.lethe.request.RequestState;
@@ -37,6 +39,12 @@ import java.util.stream.Collectors;
  * Takes the waiting requests as far as they can go. They share each target's search and rewrite.
  */
 public final class ErasurePass {
+  private static final Obstacle WOULD_HIDE =
+      new Obstacle(
+          Reason.FOUND_UNDECLARED,
+          "The table is left as it is until its findings are declared or waived, since the erasure"
+              + " would take away the only way to the person's rows.");
+
   private final Deployment deployment;
   private final EraserTerm term;
   private final ErasedPeople erased;
@@ -212,6 +220,26 @@ public final class ErasurePass {
       }
     }
 
+    /** The jobs that would erase the only key of a row, beside values that no contract knows. */
+    private Set<Job> hiding(Search.Found found) {
+      if (found.undeclared().isEmpty() || deployment.findTable(target.name()).isEmpty()) {
+        return Set.of();
+      }
+      List<Job> losingKeys =
+          List.copyOf(
+              Maps.filterValues(found.tally(jobs, holds), tally -> tally.unfindable() > 0)
+                  .keySet());
+      List<Proof.Hit> hits =
+          losingKeys.isEmpty() ? List.of() : proof.search(losingKeys, target.scope()).hits();
+      return losingKeys.stream()
+          .filter(
+              job ->
+                  hits.stream()
+                      .anyMatch(
+                          hit -> ProofFindings.standsInUndeclared(job, hit, found.undeclared())))
+          .collect(Collectors.toSet());
+    }
+
     private void noteWhoMustWait(Search.Found found) {
       Optional<Obstacle> unsettled =
           term.book().openRewrites().stream()
@@ -223,6 +251,7 @@ public final class ErasurePass {
                           Reason.REWRITE_FAILED,
                           "The outcome of an earlier rewrite cannot be settled. Check that the"
                               + " table can be written."));
+      Set<Job> hiding = hiding(found);
       Optional<Obstacle> blind =
           found.blindSpot(holds).map(why -> new Obstacle(Reason.LEGAL_HOLD, why));
       found
@@ -232,6 +261,7 @@ public final class ErasurePass {
                   unsettled
                       .or(() -> LinkLearner.unlearnt(deployment, job, target))
                       .or(() -> ProfileLearner.unread(job, target))
+                      .or(() -> Optional.of(WOULD_HIDE).filter(why -> hiding.contains(job)))
                       .or(() -> RequestValidator.bulk(job, target, found, tally))
                       .or(() -> blind.filter(why -> tally.changeable() > 0))
                       .ifPresent(why -> failures.put(job, why)));

@@ -147,9 +147,9 @@ public record Party(String role, List<Value> values) {
     return name.matcher(ColumnNames.words(cell.name())).matches();
   }
 
-  /** Whether people usually give their own street under this role. */
+  /** Whether people usually give their own address under this role. */
   public static boolean isAddressRole(String role) {
-    return Set.of("ship", "delivery", "bill").contains(role);
+    return Set.of("ship", "delivery", "bill", "to").contains(role);
   }
 
   public List<String> of(Fact.Kind kind) {

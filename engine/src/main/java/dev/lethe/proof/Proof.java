@@ -72,6 +72,14 @@ public final class Proof {
     return deployment.settings().erasure().deepSearch() ? new Pass(jobs).run() : Result.NOTHING;
   }
 
+  /** The same of one table. */
+  public Result search(List<Job> jobs, TableScope table) {
+    Site site = new Site(table.name(), table, deployment.folder(table.contract()));
+    return deployment.settings().erasure().deepSearch()
+        ? new Pass(jobs).run(List.of(site))
+        : Result.NOTHING;
+  }
+
   /**
    * What is known of a job's people only ever grows, so its amount tells whether an earlier search
    * holds.
@@ -106,7 +114,10 @@ public final class Proof {
     }
 
     Result run() {
-      List<Site> sites = tables();
+      return run(tables());
+    }
+
+    Result run(List<Site> sites) {
       List<Piece> pieces =
           sites.parallelStream()
               .flatMap(site -> guarded(site, () -> piecesOf(site)).stream())

@@ -74,6 +74,20 @@ public final class ProofFindings {
     }
   }
 
+  /** Whether a hit is a job's finding in one of these columns, and has not been waived. */
+  public static boolean standsInUndeclared(Job job, Proof.Hit hit, List<String> columns) {
+    Sighting seen = hit.sighting();
+    return seen.meaning() == Sighting.Meaning.FINDING
+        && job.subjects().contains(seen.subject())
+        && columns.stream().anyMatch(column -> seen.column().startsWith(column))
+        && !hasWaiver(job, hit.site().name() + "." + seen.column());
+  }
+
+  private static boolean hasWaiver(Job job, String name) {
+    return job.state().waivers().stream()
+        .anyMatch(waiver -> name.equals(waiver.table() + "." + waiver.column()));
+  }
+
   private static List<Object> valueOf(Proof.Hit hit) {
     return List.of(hit.sighting().subject(), hit.sighting().value());
   }
@@ -131,9 +145,7 @@ public final class ProofFindings {
   }
 
   private boolean isWaived(String name) {
-    boolean waived =
-        job.state().waivers().stream()
-            .anyMatch(waiver -> name.equals(waiver.table() + "." + waiver.column()));
+    boolean waived = hasWaiver(job, name);
     if (waived) {
       gaps.add(new Outcome.Gap("waived", name));
     }

@@ -167,11 +167,13 @@ public final class RecordSearch {
         return party.hasOtherNameThan(names());
       }
       // With no name to go by, a row with another id belongs to that id. A guest may be that id.
-      return scope != null
-          && role.isEmpty()
-          && !sought.rules.guests().contains(subject)
-          && (kinds.isMarked(seen.cell())
-              || scope.keyColumns().stream().anyMatch(key -> seen.cell().isIn(key.field())))
+      if (scope == null || sought.rules.guests().contains(subject)) {
+        return false;
+      }
+      boolean isLink = scope.keyColumns().stream().anyMatch(key -> seen.cell().isIn(key.field()));
+      return (role.isEmpty()
+              ? isLink || kinds.isMarked(seen.cell())
+              : isLink && Party.isAddressRole(role))
           && scope.keyColumns(type).stream()
               .anyMatch(
                   key -> key.isId() && record.stream().anyMatch(cell -> cell.isIn(key.field())));

@@ -2,6 +2,7 @@ package dev.lethe.scan;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.JarURLConnection;
@@ -19,6 +20,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.commons.lang3.StringUtils;
@@ -28,7 +30,8 @@ import org.snakeyaml.engine.v2.api.LoadSettings;
 
 /** Names of people and of places in some fifty languages, from Datafaker's lists. */
 final class Lexicon {
-  static final Lexicon ALL = new Lexicon();
+  /** Reading the lists takes a second, which work that needs only {@link #fold} is spared. */
+  private static final Supplier<Lexicon> ALL = Suppliers.memoize(Lexicon::new);
 
   private static final int LONGEST_FILE = 16 << 20;
 
@@ -115,5 +118,9 @@ final class Lexicon {
   /** In lower case, and without accents. */
   static String fold(String word) {
     return StringUtils.stripAccents(word.strip()).toLowerCase(Locale.ROOT);
+  }
+
+  static Lexicon all() {
+    return ALL.get();
   }
 }

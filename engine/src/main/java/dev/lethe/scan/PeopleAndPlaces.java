@@ -49,7 +49,7 @@ final class PeopleAndPlaces {
     double others =
         column.share(
             text ->
-                Lexicon.ALL.others.contains(Lexicon.fold(text))
+                Lexicon.all().others.contains(Lexicon.fold(text))
                     || words(text).stream().anyMatch(NOT_IN_A_NAME::contains));
     return Guess.of(
         Kind.NAME,
@@ -60,7 +60,7 @@ final class PeopleAndPlaces {
   }
 
   static boolean isName(String text) {
-    Lexicon known = Lexicon.ALL;
+    Lexicon known = Lexicon.all();
     if (EAST_ASIAN.matcher(text).matches()) {
       return known.given.contains(Lexicon.fold(text))
           || known.family.contains(Lexicon.fold(text))
@@ -96,8 +96,8 @@ final class PeopleAndPlaces {
         .results()
         .anyMatch(
             pair ->
-                Lexicon.ALL.given.contains(Lexicon.fold(pair.group(1)))
-                    && Lexicon.ALL.family.contains(Lexicon.fold(pair.group(2))));
+                Lexicon.all().given.contains(Lexicon.fold(pair.group(1)))
+                    && Lexicon.all().family.contains(Lexicon.fold(pair.group(2))));
   }
 
   static Optional<Guess> address(Column column) {
@@ -118,7 +118,8 @@ final class PeopleAndPlaces {
                     || (numbered >= 0.5
                         && words(text).stream()
                             .anyMatch(
-                                word -> word.length() > 2 && Lexicon.ALL.streets.contains(word))));
+                                word ->
+                                    word.length() > 2 && Lexicon.all().streets.contains(word))));
     return Guess.of(Kind.ADDRESS, streets, numbered >= 0.5 ? 0.2 : 0.8, 0.6, 0.95);
   }
 

@@ -1,5 +1,7 @@
 package dev.lethe.table;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.lethe.fault.Refusal;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
@@ -7,6 +9,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.stream.LongStream;
 
@@ -91,6 +94,15 @@ record MemoryOldData(MemoryTable table) implements OldData {
   @Override
   public Inventory list(Judge judge) {
     return new Listed(judge);
+  }
+
+  @Override
+  public List<Store.Item> formerFiles(Snapshot now) {
+    Set<Place> live = now.splits().stream().map(Split::path).collect(toSet());
+    return table.files().keySet().stream()
+        .filter(file -> !live.contains(file))
+        .map(file -> new Store.Item(file, Store.Kind.FILE, 1, Instant.EPOCH))
+        .toList();
   }
 
   @Override

@@ -42,6 +42,11 @@ public final class MemoryTable implements Table {
     return commit(next(Map.of(), Map.of(), splits), true, null);
   }
 
+  /** Replaces all rows by these. The old splits stay until they are purged. */
+  public MemoryTable overwrite(List<? extends Map<String, ? extends @Nullable Object>> rows) {
+    return change(null, Map.of(), List.of(write(rows)));
+  }
+
   /** Leaves a file that no version names, as a writer does that never commits. */
   public void abandon(List<? extends Map<String, ? extends @Nullable Object>> rows) {
     write(rows);
