@@ -74,27 +74,21 @@ public final class Phrases {
         .toList();
   }
 
-  /** In either order, with and without middle names, and as one word. Nothing for half a name. */
+  /** Either end first, with and without middle names, and as one word. */
   static List<List<String>> ofName(List<String> words) {
-    if (words.size() < 2) {
-      return List.of();
+    List<List<String>> phrases = new ArrayList<>();
+    for (int turn = 0; turn < words.size(); turn++) {
+      phrases.add(new ArrayList<>(words));
+      Collections.rotate(phrases.get(turn), turn);
     }
     String given = words.get(0);
     String family = Iterables.getLast(words);
-    List<String> familyFirst = new ArrayList<>(words);
-    Collections.rotate(familyFirst, 1);
-    List<String> givenLast = new ArrayList<>(words);
-    Collections.rotate(givenLast, -1);
     // Two signs of a Chinese or Korean name of three are another name.
-    return given.length() == 1
-        ? List.of(words, familyFirst, givenLast)
-        : List.of(
-            words,
-            familyFirst,
-            givenLast,
-            List.of(given, family),
-            List.of(family, given),
-            List.of(given + family));
+    if (given.length() > 1) {
+      phrases.addAll(
+          List.of(List.of(given, family), List.of(family, given), List.of(given + family)));
+    }
+    return phrases;
   }
 
   /** The line with the house number, which may stand first or last. */

@@ -103,9 +103,11 @@ final class TextJudge {
       byte[] text = texts.get(i).getBytes(UTF_8);
       Set<String> ofTypes = types.get(i);
       traces.add(identifiers.get(i).traces(text, rowTime, wanted, hit -> true));
-      traces
-          .get(i)
-          .addAll(wanted.profiles().only(fact -> ofTypes.contains(fact.type())).find(text));
+      List<Trace> identifying = List.copyOf(traces.get(i));
+      // An address has the name in it too, and takes no word beside it along.
+      wanted.profiles().only(fact -> ofTypes.contains(fact.type())).find(text).stream()
+          .filter(trace -> identifying.stream().noneMatch(trace::overlaps))
+          .forEach(traces.get(i)::add);
     }
     traces.stream()
         .flatMap(List::stream)

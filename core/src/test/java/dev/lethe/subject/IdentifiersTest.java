@@ -60,6 +60,9 @@ class IdentifiersTest {
             terms.ofId(type, "1042"),
             terms.ofId(type, "CUS-00417"),
             link("email", "ann@example.com"),
+            link("email", "ilse+shop@mail.example"),
+            link("email", "j\u00fcrgen@mail.example"),
+            link("email", "ab@mail.example"),
             link("phone", "+44 20 7946 0958"),
             link("ticket", "TICKET-00099"))
         .flatMap(Set::stream)
@@ -104,6 +107,13 @@ class IdentifiersTest {
               room 12 020\u00a07946\u00a00958 now|room 12 [erased] now
               /users/550E8400-E29B-41D4-A716-446655440000/x|/users/[erased]/x
               user_550e8400e29b41d4a716446655440000_v2|user_[erased]_v2
+              to=ilse%2Bshop%40mail.example&x|to=[erased]&x
+              next=%2Fu%3Fto%3Dann%2540example.com%26x|next=%2Fu%3Fto%3D[erased]%26x
+              <b>ann&#64;example&#x2e;com</b>|<b>[erased]</b>
+              ann&amp;#64;example.com|[erased]
+              {"to":"j\\u00fcrgen@mail.example"}|{"to":"[erased]"}
+              tel=020%2D7946%2D0958|tel=[erased]
+              20%ab@mail.example|20%[erased]
               ref CUS-00417, ann@example.com|ref [erased], [erased]
           """)
   void cutsEachSpellingAndKeepsTheRest(String text, String expected) {
@@ -116,6 +126,8 @@ class IdentifiersTest {
       strings = {
         "mary.ann@example.com",
         "joann@example.com",
+        "mary&#46;ann@example.com",
+        "x%2Bann%40example.com",
         "o'ann@example.com",
         "\u00e9ann@example.com",
         "ann@example.com.au",
