@@ -108,7 +108,7 @@ public final class Phrases {
           && words.stream()
               .anyMatch(
                   word ->
-                      word.length() > 2 && !StringUtils.isNumeric(word)
+                      (word.length() > 2 && !StringUtils.isNumeric(word))
                           || word.charAt(0) >= 0x2000)) {
         List<String> turned = new ArrayList<>(words);
         Collections.rotate(

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.lethe.fault.Location;
 import dev.lethe.id.IdText;
@@ -120,7 +119,7 @@ final class ProfileIndex {
             .filter(
                 word ->
                     word.from() == found.get(0).from()
-                        || word.from() == Iterables.getLast(found).from())
+                        || word.from() == found.get(found.size() - 1).from())
             .map(TextWord::text)
             .toList();
     Stream.of(

@@ -3,7 +3,6 @@ package dev.lethe.subject;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.base.Suppliers;
-import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -50,7 +49,7 @@ public final class Profiles {
 
   public static Profiles together(Collection<Profiles> groups) {
     if (groups.size() == 1) {
-      return Iterables.getOnlyElement(groups);
+      return groups.iterator().next();
     }
     List<Recipe> all = groups.stream().map(Profiles::recipe).toList();
     return of(

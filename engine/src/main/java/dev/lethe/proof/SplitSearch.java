@@ -112,7 +112,7 @@ public final class SplitSearch {
       Object value = row.get(column.folded());
       // A variant keeps its numbers and its keys apart, so it is decoded first.
       boolean mayBe =
-          value != null && hasVariant(column.type())
+          (value != null && hasVariant(column.type()))
               ? Records.in(value, column.type()).stream()
                   .flatMap(List::stream)
                   .anyMatch(cell -> sought.mayBeIn(cell.name(), cell.value()))
