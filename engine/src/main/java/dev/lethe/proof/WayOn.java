@@ -1,0 +1,58 @@
+package dev.lethe.proof;
+
+import com.google.common.collect.Lists;
+import dev.lethe.profile.Cell;
+import dev.lethe.profile.Party;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.subject.TableScope;
+import java.util.List;
+
+/**
+ * The declaration that would erase a finding, as far as the sightings alone tell. An adoption tries
+ * it, and takes another where it would fail or reach somebody else.
+ */
+public final class WayOn {
+  private WayOn() {}
+
+  /**
+   * One sentence, which names no place.
+   *
+   * @param column the findings in one column
+   * @param site all the people's hits in the same table or file, their keys among them
+   */
+  public static String of(List<Proof.Hit> column, List<Proof.Hit> site, SubjectType type) {
+    List<Sighting> here = Lists.transform(column, Proof.Hit::sighting);
+    TableScope scope = column.get(0).site().scope();
+    if (here.stream().anyMatch(seen -> !seen.inJson().isEmpty())) {
+      return "Declare the column under 'copies', with 'json_column', so that the whole record"
+                 + " goes.";
+    }
+    if (!here.stream().allMatch(seen -> seen.fills() && isOwn(seen, type))) {
+      return "Name the column under 'mentions'.";
+    }
+    if (scope != null && !scope.keyColumns(type).isEmpty()) {
+      return "Mark the column as personal.";
+    }
+    List<Sighting> around =
+        site.stream()
+            .map(Proof.Hit::sighting)
+            .filter(seen -> seen.fills() && seen.inJson().isEmpty() && isOwn(seen, type))
+            .toList();
+    String key =
+        around.stream().anyMatch(seen -> seen.meaning() == Sighting.Meaning.KEY)
+            ? "its id column"
+            : around.stream().anyMatch(seen -> seen.kind().matches("email|phone"))
+                ? "a link by address or number"
+                : "a link by name and street, or its columns under 'mentions'";
+    return (scope == null ? "Give the table a contract" : "Mark the column as personal")
+        + ", and declare "
+        + key
+        + ".";
+  }
+
+  /** Whether a column is, by its name, that of the row's own person and not of another role. */
+  public static boolean isOwn(Sighting seen, SubjectType type) {
+    String role = new Cell(seen.column(), seen.inJson(), "", "").role(type.name());
+    return role.isEmpty() || Party.isAddressRole(role);
+  }
+}
