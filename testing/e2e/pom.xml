@@ -137,16 +137,18 @@
           <systemPropertyVariables>
             <lethe.root>${root}</lethe.root>
           </systemPropertyVariables>
+          <!-- The tests mostly wait, so more run than there are cores. @Order starts the slowest first. -->
           <properties>
             <configurationParameters>
               jqwik.database=
               jqwik.reporting.onlyFailures=true
               junit.jupiter.execution.timeout.default=10m
+              junit.jupiter.testclass.order.default=org.junit.jupiter.api.ClassOrderer$OrderAnnotation
               junit.jupiter.execution.parallel.enabled=true
               junit.jupiter.execution.parallel.mode.default=concurrent
               junit.jupiter.execution.parallel.config.strategy=fixed
-              junit.jupiter.execution.parallel.config.fixed.parallelism=3
-              junit.jupiter.execution.parallel.config.fixed.max-pool-size=3
+              junit.jupiter.execution.parallel.config.fixed.parallelism=6
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size=6
             </configurationParameters>
           </properties>
         </configuration>

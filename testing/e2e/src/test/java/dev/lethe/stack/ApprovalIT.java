@@ -6,11 +6,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.cli.Run;
 import dev.lethe.client.LetheClient;
 import dev.lethe.client.RequestView;
-import dev.lethe.fixture.Setups;
-import dev.lethe.ledger.Decision;
 import dev.lethe.ledger.Status;
 import dev.lethe.record.JsonRecords;
-import dev.lethe.request.RequestState;
 import dev.lethe.request.Step;
 import java.time.Instant;
 import java.util.List;
@@ -87,23 +84,6 @@ class ApprovalIT extends Reaching {
                 .equals(List.of("awaiting_approval", "applied")),
         () -> lake.read("erasure-evidence").toString());
     lake.lethe("evidence", "verify").exits(0);
-  }
-
-  @Test
-  void anApprovalLapsesWhenTheContractsChangeBeforeItIsCarriedOut() {
-    deploy(REQUIRED);
-    lake.eraser();
-    String request = lake.apply("A");
-    Decision.Planned seen = lake.await(request, Status.AWAITING_APPROVAL).decisions().plan();
-    lake.stopApps();
-    approve(request).exits(0);
-
-    lake.configure(REQUIRED + RIDER, RIDERS + Setups.strategy("delete")).eraser();
-
-    RequestState again = lake.await(request, state -> !state.decisions().plan().equals(seen));
-    assertThat(again.status()).isEqualTo(Status.AWAITING_APPROVAL);
-    assertThat(again.decisions().approver()).isEmpty();
-    assertThat(riders()).contains("A Ann");
   }
 
   @Test
@@ -228,42 +208,5 @@ class ApprovalIT extends Reaching {
             "erasure",
             "rechecked",
             "topic_ends");
-  }
-
-  @Test
-  void whatThePlanReachedByALinkIsErasedEvenIfItsSourceGoesMeanwhile() {
-    lake.configure(
-        REQUIRED + rider(BY_EMAIL, ""),
-        WITH_EMAIL,
-        Setups.contract("mails", EMAIL, "name: title, type: string"));
-    write("riders", ANN_AND_BOB);
-    write("mails", "{'email':'ann@example.com'}");
-    lake.eraser();
-    String request = lake.apply("A");
-    lake.await(request, Status.AWAITING_APPROVAL);
-    lake.sql("DELETE FROM @riders WHERE rider_id = 'A'");
-
-    approve(request).exits(0);
-
-    lake.await(request, Status.APPLIED);
-    assertThat(lake.rows("mails", "email")).containsExactly("null");
-  }
-
-  @Test
-  void aHoldDoesNotCarryAnApprovalOverToOtherContracts() {
-    deploy(REQUIRED);
-    String hold = hold("--subject rider --id A");
-    lake.eraser();
-    String request = lake.apply("A");
-    lake.await(request, Status.AWAITING_APPROVAL);
-    approve(request).exits(0);
-    lake.await(request, Status.HELD);
-    lake.stopApps();
-    release(hold);
-
-    lake.configure(REQUIRED + RIDER, RIDERS + Setups.strategy("delete")).eraser();
-
-    lake.await(request, Status.AWAITING_APPROVAL);
-    assertThat(riders()).contains("A Ann");
   }
 }

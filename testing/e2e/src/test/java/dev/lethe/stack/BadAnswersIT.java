@@ -32,9 +32,11 @@ import java.util.function.Supplier;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.server.policy.CreateTopicPolicy;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** One bad answer from a registry, a broker or a topic costs nothing, and its cause is told. */
+@Order(2)
 class BadAnswersIT extends Scenario {
   private static final String BOMBED =
       "streams: {riders: {topic: ~raw, clear: all}, other: {topic: ~other, clear: all}}\n" + RIDER;
@@ -195,6 +197,8 @@ class BadAnswersIT extends Scenario {
         lake.folder,
         Programs.java(),
         "-Xmx2g",
+        "-XX:TieredStopAtLevel=1",
+        "-XX:+UseSerialGC",
         "-cp",
         System.getProperty("java.class.path"),
         Bomb.class.getName(),

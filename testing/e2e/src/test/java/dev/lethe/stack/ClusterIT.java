@@ -20,12 +20,14 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The drivers are processes of their own too, since this one has its Spark session. */
 @Tag("platform")
+@Order(1)
 class ClusterIT extends Scenario {
   private static final String RIDER_ID = "rdr-0b1e55ed";
   private static final String PLANTED = "Aaplanted";

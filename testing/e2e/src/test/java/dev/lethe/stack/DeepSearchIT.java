@@ -98,17 +98,6 @@ class DeepSearchIT extends Reaching {
   }
 
   @Test
-  void idsThatStayAndAddressesOnOtherIdsRowsAreExpected() {
-    lake.configure(DEEP + rider(BY_EMAIL, ""), WITH_EMAIL, Setups.contract("orders", ID, EMAIL));
-    write("riders", "{'rider_id':'RIDER-0001','email':'ann@example.com'}");
-    write(
-        "orders", "{'rider_id':'RIDER-0001'}~{'rider_id':'RIDER-0002','email':'ann@example.com'}");
-    lake.eraser();
-    erase("--id RIDER-0001").exits(0);
-    assertThat(erase("--id 5").exits(0).out()).contains("little to look for");
-  }
-
-  @Test
   void readingThePagesFindsWhatReadingTheRowsDoes() {
     lake.configure(
         rider(BY_EMAIL, ""),

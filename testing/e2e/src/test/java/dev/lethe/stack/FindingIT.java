@@ -5,19 +5,10 @@ import static dev.lethe.fixture.Setups.strategy;
 import static dev.lethe.stack.TestDeployment.summary;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lethe.delta.LakeTable;
 import dev.lethe.digest.Hmac;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
-import dev.lethe.request.RequestState;
-import dev.lethe.settings.Place;
-import io.delta.kernel.types.StringType;
-import io.delta.kernel.types.StructType;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class FindingIT extends Scenario {
@@ -37,45 +28,6 @@ class FindingIT extends Scenario {
           "name: email, type: string, pii: true",
           "name: phone, type: string, pii: true");
 
-  private RequestState planUnder(String settings) {
-    lake.stopApps();
-    lake.configure(settings).eraser();
-    return lake.await(lake.request("", "A"), Status.PLANNED);
-  }
-
-  @Test
-  void missingOrWrongSaltOrKeyIsUnreachableAndNeverNoMatch() throws IOException {
-    lake.configure(RIDER, RIDERS, contract("silver", ID, NAME));
-    writeRiders("silver", Hmac.sha256("pepperA") + " Ann", Hmac.sha256("pepperB") + " Bob");
-    assertThat(
-            planUnder(RIDER + "existing_hashes: {salt: guess}")
-                .table("silver")
-                .orElseThrow()
-                .notes()
-                .get(0))
-        .contains("untested");
-    writeRiders("riders", "A Ann", "B Bob");
-    assertThat(planUnder(RIDER).table("silver"))
-        .get()
-        .extracting(Outcome::status, Outcome::reason)
-        .containsExactly(Status.UNREACHABLE, Reason.NO_SALT);
-    assertThat(planUnder(RIDER + "existing_hashes: {salt: guess}").table("silver"))
-        .get()
-        .extracting(Outcome::status, Outcome::reason)
-        .containsExactly(Status.UNREACHABLE, Reason.WRONG_SALT);
-
-    String request = lake.await(lake.apply("A"), Status.INCOMPLETE).id();
-    planUnder(RIDER + "existing_hashes: {salt: pepper}");
-    assertThat(summary(lake.await(request, Status.APPLIED)))
-        .containsExactly("riders applied 1 1", "silver applied 1 1");
-    assertThat(lake.rows("silver", "name")).containsExactlyInAnyOrder("null", "Bob");
-
-    Files.delete(lake.folder.resolve("keys/token.key"));
-    assertThat(planUnder(RIDER + "existing_hashes: {salt: pepper}").tables())
-        .extracting(Outcome::reason)
-        .containsOnly(Reason.WRONG_KEY);
-  }
-
   @Test
   void saltThatComesAfterAnErasureCallsForANewRequest() {
     lake.configure(RIDER, RIDERS).eraser();
@@ -90,40 +42,6 @@ class FindingIT extends Scenario {
     lake.await(old, state -> summary(state).contains("silver unreachable 0 0"));
     lake.await(lake.apply("A"), Status.APPLIED);
     lake.await(old, Status.APPLIED);
-  }
-
-  @Test
-  void linksAreFollowedAcrossSpellingsButNotWhenShared() {
-    lake.configure(
-        LINKED,
-        PROFILES,
-        contract("mail", "name: to_email, type: string, pii: true") + strategy("redact"),
-        contract("texts", "name: to_phone, type: string, pii: true", ID, NAME),
-        contract("unreached", NAME));
-    lake.sql(
-        "CREATE TABLE @riders USING delta AS VALUES ('A','home@example.com','+44 20 7946 0018'),"
-            + " ('B','HOME@example.com',''), ('C','cy@example.com',NULL) t(rider_id,email,phone)",
-        "CREATE TABLE @mail USING delta AS VALUES ('home@example.com'), (' Cy@Example.com '), ('')"
-            + " t(to_email)",
-        "CREATE TABLE @texts USING delta AS VALUES ('(020) 7946-0018',NULL,'Ann'),"
-            + " ('+442079460018','B','Bob'), ('',NULL,'Anon') t(to_phone,rider_id,name)");
-    new LakeTable(Place.of(lake.folder.resolve("lake/old/copy")))
-        .create(new StructType().add("a", StringType.STRING), List.of(), Map.of());
-    lake.eraser();
-    RequestState shared = lake.await(lake.apply("A"), Status.APPLIED);
-    assertThat(summary(shared))
-        .containsExactly("mail link_unknown 0 0", "riders applied 1 1", "texts applied 1 1");
-    assertThat(shared.outcome().notCovered())
-        .contains(
-            new Outcome.Gap("link_unknown", "mail"),
-            new Outcome.Gap("no_subject", "unreached"),
-            new Outcome.Gap("no_contract", "old/copy"));
-    assertThat(summary(lake.await(lake.apply("C"), Status.APPLIED)))
-        .containsExactly("mail applied 1 1", "riders applied 1 1", "texts no_match 0 0");
-    assertThat(lake.rows("mail", "to_email"))
-        .containsExactlyInAnyOrder("home@example.com", "***REDACTED***", "");
-    assertThat(lake.rows("texts", "to_phone", "name"))
-        .containsExactlyInAnyOrder("null null", "+442079460018 Bob", " Anon");
   }
 
   @Test

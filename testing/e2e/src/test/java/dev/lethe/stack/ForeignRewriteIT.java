@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * The direct rewriter on seeded tables that Spark wrote, held to what Spark's MERGE makes of a
  * twin.
  */
+@Order(3)
 class ForeignRewriteIT extends Scenario {
   /**
    * Columns that may not be null get stand-ins. Each is a type, and a value from the row's number.

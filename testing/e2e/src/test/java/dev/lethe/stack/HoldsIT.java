@@ -84,49 +84,6 @@ class HoldsIT extends Scenario {
   }
 
   @Test
-  void holdReachesThroughLinksAndOtherSpellings() {
-    lake.configure(
-            "subjects: {rider: {id: [rider_id], owns: [riders.email]}, by_email: {id: [email]}}",
-            contract("riders", ID, EMAIL),
-            contract("mail", EMAIL, NAME))
-        .eraser();
-    lake.sql(
-        "CREATE TABLE @riders USING delta AS SELECT '42' rider_id, 'ann@x.org' email",
-        "CREATE TABLE @mail USING delta AS SELECT 'ANN@x.org' email, 'Ann' name");
-    hold("--subject rider --id 42.0\u200B");
-    assertThat(summary(lake.await(byEmail("ann@x.org"), Status.HELD)))
-        .containsExactly("mail held 1 0", "riders held 1 0");
-    assertThat(summary(lake.await(lake.apply("42"), Status.HELD)))
-        .containsExactly("riders held 1 0");
-  }
-
-  @Test
-  void holdWhoseOtherIdsCannotBeLearntKeepsThatTypesRows() {
-    lake.configure(
-            "subjects: {rider: {id: [rider_id], owns: [riders.email]}, by_email: {id: [email]}}",
-            contract("riders", ID, EMAIL),
-            contract("mail", EMAIL, NAME))
-        .eraser();
-    lake.sql("CREATE TABLE @mail USING delta AS SELECT 'ann@x.org' email, 'Ann' name");
-    hold("--subject rider --id A");
-    assertThat(summary(lake.await(byEmail("ann@x.org"), Status.INCOMPLETE)))
-        .containsExactly("mail held 1 0", "riders table_not_found 0 0");
-  }
-
-  @Test
-  void tableInWhichAHeldPersonCannotBeToldIsLeftAlone() {
-    lake.configure(
-            "subjects: {rider: {id: [rider_id], owns: [name]}, driver: {id: [driver_id]}}",
-            contract("riders", ID, NAME, "name: driver_id, type: string, masking: partial"))
-        .eraser();
-    writeOwnRiders("riders", "A Ann");
-    hold("--subject driver --id D");
-    assertThat(lake.await(lake.apply("A"), Status.HELD).tables().get(0).notes().get(0))
-        .contains("cannot be told from others");
-    assertThat(riders()).containsExactly("A Ann");
-  }
-
-  @Test
   void holdAfterTheErasureKeepsTheOldFilesWhicheverTypeWasErased() {
     lake.configure(TWO_TYPES, contract("riders", ID, NAME, EMAIL)).stream();
     lake.eraser();

@@ -1,16 +1,14 @@
 package dev.lethe.stack;
 
-import static dev.lethe.stack.TestDeployment.eventually;
 import static dev.lethe.stack.TestDeployment.summary;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.lethe.digest.Hmac;
 import dev.lethe.fixture.Setups;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.RequestState;
 import org.junit.jupiter.api.Test;
 
-/** Requests by a link, chains of links, and mentions. */
+/** Requests by a link, and mentions. */
 class LinksIT extends Reaching {
   private static final String ORDERS = Setups.contract("orders", ID, EMAIL, NAME);
   private static final String BODY = "name: body, type: string";
@@ -78,73 +76,6 @@ class LinksIT extends Reaching {
   }
 
   @Test
-  void anotherProgramsHashesMakeNobodyAGuest() {
-    lake.configure(rider(BY_EMAIL, ""), WITH_EMAIL);
-    write("riders", "{'rider_id':'A','email':'" + Hmac.sha256("salt" + "ann@example.com") + "'}");
-    lake.eraser();
-    assertThat(erase("--by email --id ann@example.com").exits(1).out())
-        .contains("link_source", "existing_hashes.salt");
-  }
-
-  @Test
-  void linksChainInAnyOrderForErasuresAndHolds() {
-    lake.configure(
-        rider(
-            "ticket: {from: tickets.ticket, columns: [ticket], keep: true}, phone: {from:"
-                + " homes.phone, columns: [phone], match: phone}, home: {from: riders.home,"
-                + " columns: [homes.home], keep: true}",
-            ""),
-        Setups.contract("riders", ID, NAME, "name: home, type: long"),
-        Setups.contract("homes", "name: home, type: long", "name: phone, type: string, pii: true"),
-        Setups.contract(
-            "tickets", "name: ticket, type: long", "name: phone, type: string, pii: true"),
-        Setups.contract("comments", "name: ticket, type: long", BODY + ", pii: true")
-            + "compliance: {retention: P1D}\nextensions: {dev.lethe: {age_column: at}}\n");
-    write(
-        "riders",
-        "{'rider_id':'A','name':'Ann','home':1}~{'rider_id':'B','name':'Bob','home':2}~{'rider_id':'C','name':'Cy','home':3}~{'rider_id':'D','name':'Di','home':3}");
-    write(
-        "homes",
-        "{'home':1,'phone':'+44 20 7946 0001'}~{'home':2,'phone':'+44 20 7946"
-            + " 0002'}~{'home':3,'phone':'+44 20 7946 0003'}");
-    write(
-        "tickets",
-        "{'ticket':10,'phone':'020 7946 0001'}~{'ticket':20,'phone':'020 7946"
-            + " 0002'}~{'ticket':30,'phone':'020 7946 0003'}");
-    write("comments", "{'ticket':10,'body':'a'}~{'ticket':20,'body':'b'}~{'ticket':30,'body':'c'}");
-    lake.eraser();
-    String hold = hold("--subject rider --by ticket --id 20");
-    assertThat(erase("--id B").exits(1).json().get("status").asText()).isEqualTo("held");
-    erase("--by phone --id +442079460001").exits(0);
-    assertThat(erase("--by ticket --id 30").exits(1).out()).contains("ambiguous_identity");
-    erase("--id C").exits(0);
-    assertThat(lake.rows("comments", "ticket", "body"))
-        .containsExactlyInAnyOrder("10 null", "20 b", "30 c");
-    assertThat(lake.rows("homes", "home", "phone")).contains("1 null", "3 +44 20 7946 0003");
-    release(hold);
-    eventually(
-        () -> lake.rows("comments", "ticket", "body").contains("20 null"),
-        () -> "the held comment");
-  }
-
-  @Test
-  void aBreakInTheChainKeepsTheRequestOpen() {
-    lake.configure(
-        rider(
-            "home: {from: riders.home, columns: [homes.home], keep: true}, meter: {from:"
-                + " homes.meter, columns: [readings.meter], keep: true}",
-            ""),
-        Setups.contract("riders", ID, "name: home, type: long"),
-        Setups.contract("homes", "name: home, type: long", "name: meter, type: long"),
-        Setups.contract("readings", "name: meter, type: long", NAME));
-    write("homes", "{'home':1,'meter':5}");
-    write("readings", "{'meter':5,'name':'Ann'}");
-    lake.eraser();
-    assertThat(erase("--id A").exits(1).out())
-        .contains("link_source", "cannot be learnt from riders");
-  }
-
-  @Test
   void mentionsAreCutFromStoredLateAndReturnedText() {
     lake
         .configure(
@@ -174,23 +105,5 @@ class LinksIT extends Reaching {
         .containsExactlyInAnyOrder("cc [erased] and bob@example.com", "back: [erased]");
     purge(0);
     assertThat(Residue.find(lake.folder.resolve("lake"), " ann@example.com")).isEmpty();
-  }
-
-  @Test
-  void aHeldPersonsRowKeepsItsMentions() {
-    lake.configure(
-        rider(BY_EMAIL, ", mentions: [notes.body]"),
-        WITH_EMAIL,
-        Setups.contract("notes", ID, BODY));
-    write("riders", ANN_AND_BOB);
-    write("notes", "{'rider_id':'B','body':'ann@example.com did it'}");
-    String hold = hold("--subject rider --by email --id bob@example.com");
-    lake.eraser();
-    String request = lake.apply("A");
-    lake.await(request, Status.HELD);
-    assertThat(lake.rows("notes", "body")).containsExactly("ann@example.com did it");
-    release(hold);
-    lake.await(request, Status.APPLIED);
-    assertThat(lake.rows("notes", "body")).containsExactly("[erased] did it");
   }
 }

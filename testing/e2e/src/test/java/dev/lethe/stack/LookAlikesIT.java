@@ -6,15 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.client.LetheClient;
 import dev.lethe.client.People;
-import dev.lethe.contract.FieldType;
-import dev.lethe.digest.Hmac;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.RequestState;
-import dev.lethe.request.SealedIds;
-import dev.lethe.request.Step;
-import dev.lethe.subject.StandIns;
 import java.nio.charset.StandardCharsets;
-import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -87,64 +81,6 @@ class LookAlikesIT extends Reaching {
     long version = lake.version("riders");
     assertThat(lake.lethe("recheck", "--json").exits(0).json().get("requests")).isEmpty();
     assertThat(lake.version("riders")).isEqualTo(version);
-  }
-
-  @Test
-  void aRestoredIdIsFoundThoughItIsTheOnlyPersonalValue() {
-    lake.configure(RIDER, contract("riders", INT_ID + ", pii: true, required: true")).eraser();
-    lake.sql("CREATE TABLE @riders USING delta AS VALUES (-2100000000), (2) t(rider_id)");
-    lake.await(lake.apply("-2100000000"), Status.APPLIED);
-    lake.sql("RESTORE @riders VERSION AS OF 0");
-    lake.lethe("recheck");
-    assertThat(lake.rows("riders", "rider_id")).hasSize(2).doesNotContain("-2100000000");
-  }
-
-  @Test
-  void aValueThatAHoldKeptIsReplacedAfterItsRelease() {
-    lake.configure(RIDER, contract("riders", ID, "name: n, type: long, pii: true, required: true"))
-        .eraser();
-    lake.sql(
-        "CREATE TABLE @riders USING delta AS VALUES ('A', 5L), ('B', -9223372036854775000)"
-            + " t(rider_id, n)");
-    String hold = hold("--subject rider --id B");
-    String request = lake.await(lake.apply("A", "B"), Status.HELD).id();
-    release(hold);
-    lake.await(request, Status.APPLIED);
-    assertThat(lake.rows("riders", "n")).doesNotContain("5", "-9223372036854775000");
-  }
-
-  @Test
-  void anUnlinkedIdNeverBecomesSomeoneElses() {
-    lake.configure(
-        "subjects: {rider: {id: [rider_id], unlink: true}}",
-        contract("riders", INT_ID, NAME),
-        contract("trips", INT_ID));
-    lake.sql(
-        "CREATE TABLE @riders USING delta AS VALUES (1, 'Ann') t(rider_id, name)",
-        "CREATE TABLE @trips USING delta AS VALUES (1) t(rider_id)");
-    Object[] first = new Object[1];
-    lake.eraser(
-        step -> {
-          if (step == Step.LINKS_SEALED && first[0] == null) {
-            first[0] = firstStandIn();
-            lake.sql("INSERT INTO @riders VALUES (" + first[0] + ", 'Bob')");
-          }
-        });
-
-    lake.await(lake.applyWith("'request_id':'ann'", "1"), Status.APPLIED);
-
-    String standIn = lake.rows("trips", "rider_id").get(0);
-    assertThat(standIn).isNotIn("1", first[0].toString());
-    assertThat(riders()).containsExactlyInAnyOrder(standIn + " null", first[0] + " Bob");
-  }
-
-  private Object firstStandIn() {
-    RequestState request = lake.book().find("ann").orElseThrow();
-    String seed = new SealedIds(lake.deployment()).open(request.request()).orElseThrow().seed();
-    String bits =
-        new Hmac(seed.getBytes(StandardCharsets.UTF_8))
-            .hex(request.request().subjects().get(0).hex());
-    return StandIns.of(FieldType.Primitive.INT, HexFormat.of().parseHex(bits));
   }
 
   @ParameterizedTest

@@ -5,9 +5,11 @@ import static dev.lethe.stack.TestDeployment.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** A mirror equals its source, or says why not. */
+@Order(3)
 class MirrorIT extends Scenario {
   private void start(int epoch) {
     lake.stopApps();

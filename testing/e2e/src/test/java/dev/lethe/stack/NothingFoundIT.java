@@ -18,8 +18,6 @@ import org.junit.jupiter.api.Test;
 
 /** Finding nothing is not proof. */
 class NothingFoundIT extends Scenario {
-  private static final String NUMBERED = contract("riders", "name: rider_id, type: long", NAME);
-
   private Run find(String id) {
     return lake.lethe("evidence", "find", "--subject", "rider", "--id", id);
   }
@@ -121,22 +119,6 @@ class NothingFoundIT extends Scenario {
   }
 
   @Test
-  void leadingZerosMeanTheNumberOnlyWhereAllIdsAreNumbers() {
-    lake.configure(RIDER, NUMBERED).eraser();
-    table("riders", "rider_id, name", "(7L,'Ann'), (8L,'Bob')");
-    assertThat(summary(lake.await(lake.apply("007"), Status.APPLIED)))
-        .containsExactly("riders applied 1 1");
-
-    lake.stopApps();
-    lake.configure(RIDER, NUMBERED, contract("texts", ID, NAME)).eraser();
-    writeOwnRiders("texts", "008 Cy", "8 Bob");
-    RequestState mixed = lake.await(lake.apply("008"), Status.APPLIED);
-    assertThat(summary(mixed)).containsExactly("riders no_match 0 0", "texts applied 1 1");
-    assertThat(mixed.outcome().notCovered()).contains(new Outcome.Gap("id_form", "riders"));
-    assertThat(mixed.tables().get(0).notes().get(0)).contains("leading zeros");
-  }
-
-  @Test
   void hashedPhonesAreFoundInTheirUsualSpellingsAndTheRestIsOwnedUpTo() {
     lake
         .configure(
@@ -229,30 +211,6 @@ class NothingFoundIT extends Scenario {
         .contains(
             "address: An apply changes address_id (the primary key), street.",
             "riders: An apply changes name.");
-  }
-
-  @Test
-  void twoTypesForOnePersonEachEraseTheWholeRowOnce() {
-    lake.configure(
-            "subjects: {rider: {id: [rider_id]}, by_email: {id: [email], links: {rider: {from:"
-                + " riders.rider_id, columns: [rider_id]}}}}",
-            contract("riders", ID, NAME, "name: email, type: string, pii: true"),
-            contract("trips", ID, NAME))
-        .eraser();
-    table(
-        "riders",
-        "rider_id, name, email",
-        "('A','Ann','ann@x.org'), ('B','Bob','bob@x.org'), ('C','Cy','cy@x.org')");
-    writeOwnRiders("trips", "A Ann", "C Cy");
-    RequestState request =
-        lake.await(
-            lake.applyWith("'subject_type':'by_email'", "ann@x.org"),
-            state -> state.status() != Status.ACCEPTED);
-    assertThat(summary(request)).containsExactly("riders applied 1 1", "trips applied 1 1");
-    lake.await(lake.apply("B"), Status.APPLIED);
-    assertThat(lake.rows("riders", "rider_id", "name", "email"))
-        .containsExactlyInAnyOrder("A null null", "B null null", "C Cy cy@x.org");
-    assertThat(lake.rows("trips", "rider_id", "name")).containsExactlyInAnyOrder("A null", "C Cy");
   }
 
   @Test

@@ -18,8 +18,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import java.util.zip.ZipFile;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
+@Order(2)
 class PersonKeysIT extends Keyed {
   private void landAnnAndBob(String more) {
     lake.configure(STREAM + OWN_KEYS + more, ENCRYPTED);

@@ -20,9 +20,11 @@ import java.util.Random;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** A real Postgres and the real Debezium connector, set up with the guide's files. */
+@Order(1)
 class PostgresIT extends Scenario {
   private static final String LARGE =
       "(SELECT string_agg(md5(n || '-%d'), '') FROM generate_series(1, 400) n)";

@@ -13,9 +13,11 @@ import dev.lethe.subject.Deployment;
 import java.io.BufferedWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** What only a process of its own can show. */
+@Order(2)
 class ProcessesIT extends Scenario {
   @Test
   void devKeepsItsStateAcrossARestartAndEndsCleanlyOnSigterm() throws Exception {

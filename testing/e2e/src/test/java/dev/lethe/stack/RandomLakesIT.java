@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -29,6 +30,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Makes tables, stray files, holds and requests from a seed, and has Spark and a search of every
  * byte judge the result. {@code -Dlethe.seeds=N} tries more than the usual three.
  */
+@Order(3)
 class RandomLakesIT extends Scenario {
   private static final int PEOPLE = 8;
   private static final List<String> TABLES = List.of("first", "second");

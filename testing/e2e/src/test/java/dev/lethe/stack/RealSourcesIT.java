@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.List;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What real databases and Debezium's connectors send that a mirror could get wrong. */
+@Order(1)
 class RealSourcesIT extends Scenario {
   private static final String SIGNAL =
       "INSERT INTO signals VALUES ('s', 'execute-snapshot', '{\"data-collections\": [\"%s\"]}');";

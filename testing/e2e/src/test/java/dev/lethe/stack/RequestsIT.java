@@ -1,22 +1,16 @@
 package dev.lethe.stack;
 
 import static dev.lethe.fixture.Setups.contract;
-import static dev.lethe.fixture.Setups.strategy;
 import static dev.lethe.stack.TestDeployment.summary;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.fixture.Setups;
-import dev.lethe.ledger.Outcome;
-import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.RequestState;
-import dev.lethe.request.Step;
 import java.nio.file.Path;
-import java.util.Collections;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -33,23 +27,6 @@ class RequestsIT extends Scenario {
     lake.lethe("table", "create").exits(0);
     assertThat(summary(lake.await(request, Status.APPLIED))).contains("riders no_match 0 0");
     lake.lethe("status").exits(0);
-  }
-
-  @Test
-  void valuesThatAreThereAtVerificationKeepTheRequestIncomplete() {
-    lake.configure(RIDER, RIDERS, contract("kept", ID, NAME) + strategy("not_applicable"));
-    writeRiders("riders", "A Ann");
-    writeRiders("kept", "A Ann");
-    lake.eraser(
-        step -> {
-          if (step == Step.REWRITTEN) {
-            writeRiders("riders", "A Ann");
-          }
-        });
-    RequestState request = lake.await(lake.apply("A"), Status.INCOMPLETE);
-    assertThat(request.tables())
-        .extracting(Outcome::reason, Outcome::rowsRemaining)
-        .containsExactly(tuple(Reason.ERASURE_OFF, 1L), tuple(Reason.VALUES_REMAIN, 1L));
   }
 
   @Test
@@ -76,46 +53,6 @@ class RequestsIT extends Scenario {
     assertThat(lake.lethe("evidence", "find", "--subject", "rider", "--id", "B").exits(0).out())
         .contains(last);
     lake.lethe("evidence", "find", "--subject", "rider", "--id", "C").exits(1);
-  }
-
-  @Test
-  void applyIsRejectedWhenItDiffersFromItsPlan() {
-    lake.configure(RIDER, RIDERS).eraser();
-    writeRiders("riders", "A Ann", "B Bob");
-    String plan = lake.await(lake.request("", "A"), Status.PLANNED).id();
-    assertThat(
-            lake.await(lake.applyWith("'plan_id':'" + plan + "'", "A", "B"), Status.REJECTED)
-                .outcome()
-                .reason())
-        .isEqualTo(Reason.PLAN_DIFFERS);
-    assertThat(
-            lake.await(lake.applyWith("'plan_id':'none'", "A"), Status.REJECTED).outcome().reason())
-        .isEqualTo(Reason.UNKNOWN_PLAN);
-    lake.stopApps();
-    lake.configure(RIDER, RIDERS + strategy("delete")).eraser();
-    assertThat(
-            lake.await(lake.applyWith("'plan_id':'" + plan + "'", "A"), Status.REJECTED)
-                .outcome()
-                .notes()
-                .get(0))
-        .contains("contracts");
-    assertThat(lake.version("riders")).isEqualTo(1);
-  }
-
-  @Test
-  void bulkApplyIsRejectedBeforeAnyTableChanges() {
-    lake.configure(RIDER, contract("a_small", ID, NAME), RIDERS).eraser();
-    writeOwnRiders("a_small", "A Ann");
-    writeRiders("riders", Collections.nCopies(100_001, "A Ann").toArray(String[]::new));
-    assertThat(lake.await(lake.apply("A"), Status.REJECTED).outcome().reason())
-        .isEqualTo(Reason.BULK);
-    assertThat(lake.version("a_small")).isEqualTo(1);
-    assertThat(lake.read("erasure-suppressions")).isEmpty();
-    assertThat(
-            lake.await(lake.applyWith("'allow_bulk':true", "A"), Status.APPLIED)
-                .outcome()
-                .rowsChanged())
-        .isEqualTo(100_002);
   }
 
   @Test

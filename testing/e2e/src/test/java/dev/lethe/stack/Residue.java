@@ -7,17 +7,26 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.HadoopReadOptions;
+import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.example.data.Group;
-import org.apache.parquet.hadoop.ParquetReader;
-import org.apache.parquet.hadoop.example.GroupReadSupport;
+import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.io.ColumnIOFactory;
+import org.apache.parquet.io.LocalInputFile;
+import org.apache.parquet.io.RecordReader;
+import org.apache.parquet.schema.MessageType;
 
 /** Looks for values in every file under a folder: in its name, its bytes and its Parquet cells. */
 public final class Residue {
+  /** Shared, because each new one parses all of Hadoop's defaults. */
+  private static final Configuration HADOOP = new Configuration();
+
   private Residue() {}
 
   /** The files and folders that hold one of the values. */
@@ -49,30 +58,40 @@ public final class Residue {
   private static String text(Path folder, Path file) {
     StringBuilder text = new StringBuilder(folder.relativize(file).toString());
     try {
-      String bytes = Files.isRegularFile(file) ? new String(Files.readAllBytes(file), UTF_8) : "";
+      byte[] content = Files.isRegularFile(file) ? Files.readAllBytes(file) : new byte[0];
+      String bytes = new String(content, UTF_8);
       text.append(bytes);
       if (bytes.startsWith("PAR1") && bytes.endsWith("PAR1")) {
-        Path plain =
-            Files.copy(
-                file,
-                Files.createTempFile("residue", ".parquet"),
-                StandardCopyOption.REPLACE_EXISTING);
-        try (ParquetReader<Group> reader =
-            ParquetReader.builder(
-                    new GroupReadSupport(), new org.apache.hadoop.fs.Path(plain.toUri()))
-                .build()) {
-          for (Group row = reader.read(); row != null; row = reader.read()) {
-            text.append(row);
-          }
-        } finally {
-          Files.delete(plain);
-        }
+        appendCells(content, text);
       }
       return text.toString();
     } catch (NoSuchFileException removedMeanwhile) {
       return "";
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
+    }
+  }
+
+  // From a copy, since a running app may remove the file.
+  private static void appendCells(byte[] parquet, StringBuilder text) throws IOException {
+    Path copy = Files.write(Files.createTempFile("residue", ".parquet"), parquet);
+    try (ParquetFileReader reader =
+        ParquetFileReader.open(
+            new LocalInputFile(copy), HadoopReadOptions.builder(HADOOP).build())) {
+      MessageType schema = reader.getFileMetaData().getSchema();
+      for (PageReadStore group = reader.readNextRowGroup();
+          group != null;
+          group = reader.readNextRowGroup()) {
+        RecordReader<Group> rows =
+            new ColumnIOFactory()
+                .getColumnIO(schema)
+                .getRecordReader(group, new GroupRecordConverter(schema));
+        for (long row = 0; row < group.getRowCount(); row++) {
+          text.append(rows.read());
+        }
+      }
+    } finally {
+      Files.delete(copy);
     }
   }
 }

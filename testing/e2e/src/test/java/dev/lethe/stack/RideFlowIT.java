@@ -19,10 +19,12 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** On contracts that we did not write, read unchanged. */
+@Order(1)
 class RideFlowIT extends Scenario {
   private static final String PROFILES = "bronze_rideflow_rider_profiles";
   private static final String TRIPS = "bronze_rideflow_trip_completed";

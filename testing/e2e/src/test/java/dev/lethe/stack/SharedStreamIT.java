@@ -24,9 +24,11 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.config.ConfigResource;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** Tables that share one Streams application and one consumer for their sinks. */
+@Order(2)
 class SharedStreamIT extends Scenario {
   private static final String SHARED = "scale: {share_from_tables: 1}\n";
 

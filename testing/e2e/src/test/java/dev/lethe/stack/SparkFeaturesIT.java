@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.delta.TableFeature$;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,6 +20,7 @@ import scala.jdk.javaapi.CollectionConverters;
 
 /** One table for each feature that Spark can write. docs/features.md has the same list. */
 @Tag("interop")
+@Order(1)
 class SparkFeaturesIT extends ForeignTable {
   private static final String MAPPED = "TBLPROPERTIES (delta.columnMapping.mode = 'name')";
 

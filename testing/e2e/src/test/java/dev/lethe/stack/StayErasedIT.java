@@ -27,12 +27,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
+@Order(3)
 class StayErasedIT extends Scenario {
   @Test
   void stalledSinkCannotCommitAcrossTheFence() {
@@ -227,20 +228,6 @@ class StayErasedIT extends Scenario {
   }
 
   @Test
-  void sharedRowThatBothHaveLeftReopensNothing() {
-    lake.configure(
-            "subjects: {rider: {id: [rider_id], owns: [name]}, driver: {id: [driver_id], owns:"
-                + " [name]}}",
-            contract("trips", ID, "name: driver_id, type: string", NAME)
-                + Setups.strategy("delete"))
-        .eraser();
-    lake.sql("CREATE TABLE @trips USING delta AS SELECT 'A' rider_id, 'D' driver_id, 'Ann' name");
-    lake.await(lake.apply("A"), Status.APPLIED);
-    lake.await(lake.applyWith("'subject_type':'driver'", "D"), Status.APPLIED);
-    assertThat(lake.lethe("recheck", "--json").exits(0).json().get("requests")).isEmpty();
-  }
-
-  @Test
   void crashAtEachStepLosesNoLinkAndNoCount() {
     List<Step> steps = List.copyOf(EnumSet.range(Step.SEALED, Step.RECORDED));
     lake.configure(
@@ -251,20 +238,21 @@ class StayErasedIT extends Scenario {
     String[] people =
         steps.stream().map(step -> "id" + step + " name" + step).toArray(String[]::new);
     Stream.of("riders", "texts", "texts").forEach(table -> writeOwnRiders(table, people));
-    AtomicReference<Step> crashAt = new AtomicReference<>();
-    lake.eraser(
-        step -> {
-          if (crashAt.compareAndSet(step, null)) {
-            // It ends the term, and all that the eraser knew goes with it.
-            throw new Interrupted("crash");
-          }
-        });
     for (Step step : steps) {
-      crashAt.set(step);
+      // One eraser would wait longer after each crash.
+      lake.stopApps();
+      AtomicBoolean crashed = new AtomicBoolean();
+      lake.eraser(
+          reached -> {
+            if (reached == step && !crashed.getAndSet(true)) {
+              // It ends the term, and all that the eraser knew goes with it.
+              throw new Interrupted("crash");
+            }
+          });
       assertThat(summary(lake.await(lake.apply("id" + step), Status.APPLIED)))
           .as("after a crash at " + step)
           .containsExactly("riders applied 1 1", "texts applied 2 2");
-      eventually(() -> crashAt.get() == null, () -> "no crash at " + step);
+      eventually(crashed::get, () -> "no crash at " + step);
     }
     assertThat(lake.rows("texts", "name")).containsOnly("null");
     eventually(

@@ -33,8 +33,10 @@ import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
+@Order(3)
 class StreamIT extends Scenario {
   @Test
   void abortedRecordsAreSkippedAndTheirGapDoesNotHang() {

@@ -225,8 +225,15 @@ public final class TestDeployment implements AutoCloseable {
 
   public static void eventually(BooleanSupplier condition, Supplier<String> seen) {
     Instant deadline = Instant.now().plusSeconds(Long.getLong("lethe.patience", 180));
-    while (!condition.getAsBoolean()) {
-      assertThat(Instant.now().isBefore(deadline) && new StopSignal().pause(Duration.ofMillis(50)))
+    while (true) {
+      long began = System.nanoTime();
+      if (condition.getAsBoolean()) {
+        return;
+      }
+      // A costly look must not take the processor from the work that it waits for.
+      long rest = Math.max(25, Math.min(500, 4 * (System.nanoTime() - began) / 1_000_000));
+      assertThat(
+              Instant.now().isBefore(deadline) && new StopSignal().pause(Duration.ofMillis(rest)))
           .as(seen)
           .isTrue();
     }

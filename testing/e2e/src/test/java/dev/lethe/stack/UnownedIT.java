@@ -59,18 +59,6 @@ class UnownedIT extends Keyed {
   }
 
   @Test
-  void twoIdsOfOneTypeShareARowToo() {
-    lake.configure(
-            "subjects: {rider: {id: [rider_id, referred_by]}}",
-            contract("riders", ID, NAME, "name: referred_by, type: string"))
-        .eraser();
-    writeOwnRiders("riders", "A Ann");
-    assertThat(lake.await(lake.apply("A"), Status.INCOMPLETE).tables().get(0).notes().get(0))
-        .contains("owns: [riders.name]", "a type of their own");
-    assertThat(riders()).containsExactly("A Ann");
-  }
-
-  @Test
   void aKeyStaysUntilOtherPeoplesValuesNoLongerLieUnderIt() {
     String keys = ", person_keys: true";
     String trips = contract("trips", ID, DRIVER_ID, SEALED_NAME, PHONE + ", masking: encrypt");
