@@ -134,9 +134,12 @@ final class RequestTopicFeed implements RequestFeed, AutoCloseable {
 
   private void place(Set<TopicPartition> partitions) {
     Map<TopicPartition, OffsetAndMetadata> inKafka = consumer.committed(partitions);
+    // Read even where Kafka has every offset, so that a newer Lethe's file is not written over.
     Optional<Map<Integer, Long>> inLake = new RequestCursor(settings, topicId).read();
+    boolean forgotten = partitions.stream().anyMatch(partition -> inKafka.get(partition) == null);
     // An earlier release noted nothing in the lake, so what it had read can no longer be told.
-    long unnoted = inLake.isEmpty() && hasHadRequests.getAsBoolean() ? Long.MAX_VALUE : 0;
+    long unnoted =
+        forgotten && inLake.isEmpty() && hasHadRequests.getAsBoolean() ? Long.MAX_VALUE : 0;
     for (TopicPartition partition : partitions) {
       OffsetAndMetadata offset = inKafka.get(partition);
       if (offset != null) {
