@@ -74,6 +74,8 @@ class ManualTest {
           .results()
           .forEach(line -> examples.add(line.group(1)));
     }
+    // Building the model of every command takes far longer than parsing a line.
+    CommandLine lethe = new CommandLine(Lethe.class).setCaseInsensitiveEnumValuesAllowed(true);
     assertThat(examples)
         .hasSizeGreaterThan(40)
         .allSatisfy(
@@ -84,12 +86,7 @@ class ManualTest {
                       .results()
                       .map(MatchResult::group)
                       .toArray(String[]::new);
-              assertThat(
-                      new CommandLine(Lethe.class)
-                          .setCaseInsensitiveEnumValuesAllowed(true)
-                          .parseArgs(words)
-                          .hasSubcommand())
-                  .isTrue();
+              assertThat(lethe.parseArgs(words).hasSubcommand()).isTrue();
             });
   }
 

@@ -1,5 +1,6 @@
 package dev.lethe.embedded;
 
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -14,19 +15,11 @@ import dev.lethe.fixture.Setups;
 import dev.lethe.json.Json;
 import dev.lethe.record.RecordDecoder;
 import dev.lethe.record.Rejection;
-import dev.lethe.registry.RegistryAccess;
-import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.registry.SchemaId;
 import dev.lethe.registry.SchemaRegistry;
 import dev.lethe.registry.WriterSchema;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -35,13 +28,10 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Protobuf and JSON Schema, registered as text and read through the REST API. */
-class RegistryFormatsTest {
+class RegistryFormatsTest extends WithRegistry {
   private static final String EVERYTHING =
       """
       syntax = "proto3";
@@ -75,52 +65,22 @@ class RegistryFormatsTest {
       }
       """;
 
-  @TempDir private Path folder;
-  private URI url;
-  private EmbeddedRegistry server;
-  private SchemaRegistry registry;
-  private RecordDecoder decoder;
-
-  @BeforeEach
-  void start() throws IOException {
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      url = URI.create("http://127.0.0.1:" + free.getLocalPort());
-    }
-    server = new EmbeddedRegistry(url, folder.resolve("registry.json"));
-    registry = new RestSchemaRegistry(RegistryAccess.open(url));
-    decoder = new RecordDecoder(registry, "t");
-  }
-
-  @AfterEach
-  void stop() {
-    server.close();
-  }
+  private final SchemaRegistry registry = client();
+  private final RecordDecoder decoder = new RecordDecoder(registry, "t");
 
   /** Each reference is the first version of the subject that has its name. */
   private JsonNode register(String subject, String type, String schema, String... references) {
-    String body =
-        Json.write(
-            Map.of(
-                "schemaType",
-                type,
-                "schema",
-                schema.replace('\'', '"'),
-                "references",
-                Arrays.stream(references)
-                    .map(name -> Map.of("name", name, "subject", name, "version", 1))
-                    .toList()));
-    HttpRequest post =
-        HttpRequest.newBuilder(
-                URI.create(url + "/subjects/" + subject.replace("/", "%2F") + "/versions"))
-            .POST(HttpRequest.BodyPublishers.ofString(body))
-            .build();
-    return Json.read(
-        HttpClient.newHttpClient()
-            .sendAsync(post, HttpResponse.BodyHandlers.ofString())
-            .join()
-            .body(),
-        JsonNode.class,
-        "The answer");
+    return post(
+        subject,
+        Map.of(
+            "schemaType",
+            type,
+            "schema",
+            schema.replace('\'', '"'),
+            "references",
+            Arrays.stream(references)
+                .map(name -> Map.of("name", name, "subject", name, "version", 1))
+                .toList()));
   }
 
   private int id(JsonNode answer) {
@@ -205,8 +165,8 @@ class RegistryFormatsTest {
                 "t-value",
                 "PROTOBUF",
                 "syntax = 'proto3'; message R { string id = 1; reserved 2; string city = 3; }"));
-    server.close();
-    server = new EmbeddedRegistry(url, folder.resolve("registry.json"));
+    stopRegistry();
+    startRegistry();
     assertThat(decoder.decode(Encodings.protobuf(first, message(types(first).get(0), "id: 'a'"))))
         .isEqualTo(Map.of("id", "a", "n", 5L));
     assertThat(decoder.decode(Encodings.protobuf(second, message(types(second).get(0), "id: 'b'"))))

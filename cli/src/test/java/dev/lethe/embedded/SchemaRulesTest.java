@@ -9,54 +9,24 @@ import dev.lethe.contract.FieldPath;
 import dev.lethe.json.Json;
 import dev.lethe.record.RecordDecoder;
 import dev.lethe.record.Rejection;
-import dev.lethe.registry.RegistryAccess;
-import dev.lethe.registry.RestSchemaRegistry;
-import dev.lethe.text.JsonService;
 import dev.lethe.text.Words;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.URI;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Schemas that hide who a record is about, or that take for ever to check. */
-class SchemaRulesTest {
+class SchemaRulesTest extends WithRegistry {
   private static final String AVRO =
       "{'type':'record','name':'R','namespace':'shop','fields':["
           + "{'name':'id','type':'string','confluent:tags':['KEY']},"
           + "{'name':'note','type':'string','confluent:tags':['TEXT']}]}";
   private static final byte[] AVRO_RECORD = {2, 'a', 2, 'b'};
 
-  @TempDir private Path folder;
-  private URI url;
-  private EmbeddedRegistry server;
-  private RecordDecoder decoder;
-
-  @BeforeEach
-  void start() throws IOException {
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      url = URI.create("http://127.0.0.1:" + free.getLocalPort());
-    }
-    server = new EmbeddedRegistry(url, folder.resolve("registry.json"));
-    decoder =
-        new RecordDecoder(new RestSchemaRegistry(RegistryAccess.open(url)), "t")
-            .identifyingBy(List.of(new FieldPath(List.of("id"))));
-  }
-
-  @AfterEach
-  void stop() {
-    server.close();
-  }
+  private final RecordDecoder decoder =
+      new RecordDecoder(client(), "t").identifyingBy(List.of(new FieldPath(List.of("id"))));
 
   private int register(String type, String schema, String rule, String tags) {
     Map<String, Object> body =
@@ -65,11 +35,7 @@ class SchemaRulesTest {
             "schema", schema.replace('\'', '"'),
             "ruleSet", json(rule.isEmpty() ? "{}" : "{'domainRules':[{" + rule + "}]}"),
             "metadata", json("{'tags':{" + tags + "}}"));
-    return new JsonService(Optional.empty(), Map.of(), "No registry")
-        .post(url + "/subjects/t-value/versions", body)
-        .body()
-        .get("id")
-        .asInt();
+    return post("t-value", body).get("id").asInt();
   }
 
   private static JsonNode json(String text) {
