@@ -36,7 +36,7 @@ public final class DeskTools implements Tools {
 
   @Override
   public List<?> tables(Deployment deployment) {
-    return LookCommands.ListTables.all(deployment);
+    return LookCommands.ListTables.all(deployment, why -> {});
   }
 
   @Override

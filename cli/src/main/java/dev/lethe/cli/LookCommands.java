@@ -8,6 +8,7 @@ import dev.lethe.delta.Commit;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.TableScan;
 import dev.lethe.fault.Faults;
+import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.settings.Place;
@@ -30,7 +31,7 @@ final class LookCommands {
 
   @Command(name = "list", description = "List the contracts' tables, and how each stands.")
   static final class ListTables extends ReportingCommand {
-    private record Table(
+    record Table(
         String table,
         String domain,
         String writer,
@@ -61,11 +62,7 @@ final class LookCommands {
       return Lethe.FINE;
     }
 
-    static List<?> all(Deployment deployment) {
-      return all(deployment, why -> {});
-    }
-
-    private static List<Table> all(Deployment deployment, Consumer<String> unreadable) {
+    static List<Table> all(Deployment deployment, Consumer<String> unreadable) {
       return deployment.tables().parallelStream()
           .map(table -> describe(deployment, table.contract(), unreadable))
           .toList();
@@ -111,17 +108,15 @@ final class LookCommands {
     public Integer call() {
       Deployment deployment = deployment();
       Map<String, List<String>> requests = new HashMap<>();
-      new Ledger(
-              deployment.settings(),
-              Clock.systemUTC(),
-              entry -> {
-                if (entry.event() instanceof Event.RewriteBegun begun) {
-                  requests.put(
-                      Rewrite.label(begun.rewriteId()),
-                      begun.shares().stream().map(Event.Share::requestId).sorted().toList());
-                }
-              })
-          .refresh();
+      Consumer<Entry> reader =
+          entry -> {
+            if (entry.event() instanceof Event.RewriteBegun begun) {
+              requests.put(
+                  Rewrite.label(begun.rewriteId()),
+                  begun.shares().stream().map(Event.Share::requestId).sorted().toList());
+            }
+          };
+      new Ledger(deployment.settings(), Clock.systemUTC(), reader).refresh();
       List<Line> lines =
           Commit.history(LakeTable.of(deployment, deployment.table(table).contract()))
               .map(commit -> new Line(commit, requests.getOrDefault(commit.label(), List.of())))

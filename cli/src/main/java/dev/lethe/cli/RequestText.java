@@ -22,54 +22,33 @@ final class RequestText {
     if (view.nobodyMatched()) {
       out.println(RequestState.NOBODY_MATCHED);
     }
-    out.println(
-        "Request "
-            + view.requestId()
-            + " is "
-            + Words.of(view.status())
-            + (view.overdue() ? ", and overdue" : "")
-            + "."
-            + (view.subjectCount() == 0
-                ? ""
-                : " Subjects: " + view.subjectCount() + " of the type " + view.subjectType() + ".")
-            + (view.caseRef() == null ? "" : " Case: " + view.caseRef() + ".")
-            + (view.dueAt() == null || !view.status().isPending()
-                ? ""
-                : " Due: " + TextTable.time(view.dueAt()) + "."));
+    out.println(headline(view));
     if (view.late()) {
-      out.println(
-          "It was applied late, at "
-              + TextTable.time(requireNonNull(view.appliedAt()))
-              + ". It was due at "
-              + TextTable.time(requireNonNull(view.dueAt()))
-              + ".");
+      String applied = TextTable.time(requireNonNull(view.appliedAt()));
+      String due = TextTable.time(requireNonNull(view.dueAt()));
+      out.println("It was applied late, at " + applied + ". It was due at " + due + ".");
     }
-    printWait(view, out);
+    if (view.status().isWaiting()) {
+      out.println(
+          "Nothing has changed yet. " + next(view) + " Until then, 'lethe cancel' stops it.");
+    }
     if (!view.parts().isEmpty()) {
       out.println("It was sent as " + String.join(", ", view.parts()) + ".");
     }
     view.notes().stream().skip(view.nobodyMatched() ? 1 : 0).forEach(out::println);
     if (!view.tables().isEmpty()) {
-      TextTable listing =
-          new TextTable(
-              "TABLE",
-              "STATUS",
-              "STRATEGY",
-              "MATCHED",
-              "CHANGED",
-              view.status() == Status.PLANNED || view.status().isWaiting()
-                  ? "TO CHANGE"
-                  : "REMAINING");
-      view.tables()
-          .forEach(
-              table ->
-                  listing.row(
-                      table.table(),
-                      table.status(),
-                      table.strategy(),
-                      table.rowsMatched(),
-                      table.rowsChanged(),
-                      table.rowsRemaining()));
+      boolean plan = view.status() == Status.PLANNED || view.status().isWaiting();
+      String left = plan ? "TO CHANGE" : "REMAINING";
+      TextTable listing = new TextTable("TABLE", "STATUS", "STRATEGY", "MATCHED", "CHANGED", left);
+      for (Outcome table : view.tables()) {
+        listing.row(
+            table.table(),
+            table.status(),
+            table.strategy(),
+            table.rowsMatched(),
+            table.rowsChanged(),
+            table.rowsRemaining());
+      }
       out.println();
       listing.print(out);
       out.println();
@@ -83,28 +62,34 @@ final class RequestText {
           "Not covered: " + String.join("; ", Outcome.Gap.describe(view.notCovered())) + ".");
     }
     if (view.purgeAt() != null && view.reason() == null) {
-      out.println(
-          "Old files "
-              + (view.nobodyMatched() ? "may " : "")
-              + "still hold the values until the purge, due at "
-              + TextTable.time(view.purgeAt())
-              + ".");
+      String files = view.nobodyMatched() ? "Old files may" : "Old files";
+      String due = TextTable.time(view.purgeAt());
+      out.println(files + " still hold the values until the purge, due at " + due + ".");
     }
   }
 
-  private static void printWait(RequestView view, PrintWriter out) {
-    if (view.status().isWaiting()) {
-      out.println(
-          "Nothing has changed yet. "
-              + (view.status() == Status.SCHEDULED || view.approvedBy() != null
-                  ? "It starts at "
-                      + TextTable.time(requireNonNull(view.startsAt()))
-                      + " or soon after."
-                  : "Someone must run 'lethe approve "
-                      + view.requestId()
-                      + (view.plan() == null ? "" : " --plan " + view.plan())
-                      + " --as NAME'.")
-              + " Until then, 'lethe cancel' stops it.");
+  private static String headline(RequestView view) {
+    String line = "Request " + view.requestId() + " is " + Words.of(view.status());
+    line += view.overdue() ? ", and overdue." : ".";
+    if (view.subjectCount() != 0) {
+      line += " Subjects: " + view.subjectCount() + " of the type " + view.subjectType() + ".";
     }
+    if (view.caseRef() != null) {
+      line += " Case: " + view.caseRef() + ".";
+    }
+    if (view.dueAt() != null && view.status().isPending()) {
+      line += " Due: " + TextTable.time(view.dueAt()) + ".";
+    }
+    return line;
+  }
+
+  private static String next(RequestView waiting) {
+    if (waiting.status() == Status.SCHEDULED || waiting.approvedBy() != null) {
+      return "It starts at "
+          + TextTable.time(requireNonNull(waiting.startsAt()))
+          + " or soon after.";
+    }
+    String plan = waiting.plan() == null ? "" : " --plan " + waiting.plan();
+    return "Someone must run 'lethe approve " + waiting.requestId() + plan + " --as NAME'.";
   }
 }

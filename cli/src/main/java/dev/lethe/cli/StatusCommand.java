@@ -27,7 +27,6 @@ final class StatusCommand extends ReportingCommand {
 
   @Override
   public Integer call() {
-
     if (requestId != null) {
       RequestView view = client().status(requestId);
       printJson(view);
@@ -48,27 +47,24 @@ final class StatusCommand extends ReportingCommand {
     }
     TextTable listing = new TextTable("REQUEST", "STATUS", "CASE", "SUBJECTS", "DUE", "WAITS FOR");
     for (RequestView view : views) {
-      String due =
-          view.dueAt() == null
-              ? null
-              : TextTable.time(view.dueAt())
-                  + (view.overdue()
-                      ? " OVERDUE"
-                      : view.late()
-                          ? " LATE, applied " + TextTable.time(requireNonNull(view.appliedAt()))
-                          : "");
+
       Object waitsFor =
           view.reason() == null && view.purgeAt() != null
               ? "purge at " + TextTable.time(view.purgeAt())
               : view.reason();
+      String status = RequestText.standing(view);
       listing.row(
-          view.requestId(),
-          RequestText.standing(view),
-          view.caseRef(),
-          view.subjectCount(),
-          due,
-          waitsFor);
+          view.requestId(), status, view.caseRef(), view.subjectCount(), due(view), waitsFor);
     }
     listing.print(out());
+  }
+
+  private static @Nullable String due(RequestView view) {
+    if (view.dueAt() == null) {
+      return null;
+    }
+    String late =
+        view.late() ? " LATE, applied " + TextTable.time(requireNonNull(view.appliedAt())) : "";
+    return TextTable.time(view.dueAt()) + (view.overdue() ? " OVERDUE" : late);
   }
 }

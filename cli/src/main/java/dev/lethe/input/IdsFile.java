@@ -155,11 +155,10 @@ public final class IdsFile {
     if (fromSpreadsheet && id.startsWith("```")) {
       throw at(line, "this is a Markdown fence, and not an id. Remove it.");
     }
-    SubjectIds.fault(id)
-        .ifPresent(
-            fault -> {
-              throw at(line, "the id " + fault + ". Mend or remove the row.");
-            });
+    Optional<String> fault = SubjectIds.fault(id);
+    if (fault.isPresent()) {
+      throw at(line, "the id " + fault.get() + ". Mend or remove the row.");
+    }
     ids.add(id);
   }
 

@@ -115,12 +115,10 @@ public final class Desk implements AutoCloseable {
     config.jetty.multipartConfig.maxTotalRequestSize(Gate.BODY_BYTES, SizeUnit.BYTES);
     // An upload holds ids, so Jetty must not leave it in a file.
     config.jetty.multipartConfig.maxInMemoryFileSize(Gate.BODY_BYTES, SizeUnit.BYTES);
-    routes.forEach(
-        route ->
-            config.routes.addHttpHandler(
-                HandlerType.findOrDefault(route.method()),
-                route.path(),
-                http -> serve(route, http)));
+    for (Route route : routes) {
+      config.routes.addHttpHandler(
+          HandlerType.findOrDefault(route.method()), route.path(), http -> serve(route, http));
+    }
     config.routes.exception(
         HttpResponseException.class,
         (failure, http) -> refuse(gate.identify(http), Problem.of(failure)));

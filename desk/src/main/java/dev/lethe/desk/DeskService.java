@@ -21,6 +21,7 @@ import dev.lethe.fault.StopSignal;
 import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Decision;
 import dev.lethe.ledger.Event;
+import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.Retention;
 import dev.lethe.request.LedgerState;
 import dev.lethe.request.Lifecycle;
@@ -36,6 +37,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -144,12 +146,10 @@ final class DeskService {
     return taken.dryRun() == (request.confirm() == null)
         && taken.subjectType().equals(request.people().subjectType())
         && (taken.dryRun() || Objects.equals(taken.caseRef(), request.caseRef()))
-        && (request.people().link() == null
-            && request.people().ids().stream()
-                .allMatch(
-                    id ->
-                        SubjectRefs.all(keys, taken.subjectType(), id).stream()
-                            .anyMatch(subjects::contains)));
+        && request.people().link() == null
+        && request.people().ids().stream()
+            .map(id -> SubjectRefs.all(keys, taken.subjectType(), id))
+            .noneMatch(digests -> Collections.disjoint(subjects, digests));
   }
 
   boolean wasSent(String id) {
@@ -185,20 +185,14 @@ final class DeskService {
     List<String> open = Lifecycle.waivable(request.status(), request.notCovered());
     String meant = place != null ? place : open.size() == 1 ? open.get(0) : ".";
     int dot = Math.max(0, meant.lastIndexOf('.'));
-    client.waive(
-        id,
-        meant.substring(0, dot),
-        meant.substring(Math.min(dot + 1, meant.length())),
-        reason,
-        staff.name());
+    String column = meant.substring(Math.min(dot + 1, meant.length()));
+    client.waive(id, meant.substring(0, dot), column, reason, staff.name());
     return view(id);
   }
 
   void release(String holdId, String caseRef) {
-    if (!requests.ask(
-        book ->
-            book.holds().active().stream()
-                .anyMatch(hold -> hold.placed().holdId().equals(holdId)))) {
+    List<Holds.Hold> active = requests.ask(book -> List.copyOf(book.holds().active()));
+    if (active.stream().noneMatch(hold -> hold.placed().holdId().equals(holdId))) {
       throw Problem.notFound("hold in force");
     }
     client.holds().release(holdId, caseRef);

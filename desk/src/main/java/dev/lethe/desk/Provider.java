@@ -1,7 +1,5 @@
 package dev.lethe.desk;
 
-import static java.util.stream.Collectors.toSet;
-
 import com.google.common.base.Suppliers;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
@@ -36,13 +34,14 @@ import dev.lethe.text.Words;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Signs staff in at an OpenID Connect provider, by the code flow with PKCE. */
 final class Provider {
@@ -149,15 +148,11 @@ final class Provider {
         claim = claim instanceof Map<?, ?> inner ? inner.get(step) : null;
       }
     }
-    Set<Role> roles =
-        (claim instanceof List<?> list ? list.stream() : Stream.ofNullable(claim))
-            .map(String::valueOf)
-            .flatMap(
-                group ->
-                    Words.parse(
-                        Role.class, group.toLowerCase(Locale.ROOT).replaceFirst("^/?(lethe-)?", ""))
-                        .stream())
-            .collect(toSet());
+    Set<Role> roles = EnumSet.noneOf(Role.class);
+    for (Object group : claim instanceof List<?> list ? list : Collections.singleton(claim)) {
+      String name = String.valueOf(group).toLowerCase(Locale.ROOT).replaceFirst("^/?(lethe-)?", "");
+      Words.parse(Role.class, name).ifPresent(roles::add);
+    }
     if (roles.isEmpty()) {
       throw new Problem(
           403,

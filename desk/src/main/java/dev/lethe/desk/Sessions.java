@@ -51,16 +51,9 @@ final class Sessions {
 
   // Lax and not Strict, or the cookie would be missing on the way back from the provider.
   void setCookie(Context http, String name, String value, Duration life) {
-    http.res()
-        .addHeader(
-            "Set-Cookie",
-            fullName(name)
-                + "="
-                + value
-                + "; Path=/; Max-Age="
-                + life.toSeconds()
-                + "; HttpOnly; SameSite=Lax"
-                + (https ? "; Secure" : ""));
+    String rules = "; Path=/; Max-Age=" + life.toSeconds() + "; HttpOnly; SameSite=Lax";
+    String secure = https ? "; Secure" : "";
+    http.res().addHeader("Set-Cookie", fullName(name) + "=" + value + rules + secure);
   }
 
   private String fullName(String name) {

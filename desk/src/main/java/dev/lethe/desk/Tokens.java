@@ -16,6 +16,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -50,14 +51,9 @@ public final class Tokens {
 
   /** Revokes every token of a name, and answers how many there were. */
   public int revoke(String name) {
+    Predicate<Staff> isMeant = staff -> staff.name().equalsIgnoreCase(name.strip());
     List<Place> own =
-        files()
-            .filter(
-                file ->
-                    find(file.name())
-                        .filter(staff -> staff.name().equalsIgnoreCase(name.strip()))
-                        .isPresent())
-            .toList();
+        files().filter(file -> find(file.name()).filter(isMeant).isPresent()).toList();
     own.forEach(file -> Store.of(file).delete(file));
     return own.size();
   }
@@ -81,15 +77,11 @@ public final class Tokens {
   // A token has 256 random bits, so a plain hash of it cannot be worked back.
   Optional<Staff> find(String hash) {
     Place file = Place.of(folder.resolve(hash));
-    return Store.of(file)
-        .read(file)
-        .map(json -> Json.read(json, Stored.class, "A desk token"))
-        .map(
-            stored -> {
-              if (stored.format() > FORMAT) {
-                throw new Refusal("A desk token was made by a newer Lethe. Upgrade this one.");
-              }
-              return new Staff(stored.name(), Set.copyOf(stored.roles()), null);
-            });
+    Optional<Stored> stored =
+        Store.of(file).read(file).map(json -> Json.read(json, Stored.class, "A desk token"));
+    if (stored.isPresent() && stored.get().format() > FORMAT) {
+      throw new Refusal("A desk token was made by a newer Lethe. Upgrade this one.");
+    }
+    return stored.map(token -> new Staff(token.name(), Set.copyOf(token.roles()), null));
   }
 }

@@ -22,6 +22,7 @@ import dev.lethe.registry.SchemaRegistry;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.request.EraserTerm;
 import dev.lethe.request.Step;
+import dev.lethe.settings.Settings;
 import dev.lethe.subject.Deployment;
 import dev.lethe.table.Cluster;
 import java.time.Clock;
@@ -41,6 +42,7 @@ public final class EraserApp implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(100);
 
   private final Deployment deployment;
+  private final Settings settings;
   private final Clock clock;
   private final Spark spark;
   private final Consumer<Step> observer;
@@ -67,13 +69,14 @@ public final class EraserApp implements AutoCloseable {
       keys.encryption();
     }
     this.deployment = deployment;
+    this.settings = deployment.settings();
     this.clock = clock;
     this.spark = spark;
     this.observer = observer;
-    this.registry = new RestSchemaRegistry(deployment.settings().registry());
-    this.leadership = new Leadership(deployment.settings(), stopRest);
+    this.registry = new RestSchemaRegistry(settings.registry());
+    this.leadership = new Leadership(settings, stopRest);
     this.worker = new Supervisor("eraser", stopWork, this::standByOrWork);
-    EvidenceRelay relay = new EvidenceRelay(deployment.settings(), clock, registry);
+    EvidenceRelay relay = new EvidenceRelay(settings, clock, registry);
     this.rest =
         List.of(
             new Supervisor("election of the eraser", stopRest, leadership::run),
@@ -133,7 +136,7 @@ public final class EraserApp implements AutoCloseable {
     while (!leadership.isLeading()) {
       if (leadership.isDecided() && !ledgerIsSound) {
         // A standby that could not take over is not ready either.
-        new Ledger(deployment.settings(), clock, entry -> {}).forHoldsAndLifts().refresh();
+        new Ledger(settings, clock, entry -> {}).forHoldsAndLifts().refresh();
         ledgerIsSound = true;
       }
       if (!stopWork.pause(POLL)) {
@@ -153,7 +156,7 @@ public final class EraserApp implements AutoCloseable {
   }
 
   private void work() {
-    try (TopicAdmin topics = new TopicAdmin(deployment.settings());
+    try (TopicAdmin topics = new TopicAdmin(settings);
         SuppressionTopic suppressions = new SuppressionTopic(deployment, clock)) {
       // Kafka and the catalog first, so that an outage does not fill the ledger with takeovers.
       topics.ensureSuppressions();
@@ -162,12 +165,11 @@ public final class EraserApp implements AutoCloseable {
       suppressions.index();
       deployment.locator().catalog().ifPresent(UnityCatalog::requireUp);
       CatalogPins.pinAll(deployment);
-      KafkaBroker broker = new KafkaBroker(deployment.settings(), topics);
+      KafkaBroker broker = new KafkaBroker(settings, topics);
       PublishedEntries published = new PublishedEntries(deployment, clock, broker);
       EraserLedger ledger =
-          new EraserLedger(
-              deployment.settings(), clock, published, published::skipTo, published::requireAll);
-      Cluster cluster = SparkJobs.of(spark, deployment.settings());
+          new EraserLedger(settings, clock, published, published::skipTo, published::requireAll);
+      Cluster cluster = SparkJobs.of(spark, settings);
       EraserTerm given =
           new EraserTerm(
               deployment,
@@ -179,8 +181,7 @@ public final class EraserApp implements AutoCloseable {
               observer);
       LOG.info("This eraser is the active one (epoch {}).", ledger.epoch());
       try (RequestTopicFeed feed =
-          new RequestTopicFeed(
-              deployment.settings(), clock, topics, () -> !ledger.book().all().isEmpty())) {
+          new RequestTopicFeed(settings, clock, topics, () -> !ledger.book().all().isEmpty())) {
         EraserLoop worker = new EraserLoop(given, broker, new Inbox(given, feed, registry));
         term = worker;
         while (!stopWork.isStopped() && leadership.isLeading()) {

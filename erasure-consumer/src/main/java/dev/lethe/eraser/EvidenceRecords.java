@@ -41,13 +41,9 @@ final class EvidenceRecords {
 
   private static ProducerRecord<byte[], byte[]> record(
       String topic, String key, int schemaId, SpecificRecordBase event) {
-    byte[] value =
-        Framing.frame(
-            schemaId,
-            encoder ->
-                new SpecificDatumWriter<SpecificRecordBase>(
-                        event.getSchema(), event.getSpecificData())
-                    .write(event, encoder));
+    SpecificDatumWriter<SpecificRecordBase> writer =
+        new SpecificDatumWriter<>(event.getSchema(), event.getSpecificData());
+    byte[] value = Framing.frame(schemaId, encoder -> writer.write(event, encoder));
     return new ProducerRecord<>(topic, key.getBytes(UTF_8), value);
   }
 

@@ -186,18 +186,14 @@ final class RequestTopicFeed implements RequestFeed, AutoCloseable {
   public void commit() {
     expired.clear();
     Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-    waiting.forEach(
-        record ->
-            offsets.putIfAbsent(
-                new TopicPartition(topics.names().requests(), record.partition()),
-                new OffsetAndMetadata(record.offset())));
+    for (Message record : waiting) {
+      TopicPartition partition = new TopicPartition(topics.names().requests(), record.partition());
+      offsets.putIfAbsent(partition, new OffsetAndMetadata(record.offset()));
+    }
     // The position has also passed the markers of transactions, which would count as lost records.
-    consumer
-        .assignment()
-        .forEach(
-            partition ->
-                offsets.computeIfAbsent(
-                    partition, key -> new OffsetAndMetadata(consumer.position(key))));
+    for (TopicPartition partition : consumer.assignment()) {
+      offsets.computeIfAbsent(partition, key -> new OffsetAndMetadata(consumer.position(key)));
+    }
     if (!consumer.assignment().isEmpty() && !offsets.equals(committed)) {
       Map<Integer, Long> next = new HashMap<>();
       offsets.forEach((partition, offset) -> next.put(partition.partition(), offset.offset()));
