@@ -5,6 +5,7 @@ import dev.lethe.ledger.Ledger;
 import dev.lethe.settings.Settings;
 import dev.lethe.store.RowLog;
 import dev.lethe.wire.SignedText;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -16,7 +17,9 @@ public final class Export {
 
   /** The ledger as it is stored. A damaged entry is exported as it is, for verification to name. */
   public static List<String> lines(Settings settings) {
-    return Ledger.stored(settings).stream().map(Export::line).toList();
+    List<String> lines = new ArrayList<>();
+    eachLine(settings, lines::add);
+    return lines;
   }
 
   /** The same lines, one at a time. */

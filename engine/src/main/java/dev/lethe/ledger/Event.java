@@ -3,6 +3,7 @@ package dev.lethe.ledger;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.lethe.digest.Hmac;
 import dev.lethe.subject.SubjectRef;
 import java.time.Instant;
 import java.util.List;
@@ -103,7 +104,12 @@ public sealed interface Event
       Instant requestedAt,
       @Nullable Instant dueAt,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ByLink byLink)
-      implements Event {}
+      implements Event {
+    /** Names the folder of its sealed ids, and its receipt in the store of person keys. */
+    public String fingerprint() {
+      return Hmac.sha256(requestId + "\0" + subjectsDigest).substring(0, 32);
+    }
+  }
 
   /** The link by which a request named its people, and for how many of them no id was found. */
   record ByLink(String link, int withoutId) {}

@@ -33,7 +33,7 @@ public record Evidence(
     this(requestId, caseRef, subjectType, subjectCount, subjectsDigest, dueAt, outcome, null, null);
   }
 
-  public Evidence at(@Nullable Position place) {
+  public Evidence at(Position place) {
     return new Evidence(
         requestId,
         caseRef,
@@ -46,21 +46,13 @@ public record Evidence(
         shredded);
   }
 
-  /** With the columns in which no copy of the subjects' values under person keys opens any more. */
-  public Evidence shredding(@Nullable List<String> columns) {
-    return new Evidence(
-        requestId,
-        caseRef,
-        subjectType,
-        subjectCount,
-        subjectsDigest,
-        dueAt,
-        outcome,
-        position,
-        columns);
+  public static Evidence of(Event.Accepted request, Outcome outcome) {
+    return of(request, outcome, null);
   }
 
-  public static Evidence of(Event.Accepted request, Outcome outcome) {
+  /** With the columns in which no copy of the subjects' values under person keys opens any more. */
+  public static Evidence of(
+      Event.Accepted request, Outcome outcome, @Nullable List<String> shredded) {
     return new Evidence(
         request.requestId(),
         request.caseRef(),
@@ -68,6 +60,8 @@ public record Evidence(
         request.subjects().size(),
         request.subjectsDigest(),
         request.dueAt(),
-        outcome);
+        outcome,
+        null,
+        shredded);
   }
 }

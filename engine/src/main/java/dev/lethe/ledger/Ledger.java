@@ -81,9 +81,9 @@ public final class Ledger {
     return home(settings).resolve("ledger");
   }
 
-  /** Every row as it now stands, in order, for checking. */
-  public static List<RowLog.Row> stored(Settings settings) {
-    return RowLog.at(folder(settings)).all();
+  /** Passes on every row as it now stands, in order, for checking. */
+  public static void eachStored(Settings settings, Consumer<RowLog.Row> action) {
+    RowLog.at(folder(settings)).forEach(action);
   }
 
   /**
@@ -101,18 +101,10 @@ public final class Ledger {
   public Ledger forHoldsAndLifts() {
     startFromSnapshot(
         snapshot -> {
-          standing(snapshot).forEach(reader);
+          snapshot.standing().forEach(reader);
           return true;
         });
     return this;
-  }
-
-  /** The entries that a snapshot repeats, since holds and lifts depend on them. */
-  public static List<Entry> standing(LedgerSnapshot snapshot) {
-    List<Entry> entries = new ArrayList<>();
-    snapshot.readStanding(
-        (signed, signature) -> entries.add(Entry.parse(signed, Hmac.sha256(signed), signature)));
-    return entries;
   }
 
   /** Begins a snapshot of what has been read so far, which must have been verified. */
@@ -238,7 +230,7 @@ public final class Ledger {
 
   // A ledger that was restored from a backup may be behind its snapshot, or have gone another way.
   private void skipToSnapshot(Predicate<LedgerSnapshot> taker) {
-    LedgerSnapshot.newest(folder, trusted::find)
+    LedgerSnapshot.newest(folder, trusted)
         .filter(snapshot -> table.endsWith(snapshot.point().version(), snapshot.point().head()))
         .filter(taker)
         .map(LedgerSnapshot::point)
@@ -306,10 +298,5 @@ public final class Ledger {
 
   private Refusal damaged(String how) {
     return new Refusal("The ledger at " + folder + " " + how + ". Restore it from your backup.");
-  }
-
-  /** The rows of {@link #stored}, without holding them all. */
-  public static void eachStored(Settings settings, Consumer<RowLog.Row> action) {
-    RowLog.at(folder(settings)).forEach(action);
   }
 }

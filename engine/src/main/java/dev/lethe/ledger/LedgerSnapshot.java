@@ -1,11 +1,12 @@
 package dev.lethe.ledger;
 
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
 import dev.lethe.keys.Signer;
-import dev.lethe.keys.VerifyingKey;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
 import java.time.Clock;
@@ -17,9 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -62,39 +60,21 @@ public final class LedgerSnapshot {
   private LedgerSnapshot(Place folder, Manifest manifest) {
     this.folder = folder;
     this.point = manifest.point();
-    this.standing = part(folder, manifest.standing());
-    this.state = part(folder, manifest.state());
+    this.standing = text(manifest.standing());
+    this.state = text(manifest.state());
   }
 
   private static Place folder(Place ledger) {
     return ledger.resolve("_snapshot");
   }
 
-  /** Empty if there is none that one of the keys, found by its id, has signed. */
-  public static Optional<LedgerSnapshot> newest(
-      Place ledger, Function<String, Optional<VerifyingKey>> keys) {
+  /** Empty if there is none that one of the keys has signed. */
+  static Optional<LedgerSnapshot> newest(Place ledger, TrustedKeys keys) {
     Place folder = folder(ledger);
     try {
       return Store.of(folder)
           .read(folder.resolve("newest.json"))
-          .map(text -> Json.read(text, Signed.class, "The ledger's snapshot"))
-          .flatMap(
-              file ->
-                  Optional.of(
-                          Json.read(
-                              String.valueOf(file.signed()),
-                              Manifest.class,
-                              "The ledger's snapshot"))
-                      .filter(
-                          manifest ->
-                              KIND.equals(manifest.kind())
-                                  && manifest.format() == FORMAT
-                                  && keys.apply(manifest.keyId())
-                                      .filter(
-                                          key ->
-                                              key.verifies(
-                                                  file.signed(), String.valueOf(file.signature())))
-                                      .isPresent()))
+          .flatMap(text -> verified(parse(text, Signed.class), keys))
           .map(manifest -> new LedgerSnapshot(folder, manifest));
     } catch (Refusal damaged) {
       LoggerFactory.getLogger(LedgerSnapshot.class)
@@ -103,26 +83,40 @@ public final class LedgerSnapshot {
     }
   }
 
+  private static Optional<Manifest> verified(Signed file, TrustedKeys keys) {
+    Manifest manifest = parse(String.valueOf(file.signed()), Manifest.class);
+    if (!KIND.equals(manifest.kind()) || manifest.format() != FORMAT) {
+      return Optional.empty();
+    }
+    return keys.find(manifest.keyId())
+        .filter(key -> key.verifies(file.signed(), String.valueOf(file.signature())))
+        .map(key -> manifest);
+  }
+
   public Point point() {
     return point;
   }
 
-  public String state() {
-    return state;
+  public <T> T state(Class<T> type) {
+    return parse(state, type);
   }
 
-  /** Each as its signed text and its signature. */
-  public void readStanding(BiConsumer<String, String> reader) {
-    Json.read(standing, Standing.class, "The ledger's snapshot")
-        .entries()
-        .forEach(entry -> reader.accept(entry.signed(), entry.signature()));
+  /** The entries that it repeats, since holds and lifts depend on them. */
+  public List<Entry> standing() {
+    return parse(standing, Standing.class).entries().stream()
+        .map(entry -> Entry.parse(entry.signed(), Hmac.sha256(entry.signed()), entry.signature()))
+        .toList();
   }
 
-  public String part(String hash) {
-    return part(folder, hash);
+  public <T> T part(String hash, Class<T> type) {
+    return parse(text(hash), type);
   }
 
-  private static String part(Place folder, String hash) {
+  private static <T> T parse(String text, Class<T> type) {
+    return Json.read(text, type, "The ledger's snapshot");
+  }
+
+  private String text(String hash) {
     Optional<String> text =
         Store.of(folder)
             .read(folder.resolve(hash))
@@ -139,6 +133,7 @@ public final class LedgerSnapshot {
   /** Writes the parts of a new snapshot, and then makes it the newest. */
   public static final class Writer {
     private final Place folder;
+    private final Store store;
     private final Point point;
     private final Signer signer;
     private final Clock clock;
@@ -146,15 +141,17 @@ public final class LedgerSnapshot {
 
     Writer(Place ledger, Point point, Signer signer, Clock clock) {
       this.folder = folder(ledger);
+      this.store = Store.of(folder);
       this.point = point;
       this.signer = signer;
       this.clock = clock;
     }
 
     /** Stores a part, and answers the hash by which it is read. */
-    public String write(String text) {
+    public String write(Object part) {
+      String text = Json.write(part);
       String hash = Hmac.sha256(text);
-      Store.of(folder).replace(folder.resolve(hash), text);
+      store.replace(folder.resolve(hash), text);
       used.add(hash);
       return hash;
     }
@@ -165,32 +162,22 @@ public final class LedgerSnapshot {
     }
 
     /** False, with nothing published, if a shared part has been deleted. */
-    public boolean publish(List<Entry> standing, String state) {
+    public boolean publish(List<Entry> standing, Object state) {
+      List<Signed> entries =
+          standing.stream().map(entry -> new Signed(entry.signed(), entry.signature())).toList();
       Manifest manifest =
           new Manifest(
-              KIND,
-              FORMAT,
-              signer.keyId(),
-              point,
-              write(
-                  Json.write(
-                      new Standing(
-                          standing.stream()
-                              .map(entry -> new Signed(entry.signed(), entry.signature()))
-                              .toList()))),
-              write(state));
-      List<Store.Item> files = Store.of(folder).list(folder);
-      if (!files.stream()
-          .map(file -> file.place().name())
-          .collect(Collectors.toSet())
-          .containsAll(used)) {
+              KIND, FORMAT, signer.keyId(), point, write(new Standing(entries)), write(state));
+      Map<String, Store.Item> files =
+          Maps.uniqueIndex(store.list(folder), file -> file.place().name());
+      if (!files.keySet().containsAll(used)) {
         return false;
       }
+
       String signed = Json.write(manifest);
-      Store.of(folder)
-          .replace(
-              folder.resolve("newest.json"),
-              Json.write(new Signed(signed, signer.sign(signed))) + "\n");
+      store.replace(
+          folder.resolve("newest.json"),
+          Json.write(new Signed(signed, signer.sign(signed))) + "\n");
       retire(files);
       return true;
     }
@@ -198,14 +185,10 @@ public final class LedgerSnapshot {
     /**
      * An unused part gets an empty file beside it, whose age says for how long it has been unused.
      */
-    private void retire(List<Store.Item> files) {
-      Store store = Store.of(folder);
+    private void retire(Map<String, Store.Item> files) {
       Instant stale = clock.instant().minus(GRACE);
-      Map<String, Store.Item> byName =
-          files.stream().collect(Collectors.toMap(file -> file.place().name(), file -> file));
-      for (String part :
-          byName.keySet().stream().filter(name -> name.matches("\\p{XDigit}{64}")).toList()) {
-        Store.Item mark = byName.get(part + ".unused");
+      for (String part : Sets.filter(files.keySet(), name -> name.matches("\\p{XDigit}{64}"))) {
+        Store.Item mark = files.get(part + ".unused");
         if (mark == null && !used.contains(part)) {
           store.replace(folder.resolve(part + ".unused"), "");
         } else if (mark != null && used.contains(part)) {

@@ -2,7 +2,6 @@ package dev.lethe.request;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.json.Json;
 import dev.lethe.ledger.LedgerSnapshot;
 import dev.lethe.subject.SubjectRef;
 import java.util.ArrayList;
@@ -12,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Who was suppressed under which request. A snapshot's are read only once someone asks. */
@@ -28,7 +26,7 @@ public final class Erasures {
       List<SubjectRef> subjects) {}
 
   /** The full parts, and the erasures that do not yet fill one. */
-  public record Saved(List<String> parts, List<Erasure> rest) {}
+  record Saved(List<String> parts, List<Erasure> rest) {}
 
   private record Part(List<Erasure> erasures) {}
 
@@ -38,7 +36,7 @@ public final class Erasures {
   private @Nullable LedgerSnapshot snapshot;
   private int unreadParts;
 
-  public void add(Erasure erasure) {
+  void add(Erasure erasure) {
     all.add(erasure);
     erasure.subjects().forEach(subject -> last.put(subject, erasure));
   }
@@ -67,36 +65,28 @@ public final class Erasures {
 
   private void load() {
     if (unreadParts > 0) {
-      List<Erasure> whole =
-          Stream.concat(
-                  parts.subList(0, unreadParts).stream()
-                      .flatMap(
-                          part ->
-                              Json.read(
-                                  requireNonNull(snapshot).part(part),
-                                  Part.class,
-                                  "The ledger's snapshot")
-                                  .erasures()
-                                  .stream()),
-                  all.stream())
-              .toList();
+      List<Erasure> whole = new ArrayList<>();
+      for (String part : parts.subList(0, unreadParts)) {
+        whole.addAll(requireNonNull(snapshot).part(part, Part.class).erasures());
+      }
+      whole.addAll(all);
       unreadParts = 0;
       all.clear();
       whole.forEach(this::add);
     }
   }
 
-  public void restore(Saved saved, LedgerSnapshot from) {
+  void restore(Saved saved, LedgerSnapshot from) {
     snapshot = from;
     parts.addAll(saved.parts());
     unreadParts = parts.size();
     saved.rest().forEach(this::add);
   }
 
-  public Saved save(LedgerSnapshot.Writer out) {
+  Saved save(LedgerSnapshot.Writer out) {
     List<Erasure> rest = since(parts.size() * PER_PART);
     for (; rest.size() >= PER_PART; rest = rest.subList(PER_PART, rest.size())) {
-      parts.add(out.write(Json.write(new Part(rest.subList(0, PER_PART)))));
+      parts.add(out.write(new Part(rest.subList(0, PER_PART))));
     }
     out.keep(parts);
     return new Saved(List.copyOf(parts), rest);

@@ -3,13 +3,11 @@ package dev.lethe.request;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lethe.json.Json;
 import dev.lethe.ledger.Decision;
 import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Holds;
-import dev.lethe.ledger.Ledger;
 import dev.lethe.ledger.LedgerSnapshot;
 import dev.lethe.ledger.Lifts;
 import dev.lethe.ledger.Outcome;
@@ -40,7 +38,7 @@ public final class LedgerState {
   private record Saved(
       RequestPages.Saved requests,
       Erasures.Saved erasures,
-      RetentionState.Saved retention,
+      RetentionState retention,
       List<String> unfinished,
       List<String> unread,
       List<Event.RewriteBegun> openRewrites,
@@ -71,8 +69,7 @@ public final class LedgerState {
   private final Set<String> unread = new LinkedHashSet<>();
   private final Set<String> rechecksAsked = new LinkedHashSet<>();
   private final Set<String> purgesAsked = new LinkedHashSet<>();
-
-  private final RetentionState retention = new RetentionState();
+  private RetentionState retention = new RetentionState();
   private final Map<String, Remask> remasks = new TreeMap<>();
 
   /** The senders of requests that no eraser has taken yet. */
@@ -87,11 +84,11 @@ public final class LedgerState {
 
   /** Takes in a snapshot, in place of the entries that it covers. Call it first, if at all. */
   public boolean restore(LedgerSnapshot snapshot) {
-    Saved saved = Json.read(snapshot.state(), Saved.class, "The ledger's snapshot");
-    Ledger.standing(snapshot).forEach(this::readHoldsAndLifts);
+    Saved saved = snapshot.state(Saved.class);
+    snapshot.standing().forEach(this::readHoldsAndLifts);
     requests.restore(saved.requests(), snapshot);
     erasures.restore(saved.erasures(), snapshot);
-    retention.restore(saved.retention());
+    retention = saved.retention();
     unfinished.addAll(saved.unfinished());
     unread.addAll(saved.unread());
     unrolled.addAll(requireNonNullElse(saved.unrolled(), List.of()));
@@ -113,25 +110,24 @@ public final class LedgerState {
   public boolean save(LedgerSnapshot.Writer out) {
     return out.publish(
         standing,
-        Json.write(
-            new Saved(
-                requests.save(out),
-                erasures.save(out),
-                retention.save(),
-                List.copyOf(unfinished),
-                List.copyOf(unread),
-                openRewrites(),
-                checked,
-                checkpoints,
-                purged,
-                rechecksAsked(),
-                purgesAsked(),
-                lastRecheck,
-                epoch,
-                suppressionsEnd,
-                remasks,
-                List.copyOf(announced),
-                List.copyOf(unrolled))));
+        new Saved(
+            requests.save(out),
+            erasures.save(out),
+            retention,
+            List.copyOf(unfinished),
+            List.copyOf(unread),
+            openRewrites(),
+            checked,
+            checkpoints,
+            purged,
+            rechecksAsked(),
+            purgesAsked(),
+            lastRecheck,
+            epoch,
+            suppressionsEnd,
+            remasks,
+            List.copyOf(announced),
+            List.copyOf(unrolled)));
   }
 
   private void readHoldsAndLifts(Entry entry) {
@@ -154,10 +150,8 @@ public final class LedgerState {
     } else if (event instanceof Event.Accepted accepted) {
       state(accepted.requestId()).accept(accepted, at);
       unfinished.add(accepted.requestId());
-
     } else if (event instanceof Decision decision) {
       read(decision);
-
     } else if (event instanceof Evidence evidence) {
       read(evidence, at);
     } else if (event instanceof Event.Suppressed suppressed) {
@@ -256,23 +250,20 @@ public final class LedgerState {
 
   private RequestState state(String id) {
     RequestState state = requests.change(id);
-    announced.stream()
-        .filter(sender -> sender.requestId().equals(id))
-        .toList()
-        .forEach(
-            sender -> {
-              state.note(sender);
-              announced.remove(sender);
-            });
+    for (Decision.Requested sender : announced(id)) {
+      state.note(sender);
+      announced.remove(sender);
+    }
     return state;
+  }
+
+  private List<Decision.Requested> announced(String id) {
+    return announced.stream().filter(sender -> sender.requestId().equals(id)).toList();
   }
 
   /** Who has sent a request through the desk, whether or not an eraser has taken it. */
   public List<Decision.Requested> senders(String id) {
-    return find(id)
-        .map(state -> state.decisions().senders())
-        .orElseGet(
-            () -> announced.stream().filter(sender -> sender.requestId().equals(id)).toList());
+    return find(id).map(state -> state.decisions().senders()).orElseGet(() -> announced(id));
   }
 
   /** Grows with each cancellation that is read. */

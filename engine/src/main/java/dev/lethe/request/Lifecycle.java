@@ -1,7 +1,6 @@
 package dev.lethe.request;
 
-import static java.util.stream.Collectors.toSet;
-
+import com.google.common.collect.Sets;
 import dev.lethe.digest.Hmac;
 import dev.lethe.json.Json;
 import dev.lethe.ledger.Decision;
@@ -19,7 +18,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,6 +62,16 @@ public final class Lifecycle {
     }
   }
 
+  private static final Set<Status> UNTIL_APPLIED =
+      Set.of(
+          Status.REJECTED,
+          Status.AWAITING_APPROVAL,
+          Status.SCHEDULED,
+          Status.CANCELLED,
+          Status.HELD,
+          Status.INCOMPLETE,
+          Status.APPLIED);
+
   private final RequestState state;
 
   private Lifecycle(RequestState state) {
@@ -77,8 +85,9 @@ public final class Lifecycle {
   /** The other statuses that a request may take next. It may always repeat the one that it has. */
   public static Set<Status> successors(Status status) {
     return switch (status) {
-      case ACCEPTED -> untilApplied(Status.PLANNED, status);
-      case AWAITING_APPROVAL, SCHEDULED, HELD, INCOMPLETE -> untilApplied(status, status);
+      case ACCEPTED -> Sets.union(UNTIL_APPLIED, Set.of(Status.PLANNED));
+      case AWAITING_APPROVAL, SCHEDULED, HELD, INCOMPLETE ->
+          Sets.difference(UNTIL_APPLIED, Set.of(status));
       // A person who comes back reopens the request, however far it had come.
       case APPLIED -> Set.of(Status.PURGED, Status.INCOMPLETE);
       case PURGED -> Set.of(Status.COMPLETE, Status.INCOMPLETE);
@@ -87,20 +96,6 @@ public final class Lifecycle {
       // Only tables have these.
       case NO_MATCH, TABLE_NOT_FOUND, NOT_APPLICABLE, UNREACHABLE, LINK_UNKNOWN -> Set.of();
     };
-  }
-
-  private static Set<Status> untilApplied(Status also, Status own) {
-    return Stream.of(
-            also,
-            Status.REJECTED,
-            Status.AWAITING_APPROVAL,
-            Status.SCHEDULED,
-            Status.CANCELLED,
-            Status.HELD,
-            Status.INCOMPLETE,
-            Status.APPLIED)
-        .filter(next -> next != own)
-        .collect(toSet());
   }
 
   /** The places, as {@code table.column}, for which the deep search keeps a request open. */
@@ -159,16 +154,13 @@ public final class Lifecycle {
 
   /** The request cannot be worked on. An apply waits until it can be, and a plan is rejected. */
   public List<Evidence> stall(Reason reason, String note) {
-    return state.request().dryRun()
-        ? reject(reason, note)
-        : move(
-            List.of(),
-            Outcome.ofRequest(
-                Status.INCOMPLETE,
-                state.tables(),
-                reason,
-                List.of(note),
-                state.outcome().notCovered()));
+    if (state.request().dryRun()) {
+      return reject(reason, note);
+    }
+    List<Outcome.Gap> gaps = state.outcome().notCovered();
+    return move(
+        List.of(),
+        Outcome.ofRequest(Status.INCOMPLETE, state.tables(), reason, List.of(note), gaps));
   }
 
   /** Every table has had its turn. Success is what is left when nothing else fits. */
@@ -212,8 +204,8 @@ public final class Lifecycle {
       return Optional.of(Status.AWAITING_APPROVAL);
     }
     Instant start = startsAt(settings);
-    return Optional.of(Status.SCHEDULED)
-        .filter(any -> start.isAfter(state.timeline().get(0).at()) && now.isBefore(start));
+    boolean inGrace = start.isAfter(state.timeline().get(0).at()) && now.isBefore(start);
+    return inGrace ? Optional.of(Status.SCHEDULED) : Optional.empty();
   }
 
   public boolean isPlannedUnder(String contractsDigest) {
@@ -243,10 +235,12 @@ public final class Lifecycle {
                 .substring(0, 16);
     Decision.Planned planned =
         new Decision.Planned(state.id(), plan, contractsDigest, startsAt(settings));
-    return Stream.<Event>concat(
-            Stream.of(planned).filter(fresh -> !fresh.equals(state.decisions().plan())),
-            move(counted, Outcome.ofRequest(status, counted, null, notes, gaps)).stream())
-        .toList();
+    List<Event> events = new ArrayList<>();
+    if (!planned.equals(state.decisions().plan())) {
+      events.add(planned);
+    }
+    events.addAll(move(counted, Outcome.ofRequest(status, counted, null, notes, gaps)));
+    return events;
   }
 
   public List<Evidence> waitAs(Status status) {
@@ -254,14 +248,8 @@ public final class Lifecycle {
   }
 
   public List<Evidence> cancel() {
-    return move(
-        List.of(),
-        Outcome.ofRequest(
-            Status.CANCELLED,
-            List.of(),
-            null,
-            List.of("It was cancelled, and nothing was changed."),
-            List.of()));
+    List<String> notes = List.of("It was cancelled, and nothing was changed.");
+    return move(List.of(), Outcome.ofRequest(Status.CANCELLED, List.of(), null, notes, List.of()));
   }
 
   public List<Evidence> purgeHeld() {
@@ -283,16 +271,12 @@ public final class Lifecycle {
   /** A purge has left the tables like this. The request is purged once all of them are. */
   public List<Evidence> purgeRan(List<Outcome> tables) {
     List<Outcome> left = tables.stream().filter(Lifecycle::isUnpurged).toList();
-    List<String> notes =
-        left.stream()
-            .map(
-                table ->
-                    table.table()
-                        + ": "
-                        + (table.purge() == null
-                            ? "It is not purged yet."
-                            : table.purge().waitsFor()))
-            .toList();
+    List<String> notes = new ArrayList<>();
+    for (Outcome table : left) {
+      String why = table.purge() == null ? "It is not purged yet." : table.purge().waitsFor();
+      notes.add(table.table() + ": " + why);
+    }
+
     return left.isEmpty()
         ? move(tables, Status.PURGED, null, notes)
         : move(tables, Status.APPLIED, left.get(0).reason(), notes);
@@ -308,20 +292,15 @@ public final class Lifecycle {
   /** The request's people are back, in so many rows of these tables. */
   public List<Evidence> valuesReturned(Map<String, Long> rowsByTable) {
     List<Outcome> tables = new ArrayList<>();
-    rowsByTable.forEach(
-        (table, rows) ->
-            state
-                .table(table)
-                .ifPresent(
-                    old ->
-                        tables.add(
-                            old.as(
-                                    Status.INCOMPLETE,
-                                    Reason.VALUES_RETURNED,
-                                    List.of(
-                                        "Personal values are back in the table, and are being"
-                                            + " erased again."))
-                                .withRemaining(rows))));
+    List<String> notes =
+        List.of("Personal values are back in the table, and are being erased again.");
+    for (Map.Entry<String, Long> back : rowsByTable.entrySet()) {
+      state
+          .table(back.getKey())
+          .map(old -> old.as(Status.INCOMPLETE, Reason.VALUES_RETURNED, notes))
+          .ifPresent(reopened -> tables.add(reopened.withRemaining(back.getValue())));
+    }
+
     String note = "Personal values are back in " + String.join(", ", rowsByTable.keySet()) + ".";
     return move(
         tables,

@@ -2,7 +2,6 @@ package dev.lethe.request;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lethe.json.Json;
 import dev.lethe.ledger.LedgerSnapshot;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
@@ -42,7 +41,7 @@ final class RequestPages {
   @SuppressWarnings("ArrayRecordComponent")
   private record Index(List<String> pages, int[] ids) {}
 
-  private record Page(List<RequestState.Saved> requests) {}
+  private record Page(List<RequestState> requests) {}
 
   private final Map<String, Integer> positions = new HashMap<>();
   private final Map<Integer, List<RequestState>> pages = new TreeMap<>();
@@ -77,15 +76,13 @@ final class RequestPages {
 
   /** The state of a request, new if need be, for a caller that is about to change it. */
   RequestState change(String id) {
-    RequestState state =
-        find(id)
-            .orElseGet(
-                () -> {
-                  RequestState fresh = new RequestState(id);
-                  page(count / PAGE).add(fresh);
-                  positions.put(id, count++);
-                  return fresh;
-                });
+    RequestState state = find(id).orElse(null);
+    if (state == null) {
+      state = new RequestState(id);
+      page(count / PAGE).add(state);
+      positions.put(id, count++);
+    }
+
     changedPages.add(requireNonNull(positions.get(id)) / PAGE);
     return state;
   }
@@ -122,35 +119,31 @@ final class RequestPages {
     if (page == null) {
       page = new ArrayList<>();
       if (number * PAGE < inSnapshot) {
-        for (RequestState.Saved saved :
-            read(index(number / PAGES_PER_INDEX).pages().get(number % PAGES_PER_INDEX), Page.class)
-                .requests()) {
-          positions.put(saved.id(), number * PAGE + page.size());
-          page.add(new RequestState(saved));
+        String part = index(number / PAGES_PER_INDEX).pages().get(number % PAGES_PER_INDEX);
+        for (RequestState state : requireNonNull(snapshot).part(part, Page.class).requests()) {
+          positions.put(state.id(), number * PAGE + page.size());
+          page.add(state);
         }
       }
+
       pages.put(number, page);
     }
     return page;
   }
 
   private Index index(int number) {
-    return indexes.computeIfAbsent(
-        number,
-        same -> {
-          if (number >= indexParts.size()) {
-            return new Index(List.of(), new int[0]);
-          }
-          StoredIndex stored = read(indexParts.get(number), StoredIndex.class);
-          IntBuffer codes = ByteBuffer.wrap(Base64.getDecoder().decode(stored.ids())).asIntBuffer();
-          int[] ids = new int[codes.remaining()];
-          codes.get(ids);
-          return new Index(stored.pages(), ids);
-        });
+    return indexes.computeIfAbsent(number, this::readIndex);
   }
 
-  private <T> T read(String part, Class<T> type) {
-    return Json.read(requireNonNull(snapshot).part(part), type, "The ledger's snapshot");
+  private Index readIndex(int number) {
+    if (number >= indexParts.size()) {
+      return new Index(List.of(), new int[0]);
+    }
+    StoredIndex stored = requireNonNull(snapshot).part(indexParts.get(number), StoredIndex.class);
+    IntBuffer codes = ByteBuffer.wrap(Base64.getDecoder().decode(stored.ids())).asIntBuffer();
+    int[] ids = new int[codes.remaining()];
+    codes.get(ids);
+    return new Index(stored.pages(), ids);
   }
 
   Saved save(LedgerSnapshot.Writer out) {
@@ -169,20 +162,14 @@ final class RequestPages {
     for (int pageNumber : changed) {
       List<RequestState> page = page(pageNumber);
       int place = pageNumber % PAGES_PER_INDEX;
-      put(
-          parts,
-          place,
-          out.write(Json.write(new Page(page.stream().map(RequestState::save).toList()))));
+      put(parts, place, out.write(new Page(page)));
       IntStream.range(0, page.size())
           .forEach(i -> ids[place * PAGE + i] = page.get(i).id().hashCode());
     }
     ByteBuffer codes = ByteBuffer.allocate(ids.length * Integer.BYTES);
     codes.asIntBuffer().put(ids);
-    put(
-        indexParts,
-        number,
-        out.write(
-            Json.write(new StoredIndex(parts, Base64.getEncoder().encodeToString(codes.array())))));
+    String text = Base64.getEncoder().encodeToString(codes.array());
+    put(indexParts, number, out.write(new StoredIndex(parts, text)));
     indexes.put(number, new Index(parts, ids));
   }
 

@@ -2,6 +2,7 @@ package dev.lethe.request;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Range;
 import dev.lethe.contract.FieldType;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Limits;
@@ -38,20 +39,19 @@ public final class RequestParser {
 
   private final Settings settings;
   private final Map<String, @Nullable Object> fields;
-  private final List<String> possibleIds;
+  private final List<String> possibleIds = new ArrayList<>();
 
   private RequestParser(Settings settings, Map<String, @Nullable Object> fields) {
     this.settings = settings;
     this.fields = fields;
     // Under a misspelt key the ids are still ids.
-    this.possibleIds =
-        fields.entrySet().stream()
-            .filter(
-                field ->
-                    field.getKey().equals("subject_ids")
-                        || (!KEYS.contains(field.getKey()) && fields.get("subject_ids") == null))
-            .flatMap(field -> texts(field.getValue()))
-            .toList();
+    fields.forEach(
+        (key, value) -> {
+          if (key.equals("subject_ids")
+              || (!KEYS.contains(key) && fields.get("subject_ids") == null)) {
+            texts(value).forEach(possibleIds::add);
+          }
+        });
   }
 
   /** {@code madeUpId} stands in where the request's own id is missing or could name someone. */
@@ -130,20 +130,17 @@ public final class RequestParser {
         text("plan_id").orElse(null),
         flag("allow_bulk", false),
         requestedAt(),
-        text("subject_link")
-            .map(
-                name ->
-                    type.link(name)
-                        .orElseThrow(
-                            () ->
-                                malformed(
-                                    "subject_link is no link of this subject type. "
-                                        + Words.suggest(
-                                            name,
-                                            type.links().stream()
-                                                .map(SubjectType.Link::name)
-                                                .toList()))))
-            .orElse(null));
+        text("subject_link").map(name -> link(type, name)).orElse(null));
+  }
+
+  private static SubjectType.Link link(SubjectType type, String name) {
+    Optional<SubjectType.Link> link = type.link(name);
+    if (link.isEmpty()) {
+      List<String> names = type.links().stream().map(SubjectType.Link::name).toList();
+      throw malformed(
+          "subject_link is no link of this subject type. " + Words.suggest(name, names));
+    }
+    return link.get();
   }
 
   // Other keys may be a producer's own, but a misspelt plan_id would skip its guard in silence.
@@ -176,11 +173,11 @@ public final class RequestParser {
         throw malformed(place + "is neither text nor a whole number.");
       }
       String id = Values.text(item);
-      SubjectIds.fault(id)
-          .ifPresent(
-              fault -> {
-                throw malformed(place + fault + ".");
-              });
+      Optional<String> fault = SubjectIds.fault(id);
+      if (fault.isPresent()) {
+        throw malformed(place + fault.get() + ".");
+      }
+
       ids.add(id);
     }
     return ids;
@@ -230,10 +227,7 @@ public final class RequestParser {
     // The year tells seconds from milliseconds, which would make the request decades overdue.
     return Conversions.convert(time, FieldType.Primitive.TIMESTAMP)
         .map(Instant.class::cast)
-        .filter(
-            at ->
-                at.atZone(ZoneOffset.UTC).getYear() >= 1980
-                    && at.atZone(ZoneOffset.UTC).getYear() < 3000)
+        .filter(at -> Range.closedOpen(1980, 3000).contains(at.atZone(ZoneOffset.UTC).getYear()))
         .orElseThrow(
             () -> malformed("requested_at must be an ISO 8601 time, or milliseconds since 1970."));
   }

@@ -1,8 +1,12 @@
 package dev.lethe.request;
 
+import static com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility.ANY;
+import static com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility.NONE;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.JsonMerge;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.lethe.ledger.Decision;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
@@ -17,14 +21,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** All that the ledger says of one request. */
+/** All that the ledger says of one request. A snapshot stores its fields under their names. */
+@JsonAutoDetect(fieldVisibility = ANY, getterVisibility = NONE, isGetterVisibility = NONE)
 public final class RequestState {
   /** The first note of a request that found no row, whatever becomes of it afterwards. */
   public static final String NOBODY_MATCHED =
@@ -48,67 +52,20 @@ public final class RequestState {
   public record Ends(List<Event.TopicEnd> topics, Instant at) {}
 
   private final String id;
-  private final Map<String, Outcome> tables = new TreeMap<>();
-  private final Map<String, Rewritten> rewritten = new HashMap<>();
-  private final Map<String, Set<String>> rewriters = new HashMap<>();
-  private final List<Step> timeline = new ArrayList<>();
-  private final List<Event.Waived> waivers = new ArrayList<>();
   private Event.@Nullable Accepted accepted;
   private Event.@Nullable Suppressed suppressed;
   private @Nullable Evidence latest;
   private @Nullable Ends ends;
+  @JsonMerge private final Map<String, Outcome> tables = new TreeMap<>();
+  @JsonMerge private final Map<String, Rewritten> rewritten = new HashMap<>();
+  @JsonMerge private final Map<String, SortedSet<String>> rewriters = new HashMap<>();
+  @JsonMerge private final List<Step> timeline = new ArrayList<>();
+  @JsonMerge private final List<Event.Waived> waivers = new ArrayList<>();
   private Decisions decisions = Decisions.NONE;
   private @Nullable Shredded shredded;
 
-  /** All of it, as a snapshot of the ledger stores it. */
-  record Saved(
-      String id,
-      Event.@Nullable Accepted accepted,
-      Event.@Nullable Suppressed suppressed,
-      @Nullable Evidence latest,
-      @Nullable Ends ends,
-      Map<String, Outcome> tables,
-      Map<String, Rewritten> rewritten,
-      Map<String, List<String>> rewriters,
-      List<Step> timeline,
-      @Nullable List<Event.Waived> waivers,
-      @Nullable Decisions decisions,
-      @Nullable Shredded shredded) {}
-
-  RequestState(String id) {
+  RequestState(@JsonProperty("id") String id) {
     this.id = id;
-  }
-
-  RequestState(Saved saved) {
-    this.id = saved.id();
-    accepted = saved.accepted();
-    suppressed = saved.suppressed();
-    latest = saved.latest();
-    ends = saved.ends();
-    shredded = saved.shredded();
-    tables.putAll(saved.tables());
-    rewritten.putAll(saved.rewritten());
-    saved.rewriters().forEach((table, names) -> rewriters.put(table, new TreeSet<>(names)));
-    timeline.addAll(saved.timeline());
-    decisions = requireNonNullElse(saved.decisions(), Decisions.NONE);
-    waivers.addAll(requireNonNullElse(saved.waivers(), List.of()));
-  }
-
-  Saved save() {
-    return new Saved(
-        id,
-        accepted,
-        suppressed,
-        latest,
-        ends,
-        tables,
-        rewritten,
-        rewriters.entrySet().stream()
-            .collect(Collectors.toMap(Map.Entry::getKey, names -> List.copyOf(names.getValue()))),
-        timeline,
-        waivers,
-        decisions,
-        shredded);
   }
 
   public String id() {
@@ -166,18 +123,16 @@ public final class RequestState {
 
   /** When the request last became applied. */
   public Optional<Instant> appliedAt() {
-    return timeline.stream()
-        .filter(step -> step.status() == Status.APPLIED)
-        .map(Step::at)
-        .reduce((first, second) -> second);
+    return timesApplied().reduce((first, second) -> second);
   }
 
   /** When it was first applied, which is what its due date is for. */
   public Optional<Instant> firstAppliedAt() {
-    return timeline.stream()
-        .filter(step -> step.status() == Status.APPLIED)
-        .map(Step::at)
-        .findFirst();
+    return timesApplied().findFirst();
+  }
+
+  private Stream<Instant> timesApplied() {
+    return timeline.stream().filter(step -> step.status() == Status.APPLIED).map(Step::at);
   }
 
   /** Whether it was applied after its due date. That stays true. */
@@ -199,16 +154,15 @@ public final class RequestState {
   }
 
   private static Outcome withVerdict(Outcome whole, @Nullable Shredded keys) {
-    return whole.as(
-        whole.status(),
-        whole.reason(),
-        Stream.of(
-                Stream.of(NOBODY_MATCHED).filter(note -> whole.matchedNobody()),
-                whole.notes().stream()
-                    .filter(note -> !note.equals(NOBODY_MATCHED) && !Shredded.isNote(note)),
-                Stream.ofNullable(keys).map(Shredded::note))
-            .flatMap(notes -> notes)
-            .toList());
+    List<String> notes = new ArrayList<>(whole.notes());
+    notes.removeIf(note -> note.equals(NOBODY_MATCHED) || Shredded.isNote(note));
+    if (whole.matchedNobody()) {
+      notes.add(0, NOBODY_MATCHED);
+    }
+    if (keys != null) {
+      notes.add(keys.note());
+    }
+    return whole.as(whole.status(), whole.reason(), List.copyOf(notes));
   }
 
   /** Empty unless person keys have been deleted for it. */
@@ -219,7 +173,7 @@ public final class RequestState {
   /** The evidence that a roll has followed the deletion of its keys. */
   public Evidence afterRoll() {
     Shredded rolled = new Shredded(requireNonNull(shredded).deleted(), true);
-    return Evidence.of(request(), withVerdict(outcome(), rolled)).shredding(rolled.columns());
+    return Evidence.of(request(), withVerdict(outcome(), rolled), rolled.columns());
   }
 
   void note(Event.KeysDeleted deleted) {
@@ -247,15 +201,17 @@ public final class RequestState {
 
   /** The evidence that records these outcomes, less what the ledger already says. */
   public List<Evidence> news(Collection<Outcome> newTables, Outcome whole) {
-    List<Outcome> news = new ArrayList<>(newTables);
-    news.removeIf(table -> !table.saysMoreThan(tables.get(table.table())));
-    List<Evidence> evidence =
-        new ArrayList<>(news.stream().map(table -> Evidence.of(request(), table)).toList());
-    if (!news.isEmpty() || withVerdict(whole, shredded).saysMoreThan(outcome())) {
-      evidence.add(
-          Evidence.of(request(), withVerdict(whole, shredded))
-              .shredding(shredded == null ? null : shredded.columns()));
+    List<Evidence> evidence = new ArrayList<>();
+    for (Outcome table : newTables) {
+      if (table.saysMoreThan(tables.get(table.table()))) {
+        evidence.add(Evidence.of(request(), table));
+      }
     }
+    Outcome verdict = withVerdict(whole, shredded);
+    if (!evidence.isEmpty() || verdict.saysMoreThan(outcome())) {
+      evidence.add(Evidence.of(request(), verdict, shredded == null ? null : shredded.columns()));
+    }
+
     return evidence;
   }
 

@@ -1,7 +1,11 @@
 package dev.lethe.request;
 
+import static com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility.ANY;
+import static com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility.NONE;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.JsonMerge;
 import dev.lethe.digest.Hmac;
 import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Event;
@@ -15,46 +19,26 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** What the ledger says of retention: the checks, and the deletions that were asked for. */
+/**
+ * What the ledger says of retention: the checks, and the deletions that were asked for. A snapshot
+ * stores its fields under their names.
+ */
+@JsonAutoDetect(fieldVisibility = ANY, getterVisibility = NONE, isGetterVisibility = NONE)
 public final class RetentionState {
   /** A deletion whose old files or log are still there, and when it was made. */
   public record Deleted(Retention evidence, Instant at) {}
 
-  private final Map<String, Event.RetentionAsked> asked = new LinkedHashMap<>();
-  private final Map<String, Retention> outcomes = new HashMap<>();
-  private final Map<String, Deleted> unpurged = new LinkedHashMap<>();
-  private final Map<String, Long> deleted = new HashMap<>();
-  private final Map<String, Long> deletedAt = new HashMap<>();
-  private final Map<String, Retention> lastChecks = new TreeMap<>();
+  @JsonMerge private final Map<String, Event.RetentionAsked> asked = new LinkedHashMap<>();
+  @JsonMerge private final Map<String, Retention> outcomes = new HashMap<>();
+  @JsonMerge private final Map<String, Deleted> unpurged = new LinkedHashMap<>();
+  @JsonMerge private final Map<String, Long> deleted = new HashMap<>();
+  @JsonMerge private final Map<String, Long> deletedAt = new HashMap<>();
+  @JsonMerge private final Map<String, Retention> lastChecks = new TreeMap<>();
   private @Nullable Instant lastCheck;
 
   /** A rewrite's id that tells which run it belongs to. */
   public static String rewriteId(String runId) {
     return runId + "/" + Hmac.randomHex();
-  }
-
-  /** All of it, as a snapshot of the ledger stores it. */
-  record Saved(
-      Map<String, Event.RetentionAsked> asked,
-      Map<String, Retention> outcomes,
-      Map<String, Deleted> unpurged,
-      Map<String, Long> deleted,
-      Map<String, Long> deletedAt,
-      Map<String, Retention> lastChecks,
-      @Nullable Instant lastCheck) {}
-
-  Saved save() {
-    return new Saved(asked, outcomes, unpurged, deleted, deletedAt, lastChecks, lastCheck);
-  }
-
-  void restore(Saved saved) {
-    asked.putAll(saved.asked());
-    outcomes.putAll(saved.outcomes());
-    unpurged.putAll(saved.unpurged());
-    deleted.putAll(saved.deleted());
-    deletedAt.putAll(saved.deletedAt());
-    lastChecks.putAll(saved.lastChecks());
-    lastCheck = saved.lastCheck();
   }
 
   void read(Entry entry) {
@@ -82,8 +66,9 @@ public final class RetentionState {
 
   void committed(Event.RewriteBegun rewrite) {
     if (rewrite.rowsExpired() > 0) {
-      deleted.merge(rewrite.rewriteId().replaceFirst("/.*", ""), rewrite.rowsExpired(), Long::sum);
-      deletedAt.put(rewrite.rewriteId().replaceFirst("/.*", ""), rewrite.version());
+      String runId = rewrite.rewriteId().replaceFirst("/.*", "");
+      deleted.merge(runId, rewrite.rowsExpired(), Long::sum);
+      deletedAt.put(runId, rewrite.version());
     }
   }
 

@@ -147,18 +147,15 @@ public final class SealedIds {
   }
 
   private Contents read(Place file) {
-    String json =
-        keys.sealing()
-            .decrypt(
-                store
-                    .read(file)
-                    .orElseThrow(() -> new Refusal("The sealed ids were removed meanwhile.")))
-            .orElseThrow(
-                () ->
-                    new Refusal(
-                        "The sealed ids were written under another key. Restore sealing.key from"
-                            + " your backup."));
-    Contents contents = Json.read(json, Contents.class, "A file of sealed ids");
+    String sealed =
+        store.read(file).orElseThrow(() -> new Refusal("The sealed ids were removed meanwhile."));
+    Optional<String> json = keys.sealing().decrypt(sealed);
+    if (json.isEmpty()) {
+      throw new Refusal(
+          "The sealed ids were written under another key. Restore sealing.key from your backup.");
+    }
+
+    Contents contents = Json.read(json.get(), Contents.class, "A file of sealed ids");
     if (contents.format() > FORMAT) {
       throw new Refusal("The ids were sealed by a newer Lethe. Upgrade this one.");
     }
@@ -168,7 +165,6 @@ public final class SealedIds {
   // With the subjects in the name, ids that were sealed and never accepted cannot pass for those
   // of another request under the same id.
   private Place folder(Event.Accepted request) {
-    return home.resolve(
-        Hmac.sha256(request.requestId() + "\0" + request.subjectsDigest()).substring(0, 32));
+    return home.resolve(request.fingerprint());
   }
 }

@@ -1,6 +1,5 @@
 package dev.lethe.request;
 
-import dev.lethe.digest.Hmac;
 import dev.lethe.ledger.Event;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -9,11 +8,6 @@ import org.jspecify.annotations.Nullable;
 public record Shredded(Event.KeysDeleted deleted, boolean rolled) {
   private static final String DELETED = "The person keys are deleted. ";
   private static final String SHREDDED = "The person keys are shredded. ";
-
-  /** Under this, the store counts the keys that it has deleted for a request. */
-  public static String receipt(Event.Accepted request) {
-    return Hmac.sha256(request.requestId() + "\0" + request.subjectsDigest()).substring(0, 32);
-  }
 
   public static boolean isNote(String note) {
     return note.startsWith(DELETED) || note.startsWith(SHREDDED);

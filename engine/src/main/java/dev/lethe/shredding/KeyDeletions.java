@@ -206,7 +206,7 @@ public final class KeyDeletions implements AutoCloseable {
       RequestState state, Set<PersonDigest> digests, List<String> covered, long settled) {
     Optional<Shredded> before = state.shredded();
     long counted = counted(state);
-    long keys = store.delete(digests, Shredded.receipt(state.request()), settled, ledger::confirm);
+    long keys = store.delete(digests, state.request().fingerprint(), settled, ledger::confirm);
     // A table may have been unreadable when the keys went.
     boolean coversMore =
         before.filter(earlier -> !earlier.deleted().columns().containsAll(covered)).isPresent();

@@ -12,7 +12,6 @@ import dev.lethe.ledger.Event;
 import dev.lethe.request.LedgerState;
 import dev.lethe.request.OpenLedger;
 import dev.lethe.request.RequestState;
-import dev.lethe.request.Shredded;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectRef;
 import java.time.Clock;
@@ -100,7 +99,7 @@ public final class KeyShredder {
 
   /** False if the store has gone back to a copy from before the request's keys were deleted. */
   public static boolean isDeleted(PersonKeyStore store, RequestState state) {
-    return store.read(tables -> tables.receipt(Shredded.receipt(state.request())))
+    return store.read(tables -> tables.receipt(state.request().fingerprint()))
         >= deleted(state).keys();
   }
 

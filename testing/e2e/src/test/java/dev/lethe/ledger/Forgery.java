@@ -19,7 +19,9 @@ public final class Forgery {
   public static void edit(Deployment deployment, UnaryOperator<String> change) {
     List<Map<String, Object>> rows = new ArrayList<>();
     String previous = Entry.START;
-    for (RowLog.Row row : Ledger.stored(deployment.settings())) {
+    List<RowLog.Row> stored = new ArrayList<>();
+    Ledger.eachStored(deployment.settings(), stored::add);
+    for (RowLog.Row row : stored) {
       String entry =
           change
               .apply(row.entry())

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lethe.evidence.Export;
 import dev.lethe.fixture.Setups;
+import dev.lethe.json.Json;
 import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
@@ -117,10 +118,10 @@ class SnapshotTest {
   private static List<Object> facts(LedgerState book) {
     List<SubjectRef> people = LongStream.range(0, 20).mapToObj(SubjectRef::new).toList();
     return List.of(
-        book.find("q0").orElseThrow().save(),
+        Json.tree(book.find("q0").orElseThrow()),
         book.find("none"),
         book.unfinished(status -> true).stream().map(RequestState::id).toList(),
-        book.all().stream().map(RequestState::save).toList(),
+        book.all().stream().map(Json::tree).toList(),
         people.stream().map(person -> book.lastErasure(person).map(RequestState::id)).toList(),
         people.stream().map(book::liftedFrom).toList(),
         book.holds().active(),
@@ -129,7 +130,7 @@ class SnapshotTest {
         book.purgedTables(),
         book.erasures().since(0),
         book.suppressionsEnd(),
-        book.retention().save());
+        Json.tree(book.retention()));
   }
 
   /** Answers how many entries it had to read. */
