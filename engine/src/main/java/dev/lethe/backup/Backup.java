@@ -1,12 +1,13 @@
 package dev.lethe.backup;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lethe.backup.BackupFolder.Part;
+import dev.lethe.backup.BackupFolder.Receipt;
+import dev.lethe.backup.BackupFolder.Text;
 import dev.lethe.fault.Refusal;
 import dev.lethe.keys.KeyTables;
 import dev.lethe.keys.Keys;
 import dev.lethe.keys.PersonKeyStore;
+import dev.lethe.keys.WrappedKey;
 import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.ledger.Status;
@@ -26,7 +27,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -41,8 +41,8 @@ public final class Backup {
   private final Deployment deployment;
   private final Clock clock;
   private final Settings settings;
-  private final Optional<BackupFolder> earlierFolder;
-  private final Optional<Manifest> earlier;
+  private final @Nullable BackupFolder earlierFolder;
+  private final @Nullable Manifest earlier;
   private final BackupFolder folder;
   private final LedgerState book = new LedgerState();
   private final Set<Integer> wrappedUnder = new TreeSet<>();
@@ -56,8 +56,8 @@ public final class Backup {
     this.deployment = deployment;
     this.clock = clock;
     this.settings = deployment.settings();
-    this.earlierFolder = BackupFolder.newest(home);
-    this.earlier = earlierFolder.map(BackupFolder::manifest);
+    this.earlierFolder = BackupFolder.newest(home).orElse(null);
+    this.earlier = earlierFolder == null ? null : earlierFolder.manifest();
     this.folder = BackupFolder.begin(home);
   }
 
@@ -113,23 +113,19 @@ public final class Backup {
     Map<String, List<String>> ids = new TreeMap<>();
     for (Keys.Purpose purpose : Keys.Purpose.values()) {
       String name = Words.of(purpose);
-      ids.put(name, Keys.of(settings).summary(purpose).ids());
+      List<String> present = Keys.of(settings).summary(purpose).ids();
+      ids.put(name, present);
       if (!deployment.keys().has(purpose)) {
         throw new Refusal(
             "A backup needs every key, and this host lacks "
                 + name
                 + ".key. Run it where the eraser runs.");
       }
-      requireNoLoss(
-          earlier.map(
-              old ->
-                  requireNonNull(ids.get(name))
-                      .containsAll(old.keys().getOrDefault(name, List.of()))),
-          "keys");
-      folder.add(
-          Part.KEYS,
-          new BackupFolder.Text(
-              name, Uncheck.get(() -> Files.readString(settings.keys().resolve(name + ".key")))));
+      refuseIfLost(
+          "keys",
+          earlier != null && !present.containsAll(earlier.keys().getOrDefault(name, List.of())));
+      String text = Uncheck.get(() -> Files.readString(settings.keys().resolve(name + ".key")));
+      folder.add(Part.KEYS, new Text(name, text));
     }
     return ids;
   }
@@ -137,17 +133,7 @@ public final class Backup {
   // The eraser removes a request's ids after its last entry, so the entries are read again until
   // every request that they leave open had its ids read before.
   private void saveLedgerAndIds() {
-    Ledger ledger =
-        new Ledger(
-            settings,
-            clock,
-            entry -> {
-              book.read(entry);
-              entries = entry.header().sequence();
-              head = entry.hash();
-              followsEarlier |= earlier.filter(old -> old.ledgerHead().equals(head)).isPresent();
-              folder.add(Part.LEDGER, entry.row());
-            });
+    Ledger ledger = new Ledger(settings, clock, this::saveEntry);
     SealedIds sealedIds = new SealedIds(deployment);
     Map<String, Map<String, String>> files = new HashMap<>();
     ledger.refresh();
@@ -159,13 +145,21 @@ public final class Backup {
       ledger.refresh();
       open = book.unfinished(Status::isPending);
     }
-    open.forEach(
-        state ->
-            files
-                .computeIfAbsent(state.id(), id -> sealedIds.stored(state.request()))
-                .forEach(
-                    (name, text) -> folder.add(Part.SEALED, new BackupFolder.Text(name, text))));
-    requireNoLoss(earlier.map(old -> old.ledgerEntries() == 0 || followsEarlier), "ledger entries");
+    for (RequestState state : open) {
+      files
+          .computeIfAbsent(state.id(), id -> sealedIds.stored(state.request()))
+          .forEach((name, text) -> folder.add(Part.SEALED, new Text(name, text)));
+    }
+    refuseIfLost(
+        "ledger entries", earlier != null && earlier.ledgerEntries() != 0 && !followsEarlier);
+  }
+
+  private void saveEntry(Entry entry) {
+    book.read(entry);
+    entries = entry.header().sequence();
+    head = entry.hash();
+    followsEarlier |= earlier != null && earlier.ledgerHead().equals(head);
+    folder.add(Part.LEDGER, entry.row());
   }
 
   private long saveSuppressions() {
@@ -187,39 +181,25 @@ public final class Backup {
             suppressions++;
           });
     }
-    requireNoLoss(earlier.map(old -> suppressions >= old.suppressions()), "suppressions");
+    refuseIfLost("suppressions", earlier != null && suppressions < earlier.suppressions());
     return end;
   }
 
   // The receipts come first: one that counts a key which is saved here would hide that it is back.
   private KeyTables.@Nullable Head savePersonKeys() {
     try (PersonKeyStore store = new PersonKeyStore(settings.custody())) {
-      Optional<String> id =
-          store.wrapping().generations().isEmpty() && !store.exists()
-              ? Optional.empty()
-              : Optional.of(store.open());
-      requireNoLoss(
-          earlier.map(Manifest::keyStore).map(old -> id.equals(Optional.of(old.id()))),
-          "person keys");
-      if (id.isEmpty()) {
+      KeyTables.Head before = earlier == null ? null : earlier.keyStore();
+      if (store.wrapping().generations().isEmpty() && !store.exists()) {
+        refuseIfLost("person keys", before != null);
         return null;
       }
-      requireNoLoss(earlierFolder.map(old -> !old.hasKeysBeyond(store)), "person keys");
+      String id = store.open();
+      refuseIfLost("person keys", before != null && !id.equals(before.id()));
+      refuseIfLost("person keys", earlierFolder != null && earlierFolder.hasKeysBeyond(store));
       store
           .read(KeyTables::receipts)
-          .forEach(
-              (receipt, keys) ->
-                  folder.add(Part.RECEIPTS, new BackupFolder.Receipt(receipt, keys)));
-      store.forEachPage(
-          page ->
-              page.forEach(
-                  key -> {
-                    folder.add(Part.PERSON_KEYS, key);
-                    if (!key.isMarker()) {
-                      wrappedUnder.add(key.generation());
-                      personKeys++;
-                    }
-                  }));
+          .forEach((receipt, keys) -> folder.add(Part.RECEIPTS, new Receipt(receipt, keys)));
+      store.forEachPage(page -> page.forEach(this::savePersonKey));
       store.read(KeyTables::erasedIds).forEach(erased -> folder.add(Part.ERASED_KEYS, erased));
       KeyTables.Head last = store.read(KeyTables::head);
       wrappedUnder.add(last.generation());
@@ -227,9 +207,17 @@ public final class Backup {
     }
   }
 
+  private void savePersonKey(WrappedKey key) {
+    folder.add(Part.PERSON_KEYS, key);
+    if (!key.isMarker()) {
+      wrappedUnder.add(key.generation());
+      personKeys++;
+    }
+  }
+
   // A scheduled backup may well run after a loss, and before anyone has restored.
-  private void requireNoLoss(Optional<Boolean> hasAll, String what) {
-    if (!hasAll.orElse(true)) {
+  private void refuseIfLost(String what, boolean lost) {
+    if (lost) {
       throw new Refusal(
           "The backup in "
               + folder.place().parent()

@@ -2,6 +2,8 @@ package dev.lethe.backup;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ContiguousSet;
+import com.google.common.collect.Iterables;
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
@@ -13,7 +15,6 @@ import dev.lethe.text.DurableFiles;
 import dev.lethe.text.Words;
 import java.nio.file.Files;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
@@ -21,8 +22,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.commons.io.function.Uncheck;
 
@@ -102,12 +101,9 @@ final class BackupFolder {
   }
 
   void add(Part part, Object line) {
-    if (unwritten
-            .computeIfAbsent(part, same -> new StringBuilder())
-            .append(Json.write(line))
-            .append('\n')
-            .length()
-        > CHARACTERS_PER_FILE) {
+    StringBuilder text = unwritten.computeIfAbsent(part, same -> new StringBuilder());
+    text.append(Json.write(line)).append('\n');
+    if (text.length() > CHARACTERS_PER_FILE) {
       flush(part);
     }
   }
@@ -162,37 +158,37 @@ final class BackupFolder {
 
   /** Whether it has person keys that a store neither has nor knows to be deleted. */
   boolean hasKeysBeyond(PersonKeyStore keys) {
-    AtomicBoolean beyond = new AtomicBoolean();
-    read(
-        Part.PERSON_KEYS,
-        WrappedKey.class,
-        saved -> beyond.compareAndSet(false, !keys.read(tables -> tables.accountsFor(saved))));
-    return beyond.get();
+    return Iterables.any(
+        files(Part.PERSON_KEYS, WrappedKey.class),
+        saved -> !keys.read(tables -> tables.accountsFor(saved)));
   }
 
   void requireWhole() {
-    Arrays.stream(Part.values()).forEach(part -> eachFile(part, text -> {}));
-  }
-
-  /** Passes on a part's lines, one file's at a time. */
-  <T> void read(Part part, Class<T> type, Consumer<List<T>> action) {
-    eachFile(
-        part,
-        text ->
-            action.accept(
-                text.lines().map(line -> Json.read(line, type, "A line of the backup")).toList()));
-  }
-
-  private void eachFile(Part part, Consumer<String> action) {
-    List<String> files = manifest().parts().getOrDefault(Words.of(part), List.of());
-    for (int number = 0; number < files.size(); number++) {
-      String hash = files.get(number);
-      action.accept(
-          store
-              .read(file(part, number))
-              .filter(text -> Hmac.sha256(text).equals(hash))
-              .orElseThrow(this::damaged));
+    for (Part part : Part.values()) {
+      texts(part).forEach(text -> {});
     }
+  }
+
+  /** A part's lines, file by file. A file is read only when its turn comes. */
+  <T> Iterable<List<T>> files(Part part, Class<T> type) {
+    return Iterables.transform(
+        texts(part),
+        text -> text.lines().map(line -> Json.read(line, type, "A line of the backup")).toList());
+  }
+
+  <T> Iterable<T> lines(Part part, Class<T> type) {
+    return Iterables.concat(files(part, type));
+  }
+
+  private Iterable<String> texts(Part part) {
+    List<String> saved = manifest().parts().getOrDefault(Words.of(part), List.of());
+    return Iterables.transform(
+        ContiguousSet.closedOpen(0, saved.size()),
+        number ->
+            store
+                .read(file(part, number))
+                .filter(text -> Hmac.sha256(text).equals(saved.get(number)))
+                .orElseThrow(this::damaged));
   }
 
   private Refusal damaged() {

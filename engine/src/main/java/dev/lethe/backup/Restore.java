@@ -1,9 +1,11 @@
 package dev.lethe.backup;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 
+import com.google.common.collect.Iterables;
 import dev.lethe.backup.BackupFolder.Part;
+import dev.lethe.backup.BackupFolder.Receipt;
+import dev.lethe.backup.BackupFolder.Text;
 import dev.lethe.digest.Hmac;
 import dev.lethe.evidence.PublishedEntries;
 import dev.lethe.fault.Refusal;
@@ -33,8 +35,9 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
@@ -68,14 +71,12 @@ public final class Restore {
     this.deployment = deployment;
     this.clock = clock;
     this.settings = deployment.settings();
-    this.folder =
-        BackupFolder.newest(home)
-            .orElseThrow(
-                () ->
-                    new Refusal(
-                        "There is no backup in "
-                            + home
-                            + ". Name the place that 'lethe backup' wrote to."));
+    Optional<BackupFolder> newest = BackupFolder.newest(home);
+    if (newest.isEmpty()) {
+      throw new Refusal(
+          "There is no backup in " + home + ". Name the place that 'lethe backup' wrote to.");
+    }
+    this.folder = newest.get();
     this.manifest = folder.manifest();
     folder.requireWhole();
   }
@@ -109,17 +110,14 @@ public final class Restore {
       // Before the ledger, whose entries rely on them.
       long suppressions = restoreSuppressions(broker);
       if (lacking > 0) {
-        folder.read(
-            Part.SEALED,
-            BackupFolder.Text.class,
-            files ->
-                new SealedIds(deployment)
-                    .restore(
-                        files.stream()
-                            .collect(toMap(BackupFolder.Text::name, BackupFolder.Text::text))));
-        folder.read(
-            Part.LEDGER, RowLog.Row.class, new Ledger(settings, clock, entry -> {})::extend);
+        SealedIds sealed = new SealedIds(deployment);
+        folder
+            .lines(Part.SEALED, Text.class)
+            .forEach(file -> sealed.restore(file.name(), file.text()));
+        Ledger ledger = new Ledger(settings, clock, entry -> {});
+        folder.files(Part.LEDGER, RowLog.Row.class).forEach(ledger::extend);
       }
+
       return new Result(
           manifest.takenAt(),
           keys,
@@ -132,10 +130,7 @@ public final class Restore {
 
   private List<String> restoreKeys() {
     Map<String, String> saved = new HashMap<>();
-    folder.read(
-        Part.KEYS,
-        BackupFolder.Text.class,
-        files -> files.forEach(file -> saved.put(file.name(), file.text())));
+    folder.lines(Part.KEYS, Text.class).forEach(file -> saved.put(file.name(), file.text()));
     List<String> missing = new ArrayList<>();
     for (Keys.Purpose purpose : Keys.Purpose.values()) {
       List<String> ids = Keys.of(settings).summary(purpose).ids();
@@ -167,35 +162,28 @@ public final class Restore {
     String moveAway =
         "Move " + Ledger.home(settings).resolve("ledger") + " away, and run this again.";
     // Each has the other's entry at the place where the shorter one ends.
-    List<String> atCommonEnd = new ArrayList<>(List.of(Entry.START, Entry.START));
-    Ledger present =
-        new Ledger(
-            settings,
-            clock,
-            reader.andThen(
-                entry -> {
-                  if (entry.header().sequence() <= manifest.ledgerEntries()) {
-                    atCommonEnd.set(0, entry.hash());
-                  }
-                }));
+    AtomicReference<String> inLake = new AtomicReference<>(Entry.START);
+    String inBackup = Entry.START;
+    Consumer<Entry> noteEnd =
+        entry -> {
+          if (entry.header().sequence() <= manifest.ledgerEntries()) {
+            inLake.set(entry.hash());
+          }
+        };
+    Ledger present = new Ledger(settings, clock, reader.andThen(noteEnd));
     try {
       present.refresh();
     } catch (Refusal damaged) {
       throw new Refusal("The lake's ledger cannot be used. " + moveAway, damaged);
     }
-    folder.read(
-        Part.LEDGER,
-        RowLog.Row.class,
-        rows ->
-            rows.forEach(
-                row -> {
-                  if (row.sequence() <= present.size()) {
-                    atCommonEnd.set(1, row.hash());
-                  } else {
-                    reader.accept(Entry.of(row));
-                  }
-                }));
-    if (!atCommonEnd.get(0).equals(atCommonEnd.get(1))) {
+    for (RowLog.Row row : folder.lines(Part.LEDGER, RowLog.Row.class)) {
+      if (row.sequence() <= present.size()) {
+        inBackup = row.hash();
+      } else {
+        reader.accept(Entry.of(row));
+      }
+    }
+    if (!inBackup.equals(inLake.get())) {
       throw new Refusal(
           "The lake's ledger and the backup's have gone different ways, as happens when an app runs"
               + " on an old copy. "
@@ -230,17 +218,16 @@ public final class Restore {
               + " If a roll has destroyed the key, only a backup from that roll or later opens.");
     }
     manifest.wrappedUnder().forEach(generation -> store.wrapping().get(head.id(), generation));
-    store.create(
-        head,
-        tables -> {
-          folder.read(
-              Part.RECEIPTS,
-              BackupFolder.Receipt.class,
-              receipts -> receipts.forEach(one -> tables.putReceipt(one.receipt(), one.keys())));
-          folder.read(Part.PERSON_KEYS, WrappedKey.class, tables::put);
-          folder.read(Part.ERASED_KEYS, Long.class, tables::noteErased);
-        });
+    store.create(head, this::fill);
     return manifest.personKeys();
+  }
+
+  private void fill(KeyTables tables) {
+    folder
+        .lines(Part.RECEIPTS, Receipt.class)
+        .forEach(one -> tables.putReceipt(one.receipt(), one.keys()));
+    folder.files(Part.PERSON_KEYS, WrappedKey.class).forEach(tables::put);
+    folder.files(Part.ERASED_KEYS, Long.class).forEach(tables::noteErased);
   }
 
   /**
@@ -254,24 +241,19 @@ public final class Restore {
         broker.starts(topic).orElseThrow().of(0),
         broker.ends(topic).orElseThrow().of(0),
         found -> present.add(Hmac.sha256(Json.write(found))));
-    List<Suppression> last = new ArrayList<>();
-    LongAdder sent = new LongAdder();
-    folder.read(
-        Part.SUPPRESSIONS,
-        Suppression.class,
-        saved -> {
-          List<Suppression> lacking =
-              saved.stream()
-                  .filter(one -> !present.contains(Hmac.sha256(Json.write(one))))
-                  .toList();
-          broker.appendSuppressions(lacking);
-          sent.add(lacking.size());
-          last.add(0, saved.get(saved.size() - 1));
-        });
-    long shortBy = manifest.suppressionsEnd() - broker.ends(topic).orElseThrow().of(0);
-    if (!last.isEmpty() && shortBy > 0) {
-      broker.appendSuppressions(Collections.nCopies(Math.toIntExact(shortBy), last.get(0)));
+    Suppression last = null;
+    long sent = 0;
+    for (List<Suppression> saved : folder.files(Part.SUPPRESSIONS, Suppression.class)) {
+      List<Suppression> lacking =
+          saved.stream().filter(one -> !present.contains(Hmac.sha256(Json.write(one)))).toList();
+      broker.appendSuppressions(lacking);
+      sent += lacking.size();
+      last = Iterables.getLast(saved);
     }
-    return sent.sum();
+    long shortBy = manifest.suppressionsEnd() - broker.ends(topic).orElseThrow().of(0);
+    if (last != null && shortBy > 0) {
+      broker.appendSuppressions(Collections.nCopies(Math.toIntExact(shortBy), last));
+    }
+    return sent;
   }
 }

@@ -24,7 +24,6 @@ import dev.lethe.request.SealedIds;
 import dev.lethe.retention.RetentionDeletions;
 import dev.lethe.shredding.KeyRotationJob;
 import dev.lethe.subject.Deployment;
-import dev.lethe.targets.ErasedPeople;
 import dev.lethe.targets.TargetKind;
 import dev.lethe.targets.folder.CopyFolders;
 import dev.lethe.targets.table.ContractTables;
@@ -89,7 +88,7 @@ public final class EraserLoop {
     this.purges = new PurgeQueue(term, targets);
     this.retention = new RetentionDeletions(term, targets);
     this.topicWatch = new TopicWatch(term, topics);
-    this.rolls = new KeyRotationJob(deployment, term.clock(), ledger, new ErasedPeople(term));
+    this.rolls = new KeyRotationJob(term);
     // A predecessor may have died between its last entry and the removal of the ids.
     SealedIds sealed = new SealedIds(deployment);
     book.recent().stream()

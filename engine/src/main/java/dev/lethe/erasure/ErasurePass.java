@@ -125,7 +125,7 @@ public final class ErasurePass {
     kinds.settle();
     OutcomeJudge outcomes = new OutcomeJudge(deployment, holds, jobs);
     turns.forEach(turn -> turn.report(outcomes));
-    try (KeyDeletions keys = new KeyDeletions(deployment, term.ledger(), erased)) {
+    try (KeyDeletions keys = new KeyDeletions(term)) {
       jobs.stream()
           .filter(job -> job.type().personKeys())
           .forEach(job -> outcomes.keysLeft(job, keys.run(job, searches(job, turns), holds)));

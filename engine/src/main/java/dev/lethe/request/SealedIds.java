@@ -99,17 +99,14 @@ public final class SealedIds {
     return files;
   }
 
-  /** Puts back those of such files that are missing. */
-  public void restore(Map<String, String> files) {
-    files.forEach(
-        (path, text) -> {
-          if (!path.matches("\\p{XDigit}{32}/[a-z0-9-]+")) {
-            throw new Refusal(
-                "The backup names a file of sealed ids that Lethe cannot have written. Use another"
-                    + " backup.");
-          }
-          store.create(home.resolve(path), text);
-        });
+  /** Puts back one such file, if it is missing. */
+  public void restore(String path, String text) {
+    if (!path.matches("\\p{XDigit}{32}/[a-z0-9-]+")) {
+      throw new Refusal(
+          "The backup names a file of sealed ids that Lethe cannot have written. Use another"
+              + " backup.");
+    }
+    store.create(home.resolve(path), text);
   }
 
   public void remove(Event.Accepted request) {

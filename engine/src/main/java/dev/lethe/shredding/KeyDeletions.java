@@ -3,6 +3,11 @@ package dev.lethe.shredding;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
+import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Sets;
 import dev.lethe.contract.Masking;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
@@ -10,9 +15,11 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.hold.ActiveHolds;
 import dev.lethe.keys.PersonDigest;
 import dev.lethe.keys.PersonKeyStore;
+import dev.lethe.keys.WrappedKey;
 import dev.lethe.ledger.Event;
 import dev.lethe.personkeys.PersonColumns;
 import dev.lethe.request.EraserLedger;
+import dev.lethe.request.EraserTerm;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.Shredded;
 import dev.lethe.search.SharedKeys;
@@ -20,12 +27,15 @@ import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.PersonKeyMarks;
 import dev.lethe.targets.ErasedPeople;
 import dev.lethe.targets.Job;
 import dev.lethe.targets.Search;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,7 +43,6 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,36 +59,30 @@ public final class KeyDeletions implements AutoCloseable {
   private final ErasedPeople erased;
   private final PersonKeyStore store;
   private final Supplier<String> storeId;
-  private final Supplier<Map<SubjectRef, Set<PersonDigest>>> keysOfSuppressed;
+  private final Supplier<SetMultimap<SubjectRef, PersonDigest>> keysOfSuppressed;
   private final Map<TableScope, PersonColumns> columns = new HashMap<>();
   private final Map<SubjectType, Optional<String>> sharedKeys = new HashMap<>();
   private @Nullable String outage;
 
-  public KeyDeletions(Deployment deployment, EraserLedger ledger, ErasedPeople erased) {
-    this.deployment = deployment;
-    this.ledger = ledger;
-    this.erased = erased;
+  public KeyDeletions(EraserTerm term) {
+    this.deployment = term.deployment();
+    this.ledger = term.ledger();
+    this.erased = new ErasedPeople(term);
     this.store = new PersonKeyStore(deployment.settings().custody());
     this.storeId = Suppliers.memoize(store::open);
-    this.keysOfSuppressed =
-        Suppliers.memoize(
-            () -> {
-              Function<byte[], List<SubjectRef>> owners = erased.byDigest();
-              Map<SubjectRef, Set<PersonDigest>> keys = new HashMap<>();
-              store.forEachPage(
-                  page ->
-                      page.stream()
-                          .filter(key -> !key.isMarker())
-                          .forEach(
-                              key ->
-                                  owners
-                                      .apply(key.digest().bytes())
-                                      .forEach(
-                                          person ->
-                                              keys.computeIfAbsent(person, same -> new HashSet<>())
-                                                  .add(key.digest()))));
-              return keys;
-            });
+    this.keysOfSuppressed = Suppliers.memoize(this::readKeysOfSuppressed);
+  }
+
+  private SetMultimap<SubjectRef, PersonDigest> readKeysOfSuppressed() {
+    Function<byte[], List<SubjectRef>> owners = erased.byDigest();
+    SetMultimap<SubjectRef, PersonDigest> keys = HashMultimap.create();
+    store.forEachPage(
+        page -> {
+          for (WrappedKey key : Iterables.filter(page, one -> !one.isMarker())) {
+            owners.apply(key.digest().bytes()).forEach(person -> keys.put(person, key.digest()));
+          }
+        });
+    return keys;
   }
 
   /** {@code searches} has the last search of each target that the job reaches. */
@@ -94,25 +97,17 @@ public final class KeyDeletions implements AutoCloseable {
     String problem = outage;
     try {
       if (outage == null && job.subjects().stream().anyMatch(goes)) {
+        Map<TableScope, Search.KeyUse> uses = keyUses(searches);
         Optional<String> shared =
-            sharedKeys.computeIfAbsent(job.type(), type -> sharedKeys(type, searches));
+            sharedKeys.computeIfAbsent(job.type(), type -> sharedKeys(type, uses.keySet()));
         if (shared.isPresent()) {
           return new Left(!kept.isEmpty(), shared.get());
         }
-        Set<PersonDigest> digests = new HashSet<>();
-        if (job.hasIds()) {
-          job.termsBySubject()
-              .forEach(
-                  (person, terms) ->
-                      PersonColumns.digests(
-                              deployment.keys(), goes.test(person) ? terms : List.of())
-                          .forEach(digests::add));
-        } else {
-          digests.addAll(keysOf(job.subjects().stream().filter(goes).toList()));
-        }
-        problem = otherStore(searches).orElse(null);
-        delete(job.state(), digests, covered(job, searches), counted(job.state()));
+        Set<PersonDigest> digests = keysOf(job, goes);
+        problem = otherStore(uses);
+        delete(job.state(), digests, covered(job, uses), counted(job.state()));
       }
+
     } catch (Refusal failure) {
       Interrupted.rethrow(failure);
       outage = Faults.describe(failure);
@@ -121,19 +116,16 @@ public final class KeyDeletions implements AutoCloseable {
     return new Left(!kept.isEmpty(), problem);
   }
 
-  private Optional<String> sharedKeys(SubjectType type, Map<TableScope, Search> searches) {
-    return searches.entrySet().stream()
-        .filter(table -> use(table.getValue()).isPresent())
-        .flatMap(table -> SharedKeys.obstacle(deployment, table.getKey(), type).stream())
+  private Optional<String> sharedKeys(SubjectType type, Set<TableScope> tables) {
+    return tables.stream()
+        .flatMap(table -> SharedKeys.obstacle(deployment, table, type).stream())
         .findFirst();
   }
 
   private static Set<SubjectRef> kept(
       Job job, Map<TableScope, Search> searches, ActiveHolds holds) {
-    Set<SubjectRef> kept =
-        job.subjects().stream()
-            .filter(holds::covers)
-            .collect(Collectors.toCollection(HashSet::new));
+    Set<SubjectRef> kept = new HashSet<>(job.subjects());
+    kept.removeIf(person -> !holds.covers(person));
     searches.forEach(
         (table, search) -> {
           boolean blind =
@@ -151,39 +143,49 @@ public final class KeyDeletions implements AutoCloseable {
     return kept;
   }
 
-  private static Optional<Search.KeyUse> use(Search search) {
-    return search instanceof Search.Found found ? found.personKeys() : Optional.empty();
+  private static Map<TableScope, Search.KeyUse> keyUses(Map<TableScope, Search> searches) {
+    Map<TableScope, Search.KeyUse> uses = new LinkedHashMap<>();
+    for (Map.Entry<TableScope, Search> table : searches.entrySet()) {
+      if (table.getValue() instanceof Search.Found found) {
+        found.personKeys().ifPresent(use -> uses.put(table.getKey(), use));
+      }
+    }
+    return uses;
   }
 
-  private Optional<String> otherStore(Map<TableScope, Search> searches) {
+  private @Nullable String otherStore(Map<TableScope, Search.KeyUse> uses) {
     String ours = storeId.get();
-    return searches.entrySet().stream()
-        .filter(table -> use(table.getValue()).filter(use -> !use.store().equals(ours)).isPresent())
-        .map(
-            table ->
-                table.getKey().name()
-                    + " was written with another store of person keys. Give every app the same"
-                    + " person_keys.store.")
-        .findFirst();
+    for (Map.Entry<TableScope, Search.KeyUse> use : uses.entrySet()) {
+      if (!use.getValue().store().equals(ours)) {
+        return PersonKeyMarks.otherStore(use.getKey().name());
+      }
+    }
+    return null;
   }
 
   /** Only the columns that a table says were written under person keys. */
-  private List<String> covered(Job job, Map<TableScope, Search> searches) {
-    return searches.entrySet().stream()
-        .flatMap(
-            table ->
-                use(table.getValue()).filter(use -> use.store().equals(storeId.get())).stream()
-                    .flatMap(
-                        use ->
-                            columns
-                                .computeIfAbsent(
-                                    table.getKey(), scope -> new PersonColumns(deployment, scope))
-                                .paths(job.type())
-                                .stream()
-                                .filter(use.columns()::contains))
-                    .map(path -> table.getKey().name() + "." + path))
-        .sorted()
-        .toList();
+  private List<String> covered(Job job, Map<TableScope, Search.KeyUse> uses) {
+    List<String> covered = new ArrayList<>();
+    uses.forEach(
+        (table, use) -> {
+          if (use.store().equals(storeId.get())) {
+            PersonColumns own =
+                columns.computeIfAbsent(table, same -> new PersonColumns(deployment, table));
+            own.paths(job.type()).stream()
+                .filter(use.columns()::contains)
+                .forEach(path -> covered.add(table.name() + "." + path));
+          }
+        });
+    return covered.stream().sorted().toList();
+  }
+
+  private Set<PersonDigest> keysOf(Job job, Predicate<SubjectRef> goes) {
+    if (!job.hasIds()) {
+      return keysOf(job.subjects().stream().filter(goes).toList());
+    }
+    return Maps.filterKeys(job.termsBySubject(), goes::test).values().stream()
+        .flatMap(terms -> PersonColumns.digests(deployment.keys(), terms))
+        .collect(toSet());
   }
 
   private Set<PersonDigest> keysOf(Collection<SubjectRef> people) {
@@ -193,7 +195,7 @@ public final class KeyDeletions implements AutoCloseable {
               + " again.");
     }
     return people.stream()
-        .flatMap(person -> keysOfSuppressed.get().getOrDefault(person, Set.of()).stream())
+        .flatMap(person -> keysOfSuppressed.get().get(person).stream())
         .collect(toSet());
   }
 
@@ -223,14 +225,10 @@ public final class KeyDeletions implements AutoCloseable {
     for (RequestState state : ledger.book().awaitingRoll()) {
       if (!KeyShredder.isDeleted(store, state)) {
         Set<SubjectRef> spared = KeyShredder.spared(deployment, ledger.book(), state);
-        delete(
-            state,
-            keysOf(
-                state.request().subjects().stream()
-                    .filter(person -> !spared.contains(person))
-                    .toList()),
-            state.shredded().orElseThrow().deleted().columns(),
-            keysOf(spared).isEmpty() ? counted(state) : 0);
+        Set<PersonDigest> digests =
+            keysOf(Sets.difference(Set.copyOf(state.request().subjects()), spared));
+        long settled = keysOf(spared).isEmpty() ? counted(state) : 0;
+        delete(state, digests, KeyShredder.deleted(state).columns(), settled);
       }
     }
     return ledger.book().awaitingRoll().stream()

@@ -3,14 +3,11 @@ package dev.lethe.shredding;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.fault.Refusal;
-import dev.lethe.request.EraserLedger;
+import dev.lethe.request.EraserTerm;
 import dev.lethe.request.Lifecycle;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.Retries;
-import dev.lethe.subject.Deployment;
-import dev.lethe.targets.ErasedPeople;
 import java.io.UncheckedIOException;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -23,44 +20,36 @@ import org.slf4j.LoggerFactory;
 public final class KeyRotationJob {
   private static final String ROLL = "roll";
 
-  private final Deployment deployment;
-  private final Clock clock;
-  private final EraserLedger ledger;
-  private final ErasedPeople erased;
+  private final EraserTerm term;
   private final Retries retries = new Retries(Duration.ofSeconds(5));
   private volatile @Nullable String problem;
 
-  public KeyRotationJob(
-      Deployment deployment, Clock clock, EraserLedger ledger, ErasedPeople erased) {
-    this.deployment = deployment;
-    this.clock = clock;
-    this.ledger = ledger;
-    this.erased = erased;
+  public KeyRotationJob(EraserTerm term) {
+    this.term = term;
   }
 
   /**
    * With {@code all}, it rolls for requests that are not yet due. One roll serves all that wait.
    */
   public void run(boolean all) {
-    Instant now = clock.instant();
+    Instant now = term.now();
     Predicate<RequestState> isDue =
         state ->
-            !Lifecycle.of(state).isHeldBy(ledger.book().holds())
-                && (all || Lifecycle.of(state).isRollDue(deployment.settings(), now));
-    if (ledger.book().awaitingRoll().stream().noneMatch(isDue)) {
+            !Lifecycle.of(state).isHeldBy(term.book().holds())
+                && (all || Lifecycle.of(state).isRollDue(term.settings(), now));
+    if (term.book().awaitingRoll().stream().noneMatch(isDue)) {
       problem = null;
     } else if (all || retries.isDue(ROLL, now)) {
       retries.later(ROLL, now);
-      problem =
-          attempt(
-                  () -> {
-                    if (deleteAgain().stream().anyMatch(isDue)) {
-                      KeyShredder.run(deployment);
-                      ledger.confirmActive();
-                      retries.forget(ROLL);
-                    }
-                  })
-              .orElse(null);
+      problem = attempt(() -> roll(isDue)).orElse(null);
+    }
+  }
+
+  private void roll(Predicate<RequestState> isDue) {
+    if (deleteAgain().stream().anyMatch(isDue)) {
+      KeyShredder.run(term.deployment());
+      term.ledger().confirmActive();
+      retries.forget(ROLL);
     }
   }
 
@@ -75,7 +64,7 @@ public final class KeyRotationJob {
   }
 
   private List<RequestState> deleteAgain() {
-    try (KeyDeletions deletions = new KeyDeletions(deployment, ledger, erased)) {
+    try (KeyDeletions deletions = new KeyDeletions(term)) {
       return deletions.catchUp();
     }
   }

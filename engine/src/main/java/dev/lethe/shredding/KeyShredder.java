@@ -3,6 +3,7 @@ package dev.lethe.shredding;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.backup.Backup;
+import dev.lethe.backup.Manifest;
 import dev.lethe.contract.Masking;
 import dev.lethe.hold.HeldPeople;
 import dev.lethe.hold.HeldTables;
@@ -12,15 +13,16 @@ import dev.lethe.ledger.Event;
 import dev.lethe.request.LedgerState;
 import dev.lethe.request.OpenLedger;
 import dev.lethe.request.RequestState;
+import dev.lethe.settings.Place;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectRef;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** Rolls the wrapping key, and then records which requests' keys that has shredded. */
 public final class KeyShredder {
@@ -40,26 +42,25 @@ public final class KeyShredder {
     ledger.requireSameKey();
     try (PersonKeyStore store = new PersonKeyStore(deployment.settings().custody())) {
       // Only what was deleted before the new wrapping key came is in no copy under that one.
-      List<Event.KeysDeleted> before =
+      Set<Event.KeysDeleted> covered =
           ledger.book().awaitingRoll().stream()
               .filter(state -> isDeleted(store, state))
               .map(KeyShredder::deleted)
-              .toList();
+              .collect(toSet());
       Roll.Result rolled = new Roll(store, reached).run(generation -> save(deployment, generation));
       List<String> shredded = new ArrayList<>();
-      Set<Event.KeysDeleted> covered = Set.copyOf(before);
       ledger.append(
           () -> {
-            List<RequestState> done =
-                ledger.book().awaitingRoll().stream()
-                    .filter(state -> covered.contains(deleted(state)) && isDeleted(store, state))
-                    .toList();
             shredded.clear();
-            done.forEach(state -> shredded.add(state.id()));
-            return Stream.<Event>concat(
-                    Stream.of(new Event.KeysRolled(rolled.generation(), rolled.keys())),
-                    done.stream().map(RequestState::afterRoll))
-                .toList();
+            List<Event> events = new ArrayList<>();
+            events.add(new Event.KeysRolled(rolled.generation(), rolled.keys()));
+            for (RequestState state : ledger.book().awaitingRoll()) {
+              if (covered.contains(deleted(state)) && isDeleted(store, state)) {
+                shredded.add(state.id());
+                events.add(state.afterRoll());
+              }
+            }
+            return events;
           });
       return new Result(
           rolled.generation(), rolled.keys(), shredded, deployment.settings().backup().isPresent());
@@ -67,16 +68,13 @@ public final class KeyShredder {
   }
 
   private static void save(Deployment deployment, int generation) {
-    deployment
-        .settings()
-        .backup()
-        .ifPresent(
-            home -> {
-              if (Collections.min(Backup.save(deployment, Clock.systemUTC(), home).wrappedUnder())
-                  < generation) {
-                throw Roll.wentBack();
-              }
-            });
+    Optional<Place> home = deployment.settings().backup();
+    if (home.isPresent()) {
+      Manifest saved = Backup.save(deployment, Clock.systemUTC(), home.get());
+      if (Collections.min(saved.wrappedUnder()) < generation) {
+        throw Roll.wentBack();
+      }
+    }
   }
 
   /** Those of a request's people who may have new rows, under a key that must stay. */
@@ -103,7 +101,7 @@ public final class KeyShredder {
         >= deleted(state).keys();
   }
 
-  private static Event.KeysDeleted deleted(RequestState state) {
+  static Event.KeysDeleted deleted(RequestState state) {
     return state.shredded().orElseThrow().deleted();
   }
 }
