@@ -4,8 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Lists;
 import com.samskivert.mustache.Mustache;
+import dev.lethe.contract.Field;
 import dev.lethe.contract.Masking;
+import dev.lethe.export.SubjectExporter.Part;
 import dev.lethe.json.Json;
 import dev.lethe.record.Values;
 import dev.lethe.text.Words;
@@ -22,9 +25,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.apache.commons.csv.CSVFormat;
@@ -36,18 +37,29 @@ import org.jspecify.annotations.Nullable;
 public final class ExportZip {
   private static final int SHOWN_ROWS = 50;
 
+  /** What {@code index.html} shows. */
+  private record Page(String caseRef, LocalDate day, List<Section> sections, String incomplete) {}
+
+  private record Section(
+      String name,
+      String file,
+      String count,
+      boolean more,
+      List<String> columns,
+      List<String> notes,
+      List<List<String>> rows) {}
+
   private ExportZip() {}
 
-  public static byte[] of(List<SubjectExporter.Part> parts, String caseRef, Instant madeAt) {
+  public static byte[] of(List<Part> parts, String caseRef, Instant madeAt) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     Set<String> taken = new HashSet<>();
-    List<Map<String, Object>> sections = new ArrayList<>();
+    List<Section> sections = new ArrayList<>();
     try (ZipOutputStream zip = new ZipOutputStream(bytes);
         Reader template =
             new InputStreamReader(
                 requireNonNull(ExportZip.class.getResourceAsStream("index.html")), UTF_8)) {
-      for (SubjectExporter.Part part :
-          parts.stream().filter(one -> !one.rows().isEmpty()).toList()) {
+      for (Part part : parts.stream().filter(one -> !one.rows().isEmpty()).toList()) {
         String file = part.name().replaceAll("[^\\p{L}\\p{N} _-]|^[ -]", "_");
         while (!taken.add(file.toLowerCase(Locale.ROOT))) {
           file += "_";
@@ -58,81 +70,55 @@ public final class ExportZip {
         add(zip, file + ".csv", csv(columns, part.rows()));
         sections.add(section(part, file, columns));
       }
+      String incomplete =
+          parts.stream()
+              .filter(part -> !part.problems().isEmpty())
+              .map(Part::name)
+              .collect(joining(", "));
+      Page page =
+          new Page(caseRef, LocalDate.ofInstant(madeAt, ZoneOffset.UTC), sections, incomplete);
       add(
           zip,
           "index.html",
-          Mustache.compiler()
-              .compile(template)
-              .execute(
-                  Map.of(
-                      "case",
-                      caseRef,
-                      "day",
-                      LocalDate.ofInstant(madeAt, ZoneOffset.UTC),
-                      "sections",
-                      sections,
-                      "incomplete",
-                      parts.stream()
-                          .filter(part -> !part.problems().isEmpty())
-                          .map(SubjectExporter.Part::name)
-                          .collect(joining(", ")),
-                      "whole",
-                      parts.stream().allMatch(part -> part.problems().isEmpty()))));
+          Mustache.compiler().emptyStringIsFalse(true).compile(template).execute(page));
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
     return bytes.toByteArray();
   }
 
-  private static Map<String, Object> section(
-      SubjectExporter.Part part, String file, List<String> columns) {
-    Stream<String> masks =
-        part.scope()
-            .contract()
-            .visibleFields()
-            .filter(field -> part.scope().copyOf().isEmpty())
-            .flatMap(
-                field ->
-                    field
-                        .masking()
-                        .flatMap(ExportZip::meaning)
-                        .map(meaning -> field.path() + " " + meaning)
-                        .stream());
-    Stream<String> others =
-        part.leftOut().stream()
-            .map(column -> column + " is left empty where it is, or may be, about someone else.");
-    return Map.of(
-        "name",
-        part.name(),
-        "file",
-        file,
-        "count",
-        Words.count(part.rows().size(), "record"),
-        "more",
-        part.rows().size() > SHOWN_ROWS,
-        "columns",
-        columns,
-        "notes",
-        Stream.concat(masks, others).toList(),
-        "rows",
+  private static Section section(Part part, String file, List<String> columns) {
+    List<String> notes = new ArrayList<>();
+    if (part.scope().copyOf().isEmpty()) {
+      for (Field field : part.scope().contract().visibleFields().toList()) {
+        field
+            .masking()
+            .map(ExportZip::meaning)
+            .ifPresent(meaning -> notes.add(field.path() + " " + meaning));
+      }
+    }
+    for (String column : part.leftOut()) {
+      notes.add(column + " is left empty where it is, or may be, about someone else.");
+    }
+    List<List<String>> shown =
         part.rows().stream()
             .limit(SHOWN_ROWS)
-            .map(
-                row ->
-                    Map.of("cells", columns.stream().map(column -> text(row.get(column))).toList()))
-            .toList());
+            .map(row -> Lists.transform(columns, column -> text(row.get(column))))
+            .toList();
+    int rows = part.rows().size();
+    return new Section(
+        part.name(), file, Words.count(rows, "record"), rows > SHOWN_ROWS, columns, notes, shown);
   }
 
-  private static Optional<String> meaning(Masking masking) {
-    return Optional.ofNullable(
-        switch (masking.strategy()) {
-          case HASH ->
-              "is stored only as a hash: a code that was computed from the value, and cannot be"
-                  + " turned back into it.";
-          case PARTIAL -> "is stored with most of its characters replaced by stars.";
-          case REDACT, NULLIFY -> "is not stored here.";
-          case ENCRYPT -> null;
-        });
+  private static @Nullable String meaning(Masking masking) {
+    return switch (masking.strategy()) {
+      case HASH ->
+          "is stored only as a hash: a code that was computed from the value, and cannot be turned"
+              + " back into it.";
+      case PARTIAL -> "is stored with most of its characters replaced by stars.";
+      case REDACT, NULLIFY -> "is not stored here.";
+      case ENCRYPT -> null;
+    };
   }
 
   // The byte-order mark makes spreadsheets read it as UTF-8.

@@ -17,11 +17,13 @@ import java.util.Base64;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ObjectUtils;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -31,6 +33,7 @@ import org.slf4j.LoggerFactory;
 public final class StoredExports {
   public static final int FORMAT = 1;
 
+  private static final Logger LOG = LoggerFactory.getLogger(StoredExports.class);
   private static final int MOST_BYTES = 32 << 20;
 
   /** What is known of one, without its content. */
@@ -46,11 +49,13 @@ public final class StoredExports {
       Instant expiresAt) {}
 
   private final Place home;
+  private final Store store;
   private final Keys keys;
   private final Set<String> reported = ConcurrentHashMap.newKeySet();
 
   public StoredExports(Settings settings) {
     this.home = Ledger.home(settings).resolve("exports");
+    this.store = Store.of(home);
     this.keys = Keys.of(settings);
   }
 
@@ -61,72 +66,68 @@ public final class StoredExports {
           "The export is over the desk's limit of 32 MiB. Make it with 'lethe export'.");
     }
     Place folder = home.resolve(about.exportId());
-    Store.of(home).create(folder.resolve("about"), Json.write(about));
-    Store.of(home)
-        .create(
-            folder.resolve("zip"), keys.sealing().encrypt(Base64.getEncoder().encodeToString(zip)));
+    store.create(folder.resolve("about"), Json.write(about));
+    store.create(
+        folder.resolve("zip"), keys.sealing().encrypt(Base64.getEncoder().encodeToString(zip)));
     // A sweep may have come between the two.
     if (find(about.exportId()).isEmpty()) {
-      Store.of(home).destroy(folder);
+      store.destroy(folder);
     }
   }
 
   /** Those that can be read, newest first. It changes nothing. */
   public List<Stored> list() {
-    return contents().readable().stream()
+    return readable(problem -> {}).stream()
         .sorted(Comparator.comparing(Stored::madeAt).reversed())
         .toList();
   }
 
   /** A sentence for each export that cannot be read, and so cannot go with its person's erasure. */
   public List<String> unreadable() {
-    return contents().unreadable();
+    List<String> problems = new ArrayList<>();
+    readable(problems::add);
+    return problems;
   }
 
-  private record Contents(List<Stored> readable, List<String> unreadable) {}
-
-  private Contents contents() {
-    Contents contents = new Contents(new ArrayList<>(), new ArrayList<>());
-    for (Store.Item item : Store.of(home).list(home)) {
+  private List<Stored> readable(Consumer<String> unreadable) {
+    List<Stored> found = new ArrayList<>();
+    for (Store.Item item : store.list(home)) {
       try {
-        find(item.place().name()).ifPresent(contents.readable()::add);
+        find(item.place().name()).ifPresent(found::add);
       } catch (Refusal | UncheckedIOException failure) {
-        contents
-            .unreadable()
-            .add(
-                "Nothing says whose export "
-                    + item.place()
-                    + " is, so no erasure removes it. Mend or delete that folder. "
-                    + Faults.describe(failure));
+        unreadable.accept(
+            "Nothing says whose export "
+                + item.place()
+                + " is, so no erasure removes it. Mend or delete that folder. "
+                + Faults.describe(failure));
       }
-    }
-    return contents;
-  }
-
-  public Optional<Stored> find(String exportId) {
-    Optional<Stored> found =
-        Optional.of(exportId)
-            .filter(id -> id.matches("x\\p{XDigit}{16}"))
-            .flatMap(id -> Store.of(home).read(home.resolve(id).resolve("about")))
-            .map(json -> Json.read(json, Stored.class, "A stored export"));
-    if (found.filter(stored -> stored.format() > FORMAT).isPresent()) {
-      throw new Refusal("An export was stored by a newer Lethe. Upgrade this one.");
-    }
-    if (found.filter(stored -> !isWhole(stored, exportId)).isPresent()) {
-      throw new Refusal("A stored export's description is damaged.");
     }
     return found;
   }
 
-  // JSON that parses can still lack any field.
-  private static boolean isWhole(Stored stored, String exportId) {
-    return exportId.equals(stored.exportId())
-        && Stream.of(stored.subjects(), stored.madeAt(), stored.expiresAt())
-            .allMatch(Objects::nonNull);
+  public Optional<Stored> find(String exportId) {
+    if (!exportId.matches("x\\p{XDigit}{16}")) {
+      return Optional.empty();
+    }
+    return store.read(home.resolve(exportId).resolve("about")).map(json -> parse(json, exportId));
+  }
+
+  private static Stored parse(String json, String exportId) {
+    Stored stored = Json.read(json, Stored.class, "A stored export");
+    if (stored.format() > FORMAT) {
+      throw new Refusal("An export was stored by a newer Lethe. Upgrade this one.");
+    }
+
+    // JSON that parses can still lack any field.
+    if (!exportId.equals(stored.exportId())
+        || ObjectUtils.anyNull(stored.subjects(), stored.madeAt(), stored.expiresAt())) {
+      throw new Refusal("A stored export's description is damaged.");
+    }
+    return stored;
   }
 
   public Optional<byte[]> zip(Stored stored) {
-    return Store.of(home)
+    return store
         .read(home.resolve(stored.exportId()).resolve("zip"))
         .flatMap(keys.sealing()::decrypt)
         .map(Base64.getDecoder()::decode);
@@ -153,16 +154,15 @@ public final class StoredExports {
    */
   public void sweep(LedgerState book, Instant now) {
     try {
-      Contents contents = contents();
-      contents.readable().stream()
-          .filter(stored -> mustGo(stored, book, now))
-          .forEach(stored -> Store.of(home).destroy(home.resolve(stored.exportId())));
-      contents.unreadable().stream()
-          .filter(reported::add)
-          .forEach(problem -> LoggerFactory.getLogger(StoredExports.class).warn("{}", problem));
+      List<String> problems = new ArrayList<>();
+      for (Stored stored : readable(problems::add)) {
+        if (mustGo(stored, book, now)) {
+          store.destroy(home.resolve(stored.exportId()));
+        }
+      }
+      problems.stream().filter(reported::add).forEach(problem -> LOG.warn("{}", problem));
     } catch (Refusal | UncheckedIOException failure) {
-      LoggerFactory.getLogger(StoredExports.class)
-          .warn("The stored exports could not be swept: {}", Faults.describe(failure));
+      LOG.warn("The stored exports could not be swept: {}", Faults.describe(failure));
     }
   }
 }

@@ -14,6 +14,7 @@ import dev.lethe.link.KnownPeople;
 import dev.lethe.link.LinkResolver;
 import dev.lethe.request.SealedIds;
 import dev.lethe.settings.SubjectType;
+import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.Identifiers;
@@ -83,12 +84,7 @@ public final class SubjectExporter {
     this.known = new KnownPeople(type, new IdentifierForms(deployment));
     List<String> ids = link.map(given -> idsOf(given, values)).orElse(values);
     IdColumns columns = new IdColumns(deployment, type);
-    columns
-        .objection(ids)
-        .ifPresent(
-            why -> {
-              throw new Refusal(why);
-            });
+    refuseIf(columns.objection(ids));
     for (String id : ids) {
       SubjectRef subject = SubjectRefs.of(deployment.keys(), type.name(), id);
       subjects.add(subject);
@@ -111,12 +107,7 @@ public final class SubjectExporter {
 
   private List<String> idsOf(SubjectType.Link link, List<String> values) {
 
-    resolver
-        .objection(link, values)
-        .ifPresent(
-            why -> {
-              throw new Refusal(why);
-            });
+    refuseIf(resolver.objection(link, values));
     Map<String, Set<String>> found = resolver.ids(link, values);
     found.forEach(
         (value, ids) -> {
@@ -134,6 +125,12 @@ public final class SubjectExporter {
           known.addLink(owned);
         });
     return found.values().stream().flatMap(Set::stream).toList();
+  }
+
+  private static void refuseIf(Optional<String> objection) {
+    if (objection.isPresent()) {
+      throw new Refusal(objection.get());
+    }
   }
 
   private boolean learn(SubjectType.Link link, Set<SealedIds.Link> found) {
@@ -187,16 +184,12 @@ public final class SubjectExporter {
       if (deployment.findFolder(scope.name()).isPresent()) {
         readFolder(part, own, take);
       } else {
-        Connectors.open(deployment, scope)
-            .current()
-            .ifPresentOrElse(
-                snapshot -> readTable(part, snapshot, own, take),
-                () ->
-                    part.problems()
-                        .addAll(
-                            scope.contract().enabled()
-                                ? List.of("The table is missing.")
-                                : List.of()));
+        Optional<Snapshot> snapshot = Connectors.open(deployment, scope).current();
+        if (snapshot.isPresent()) {
+          readTable(part, snapshot.get(), own, take);
+        } else if (scope.contract().enabled()) {
+          part.problems().add("The table is missing.");
+        }
       }
     } catch (Refusal | UncheckedIOException failure) {
       part.problems().add(Faults.describe(failure));
@@ -206,28 +199,22 @@ public final class SubjectExporter {
 
   private void readFolder(Part part, SubjectRows own, Consumer<Map<?, ?>> take) {
     CopyFolder folder = CopyFolder.of(deployment, part.scope());
-    long unreadable =
-        folder.files().stream()
-            .filter(
-                file -> {
-                  FileReading reading =
-                      new FileReading(
-                          own.raw(),
-                          record -> {
-                            take.accept(record);
-                            return FileReading.Change.NONE;
-                          });
-                  folder.read(file, reading);
-                  return reading.blindSpot().isPresent();
-                })
-            .count();
-    if (unreadable > 0 || !folder.exists()) {
-      part.problems()
-          .add(
-              folder.exists()
-                  ? Words.count(unreadable, "file")
-                      + " cannot be read in full. A plan of an erasure names them."
-                  : "The folder is missing.");
+    FileReading.Action keep =
+        record -> {
+          take.accept(record);
+          return FileReading.Change.NONE;
+        };
+    long unreadable = 0;
+    for (Store.Item file : folder.files()) {
+      FileReading reading = new FileReading(own.raw(), keep);
+      folder.read(file, reading);
+      unreadable += reading.blindSpot().isPresent() ? 1 : 0;
+    }
+    if (!folder.exists()) {
+      part.problems().add("The folder is missing.");
+    } else if (unreadable > 0) {
+      String files = Words.count(unreadable, "file");
+      part.problems().add(files + " cannot be read in full. A plan of an erasure names them.");
     }
   }
 
@@ -257,6 +244,8 @@ public final class SubjectExporter {
             (row, number) -> take.accept((Map<?, ?>) requireNonNull(schema.root().respell(row))));
       }
     }
-    own.doubt().filter(any -> scope.copyOf().isEmpty()).ifPresent(part.problems()::add);
+    if (own.sawUncomparable() && scope.copyOf().isEmpty()) {
+      part.problems().add("Some ids or links are ciphertexts that our key does not open.");
+    }
   }
 }

@@ -70,9 +70,8 @@ final class SubjectRows {
     return judge.hasKeyOf(cells, people);
   }
 
-  Optional<String> doubt() {
-    return Optional.of("Some ids or links are ciphertexts that our key does not open.")
-        .filter(any -> sawUncomparable);
+  boolean sawUncomparable() {
+    return sawUncomparable;
   }
 
   List<Map<?, ?>> inPayload(@Nullable Object payload) {
@@ -90,20 +89,17 @@ final class SubjectRows {
     if (!raw.names(raw.key(stored, null), people)) {
       return Optional.empty();
     }
-    Map<String, @Nullable Object> record = new LinkedHashMap<>();
-    stored.forEach((name, value) -> record.put(name.toString(), copied(value)));
+    Map<String, @Nullable Object> record = copy(stored);
     record.keySet().removeIf(name -> name.startsWith("_lethe_"));
     RowJudge.Parties parties = judge.parties(type, field -> raw.value(stored, field), people);
     // Only where the contract encrypts: a ciphertext that was pasted elsewhere may be someone
     // else's.
-    scope
-        .contract()
-        .visibleFields()
-        .filter(field -> field.isMaskedBy(Masking.Strategy.ENCRYPT))
-        .forEach(
-            field ->
-                raw.replace(
-                    record, field, value -> value instanceof String text ? opened(text) : value));
+    for (Field field : scope.contract().visibleFields().toList()) {
+      if (field.isMaskedBy(Masking.Strategy.ENCRYPT)) {
+        raw.replace(record, field, value -> value instanceof String text ? opened(text) : value);
+      }
+    }
+
     for (Field field : hidden(parties.theirs(), parties.others())) {
       raw.replace(
           record,
@@ -156,16 +152,20 @@ final class SubjectRows {
   }
 
   /** A copy that can be changed, with every value in a form that JSON has. */
+  private static Map<String, @Nullable Object> copy(Map<?, ?> record) {
+    Map<String, @Nullable Object> copy = new LinkedHashMap<>();
+    record.forEach((name, member) -> copy.put(name.toString(), copied(member)));
+    return copy;
+  }
+
   private static @Nullable Object copied(@Nullable Object value) {
     if (value instanceof Map<?, ?> map) {
-      Map<String, @Nullable Object> copy = new LinkedHashMap<>();
-      map.forEach((name, member) -> copy.put(name.toString(), copied(member)));
-      return copy;
+      return copy(map);
     }
+
     if (value instanceof List<?> list) {
       return new ArrayList<>(list.stream().map(SubjectRows::copied).toList());
     }
-
     if (value instanceof ByteBuffer buffer) {
       byte[] bytes = new byte[buffer.remaining()];
       buffer.duplicate().get(bytes);

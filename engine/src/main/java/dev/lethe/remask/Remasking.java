@@ -14,6 +14,7 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.hold.HeldTables;
 import dev.lethe.keys.KeyErased;
 import dev.lethe.ledger.Event;
+import dev.lethe.request.LedgerState;
 import dev.lethe.request.OpenLedger;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
@@ -41,6 +42,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Brings a table's old rows up to its contract's masking. It masks no value twice, and a run that
@@ -72,7 +74,6 @@ public final class Remasking {
   private final Table table;
   private final OpenLedger ledger;
   private final Consumer<String> progress;
-
   private final Map<String, Origin> digests;
 
   /** {@code digests} says, by a column's path, what the digests are that other programs wrote. */
@@ -100,37 +101,24 @@ public final class Remasking {
     Snapshot snapshot = table.require();
     UnmaskedRows first = find(snapshot);
     UnmaskedRows found = first;
-    boolean resumes =
-        Optional.ofNullable(ledger.book().remasks().get(scope.name()))
-            .filter(run -> run.event().version() == null)
-            .isPresent();
+    LedgerState.Remask last = ledger.book().remasks().get(scope.name());
+    boolean resumes = last != null && last.event().version() == null;
     if (first.rows.isEmpty() && !resumes) {
       return result(true, first, 0, first);
     }
-    ledger.append(
-        () ->
-            List.of(
-                new Event.Remasked(
-                    runId,
-                    scope.name(),
-                    OpenLedger.requireCase(caseRef),
-                    0,
-                    null,
-                    false,
-                    false,
-                    null)));
+    record(runId, OpenLedger.requireCase(caseRef), 0, null);
     for (int attempt = 1; !found.rows.isEmpty() && attempt <= ATTEMPTS; attempt++) {
       mask(found, runId, masked);
       snapshot = table.require();
       found = find(snapshot);
     }
-    Long clean = found.rows.isEmpty() ? snapshot.version() : null;
-    ledger.append(
-        () ->
-            List.of(
-                new Event.Remasked(
-                    runId, scope.name(), caseRef, masked.sum(), clean, false, false, null)));
+    record(runId, caseRef, masked.sum(), found.rows.isEmpty() ? snapshot.version() : null);
     return result(true, first, masked.sum(), found);
+  }
+
+  private void record(String runId, String caseRef, long rows, @Nullable Long clean) {
+    Event run = new Event.Remasked(runId, scope.name(), caseRef, rows, clean, false, false, null);
+    ledger.append(() -> List.of(run));
   }
 
   private void mask(UnmaskedRows found, String runId, LongAdder masked) {
@@ -170,25 +158,15 @@ public final class Remasking {
         marks.putAll(PersonKeyMarks.adding(deployment, now, scope.name(), underPersonKeys));
         // Without a lift, a row of someone whose key is deleted has come back, and must be erased.
         boolean revive = !ledger.book().lifts().isEmpty();
-        table
-            .writer(Compute.NONE)
-            .mask(
-                now,
-                new ColumnMasking(
-                    "lethe remask " + runId,
-                    scope,
-                    found.columns,
-                    rows,
-                    file -> masks.of(now, file, found, revive),
-                    marks),
-                () ->
-                    ledger.append(
-                        () -> {
-                          if (ledger.book().holds().changes() != found.holdsSeen) {
-                            throw new CommitConflict();
-                          }
-                          return List.of();
-                        }));
+        ColumnMasking masking =
+            new ColumnMasking(
+                "lethe remask " + runId,
+                scope,
+                found.columns,
+                rows,
+                file -> masks.of(now, file, found, revive),
+                marks);
+        table.writer(Compute.NONE).mask(now, masking, () -> requireSameHolds(found));
         rows.values().forEach(some -> masked.add(some.cardinality()));
         written.step();
       }
@@ -198,6 +176,14 @@ public final class Remasking {
               + " has values of an erased person. Run 'lethe recheck', and then this again.");
     } catch (CommitConflict conflict) {
       progress.accept("The table or the holds have changed, so the table is read again.");
+    }
+  }
+
+  private void requireSameHolds(UnmaskedRows found) {
+    ledger.refresh();
+    ledger.requireSameKey();
+    if (ledger.book().holds().changes() != found.holdsSeen) {
+      throw new CommitConflict();
     }
   }
 
@@ -259,42 +245,32 @@ public final class Remasking {
     if (frozen.isPresent()) {
       throw new Refusal(frozen.get());
     }
-    scope
-        .contract()
-        .visibleFields()
-        .filter(
-            field ->
-                field
-                    .masking()
-                    .flatMap(Masking::format)
-                    .filter(format -> format.contains("{") && !format.contains("*"))
-                    .isPresent())
-        .findFirst()
-        .ifPresent(
-            field -> {
-              throw field
-                  .location()
-                  .mistake(
-                      "the masking_format of '"
-                          + field.path()
-                          + "' has no *, so nothing tells its masked values from clear ones. Add"
-                          + " one.");
-            });
+    scope.contract().visibleFields().forEach(Remasking::requireRecognisableFormat);
     UnmaskedRows found =
         new UnmaskedRows(deployment, scope, snapshot, ledger.book().holds(), digests, progress);
     requireKnownDigests(found);
-    found.columns.forEach(
-        field ->
-            obstacle(snapshot, field)
-                .ifPresent(
-                    why -> {
-                      throw new Refusal(
-                          field.path()
-                              + " cannot be masked in place, because "
-                              + why
-                              + ". Stream or copy the rows into a new table.");
-                    }));
+    for (Field field : found.columns) {
+      Optional<String> why = obstacle(snapshot, field);
+      if (why.isPresent()) {
+        throw new Refusal(
+            field.path()
+                + " cannot be masked in place, because "
+                + why.get()
+                + ". Stream or copy the rows into a new table.");
+      }
+    }
     return found;
+  }
+
+  private static void requireRecognisableFormat(Field field) {
+    String format = field.masking().flatMap(Masking::format).orElse("");
+    if (format.contains("{") && !format.contains("*")) {
+      String mistake =
+          "the masking_format of '"
+              + field.path()
+              + "' has no *, so nothing tells its masked values from clear ones. Add one.";
+      throw field.location().mistake(mistake);
+    }
   }
 
   private Optional<String> obstacle(Snapshot snapshot, Field field) {

@@ -17,6 +17,7 @@ import dev.lethe.table.Snapshot;
 import dev.lethe.table.Split;
 import dev.lethe.text.Progress;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -29,7 +30,6 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,14 +79,11 @@ public final class UnmaskedRows {
             .filter(field -> field.masking().isPresent() && snapshot.schema().has(field.steps()))
             .collect(toMap(field -> field, field -> field.steps().folded()));
     this.heldRows = new HeldRows(deployment, scope, snapshot, holds.active());
-    List<String> names =
-        Stream.of(
-                masked.values().stream().map(FieldPath::first),
-                heldRows.keyPaths().stream().map(FieldPath::first),
-                masks.idColumns(snapshot).stream(),
-                DigestOrigins.COLUMNS.stream())
-            .flatMap(some -> some)
-            .toList();
+    List<String> names = new ArrayList<>();
+    masked.values().forEach(path -> names.add(path.first()));
+    heldRows.keyPaths().forEach(path -> names.add(path.first()));
+    names.addAll(masks.idColumns(snapshot));
+    names.addAll(DigestOrigins.COLUMNS);
     List<Split> files = masked.isEmpty() ? List.of() : snapshot.splits();
     Progress read = new Progress("Reading " + scope.name(), files.size(), "file", progress);
     files.parallelStream()
@@ -102,18 +99,17 @@ public final class UnmaskedRows {
     Set<Field> clear = new HashSet<>();
     Set<Field> digests = new HashSet<>();
     masked.forEach(
-        (field, path) ->
-            path.valuesIn(row)
-                .forEach(
-                    value -> {
-                      if (DigestOrigins.isDigest(field, value) && areDigestsClear(field, row)) {
-                        digests.add(field);
-                      } else if (masks.isDone(field, value, () -> masks.ownersOf(row))) {
-                        partlyDone.add(field);
-                      } else {
-                        clear.add(field);
-                      }
-                    }));
+        (field, path) -> {
+          for (Object value : path.valuesIn(row).toList()) {
+            if (DigestOrigins.isDigest(field, value) && areDigestsClear(field, row)) {
+              digests.add(field);
+            } else if (masks.isDone(field, value, () -> masks.ownersOf(row))) {
+              partlyDone.add(field);
+            } else {
+              clear.add(field);
+            }
+          }
+        });
     clear.addAll(digests);
     Instant ingested = origins.ingestedAt(row);
     if (ingested != null && ingested.isAfter(newestRow.get())) {
@@ -127,12 +123,10 @@ public final class UnmaskedRows {
       heldWithClearDigests.add(digests.isEmpty() ? 0 : 1);
     } else if (!clear.isEmpty()) {
       rows.computeIfAbsent(file, same -> new BitSet()).set(number);
-      digests.forEach(
-          field ->
-              clearDigests
-                  .computeIfAbsent(file, same -> new HashMap<>())
-                  .computeIfAbsent(field, same -> new BitSet())
-                  .set(number));
+      for (Field field : digests) {
+        Map<Field, BitSet> inFile = clearDigests.computeIfAbsent(file, same -> new HashMap<>());
+        inFile.computeIfAbsent(field, same -> new BitSet()).set(number);
+      }
     }
   }
 
