@@ -20,6 +20,7 @@ import dev.lethe.subject.Deployment;
 import dev.lethe.text.Words;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -97,10 +98,11 @@ final class ScanCommand extends ReportingCommand {
                     Path.of("").toAbsolutePath(),
                     deployment == null ? Map.of() : deployment.settings().lake().s3())
                 .parse(folder, new Location(Path.of(folder), 1));
+    Scanner scanner = new Scanner(Clock.systemUTC());
     List<Scanned> scanned =
         topic != null
-            ? List.of(Scanner.topic(topic, requireNonNull(deployment)))
-            : Scanner.tables(root, deployment, folder == null, this::tell);
+            ? List.of(scanner.topic(topic, requireNonNull(deployment)))
+            : scanner.tables(root, deployment, folder == null, this::tell);
     if (scanned.isEmpty()) {
       throw new Refusal("There is no Delta table under " + root.shown() + ". Check the path.");
     }

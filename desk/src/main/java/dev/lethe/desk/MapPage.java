@@ -15,6 +15,7 @@ import dev.lethe.subject.Deployment;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.TableScope;
 import dev.lethe.text.Words;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,10 +62,11 @@ final class MapPage {
     if (scan == null) {
       Deployment deployment = service.deployment();
       Place lake = deployment.settings().lake();
+      Scanner scanner = new Scanner(Clock.systemUTC());
       scan =
           CompletableFuture.supplyAsync(
               () ->
-                  new Scan(Instant.now(), Scanner.tables(lake, deployment, true, progress -> {})));
+                  new Scan(Instant.now(), scanner.tables(lake, deployment, true, progress -> {})));
     }
     return scan;
   }

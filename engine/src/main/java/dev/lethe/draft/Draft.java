@@ -46,10 +46,8 @@ public final class Draft {
   public Draft(List<Scanned> scanned, Place lake) {
     this.tables =
         scanned.stream()
-            .filter(
-                table ->
-                    table.problem() == null
-                        && (table.scope() == null || table.scope().copyOf().isEmpty()))
+            .filter(table -> table.problem() == null)
+            .filter(table -> table.scope() == null || table.scope().copyOf().isEmpty())
             .toList();
     this.lake = lake;
     this.subjects = new Subjects(tables);
@@ -106,41 +104,30 @@ public final class Draft {
           "# Check: no subject type reaches this table. Name one of its columns under 'subjects' in"
               + " lethe.yaml.\n");
     }
-    text.append("version: 1.0.0\ninfo:\n  title: ")
-        .append(Yaml.quote(table.name()))
-        .append("\n  table_name: ")
-        .append(Yaml.quote(table.name()))
-        .append('\n');
+    String name = Yaml.quote(table.name());
+    text.append("version: 1.0.0\ninfo:\n  title: " + name + "\n  table_name: " + name + "\n");
     Place folder = table.folder();
     if (folder != null) {
-      text.append("materialization:\n  location: ")
-          .append(Yaml.quote(folder.startsWith(root()) ? root().wayTo(folder) : folder.toString()))
-          .append('\n');
+      String location = folder.startsWith(root()) ? root().wayTo(folder) : folder.toString();
+      text.append("materialization:\n  location: " + Yaml.quote(location) + "\n");
     }
     // A personal key then gets a stand-in, and not a null.
     subjects
         .key(table)
         .filter(table.personal()::containsKey)
-        .ifPresent(
-            key -> text.append("primary_key: [").append(Yaml.quote(key.path())).append("]\n"));
+        .ifPresent(key -> text.append("primary_key: [" + Yaml.quote(key.path()) + "]\n"));
     text.append("model:\n  fields:\n");
     for (Column column : table.columns()) {
       Guess guess = table.personal().get(column);
-      text.append("    - {name: ")
-          .append(Yaml.quote(column.path()))
-          .append(", type: ")
-          .append(Yaml.quote(column.type()));
+      text.append(
+          "    - {name: " + Yaml.quote(column.path()) + ", type: " + Yaml.quote(column.type()));
       if (guess == null) {
         text.append("}\n");
       } else {
         String masking =
             folder != null ? "" : ", masking: " + (guess.kind() == Kind.EMAIL ? "hash" : "encrypt");
-        text.append(", pii: true")
-            .append(masking)
-            .append("}  # ")
-            .append(guess.confidence() < SURE ? "Check: perhaps " : "")
-            .append(Words.of(guess.kind()))
-            .append('\n');
+        String doubt = guess.confidence() < SURE ? "Check: perhaps " : "";
+        text.append(", pii: true" + masking + "}  # " + doubt + Words.of(guess.kind()) + "\n");
       }
     }
     return text.toString();
@@ -174,49 +161,38 @@ public final class Draft {
   }
 
   private String subjects() {
+    List<String> prose = new ArrayList<>();
+    for (Scanned table : tables) {
+      table.ofKind(Kind.FREE_TEXT).stream()
+          .filter(column -> column.isTopLevel() && column.type().equals("string"))
+          .forEach(column -> prose.add(DraftSubject.named(table, column)));
+    }
     StringBuilder text = new StringBuilder("subjects:\n");
     for (DraftSubject type : subjects.types()) {
-      text.append("  ").append(Yaml.quote(type.name)).append(":\n");
-      type.doubts.forEach(
-          doubt ->
-              text.append("    # Check: ")
-                  .append(doubt.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", " "))
-                  .append('\n'));
-      text.append("    id: ")
-          .append(
-              list(
-                  type.ids.entrySet().stream().map(id -> idName(type, id.getKey(), id.getValue()))))
-          .append('\n');
+      text.append("  " + Yaml.quote(type.name) + ":\n");
+      for (String doubt : type.doubts) {
+        text.append("    # Check: " + doubt.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", " ") + "\n");
+      }
+      Stream<String> ids =
+          type.ids.entrySet().stream().map(id -> idName(type, id.getKey(), id.getValue()));
+      text.append("    id: " + list(ids) + "\n");
       text.append(type.links.isEmpty() ? "" : "    links:\n");
-      type.links.forEach(
-          (name, link) ->
-              text.append("      ")
-                  .append(Yaml.quote(name))
-                  .append(": {from: ")
-                  .append(Yaml.quote(link.from()))
-                  .append(", columns: ")
-                  .append(list(link.columns().stream()))
-                  .append(link.keep() ? ", keep: true" : ", match: " + link.match())
-                  .append("}\n"));
+      type.links.forEach((name, link) -> text.append("      " + link(name, link) + "\n"));
       text.append(type.owns.isEmpty() ? "" : "    owns: " + list(type.owns.stream()) + "\n");
-      List<String> prose =
-          tables.stream()
-              .flatMap(
-                  table ->
-                      table.ofKind(Kind.FREE_TEXT).stream()
-                          .filter(column -> column.isTopLevel() && column.type().equals("string"))
-                          .map(column -> DraftSubject.named(table, column)))
-              .toList();
       if (!prose.isEmpty() && type.links.values().stream().anyMatch(link -> !link.keep())) {
         text.append(
-                "    # To cut the person's address and number from other people's text too, use"
-                    + " this line:\n"
-                    + "    # mentions: ")
-            .append(list(prose.stream()))
-            .append('\n');
+            "    # To cut the person's address and number from other people's text too, use this"
+                + " line:\n");
+        text.append("    # mentions: " + list(prose.stream()) + "\n");
       }
     }
     return text.toString();
+  }
+
+  private static String link(String name, DraftSubject.Link link) {
+    String how = link.keep() ? "keep: true" : "match: " + link.match();
+    return "%s: {from: %s, columns: %s, %s}"
+        .formatted(Yaml.quote(name), Yaml.quote(link.from()), list(link.columns().stream()), how);
   }
 
   /** Without its table where it means this id everywhere, so that a later table is reached too. */

@@ -1,7 +1,7 @@
 package dev.lethe.draft;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
+import static java.util.function.Predicate.not;
 
 import dev.lethe.contract.FieldPath;
 import dev.lethe.fault.Location;
@@ -22,12 +22,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Works out each table's key, and which columns refer to it, from names and from shared values. */
 final class Relations {
   private static final String KEY_WORD = "(id|key|uuid|number|num|no|code)";
+  private static final String NO_KEY_TYPE = "map|boolean|double|float32|date|timestamp.*";
   private static final double ENOUGH_OVERLAP = 0.5;
 
   /**
@@ -65,34 +64,24 @@ final class Relations {
   }
 
   private static Optional<Column> findKey(Scanned table) {
-    List<Column> plain =
-        table.columns().stream()
-            .filter(
-                column ->
-                    column.isTopLevel()
-                        && !column.type().matches("map|boolean|double|float32|date|timestamp.*"))
-            .toList();
-    String own =
-        "("
-            + Pattern.quote(RawRecords.plain(singular(table.name())))
-            + "|"
-            + Pattern.quote(RawRecords.plain(noun(table)))
-            + ")s?";
+    List<Column> plain = new ArrayList<>(table.columns());
+    plain.removeIf(column -> !column.isTopLevel() || column.type().matches(NO_KEY_TYPE));
+    String whole = Pattern.quote(RawRecords.plain(singular(table.name())));
+    String own = "(" + whole + "|" + Pattern.quote(RawRecords.plain(noun(table))) + ")s?";
     // A table with history repeats its key, so a telling name needs no proof.
-    return Stream.of(own + "id", "id", own + KEY_WORD)
-        .flatMap(
-            name -> plain.stream().filter(column -> RawRecords.plain(column.name()).matches(name)))
+    for (String name : List.of(own + "id", "id", own + KEY_WORD)) {
+      for (Column column : plain) {
+        if (RawRecords.plain(column.name()).matches(name)) {
+          return Optional.of(column);
+        }
+      }
+    }
+    return plain.stream()
         .findFirst()
-        .or(
-            () ->
-                plain.stream()
-                    .limit(1)
-                    .filter(table.unique()::contains)
-                    .filter(
-                        first ->
-                            !table.personal().containsKey(first)
-                                || table.ofKind(Kind.EMAIL).contains(first))
-                    .findFirst());
+        .filter(table.unique()::contains)
+        .filter(
+            first ->
+                !table.personal().containsKey(first) || table.ofKind(Kind.EMAIL).contains(first));
   }
 
   Optional<Column> key(Scanned table) {
@@ -100,35 +89,30 @@ final class Relations {
   }
 
   List<Reference> to(Scanned table) {
-    return references.stream()
-        .filter(reference -> reference.to().name().equals(table.name()))
-        .toList();
+    return references.stream().filter(one -> one.to().name().equals(table.name())).toList();
   }
 
   List<Reference> from(Scanned table) {
-    return references.stream()
-        .filter(reference -> reference.from().name().equals(table.name()))
-        .toList();
+    return references.stream().filter(one -> one.from().name().equals(table.name())).toList();
+  }
+
+  boolean pointsTo(Scanned from, Scanned to) {
+    return from(from).stream().anyMatch(reference -> reference.to().equals(to));
   }
 
   private void findReferences(Scanned to) {
     Column key = requireNonNull(keys.get(to));
     String keyName = RawRecords.plain(key.name());
-    Set<String> names =
-        new HashSet<>(
-            List.of(
-                RawRecords.plain(singular(to.name())) + "id", RawRecords.plain(noun(to)) + "id"));
+    Set<String> names = new HashSet<>();
+    names.add(RawRecords.plain(singular(to.name())) + "id");
+    names.add(RawRecords.plain(noun(to)) + "id");
     if (!keyName.matches(KEY_WORD + "|c\\d+|e?mail")) {
       names.add(keyName);
     }
     // Small numbers overlap with everything, so values alone count only where they are unusual.
     boolean unusual =
         !key.texts().isEmpty()
-            && key.texts().stream()
-                .allMatch(
-                    text ->
-                        Identifiers.isDistinctive(text)
-                            || (text.length() >= 4 && !text.matches("\\d+")))
+            && key.texts().stream().allMatch(Relations::isUnusual)
             && !to.personal().containsKey(key);
     List<Reference> doubtful = new ArrayList<>();
     for (Scanned from : tables) {
@@ -155,20 +139,20 @@ final class Relations {
         .forEach(references::add);
   }
 
+  private static boolean isUnusual(String text) {
+    return Identifiers.isDistinctive(text) || (text.length() >= 4 && !text.matches("\\d+"));
+  }
+
   /**
    * Those of the columns of whose sampled values this share, and at least one, is in a table's
    * column.
    */
   static Set<Column> overlapping(Scanned table, Column column, List<Column> others, double share) {
-    Set<String> sought =
-        others.stream()
-            .flatMap(other -> other.texts().stream())
-            .map(CanonicalText::of)
-            .collect(Collectors.toCollection(HashSet::new));
+    Set<String> sought = new HashSet<>();
+    others.forEach(other -> other.texts().forEach(text -> sought.add(CanonicalText.of(text))));
     column.texts().forEach(text -> sought.remove(CanonicalText.of(text)));
     // Two samples of large tables seldom meet, so the one column is read whole.
     if (table.folder() != null && !sought.isEmpty()) {
-
       FieldPath path =
           FieldPath.parse(column.path(), new Location(table.folder().path(), 1)).folded();
       Connectors.open(table.folder())
@@ -177,13 +161,14 @@ final class Relations {
               List.of(path.first()),
               row -> path.valuesIn(row).forEach(value -> sought.remove(CanonicalText.of(value))));
     }
-    return others.stream()
-        .filter(
-            other ->
-                other.texts().stream()
-                        .filter(text -> !sought.contains(CanonicalText.of(text)))
-                        .count()
-                    >= Math.max(1, share * other.texts().size()))
-        .collect(toSet());
+    Set<Column> sharing = new HashSet<>();
+    for (Column other : others) {
+      long met =
+          other.texts().stream().map(CanonicalText::of).filter(not(sought::contains)).count();
+      if (met >= Math.max(1, share * other.texts().size())) {
+        sharing.add(other);
+      }
+    }
+    return sharing;
   }
 }

@@ -1,5 +1,6 @@
 package dev.lethe.draft;
 
+import dev.lethe.draft.Relations.Reference;
 import dev.lethe.fault.Limits;
 import dev.lethe.scan.Column;
 import dev.lethe.scan.ColumnNames;
@@ -8,6 +9,7 @@ import dev.lethe.scan.Scanned;
 import dev.lethe.scan.Scanner;
 import dev.lethe.text.Words;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -15,7 +17,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -69,7 +70,7 @@ final class Subjects {
             .toList();
     for (Scanned table : ranked) {
       Column key = relations.key(table).orElseThrow();
-      List<Relations.Reference> toHomes =
+      List<Reference> toHomes =
           relations.from(table).stream().filter(reference -> isHome(reference.to())).toList();
       boolean isAnothers =
           toHomes.stream().anyMatch(reference -> reference.column().equals(key))
@@ -101,20 +102,17 @@ final class Subjects {
   }
 
   private static boolean sharesContacts(DraftSubject type, Scanned table) {
-    return type.home.ofKind(Kind.EMAIL).stream()
-        .limit(1)
-        .anyMatch(
-            email ->
-                !Relations.overlapping(type.home, email, table.ofKind(Kind.EMAIL), 0.3).isEmpty());
+    List<Column> own = type.home.ofKind(Kind.EMAIL);
+    return !own.isEmpty()
+        && !Relations.overlapping(type.home, own.get(0), table.ofKind(Kind.EMAIL), 0.3).isEmpty();
   }
 
   // A row has one id of each type: a second, such as who referred her, would erase the row with
   // that other person.
   private void findIds(DraftSubject type) {
-    for (Relations.Reference reference :
-        relations.to(type.home).stream()
-            .sorted(Comparator.comparing(one -> !one.byName()))
-            .toList()) {
+    List<Reference> toHome = new ArrayList<>(relations.to(type.home));
+    toHome.sort(Comparator.comparing(reference -> !reference.byName()));
+    for (Reference reference : toHome) {
       Scanned table = reference.from();
       String column = DraftSubject.named(table, reference.column());
       boolean someoneElse =
@@ -140,7 +138,7 @@ final class Subjects {
 
   /** The rows that a person's own row points to, as to an address. */
   private void findOwnRows(DraftSubject type) {
-    for (Relations.Reference reference : relations.from(type.home)) {
+    for (Reference reference : relations.from(type.home)) {
       Scanned table = reference.to();
       boolean isOfOnePerson =
           reference.column().texts().size() * 2
@@ -167,40 +165,39 @@ final class Subjects {
   }
 
   private void findContacts(DraftSubject type, Kind kind) {
-    Optional<Scanned> source =
-        type.reached.stream()
-            .filter(table -> table.equals(type.home) || !type.ids.containsKey(table))
-            .filter(table -> !contacts(type, table, kind).isEmpty())
-            .filter(
-                table ->
-                    table.equals(type.home)
-                        || relations.from(type.home).stream()
-                            .anyMatch(reference -> reference.to().equals(table)))
-            .findFirst();
-    source.ifPresent(
-        origin -> {
-          Column own =
-              contacts(type, origin, kind).stream()
-                  .min(
-                      Comparator.comparing(
-                          column -> ColumnNames.words(column.name()).contains("fax")))
-                  .orElseThrow();
-          String link = Words.of(kind);
-          type.reach(origin, own, link, DraftSubject.named(origin, own), link);
-          for (Scanned table :
-              tables.stream().filter(other -> !other.equals(origin) && !isHome(other)).toList()) {
-            List<Column> candidates = contacts(type, table, kind);
-            // A worker's address counts only where it was seen, and a customer's wherever no worker
-            // is named.
-            Set<Column> theirs =
-                type.serves() && !candidates.isEmpty()
-                    ? Relations.overlapping(origin, own, candidates, 0.3)
-                    : Set.copyOf(candidates);
-            candidates.stream()
-                .filter(column -> theirs.contains(column) || type.isNamedIn(column))
-                .forEach(column -> type.reach(table, column, link, "", link));
-          }
-        });
+    for (Scanned table : type.reached) {
+      boolean isOwn =
+          table.equals(type.home)
+              || (!type.ids.containsKey(table) && relations.pointsTo(type.home, table));
+      if (isOwn && !contacts(type, table, kind).isEmpty()) {
+        linkContacts(type, table, kind);
+        return;
+      }
+    }
+  }
+
+  private void linkContacts(DraftSubject type, Scanned origin, Kind kind) {
+    Column own =
+        Collections.min(
+            contacts(type, origin, kind),
+            Comparator.comparing(column -> ColumnNames.words(column.name()).contains("fax")));
+    String link = Words.of(kind);
+    type.reach(origin, own, link, DraftSubject.named(origin, own), link);
+    for (Scanned table : tables) {
+      if (table.equals(origin) || isHome(table)) {
+        continue;
+      }
+      List<Column> candidates = contacts(type, table, kind);
+      // A worker's address counts only where it was seen, and a customer's wherever no worker is
+      // named.
+      Set<Column> theirs =
+          type.serves()
+              ? Relations.overlapping(origin, own, candidates, 0.3)
+              : Set.copyOf(candidates);
+      candidates.stream()
+          .filter(column -> theirs.contains(column) || type.isNamedIn(column))
+          .forEach(column -> type.reach(table, column, link, "", link));
+    }
   }
 
   private List<Column> contacts(DraftSubject type, Scanned table, Kind kind) {
@@ -220,20 +217,18 @@ final class Subjects {
         table ->
             isHome(table)
                 || Scanner.looksLikeACopy(table.name())
-                || relations.from(type.home).stream()
-                    .anyMatch(reference -> reference.to().equals(table)));
+                || relations.pointsTo(type.home, table));
     // The first two links of a chain may be an address and a phone number.
     for (int depth = 2; depth < Limits.LINK_CHAIN; depth++) {
-      List<Relations.Reference> steps =
+      List<Reference> steps =
           parents.stream()
               .flatMap(parent -> relations.to(parent).stream())
-              .filter(
-                  step ->
-                      !type.reached.contains(step.from())
-                          && !isHome(step.from())
-                          && leadsToPersonalData(step.from(), Limits.LINK_CHAIN))
+              .filter(step -> !type.reached.contains(step.from()) && !isHome(step.from()))
+              .filter(step -> leadsToPersonalData(step.from(), Limits.LINK_CHAIN))
               .toList();
-      for (Relations.Reference step : steps) {
+      parents.clear();
+      for (Reference step : steps) {
+        parents.add(step.from());
         type.reach(
             step.from(),
             step.column(),
@@ -249,24 +244,21 @@ final class Subjects {
                 + step.to().name()
                 + " they point to.");
       }
-      parents =
-          steps.stream()
-              .map(Relations.Reference::from)
-              .collect(Collectors.toCollection(LinkedHashSet::new));
     }
   }
 
   private boolean leadsToPersonalData(Scanned table, int steps) {
-    return !table.personal().isEmpty()
-        || (steps > Limits.LINK_CHAIN - 3
-            && relations.to(table).stream()
-                .anyMatch(
-                    step ->
-                        !isHome(step.from())
-                            && types.stream()
-                                .noneMatch(
-                                    type -> !type.serves() && type.ids.containsKey(step.from()))
-                            && leadsToPersonalData(step.from(), steps - 1)));
+    if (!table.personal().isEmpty()) {
+      return true;
+    }
+    return steps > Limits.LINK_CHAIN - 3
+        && relations.to(table).stream()
+            .map(Reference::from)
+            .filter(next -> !isHome(next))
+            .filter(
+                next ->
+                    types.stream().allMatch(type -> type.serves() || !type.ids.containsKey(next)))
+            .anyMatch(next -> leadsToPersonalData(next, steps - 1));
   }
 
   /** Where several types share a table's rows, says whose each personal column is. */
@@ -280,12 +272,7 @@ final class Subjects {
       Stream.<Predicate<DraftSubject>>of(
               type -> type.isNamedIn(column),
               type -> type.home.equals(table),
-              type ->
-                  sharing.stream()
-                      .allMatch(
-                          one ->
-                              relations.from(one.home).stream()
-                                  .anyMatch(reference -> reference.to().equals(table))),
+              type -> sharing.stream().allMatch(one -> relations.pointsTo(one.home, table)),
               type -> !type.serves() && type.ids.containsKey(table),
               type -> !type.serves(),
               type -> true)

@@ -50,13 +50,7 @@ final class Codes {
 
   static Stream<Guess> of(Column column) {
     return Stream.of(
-            Guess.of(
-                Kind.EMAIL,
-                column.share(
-                    text -> text.contains("@") && EMAIL.matcher(IdText.forLedger(text)).matches()),
-                0.5,
-                0.9,
-                0.99),
+            Guess.of(Kind.EMAIL, column.share(Codes::isEmail), 0.5, 0.9, 0.99),
             Guess.of(Kind.MAC, column.share(text -> MAC.matcher(text).matches()), 0.6, 0.85, 0.99),
             Guess.of(Kind.IBAN, column.share(Codes::isIban), 0.5, 0.9, 0.99),
             Guess.of(
@@ -68,6 +62,10 @@ final class Codes {
             document(column, Kind.PASSPORT, PASSPORT),
             document(column, Kind.LICENCE, LICENCE))
         .flatMap(Optional::stream);
+  }
+
+  private static boolean isEmail(String text) {
+    return text.contains("@") && EMAIL.matcher(IdText.forLedger(text)).matches();
   }
 
   static boolean isIban(String text) {
@@ -103,19 +101,17 @@ final class Codes {
     // Any row of digits is a number in some country, so these must fit one country well, and not
     // count up.
     boolean grouped = column.share(text -> !text.matches("[1-9]\\d*")) >= 0.5;
-    return column.distinct() < 5 || countsUp(column)
-        ? Optional.empty()
-        : REGIONS.stream()
-            .flatMap(
-                region ->
-                    Guess.of(
-                        Kind.PHONE,
-                        column.share(text -> isValid(text, region, grouped)),
-                        grouped ? 0.5 : 0.9,
-                        0.55,
-                        grouped ? 0.85 : 0.65)
-                        .stream())
-            .findFirst();
+    if (column.distinct() < 5 || countsUp(column)) {
+      return Optional.empty();
+    }
+    double needed = grouped ? 0.5 : 0.9;
+    for (String region : REGIONS) {
+      double valid = column.share(text -> isValid(text, region, grouped));
+      if (valid >= needed) {
+        return Guess.of(Kind.PHONE, valid, needed, 0.55, grouped ? 0.85 : 0.65);
+      }
+    }
+    return Optional.empty();
   }
 
   private static boolean isValid(String text, String region, boolean grouped) {

@@ -11,8 +11,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -84,10 +86,8 @@ public final class Column {
       }
     }
     if (value instanceof byte[] bytes) {
-      add(
-          Values.utf8(bytes, 0, bytes.length)
-              .<Object>map(text -> text)
-              .orElse(ByteBuffer.allocate(0)));
+      Optional<String> text = Values.utf8(bytes, 0, bytes.length);
+      add(text.isPresent() ? text.get() : ByteBuffer.allocate(0));
     } else if (values.size() < MOST_VALUES
         && !StandIns.mayBeErased(value)
         && !(value instanceof String text && text.isBlank())) {
@@ -109,12 +109,8 @@ public final class Column {
     } else if (value instanceof List<?> list) {
       list.forEach(item -> addInside(at, last, item));
     } else if (value != null && (parts.size() < MOST_PARTS || parts.containsKey(at))) {
-      parts
-          .computeIfAbsent(
-              at,
-              same ->
-                  new Column(at, last.isEmpty() && !at.endsWith("{key}") ? name : last, "string"))
-          .add(value);
+      String own = last.isEmpty() && !at.endsWith("{key}") ? name : last;
+      parts.computeIfAbsent(at, same -> new Column(at, own, "string")).add(value);
     }
   }
 
@@ -126,22 +122,25 @@ public final class Column {
     return values;
   }
 
+  /** Every value as text, whatever its type. */
+  Stream<String> spelt() {
+    return values.stream().map(Values::text);
+  }
+
   /** The values that are text or whole numbers, as text. */
   public List<String> texts() {
     if (texts == null) {
-      texts =
-          values.stream()
-              .filter(
-                  value ->
-                      value instanceof String
-                          || value instanceof Long
-                          || value instanceof Integer
-                          || value instanceof Short
-                          || (value instanceof BigDecimal number && number.scale() == 0))
-              .map(Values::text)
-              .toList();
+      texts = values.stream().filter(Column::isTextOrWhole).map(Values::text).toList();
     }
     return texts;
+  }
+
+  private static boolean isTextOrWhole(Object value) {
+    return value instanceof String
+        || value instanceof Long
+        || value instanceof Integer
+        || value instanceof Short
+        || (value instanceof BigDecimal number && number.scale() == 0);
   }
 
   /**

@@ -1,26 +1,27 @@
 package dev.lethe.scan;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.JarURLConnection;
 import java.net.URI;
 import java.net.URL;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.text.DateFormatSymbols;
 import java.time.ZoneId;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
 import java.util.stream.Stream;
-import org.apache.commons.io.function.Uncheck;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.Load;
@@ -44,14 +45,8 @@ final class Lexicon {
     ZoneId.getAvailableZoneIds()
         .forEach(
             zone -> others.add(fold(zone.substring(zone.lastIndexOf('/') + 1).replace('_', ' '))));
-    for (Locale locale :
-        List.of(
-            Locale.ENGLISH,
-            Locale.GERMAN,
-            Locale.FRENCH,
-            Locale.ITALIAN,
-            Locale.forLanguageTag("es"))) {
-      DateFormatSymbols calendar = DateFormatSymbols.getInstance(locale);
+    for (String language : List.of("en", "de", "fr", "it", "es")) {
+      DateFormatSymbols calendar = DateFormatSymbols.getInstance(Locale.forLanguageTag(language));
       Stream.of(
               calendar.getMonths(),
               calendar.getShortMonths(),
@@ -64,29 +59,25 @@ final class Lexicon {
     URL one =
         requireNonNull(
             Lexicon.class.getResource("/en/name.yml"), "Datafaker is not on the class path");
-    try (FileSystem jar =
-            FileSystems.newFileSystem(
-                Path.of(
-                    URI.create(
-                        ((JarURLConnection) one.openConnection()).getJarFileURL().toString())));
-        Stream<Path> top = Files.list(jar.getPath("/"))) {
-      Stream.concat(
-              top.filter(file -> file.toString().matches("/[a-z]{2}(-[A-Z]+)?\\.yml")),
-              Stream.of("name", "address", "color")
-                  .map(name -> jar.getPath("/en/" + name + ".yml")))
-          .forEach(
-              file ->
-                  take(
-                      "",
-                      new Load(
-                              LoadSettings.builder()
-                                  .setCodePointLimit(LONGEST_FILE)
-                                  .setAllowDuplicateKeys(true)
-                                  .build())
-                          .loadFromString(Uncheck.get(() -> Files.readString(file)))));
+    LoadSettings lenient =
+        LoadSettings.builder().setCodePointLimit(LONGEST_FILE).setAllowDuplicateKeys(true).build();
+    try (JarFile jar = jarOf(one)) {
+      for (JarEntry file : Collections.list(jar.entries())) {
+        if (file.getName().matches("([a-z]{2}(-[A-Z]+)?|en/(name|address|color))\\.yml")) {
+          take(
+              "",
+              new Load(lenient).loadFromString(IOUtils.toString(jar.getInputStream(file), UTF_8)));
+        }
+      }
+
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
+  }
+
+  private static JarFile jarOf(URL file) throws IOException {
+    URL jar = ((JarURLConnection) file.openConnection()).getJarFileURL();
+    return new JarFile(new File(URI.create(jar.toString())));
   }
 
   private void take(String path, @Nullable Object value) {

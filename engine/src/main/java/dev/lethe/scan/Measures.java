@@ -2,13 +2,11 @@ package dev.lethe.scan;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.lethe.record.Values;
 import java.math.BigDecimal;
 import java.text.ParsePosition;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.Year;
-import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
@@ -40,12 +38,12 @@ final class Measures {
 
   private Measures() {}
 
-  static Optional<Guess> birthDate(Column column) {
-    List<String> dates = column.values().stream().map(Values::text).distinct().toList();
+  static Optional<Guess> birthDate(Column column, Year thisYear) {
+    List<String> dates = column.spelt().distinct().toList();
     int[] ages =
         dates.stream()
             .flatMap(text -> year(text).stream())
-            .mapToInt(year -> Year.now(ZoneOffset.UTC).getValue() - year)
+            .mapToInt(year -> thisYear.getValue() - year)
             .sorted()
             .toArray();
     if (ages.length < 5 || ages.length < 0.9 * dates.size() || isASeries(dates)) {
@@ -57,13 +55,13 @@ final class Measures {
     // The dates of events crowd into some years, or towards the present.
     boolean spread =
         young >= 3 && middle >= 28 && old <= 120 && old - young >= (middle >= 48 ? 10 : 20);
-    return Optional.of(new Guess(Kind.BIRTH_DATE, ages.length < 30 ? 0.55 : 0.7))
-        .filter(any -> spread);
+    double confidence = ages.length < 30 ? 0.55 : 0.7;
+    return spread ? Optional.of(new Guess(Kind.BIRTH_DATE, confidence)) : Optional.empty();
   }
 
   static boolean areDates(Column column) {
-    return column.values().stream()
-        .map(Values::text)
+    return column
+        .spelt()
         .anyMatch(text -> year(text).isPresent() || text.matches("[\\d/.-]{4,10}"));
   }
 
@@ -84,13 +82,13 @@ final class Measures {
         part ->
             dates.stream().collect(groupingBy(part, Collectors.counting())).values().stream()
                 .anyMatch(same -> same > 4 + 0.4 * dates.size());
+    long rises =
+        IntStream.range(1, dates.size())
+            .filter(i -> dates.get(i).isAfter(dates.get(i - 1)))
+            .count();
     return crowds.test(LocalDate::getDayOfMonth)
         || crowds.test(LocalDate::getDayOfWeek)
-        || (dates.size() >= 8
-            && IntStream.range(1, dates.size())
-                    .filter(i -> dates.get(i).isAfter(dates.get(i - 1)))
-                    .count()
-                > 0.9 * dates.size());
+        || (dates.size() >= 8 && rises > 0.9 * dates.size());
   }
 
   private static Optional<LocalDate> date(String text) {
@@ -102,19 +100,14 @@ final class Measures {
   }
 
   static Optional<Guess> point(Column column) {
-    return Guess.of(
-        Kind.COORDINATES,
-        column.share(
-            text ->
-                Stream.of(POINT.matcher(text))
-                    .filter(Matcher::matches)
-                    .anyMatch(
-                        point ->
-                            Math.abs(Double.parseDouble(point.group(2))) <= 180
-                                && Math.abs(Double.parseDouble(point.group(3))) <= 180)),
-        0.8,
-        0.8,
-        0.9);
+    return Guess.of(Kind.COORDINATES, column.share(Measures::isPoint), 0.8, 0.8, 0.9);
+  }
+
+  private static boolean isPoint(String text) {
+    Matcher point = POINT.matcher(text);
+    return point.matches()
+        && Math.abs(Double.parseDouble(point.group(2))) <= 180
+        && Math.abs(Double.parseDouble(point.group(3))) <= 180;
   }
 
   /** Whether two columns side by side can be a latitude and a longitude, in either order. */
@@ -130,23 +123,21 @@ final class Measures {
   /** Zero unless the values are as fine as a position needs, and no finer than a device gives. */
   private static double largestDegree(Column column) {
     List<BigDecimal> numbers =
-        column.values().stream()
-            .map(Values::text)
+        column
+            .spelt()
             .filter(text -> text.matches("-?\\d{1,3}(\\.\\d{1,20})?"))
             .map(BigDecimal::new)
             .toList();
-    boolean fine =
-        numbers.size() >= 3
-            && numbers.size() == column.values().size()
-            && numbers.stream()
-                    .filter(
-                        number ->
-                            number.stripTrailingZeros().scale() >= 4
-                                && number.stripTrailingZeros().scale() <= 9)
-                    .count()
-                >= 0.7 * numbers.size();
-    return fine
-        ? numbers.stream().mapToDouble(number -> number.abs().doubleValue()).max().orElse(0)
-        : 0;
+    long fine =
+        numbers.stream()
+            .map(number -> number.stripTrailingZeros().scale())
+            .filter(scale -> scale >= 4 && scale <= 9)
+            .count();
+    if (numbers.size() < 3
+        || numbers.size() != column.values().size()
+        || fine < 0.7 * numbers.size()) {
+      return 0;
+    }
+    return numbers.stream().mapToDouble(number -> number.abs().doubleValue()).max().orElse(0);
   }
 }

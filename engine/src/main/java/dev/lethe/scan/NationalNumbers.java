@@ -1,15 +1,15 @@
 package dev.lethe.scan;
 
+import static org.apache.commons.validator.routines.checkdigit.EAN13CheckDigit.EAN13_CHECK_DIGIT;
+import static org.apache.commons.validator.routines.checkdigit.LuhnCheckDigit.LUHN_CHECK_DIGIT;
+import static org.apache.commons.validator.routines.checkdigit.VerhoeffCheckDigit.VERHOEFF_CHECK_DIGIT;
+
 import dev.lethe.id.IdText;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.apache.commons.validator.routines.checkdigit.EAN13CheckDigit;
-import org.apache.commons.validator.routines.checkdigit.LuhnCheckDigit;
-import org.apache.commons.validator.routines.checkdigit.VerhoeffCheckDigit;
 
 /**
  * The forms of many countries' personal numbers. Where the form is only digits, a check digit must
@@ -20,7 +20,11 @@ final class NationalNumbers {
   private static final String DAY_MONTH = "(0[1-9]|[12]\\d|3[01])(0[1-9]|1[0-2])";
 
   /** The test gets the number's digits alone. */
-  private record Form(String country, Pattern written, Predicate<String> checks) {}
+  private record Form(String country, Pattern written, Predicate<String> checks) {
+    boolean fits(String text) {
+      return written.matcher(text).matches() && checks.test(IdText.digits(text));
+    }
+  }
 
   private static final List<Form> FORMS =
       List.of(
@@ -42,39 +46,19 @@ final class NationalNumbers {
               "Brazil",
               "\\d{11}",
               digits -> sum(digits, 10, 9, 8, 7, 6, 5, 4, 3, 2) * 10 % 11 % 10 == at(digits, 9)),
-          form("Canada", "\\d{3}[- ]?\\d{3}[- ]?\\d{3}", LuhnCheckDigit.LUHN_CHECK_DIGIT::isValid),
+          form("Canada", "\\d{3}[- ]?\\d{3}[- ]?\\d{3}", LUHN_CHECK_DIGIT::isValid),
           form(
               "Sweden",
               "(19|20)?\\d\\d" + MONTH_DAY + "[-+]?\\d{4}",
-              digits ->
-                  LuhnCheckDigit.LUHN_CHECK_DIGIT.isValid(digits.substring(digits.length() - 10))),
-          form(
-              "South Africa",
-              "\\d\\d" + MONTH_DAY + "\\d{7}",
-              LuhnCheckDigit.LUHN_CHECK_DIGIT::isValid),
-          form(
-              "India",
-              "[2-9]\\d{3} ?\\d{4} ?\\d{4}",
-              VerhoeffCheckDigit.VERHOEFF_CHECK_DIGIT::isValid),
-          form(
-              "Switzerland",
-              "756\\.?\\d{4}\\.?\\d{4}\\.?\\d\\d",
-              EAN13CheckDigit.EAN13_CHECK_DIGIT::isValid),
-          form(
-              "France",
-              "[12]( ?\\d){14}",
-              digits ->
-                  97 - Long.parseLong(digits.substring(0, 13)) % 97
-                      == Long.parseLong(digits.substring(13))),
+              digits -> LUHN_CHECK_DIGIT.isValid(digits.substring(digits.length() - 10))),
+          form("South Africa", "\\d\\d" + MONTH_DAY + "\\d{7}", LUHN_CHECK_DIGIT::isValid),
+          form("India", "[2-9]\\d{3} ?\\d{4} ?\\d{4}", VERHOEFF_CHECK_DIGIT::isValid),
+          form("Switzerland", "756\\.?\\d{4}\\.?\\d{4}\\.?\\d\\d", EAN13_CHECK_DIGIT::isValid),
+          form("France", "[12]( ?\\d){14}", NationalNumbers::passesMod97),
           form(
               "Belgium",
               "\\d\\d\\.?\\d\\d\\.?\\d\\d-?\\d{3}\\.?\\d\\d",
-              digits ->
-                  Stream.of("", "2")
-                      .anyMatch(
-                          century ->
-                              97 - Long.parseLong(century + digits.substring(0, 9)) % 97
-                                  == Long.parseLong(digits.substring(9)))),
+              digits -> passesMod97(digits) || passesMod97("2" + digits)),
           form(
               "Netherlands", "\\d{9}", digits -> sum(digits, 9, 8, 7, 6, 5, 4, 3, 2, -1) % 11 == 0),
           form(
@@ -120,20 +104,8 @@ final class NationalNumbers {
         && column.share(text -> text.charAt(0) >= '5') > 0.2) {
       return Optional.of(new Guess(Kind.NATIONAL_ID, 0.6));
     }
-    return FORMS.stream()
-        .flatMap(
-            form ->
-                Guess.of(
-                    Kind.NATIONAL_ID,
-                    column.share(
-                        text ->
-                            form.written().matcher(text).matches()
-                                && form.checks().test(IdText.digits(text))),
-                    needed,
-                    0.7,
-                    0.95)
-                    .stream())
-        .max(Guess.SUREST);
+    double best = FORMS.stream().mapToDouble(form -> column.share(form::fits)).max().orElseThrow();
+    return Guess.of(Kind.NATIONAL_ID, best, needed, 0.7, 0.95);
   }
 
   private static Form form(String country, String written) {
@@ -152,6 +124,11 @@ final class NationalNumbers {
     return IntStream.range(0, weights.length)
         .map(place -> weights[place] * at(digits, place))
         .sum();
+  }
+
+  private static boolean passesMod97(String digits) {
+    long number = Long.parseLong(digits);
+    return 97 - number / 100 % 97 == number % 100;
   }
 
   private static boolean passesIso7064(String digits) {

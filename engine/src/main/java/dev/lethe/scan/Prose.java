@@ -1,7 +1,6 @@
 package dev.lethe.scan;
 
 import java.util.Optional;
-import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
@@ -31,32 +30,17 @@ final class Prose {
     if (!isProse(column)) {
       return Optional.empty();
     }
-    return Guess.of(
-            Kind.FREE_TEXT, column.share(text -> PHONE.matcher(text).find()), 0.01, 0.6, 0.9)
-        .or(
-            () ->
-                Guess.of(
-                    Kind.FREE_TEXT,
-                    column.share(
-                        text ->
-                            CODE.matcher(text)
-                                .results()
-                                .map(MatchResult::group)
-                                .anyMatch(Prose::isSomeonesCode)),
-                    0.12,
-                    0.55,
-                    0.8))
-        .or(
-            () ->
-                Guess.of(
-                    Kind.FREE_TEXT,
-                    column.share(
-                        text ->
-                            text.matches("(?s).*\\b\\p{Ll}+ \\p{Ll}+\\b.*")
-                                && PeopleAndPlaces.holdsAName(text)),
-                    0.15,
-                    0.5,
-                    0.75));
+    return Guess.of(Kind.FREE_TEXT, column.share(PHONE.asPredicate()), 0.01, 0.6, 0.9)
+        .or(() -> Guess.of(Kind.FREE_TEXT, column.share(Prose::holdsACode), 0.12, 0.55, 0.8))
+        .or(() -> Guess.of(Kind.FREE_TEXT, column.share(Prose::holdsAName), 0.15, 0.5, 0.75));
+  }
+
+  private static boolean holdsACode(String text) {
+    return CODE.matcher(text).results().anyMatch(code -> isSomeonesCode(code.group()));
+  }
+
+  private static boolean holdsAName(String text) {
+    return text.matches("(?s).*\\b\\p{Ll}+ \\p{Ll}+\\b.*") && PeopleAndPlaces.holdsAName(text);
   }
 
   private static boolean isSomeonesCode(String text) {

@@ -64,13 +64,10 @@ public final class Sample {
     if (type.children().isEmpty() || type instanceof ColumnType.MapOf) {
       columns.put(path, new Column(path, name, nameOf(type)));
     }
-    type.children()
-        .forEach(
-            child ->
-                declare(
-                    FieldPath.join(path, child.name()),
-                    type instanceof ColumnType.Struct ? child.name() : name,
-                    child.type()));
+    for (var child : type.children()) {
+      String last = type instanceof ColumnType.Struct ? child.name() : name;
+      declare(FieldPath.join(path, child.name()), last, child.type());
+    }
   }
 
   private static String nameOf(ColumnType type) {
@@ -94,15 +91,11 @@ public final class Sample {
       items.forEach(item -> add(path + FieldPath.ELEMENT, list.element(), item));
     } else if (value instanceof Map<?, ?> variant) {
       // A variant's texts lie within its bytes.
-      variant
-          .values()
-          .forEach(
-              part ->
-                  requireNonNull(columns.get(path))
-                      .add(
-                          part instanceof byte[] bytes
-                              ? new String(bytes, UTF_8).replaceAll("\\p{Cc}", " ")
-                              : ""));
+      for (Object part : variant.values()) {
+        String text = part instanceof byte[] bytes ? new String(bytes, UTF_8) : "";
+        requireNonNull(columns.get(path)).add(text.replaceAll("\\p{Cc}", " "));
+      }
+
     } else if (value != null) {
       requireNonNull(columns.get(path)).add(value);
     }

@@ -28,25 +28,6 @@ public record Scanned(
     Map<Column, Guess> personal,
     List<Column> unique,
     @Nullable String problem) {
-  static Scanned of(
-      String name, @Nullable Place folder, @Nullable TableScope scope, Sample sample) {
-    List<Column> columns =
-        sample.columns().stream().filter(column -> !column.path().startsWith("_lethe_")).toList();
-    Scanned scanned =
-        new Scanned(
-            name,
-            folder,
-            scope,
-            columns,
-            Judge.personal(columns),
-            columns.stream()
-                .filter(column -> column.isTopLevel() && column.isUniqueIn(sample.rows()))
-                .toList(),
-            null);
-    columns.forEach(Column::shrink);
-    return scanned;
-  }
-
   /** Whether the contract marks a column as personal, masks it, or has people found by it. */
   public boolean isDeclared(Column column) {
     if (scope == null) {

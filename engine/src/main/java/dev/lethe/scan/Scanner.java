@@ -18,6 +18,9 @@ import dev.lethe.table.TableFolders;
 import dev.lethe.text.Progress;
 import dev.lethe.topic.Broker;
 import dev.lethe.topic.Message;
+import java.time.Clock;
+import java.time.Year;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -29,7 +32,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -37,82 +39,79 @@ import org.jspecify.annotations.Nullable;
 
 /** Scans the tables under a folder, or a topic. */
 public final class Scanner {
-  private Scanner() {}
+  private record Source(String name, Place folder, @Nullable TableScope scope) {}
+
+  private final Judge judge;
+
+  public Scanner(Clock clock) {
+    this.judge = new Judge(Year.now(clock));
+  }
 
   /**
    * With a deployment, tables go by their contracts' names. {@code all} adds their tables and the
    * catalog's, outside the folder too.
    */
-  public static List<Scanned> tables(
+  public List<Scanned> tables(
       Place root, @Nullable Deployment deployment, boolean all, Consumer<String> progress) {
     Map<Place, TableScope> contracts = new HashMap<>();
-    for (TableScope scope : deployment == null ? List.<TableScope>of() : deployment.tables()) {
-      requireNonNull(deployment)
-          .findPlace(scope)
-          .ifPresent(folder -> contracts.putIfAbsent(Listing.real(folder), scope));
+    if (deployment != null) {
+      for (TableScope scope : deployment.tables()) {
+        deployment
+            .findPlace(scope)
+            .ifPresent(folder -> contracts.putIfAbsent(Listing.real(folder), scope));
+      }
     }
     TableFolders found = Connectors.under(root);
-    Map<Place, Place> folders = new TreeMap<>(Comparator.comparing(Place::toString));
     Discovery listed =
         all && deployment != null && deployment.locator().catalog().isPresent()
             ? Connectors.discover(deployment)
             : new Discovery(Map.of(), Map.of(), List.of());
-    Stream.concat(
-            Stream.concat(found.tables().stream(), listed.tables().keySet().stream()),
-            contracts.keySet().stream()
-                .filter(folder -> all && Connectors.open(folder).hasTraces()))
-        .forEach(folder -> folders.putIfAbsent(Listing.real(folder), folder));
-    Set<String> taken =
-        contracts.values().stream()
-            .map(scope -> scope.name().toLowerCase(Locale.ROOT))
-            .collect(Collectors.toCollection(HashSet::new));
-    Map<Place, String> names = new HashMap<>();
+    List<Place> places = new ArrayList<>(found.tables());
+    places.addAll(listed.tables().keySet());
+    if (all) {
+      contracts.keySet().stream()
+          .filter(folder -> Connectors.open(folder).hasTraces())
+          .forEach(places::add);
+    }
+    Map<Place, Place> folders = new TreeMap<>(Comparator.comparing(Place::toString));
+    places.forEach(folder -> folders.putIfAbsent(Listing.real(folder), folder));
+
+    Set<String> taken = new HashSet<>();
+    contracts.values().forEach(scope -> taken.add(scope.name().toLowerCase(Locale.ROOT)));
     // Of two folders with one name, the one that is less likely to be a copy keeps it.
-    folders.keySet().stream()
-        .sorted(
-            Comparator.comparing(
-                    (Place folder) ->
-                        looksLikeACopy(root.wayTo(requireNonNull(folders.get(folder)))))
-                .thenComparing(folder -> folder.path().getNameCount()))
+    List<Place> byClaim = new ArrayList<>(folders.keySet());
+    byClaim.sort(
+        Comparator.comparing(
+                (Place real) -> looksLikeACopy(root.wayTo(requireNonNull(folders.get(real)))))
+            .thenComparing(real -> real.path().getNameCount()));
+    Map<Place, Source> sources = new TreeMap<>(Comparator.comparing(Place::toString));
+    for (Place real : byClaim) {
+      Place folder = requireNonNull(folders.get(real));
+      TableScope scope = contracts.get(real);
+      String name =
+          scope != null ? scope.name() : freeName(folder, listed.tables().get(folder), root, taken);
+      sources.put(real, new Source(name, folder, scope));
+    }
+
+    Progress done = new Progress("Scanning", sources.size(), "table", progress);
+    List<Scanned> scanned =
+        new ArrayList<>(
+            List.copyOf(sources.values()).parallelStream()
+                .map(source -> table(source, done))
+                .toList());
+    for (Place folder : found.unlisted()) {
+      scanned.add(
+          unreadable(root.wayTo(folder) + "/", folder, null, "The folder cannot be listed."));
+    }
+    listed
+        .unlisted()
         .forEach(
-            folder ->
-                names.put(
-                    folder,
-                    contracts.containsKey(folder)
-                        ? requireNonNull(contracts.get(folder)).name()
-                        : freeName(
-                            requireNonNull(folders.get(folder)),
-                            listed.tables().get(folders.get(folder)),
-                            root,
-                            taken)));
-    Progress scanned = new Progress("Scanning", folders.size(), "table", progress);
-    Stream<Scanned> unlisted =
-        Stream.concat(
-            found.unlisted().stream()
-                .map(
-                    folder ->
-                        unreadable(
-                            root.wayTo(folder) + "/",
-                            folder,
-                            null,
-                            "The folder cannot be listed.")),
-            listed.unlisted().entrySet().stream()
-                .filter(place -> !place.getKey().endsWith("/"))
-                .map(place -> unreadable(place.getKey(), null, null, place.getValue())));
-    return Stream.concat(
-            List.copyOf(folders.entrySet()).parallelStream()
-                .map(
-                    folder -> {
-                      Scanned table =
-                          table(
-                              requireNonNull(names.get(folder.getKey())),
-                              folder.getValue(),
-                              contracts.get(folder.getKey()));
-                      scanned.step();
-                      return table;
-                    }),
-            unlisted)
-        .toList();
+            (name, why) -> {
+              if (!name.endsWith("/")) {
+                scanned.add(unreadable(name, null, null, why));
+              }
+            });
+    return scanned;
   }
 
   public static boolean looksLikeACopy(String path) {
@@ -141,12 +140,28 @@ public final class Scanner {
         .orElseThrow();
   }
 
-  private static Scanned table(String name, Place folder, @Nullable TableScope scope) {
+  private Scanned table(Source table, Progress done) {
     try {
-      return Scanned.of(name, folder, scope, Sample.of(Connectors.open(folder).require()));
+      Sample sample = Sample.of(Connectors.open(table.folder()).require());
+      return judged(table.name(), table.folder(), table.scope(), sample);
     } catch (RuntimeException failure) {
-      return unreadable(name, folder, scope, Faults.describe(failure));
+      return unreadable(table.name(), table.folder(), table.scope(), Faults.describe(failure));
+    } finally {
+      done.step();
     }
+  }
+
+  private Scanned judged(
+      String name, @Nullable Place folder, @Nullable TableScope scope, Sample sample) {
+    List<Column> columns =
+        sample.columns().stream().filter(column -> !column.path().startsWith("_lethe_")).toList();
+    Map<Column, Guess> personal = judge.personal(columns);
+    List<Column> unique =
+        columns.stream()
+            .filter(column -> column.isTopLevel() && column.isUniqueIn(sample.rows()))
+            .toList();
+    columns.forEach(Column::shrink);
+    return new Scanned(name, folder, scope, columns, personal, unique, null);
   }
 
   private static Scanned unreadable(
@@ -155,7 +170,7 @@ public final class Scanner {
   }
 
   /** Reads the newest records of each partition, outside any consumer group. */
-  public static Scanned topic(String topic, Deployment deployment) {
+  public Scanned topic(String topic, Deployment deployment) {
     Settings settings = deployment.settings();
     TableScope scope =
         settings.streams().entrySet().stream()
@@ -175,13 +190,11 @@ public final class Scanner {
         scope != null
             ? scope.name()
             : topic.substring(topic.lastIndexOf('.') + 1).replaceFirst("^[_-]*", "");
-    return sample.rows() == 0
-        ? unreadable(
-            name,
-            null,
-            scope,
-            "The topic has no record that can be read as Avro, Protobuf or JSON.")
-        : Scanned.of(name, null, scope, sample);
+    if (sample.rows() == 0) {
+      String why = "The topic has no record that can be read as Avro, Protobuf or JSON.";
+      return unreadable(name, null, scope, why);
+    }
+    return judged(name, null, scope, sample);
   }
 
   /** The record or, in Debezium's envelope, the row that it is about. */

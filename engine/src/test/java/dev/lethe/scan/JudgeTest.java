@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.fixture.Setups;
 import dev.lethe.text.Words;
+import java.time.Year;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -11,10 +12,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class JudgeTest {
+  private static final Judge JUDGE = new Judge(Year.of(2027));
+
   private static String kindOf(String name, List<?> values) {
     Column column = new Column(name, name, values.get(0) instanceof String ? "string" : "long");
     values.forEach(column::add);
-    return Optional.ofNullable(Judge.personal(List.of(column)).get(column))
+    return Optional.ofNullable(JUDGE.personal(List.of(column)).get(column))
         .map(guess -> Words.of(guess.kind()))
         .orElse("none");
   }
@@ -69,10 +72,19 @@ class JudgeTest {
   }
 
   @Test
+  void datesAreBirthDatesOnlyWhileTheirPeopleCanBeAlive() {
+    Column dates = new Column("c1", "c1", "string");
+    List.of("1951-03-02", "1988-11-23", "1964-07-15", "2001-01-09", "1975-05-30")
+        .forEach(dates::add);
+    assertThat(JUDGE.personal(List.of(dates))).containsKey(dates);
+    assertThat(new Judge(Year.of(2127)).personal(List.of(dates))).isEmpty();
+  }
+
+  @Test
   void keysThatAreDataNeverBecomeAColumnsName() {
     Sample sample = new Sample();
     sample.addRecord(Setups.json("{'scores':{'ann@example.com':1},'bob@example.com':2}"));
-    assertThat(Judge.personal(sample.columns()).keySet())
+    assertThat(JUDGE.personal(sample.columns()).keySet())
         .extracting(Column::path)
         .containsExactly("scores");
     assertThat(sample.columns()).hasSize(1);
