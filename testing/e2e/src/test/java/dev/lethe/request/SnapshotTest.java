@@ -169,6 +169,30 @@ class SnapshotTest {
     assertThat(Export.lines(settings)).hasSize(4 * 3 * 130);
   }
 
+  @Test
+  void fieldsKeepTheNamesUnderWhichSnapshotsStoreThem() {
+    assertThat(Json.write(new RequestState("q")))
+        .isEqualTo(
+            """
+            {"id":"q","accepted":null,"suppressed":null,"latest":null,"ends":null,"tables":{},\
+            "rewritten":{},"rewriters":{},"timeline":[],"waivers":[],"decisions":{"senders":[],\
+            "plan":null,"approval":null,"cancellation":null,"begun_at":null},"shredded":null}\
+            """);
+    assertThat(Json.write(new RetentionState()))
+        .isEqualTo(
+            """
+            {"asked":{},"outcomes":{},"unpurged":{},"deleted":{},"deleted_at":{},"last_checks":{},\
+            "last_check":null}\
+            """);
+  }
+
+  @Test
+  void requestFromASnapshotThatKnewNoDecisionsOrWaiversHasNone() {
+    RequestState state = Json.read("{\"id\":\"q\"}", RequestState.class, "A request");
+    assertThat(state.decisions()).isEqualTo(Decisions.NONE);
+    assertThat(state.waivers()).isEmpty();
+  }
+
   private Path snapshotOfTenRequests() {
     writer.append(() -> events(new Random(2), 0, 10));
     whole.save(writer.beginSnapshot());
