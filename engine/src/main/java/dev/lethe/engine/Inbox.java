@@ -110,8 +110,7 @@ public final class Inbox {
     events.put(
         id,
         unnamed(id, Reason.EXPIRED_UNREAD, note)
-            .evidence()
-            .at(new Evidence.Position(lost.partition(), lost.from())));
+            .evidenceAt(new Evidence.Position(lost.partition(), lost.from())));
   }
 
   void retryNow() {
@@ -177,8 +176,7 @@ public final class Inbox {
                 : "Ask them to send it again.");
     return new Incoming.Refused(
             refused.requestId(), refused.caseRef(), refused.subjectType(), refused.reason(), note)
-        .evidence()
-        .at(new Evidence.Position(record.partition(), record.offset()));
+        .evidenceAt(new Evidence.Position(record.partition(), record.offset()));
   }
 
   /** Reads again the requests whose schema the registry did not have. */
@@ -283,7 +281,15 @@ public final class Inbox {
     Outcome refusal = refusal(accepted, arrivedWithIt);
     if (refusal != null) {
       return new Evidence(
-          request.requestId(), request.caseRef(), type, subjects.size(), digest, null, refusal);
+          request.requestId(),
+          request.caseRef(),
+          type,
+          subjects.size(),
+          digest,
+          null,
+          refusal,
+          null,
+          null);
     }
     SealedIds sealed = new SealedIds(deployment);
     if (!identity.links().isEmpty()) {

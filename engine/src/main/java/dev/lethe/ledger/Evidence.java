@@ -22,30 +22,6 @@ public record Evidence(
   /** Where a request lies on its topic, if its sender cannot know the id that it was given. */
   public record Position(int partition, long offset) {}
 
-  public Evidence(
-      String requestId,
-      @Nullable String caseRef,
-      @Nullable String subjectType,
-      int subjectCount,
-      @Nullable String subjectsDigest,
-      @Nullable Instant dueAt,
-      Outcome outcome) {
-    this(requestId, caseRef, subjectType, subjectCount, subjectsDigest, dueAt, outcome, null, null);
-  }
-
-  public Evidence at(Position place) {
-    return new Evidence(
-        requestId,
-        caseRef,
-        subjectType,
-        subjectCount,
-        subjectsDigest,
-        dueAt,
-        outcome,
-        place,
-        shredded);
-  }
-
   public static Evidence of(Event.Accepted request, Outcome outcome) {
     return of(request, outcome, null);
   }

@@ -39,8 +39,12 @@ public sealed interface Incoming {
       String note)
       implements Incoming {
     public Evidence evidence() {
-      return new Evidence(
-          requestId, caseRef, subjectType, 0, null, null, Outcome.rejected(reason, note));
+      return evidenceAt(null);
+    }
+
+    public Evidence evidenceAt(Evidence.@Nullable Position position) {
+      Outcome outcome = Outcome.rejected(reason, note);
+      return new Evidence(requestId, caseRef, subjectType, 0, null, null, outcome, position, null);
     }
   }
 }
