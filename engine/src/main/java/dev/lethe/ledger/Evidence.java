@@ -22,45 +22,13 @@ public record Evidence(
   /** Where a request lies on its topic, if its sender cannot know the id that it was given. */
   public record Position(int partition, long offset) {}
 
-  public Evidence(
-      String requestId,
-      @Nullable String caseRef,
-      @Nullable String subjectType,
-      int subjectCount,
-      @Nullable String subjectsDigest,
-      @Nullable Instant dueAt,
-      Outcome outcome) {
-    this(requestId, caseRef, subjectType, subjectCount, subjectsDigest, dueAt, outcome, null, null);
-  }
-
-  public Evidence at(@Nullable Position place) {
-    return new Evidence(
-        requestId,
-        caseRef,
-        subjectType,
-        subjectCount,
-        subjectsDigest,
-        dueAt,
-        outcome,
-        place,
-        shredded);
+  public static Evidence of(Event.Accepted request, Outcome outcome) {
+    return of(request, outcome, null);
   }
 
   /** With the columns in which no copy of the subjects' values under person keys opens any more. */
-  public Evidence shredding(@Nullable List<String> columns) {
-    return new Evidence(
-        requestId,
-        caseRef,
-        subjectType,
-        subjectCount,
-        subjectsDigest,
-        dueAt,
-        outcome,
-        position,
-        columns);
-  }
-
-  public static Evidence of(Event.Accepted request, Outcome outcome) {
+  public static Evidence of(
+      Event.Accepted request, Outcome outcome, @Nullable List<String> shredded) {
     return new Evidence(
         request.requestId(),
         request.caseRef(),
@@ -68,6 +36,8 @@ public record Evidence(
         request.subjects().size(),
         request.subjectsDigest(),
         request.dueAt(),
-        outcome);
+        outcome,
+        null,
+        shredded);
   }
 }

@@ -134,9 +134,12 @@ final class RequestTopicFeed implements RequestFeed, AutoCloseable {
 
   private void place(Set<TopicPartition> partitions) {
     Map<TopicPartition, OffsetAndMetadata> inKafka = consumer.committed(partitions);
+    // Read even where Kafka has every offset, so that a newer Lethe's file is not written over.
     Optional<Map<Integer, Long>> inLake = new RequestCursor(settings, topicId).read();
+    boolean forgotten = partitions.stream().anyMatch(partition -> inKafka.get(partition) == null);
     // An earlier release noted nothing in the lake, so what it had read can no longer be told.
-    long unnoted = inLake.isEmpty() && hasHadRequests.getAsBoolean() ? Long.MAX_VALUE : 0;
+    long unnoted =
+        forgotten && inLake.isEmpty() && hasHadRequests.getAsBoolean() ? Long.MAX_VALUE : 0;
     for (TopicPartition partition : partitions) {
       OffsetAndMetadata offset = inKafka.get(partition);
       if (offset != null) {
@@ -183,18 +186,14 @@ final class RequestTopicFeed implements RequestFeed, AutoCloseable {
   public void commit() {
     expired.clear();
     Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-    waiting.forEach(
-        record ->
-            offsets.putIfAbsent(
-                new TopicPartition(topics.names().requests(), record.partition()),
-                new OffsetAndMetadata(record.offset())));
+    for (Message record : waiting) {
+      TopicPartition partition = new TopicPartition(topics.names().requests(), record.partition());
+      offsets.putIfAbsent(partition, new OffsetAndMetadata(record.offset()));
+    }
     // The position has also passed the markers of transactions, which would count as lost records.
-    consumer
-        .assignment()
-        .forEach(
-            partition ->
-                offsets.computeIfAbsent(
-                    partition, key -> new OffsetAndMetadata(consumer.position(key))));
+    for (TopicPartition partition : consumer.assignment()) {
+      offsets.computeIfAbsent(partition, key -> new OffsetAndMetadata(consumer.position(key)));
+    }
     if (!consumer.assignment().isEmpty() && !offsets.equals(committed)) {
       Map<Integer, Long> next = new HashMap<>();
       offsets.forEach((partition, offset) -> next.put(partition.partition(), offset.offset()));
