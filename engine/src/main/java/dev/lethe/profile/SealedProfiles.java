@@ -12,7 +12,6 @@ import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.SealedIds;
-import dev.lethe.request.Shredded;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
@@ -137,6 +136,6 @@ public final class SealedProfiles {
   }
 
   private Place folder(Event.Accepted request) {
-    return home.resolve(Shredded.receipt(request));
+    return home.resolve(request.fingerprint());
   }
 }

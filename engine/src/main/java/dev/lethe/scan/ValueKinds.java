@@ -3,6 +3,8 @@ package dev.lethe.scan;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.lethe.table.Snapshot;
+import java.time.Year;
+import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -31,7 +33,7 @@ public final class ValueKinds {
     if (kinds == null) {
       kinds = new HashMap<>();
       for (Map.Entry<Column, Guess> column :
-          Judge.personal(Sample.of(snapshot).columns()).entrySet()) {
+          judge().personal(Sample.of(snapshot).columns()).entrySet()) {
         if (column.getValue().confidence() >= SURE && column.getKey().parts().isEmpty()) {
           kinds.put(column.getKey().path().toLowerCase(Locale.ROOT), column.getValue().kind());
         }
@@ -49,7 +51,7 @@ public final class ValueKinds {
             name,
             value instanceof String ? "string" : value instanceof Boolean ? "boolean" : "long");
     column.add(value);
-    Guess guess = Judge.personal(List.of(column)).get(column);
+    Guess guess = judge().personal(List.of(column)).get(column);
     if (guess != null && guess.confidence() >= SURE) {
       return Optional.of(guess.kind());
     }
@@ -74,5 +76,9 @@ public final class ValueKinds {
   /** Whether a key of a JSON object can be a field's name, and not data. */
   public static boolean isFieldName(String key) {
     return Sample.isName(key);
+  }
+
+  private static Judge judge() {
+    return new Judge(Year.now(ZoneOffset.UTC));
   }
 }
