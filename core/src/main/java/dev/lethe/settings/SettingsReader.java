@@ -71,7 +71,8 @@ final class SettingsReader {
           Map.entry("scale", List.of("share_from_tables", "cluster_from_files")),
           Map.entry("schema_registry", List.of("url", "user", "password", "ca")),
           Map.entry(
-              "subjects.TYPE", List.of("id", "links", "owns", "unlink", "mentions", "person_keys")),
+              "subjects.TYPE",
+              List.of("id", "links", "owns", "unlink", "mentions", "person_keys", "same_ids")),
           Map.entry("subjects.TYPE.links.NAME", List.of("from", "columns", "match", "keep")),
           Map.entry("existing_hashes", List.of("salt")),
           Map.entry("topics", List.of("prefix", "partitions", "replication", "retention")),
@@ -350,7 +351,8 @@ final class SettingsReader {
         columns(subject.get("owns")),
         subject.get("unlink").flag(false),
         columns(subject.get("mentions")),
-        subject.get("person_keys").flag(false));
+        subject.get("person_keys").flag(false),
+        columns(subject.get("same_ids")));
   }
 
   private static SubjectType.Link link(String name, Yaml link) {

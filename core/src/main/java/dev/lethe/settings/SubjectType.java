@@ -13,6 +13,7 @@ import java.util.stream.Stream;
  * @param unlink whether an erasure also replaces the id itself
  * @param mentions columns of free text, from which the person's identifiers are cut on any row
  * @param personKeys whether its encrypted columns get one key for each person
+ * @param sameIds tables whose ids are this type's, whatever names their rows have
  */
 public record SubjectType(
     String name,
@@ -21,7 +22,8 @@ public record SubjectType(
     List<ColumnName> owns,
     boolean unlink,
     List<ColumnName> mentions,
-    boolean personKeys) {
+    boolean personKeys,
+    List<ColumnName> sameIds) {
 
   public Optional<Link> link(String linkName) {
     return links.stream().filter(link -> link.name().equals(linkName)).findFirst();

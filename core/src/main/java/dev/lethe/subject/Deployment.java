@@ -223,6 +223,7 @@ public final class Deployment {
               type.owns().stream().map(SubjectType.ColumnName::text).toList()));
       type.links().forEach(link -> facts.add(List.of(link.from().text(), link.match())));
       type.links().stream().filter(SubjectType.Link::keep).forEach(link -> facts.add(link.name()));
+      type.sameIds().forEach(table -> facts.add(List.of("same ids", table.text())));
     }
     return Hmac.sha256(Json.write(facts));
   }
@@ -312,6 +313,7 @@ public final class Deployment {
   private void checkSubject(SubjectType type) {
     checkLinks(type);
     checkMentions(type);
+    type.sameIds().forEach(name -> TableScope.among(tables, name.text(), name.location()));
     type.owns().forEach(name -> column(name, false, "'owns' must name a column, as table.column"));
   }
 

@@ -45,7 +45,8 @@ final class ProfileIndex {
           List.of(),
           false,
           List.of(),
-          false);
+          false,
+          List.of());
 
   private record Phrase(List<String> words, Fact fact, Trace.Weight weight) {}
 
