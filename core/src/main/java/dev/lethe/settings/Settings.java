@@ -4,6 +4,7 @@ import dev.lethe.fault.Location;
 import dev.lethe.fault.Refusal;
 import dev.lethe.registry.RegistryAccess;
 import dev.lethe.text.Words;
+import dev.lethe.yaml.Yaml;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -128,6 +129,11 @@ public record Settings(
 
   public static Settings read(Path file, Function<String, @Nullable String> environment) {
     return SettingsReader.read(file, value -> Variables.expand(value, environment), false);
+  }
+
+  /** From a file's text that has not been saved yet. */
+  public static Settings of(Yaml written, Function<String, @Nullable String> environment) {
+    return SettingsReader.of(written, value -> Variables.expand(value, environment), false);
   }
 
   /** For a reviewer, who has no secrets: a value whose variable is not set counts as absent. */

@@ -101,7 +101,11 @@ final class SettingsReader {
       throw new Refusal(
           "There are no settings at " + file + ". Run 'lethe init', or name a file with -c.");
     }
-    Yaml written = Yaml.read(file);
+    return of(Yaml.read(file), expand, forReview);
+  }
+
+  static Settings of(Yaml written, Function<Yaml, @Nullable String> expand, boolean forReview) {
+    Path file = written.location().file();
     Yaml root = written.mapText(expand);
     return new SettingsReader(
             file.toAbsolutePath().normalize(), written, known(root, ""), forReview)

@@ -35,7 +35,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns waiting requests into jobs, and records why it must reject or put off the others. */
 final class RequestValidator {
-  private static final long BULK_ROWS = 100_000;
 
   private final Deployment deployment;
   private final EraserLedger ledger;
@@ -141,8 +140,7 @@ final class RequestValidator {
   }
 
   static Optional<Obstacle> bulk(Job job, Target target, Search.Found found, Tally tally) {
-    boolean tooMany = tally.remaining() > BULK_ROWS && tally.remaining() > found.rows() / 10;
-    if (!tooMany
+    if (!Tally.isBulk(tally.remaining(), found.rows())
         || !job.hasIds()
         || job.state().request().allowBulk()
         || target.scope().contract().erasure() == ErasureStrategy.NOT_APPLICABLE) {

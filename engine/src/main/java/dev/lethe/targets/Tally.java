@@ -28,6 +28,13 @@ import org.jspecify.annotations.Nullable;
 public record Tally(long matched, long remaining, long changeable, long unfindable, long held) {
   public static final Tally NONE = new Tally(0, 0, 0, 0, 0);
 
+  private static final long BULK_ROWS = 100_000;
+
+  /** Whether a change to so many of a table's rows needs a request's {@code allow_bulk}. */
+  public static boolean isBulk(long changing, long rows) {
+    return changing > BULK_ROWS && changing > rows / 10;
+  }
+
   /** Counts for all the jobs at once, in time that grows with the matches and not with the jobs. */
   public static Map<Job, Tally> of(Matches matches, List<Job> jobs, ActiveHolds holds) {
     KeyJudge layout = matches.judge();
