@@ -95,7 +95,12 @@ public final class RowJudge {
       List<@Nullable Object> cells, @Nullable Instant rowTime, SubjectMatcher wanted) {
     Map<Integer, List<SubjectRef>> matches = matches(reaches, cells, rowTime, wanted);
     Verdict byKeys = matches.isEmpty() ? null : verdict(cells, matches, wanted);
-    return texts.judge(byKeys, cells.subList(columns.size(), cells.size()), rowTime, wanted);
+    return texts.judge(
+        byKeys,
+        () -> owners(cells, wanted),
+        cells.subList(columns.size(), cells.size()),
+        rowTime,
+        wanted);
   }
 
   /** The paths of the cells that {@link #judge} takes, in their order. */

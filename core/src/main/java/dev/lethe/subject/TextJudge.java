@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Sets;
 import dev.lethe.contract.Field;
 import dev.lethe.settings.SubjectType;
 import java.time.Instant;
@@ -14,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The part of a verdict that comes from a row's text: its mentions, and a record held as JSON. */
@@ -45,8 +47,12 @@ final class TextJudge {
     return columns;
   }
 
+  /**
+   * {@code owners} are those by whose id or link the row goes, even if it has no personal field.
+   */
   @Nullable Verdict judge(
       @Nullable Verdict byKeys,
+      Supplier<Set<SubjectRef>> owners,
       List<@Nullable Object> cells,
       @Nullable Instant rowTime,
       SubjectMatcher wanted) {
@@ -70,7 +76,7 @@ final class TextJudge {
       texts.set(0, requireNonNullElse(erased.text(), payload));
     }
     if (!wanted.profiles().isEmpty()) {
-      cutProfiles(texts, rowTime, wanted, subjects);
+      cutProfiles(texts, rowTime, wanted, Sets.union(Set.copyOf(subjects), owners.get()), subjects);
     }
     Map<Field, String> newText = new HashMap<>();
     for (int i = 0; i < columns.size(); i++) {
@@ -96,8 +102,8 @@ final class TextJudge {
       List<String> texts,
       @Nullable Instant rowTime,
       SubjectMatcher wanted,
+      Set<SubjectRef> own,
       Set<SubjectRef> subjects) {
-    Set<SubjectRef> own = Set.copyOf(subjects);
     List<List<Trace>> traces = new ArrayList<>();
     for (int i = 0; i < columns.size(); i++) {
       byte[] text = texts.get(i).getBytes(UTF_8);
@@ -119,7 +125,10 @@ final class TextJudge {
       byte[] text = texts.get(i).getBytes(UTF_8);
       traces
           .get(i)
-          .removeIf(trace -> !subjects.contains(trace.subject()) || stays(trace, text, own));
+          .removeIf(
+              trace ->
+                  !Sets.union(own, subjects).contains(trace.subject()) || stays(trace, text, own));
+      traces.get(i).forEach(trace -> subjects.add(trace.subject()));
       texts.set(i, Identifiers.cut(text, traces.get(i)));
     }
   }

@@ -35,12 +35,14 @@ public final class RecordSearch {
 
   private final Sought sought;
   private final @Nullable TableScope scope;
+  private final List<TableScope> governing;
   private final CellKinds kinds;
 
   /** {@code scope} is null where no contract governs, and {@code table} for a loose file. */
   public RecordSearch(Sought sought, @Nullable TableScope scope, @Nullable Snapshot table) {
     this.sought = sought;
     this.scope = scope;
+    this.governing = sought.governing(scope);
     this.kinds = new CellKinds(scope, table);
   }
 
@@ -98,7 +100,8 @@ public final class RecordSearch {
   }
 
   private boolean isInPayload(Cell cell) {
-    return scope != null && scope.payload().isPresent() && cell.isIn(scope.textColumns().get(0));
+    return governing.stream()
+        .anyMatch(one -> one.payload().isPresent() && cell.isIn(one.textColumns().get(0)));
   }
 
   /** One of the people, against one record that has something of theirs. */
@@ -200,7 +203,10 @@ public final class RecordSearch {
     private void noteOtherValues(List<Cell> keys, List<Seen> own) {
       for (Cell cell : record) {
         boolean isKnown =
-            kinds.isDeclared(cell) || kinds.isMarked(cell) || isInPayload(cell) || isMention(cell);
+            governing.stream().anyMatch(one -> new CellKinds(one, null).isDeclared(cell))
+                || kinds.isMarked(cell)
+                || isInPayload(cell)
+                || isMention(cell);
         if (!isKnown
             && !keys.contains(cell)
             && own.stream().noneMatch(seen -> seen.cell().equals(cell) && seen.trace().fills())
@@ -214,7 +220,7 @@ public final class RecordSearch {
     }
 
     private boolean isMention(Cell cell) {
-      return scope != null && scope.mentions(type).stream().anyMatch(cell::isIn);
+      return governing.stream().flatMap(one -> one.mentions(type).stream()).anyMatch(cell::isIn);
     }
 
     /** A driver's or an agent's value on their row is that person's. */

@@ -2,12 +2,14 @@ package dev.lethe.proof;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import dev.lethe.profile.Cell;
 import dev.lethe.record.Values;
 import dev.lethe.scan.ValueKinds;
+import dev.lethe.settings.Place;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;
@@ -22,8 +24,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -35,11 +39,13 @@ public final class Sought {
    * What does not depend on the people, as a plain value.
    *
    * @param idNames the id columns, by each name that they go by, without case and punctuation
+   * @param sharing for a contract's name, the other contracts and copies that govern its table
    * @param guests those whom a request named by a link that led to no id
    */
   public record Rules(
       Map<SubjectRef, SubjectType> types,
       Map<String, List<KeyColumn>> idNames,
+      Map<String, List<TableScope.Recipe>> sharing,
       Set<SubjectRef> guests) {
     public static Rules of(
         Deployment deployment, Map<SubjectRef, SubjectType> types, Set<SubjectRef> guests) {
@@ -58,7 +64,26 @@ public final class Sought {
       return new Rules(
           types,
           Map.copyOf(Maps.transformValues(byName, keys -> List.copyOf(keys.values()))),
+          sharing(deployment),
           guests);
+    }
+
+    private static Map<String, List<TableScope.Recipe>> sharing(Deployment deployment) {
+      Map<Optional<Place>, List<TableScope>> byPlace =
+          deployment.tables().stream().collect(groupingBy(deployment::findPlace));
+      byPlace.remove(Optional.<Place>empty());
+      Map<String, List<TableScope.Recipe>> sharing = new HashMap<>();
+      for (List<TableScope> together : byPlace.values()) {
+        for (TableScope one : together.size() > 1 ? together : List.<TableScope>of()) {
+          sharing.put(
+              one.name(),
+              together.stream()
+                  .filter(other -> !other.equals(one))
+                  .map(TableScope::recipe)
+                  .toList());
+        }
+      }
+      return sharing;
     }
   }
 
@@ -83,6 +108,17 @@ public final class Sought {
             .anyMatch(
                 term ->
                     StringUtils.isNumeric(term.text()) && Identifiers.isDistinctive(term.text()));
+  }
+
+  /** A scope, and any others that govern the same table. */
+  List<TableScope> governing(@Nullable TableScope scope) {
+    return scope == null
+        ? List.of()
+        : Stream.concat(
+                Stream.of(scope),
+                rules.sharing().getOrDefault(scope.name(), List.of()).stream()
+                    .map(TableScope.Recipe::scope))
+            .toList();
   }
 
   SubjectType typeOf(SubjectRef subject) {

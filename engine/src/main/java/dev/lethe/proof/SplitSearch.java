@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import dev.lethe.profile.Records;
 import dev.lethe.search.FileSearch;
 import dev.lethe.search.TableLayout;
+import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.Column;
 import dev.lethe.table.ColumnType;
@@ -14,6 +15,7 @@ import dev.lethe.table.Split;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,7 +34,7 @@ public final class SplitSearch {
   private final Snapshot snapshot;
   private final Sought sought;
   private final RecordSearch records;
-  private final @Nullable TableLayout layout;
+  private final List<TableLayout> layouts = new ArrayList<>();
   private final @Nullable FileSearch ownRows;
   private final List<KeyFilter.Probe> probes = new ArrayList<>();
   private final List<Column> nested = new ArrayList<>();
@@ -42,12 +44,14 @@ public final class SplitSearch {
     this.snapshot = snapshot;
     this.sought = sought;
     this.records = new RecordSearch(sought, scope, snapshot);
-    this.layout = scope == null ? null : new TableLayout(scope, sought.terms, snapshot, false);
+    sought
+        .governing(scope)
+        .forEach(one -> layouts.add(new TableLayout(one, sought.terms, snapshot, false)));
     // A row that goes by a kept link has nothing that a probe would notice.
     this.ownRows =
-        layout == null || ContractDrift.undeclared(layout.scope().contract(), snapshot).isEmpty()
+        scope == null || ContractDrift.undeclared(scope.contract(), snapshot).isEmpty()
             ? null
-            : new FileSearch(List.of(), snapshot, layout, sought.terms, sought.people);
+            : new FileSearch(List.of(), snapshot, layouts.get(0), sought.terms, sought.people);
     for (Column column : snapshot.schema().columns()) {
       boolean isWhole =
           column.type() == ColumnType.Simple.LONG || column.type() == ColumnType.Simple.INTEGER;
@@ -130,9 +134,12 @@ public final class SplitSearch {
   }
 
   private Set<Sighting> in(Map<String, @Nullable Object> row) {
-    ColumnType whole = snapshot.schema().root().type();
-    return layout == null
-        ? records.in(row, whole, Set.of())
-        : records.in(layout.erased(row, sought.people), whole, layout.owners(row, sought.people));
+    Set<SubjectRef> owners = new HashSet<>();
+    Map<String, @Nullable Object> left = row;
+    for (TableLayout layout : layouts) {
+      owners.addAll(layout.owners(row, sought.people));
+      left = layout.erased(left, sought.people);
+    }
+    return records.in(left, snapshot.schema().root().type(), owners);
   }
 }

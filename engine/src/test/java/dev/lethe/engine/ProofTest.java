@@ -258,4 +258,16 @@ class ProofTest extends MariasLake {
     assertThat(request(id).status()).isIn(Status.PURGED, Status.COMPLETE);
     assertThat(sealed.open(request(id).request())).isEmpty();
   }
+
+  @Test
+  void herOwnTicketLosesHerNameThoughItsTableHasNoPersonalField() {
+    openShop(", mentions: [tickets.body]", contract("tickets", CUSTOMER_ID, BODY));
+    write(
+        "tickets",
+        "{'customer_id':1,'body':'I am Maria Lindqvist'}",
+        "{'customer_id':3,'body':'I am Maria Lindqvist'}");
+    reach(eraseMaria(), Status.APPLIED);
+    assertThat(rows("tickets", "customer_id", "body"))
+        .containsExactlyInAnyOrder("1 I am [erased]", "3 I am Maria Lindqvist");
+  }
 }
