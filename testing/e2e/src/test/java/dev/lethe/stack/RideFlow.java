@@ -195,7 +195,7 @@ final class RideFlow {
       return Set.of("version " + lake.version(table));
     }
     Set<String> rows = new HashSet<>();
-    for (String row : lake.sql("SELECT to_json(struct(*)) FROM @" + table)) {
+    for (String row : KernelRows.asJson(lake.table(table).folder().toString())) {
       IntStream.iterate(0, i -> i + 1).filter(i -> rows.add(row + i)).findFirst().orElseThrow();
     }
     return rows;
