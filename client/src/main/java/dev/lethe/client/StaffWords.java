@@ -1,5 +1,6 @@
 package dev.lethe.client;
 
+import com.google.common.base.Suppliers;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.id.SubjectIds;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,7 @@ final class StaffWords {
 
   private final Deployment deployment;
   private final RequestState request;
+  private final Supplier<List<String>> identifiers = Suppliers.memoize(this::readIdentifiers);
 
   StaffWords(Deployment deployment, RequestState request) {
     this.deployment = deployment;
@@ -45,7 +48,7 @@ final class StaffWords {
     }
     List<String> known;
     try {
-      known = known();
+      known = identifiers.get();
     } catch (Refusal unreadable) {
       throw new Refusal(
           "The reason cannot be checked for the subject's id. "
@@ -77,7 +80,7 @@ final class StaffWords {
 
   /** Refuses where the request's ids cannot be read. */
   boolean isSubject(String name) {
-    return known().stream().anyMatch(name.strip()::equalsIgnoreCase)
+    return identifiers.get().stream().anyMatch(name.strip()::equalsIgnoreCase)
         || hasSubjectsDigest(name.strip());
   }
 
@@ -90,7 +93,7 @@ final class StaffWords {
   }
 
   /** The ids and addresses of the request's people, for as long as Lethe keeps them. */
-  private List<String> known() {
+  private List<String> readIdentifiers() {
     if (request.accepted().isEmpty()) {
       return List.of();
     }

@@ -15,6 +15,7 @@ import dev.lethe.subject.TableScope;
 import dev.lethe.table.Cluster;
 import dev.lethe.table.MemoryConnector;
 import dev.lethe.table.MemoryTable;
+import dev.lethe.table.Mounts;
 import dev.lethe.table.OpenTables;
 import dev.lethe.table.Schemas;
 import dev.lethe.table.TableMarks;
@@ -53,6 +54,7 @@ class TableSurveyTest {
                 "name: rider_id, type: string",
                 "name: email, type: string, pii: true",
                 "name: note, type: string, pii: true"));
+    Mounts.mount(deployment, memory);
     rider = deployment.settings().subject("rider");
     scope = deployment.table("rides");
     terms = new IdentifierForms(deployment);
