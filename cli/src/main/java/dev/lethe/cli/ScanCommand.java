@@ -186,7 +186,9 @@ final class ScanCommand extends ReportingCommand {
               : ", and left " + written.kept().size() + " that were there";
       say(
           "Wrote %s to %s%s. Read the comments that begin with 'Check'.",
-          Words.count(written.written().size(), "file"), draft, kept);
+          Words.count(written.written().size(), "file"),
+          requireNonNull(draft).toAbsolutePath().normalize(),
+          kept);
       if (!written.unreached().isEmpty()) {
         say("No subject type reaches " + String.join(", ", written.unreached()) + ".");
       }

@@ -25,6 +25,7 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
 /** A log of rows as a Delta table. Following its end costs the same however long it is. */
@@ -55,14 +56,6 @@ final class DeltaRowLog implements RowLog {
             "true",
             "delta.checkpointInterval",
             String.valueOf(CHECKPOINT_EVERY)));
-  }
-
-  @Override
-  public List<Row> all() {
-    return table
-        .latest()
-        .map(snapshot -> rows(snapshot, TableScan.files(snapshot)))
-        .orElse(List.of());
   }
 
   @Override

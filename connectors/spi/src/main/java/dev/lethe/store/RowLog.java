@@ -23,10 +23,7 @@ public interface RowLog {
   /** Makes version 0, which has no rows, unless another writer has. */
   void create();
 
-  /** In the order of their numbers. */
-  List<Row> all();
-
-  /** What {@link #all} gives, with only some rows in memory at a time. */
+  /** Every row in the order of their numbers, with only some rows in memory at a time. */
   void forEach(Consumer<Row> action);
 
   /**

@@ -16,13 +16,8 @@ final class MemoryRowLog implements RowLog {
   }
 
   @Override
-  public List<Row> all() {
-    return after(-1, 0).rows();
-  }
-
-  @Override
   public void forEach(Consumer<Row> action) {
-    all().forEach(action);
+    after(-1, 0).rows().forEach(action);
   }
 
   @Override

@@ -118,6 +118,6 @@ class LedgerTest {
 
     table.forEach(rows::add);
 
-    assertThat(rows).hasSize(45_000).isEqualTo(table.all());
+    assertThat(rows).hasSize(45_000).isEqualTo(table.after(-1, 0).rows());
   }
 }
