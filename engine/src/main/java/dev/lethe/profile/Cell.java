@@ -1,9 +1,15 @@
 package dev.lethe.profile;
 
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
 import dev.lethe.contract.Field;
 import dev.lethe.record.Values;
 import dev.lethe.scan.ColumnNames;
+import java.time.Duration;
+import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * One plain value of a record. It never prints.
@@ -21,20 +27,29 @@ public record Cell(String column, String inJson, String name, Object value) {
               + "|assignee|approver|reviewer|supplier|vendor|store|company|merchant|warehouse|hotel|doctor|guests?"
               + "|passengers?|beneficiary|payee|contacts");
 
+  private static final LoadingCache<String, List<String>> ROLES =
+      CacheBuilder.newBuilder()
+          .maximumSize(10_000)
+          .expireAfterWrite(Duration.ofMinutes(1))
+          .build(CacheLoader.from(Cell::rolesIn));
+
   public String text() {
     return Values.text(value);
   }
 
   /** The role whose value this is by its name, such as "ship"; nothing for the person's own. */
   public String role(String subjectType) {
-    for (String word :
-        ColumnNames.words((column + "." + inJson).replaceAll("[\\[\\]{}`]", "")).split("_", -1)) {
-      if (ROLE.matcher(word).matches()
-          && !word.replaceFirst("s$", "").equalsIgnoreCase(subjectType)) {
-        return word.replaceFirst("p?ing$", "");
-      }
-    }
-    return "";
+    return ROLES.getUnchecked(column + "." + inJson).stream()
+        .filter(word -> !word.equalsIgnoreCase(subjectType))
+        .findFirst()
+        .orElse("");
+  }
+
+  private static List<String> rolesIn(String path) {
+    return Stream.of(ColumnNames.words(path.replaceAll("[\\[\\]{}`]", "")).split("_"))
+        .filter(word -> ROLE.matcher(word).matches())
+        .map(word -> word.replaceFirst("p?ing$|s$", ""))
+        .toList();
   }
 
   /** Whether this is a field's value, or a part of it. */

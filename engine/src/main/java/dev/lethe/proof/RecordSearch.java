@@ -25,6 +25,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,13 +37,16 @@ public final class RecordSearch {
   private final Sought sought;
   private final @Nullable TableScope scope;
   private final List<TableScope> governing;
+  private final List<CellKinds> contracts;
   private final CellKinds kinds;
+  private final Map<String, Boolean> numbers = new ConcurrentHashMap<>();
 
   /** {@code scope} is null where no contract governs, and {@code table} for a loose file. */
   public RecordSearch(Sought sought, @Nullable TableScope scope, @Nullable Snapshot table) {
     this.sought = sought;
     this.scope = scope;
     this.governing = sought.governing(scope);
+    this.contracts = governing.stream().map(one -> new CellKinds(one, null)).toList();
     this.kinds = new CellKinds(scope, table);
   }
 
@@ -77,9 +81,10 @@ public final class RecordSearch {
 
   private List<Trace> traces(Cell cell) {
     // A number may be anybody's amount or time, unless its column says what it is.
-    if (cell.value() instanceof Number
-        && cell.inJson().isEmpty()
-        && !sought.mayBeInNumbers(cell.name())) {
+    if (cell.value() instanceof Boolean
+        || (cell.value() instanceof Number
+            && cell.inJson().isEmpty()
+            && !numbers.computeIfAbsent(cell.name(), sought::mayBeInNumbers))) {
       return List.of();
     }
     byte[] text = cell.text().getBytes(UTF_8);
@@ -203,7 +208,7 @@ public final class RecordSearch {
     private void noteOtherValues(List<Cell> keys, List<Seen> own) {
       for (Cell cell : record) {
         boolean isKnown =
-            governing.stream().anyMatch(one -> new CellKinds(one, null).isDeclared(cell))
+            contracts.stream().anyMatch(one -> one.isDeclared(cell))
                 || kinds.isMarked(cell)
                 || isInPayload(cell)
                 || isMention(cell);

@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.base.Splitter;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
 import com.google.common.collect.Maps;
 import dev.lethe.profile.Cell;
 import dev.lethe.record.Values;
@@ -93,6 +96,8 @@ public final class Sought {
   final Profiles profiles;
   final Identifiers identifiers;
   private final boolean hasLongNumbers;
+  private final LoadingCache<List<String>, List<KeyColumn>> idsAt =
+      CacheBuilder.newBuilder().maximumSize(10_000).build(CacheLoader.from(this::idsAt));
 
   public Sought(Rules rules, IdentifierForms terms, SubjectMatcher people) {
     this.rules = rules;
@@ -138,16 +143,27 @@ public final class Sought {
 
   /** Whose id a cell is, if it goes by the name of an id: its own, or with the one above it. */
   Set<SubjectRef> idOwners(Cell cell) {
-    String path = cell.column() + "." + cell.inJson();
-    List<String> steps = Splitter.on('.').omitEmptyStrings().splitToList(path);
-    String lastTwo = String.join("", steps.subList(Math.max(0, steps.size() - 2), steps.size()));
-    Set<SubjectRef> owners = new HashSet<>();
-    for (String name : cell.name().isEmpty() ? List.<String>of() : List.of(cell.name(), lastTwo)) {
-      for (KeyColumn id : rules.idNames().getOrDefault(RawRecords.plain(name), List.of())) {
-        terms.inCell(id, cell.value()).forEach(term -> owners.addAll(people.owners(term, null)));
-      }
+    Set<SubjectRef> owners = new HashSet<>(0);
+    for (KeyColumn id :
+        cell.name().isEmpty()
+            ? List.<KeyColumn>of()
+            : idsAt.getUnchecked(List.of(cell.name(), cell.column(), cell.inJson()))) {
+      terms.inCell(id, cell.value()).forEach(term -> owners.addAll(people.owners(term, null)));
     }
     return owners;
+  }
+
+  private List<KeyColumn> idsAt(List<String> nameAndPath) {
+    List<String> steps =
+        Splitter.on('.')
+            .omitEmptyStrings()
+            .splitToList(nameAndPath.get(1) + "." + nameAndPath.get(2));
+    return Stream.of(
+            nameAndPath.get(0),
+            String.join("", steps.subList(Math.max(0, steps.size() - 2), steps.size())))
+        .flatMap(name -> rules.idNames().getOrDefault(RawRecords.plain(name), List.of()).stream())
+        .distinct()
+        .toList();
   }
 
   /** False only if a record cannot become anybody's by this text, which is in UTF-8. */

@@ -65,6 +65,12 @@ public final class ValueKinds {
     return isName ? Optional.of(Kind.NAME) : Optional.empty();
   }
 
+  /** Whether a name says that its values may be personal. */
+  public static boolean isTelling(String name) {
+    return ColumnNames.hint(new Column(name, name, "string")).isPresent()
+        || ColumnNames.words(name).matches("(.*_)?name");
+  }
+
   /** Whether a column of numbers is named as a phone's or a document's would be. */
   public static boolean mayBeAPersonsNumber(String name) {
     return ColumnNames.hint(new Column(name, name, "long"))
