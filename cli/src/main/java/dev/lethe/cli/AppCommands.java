@@ -6,8 +6,10 @@ import dev.lethe.embedded.DevStack;
 import dev.lethe.eraser.EraserApp;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
+import dev.lethe.fault.Supervisor;
 import dev.lethe.keeper.KeeperApp;
 import dev.lethe.monitor.Monitor;
+import dev.lethe.reload.Reloader;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
 import dev.lethe.store.Store;
@@ -45,13 +47,14 @@ final class AppCommands {
 
     @Override
     public Integer call() {
-      Deployment deployment = deployment();
+      Reloader files = Reloader.open(settingsFile(), Clock.systemUTC());
+      Deployment deployment = files.current();
       Settings settings = deployment.settings();
       StopSignal stop = begin(settings);
       refuseUnsafeLake(settings.lake());
       try (Monitor monitor =
           new Monitor(deployment, Optional.ofNullable(port).or(settings.monitoring()::port))) {
-        run(deployment, stop, monitor);
+        run(files, stop, monitor);
       }
       return Lethe.FINE;
     }
@@ -66,7 +69,7 @@ final class AppCommands {
       }
     }
 
-    abstract void run(Deployment deployment, StopSignal stop, Monitor monitor);
+    abstract void run(Reloader files, StopSignal stop, Monitor monitor);
 
     void serve(StopSignal stop, Monitor monitor) {
       if (!stop.isStopped()) {
@@ -88,7 +91,8 @@ final class AppCommands {
       })
   static final class Dev extends App {
     @Override
-    void run(Deployment deployment, StopSignal stop, Monitor monitor) {
+    void run(Reloader files, StopSignal stop, Monitor monitor) {
+      Deployment deployment = files.current();
       LoggerFactory.getLogger(AppCommands.class)
           .info("Starting the broker, the registry and the apps.");
       DevStack stack = new DevStack(deployment, stop, monitor);
@@ -97,10 +101,13 @@ final class AppCommands {
               deployment.settings().desk().port().isPresent()
                   ? new Desk(deployment.settings(), new DeskTools())
                   : null) {
+        Supervisor following =
+            new Supervisor("reload", stop, () -> files.follow(stack.eraser(), stop)).start();
         if (desk != null) {
           tell("The desk is at " + desk.url());
         }
         serve(stop, monitor);
+        following.join();
       }
     }
   }
@@ -113,7 +120,8 @@ final class AppCommands {
       })
   static final class Stream extends App {
     @Override
-    void run(Deployment deployment, StopSignal stop, Monitor monitor) {
+    void run(Reloader files, StopSignal stop, Monitor monitor) {
+      Deployment deployment = files.current();
       if (deployment.settings().streams().isEmpty()) {
         throw new Refusal(
             "There is nothing to stream. Add 'TABLE: TOPIC' lines under 'streams' in the"
@@ -135,7 +143,8 @@ final class AppCommands {
       })
   static final class Keeper extends App {
     @Override
-    void run(Deployment deployment, StopSignal stop, Monitor monitor) {
+    void run(Reloader files, StopSignal stop, Monitor monitor) {
+      Deployment deployment = files.current();
       try (Spark spark = new Spark(deployment.settings());
           KeeperApp app = new KeeperApp(deployment, Clock.systemUTC(), spark)) {
         monitor.watch(app.start());
@@ -152,12 +161,16 @@ final class AppCommands {
       })
   static final class Eraser extends App {
     @Override
-    void run(Deployment deployment, StopSignal stop, Monitor monitor) {
+    void run(Reloader files, StopSignal stop, Monitor monitor) {
+      Deployment deployment = files.current();
       try (Spark spark = new Spark(deployment.settings());
           EraserApp app = new EraserApp(deployment, Clock.systemUTC(), spark).start()) {
         monitor.watch(app);
+        Supervisor following =
+            new Supervisor("reload", stop, () -> files.follow(app, stop)).start();
         app.awaitReady(stop);
         serve(stop, monitor);
+        following.join();
       }
     }
   }

@@ -16,6 +16,7 @@ import java.util.Deque;
 /** The embedded servers and every app, in one process. */
 public final class DevStack implements AutoCloseable {
   private final Deque<Runnable> closers = new ArrayDeque<>();
+  private final EraserApp eraser;
 
   /** Checks the set-up before anything starts, and returns once all of it runs. */
   public DevStack(Deployment deployment, StopSignal cancel, Monitor monitor) {
@@ -23,7 +24,7 @@ public final class DevStack implements AutoCloseable {
     Spark spark = new Spark(settings);
     try {
       closers.push(spark::close);
-      EraserApp eraser = new EraserApp(deployment, Clock.systemUTC(), spark);
+      this.eraser = new EraserApp(deployment, Clock.systemUTC(), spark);
       StreamsApp.check(deployment);
       closers.push(registry(settings)::close);
       closers.push(broker(settings)::close);
@@ -47,6 +48,10 @@ public final class DevStack implements AutoCloseable {
       close();
       throw failure;
     }
+  }
+
+  public EraserApp eraser() {
+    return eraser;
   }
 
   public static EmbeddedRegistry registry(Settings settings) {

@@ -6,6 +6,7 @@ import dev.lethe.delta.CatalogPins;
 import dev.lethe.delta.spark.Spark;
 import dev.lethe.delta.spark.SparkJobs;
 import dev.lethe.delta.spark.SparkTables;
+import dev.lethe.engine.ContractsInForce;
 import dev.lethe.engine.EraserLoop;
 import dev.lethe.engine.Inbox;
 import dev.lethe.evidence.PublishedEntries;
@@ -19,6 +20,7 @@ import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.registry.RestSchemaRegistry;
 import dev.lethe.registry.SchemaRegistry;
+import dev.lethe.reload.Reloadable;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.request.EraserTerm;
 import dev.lethe.request.Step;
@@ -37,11 +39,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The erasure consumer. Start any number: one works, and the others stand by. */
-public final class EraserApp implements AutoCloseable {
+public final class EraserApp implements Reloadable, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(EraserApp.class);
   private static final Duration POLL = Duration.ofMillis(100);
 
-  private final Deployment deployment;
   private final Settings settings;
   private final Clock clock;
   private final Spark spark;
@@ -52,6 +53,12 @@ public final class EraserApp implements AutoCloseable {
   private final Leadership leadership;
   private final Supervisor worker;
   private final List<Supervisor> rest;
+
+  private volatile Deployment latest;
+
+  /** What the term at hand began with, if there is one. */
+  private volatile @Nullable Deployment inUse;
+
   private volatile @Nullable EraserLoop term;
   private volatile boolean ledgerIsSound;
 
@@ -61,14 +68,8 @@ public final class EraserApp implements AutoCloseable {
 
   /** Refuses a set-up with a key missing, and writes nothing. */
   EraserApp(Deployment deployment, Clock clock, Spark spark, Consumer<Step> observer) {
-    Keys keys = deployment.keys();
-    List.<Runnable>of(keys::token, keys::suppression, keys::evidence, keys::sealing, keys::signer)
-        .forEach(Runnable::run);
-    if (deployment.tables().stream()
-        .anyMatch(table -> table.contract().masksBy(Masking.Strategy.ENCRYPT))) {
-      keys.encryption();
-    }
-    this.deployment = deployment;
+    check(deployment);
+    this.latest = deployment;
     this.settings = deployment.settings();
     this.clock = clock;
     this.spark = spark;
@@ -81,6 +82,27 @@ public final class EraserApp implements AutoCloseable {
         List.of(
             new Supervisor("election of the eraser", stopRest, leadership::run),
             new Supervisor("evidence relay", stopRest, () -> relayWhenLeading(relay)));
+  }
+
+  @Override
+  public void check(Deployment next) {
+    Keys keys = next.keys();
+    List.<Runnable>of(keys::token, keys::suppression, keys::evidence, keys::sealing, keys::signer)
+        .forEach(Runnable::run);
+    if (next.tables().stream()
+        .anyMatch(table -> table.contract().masksBy(Masking.Strategy.ENCRYPT))) {
+      keys.encryption();
+    }
+  }
+
+  /**
+   * Ends the term after the step at hand, and stays the leader. Like any new term, the next one
+   * rechecks the tables and tries every open request at once.
+   */
+  @Override
+  public void takeUp(Deployment next) {
+    latest = next;
+    await(stopWork, () -> Optional.ofNullable(inUse).map(next::equals).orElse(true));
   }
 
   public EraserApp start() {
@@ -143,7 +165,20 @@ public final class EraserApp implements AutoCloseable {
         return;
       }
     }
-    work();
+    Deployment used;
+    do {
+      used = latest;
+      inUse = used;
+      try {
+        work(used);
+      } finally {
+        inUse = null;
+      }
+    } while (!used.equals(latest) && mayWork());
+  }
+
+  private boolean mayWork() {
+    return !stopWork.isStopped() && leadership.isLeading();
   }
 
   private void relayWhenLeading(EvidenceRelay relay) {
@@ -155,7 +190,7 @@ public final class EraserApp implements AutoCloseable {
     relay.run(() -> stopRest.pause(POLL) && leadership.isLeading());
   }
 
-  private void work() {
+  private void work(Deployment deployment) {
     try (TopicAdmin topics = new TopicAdmin(settings);
         SuppressionTopic suppressions = new SuppressionTopic(deployment, clock)) {
       // Kafka and the catalog first, so that an outage does not fill the ledger with takeovers.
@@ -169,7 +204,8 @@ public final class EraserApp implements AutoCloseable {
       PublishedEntries published = new PublishedEntries(deployment, clock, broker);
       EraserLedger ledger =
           new EraserLedger(settings, clock, published, published::skipTo, published::requireAll);
-      Cluster cluster = SparkJobs.of(spark, settings);
+      ContractsInForce.of(deployment).publish(deployment.settings(), ledger.epoch());
+      Cluster cluster = SparkJobs.of(spark, deployment.settings());
       EraserTerm given =
           new EraserTerm(
               deployment,
@@ -184,7 +220,7 @@ public final class EraserApp implements AutoCloseable {
           new RequestTopicFeed(settings, clock, topics, () -> !ledger.book().all().isEmpty())) {
         EraserLoop worker = new EraserLoop(given, broker, new Inbox(given, feed, registry));
         term = worker;
-        while (!stopWork.isStopped() && leadership.isLeading()) {
+        while (mayWork() && deployment.equals(latest)) {
           worker.step();
           published.noteHead();
           ledger.snapshotIfDue();
