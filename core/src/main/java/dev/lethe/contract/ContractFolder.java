@@ -6,6 +6,7 @@ import dev.lethe.fault.Faults;
 import dev.lethe.fault.Mistake;
 import dev.lethe.fault.Refusal;
 import dev.lethe.yaml.Yaml;
+import dev.lethe.yaml.YamlText;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileVisitOption;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
@@ -33,12 +35,21 @@ public record ContractFolder(
 
   /** Reads every contract under a folder, or one file. */
   public static ContractFolder read(Path folder) {
+    return read(folder, Map.of());
+  }
+
+  /** The same, as it would be once these files were written, by their absolute paths. */
+  public static ContractFolder read(Path folder, Map<Path, YamlText> unsaved) {
 
     ContractFolder found = empty();
     Map<Path, List<Yaml>> defaultsByFolder = new HashMap<>();
-    for (Path file : yamlFiles(folder)) {
+    Set<Path> files = new TreeSet<>(yamlFiles(folder));
+    files.addAll(unsaved.keySet());
+    for (Path file : files) {
       try {
-        found.add(Yaml.read(file), defaultsOf(file, defaultsByFolder));
+        YamlText text = unsaved.get(file);
+        found.add(
+            text == null ? Yaml.read(file) : text.parse(), defaultsOf(file, defaultsByFolder));
       } catch (Mistake mistake) {
         if (found.unreadable.stream().noneMatch(m -> m.location().equals(mistake.location()))) {
           found.unreadable.add(mistake);

@@ -154,7 +154,7 @@ final class OdcsReader {
         .orElse(Yaml.empty(owner.location().file()));
   }
 
-  private static String physicalName(Yaml element) {
+  static String physicalName(Yaml element) {
     return element.get("physicalName").or(element.get("name")).text().strip();
   }
 

@@ -46,7 +46,11 @@ final class YamlParser {
 
   private YamlParser(Path file, String text) {
     this.file = file;
-    this.events = new Parse(SETTINGS).parseString(text).iterator();
+    this.events = events(text);
+  }
+
+  static Iterator<Event> events(String text) {
+    return new Parse(SETTINGS).parseString(text).iterator();
   }
 
   static Yaml read(Path file) {
