@@ -18,6 +18,9 @@ public final class ColumnNames {
   private static final Pattern PART_OF_AN_ADDRESS =
       Pattern.compile(
           "(.*_)?(city|town|district|county|state|province|region|country|house_number|ort|ville|ciudad)");
+  private static final Pattern OF_A_THING =
+      Pattern.compile(
+          "(.*_)?(product|item|article|model|part|sku|variant|brand|(sub_?)?category)(_?(name|title|label|desc|description))?");
   private static final Map<Kind, Pattern> HINTS = new EnumMap<>(Kind.class);
 
   static {
@@ -95,8 +98,9 @@ public final class ColumnNames {
     return switch (kind) {
       case NAME ->
           isPartOfAnAddress(column)
+              || OF_A_THING.matcher(words).matches()
               || words.matches(
-                  "(.*_)?(title|colou?r|category|genre|language|(company|product|brand|store|city|country|category|file|team)(_?name)?)");
+                  "(.*_)?(title|colou?r|category|genre|language|(company|store|city|country|file|team)(_?name)?)");
       case BIRTH_DATE ->
           words.matches(
               ".*(creat|updat|modif|hire|order|ship|releas|start|end_|found|publish|issu|expir|invoice).*");
@@ -104,7 +108,8 @@ public final class ColumnNames {
           isKeyOrAmount(column)
               || words.matches(
                   "(.*_)?(order|invoice|tracking|serial|ticket|case)_(number|num|no|ref)");
-      case EMAIL, ADDRESS, IP, MAC, CARD, IBAN, NATIONAL_ID, CREDENTIAL, PHOTO, FREE_TEXT -> false;
+      case ADDRESS -> OF_A_THING.matcher(words).matches();
+      case EMAIL, IP, MAC, CARD, IBAN, NATIONAL_ID, CREDENTIAL, PHOTO, FREE_TEXT -> false;
     };
   }
 }

@@ -25,10 +25,24 @@ final class PeopleAndPlaces {
               + " port fort mount san santa santo saint st city county street road park airport");
   private static final Pattern STREET =
       Pattern.compile(
-          "\\b(street|st|road|rd|avenue|ave|av|avda|boulevard|blvd|bd|lane|ln|drive|dr|way|court|ct|place|pl|square|terrace|parkway|highway|suite|apt|flat|box|rue|chemin|allee|impasse|quai"
+          "\\b(av|avda|avenue|boulevard|bd|pl|rue|chemin|allee|impasse|quai"
               + "|calle|c/|carrer|paseo|plaza|camino|carrera|rua|estrada|rodovia|largo|avenida|travessa|praca|alameda|via|viale|piazza|corso|vicolo|strada|ul|ulica|al|aleja|utca|sokak|cad|jalan|jl|marg|nagar)\\b"
               + "|(stra(ss|\u00df)e|str|weg|gasse|platz|ring|straat|laan|dreef|pad|hof|singel|gracht|gatan|vagen|stigen|torget|grand|gade|vej|veien|gata|katu|tie|kuja)\\b"
               + "|(?U)\\b(\u0443\u043b|\u0432\u0443\u043b|\u043f\u0435\u0440|\u043f\u0440|\u043d\u0430\u0431)\\.|[\u8def\u8857\u53f7\u756a]|\u4e01\u76ee");
+
+  /**
+   * These follow a street's name, and many are also a part of a thing's: a road bike, a hard drive.
+   */
+  private static final Set<String> STREET_ENDINGS =
+      set(
+          "street st road rd ave blvd lane ln drive dr way court ct place square terrace parkway"
+              + " highway");
+
+  private static final Pattern UNIT_OR_BOX =
+      Pattern.compile("(^|[,\\d] ?|\\bp\\.? ?o\\.? )(suite|apt|flat|box)\\.? #?\\d");
+  private static final Pattern HOUSE_NUMBER = Pattern.compile("#?\\d+[a-z]?([-/]\\d+[a-z]?)*");
+  private static final Pattern SIZE =
+      Pattern.compile("\\d ?([kmgt]b|[mc]m|ml|oz|kg|lbs?|inch|pack|pcs|ct|carat|k)\\b|\\d\"");
 
   private PeopleAndPlaces() {}
 
@@ -111,16 +125,35 @@ final class PeopleAndPlaces {
       return Optional.empty();
     }
     double numbered = column.share(text -> text.chars().anyMatch(Character::isDigit));
-    double streets =
-        column.share(
-            text ->
-                STREET.matcher(Lexicon.fold(text)).find()
-                    || (numbered >= 0.5
-                        && words(text).stream()
-                            .anyMatch(
-                                word ->
-                                    word.length() > 2 && Lexicon.all().streets.contains(word))));
+    double streets = column.share(text -> hasStreet(text, numbered >= 0.5));
     return Guess.of(Kind.ADDRESS, streets, numbered >= 0.5 ? 0.2 : 0.8, 0.6, 0.95);
+  }
+
+  /** Rarer words for a street count only in a column that has house numbers. */
+  private static boolean hasStreet(String text, boolean byRareWords) {
+    String folded = Lexicon.fold(text);
+    if (SIZE.matcher(folded).find()) {
+      return false;
+    }
+    if (STREET.matcher(folded).find() || UNIT_OR_BOX.matcher(folded).find()) {
+      return true;
+    }
+    List<String> words = words(text);
+    boolean hasNumber = false;
+    for (int at = 0; at < words.size(); at++) {
+      String word = words.get(at);
+      boolean endsAName =
+          at > 0 && (at + 1 == words.size() || HOUSE_NUMBER.matcher(words.get(at + 1)).matches());
+      boolean isRare = byRareWords && word.length() > 2 && Lexicon.all().streets.contains(word);
+
+      if (STREET_ENDINGS.contains(word)
+          ? hasNumber || endsAName || folded.contains(" " + word + ",")
+          : isRare && (hasNumber || endsAName)) {
+        return true;
+      }
+      hasNumber |= HOUSE_NUMBER.matcher(word).matches();
+    }
+    return false;
   }
 
   static List<String> words(String text) {

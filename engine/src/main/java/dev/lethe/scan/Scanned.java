@@ -61,4 +61,14 @@ public record Scanned(
   public String toString() {
     return "Scanned[" + name + "]";
   }
+
+  /**
+   * Whether a column may be marked as personal unseen. Things have names too, so those need more.
+   */
+  public boolean isSure(Column column) {
+    Guess guess = personal.get(column);
+    return guess != null
+        && guess.kind() != Kind.FREE_TEXT
+        && guess.confidence() >= (guess.kind() == Kind.NAME ? 0.9 : Guess.SURE);
+  }
 }

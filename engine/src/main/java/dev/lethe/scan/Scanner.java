@@ -14,6 +14,7 @@ import dev.lethe.subject.Deployment;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.Connectors;
 import dev.lethe.table.Discovery;
+import dev.lethe.table.Snapshot;
 import dev.lethe.table.TableFolders;
 import dev.lethe.text.Progress;
 import dev.lethe.topic.Broker;
@@ -31,7 +32,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -126,18 +126,24 @@ public final class Scanner {
         listedAs == null || listedAs.equals(TableFolders.nameOf(root, place))
             ? place
             : root.resolve(listedAs.replace('.', '/'));
-    Function<String, String> fit =
-        text ->
-            StringUtils.left(
-                text.replaceAll("[^\\p{L}\\p{N}_-]+", "_").replaceFirst("^[_-]+", ""), 150);
-    String longer = fit.apply(folder.parent().name() + "_" + folder.name());
+    String longer = tableName(folder.parent().name() + "_" + folder.name());
     return Stream.concat(
-            Stream.of(fit.apply(folder.name()), longer),
+            Stream.of(tableName(folder.name()), longer),
             IntStream.iterate(2, number -> number + 1)
                 .mapToObj(number -> (longer.isEmpty() ? "table" : longer) + "_" + number))
         .filter(name -> !name.isEmpty() && taken.add(name.toLowerCase(Locale.ROOT)))
         .findFirst()
         .orElseThrow();
+  }
+
+  /** A text as a contract can name a table, which may leave nothing of it. */
+  public static String tableName(String text) {
+    return StringUtils.left(
+        text.replaceAll("[^\\p{L}\\p{N}_-]+", "_").replaceFirst("^[_-]+", ""), 150);
+  }
+
+  public Scanned table(Snapshot table) {
+    return judged(table.place().name(), table.place(), null, Sample.of(table));
   }
 
   private Scanned table(Source table, Progress done) {

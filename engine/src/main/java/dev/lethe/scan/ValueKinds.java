@@ -87,4 +87,9 @@ public final class ValueKinds {
   private static Judge judge() {
     return new Judge(Year.now(ZoneOffset.UTC));
   }
+
+  /** Whether a column or a JSON key is named as an address is. */
+  public static boolean isNamedAsAnAddress(String name) {
+    return ColumnNames.hint(new Column(name, name, "string")).equals(Optional.of(Kind.ADDRESS));
+  }
 }

@@ -32,6 +32,8 @@ class JudgeTest {
           name|Maria Silva;Dr. John Smith;M\u00fcller, Hans;Olga Ivanova
           phone|+44 20 7946 0958;(212) 555-0100;030 901820
           address|12 Elm Street;Hauptstra\u00dfe 5;8 rue de la Paix
+          address|Alder Road 14;Mill Lane, Leeds LS1 4AP;Flat 2, Rose House
+          address|PO Box 12;1600 Harbor Blvd Apt 4;77B Birch Way
           coordinates|51.5007,-0.1246;48.8584, 2.2945
           ip|192.0.2.144;2001:db8::1;203.0.113.9
           mac|00:00:5e:00:53:01;00-00-5E-00-53-FF
@@ -43,6 +45,10 @@ class JudgeTest {
           free_text|Please call me back on +44 20 7946 0958 today;The disc was scratched again
           email|{"user":{"m":"ann@example.com"}};{"user":{"m":"bob@example.com"}}
           email|{"ann@example.com":1};{"bob@example.com":2}
+          none|Road-150 Red, 62;Road-650 Black, 44;Mountain-200 Silver, 38
+          none|HL Road Frame - Black, 58;LL Mountain Frame - Silver, 42;ML Road Tire 700
+          none|Hard Drive 500 GB;USB Flash Drive 32GB;Diamond Ring 18k
+          none|Gift Box 12;Flat Washer 6;Court Shoe 38
           none|1.2.3.4;2.0.11.1;3.1.0.0
           none|9780306406157;9783161484100;4006381333931
           none|2024-01-02;2024-03-09;2023-12-30;2024-05-05;2024-02-11
@@ -69,6 +75,13 @@ class JudgeTest {
   })
   void aNameCountsWhereTheValuesAllowIt(String name, String value, String kind) {
     assertThat(kindOf(name, List.of(value))).isEqualTo(kind);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"product_name,none", "ItemDescription,none", "model,none", "pickup,address"})
+  void thingsThatAreNamedAfterStreetsAreNoAddresses(String name, String kind) {
+    assertThat(kindOf(name, List.of("10 Downing Street Mug", "221B Baker Street Print")))
+        .isEqualTo(kind);
   }
 
   @Test
