@@ -61,7 +61,8 @@ public final class DurableFiles {
     }
   }
 
-  private static Path draft(Path file, String text, FileAttribute<?>... attributes)
+  /** A hidden file beside this one, which is on the disk and can be moved into its place. */
+  public static Path draft(Path file, String text, FileAttribute<?>... attributes)
       throws IOException {
     Files.createDirectories(folderOf(file));
     Path draft = file.resolveSibling("." + file.getFileName() + "." + UUID.randomUUID() + ".tmp");

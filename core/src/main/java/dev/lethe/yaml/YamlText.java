@@ -150,7 +150,8 @@ public record YamlText(Path file, String text) {
     if (value instanceof List<?> list) {
       return list.stream().map(YamlText::flow).collect(joining(", ", "[", "]"));
     }
-    return value instanceof String text ? Yaml.quote(text) : value.toString();
+    boolean isVersion = value.toString().matches("\\d+\\.\\d+\\.\\d+");
+    return value instanceof String text && !isVersion ? Yaml.quote(text) : value.toString();
   }
 
   /** A line for each key, and for each mapping that is listed or nested under one. */

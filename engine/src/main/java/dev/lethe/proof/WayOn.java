@@ -3,9 +3,13 @@ package dev.lethe.proof;
 import com.google.common.collect.Lists;
 import dev.lethe.profile.Cell;
 import dev.lethe.profile.Party;
+import dev.lethe.scan.ValueKinds;
 import dev.lethe.settings.SubjectType;
+import dev.lethe.subject.Fact;
 import dev.lethe.subject.TableScope;
+import dev.lethe.text.Words;
 import java.util.List;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * The declaration that would erase a finding, as far as the sightings alone tell. An adoption tries
@@ -25,9 +29,9 @@ public final class WayOn {
     TableScope scope = column.get(0).site().scope();
     if (here.stream().anyMatch(seen -> !seen.inJson().isEmpty())) {
       return "Declare the column under 'copies', with 'json_column', so that the whole record"
-                 + " goes.";
+          + " goes.";
     }
-    if (!here.stream().allMatch(seen -> seen.fills() && isOwn(seen, type))) {
+    if (!here.stream().allMatch(seen -> fills(seen) && isOwn(seen, type))) {
       return "Name the column under 'mentions'.";
     }
     if (scope != null && !scope.keyColumns(type).isEmpty()) {
@@ -50,9 +54,22 @@ public final class WayOn {
         + ".";
   }
 
+  /** Whether a cell is for this value alone. A street's has the town too, or a part of its name. */
+  public static boolean fills(Sighting seen) {
+    String name =
+        StringUtils.substringAfterLast(
+            "." + seen.column() + (seen.inJson().isEmpty() ? "" : "." + seen.inJson()), '.');
+    return seen.fills()
+        || (seen.kind().equals(Words.of(Fact.Kind.STREET)) && ValueKinds.isNamedAsAnAddress(name));
+  }
+
   /** Whether a column is, by its name, that of the row's own person and not of another role. */
-  public static boolean isOwn(Sighting seen, SubjectType type) {
-    String role = new Cell(seen.column(), seen.inJson(), "", "").role(type.name());
+  public static boolean isOwn(String column, String inJson, SubjectType type) {
+    String role = new Cell(column, inJson, "", "").role(type.name());
     return role.isEmpty() || Party.isAddressRole(role);
+  }
+
+  private static boolean isOwn(Sighting seen, SubjectType type) {
+    return isOwn(seen.column(), seen.inJson(), type);
   }
 }
