@@ -51,9 +51,21 @@ public final class Proof {
    * @param withoutContract the tables that were read, and have no contract
    */
   public record Result(
-      List<Hit> hits, Map<String, String> unsearched, List<String> withoutContract) {
-    static final Result NOTHING = new Result(List.of(), Map.of(), List.of());
+      List<Hit> hits,
+      Map<String, String> unsearched,
+      List<String> withoutContract,
+      Coverage coverage) {
+    static final Result NOTHING =
+        new Result(List.of(), Map.of(), List.of(), new Coverage(0, 0, 0, Map.of()));
   }
+
+  /**
+   * All that a result stands on, whether it was read now or remembered.
+   *
+   * @param places tables, copies, and folders of loose files
+   * @param passedOver how many files are neither text nor a table, by the name of their site
+   */
+  public record Coverage(long places, long files, long bytes, Map<String, Long> passedOver) {}
 
   /** One file's search. Its answer stays the same for as long as its identity does. */
   private record Piece(Site site, String identity, Supplier<List<SplitSearch.Count>> search) {}
@@ -142,7 +154,8 @@ public final class Proof {
               .filter(site -> site.scope() == null && !unsearched.containsKey(site.name()))
               .map(Site::name)
               .sorted()
-              .toList());
+              .toList(),
+          new Coverage(sites.size(), pieces.size(), 0, Map.of()));
     }
 
     private List<SplitSearch.Count> countsOf(Piece piece) {
