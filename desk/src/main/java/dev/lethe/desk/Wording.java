@@ -132,6 +132,9 @@ final class Wording {
       case BULK -> "Check the list. If so large a change is meant, send it again and allow that.";
       case AMBIGUOUS_IDENTITY ->
           "Several people share this address or number. Find out who is asking, and send their id.";
+      case IDS_DISAGREE ->
+          "Two tables give the same ids to different people, so nothing more is changed. Show the"
+              + " notes to your data team.";
       case LEGAL_HOLD -> "It goes on by itself when the hold is released. See Holds.";
       case UNOWNED_COLUMN ->
           "A table's rows name several people, and nothing says whose a column is. Show the notes"

@@ -10,6 +10,7 @@ import dev.lethe.folder.CopyFolder;
 import dev.lethe.folder.FileReading;
 import dev.lethe.id.IdText;
 import dev.lethe.link.IdColumns;
+import dev.lethe.link.IdSpaces;
 import dev.lethe.link.KnownPeople;
 import dev.lethe.link.LinkResolver;
 import dev.lethe.request.SealedIds;
@@ -80,6 +81,7 @@ public final class SubjectExporter {
       List<String> values) {
     this.deployment = deployment;
     this.type = type;
+    refuseIf(IdSpaces.objection(deployment, type).map(why -> why + " Nothing was exported."));
     this.resolver = new LinkResolver(deployment, type);
     this.known = new KnownPeople(type, new IdentifierForms(deployment));
     List<String> ids = link.map(given -> idsOf(given, values)).orElse(values);

@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = Event.LogCheckpointed.class, name = "log_checkpointed"),
   @JsonSubTypes.Type(value = Event.TopicEnds.class, name = "topic_ends"),
   @JsonSubTypes.Type(value = Event.Waived.class, name = "waived"),
+  @JsonSubTypes.Type(value = Event.PathWaived.class, name = "path_waived"),
+  @JsonSubTypes.Type(value = Event.WaiverEnded.class, name = "waiver_ended"),
+  @JsonSubTypes.Type(value = Event.Adopted.class, name = "adopted"),
   @JsonSubTypes.Type(value = Event.Remasked.class, name = "remasked"),
   @JsonSubTypes.Type(value = Decision.Requested.class, name = "requested"),
   @JsonSubTypes.Type(value = Decision.Planned.class, name = "planned"),
@@ -57,6 +60,9 @@ public sealed interface Event
         Event.TopicEnds,
         Event.RetentionAsked,
         Event.Waived,
+        Event.PathWaived,
+        Event.WaiverEnded,
+        Event.Adopted,
         Event.Remasked,
         Event.Exported,
         Event.KeysDeleted,
@@ -114,13 +120,34 @@ public sealed interface Event
   /** The link by which a request named its people, and for how many of them no id was found. */
   record ByLink(String link, int withoutId) {}
 
-  /** Someone accepts that a request leaves what the deep search finds in this column. */
+  /**
+   * Someone accepts that a request leaves what the deep search finds in this column.
+   *
+   * @param column {@code *} for what cannot be read, and null for all at and below the place
+   */
   record Waived(
       String requestId,
       String table,
-      String column,
+      @Nullable String column,
       String reason,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String by)
+      implements Event {}
+
+  /** The same for every request, until the waiver is ended. */
+  record PathWaived(
+      String waiverId, String path, @Nullable String column, String reason, @Nullable String by)
+      implements Event {}
+
+  /** The end of a standing waiver. */
+  record WaiverEnded(String waiverId) implements Event {}
+
+  /**
+   * Contracts and settings were changed, so that a request's findings can be erased.
+   *
+   * @param places as {@code table.column}
+   * @param contractsDigest after the change
+   */
+  record Adopted(String requestId, List<String> places, String contractsDigest, @Nullable String by)
       implements Event {}
 
   /**

@@ -235,6 +235,8 @@ public final class LedgerState {
       unrolled.add(deleted.requestId());
     } else if (event instanceof Event.Waived waiver) {
       state(waiver.requestId()).note(waiver);
+    } else if (event instanceof Event.Adopted adopted) {
+      state(adopted.requestId()).note(new RequestState.Adoption(adopted, at));
     } else if (event instanceof Event.Remasked run) {
       remasks.merge(
           run.table(),

@@ -51,6 +51,9 @@ public final class RequestState {
   /** Where the topics ended after the erasure, and when that was read. */
   public record Ends(List<Event.TopicEnd> topics, Instant at) {}
 
+  /** An adoption of its findings, and when it was made. */
+  public record Adoption(Event.Adopted event, Instant at) {}
+
   private final String id;
   private Event.@Nullable Accepted accepted;
   private Event.@Nullable Suppressed suppressed;
@@ -61,6 +64,7 @@ public final class RequestState {
   @JsonMerge private final Map<String, SortedSet<String>> rewriters = new HashMap<>();
   @JsonMerge private final List<Step> timeline = new ArrayList<>();
   @JsonMerge private final List<Event.Waived> waivers = new ArrayList<>();
+  @JsonMerge private final List<Adoption> adoptions = new ArrayList<>();
   private Decisions decisions = Decisions.NONE;
   private @Nullable Shredded shredded;
 
@@ -226,6 +230,19 @@ public final class RequestState {
 
   public List<Event.Waived> waivers() {
     return List.copyOf(waivers);
+  }
+
+  public List<Adoption> adoptions() {
+    return List.copyOf(adoptions);
+  }
+
+  /** When its findings were last adopted. */
+  public Optional<Instant> adoptedAt() {
+    return adoptions.stream().map(Adoption::at).max(Instant::compareTo);
+  }
+
+  void note(Adoption adoption) {
+    adoptions.add(adoption);
   }
 
   public Decisions decisions() {

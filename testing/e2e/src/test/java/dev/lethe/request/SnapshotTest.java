@@ -175,7 +175,8 @@ class SnapshotTest {
         .isEqualTo(
             """
             {"id":"q","accepted":null,"suppressed":null,"latest":null,"ends":null,"tables":{},\
-            "rewritten":{},"rewriters":{},"timeline":[],"waivers":[],"decisions":{"senders":[],\
+            "rewritten":{},"rewriters":{},"timeline":[],"waivers":[],"adoptions":[],\
+            "decisions":{"senders":[],\
             "plan":null,"approval":null,"cancellation":null,"begun_at":null},"shredded":null}\
             """);
     assertThat(Json.write(new RetentionState()))
