@@ -54,6 +54,7 @@ import picocli.CommandLine.Option;
       DecisionCommands.Approve.class,
       DecisionCommands.Cancel.class,
       ExportCommand.class,
+      AdoptCommand.class,
       WaiveCommand.class,
       HoldCommands.class,
       RecheckCommand.class,

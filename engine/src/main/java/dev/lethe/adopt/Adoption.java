@@ -2,8 +2,16 @@ package dev.lethe.adopt;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.lethe.fault.Faults;
+import dev.lethe.fault.Refusal;
+import dev.lethe.ledger.Event;
+import dev.lethe.reload.ChangeMarker;
+import dev.lethe.subject.Deployment;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What adopting a request's findings would change, and all that would follow. Each name in it has
@@ -31,5 +39,43 @@ public record Adoption(
 
   public String diff() {
     return files.stream().map(FileChange::diff).collect(joining());
+  }
+
+  /** What the ledger records, for the request and for each that it reopens. */
+  public Event.Adopted entry(String requestId, @Nullable String by) {
+    List<String> places =
+        declared.stream()
+            .flatMap(site -> site.columns().stream().map(column -> site.place() + "." + column))
+            .toList();
+    return new Event.Adopted(requestId, places, contractsDigest, by);
+  }
+
+  /** Writes all the files, or none. No running app takes up a part of them. */
+  public void write(Path settingsFile, Runnable record) {
+    List<Refusal> undone = new ArrayList<>();
+    new ChangeMarker(settingsFile)
+        .during(
+            () -> {
+              try {
+                FileChange.writeAll(files, record);
+                requireLoads(settingsFile);
+              } catch (Refusal failure) {
+                undone.add(failure);
+              }
+            });
+    if (!undone.isEmpty()) {
+      throw undone.get(0);
+    }
+  }
+
+  private void requireLoads(Path settingsFile) {
+    try {
+      if (!Deployment.load(settingsFile).digest().equals(contractsDigest)) {
+        throw new Refusal("Another contract has changed meanwhile.");
+      }
+    } catch (Refusal failure) {
+      FileChange.undoAll(files);
+      throw new Refusal(Faults.describe(failure) + " The files are as they were. Try again.");
+    }
   }
 }

@@ -8,6 +8,7 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.text.DurableFiles;
 import dev.lethe.yaml.YamlText;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,13 +68,14 @@ public record FileChange(Path file, @Nullable String before, String after) {
       for (FileChange change : changes) {
         drafts.put(change, change.draft(change.after));
       }
+      changes.forEach(FileChange::requireUnchanged);
       record.run();
       for (Map.Entry<FileChange, Path> draft : drafts.entrySet()) {
         draft.getKey().swapIn(draft.getValue());
         written.add(draft.getKey());
       }
     } catch (IOException failure) {
-      Lists.reverse(written).forEach(FileChange::undo);
+      undoAll(written);
       throw new Refusal(
           "The files cannot be written, and none was changed. Check their permissions, or apply the"
               + " diff by hand",
@@ -81,6 +83,11 @@ public record FileChange(Path file, @Nullable String before, String after) {
     } finally {
       drafts.values().forEach(draft -> FileUtils.deleteQuietly(draft.toFile()));
     }
+  }
+
+  /** Puts back what was there. */
+  public static void undoAll(List<FileChange> written) {
+    Lists.reverse(written).forEach(FileChange::undo);
   }
 
   private Path draft(String text) throws IOException {
@@ -106,7 +113,7 @@ public record FileChange(Path file, @Nullable String before, String after) {
   }
 
   /** Refuses a file that somebody has changed since it was read. */
-  public void requireUnchanged() {
+  private void requireUnchanged() {
     if (before == null ? Files.exists(file) : !YamlText.read(file).text().equals(before)) {
       throw new Refusal(file + " has changed meanwhile, so nothing was adopted. Try again.");
     }
@@ -130,7 +137,7 @@ public record FileChange(Path file, @Nullable String before, String after) {
         swapIn(draft(before));
       }
     } catch (IOException failure) {
-      throw new Refusal(
+      throw new UncheckedIOException(
           "Only some files were written, and " + file + " cannot be put back", failure);
     }
   }

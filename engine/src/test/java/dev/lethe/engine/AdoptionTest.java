@@ -41,8 +41,8 @@ class AdoptionTest extends MariasLake {
     return preview(reach(eraseMaria(), Status.INCOMPLETE).id());
   }
 
-  private void apply(Adoption adoption) {
-    FileChange.writeAll(adoption.files(), () -> {});
+  private void apply(String request, Adoption adoption) {
+    adoption.write(folder.resolve("lethe.yaml"), () -> append(adoption.entry(request, null)));
     configure(YamlText.read(folder.resolve("lethe.yaml")).text());
     assertThat(deployment.digest()).isEqualTo(adoption.contractsDigest());
   }
@@ -52,7 +52,7 @@ class AdoptionTest extends MariasLake {
     String id = reach(eraseMaria(), Status.INCOMPLETE).id();
     Adoption adoption = preview(id);
     assertThat(adoption.left()).isEmpty();
-    apply(adoption);
+    apply(id, adoption);
     reach(id, Status.APPLIED);
     return adoption;
   }
@@ -372,7 +372,7 @@ class AdoptionTest extends MariasLake {
     pass(TICK);
 
     Adoption adoption = preview(id);
-    apply(adoption);
+    apply(id, adoption);
     reach(id, Status.HELD);
 
     assertThat(adoption.left().toString()).contains("tickets", "legal hold");
