@@ -68,7 +68,7 @@
         </executions>
       </plugin>
       <plugin>
-        <!-- Avro generates one constructor with all fields, and released programs call the one without subject_link. -->
+        <!-- Avro generates one constructor with all fields, and released programs call the one without the newer fields. -->
         <artifactId>maven-antrun-plugin</artifactId>
         <version>3.1.0</version>
         <executions>
@@ -83,6 +83,9 @@
                 <replaceregexp file="${project.build.directory}/generated-sources/avro/dev/lethe/schemas/ErasureRequest.java"
                                match="public ErasureRequest\(\) \{\}(?! /\*)" encoding="UTF-8"
                                replace="\0 /** The constructor of the first release. */ public ErasureRequest(String request_id, String subject_type, java.util.List&lt;String&gt; subject_ids, Boolean dry_run, String confirm, String case_ref, String plan_id, Boolean allow_bulk, java.time.Instant requested_at, String requested_by) { this(request_id, subject_type, subject_ids, dry_run, confirm, case_ref, plan_id, allow_bulk, requested_at, requested_by, null); }"/>
+                <replaceregexp file="${project.build.directory}/generated-sources/avro/dev/lethe/schemas/ErasureEvidence.java"
+                               match="public ErasureEvidence\(\) \{\}(?! /\*)" encoding="UTF-8"
+                               replace="\0 /** The constructor of the first release. */ public ErasureEvidence(String event_id, String request_id, String case_ref, String table, String status, String strategy, Long rows_matched, Long rows_changed, Long rows_remaining, Long version_before, Long version_after, String contract_version, String subject_type, Integer subject_count, String subjects_digest, java.time.Instant occurred_at, java.time.Instant due_at, String reason, java.util.List&lt;String&gt; notes, java.util.List&lt;NotCovered&gt; not_covered, String signed, String signature) { this(event_id, request_id, case_ref, table, status, strategy, rows_matched, rows_changed, rows_remaining, version_before, version_after, contract_version, subject_type, subject_count, subjects_digest, occurred_at, due_at, reason, notes, not_covered, signed, signature, null, null); }"/>
               </target>
             </configuration>
           </execution>

@@ -155,8 +155,7 @@ final class EvidenceCommands {
       say(found.inWords());
       TextTable listing = new TextTable("REQUEST", "STATUS", "CASE", "SUBJECTS");
       for (RequestView view : found.requests()) {
-        listing.row(
-            view.requestId(), RequestText.standing(view), view.caseRef(), view.subjectCount());
+        listing.row(view.requestId(), view.standing(), view.caseRef(), view.subjectCount());
       }
       if (!found.requests().isEmpty()) {
         listing.print(out());

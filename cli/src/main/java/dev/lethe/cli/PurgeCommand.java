@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.lethe.client.RequestView;
 import dev.lethe.digest.Hmac;
 import dev.lethe.json.Json;
+import dev.lethe.ledger.Caveat;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Retention;
 import dev.lethe.ledger.Status;
@@ -90,7 +91,13 @@ final class PurgeCommand extends ReportingCommand {
             WARNING));
     boolean purged = true;
     for (RequestView view : views) {
-      print("Request " + view.requestId(), view.status(), view.notes());
+      say(
+          "Request %s is %s.%s",
+          view.requestId(),
+          Words.of(view.status()),
+          (" " + Caveat.sentences(view.caveats())).stripTrailing());
+      view.otherNotes().forEach(note -> say("  " + note));
+      view.proofs().forEach(proof -> say("  " + proof.describe()));
       purged &=
           view.status().isErased() && Lifecycle.Work.at(view.status()) != Lifecycle.Work.PURGE;
     }

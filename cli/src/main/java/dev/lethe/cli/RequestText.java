@@ -3,9 +3,10 @@ package dev.lethe.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.lethe.client.RequestView;
+import dev.lethe.ledger.Caveat;
 import dev.lethe.ledger.Outcome;
+import dev.lethe.ledger.ProofRecord;
 import dev.lethe.ledger.Status;
-import dev.lethe.request.RequestState;
 import dev.lethe.text.Words;
 import java.io.PrintWriter;
 
@@ -13,14 +14,9 @@ import java.io.PrintWriter;
 final class RequestText {
   private RequestText() {}
 
-  /** Its status for a list, where no note can say that it found nothing. */
-  static String standing(RequestView view) {
-    return (view.nobodyMatched() ? "nobody matched; " : "") + Words.of(view.status());
-  }
-
   static void print(RequestView view, PrintWriter out) {
-    if (view.nobodyMatched()) {
-      out.println(RequestState.NOBODY_MATCHED);
+    if (!view.caveats().isEmpty()) {
+      out.println(Caveat.sentences(view.caveats()));
     }
     out.println(headline(view));
     if (view.late()) {
@@ -35,7 +31,7 @@ final class RequestText {
     if (!view.parts().isEmpty()) {
       out.println("It was sent as " + String.join(", ", view.parts()) + ".");
     }
-    view.notes().stream().skip(view.nobodyMatched() ? 1 : 0).forEach(out::println);
+    view.otherNotes().forEach(out::println);
     if (!view.tables().isEmpty()) {
       boolean plan = view.status() == Status.PLANNED || view.status().isWaiting();
       String left = plan ? "TO CHANGE" : "REMAINING";
@@ -57,6 +53,10 @@ final class RequestText {
         .flatMap(table -> table.notes().stream().map(note -> table.table() + ": " + note))
         .filter(note -> !view.notes().contains(note))
         .forEach(out::println);
+    for (ProofRecord proof : view.proofs()) {
+      out.println(proof.describe());
+      proof.waived().forEach(waiver -> out.println("  " + waiver.describe()));
+    }
     if (!view.notCovered().isEmpty()) {
       out.println(
           "Not covered: " + String.join("; ", Outcome.Gap.describe(view.notCovered())) + ".");

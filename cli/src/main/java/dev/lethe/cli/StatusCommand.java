@@ -52,7 +52,7 @@ final class StatusCommand extends ReportingCommand {
           view.reason() == null && view.purgeAt() != null
               ? "purge at " + TextTable.time(view.purgeAt())
               : view.reason();
-      String status = RequestText.standing(view);
+      String status = view.standing();
       listing.row(
           view.requestId(), status, view.caseRef(), view.subjectCount(), due(view), waitsFor);
     }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.samskivert.mustache.Mustache;
 import dev.lethe.evidence.Verifier;
+import dev.lethe.ledger.Caveat;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Status;
@@ -57,20 +58,21 @@ public final class Report {
             ? "none"
             : whole.subjectCount() + " of the type " + whole.subjectType());
     page.put("digest", requireNonNullElse(whole.subjectsDigest(), "none"));
-    page.put("status", Words.of(request.status()));
-    page.put("tone", request.outcome().matchedNobody() ? "warn" : tone(request.status()));
+    List<Caveat> caveats = request.outcome().caveats();
     page.put(
-        "verdict",
-        (request.outcome().matchedNobody() ? RequestState.NOBODY_MATCHED + " " : "") + verdict());
+        "title",
+        caveats.isEmpty() ? "" : " (" + Caveat.before(caveats, Words.of(request.status())) + ")");
+    page.put("status", Caveat.before(caveats, Words.of(request.status())));
+    page.put("tone", ownTone(request.status()));
+    page.put("verdict", (Caveat.sentences(caveats) + " " + verdict()).strip());
+    page.put("proofs", request.outcome().proofs());
+    page.put("hasProofs", !request.outcome().proofs().isEmpty());
+    page.put("waivers", request.allWaivers());
     Optional<String> approver = request.decisions().approver();
     page.put(
         "deadline",
         deadline() + approver.map(name -> " It was approved by " + name + ".").orElse(""));
-    page.put(
-        "notes",
-        request.notes().stream()
-            .filter(note -> !note.equals(RequestState.NOBODY_MATCHED))
-            .toList());
+    page.put("notes", request.notes().stream().filter(note -> !Caveat.isOne(note)).toList());
     page.put("timeline", timeline());
     page.put("hasTables", !request.tables().isEmpty());
     page.put("picture", ReachPicture.of(deployment, request));
@@ -98,6 +100,12 @@ public final class Report {
       case HELD, LINK_UNKNOWN, AWAITING_APPROVAL, SCHEDULED -> "warn";
       case ACCEPTED, PLANNED, CANCELLED, NO_MATCH, NOT_APPLICABLE -> "plain";
     };
+  }
+
+  private String ownTone(Status status) {
+    return request.outcome().caveats().isEmpty() || tone(status).equals("bad")
+        ? tone(status)
+        : "warn";
   }
 
   private String verdict() {
@@ -163,7 +171,19 @@ public final class Report {
       moments.add(new Moment(request.request().requestedAt(), "requested", "plain"));
     }
     for (RequestState.Step step : request.timeline()) {
-      moments.add(new Moment(step.at(), Words.of(step.status()), tone(step.status())));
+      Status status = step.status();
+      moments.add(
+          status.isErased()
+              ? new Moment(
+                  step.at(),
+                  Caveat.before(request.outcome().caveats(), Words.of(status)),
+                  ownTone(status))
+              : new Moment(step.at(), Words.of(status), tone(status)));
+    }
+    for (RequestState.Adoption adoption : request.adoptions()) {
+      moments.add(
+          new Moment(
+              adoption.at(), "adopted " + String.join(", ", adoption.event().places()), "plain"));
     }
     Optional.ofNullable(request.evidence().dueAt())
         .ifPresent(due -> moments.add(new Moment(due, "due", "due")));

@@ -1,6 +1,5 @@
 package dev.lethe.client;
 
-
 import dev.lethe.evidence.Export;
 import dev.lethe.evidence.PublishedEntries;
 import dev.lethe.evidence.Verifier;
@@ -10,6 +9,7 @@ import dev.lethe.kafka.KafkaBroker;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.keys.Keys;
 import dev.lethe.keys.VerifyingKey;
+import dev.lethe.ledger.Caveat;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Ledger;
 import dev.lethe.request.LedgerState;
@@ -23,7 +23,9 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,14 +42,30 @@ public final class EvidenceLedger {
       boolean erased,
       boolean held,
       @Nullable Instant liftedAt,
-      List<RequestView> requests) {
+      List<RequestView> requests,
+      List<Caveat> caveats) {
+    /** The constructor of the first release. */
+    public Found(
+        boolean nobodyMatched,
+        boolean erased,
+        boolean held,
+        @Nullable Instant liftedAt,
+        List<RequestView> requests) {
+      this(nobodyMatched, erased, held, liftedAt, requests, List.of());
+    }
+
     /** The answer as sentences. */
     public String inWords() {
-      return (nobodyMatched
+      String doubts =
+          Caveat.sentences(
+              caveats.stream().filter(caveat -> caveat != Caveat.NOBODY_MATCHED).toList());
+      return (doubts.isEmpty() ? "" : doubts + " ")
+          + (nobodyMatched
               ? "Nobody matched this id, so nothing was erased under it. Its later records are"
                   + " suppressed."
               : erased
-                  ? "Yes, an erasure of this person has been applied."
+                  ? (doubts.isEmpty() ? "Yes, an" : "Apart from that, an")
+                      + " erasure of this person has been applied."
                   : requests.isEmpty()
                       ? "No request has named this person."
                       : "No erasure of this person has been applied in full.")
@@ -118,12 +136,25 @@ public final class EvidenceLedger {
       Stream<SubjectRef> named = person.stream().filter(state.request().subjects()::contains);
       matched |= !state.request().dryRun() && named.anyMatch(state::hasMatched);
     }
+    Set<Caveat> caveats = EnumSet.noneOf(Caveat.class);
+    // A later request may know less of the person, so it does not take back an earlier one's
+    // waiver.
+    requests.stream()
+        .filter(state -> state.hasBegun() && state.outcome().caveats().contains(Caveat.WAIVED))
+        .findAny()
+        .ifPresent(state -> caveats.add(Caveat.WAIVED));
+    erasures.forEach(state -> caveats.addAll(state.outcome().caveats()));
+    caveats.remove(Caveat.NOBODY_MATCHED);
+    if (erased && !matched) {
+      caveats.add(Caveat.NOBODY_MATCHED);
+    }
     return new Found(
         erased && !matched,
         erased,
         person.stream().anyMatch(book.holds()::covers),
         person.stream().flatMap(ref -> book.liftedFrom(ref).stream()).findFirst().orElse(null),
-        requests.stream().map(state -> RequestView.of(state, settings)).toList());
+        requests.stream().map(state -> RequestView.of(state, settings)).toList(),
+        List.copyOf(caveats));
   }
 
   /**

@@ -2,7 +2,6 @@ package dev.lethe.desk;
 
 import dev.lethe.client.RequestView;
 import dev.lethe.ledger.Decision;
-import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.Decisions;
 import dev.lethe.request.Lifecycle;
@@ -100,9 +99,14 @@ final class RequestPage {
             ? "Sent by a program or from a terminal."
             : "Sent by " + String.join(" and ", decisions.requesters()) + ".");
     decisions.approver().ifPresent(name -> acts.add("Approved by " + name + "."));
-    for (Event.Waived waiver : state.waivers()) {
-      String place = waiver.table() + "." + waiver.column();
-      acts.add(place + " was waived" + by(waiver.by()) + ": " + waiver.reason());
+    state.allWaivers().forEach(waiver -> acts.add(waiver.describe()));
+    for (RequestState.Adoption adoption : state.adoptions()) {
+      acts.add(
+          "Adopted"
+              + by(adoption.event().by())
+              + ": "
+              + String.join(", ", adoption.event().places())
+              + ".");
     }
     if (cancellation != null) {
       acts.add("Cancelled" + by(cancellation.by()) + ": " + cancellation.reason());
@@ -112,7 +116,9 @@ final class RequestPage {
         .each(
             "steps",
             state.timeline(),
-            step -> Wording.badge(step.status()).with("at", Wording.time(step.at())));
+            step ->
+                Wording.badge(step.status(), state.outcome().caveats())
+                    .with("at", Wording.time(step.at())));
     return RequestView.of(state, service.settings());
   }
 

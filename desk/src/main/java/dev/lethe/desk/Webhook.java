@@ -153,6 +153,7 @@ final class Webhook {
     Model data =
         new Model()
             .with("request_id", state.id())
+            .with("caveats", whole.outcome().caveats())
             .with("status", state.status())
             .with("previous_status", before)
             .with("reason", whole.outcome().reason())

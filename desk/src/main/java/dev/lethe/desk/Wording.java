@@ -3,7 +3,9 @@ package dev.lethe.desk;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.lethe.client.RequestView;
+import dev.lethe.ledger.Caveat;
 import dev.lethe.ledger.Outcome;
+import dev.lethe.ledger.ProofRecord;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
 import dev.lethe.text.JsonService;
@@ -14,6 +16,8 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
 /** Statuses, reasons and times in an officer's words. */
@@ -66,11 +70,21 @@ final class Wording {
     };
   }
 
-  /** A request that found nobody must not look like one that erased someone. */
   static Model badge(RequestView view) {
-    return view.nobodyMatched() && view.status().isErased()
-        ? badge("Nobody matched", "warn")
-        : badge(view.status());
+    return badge(view.status(), view.caveats());
+  }
+
+  /** A request with a caveat must not look like a plain erasure. */
+  static Model badge(Status status, List<Caveat> caveats) {
+    if (caveats.isEmpty() || !status.isErased()) {
+      return badge(status);
+    }
+    String stage =
+        caveats.contains(Caveat.NOBODY_MATCHED)
+            ? ""
+            : status == Status.APPLIED ? "old files remain" : Words.of(status);
+    return badge(
+        StringUtils.capitalize(Strings.CS.removeEnd(Caveat.before(caveats, stage), "; ")), "warn");
   }
 
   /** Where a request stands. */
@@ -208,11 +222,12 @@ final class Wording {
             || view.status().isWaiting()
             || view.status() == Status.CANCELLED;
     return model
-        .with("standing", standing(view))
+        .with("standing", (Caveat.sentences(view.caveats()) + " " + standing(view)).strip())
         .with("badge", badge(view))
         .with("only_plan", plan)
         .with("advice", view.reason() == null ? null : advice(view.reason()))
-        .each("notes", view.notes())
+        .each("notes", view.otherNotes())
+        .each("proofs", view.proofs().stream().map(ProofRecord::describe).toList())
         .each("gaps", Outcome.Gap.describe(view.notCovered()))
         .each("tables", view.tables(), Wording::table);
   }

@@ -2,7 +2,6 @@ package dev.lethe.adopt;
 
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
-import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
 import dev.lethe.fault.Refusal;
@@ -10,6 +9,7 @@ import dev.lethe.hold.HeldTables;
 import dev.lethe.profile.Screen;
 import dev.lethe.profile.SealedProfiles;
 import dev.lethe.proof.Proof;
+import dev.lethe.proof.ProofFindings;
 import dev.lethe.proof.Sighting;
 import dev.lethe.proof.Site;
 import dev.lethe.request.LedgerState;
@@ -23,7 +23,6 @@ import dev.lethe.subject.TableScope;
 import dev.lethe.table.Cluster;
 import dev.lethe.table.Connectors;
 import dev.lethe.table.Snapshot;
-import dev.lethe.targets.Job;
 import dev.lethe.text.Words;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -78,12 +77,12 @@ public final class Adopter {
             .toList();
     UnaryOperator<List<Proof.Hit>> findingsAmong =
         some ->
-            standing(
-                first.job(),
-                screen,
+            ProofFindings.standing(
                 Stream.concat(some.stream(), households.stream())
                     .filter(hit -> !book.holds().covers(hit.sighting().subject()))
-                    .toList());
+                    .toList(),
+                screen,
+                book.waivers().of(request));
     Declarations files = new Declarations(deployment.settings());
     Trial trial = first;
     List<Adoption.Declared> declared = new ArrayList<>();
@@ -186,30 +185,5 @@ public final class Adopter {
       }
     }
     return List.copyOf(requests);
-  }
-
-  private static List<Proof.Hit> standing(Job job, Screen screen, List<Proof.Hit> hits) {
-    Set<List<Object>> shared =
-        hits.stream()
-            .filter(hit -> hit.sighting().meaning() == Sighting.Meaning.HOUSEHOLD)
-            .map(hit -> List.<Object>of(hit.sighting().subject(), hit.sighting().value()))
-            .collect(toSet());
-    return hits.stream()
-        .filter(
-            hit ->
-                hit.sighting().meaning() == Sighting.Meaning.FINDING
-                    || (hit.sighting().meaning() == Sighting.Meaning.UNLESS_SHARED
-                        && !shared.contains(
-                            List.<Object>of(hit.sighting().subject(), hit.sighting().value()))))
-        .filter(
-            hit ->
-                job.state().waivers().stream()
-                    .noneMatch(
-                        waiver ->
-                            (screen.of(hit.site().name())
-                                    + "."
-                                    + screen.of(hit.sighting().column()))
-                                .equals(waiver.table() + "." + waiver.column())))
-        .toList();
   }
 }

@@ -197,8 +197,8 @@ public final class EraserLoop {
   }
 
   /** A waiver starts the waits afresh. */
-  private static String attempt(RequestState state) {
-    return state.id() + "/" + state.waivers().size();
+  private String attempt(RequestState state) {
+    return state.id() + "/" + book.waivers().of(state).hashCode();
   }
 
   private void recheck() {

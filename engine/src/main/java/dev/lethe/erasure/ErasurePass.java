@@ -143,7 +143,8 @@ public final class ErasurePass {
     }
     term.ledger()
         .decide(
-            outcomes.evidence(UncoveredPlaces.of(deployment, targets, kinds), proof.search(jobs)));
+            outcomes.evidence(
+                term.book(), UncoveredPlaces.of(deployment, targets, kinds), proof.search(jobs)));
     term.reach(Step.RECORDED);
     SealedIds sealed = new SealedIds(deployment);
     jobs.stream()
@@ -236,7 +237,9 @@ public final class ErasurePass {
               job ->
                   hits.stream()
                       .anyMatch(
-                          hit -> ProofFindings.standsInUndeclared(job, hit, found.undeclared())))
+                          hit ->
+                              ProofFindings.standsInUndeclared(
+                                  job, hit, found.undeclared(), deployment, term.book())))
           .collect(Collectors.toSet());
     }
 

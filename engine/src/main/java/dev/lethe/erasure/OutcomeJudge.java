@@ -1,7 +1,6 @@
 package dev.lethe.erasure;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Suppliers;
@@ -9,19 +8,19 @@ import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.hold.ActiveHolds;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Outcome;
+import dev.lethe.ledger.ProofRecord;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
-import dev.lethe.profile.Screen;
 import dev.lethe.proof.Proof;
 import dev.lethe.proof.ProofFindings;
+import dev.lethe.request.LedgerState;
 import dev.lethe.request.Lifecycle;
 import dev.lethe.request.RequestState;
+import dev.lethe.request.ScreenedEvents;
 import dev.lethe.search.CoverageCheck;
 import dev.lethe.search.Obstacle;
 import dev.lethe.shredding.KeyDeletions;
 import dev.lethe.subject.Deployment;
-import dev.lethe.subject.IdentifierForms;
-import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Unowned;
 import dev.lethe.targets.Job;
@@ -79,35 +78,17 @@ final class OutcomeJudge {
   }
 
   /** What the ledger must add for all the jobs, once every target has had its turn. */
-  List<Event> evidence(List<Outcome.Gap> common, Proof.Result proof) {
-    Map<SubjectRef, List<Proof.Hit>> hits =
-        proof.hits().stream()
-            .filter(hit -> !holds.covers(hit.sighting().subject()))
-            .collect(groupingBy(hit -> hit.sighting().subject()));
-    // The requests of one pass share the names of places, so each name is screened against all.
-    Screen screen =
-        new Screen(
-            byJob.keySet().stream().map(Job::type).collect(toSet()),
-            new IdentifierForms(deployment),
-            Job.together(byJob.keySet()));
-    List<Outcome.Gap> screened =
-        common.stream()
-            .map(
-                gap ->
-                    gap.name() == null ? gap : new Outcome.Gap(gap.kind(), screen.of(gap.name())))
-            .toList();
+  List<Event> evidence(LedgerState book, List<Outcome.Gap> common, Proof.Result proof) {
     List<Event> evidence = new ArrayList<>();
-    byJob.forEach(
-        (job, tables) -> {
-          tables.addAll(leftScope(job, tables));
-          List<Proof.Hit> own =
-              job.subjects().stream()
-                  .flatMap(subject -> hits.getOrDefault(subject, List.of()).stream())
-                  .toList();
-          evidence.addAll(
-              whole(job, tables, screened, new ProofFindings(job, screen, proof, own, holds)));
-        });
-    return evidence;
+    ProofFindings.of(deployment, book, byJob.keySet(), proof, holds, ProofRecord.Stage.ERASURE)
+        .forEach(
+            (job, found) -> {
+              List<Outcome> tables = requireNonNull(byJob.get(job));
+              tables.addAll(leftScope(job, tables));
+              evidence.addAll(whole(job, tables, common, found));
+            });
+    return ScreenedEvents.of(
+        book, evidence, ProofFindings.screenOf(deployment, byJob.keySet())::of);
   }
 
   private Outcome ofUnseen(Job job, Target target) {
@@ -252,7 +233,7 @@ final class OutcomeJudge {
     notes.addAll(found.notes());
     notes.addAll(OutcomeNotes.of(deployment, job));
     notes.addAll(holds.warnings());
-    Lifecycle life = Lifecycle.of(job.state());
+    Lifecycle life = Lifecycle.of(job.state()).proven(found.record());
     return job.waiting().isPresent()
         ? life.plannedWhileWaiting(
             job.waiting().get(),

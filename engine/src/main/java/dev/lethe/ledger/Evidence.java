@@ -22,6 +22,19 @@ public record Evidence(
   /** Where a request lies on its topic, if its sender cannot know the id that it was given. */
   public record Position(int partition, long offset) {}
 
+  public Evidence with(Outcome other) {
+    return new Evidence(
+        requestId,
+        caseRef,
+        subjectType,
+        subjectCount,
+        subjectsDigest,
+        dueAt,
+        other,
+        position,
+        shredded);
+  }
+
   public static Evidence of(Event.Accepted request, Outcome outcome) {
     return of(request, outcome, null);
   }

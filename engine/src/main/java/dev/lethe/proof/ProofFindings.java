@@ -1,113 +1,223 @@
 package dev.lethe.proof;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.hold.ActiveHolds;
 import dev.lethe.ledger.Outcome;
+import dev.lethe.ledger.ProofRecord;
+import dev.lethe.ledger.Reason;
 import dev.lethe.profile.Screen;
+import dev.lethe.request.LedgerState;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.IdentifierForms;
+import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
+import dev.lethe.subject.Term;
 import dev.lethe.targets.Job;
 import dev.lethe.text.Words;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
+import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
-/** What a proof means for one request: the gaps that keep it open, and the notes on them. */
+/**
+ * What a proof means for one request: its record, the gaps that keep it open, and the notes on
+ * them.
+ */
 public final class ProofFindings {
   private static final int MOST_NOTES = 50;
 
-  private final List<Outcome.Gap> gaps = new ArrayList<>();
+  /** An entry must fit into a Kafka record. The rest are counted, and listed as these go. */
+  private static final int MOST_LISTED = 200;
+
+  /** What all the requests of one pass share. */
+  private record Pass(Proof.Result result, Screen screen, ProofRecord.Stage stage, boolean isOn) {}
+
+  private final List<ProofRecord.Finding> findings = new ArrayList<>();
+  private final List<ProofRecord.Unreached> unreached = new ArrayList<>();
+  private final Set<ProofRecord.Waiver> waived = new LinkedHashSet<>();
   private final List<String> notes = new ArrayList<>();
   private final Job job;
-  private final Screen screen;
+  private final Pass pass;
+  private final List<ProofRecord.Waiver> waivers;
   private boolean isHeld;
 
-  /** {@code hits} are those of the job's people. */
-  public ProofFindings(
-      Job job, Screen screen, Proof.Result result, List<Proof.Hit> hits, ActiveHolds holds) {
+  private ProofFindings(Job job, Pass pass, List<ProofRecord.Waiver> waivers) {
     this.job = job;
-    this.screen = screen;
+    this.pass = pass;
+    this.waivers = waivers;
+  }
+
+  /** For each of the jobs that shared a search. */
+  public static Map<Job, ProofFindings> of(
+      Deployment deployment,
+      LedgerState book,
+      Collection<Job> jobs,
+      Proof.Result result,
+      ActiveHolds holds,
+      ProofRecord.Stage stage) {
+    Map<SubjectRef, List<Proof.Hit>> hits =
+        result.hits().stream()
+            .filter(hit -> !holds.covers(hit.sighting().subject()))
+            .collect(groupingBy(hit -> hit.sighting().subject()));
+    Pass pass =
+        new Pass(
+            result,
+            screenOf(deployment, jobs),
+            stage,
+            deployment.settings().erasure().deepSearch());
+    Map<Job, ProofFindings> all = new LinkedHashMap<>();
+    for (Job job : jobs) {
+      ProofFindings found = new ProofFindings(job, pass, book.waivers().of(job.state()));
+      found.take(
+          job.subjects().stream()
+              .flatMap(subject -> hits.getOrDefault(subject, List.of()).stream())
+              .toList(),
+          holds);
+      all.put(job, found);
+    }
+    return all;
+  }
+
+  /** The requests of one pass share the names of places, so each name is screened against all. */
+  public static Screen screenOf(Deployment deployment, Collection<Job> jobs) {
+    return new Screen(
+        jobs.stream().map(Job::type).collect(toSet()),
+        new IdentifierForms(deployment),
+        Job.together(jobs));
+  }
+
+  /** Those of some people's hits that are findings: no namesake's, no household's, and no key. */
+  public static List<Proof.Hit> standing(List<Proof.Hit> hits) {
     Set<List<Object>> shared =
         hits.stream()
             .filter(hit -> hit.sighting().meaning() == Sighting.Meaning.HOUSEHOLD)
             .map(ProofFindings::valueOf)
             .collect(toSet());
-    Map<String, List<Proof.Hit>> byColumn = new TreeMap<>();
-    long namesakes = 0;
-    long households = 0;
-    for (Proof.Hit hit : hits) {
-      Sighting.Meaning meaning = hit.sighting().meaning();
-      TableScope scope = hit.site().scope();
-      if (meaning == Sighting.Meaning.NAME_ALONE) {
-        namesakes += hit.rows();
-      } else if (meaning == Sighting.Meaning.HOUSEHOLD
-          || (meaning == Sighting.Meaning.UNLESS_SHARED && shared.contains(valueOf(hit)))) {
-        households += hit.rows();
-      } else if (meaning != Sighting.Meaning.KEY && scope != null && holds.covers(scope)) {
-        isHeld = true;
-      } else if (meaning != Sighting.Meaning.KEY) {
-        String name = screen.of(hit.site().name()) + "." + screen.of(hit.sighting().column());
-        byColumn.computeIfAbsent(name, same -> new ArrayList<>()).add(hit);
-      }
-    }
-    byColumn.forEach(this::found);
-    new TreeMap<>(result.unsearched()).forEach((table, why) -> unsearched(screen.of(table), why));
-    result
-        .withoutContract()
-        .forEach(table -> gaps.add(new Outcome.Gap("only_searched", screen.of(table))));
-    if (namesakes > 0) {
-      notes.add(
-          "The name stands in "
-              + Words.count(namesakes, "more cell")
-              + ", with nothing that tells the person from a namesake.");
-    }
-    if (households > 0) {
-      notes.add(
-          "An address or a number of theirs is also somebody else's, and stays in "
-              + Words.count(households, "cell")
-              + ".");
-    }
+    return hits.stream()
+        .filter(
+            hit ->
+                hit.sighting().meaning() == Sighting.Meaning.FINDING
+                    || (hit.sighting().meaning() == Sighting.Meaning.UNLESS_SHARED
+                        && !shared.contains(valueOf(hit))))
+        .toList();
+  }
+
+  /** The same, less those that one of these waivers covers. */
+  public static List<Proof.Hit> standing(
+      List<Proof.Hit> hits, Screen screen, List<ProofRecord.Waiver> waivers) {
+    return standing(hits).stream()
+        .filter(hit -> waiverOf(hit, screen::of, waivers).isEmpty())
+        .toList();
   }
 
   /** Whether a hit is a job's finding in one of these columns, and has not been waived. */
-  public static boolean standsInUndeclared(Job job, Proof.Hit hit, List<String> columns) {
+  public static boolean standsInUndeclared(
+      Job job, Proof.Hit hit, List<String> columns, Deployment deployment, LedgerState book) {
     Sighting seen = hit.sighting();
     return seen.meaning() == Sighting.Meaning.FINDING
         && job.subjects().contains(seen.subject())
         && columns.stream().anyMatch(column -> seen.column().startsWith(column))
-        && !hasWaiver(job, hit.site().name() + "." + seen.column());
+        && waiverOf(hit, screenOf(deployment, List.of(job))::of, book.waivers().of(job.state()))
+            .isEmpty();
   }
 
-  private static boolean hasWaiver(Job job, String name) {
-    return job.state().waivers().stream()
-        .anyMatch(waiver -> name.equals(waiver.table() + "." + waiver.column()));
+  // A waiver is given for a name as the evidence shows it, or for a path above that.
+  private static Optional<ProofRecord.Waiver> waiverOf(
+      Proof.Hit hit, UnaryOperator<String> screen, List<ProofRecord.Waiver> waivers) {
+    String place = hit.site().name();
+    String column = hit.sighting().column();
+    return waivers.stream()
+        .filter(
+            waiver ->
+                waiver.coversFinding(place, column)
+                    || waiver.coversFinding(screen.apply(place), screen.apply(column)))
+        .findFirst();
   }
 
   private static List<Object> valueOf(Proof.Hit hit) {
     return List.of(hit.sighting().subject(), hit.sighting().value());
   }
 
-  private void found(String name, List<Proof.Hit> hits) {
-    if (isWaived(name)) {
-      return;
+  private void take(List<Proof.Hit> hits, ActiveHolds holds) {
+    List<Proof.Hit> standing = standing(hits);
+    Map<String, List<Proof.Hit>> byColumn = new TreeMap<>();
+    for (Proof.Hit hit : standing) {
+      TableScope scope = hit.site().scope();
+      if (scope != null && holds.covers(scope)) {
+        isHeld = true;
+      } else if (!isWaived(waiverOf(hit, this::screened, waivers))) {
+        byColumn
+            .computeIfAbsent(
+                ProofRecord.nameOf(screened(hit.site().name()), screened(hit.sighting().column())),
+                same -> new ArrayList<>())
+            .add(hit);
+      }
     }
-    Proof.Hit first = hits.get(0);
-    Map<String, Long> rows =
-        hits.stream()
-            .collect(
-                groupingBy(
-                    hit -> hit.sighting().kind(),
-                    TreeMap::new,
-                    Collectors.summingLong(Proof.Hit::rows)));
-    gaps.add(new Outcome.Gap("found_undeclared", name));
+    Map<Site, List<Proof.Hit>> bySite = hits.stream().collect(groupingBy(Proof.Hit::site));
+    byColumn
+        .values()
+        .forEach(column -> found(column, requireNonNull(bySite.get(column.get(0).site()))));
+    new TreeMap<>(pass.result.unsearched()).forEach(this::unsearched);
+    long namesakes = rows(hits, Sighting.Meaning.NAME_ALONE);
+    long households =
+        rows(hits, Sighting.Meaning.HOUSEHOLD)
+            + rows(hits, Sighting.Meaning.UNLESS_SHARED)
+            - rows(standing, Sighting.Meaning.UNLESS_SHARED);
+    if (namesakes > 0) {
+      notes.add(
+          "The deep search saw the name in "
+              + Words.count(namesakes, "more cell")
+              + ", with nothing that tells the person from a namesake.");
+    }
+    if (households > 0) {
+      notes.add(
+          "The deep search saw an address or a number of theirs that is also somebody else's. It"
+              + " stays in "
+              + Words.count(households, "cell")
+              + ".");
+    }
+  }
+
+  private static long rows(List<Proof.Hit> hits, Sighting.Meaning meaning) {
+    return hits.stream()
+        .filter(hit -> hit.sighting().meaning() == meaning)
+        .mapToLong(Proof.Hit::rows)
+        .sum();
+  }
+
+  private String screened(String text) {
+    return pass.screen.of(text);
+  }
+
+  private boolean isWaived(Optional<ProofRecord.Waiver> waiver) {
+    waiver.ifPresent(waived::add);
+    return waiver.isPresent();
+  }
+
+  private void found(List<Proof.Hit> hits, List<Proof.Hit> inSite) {
+    String place = screened(hits.get(0).site().name());
+    String column = screened(hits.get(0).sighting().column());
+    String wayOn = WayOn.of(hits, inSite, job.type());
+    Map<String, Long> rows = new TreeMap<>();
+    hits.forEach(hit -> rows.merge(hit.sighting().kind(), hit.rows(), Long::sum));
+    rows.forEach(
+        (kind, count) -> findings.add(new ProofRecord.Finding(place, column, kind, count, wayOn)));
     notes.add(
         "The deep search found the person in "
-            + name
+            + ProofRecord.nameOf(place, column)
             + ": "
             + rows.entrySet().stream()
                 .map(
@@ -117,39 +227,46 @@ public final class ProofFindings {
                             + Words.count(kind.getValue(), "row"))
                 .collect(joining(", "))
             + ". "
-            + (first.site().scope() == null
-                ? "Give the table a contract, as 'lethe scan --draft' does"
-                : "Declare the column as personal, or name it under 'mentions'")
-            + ", and restart the eraser. To leave it as it is, "
-            + waiver(screen.of(first.site().name()), screen.of(first.sighting().column())));
+            + wayOn
+            + (job.isPlan() || pass.stage == ProofRecord.Stage.PURGE
+                ? ""
+                : " 'lethe adopt " + job.state().id() + "' shows the lines.")
+            + " To leave it as it is, "
+            + howToWaive(place, column));
   }
 
-  private void unsearched(String table, String why) {
-    if (!isWaived(table + ".*")) {
-      gaps.add(new Outcome.Gap("unsearched", table));
+  private void unsearched(String name, String why) {
+    String place = screened(name);
+    if (!isWaived(
+        waivers.stream()
+            .filter(waiver -> waiver.coversUnreached(name) || waiver.coversUnreached(place))
+            .findFirst())) {
+      unreached.add(new ProofRecord.Unreached(place, screened(why)));
       notes.add(
           "The deep search could not read "
-              + table
+              + place
               + ". "
-              + screen.of(why)
+              + screened(why)
               + " To go on without it, "
-              + waiver(table, "'*'"));
+              + howToWaive(place, "*"));
     }
   }
 
-  private String waiver(String table, String column) {
+  private String howToWaive(String place, String column) {
     return job.isPlan()
         ? "waive it once it has been found by an apply."
-        : "run 'lethe waive %s --table %s --column %s --reason TEXT'."
-            .formatted(job.state().id(), table, column);
+        : "run 'lethe waive %s --table %s%s --reason TEXT'."
+            .formatted(
+                quoted(job.state().id()),
+                quoted(place),
+                column.isEmpty() ? "" : " --column " + quoted(column));
   }
 
-  private boolean isWaived(String name) {
-    boolean waived = hasWaiver(job, name);
-    if (waived) {
-      gaps.add(new Outcome.Gap("waived", name));
-    }
-    return waived;
+  /**
+   * Whoever can write to the lake chooses a file's name, and an operator pastes it into a shell.
+   */
+  private static String quoted(String word) {
+    return word.matches("[\\w./=:@-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
   }
 
   /** Whether the people were found in a table that a hold keeps as it is. */
@@ -157,8 +274,69 @@ public final class ProofFindings {
     return isHeld;
   }
 
+  /** Whether a finding, or a place that could not be read, keeps the request from going on. */
+  public boolean blocks() {
+    return !findings.isEmpty() || !unreached.isEmpty();
+  }
+
+  /** Why it blocks. */
+  public Reason reason() {
+    return findings.isEmpty() ? Reason.UNREADABLE : Reason.FOUND_UNDECLARED;
+  }
+
+  public ProofRecord record() {
+    ProofRecord.Basis basis =
+        !pass.isOn
+            ? ProofRecord.Basis.OFF
+            : job.hasIds() ? ProofRecord.Basis.PROFILE : ProofRecord.Basis.DIGESTS;
+    return new ProofRecord(
+        pass.stage,
+        basis,
+        pass.isOn ? sought() : List.of(),
+        pass.isOn ? read() : null,
+        findings.stream().limit(MOST_LISTED).toList(),
+        unreached.stream().limit(MOST_LISTED).toList(),
+        Math.max(0L, findings.size() - MOST_LISTED) + Math.max(0L, unreached.size() - MOST_LISTED),
+        List.copyOf(waived));
+  }
+
+  private ProofRecord.Read read() {
+    Proof.Coverage coverage = pass.result.coverage();
+    return new ProofRecord.Read(
+        coverage.places(),
+        coverage.files(),
+        coverage.bytes(),
+        coverage.passedOver().values().stream().mapToLong(Number::longValue).sum(),
+        coverage.passedOver().keySet().stream()
+            .sorted()
+            .limit(MOST_NOTES)
+            .map(this::screened)
+            .distinct()
+            .toList());
+  }
+
+  private List<String> sought() {
+    Set<String> kinds = new TreeSet<>(job.hasIds() ? Set.of() : Set.of("id"));
+    job.profiles().recipe().facts().forEach(fact -> kinds.add(Words.of(fact.kind())));
+    Set<String> known =
+        job.termsBySubject().values().stream()
+            .flatMap(List::stream)
+            .map(Term::kind)
+            .collect(toSet());
+    for (SubjectType.Link link : job.type().links()) {
+      if (!link.keep() && (!job.hasIds() || known.contains(link.name()))) {
+        kinds.add(link.match() == SubjectType.Match.EXACT ? link.name() : Words.of(link.match()));
+      }
+    }
+    return List.copyOf(kinds);
+  }
+
   public List<Outcome.Gap> gaps() {
-    return gaps;
+    return Stream.concat(
+            record().gaps().stream(),
+            pass.result.withoutContract().stream()
+                .map(table -> new Outcome.Gap("only_searched", screened(table))))
+        .toList();
   }
 
   public List<String> notes() {

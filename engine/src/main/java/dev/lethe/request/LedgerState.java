@@ -52,7 +52,8 @@ public final class LedgerState {
       long suppressionsEnd,
       @Nullable Map<String, Remask> remasks,
       @Nullable List<Decision.Requested> announced,
-      @Nullable List<String> unrolled) {}
+      @Nullable List<String> unrolled,
+      @Nullable List<Event.PathWaived> waivers) {}
 
   /** The newest entry of a table's remasking, and when its last row was masked. */
   public record Remask(Event.Remasked event, Instant at) {}
@@ -75,6 +76,7 @@ public final class LedgerState {
   /** The senders of requests that no eraser has taken yet. */
   private final Set<Decision.Requested> announced = new LinkedHashSet<>();
 
+  private final StandingWaivers waivers = new StandingWaivers();
   private long cancellations;
   private final Holds holds = new Holds();
   private final Lifts lifts = new Lifts(holds);
@@ -93,6 +95,7 @@ public final class LedgerState {
     unread.addAll(saved.unread());
     unrolled.addAll(requireNonNullElse(saved.unrolled(), List.of()));
     saved.openRewrites().forEach(begun -> openRewrites.put(begun.rewriteId(), begun));
+    requireNonNullElse(saved.waivers(), List.<Event.PathWaived>of()).forEach(waivers::read);
     checked.putAll(saved.checked());
     checkpoints.putAll(saved.checkpoints());
     purged.putAll(saved.purged());
@@ -127,7 +130,8 @@ public final class LedgerState {
             suppressionsEnd,
             remasks,
             List.copyOf(announced),
-            List.copyOf(unrolled)));
+            List.copyOf(unrolled),
+            waivers.save()));
   }
 
   private void readHoldsAndLifts(Entry entry) {
@@ -144,6 +148,7 @@ public final class LedgerState {
     Instant at = entry.header().occurredAt();
     readHoldsAndLifts(entry);
     retention.read(entry);
+    waivers.read(event);
     if (event instanceof Event.Takeover takeover) {
       epoch = takeover.epoch();
       requireNonNullElse(takeover.begins(), List.<String>of()).forEach(id -> state(id).begin(at));
@@ -391,6 +396,10 @@ public final class LedgerState {
 
   public RetentionState retention() {
     return retention;
+  }
+
+  public StandingWaivers waivers() {
+    return waivers;
   }
 
   public Holds holds() {

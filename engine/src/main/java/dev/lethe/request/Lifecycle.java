@@ -8,6 +8,7 @@ import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Holds;
 import dev.lethe.ledger.Outcome;
+import dev.lethe.ledger.ProofRecord;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
 import dev.lethe.settings.Settings;
@@ -74,12 +75,20 @@ public final class Lifecycle {
 
   private final RequestState state;
 
-  private Lifecycle(RequestState state) {
+  private final @Nullable ProofRecord proof;
+
+  private Lifecycle(RequestState state, @Nullable ProofRecord proof) {
     this.state = state;
+    this.proof = proof;
   }
 
   public static Lifecycle of(RequestState state) {
-    return new Lifecycle(state);
+    return new Lifecycle(state, null);
+  }
+
+  /** The same request, whose next outcome records this proof. */
+  public Lifecycle proven(ProofRecord made) {
+    return new Lifecycle(state, made);
   }
 
   /** The other statuses that a request may take next. It may always repeat the one that it has. */
@@ -101,7 +110,10 @@ public final class Lifecycle {
   /** The places, as {@code table.column}, for which the deep search keeps a request open. */
   public static List<String> waivable(Status status, List<Outcome.Gap> gaps) {
     return gaps.stream()
-        .filter(gap -> status.isPending() && gap.kind().matches("found_undeclared|unsearched"))
+        .filter(
+            gap ->
+                (status.isPending() || status == Status.APPLIED)
+                    && gap.kind().matches("found_undeclared|unsearched"))
         .map(gap -> gap.name() + (gap.kind().equals("unsearched") ? ".*" : ""))
         .toList();
   }
@@ -319,6 +331,6 @@ public final class Lifecycle {
     if (whole.status() != state.status() && !successors(state.status()).contains(whole.status())) {
       throw new IllegalStateException(whole.status() + " cannot follow " + state.status());
     }
-    return state.news(tables, whole);
+    return state.news(tables, whole, proof);
   }
 }

@@ -7,10 +7,13 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonMerge;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.google.common.collect.Lists;
+import dev.lethe.ledger.Caveat;
 import dev.lethe.ledger.Decision;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Outcome;
+import dev.lethe.ledger.ProofRecord;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
 import dev.lethe.subject.SubjectRef;
@@ -30,10 +33,6 @@ import org.jspecify.annotations.Nullable;
 /** All that the ledger says of one request. A snapshot stores its fields under their names. */
 @JsonAutoDetect(fieldVisibility = ANY, getterVisibility = NONE, isGetterVisibility = NONE)
 public final class RequestState {
-  /** The first note of a request that found no row, whatever becomes of it afterwards. */
-  public static final String NOBODY_MATCHED =
-      "Nobody matched: no table that was searched has a row for this request. Check the ids and"
-          + " their type.";
 
   /** When a request reached a status. */
   public record Step(Status status, Instant at) {}
@@ -152,17 +151,15 @@ public final class RequestState {
         && (unmatched == null || request().subjects().size() == 1 || !unmatched.contains(subject));
   }
 
-  /** The outcome's notes. An earlier Lethe did not say when nobody matched, so this adds it. */
+  /** The outcome's notes. An earlier Lethe did not write the caveats, so this adds them. */
   public List<String> notes() {
     return withVerdict(outcome(), shredded).notes();
   }
 
   private static Outcome withVerdict(Outcome whole, @Nullable Shredded keys) {
     List<String> notes = new ArrayList<>(whole.notes());
-    notes.removeIf(note -> note.equals(NOBODY_MATCHED) || Shredded.isNote(note));
-    if (whole.matchedNobody()) {
-      notes.add(0, NOBODY_MATCHED);
-    }
+    notes.removeIf(note -> Caveat.isOne(note) || Shredded.isNote(note));
+    notes.addAll(0, Lists.transform(whole.caveats(), Caveat::sentence));
     if (keys != null) {
       notes.add(keys.note());
     }
@@ -204,14 +201,15 @@ public final class RequestState {
   }
 
   /** The evidence that records these outcomes, less what the ledger already says. */
-  public List<Evidence> news(Collection<Outcome> newTables, Outcome whole) {
+  public List<Evidence> news(
+      Collection<Outcome> newTables, Outcome whole, @Nullable ProofRecord proof) {
     List<Evidence> evidence = new ArrayList<>();
     for (Outcome table : newTables) {
       if (table.saysMoreThan(tables.get(table.table()))) {
         evidence.add(Evidence.of(request(), table));
       }
     }
-    Outcome verdict = withVerdict(whole, shredded);
+    Outcome verdict = withVerdict(whole.after(outcome(), proof), shredded);
     if (!evidence.isEmpty() || verdict.saysMoreThan(outcome())) {
       evidence.add(Evidence.of(request(), verdict, shredded == null ? null : shredded.columns()));
     }
@@ -228,8 +226,20 @@ public final class RequestState {
     suppressed = event;
   }
 
-  public List<Event.Waived> waivers() {
-    return List.copyOf(waivers);
+  /** Those that were given for this request alone. */
+  public List<ProofRecord.Waiver> waivers() {
+    return waivers.stream()
+        .map(one -> new ProofRecord.Waiver(one.table(), one.column(), one.reason(), one.by(), null))
+        .toList();
+  }
+
+  /** Those, and the standing ones that have affected it. */
+  public List<ProofRecord.Waiver> allWaivers() {
+    Stream<ProofRecord.Waiver> standing =
+        outcome().proofs().stream()
+            .flatMap(proof -> proof.waived().stream())
+            .filter(waiver -> waiver.standingId() != null);
+    return Stream.concat(waivers().stream(), standing).distinct().toList();
   }
 
   public List<Adoption> adoptions() {

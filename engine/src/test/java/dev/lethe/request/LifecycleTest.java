@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lethe.json.Json;
+import dev.lethe.ledger.Caveat;
 import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Outcome;
@@ -120,7 +121,8 @@ class LifecycleTest {
                     .withFilesGone(5)
                     .awaitingPurge(Reason.LOG_HOLDS_VALUES, "The log."))));
     assertThat(state.tables().get(0).purge()).isEqualTo(new Outcome.Purge(true, "The log."));
-    assertThat(state.outcome().notes()).containsExactly("t: The log.");
+    assertThat(state.outcome().notes())
+        .containsExactly(Caveat.NO_DEEP_SEARCH.sentence(), "t: The log.");
     assertThat(state.tables().get(0).purged().notes()).containsExactly("A caveat.");
   }
 

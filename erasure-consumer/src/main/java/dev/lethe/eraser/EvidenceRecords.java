@@ -5,10 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Outcome;
+import dev.lethe.ledger.ProofRecord;
 import dev.lethe.ledger.Retention;
 import dev.lethe.registry.SchemaRegistry;
 import dev.lethe.schemas.ErasureEvidence;
 import dev.lethe.schemas.NotCovered;
+import dev.lethe.schemas.ProofEvidence;
+import dev.lethe.schemas.ProofFinding;
+import dev.lethe.schemas.ProofRead;
+import dev.lethe.schemas.ProofUnreached;
+import dev.lethe.schemas.ProofWaiver;
 import dev.lethe.schemas.RetentionEvidence;
 import dev.lethe.text.Words;
 import dev.lethe.topic.Topics;
@@ -97,8 +103,40 @@ final class EvidenceRecords {
             outcome.notCovered().stream()
                 .map(gap -> new NotCovered(gap.kind(), gap.name()))
                 .toList())
+        .setCaveats(outcome.caveats().stream().map(Words::of).toList())
+        .setProofs(outcome.proofs().stream().map(EvidenceRecords::proof).toList())
         .setSigned(entry.signed())
         .setSignature(entry.signature())
         .build();
+  }
+
+  private static ProofEvidence proof(ProofRecord proof) {
+    ProofRecord.Read read = proof.read();
+    return new ProofEvidence(
+        Words.of(proof.stage()),
+        Words.of(proof.basis()),
+        proof.sought(),
+        read == null
+            ? null
+            : new ProofRead(
+                read.places(),
+                read.files(),
+                read.bytes(),
+                read.filesPassedOver(),
+                read.passedOver()),
+        proof.findings().stream()
+            .map(
+                one ->
+                    new ProofFinding(
+                        one.place(), one.column(), one.kind(), one.count(), one.wayOn()))
+            .toList(),
+        proof.unreached().stream().map(one -> new ProofUnreached(one.place(), one.why())).toList(),
+        proof.unlisted(),
+        proof.waived().stream()
+            .map(
+                one ->
+                    new ProofWaiver(
+                        one.place(), one.column(), one.reason(), one.by(), one.standingId()))
+            .toList());
   }
 }

@@ -1,9 +1,13 @@
 package dev.lethe.ledger;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +26,9 @@ public record Outcome(
     List<String> notes,
     List<Gap> notCovered,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Purge purge,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String rewriter) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String rewriter,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<ProofRecord> proofs) {
+  private static final Pattern COUNT = Pattern.compile("\\d[\\d,]* ((more )?\\p{L}+?)s?\\b");
 
   /**
    * How far a table's purge has come, once it has begun and until it ends.
@@ -62,7 +68,41 @@ public record Outcome(
         null);
   }
 
+  public Outcome(
+      @Nullable String table,
+      Status status,
+      @Nullable String strategy,
+      long rowsMatched,
+      long rowsChanged,
+      long rowsRemaining,
+      @Nullable Long versionBefore,
+      @Nullable Long versionAfter,
+      @Nullable String contractVersion,
+      @Nullable Reason reason,
+      List<String> notes,
+      List<Gap> notCovered,
+      @Nullable Purge purge,
+      @Nullable String rewriter) {
+    this(
+        table,
+        status,
+        strategy,
+        rowsMatched,
+        rowsChanged,
+        rowsRemaining,
+        versionBefore,
+        versionAfter,
+        contractVersion,
+        reason,
+        notes,
+        notCovered,
+        purge,
+        rewriter,
+        List.of());
+  }
+
   public Outcome {
+    proofs = Objects.requireNonNullElse(proofs, List.of());
     // Entries from before this field existed say the same in their reason and first note.
     if (purge == null
         && table != null
@@ -123,6 +163,65 @@ public record Outcome(
             || status.isErased());
   }
 
+  /** Why this outcome of a request is no plain erasure, whatever its status. */
+  public List<Caveat> caveats() {
+    List<Caveat> caveats = new ArrayList<>();
+    if (matchedNobody()) {
+      caveats.add(Caveat.NOBODY_MATCHED);
+    }
+    if (notCovered.stream().anyMatch(gap -> gap.kind.equals("waived"))) {
+      caveats.add(Caveat.WAIVED);
+    }
+    if (proofs.stream().anyMatch(proof -> proof.basis() == ProofRecord.Basis.OFF)
+        || (table == null && status.isErased() && proofs.isEmpty())) {
+      caveats.add(Caveat.NO_DEEP_SEARCH);
+    }
+    return caveats;
+  }
+
+  /** This outcome of a request with the proofs that still stand, and with a new one, if any. */
+  public Outcome after(Outcome earlier, @Nullable ProofRecord proof) {
+    if (proof == null) {
+      return status == Status.REJECTED || status == Status.CANCELLED
+          ? this
+          : with(notes, notCovered, purge, earlier.proofs);
+    }
+    List<Gap> waived = new ArrayList<>(earlier.notCovered);
+    waived.removeIf(gap -> !gap.kind.equals("waived"));
+    List<ProofRecord> standing = new ArrayList<>();
+    for (ProofRecord old : earlier.proofs) {
+      if (old.stage().compareTo(proof.stage()) < 0) {
+        standing.add(old);
+      } else if (proof.basis() == ProofRecord.Basis.PROFILE) {
+        // A search without the profile cannot tell that what was waived has gone.
+        waived.removeAll(old.gaps());
+      }
+    }
+    standing.add(proof);
+    List<Gap> gaps =
+        Stream.of(
+                standing.stream().flatMap(one -> one.gaps().stream()),
+                waived.stream(),
+                notCovered.stream()
+                    .filter(gap -> !gap.kind.matches("found_undeclared|unsearched|waived")))
+            .flatMap(some -> some)
+            .distinct()
+            .toList();
+    return with(notes, gaps, purge, List.copyOf(standing));
+  }
+
+  /** With each text that could quote the name of a file or a column passed through a screen. */
+  public Outcome screened(UnaryOperator<String> screen) {
+    return with(
+        notes.stream().map(note -> Caveat.isOne(note) ? note : screen.apply(note)).toList(),
+        notCovered.stream()
+            .map(gap -> gap.name == null ? gap : new Gap(gap.kind, screen.apply(gap.name)))
+            .distinct()
+            .toList(),
+        purge == null ? null : new Purge(purge.filesGone, screen.apply(purge.waitsFor)),
+        proofs.stream().map(proof -> proof.screened(screen)).toList());
+  }
+
   public static Outcome rejected(Reason reason, String note) {
     return ofRequest(Status.REJECTED, List.of(), reason, List.of(note), List.of());
   }
@@ -148,9 +247,27 @@ public record Outcome(
         notCovered);
   }
 
-  /** Whether the two differ in more than the versions, which move with any other write. */
+  /**
+   * Whether the two differ in more than the versions and the proofs' counts, which move with any
+   * other write.
+   */
   public boolean saysMoreThan(@Nullable Outcome earlier) {
-    return earlier == null || !withVersions(null, null).equals(earlier.withVersions(null, null));
+    return earlier == null || !gist().equals(earlier.gist());
+  }
+
+  private Outcome gist() {
+    return withVersions(null, null)
+        .with(
+            notes.stream()
+                .map(
+                    note ->
+                        note.startsWith("The deep search")
+                            ? COUNT.matcher(note).replaceAll("$1")
+                            : note)
+                .toList(),
+            notCovered,
+            purge,
+            proofs.stream().map(ProofRecord::gist).toList());
   }
 
   /** Whether this outcome of a table keeps its request incomplete. */
@@ -203,7 +320,26 @@ public record Outcome(
     return notes.stream().filter(note -> purge == null || !note.equals(purge.waitsFor()));
   }
 
-  /** The parameters are all that can change once an outcome has been made. */
+  private Outcome with(
+      List<String> notes, List<Gap> notCovered, @Nullable Purge purge, List<ProofRecord> proofs) {
+    return new Outcome(
+        table,
+        status,
+        strategy,
+        rowsMatched,
+        rowsChanged,
+        rowsRemaining,
+        versionBefore,
+        versionAfter,
+        contractVersion,
+        reason,
+        notes,
+        notCovered,
+        purge,
+        rewriter,
+        proofs);
+  }
+
   private Outcome copy(
       Status status,
       long rowsRemaining,
@@ -227,6 +363,7 @@ public record Outcome(
         notes,
         notCovered,
         purge,
-        rewriter);
+        rewriter,
+        proofs);
   }
 }

@@ -9,7 +9,7 @@ import dev.lethe.cli.DeskTools;
 import dev.lethe.desk.Desk;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.json.Json;
-import dev.lethe.ledger.Event;
+import dev.lethe.ledger.ProofRecord;
 import dev.lethe.ledger.Status;
 import java.io.IOException;
 import java.io.InputStream;
@@ -92,7 +92,7 @@ class ReleasedFeaturesIT extends Keyed {
         .containsExactly("erased", "erased", "Waltraud", "Eleonora");
     assertThat(lake.book().find("first").orElseThrow().shredded()).isPresent();
     assertThat(lake.book().find("second").orElseThrow().waivers())
-        .map(Event.Waived::reason)
+        .map(ProofRecord.Waiver::reason)
         .containsExactly("Audit");
     lake.eraser().awaitStarted(new StopSignal());
     lake.stream();
