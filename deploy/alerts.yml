@@ -52,3 +52,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: A roll of the wrapping key is due and has not happened. Run 'lethe keys shred'.
+      - alert: LetheChangeNotTakenUp
+        expr: lethe_settings_refused + lethe_settings_restart_needed > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} keeps older contracts or settings. Its log says why."

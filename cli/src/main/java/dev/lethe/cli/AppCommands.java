@@ -1,24 +1,20 @@
 package dev.lethe.cli;
 
-import dev.lethe.delta.spark.Spark;
 import dev.lethe.desk.Desk;
 import dev.lethe.embedded.DevStack;
-import dev.lethe.eraser.EraserApp;
-import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.fault.Supervisor;
-import dev.lethe.keeper.KeeperApp;
 import dev.lethe.monitor.Monitor;
 import dev.lethe.reload.Reloader;
+import dev.lethe.running.RunningApps;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
 import dev.lethe.store.Store;
-import dev.lethe.stream.StreamsApp;
 import dev.lethe.subject.Deployment;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.time.Clock;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.logging.log4j.core.config.Configurator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -71,6 +67,14 @@ final class AppCommands {
 
     abstract void run(Reloader files, StopSignal stop, Monitor monitor);
 
+    void runAlone(RunningApps.Kind kind, Reloader files, StopSignal stop, Monitor monitor) {
+      try (RunningApps app = new RunningApps(Set.of(kind), files, monitor)) {
+        app.start();
+        app.awaitReady(stop);
+        serve(stop, monitor);
+      }
+    }
+
     void serve(StopSignal stop, Monitor monitor) {
       if (!stop.isStopped()) {
         monitor.setReady(true);
@@ -92,22 +96,18 @@ final class AppCommands {
   static final class Dev extends App {
     @Override
     void run(Reloader files, StopSignal stop, Monitor monitor) {
-      Deployment deployment = files.current();
       LoggerFactory.getLogger(AppCommands.class)
           .info("Starting the broker, the registry and the apps.");
-      DevStack stack = new DevStack(deployment, stop, monitor);
+      DevStack stack = new DevStack(files, stop, monitor);
       try (stack;
           Desk desk =
-              deployment.settings().desk().port().isPresent()
-                  ? new Desk(deployment.settings(), new DeskTools())
+              files.current().settings().desk().port().isPresent()
+                  ? new Desk(files, new DeskTools())
                   : null) {
-        Supervisor following =
-            new Supervisor("reload", stop, () -> files.follow(stack.eraser(), stop)).start();
         if (desk != null) {
           tell("The desk is at " + desk.url());
         }
         serve(stop, monitor);
-        following.join();
       }
     }
   }
@@ -121,17 +121,7 @@ final class AppCommands {
   static final class Stream extends App {
     @Override
     void run(Reloader files, StopSignal stop, Monitor monitor) {
-      Deployment deployment = files.current();
-      if (deployment.settings().streams().isEmpty()) {
-        throw new Refusal(
-            "There is nothing to stream. Add 'TABLE: TOPIC' lines under 'streams' in the"
-                + " settings.");
-      }
-      try (StreamsApp app = new StreamsApp(deployment, Clock.systemUTC()).start()) {
-        monitor.watch(app);
-        app.awaitRunning(stop);
-        serve(stop, monitor);
-      }
+      runAlone(RunningApps.Kind.STREAM, files, stop, monitor);
     }
   }
 
@@ -144,12 +134,7 @@ final class AppCommands {
   static final class Keeper extends App {
     @Override
     void run(Reloader files, StopSignal stop, Monitor monitor) {
-      Deployment deployment = files.current();
-      try (Spark spark = new Spark(deployment.settings());
-          KeeperApp app = new KeeperApp(deployment, Clock.systemUTC(), spark)) {
-        monitor.watch(app.start());
-        serve(stop, monitor);
-      }
+      runAlone(RunningApps.Kind.KEEPER, files, stop, monitor);
     }
   }
 
@@ -162,16 +147,7 @@ final class AppCommands {
   static final class Eraser extends App {
     @Override
     void run(Reloader files, StopSignal stop, Monitor monitor) {
-      Deployment deployment = files.current();
-      try (Spark spark = new Spark(deployment.settings());
-          EraserApp app = new EraserApp(deployment, Clock.systemUTC(), spark).start()) {
-        monitor.watch(app);
-        Supervisor following =
-            new Supervisor("reload", stop, () -> files.follow(app, stop)).start();
-        app.awaitReady(stop);
-        serve(stop, monitor);
-        following.join();
-      }
+      runAlone(RunningApps.Kind.ERASER, files, stop, monitor);
     }
   }
 }

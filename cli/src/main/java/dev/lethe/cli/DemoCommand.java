@@ -7,6 +7,7 @@ import dev.lethe.embedded.Loopback;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.monitor.Monitor;
+import dev.lethe.reload.Reloader;
 import dev.lethe.subject.Deployment;
 import dev.lethe.text.DurableFiles;
 import java.io.IOException;
@@ -18,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -60,7 +62,10 @@ final class DemoCommand extends Subcommand {
     deployment.keys().createMissing();
     say("Starting a Kafka broker, a schema registry and Lethe's apps, on loopback.");
     DevStack stack =
-        new DevStack(deployment, new StopSignal(), new Monitor(deployment, Optional.empty()));
+        new DevStack(
+            Reloader.open(settingsFile, Clock.systemUTC()),
+            new StopSignal(),
+            new Monitor(deployment, Optional.empty()));
     try (stack) {
       new DemoStory(deployment, folder, out()).tell();
     }

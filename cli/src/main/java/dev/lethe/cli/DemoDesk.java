@@ -11,12 +11,14 @@ import dev.lethe.embedded.Loopback;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.monitor.Monitor;
+import dev.lethe.reload.Reloader;
 import dev.lethe.subject.Deployment;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -46,9 +48,10 @@ final class DemoDesk {
   void serve() {
     out.println("\nStarting again with approvals switched on, and filling the desk's queue.");
     StopSignal stop = Signals.onTermination();
-    DevStack stack = new DevStack(deployment, stop, new Monitor(deployment, Optional.empty()));
+    Reloader files = Reloader.open(deployment.settings().file(), Clock.systemUTC());
+    DevStack stack = new DevStack(files, stop, new Monitor(deployment, Optional.empty()));
     try (stack;
-        Desk desk = new Desk(deployment.settings(), new DeskTools())) {
+        Desk desk = new Desk(files, new DeskTools())) {
       fillQueue();
       Tokens tokens = new Tokens(deployment.settings());
       out.println("\nThe desk is at " + desk.url() + ". Sign in there with one of these tokens.");

@@ -5,8 +5,9 @@ import dev.lethe.desk.Role;
 import dev.lethe.desk.Tokens;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
-import dev.lethe.settings.Settings;
+import dev.lethe.reload.Reloader;
 import dev.lethe.text.Words;
+import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -24,12 +25,12 @@ import picocli.CommandLine.Parameters;
 final class DeskCommand extends Subcommand {
   @Override
   public Integer call() {
-    Settings settings = settings();
-    StopSignal stop = AppCommands.begin(settings);
-    try (Desk desk = new Desk(settings, new DeskTools())) {
+    Reloader files = Reloader.open(settingsFile(), Clock.systemUTC());
+    StopSignal stop = AppCommands.begin(files.current().settings());
+    try (Desk desk = new Desk(files, new DeskTools())) {
       tell("The desk is at " + desk.url());
       say("ready");
-      Signals.await(stop);
+      files.follow(desk, stop);
     }
     return Lethe.FINE;
   }

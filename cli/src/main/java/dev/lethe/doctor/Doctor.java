@@ -7,6 +7,7 @@ import dev.lethe.contract.Contract;
 import dev.lethe.contract.Field;
 import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
+import dev.lethe.engine.ContractsInForce;
 import dev.lethe.evidence.PublishedEntries;
 import dev.lethe.export.StoredExports;
 import dev.lethe.fault.Faults;
@@ -65,6 +66,7 @@ public final class Doctor {
   private final List<StreamedTable> streams = new ArrayList<>();
   private boolean ledgerIsSound;
   private long suppressionsEnd;
+  private long epoch;
 
   private Doctor(Deployment deployment) {
     this.deployment = deployment;
@@ -164,6 +166,7 @@ public final class Doctor {
     ledger.requireSameKey();
     ledgerIsSound = true;
     suppressionsEnd = book.suppressionsEnd();
+    epoch = book.epoch();
     check("requests", "due dates", () -> refuse(overdue(book)));
     check("requests", "read in time", () -> refuse(expiredUnread(book)));
     check("exports", "their files", () -> refuse(new StoredExports(settings).unreadable()));
@@ -282,10 +285,20 @@ public final class Doctor {
           && deployment.keys().has(Keys.Purpose.EVIDENCE)) {
         check("ledger", "against what was published", () -> published(topics));
       }
+      check("eraser", "its contracts", () -> erasersContracts(topics));
       try (TopicReader reader = new TopicReader(settings)) {
         streams.forEach(
             table -> remark("stream", table.name(), () -> stream(table, topics, reader)));
       }
+    }
+  }
+
+  private void erasersContracts(TopicAdmin topics) {
+    Optional<String> difference =
+        ContractsInForce.read(settings, epoch).flatMap(inForce -> inForce.difference(deployment));
+    // An eraser that starts later reads the files afresh.
+    if (difference.isPresent() && topics.hasMembers(topics.names().eraserGroup())) {
+      throw new Refusal(difference.get());
     }
   }
 

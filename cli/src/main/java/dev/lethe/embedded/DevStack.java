@@ -1,31 +1,24 @@
 package dev.lethe.embedded;
 
-import dev.lethe.delta.spark.Spark;
-import dev.lethe.eraser.EraserApp;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.kafka.TopicAdmin;
-import dev.lethe.keeper.KeeperApp;
 import dev.lethe.monitor.Monitor;
+import dev.lethe.reload.Reloader;
+import dev.lethe.running.RunningApps;
 import dev.lethe.settings.Settings;
-import dev.lethe.stream.StreamsApp;
-import dev.lethe.subject.Deployment;
-import java.time.Clock;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Set;
 
 /** The embedded servers and every app, in one process. */
 public final class DevStack implements AutoCloseable {
   private final Deque<Runnable> closers = new ArrayDeque<>();
-  private final EraserApp eraser;
 
   /** Checks the set-up before anything starts, and returns once all of it runs. */
-  public DevStack(Deployment deployment, StopSignal cancel, Monitor monitor) {
-    Settings settings = deployment.settings();
-    Spark spark = new Spark(settings);
+  public DevStack(Reloader files, StopSignal cancel, Monitor monitor) {
+    Settings settings = files.current().settings();
+    RunningApps apps = new RunningApps(Set.of(RunningApps.Kind.values()), files, monitor);
     try {
-      closers.push(spark::close);
-      this.eraser = new EraserApp(deployment, Clock.systemUTC(), spark);
-      StreamsApp.check(deployment);
       closers.push(registry(settings)::close);
       closers.push(broker(settings)::close);
       try (TopicAdmin topics = new TopicAdmin(settings)) {
@@ -33,25 +26,13 @@ public final class DevStack implements AutoCloseable {
         topics.ensureEvidence();
         topics.ensureSuppressions();
       }
-      StreamsApp streams = new StreamsApp(deployment, Clock.systemUTC()).start();
-      closers.push(streams::close);
-      closers.push(eraser.start()::close);
-      KeeperApp keeper = new KeeperApp(deployment, Clock.systemUTC(), spark).start();
-      closers.push(keeper::close);
-      monitor.watch(streams);
-      monitor.watch(eraser);
-      monitor.watch(keeper);
-      streams.awaitStarted(cancel);
-      eraser.awaitReady(cancel);
-
+      closers.push(apps::close);
+      apps.start();
+      apps.awaitReady(cancel);
     } catch (RuntimeException failure) {
       close();
       throw failure;
     }
-  }
-
-  public EraserApp eraser() {
-    return eraser;
   }
 
   public static EmbeddedRegistry registry(Settings settings) {

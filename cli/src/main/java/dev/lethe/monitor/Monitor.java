@@ -9,6 +9,7 @@ import dev.lethe.fault.Supervisor;
 import dev.lethe.json.Json;
 import dev.lethe.keeper.KeeperApp;
 import dev.lethe.monitor.TextServer.Reply;
+import dev.lethe.reload.Reloader;
 import dev.lethe.sink.StreamedTable;
 import dev.lethe.stream.StreamsApp;
 import dev.lethe.subject.Deployment;
@@ -28,7 +29,10 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,15 +50,20 @@ public final class Monitor implements AutoCloseable {
   private final PrometheusMeterRegistry meters =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final List<Supervisor> jobs = new CopyOnWriteArrayList<>();
-  private final StopSignal stop = new StopSignal();
-  private final Deployment deployment;
+
   private final @Nullable TextServer server;
   private final List<Supplier<List<String>>> stoppages = new CopyOnWriteArrayList<>();
   private volatile Supplier<List<String>> warnings = List::of;
   private volatile boolean ready;
+  private volatile Supplier<Reloader.State> files = () -> Reloader.State.AT_START;
+  private volatile Deployment deployment;
+
+  /** Ends the polls for the apps that are watched now. */
+  private volatile StopSignal stop = new StopSignal();
 
   public Monitor(Deployment deployment, Optional<Integer> port) {
     this.deployment = deployment;
+    watchProcess();
     this.server = port.map(this::listen).orElse(null);
   }
 
@@ -63,7 +72,7 @@ public final class Monitor implements AutoCloseable {
     if (port < 1 || port > 65_535) {
       throw new Refusal("--monitoring-port takes a port from 1 to 65535.");
     }
-    new JvmMemoryMetrics().bindTo(meters);
+
     try {
       return new TextServer(
           new InetSocketAddress(host, port), "/", Executors.newCachedThreadPool(), this::answer);
@@ -82,6 +91,34 @@ public final class Monitor implements AutoCloseable {
     this.ready = ready;
   }
 
+  private void watchProcess() {
+    new JvmMemoryMetrics().bindTo(meters);
+    meters
+        .more()
+        .counter("lethe.settings.reloads", Tags.empty(), this, all -> all.files.get().reloads());
+    Gauge.builder("lethe.settings.refused", () -> files.get().refused().stream().count())
+        .register(meters);
+    Gauge.builder(
+            "lethe.settings.restart.needed", () -> files.get().needsRestart().stream().count())
+        .register(meters);
+  }
+
+  /** Forgets the apps and their counts, and answers no call until their successors are watched. */
+  public synchronized void startOver(Deployment next, Runnable watchSuccessors) {
+    stop.stop();
+    stop = new StopSignal();
+    deployment = next;
+    jobs.clear();
+    stoppages.clear();
+    meters.clear();
+    watchProcess();
+    watchSuccessors.run();
+  }
+
+  public void watch(Reloader reloader) {
+    files = reloader::state;
+  }
+
   public void watch(StreamsApp app) {
     for (StreamedTable table : app.tables()) {
       Tags tags = Tags.of("table", table.name());
@@ -92,14 +129,14 @@ public final class Monitor implements AutoCloseable {
     watch(app.jobs());
     stoppages.add(app::rejecting);
     Lag lag = new Lag(deployment, app.tables(), true, meters);
-    poll("lag of the stream", () -> lag.follow(this::pause));
+    poll("lag of the stream", lag::follow);
   }
 
   public void watch(KeeperApp app) {
     app.tables().forEach(table -> watchLanding(table, "keeper"));
     watch(app.jobs());
     Lag lag = new Lag(deployment, app.tables(), false, meters);
-    poll("lag of the keeper", () -> lag.follow(this::pause));
+    poll("lag of the keeper", lag::follow);
   }
 
   public void watch(EraserApp app) {
@@ -109,7 +146,7 @@ public final class Monitor implements AutoCloseable {
     stoppages.add(app::stoppages);
     warnings = backlog::lateRequests;
     OutsideServices.of(deployment).forEach(this::watch);
-    poll("metrics of the ledger", () -> backlog.follow(this::pause));
+    poll("metrics of the ledger", backlog::follow);
   }
 
   // Not a job: an outage elsewhere must not make this app look failed.
@@ -117,16 +154,19 @@ public final class Monitor implements AutoCloseable {
     AtomicReference<Double> up = new AtomicReference<>(Double.NaN);
     Gauge.builder("lethe.service.up", up::get).tag("service", service.kind()).register(meters);
     if (server != null) {
-      new Supervisor("check of the " + service.kind(), stop, () -> follow(service, up)).start();
+      StopSignal until = stop;
+      new Supervisor("check of the " + service.kind(), until, () -> follow(service, up, until))
+          .start();
     }
   }
 
-  private void follow(OutsideServices.Service service, AtomicReference<Double> up) {
+  private static void follow(
+      OutsideServices.Service service, AtomicReference<Double> up, StopSignal until) {
     try {
       do {
         service.check().run();
         up.set(1.0);
-      } while (stop.pause(CHECK_SERVICES_EVERY));
+      } while (until.pause(CHECK_SERVICES_EVERY));
     } finally {
       up.set(0.0);
     }
@@ -156,17 +196,15 @@ public final class Monitor implements AutoCloseable {
   }
 
   // On a thread of its own, so that an outage of Kafka or the lake does not hold up a scrape.
-  private void poll(String name, Runnable job) {
+  private void poll(String name, Consumer<BooleanSupplier> follow) {
     if (server != null) {
-      watch(List.of(new Supervisor(name, stop, job).start()));
+      StopSignal until = stop;
+      Runnable job = () -> follow.accept(() -> until.pause(LOOK_EVERY));
+      watch(List.of(new Supervisor(name, until, job).start()));
     }
   }
 
-  private boolean pause() {
-    return stop.pause(LOOK_EVERY);
-  }
-
-  private Reply answer(HttpExchange exchange) {
+  private synchronized Reply answer(HttpExchange exchange) {
     return switch (exchange.getRequestURI().getPath()) {
       case "/metrics" ->
           new Reply(200, "text/plain; version=0.0.4; charset=utf-8", meters.scrape());
@@ -176,7 +214,8 @@ public final class Monitor implements AutoCloseable {
     };
   }
 
-  // A late request is told, and is no reason to hold back the rollout that may mend it.
+  // A late request or a refused change is told, and is no reason to hold back the rollout that may
+  // mend it.
   private Reply readiness() {
     List<String> problems = new ArrayList<>();
     for (Supervisor job : jobs) {
@@ -186,14 +225,19 @@ public final class Monitor implements AutoCloseable {
     }
     stoppages.forEach(some -> problems.addAll(some.get()));
     boolean working = ready && problems.isEmpty();
-    String body = Json.write(new Readiness(working, problems, warnings.get()));
+    List<String> told =
+        Stream.concat(warnings.get().stream(), files.get().warnings().stream()).toList();
+    String body = Json.write(new Readiness(working, problems, told));
     return new Reply(working ? 200 : 503, "application/json", body);
   }
 
   // Always 200: a restart mends no stopped table, and would interrupt the others.
   private Reply health() {
-    List<String> failing =
-        jobs.stream().filter(Supervisor::isFailing).map(Supervisor::name).toList();
+    List<String> failing = new ArrayList<>();
+    jobs.stream().filter(Supervisor::isFailing).map(Supervisor::name).forEach(failing::add);
+    if (!files.get().warnings().isEmpty()) {
+      failing.add("change of contracts or settings");
+    }
     String body = Json.write(new Health(failing.isEmpty() ? "up" : "degraded", failing));
     return new Reply(200, "application/json", body);
   }

@@ -7,10 +7,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.embedded.DevStack;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.fixture.Setups;
-import dev.lethe.subject.Deployment;
+import dev.lethe.reload.Reloader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.Arrays;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
@@ -138,7 +139,10 @@ class CommandsTest {
         Setups.contract("t", "name: n, type: long"));
     assertThatThrownBy(
             () ->
-                new DevStack(Deployment.load(folder.resolve("lethe.yaml")), new StopSignal(), null))
+                new DevStack(
+                    Reloader.open(folder.resolve("lethe.yaml"), Clock.systemUTC()),
+                    new StopSignal(),
+                    null))
         .hasMessageContaining("loopback only");
     assertThat(Run.lethe("demo", "--dir", folder.toString()).exits(2).err())
         .contains("is not empty");

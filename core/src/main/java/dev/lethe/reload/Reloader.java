@@ -35,6 +35,8 @@ public final class Reloader {
    * @param needsRestart which changed settings it cannot take up
    */
   public record State(long reloads, Optional<String> refused, Optional<String> needsRestart) {
+    public static final State AT_START = new State(0, Optional.empty(), Optional.empty());
+
     public List<String> warnings() {
       return Stream.concat(refused.stream(), needsRestart.stream()).toList();
     }
@@ -44,7 +46,7 @@ public final class Reloader {
   private final ChangeMarker marker;
   private final List<Path> emptyAtStart;
   private volatile Deployment current;
-  private volatile State state = new State(0, Optional.empty(), Optional.empty());
+  private volatile State state = State.AT_START;
   private WatchedFiles files;
   private String stamp = "";
   private Instant due = Instant.MAX;

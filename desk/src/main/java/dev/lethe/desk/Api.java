@@ -41,8 +41,7 @@ final class Api {
         get(
             "/v1/health",
             STAFF,
-            call ->
-                Map.of("state", health.state(), "warnings", health.warning().stream().toList())),
+            call -> Map.of("state", health.state(), "warnings", health.warnings())),
         Route.post("/v1/requests", REQUESTER, this::submit),
         get("/v1/requests", STAFF, this::list),
         get("/v1/requests/{id}", STAFF, this::status),

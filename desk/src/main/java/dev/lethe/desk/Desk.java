@@ -4,8 +4,11 @@ import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.fault.StopSignal;
 import dev.lethe.fault.Supervisor;
+import dev.lethe.reload.Reloadable;
+import dev.lethe.reload.Reloader;
 import dev.lethe.settings.DeskSettings;
 import dev.lethe.settings.Settings;
+import dev.lethe.subject.Deployment;
 import io.javalin.Javalin;
 import io.javalin.config.JavalinConfig;
 import io.javalin.config.SizeUnit;
@@ -23,7 +26,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The running desk: its server, and the jobs that follow the ledger and Kafka. */
-public final class Desk implements AutoCloseable {
+public final class Desk implements Reloadable, AutoCloseable {
 
   private static final Logger LOG = LoggerFactory.getLogger(Desk.class);
 
@@ -38,15 +41,16 @@ public final class Desk implements AutoCloseable {
   private final List<Route> routes;
   private final Javalin server;
 
-  /** Returns once it answers. */
-  public Desk(Settings all, Tools tools) {
+  /** Returns once it answers. Each call goes by the files' current deployment. */
+  public Desk(Reloader files, Tools tools) {
+    Settings all = files.current().settings();
     this.settings = all.desk();
     Tokens tokens = new Tokens(all);
     Sessions sessions = new Sessions(tokens, url().getScheme().equals("https"));
-    Requests requests = new Requests(all);
-    DeskService service = new DeskService(all, requests, tools);
-    Health health = new Health(all);
-    service.deployment().keys().signer();
+    Requests requests = new Requests(() -> files.current().settings());
+    DeskService service = new DeskService(files::current, requests, tools);
+    Health health = new Health(files);
+    check(files.current());
     requests.follow();
     List<Webhook> webhooks =
         settings.webhooks().stream().map(given -> new Webhook(all, given)).toList();
@@ -76,6 +80,9 @@ public final class Desk implements AutoCloseable {
     }
     jobs.add(new Supervisor("desk's view of Kafka", stop, () -> health.follow(stop)));
     jobs.add(new Supervisor("desk's view of the ledger", stop, () -> service.follow(stop)));
+    jobs.add(
+        new Supervisor(
+            "desk's view of the eraser", stop, () -> health.followEraser(service, stop)));
     for (Webhook webhook : webhooks) {
       String name = "webhook " + (webhooks.indexOf(webhook) + 1);
       jobs.add(new Supervisor(name, stop, () -> webhook.follow(stop)));
@@ -91,6 +98,16 @@ public final class Desk implements AutoCloseable {
           "The desk listens beyond loopback, and has no TLS of its own. Put a proxy before it, and"
               + " give its https address as desk.url.");
     }
+  }
+
+  @Override
+  public void check(Deployment next) {
+    next.keys().signer();
+  }
+
+  @Override
+  public void takeUp(Deployment next) {
+    // Nothing here outlasts a call.
   }
 
   private boolean isOnLoopback() {

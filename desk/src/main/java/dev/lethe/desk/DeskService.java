@@ -2,7 +2,6 @@ package dev.lethe.desk;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.Suppliers;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.lethe.client.Denied;
@@ -12,6 +11,7 @@ import dev.lethe.client.People;
 import dev.lethe.client.Request;
 import dev.lethe.client.RequestView;
 import dev.lethe.client.SubjectExport;
+import dev.lethe.engine.ContractsInForce;
 import dev.lethe.evidence.Export;
 import dev.lethe.evidence.Verifier;
 import dev.lethe.export.StoredExports;
@@ -47,10 +47,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What staff do, by the API or by a page: the client's calls, under the name of whoever asks. */
 final class DeskService {
-  private final Settings settings;
+
   private final Requests requests;
   private final Tools tools;
-  private final LetheClient client;
+
   private final StoredExports exports;
   private final Supplier<Deployment> deployment;
 
@@ -60,18 +60,15 @@ final class DeskService {
   /** Work over the whole lake or ledger runs one at a time, which bounds the desk's memory. */
   private final Object heavyWork = new Object();
 
-  DeskService(Settings settings, Requests requests, Tools tools) {
-    this.settings = settings;
+  DeskService(Supplier<Deployment> deployment, Requests requests, Tools tools) {
+    this.deployment = deployment;
     this.requests = requests;
     this.tools = tools;
-    this.client = new LetheClient(settings);
-    this.exports = new StoredExports(settings);
-    this.deployment =
-        Suppliers.memoizeWithExpiration(() -> Deployment.load(settings), Duration.ofSeconds(5));
+    this.exports = new StoredExports(deployment.get().settings());
   }
 
   Settings settings() {
-    return settings;
+    return deployment().settings();
   }
 
   Requests requests() {
@@ -83,13 +80,22 @@ final class DeskService {
   }
 
   Deployment deployment() {
-    return Problem.orUnavailable(deployment);
+    return deployment.get();
+  }
+
+  /** What the last active eraser works by, if it has said. */
+  Optional<ContractsInForce> inForce() {
+    return ContractsInForce.read(settings(), requests.ask(LedgerState::epoch));
   }
 
   /** The ledger is read first, so that trouble with it is not taken for the caller's mistake. */
   LetheClient client() {
     requests.ask(LedgerState::epoch);
-    return client;
+    return uncheckedClient();
+  }
+
+  private LetheClient uncheckedClient() {
+    return new LetheClient(settings());
   }
 
   /** Returns only once Kafka has stored the request. */
@@ -124,9 +130,9 @@ final class DeskService {
   private void send(Request request, Staff staff) {
     try {
       if (request.confirm() == null) {
-        client.submit(request);
+        uncheckedClient().submit(request);
       } else {
-        client.submit(request, staff.name(), staff.account());
+        uncheckedClient().submit(request, staff.name(), staff.account());
       }
     } catch (Denied denied) {
       throw denied;
@@ -169,14 +175,14 @@ final class DeskService {
         .anyMatch(sender -> sender.account() != null && sender.account().equals(staff.account()))) {
       throw new Problem(403, "You sent this request, so someone else must approve it.");
     }
-    return client.approvals().approve(view(id).requestId(), staff.name(), plan);
+    return uncheckedClient().approvals().approve(view(id).requestId(), staff.name(), plan);
   }
 
   RequestView cancel(String id, Staff staff, String reason) {
     if (!staff.mayCancel(view(id).requesters())) {
       throw new Problem(403, "Only the person who sent a request, or an approver, may cancel it.");
     }
-    return client.approvals().cancel(id, staff.name(), reason);
+    return uncheckedClient().approvals().cancel(id, staff.name(), reason);
   }
 
   /** With no place, it waives the only one that there is. */
@@ -186,7 +192,7 @@ final class DeskService {
     String meant = place != null ? place : open.size() == 1 ? open.get(0) : ".";
     int dot = Math.max(0, meant.lastIndexOf('.'));
     String column = meant.substring(Math.min(dot + 1, meant.length()));
-    client.waive(id, meant.substring(0, dot), column, reason, staff.name());
+    uncheckedClient().waive(id, meant.substring(0, dot), column, reason, staff.name());
     return view(id);
   }
 
@@ -195,7 +201,7 @@ final class DeskService {
     if (active.stream().noneMatch(hold -> hold.placed().holdId().equals(holdId))) {
       throw Problem.notFound("hold in force");
     }
-    client.holds().release(holdId, caseRef);
+    uncheckedClient().holds().release(holdId, caseRef);
   }
 
   StoredExports.Stored export(People people, String caseRef, Staff staff) {
@@ -211,7 +217,7 @@ final class DeskService {
               made.tables(),
               made.problems(),
               made.madeAt(),
-              made.madeAt().plus(settings.desk().keepExports()));
+              made.madeAt().plus(settings().desk().keepExports()));
       exports.keep(stored, made.zip());
       // An erasure may have swept the exports while this one was being read.
       sweepExports();
@@ -261,7 +267,8 @@ final class DeskService {
     }
     synchronized (heavyWork) {
       return Problem.orUnavailable(
-          () -> client.evidence().verify(client.evidence().publicKeys(), head));
+          () ->
+              uncheckedClient().evidence().verify(uncheckedClient().evidence().publicKeys(), head));
     }
   }
 
@@ -286,7 +293,7 @@ final class DeskService {
     try {
       synchronized (heavyWork) {
         try (PrintWriter out = new PrintWriter(Files.newBufferedWriter(file))) {
-          Export.eachLine(settings, line -> out.write(line + "\n"));
+          Export.eachLine(settings(), line -> out.write(line + "\n"));
           if (out.checkError()) {
             throw new Problem(
                 503, "The evidence could not be written in full. Check the desk's disk.");

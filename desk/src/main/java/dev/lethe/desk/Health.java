@@ -2,11 +2,13 @@ package dev.lethe.desk;
 
 import dev.lethe.fault.StopSignal;
 import dev.lethe.kafka.TopicAdmin;
-import dev.lethe.settings.Settings;
+import dev.lethe.reload.Reloader;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** Whether requests can be sent and are being carried out, as Kafka last said. */
+/** Whether requests can be sent and are being carried out, and under which contracts. */
 final class Health {
   /** What was last seen. */
   enum State {
@@ -16,31 +18,44 @@ final class Health {
     NO_KAFKA
   }
 
-  private final Settings settings;
+  private static final Duration LOOK_EVERY = Duration.ofSeconds(2);
+
+  private final Reloader files;
+  private volatile Optional<String> eraserDiffers = Optional.empty();
   private volatile State state = State.UNKNOWN;
 
-  Health(Settings settings) {
-    this.settings = settings;
+  Health(Reloader files) {
+    this.files = files;
   }
 
   void follow(StopSignal stop) {
-    try (TopicAdmin topics = new TopicAdmin(settings)) {
+    try (TopicAdmin topics = new TopicAdmin(files.current().settings())) {
       do {
         state = topics.hasMembers(topics.names().eraserGroup()) ? State.FINE : State.NO_ERASER;
-      } while (stop.pause(Duration.ofSeconds(2)));
+      } while (stop.pause(LOOK_EVERY));
     } catch (RuntimeException failure) {
       state = State.NO_KAFKA;
       throw failure;
     }
   }
 
+  void followEraser(DeskService service, StopSignal stop) {
+    do {
+      eraserDiffers = service.inForce().flatMap(inForce -> inForce.difference(files.current()));
+    } while (stop.pause(LOOK_EVERY));
+  }
+
   State state() {
     return state;
   }
 
-  Optional<String> warning() {
+  List<String> warnings() {
+    return Stream.concat(ofErasures().stream(), files.state().warnings().stream()).toList();
+  }
+
+  private Optional<String> ofErasures() {
     return switch (state) {
-      case UNKNOWN, FINE -> Optional.empty();
+      case UNKNOWN, FINE -> eraserDiffers;
       case NO_ERASER ->
           Optional.of(
               "The eraser is not running. New requests are stored, but nothing is planned or erased"

@@ -32,6 +32,7 @@ final class MapPage {
   private final Pages pages;
   private final DeskService service;
   private @Nullable CompletableFuture<Scan> scan;
+  private @Nullable Deployment scannedUnder;
 
   MapPage(Pages pages, DeskService service) {
     this.pages = pages;
@@ -57,10 +58,13 @@ final class MapPage {
     }
   }
 
-  /** The last scan, which is started if there is none. */
-  private synchronized CompletableFuture<Scan> scan() {
+  /** The last scan, which is started if there is none under these contracts. */
+  private synchronized CompletableFuture<Scan> scan(Deployment deployment) {
+    if (!deployment.equals(scannedUnder)) {
+      rescan();
+    }
     if (scan == null) {
-      Deployment deployment = service.deployment();
+      scannedUnder = deployment;
       Place lake = deployment.settings().lake();
       Scanner scanner = new Scanner(Clock.systemUTC());
       scan =
@@ -73,8 +77,15 @@ final class MapPage {
 
   private void show(Call call) {
     Deployment deployment = service.deployment();
-    Model model = new Model().each("tables", deployment.tablesAndFolders(), MapPage::table);
-    CompletableFuture<Scan> last = scan();
+    List<String> pending =
+        service.inForce().map(inForce -> inForce.lacks(deployment)).orElse(List.of());
+    Model model =
+        new Model()
+            .each(
+                "tables",
+                deployment.tablesAndFolders(),
+                table -> table(table).with("pending", pending.contains(table.name())));
+    CompletableFuture<Scan> last = scan(deployment);
     try {
       Scan done = last.getNow(null);
       if (done == null) {

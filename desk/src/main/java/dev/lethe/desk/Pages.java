@@ -91,7 +91,7 @@ final class Pages {
           .with("requester", staff.is(Role.REQUESTER))
           .with("actor", staff.may(REQUESTER_OR_APPROVER))
           .with("roles", staff.roleNames())
-          .with("warning", health.warning().orElse(null))
+          .each("warning", health.warnings())
           .each(
               "tabs",
               TABS.stream().filter(one -> staff.may(one.access())).toList(),

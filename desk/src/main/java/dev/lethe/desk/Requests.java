@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
@@ -86,7 +87,7 @@ final class Requests {
     boolean following;
 
     Index() {
-      ledger = new OpenLedger(settings, this::note);
+      ledger = new OpenLedger(settings.get(), this::note);
       ledger.book().forEach(state -> rows.put(state.id(), Row.of(state)));
       following = true;
     }
@@ -101,10 +102,10 @@ final class Requests {
     }
   }
 
-  private final Settings settings;
+  private final Supplier<Settings> settings;
   private @Nullable Index index;
 
-  Requests(Settings settings) {
+  Requests(Supplier<Settings> settings) {
     this.settings = settings;
   }
 
@@ -165,7 +166,7 @@ final class Requests {
   }
 
   Optional<RequestView> view(String id) {
-    return find(id, state -> RequestView.of(state, settings));
+    return find(id, state -> RequestView.of(state, settings.get()));
   }
 
   List<Long> counts(List<Predicate<Row>> filters) {
@@ -188,7 +189,7 @@ final class Requests {
           List<RequestView> page = new ArrayList<>();
           for (Row row : rows.stream().skip(offset).limit(limit).toList()) {
             now.ledger.book().trim();
-            page.add(RequestView.of(now.ledger.request(row.id()), settings));
+            page.add(RequestView.of(now.ledger.request(row.id()), settings.get()));
           }
           return new Found(page, rows.size());
         });

@@ -31,7 +31,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -102,7 +101,7 @@ public final class EraserApp implements Reloadable, AutoCloseable {
   @Override
   public void takeUp(Deployment next) {
     latest = next;
-    await(stopWork, () -> Optional.ofNullable(inUse).map(next::equals).orElse(true));
+    stopWork.await(() -> Optional.ofNullable(inUse).map(next::equals).orElse(true));
   }
 
   public EraserApp start() {
@@ -114,19 +113,12 @@ public final class EraserApp implements Reloadable, AutoCloseable {
 
   /** Waits until this eraser works or stands by, or has said why it cannot. */
   public void awaitStarted(StopSignal cancel) {
-    await(cancel, () -> isReady() || problem().isPresent());
+    cancel.await(() -> isReady() || problem().isPresent());
   }
 
   /** Waits until this eraser works or stands by, however long its log says why it cannot. */
   public void awaitReady(StopSignal cancel) {
-    await(cancel, this::isReady);
-  }
-
-  private static void await(StopSignal cancel, BooleanSupplier done) {
-    boolean waiting = true;
-    while (waiting && !done.getAsBoolean()) {
-      waiting = cancel.pause(Duration.ofMillis(50));
-    }
+    cancel.await(this::isReady);
   }
 
   private boolean isReady() {

@@ -24,7 +24,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
@@ -117,22 +116,18 @@ public final class StreamsApp implements AutoCloseable {
     return recent.stream().flatMap(table -> table.alarm().stream()).toList();
   }
 
-  /** Waits until each table's masker has been running, or has said why it is not. */
+  /** Whether each table's masker has been running, or has said why it is not. */
+  public boolean hasStarted() {
+    return maskers.haveAllStartedOrFailed();
+  }
+
+  /** Whether at least one table's masker runs, and each of the others has run or failed. */
+  public boolean isRunning() {
+    return maskers.hasAnyStarted() && hasStarted();
+  }
+
   public void awaitStarted(StopSignal cancel) {
-    await(maskers::haveAllStartedOrFailed, cancel);
-  }
-
-  /** Waits until at least one table's masker runs, and each of the others has run or failed. */
-  public void awaitRunning(StopSignal cancel) {
-    await(maskers::hasAnyStarted, cancel);
-    awaitStarted(cancel);
-  }
-
-  private static void await(BooleanSupplier done, StopSignal cancel) {
-    boolean waiting = true;
-    while (waiting && !done.getAsBoolean()) {
-      waiting = cancel.pause(Duration.ofMillis(50));
-    }
+    cancel.await(this::hasStarted);
   }
 
   public List<StreamedTable> tables() {

@@ -36,7 +36,7 @@ public final class KeeperApp implements AutoCloseable {
 
   private final Jobs jobs = new Jobs();
   private final Map<String, ReentrantLock> turns = new ConcurrentHashMap<>();
-  private final List<StreamedTable> keyed = new ArrayList<>();
+  private final List<StreamedTable> keyed;
   private final Deployment deployment;
   private final Connections connections;
   private final SparkTables rewriter;
@@ -47,14 +47,7 @@ public final class KeeperApp implements AutoCloseable {
 
   /** Checks every keyed table, and writes nothing unless all of them pass. */
   KeeperApp(Deployment deployment, Clock clock, Spark spark, Consumer<Sink.Step> observer) {
-    for (String name : deployment.settings().streams().keySet()) {
-      if (deployment.table(name).contract().isKeyed()) {
-        StreamedTable table = new StreamedTable(deployment, name);
-        Optional<Snapshot> latest = table.definition().table().latest();
-        latest.ifPresent(snapshot -> UniqueKeys.require(table.contract(), snapshot));
-        keyed.add(table);
-      }
-    }
+    this.keyed = checkedTables(deployment);
     this.deployment = deployment;
     this.connections = Connections.open(deployment, clock);
     this.rewriter = new SparkTables(spark);
@@ -68,6 +61,25 @@ public final class KeeperApp implements AutoCloseable {
               inTurn(table.name(), () -> merger.commit(definition, on, changes, progress)));
     }
     jobs.add("upkeep", this::keepTables);
+  }
+
+  /** Refuses what the constructor would refuse, with no connection to Kafka. */
+  public static void check(Deployment deployment) {
+    deployment.keys().suppression();
+    checkedTables(deployment);
+  }
+
+  private static List<StreamedTable> checkedTables(Deployment deployment) {
+    List<StreamedTable> keyed = new ArrayList<>();
+    for (String name : deployment.settings().streams().keySet()) {
+      if (deployment.table(name).contract().isKeyed()) {
+        StreamedTable table = new StreamedTable(deployment, name);
+        Optional<Snapshot> latest = table.definition().table().latest();
+        latest.ifPresent(snapshot -> UniqueKeys.require(table.contract(), snapshot));
+        keyed.add(table);
+      }
+    }
+    return keyed;
   }
 
   public KeeperApp start() {

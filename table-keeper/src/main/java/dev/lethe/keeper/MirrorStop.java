@@ -90,7 +90,7 @@ public final class MirrorStop {
             + cause.meaning
             + ". Stop the connector and let 'lethe stream' catch up. Then set 'epoch: "
             + (table.source().epoch() + 1)
-            + "' on the stream, restart 'lethe stream' and 'lethe keeper', and have the connector"
-            + " take a new snapshot. See docs/change-data.md.");
+            + "' on the stream, wait until the stream and the keeper log that they took it up, and"
+            + " have the connector take a new snapshot. See docs/change-data.md.");
   }
 }

@@ -3,6 +3,7 @@ package dev.lethe.fault;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
 /** Tells loops to end, and cuts their waits short. Interrupts would break file writes instead. */
 public final class StopSignal {
@@ -24,6 +25,14 @@ public final class StopSignal {
       Thread.currentThread().interrupt();
       stop();
       return false;
+    }
+  }
+
+  /** Waits until something holds, or this is stopped. */
+  public void await(BooleanSupplier done) {
+    boolean waiting = true;
+    while (waiting && !done.getAsBoolean()) {
+      waiting = pause(Duration.ofMillis(50));
     }
   }
 }

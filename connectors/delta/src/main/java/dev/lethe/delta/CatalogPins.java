@@ -47,7 +47,7 @@ public final class CatalogPins {
                 + ", and its table is still in "
                 + old
                 + ". If it was renamed, give the contract its new name. If it was replaced, give"
-                + " the old folder a contract of its own, or delete it. Then restart the apps.");
+                + " the old folder a contract of its own, or delete it.");
   }
 
   public static void pinAll(Deployment deployment) {

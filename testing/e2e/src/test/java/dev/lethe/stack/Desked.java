@@ -6,12 +6,16 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.cli.DeskTools;
 import dev.lethe.desk.Desk;
 import dev.lethe.desk.Role;
+import dev.lethe.fault.StopSignal;
+import dev.lethe.fault.Supervisor;
 import dev.lethe.fixture.Setups;
 import dev.lethe.json.Json;
+import dev.lethe.reload.Reloader;
 import dev.lethe.text.Words;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Clock;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -38,8 +42,13 @@ abstract class Desked extends Reaching {
   }
 
   void startDesk() {
-    desk = new Desk(lake.deployment().settings(), new DeskTools());
+    Reloader files = Reloader.open(lake.deployment().settings().file(), Clock.systemUTC());
+    Desk started = new Desk(files, new DeskTools());
+    StopSignal stop = new StopSignal();
+    new Supervisor("watch", stop, () -> files.follow(started, stop)).start();
+    desk = started;
     lake.onClose(desk::close);
+    lake.onClose(stop::stop);
   }
 
   void token(String name, String roles) {

@@ -11,6 +11,7 @@ import dev.lethe.fault.StopSignal;
 import dev.lethe.json.Json;
 import dev.lethe.ledger.ProofRecord;
 import dev.lethe.ledger.Status;
+import dev.lethe.reload.Reloader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -19,6 +20,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -97,7 +99,11 @@ class ReleasedFeaturesIT extends Keyed {
     lake.eraser().awaitStarted(new StopSignal());
     lake.stream();
     lake.keeper();
-    lake.onClose(new Desk(lake.deployment().settings(), new DeskTools())::close);
+    lake.onClose(
+        new Desk(
+                Reloader.open(lake.deployment().settings().file(), Clock.systemUTC()),
+                new DeskTools())
+            ::close);
 
     assertThat(textIn(desk("officer", "GET", "exports/" + known().get("export").asText()).body()))
         .contains("Eleonora");

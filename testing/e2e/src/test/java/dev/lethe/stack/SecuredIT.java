@@ -95,7 +95,7 @@ class SecuredIT extends Scenario {
                   .filter(TableMarks::streamed)
                   .isPresent(),
           () -> StreamHooks.problems(stream, "keyed").toString());
-      stream.awaitRunning(new StopSignal());
+      new StopSignal().await(stream::isRunning);
       KeeperApp keeper =
           new KeeperApp(estates.get("keeper"), Clock.systemUTC(), Servers.SPARK).start();
       lake.onClose(keeper::close);
