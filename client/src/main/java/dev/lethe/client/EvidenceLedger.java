@@ -1,6 +1,5 @@
 package dev.lethe.client;
 
-
 import dev.lethe.evidence.Export;
 import dev.lethe.evidence.PublishedEntries;
 import dev.lethe.evidence.Verifier;

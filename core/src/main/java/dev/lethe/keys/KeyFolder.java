@@ -1,6 +1,5 @@
 package dev.lethe.keys;
 
-
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;

@@ -41,7 +41,7 @@ public final class Faults {
         find(failure, IOException.class).isPresent()
             ? "A file could not be read or written." + CHECK_STORAGE
             : "Lethe met a fault that it does not expect, whose text is withheld because it can"
-                  + " quote data. If it recurs, report it with this line.";
+                + " quote data. If it recurs, report it with this line.";
     return meaning(failure).orElse(otherwise) + " (" + trace(failure) + ")";
   }
 

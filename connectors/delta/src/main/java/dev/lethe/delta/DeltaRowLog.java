@@ -25,7 +25,6 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
 /** A log of rows as a Delta table. Following its end costs the same however long it is. */

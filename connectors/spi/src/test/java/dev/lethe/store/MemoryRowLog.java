@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
-import org.apache.spark.sql.Row;
 
 /** A log as a list of the rows that each version added. */
 final class MemoryRowLog implements RowLog {

@@ -2,7 +2,6 @@ package dev.lethe.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lethe.scan.Kind;
 import dev.lethe.settings.Place;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;

@@ -2,7 +2,6 @@ package dev.lethe.table;
 
 import dev.lethe.fault.Refusal;
 import dev.lethe.settings.Place;
-import dev.lethe.sink.Change;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;

@@ -34,7 +34,6 @@ import dev.lethe.subject.RawRecords;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
-import dev.lethe.table.OldData;
 import dev.lethe.targets.Blocked;
 import dev.lethe.targets.ErasedPeople;
 import dev.lethe.targets.Job;

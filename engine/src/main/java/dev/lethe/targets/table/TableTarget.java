@@ -18,7 +18,6 @@ import dev.lethe.search.Obstacle;
 import dev.lethe.search.TableSurvey;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.ContractDrift;
-import dev.lethe.table.OldData;
 import dev.lethe.targets.Job;
 import dev.lethe.targets.Search;
 import dev.lethe.targets.Target;
