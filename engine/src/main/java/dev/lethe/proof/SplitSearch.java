@@ -33,6 +33,7 @@ public final class SplitSearch {
 
   private final Snapshot snapshot;
   private final Sought sought;
+  private final boolean asErased;
   private final RecordSearch records;
   private final List<TableLayout> layouts = new ArrayList<>();
   private final @Nullable FileSearch ownRows;
@@ -41,6 +42,13 @@ public final class SplitSearch {
 
   /** {@code scope} is null for a table with no contract. */
   public SplitSearch(Snapshot snapshot, @Nullable TableScope scope, Sought sought) {
+    this(snapshot, scope, sought, true);
+  }
+
+  /** Without {@code asErased}, what the contract erases counts as any other value does. */
+  public SplitSearch(
+      Snapshot snapshot, @Nullable TableScope scope, Sought sought, boolean asErased) {
+    this.asErased = asErased;
     this.snapshot = snapshot;
     this.sought = sought;
     this.records = new RecordSearch(sought, scope, snapshot);
@@ -128,17 +136,17 @@ public final class SplitSearch {
     return false;
   }
 
-  private static boolean hasVariant(ColumnType type) {
+  static boolean hasVariant(ColumnType type) {
     return type == ColumnType.Simple.VARIANT
         || type.children().stream().anyMatch(child -> hasVariant(child.type()));
   }
 
-  private Set<Sighting> in(Map<String, @Nullable Object> row) {
+  Set<Sighting> in(Map<String, @Nullable Object> row) {
     Set<SubjectRef> owners = new HashSet<>();
     Map<String, @Nullable Object> left = row;
     for (TableLayout layout : layouts) {
       owners.addAll(layout.owners(row, sought.people));
-      left = layout.erased(left, sought.people);
+      left = asErased ? layout.erased(left, sought.people) : left;
     }
     return records.in(left, snapshot.schema().root().type(), owners);
   }
