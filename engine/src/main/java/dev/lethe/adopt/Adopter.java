@@ -1,9 +1,5 @@
 package dev.lethe.adopt;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toList;
-
-import com.google.common.collect.Lists;
 import dev.lethe.fault.Refusal;
 import dev.lethe.hold.HeldTables;
 import dev.lethe.profile.Screen;
@@ -12,17 +8,19 @@ import dev.lethe.proof.Proof;
 import dev.lethe.proof.ProofFindings;
 import dev.lethe.proof.Sighting;
 import dev.lethe.proof.Site;
+import dev.lethe.proof.WayOn;
 import dev.lethe.request.LedgerState;
 import dev.lethe.request.RequestState;
 import dev.lethe.scan.Scanned;
 import dev.lethe.scan.Scanner;
-import dev.lethe.search.TableSearch;
+import dev.lethe.settings.Place;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.Cluster;
 import dev.lethe.table.Connectors;
 import dev.lethe.table.Snapshot;
+import dev.lethe.targets.Job;
 import dev.lethe.text.Words;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -32,15 +30,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.function.Function;
-import java.util.function.UnaryOperator;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /** Makes a request's proof again, and finds a way on from each finding. It changes nothing. */
 public final class Adopter {
-  private static final String REMOVE =
-      "Remove the person's values there yourself, or waive the finding.";
+  private static final String OTHERWISE =
+      "You can also remove the values yourself, or waive the finding.";
 
   private final Deployment deployment;
   private final LedgerState book;
@@ -58,67 +54,97 @@ public final class Adopter {
   public Adoption preview(RequestState request) {
     requireOpen(request);
     Trial first = Trial.of(deployment, request);
-    Screen screen = first.screen();
-    List<Proof.Hit> hits =
-        new Proof(deployment, Cluster.NONE)
-            .search(List.of(first.job())).hits().stream()
-                .filter(hit -> !book.holds().covers(hit.sighting().subject()))
-                .toList();
+    List<Proof.Hit> hits = new Proof(deployment, Cluster.NONE).search(List.of(first.job())).hits();
     Map<Site, List<Proof.Hit>> bySite =
-        hits.stream()
-            .collect(
-                groupingBy(
-                    Proof.Hit::site,
-                    () -> new TreeMap<>(Comparator.comparing(Site::name)),
-                    toList()));
-    List<Proof.Hit> households =
-        hits.stream()
-            .filter(hit -> hit.sighting().meaning() == Sighting.Meaning.HOUSEHOLD)
-            .toList();
-    UnaryOperator<List<Proof.Hit>> findingsAmong =
-        some ->
-            ProofFindings.standing(
-                Stream.concat(some.stream(), households.stream())
-                    .filter(hit -> !book.holds().covers(hit.sighting().subject()))
-                    .toList(),
-                screen,
-                book.waivers().of(request));
-    Declarations files = new Declarations(deployment.settings());
-    Trial trial = first;
-    List<Adoption.Declared> declared = new ArrayList<>();
-    List<Adoption.Left> left = new ArrayList<>();
-    for (Map.Entry<Site, List<Proof.Hit>> site : bySite.entrySet()) {
-      Sightings seen =
-          new Sightings(site.getKey(), findingsAmong.apply(site.getValue()), site.getValue());
-      String name = screen.of(site.getKey().name());
-      SiteAdoption tried = new SiteAdoption(files, trial, seen, findingsAmong);
-      Optional<String> barred = barred(first, site.getKey());
-      if (seen.rows() > 0 && barred.isEmpty()) {
-        tried.run(inTable(site.getKey()));
+        new TreeMap<>(Comparator.comparing(Site::name).thenComparing(Site::kind));
+    hits.forEach(
+        hit -> bySite.computeIfAbsent(whole(hit.site()), any -> new ArrayList<>()).add(hit));
+    Preview preview = new Preview(first, hits);
+    bySite.forEach(preview::add);
+    return preview.result();
+  }
+
+  /** The declarations so far. Each site's are tried on top of those of the sites before it. */
+  private final class Preview {
+    private final Trial first;
+    private final Screen screen;
+    private final List<Proof.Hit> households;
+    private final List<Adoption.Declared> declared = new ArrayList<>();
+    private final List<Adoption.Left> left = new ArrayList<>();
+    private Declarations files = new Declarations(deployment.settings());
+    private Trial trial;
+
+    Preview(Trial first, List<Proof.Hit> hits) {
+      this.first = first;
+      this.trial = first;
+      this.screen = first.screen();
+      this.households =
+          hits.stream()
+              .filter(hit -> hit.sighting().meaning() == Sighting.Meaning.HOUSEHOLD)
+              .toList();
+    }
+
+    private Sightings sightings(Site site, List<Proof.Hit> hits) {
+      List<Proof.Hit> free =
+          hits.stream().filter(hit -> !book.holds().covers(hit.sighting().subject())).toList();
+      // Any site can show that an address is a household's.
+      List<Proof.Hit> findings =
+          ProofFindings.standing(
+              Stream.concat(free.stream(), households.stream()).toList(),
+              screen,
+              book.waivers().of(first.job().state()));
+      return new Sightings(site, findings, free);
+    }
+
+    void add(Site site, List<Proof.Hit> hits) {
+      Sightings seen = sightings(site, hits);
+      if (seen.rows() == 0) {
+        return;
       }
+      String name = screen.of(site.name());
+      Optional<String> barred = barred(first, site);
+      if (barred.isPresent()) {
+        left.add(new Adoption.Left(name, columns(seen), barred.get()));
+        return;
+      }
+      SiteAdoption tried = new SiteAdoption(files, trial, seen, after -> sightings(site, after));
+      tried.run(site.kind() == Site.Kind.TABLE ? inTable(site) : CopyProposals::ofFolder);
       files = tried.files();
       trial = tried.trial();
       if (!tried.how().isEmpty()) {
-        declared.add(
-            new Adoption.Declared(
-                name, columns(seen, screen), Lists.transform(tried.how(), screen::of)));
+        List<String> how = tried.how().stream().map(screen::of).toList();
+        declared.add(new Adoption.Declared(name, columns(seen), how));
       }
       if (tried.seen().rows() > 0) {
-        String advice =
-            barred.orElseGet(
-                () -> tried.obstacle().orElse("No declaration would reach it.") + " " + REMOVE);
-        left.add(new Adoption.Left(name, columns(tried.seen(), screen), screen.of(advice)));
+        String why = tried.obstacle().orElse("No declaration would reach it.");
+        left.add(new Adoption.Left(name, columns(tried.seen()), screen.of(why) + " " + OTHERWISE));
       }
     }
-    Map<String, Long> rows = new TreeMap<>();
-    trial
-        .changesSince(first, Set.of())
-        .forEach((table, changes) -> rows.put(screen.of(table), changes.changed()));
-    return new Adoption(
-        files.changes(), declared, left, rows, reopened(first, trial), trial.deployment().digest());
+
+    private List<String> columns(Sightings seen) {
+      return seen.spots().stream().map(spot -> screen.of(spot.column())).distinct().toList();
+    }
+
+    Adoption result() {
+      Rehearsal rehearsal = new Rehearsal(first, trial);
+      Map<String, Long> rows = new TreeMap<>();
+      rehearsal
+          .losses(Set.of())
+          .forEach((table, lost) -> rows.put(screen.of(table), lost.changed()));
+      return new Adoption(
+          files.changes(),
+          declared,
+          left,
+          rows,
+          reopened(first.job(), rehearsal),
+          trial.deployment().digest());
+    }
   }
 
-  private static void requireOpen(RequestState request) {
+  private void requireOpen(RequestState request) {
+    if (!deployment.settings().erasure().deepSearch()) {
+      throw new Refusal("erasure.deep_search is off, so there are no findings. Turn it on.");
+    }
     if (request.accepted().isPresent() && request.request().dryRun()) {
       throw new Refusal(
           "A plan keeps no ids, so no declaration can be tried for it. Apply the erasure, and adopt"
@@ -130,11 +156,28 @@ public final class Adopter {
     }
   }
 
+  /** Files of records are declared together, as their folder. */
+  private Site whole(Site site) {
+    if (site.kind() != Site.Kind.RECORDS) {
+      return site;
+    }
+    TableScope copy = site.scope();
+    Place folder =
+        copy == null
+            ? deployment.settings().lake().resolve(site.name())
+            : deployment.folder(copy.contract());
+    boolean isInFolder = site.place().startsWith(folder) && !site.place().equals(folder);
+    return new Site(site.name(), copy, folder, isInFolder ? Site.Kind.RECORDS : Site.Kind.TEXT);
+  }
+
   /** Why nothing may be declared for a site, if that is so. */
   private Optional<String> barred(Trial trial, Site site) {
     TableScope scope = site.scope();
     if (scope != null && new HeldTables(deployment, book.holds()).covers(scope.name())) {
       return Optional.of("It is under a legal hold. Adopt it once the hold is released.");
+    }
+    if (site.kind() != Site.Kind.TABLE && site.kind() != Site.Kind.RECORDS) {
+      return Optional.of(WayOn.ofFile(site));
     }
     String path = trial.spell(site.place());
     if (scope == null && !trial.screen().of(path).equals(path)) {
@@ -145,14 +188,14 @@ public final class Adopter {
     return Optional.empty();
   }
 
-  private Function<SiteAdoption, List<Proposal>> inTable(Site site) {
+  private BiFunction<Trial, Sightings, List<Proposal>> inTable(Site site) {
     Snapshot table = Connectors.open(site.place()).require();
     Scanned scan = new Scanner(clock).table(table);
-    return now -> {
-      ColumnProposals columns = new ColumnProposals(now.trial(), now.seen(), table, scan);
+    return (trial, seen) -> {
+      ColumnProposals columns = new ColumnProposals(trial, seen, table, scan);
       return Stream.of(
               columns.byKeys(),
-              CopyProposals.ofJsonColumns(now.trial(), now.seen(), table),
+              CopyProposals.ofJsonColumns(trial, seen, table),
               columns.asMentions(),
               columns.asWholes())
           .flatMap(List::stream)
@@ -160,30 +203,16 @@ public final class Adopter {
     };
   }
 
-  private static List<String> columns(Sightings seen, Screen screen) {
-    return seen.spots().stream().map(spot -> screen.of(spot.column())).distinct().toList();
-  }
-
-  /** Asks what a recheck will, of the tables that an erasure would reach further into. */
-  private List<String> reopened(Trial before, Trial after) {
+  private List<String> reopened(Job job, Rehearsal rehearsal) {
     SubjectMatcher others =
         book.lifts()
             .applyTo(erased)
-            .only(
-                person ->
-                    !book.holds().covers(person) && !before.job().subjects().contains(person));
-    Set<String> requests = new TreeSet<>();
-    for (TableScope scope : after.widerThan(before)) {
-      if (after.deployment().findTable(scope.name()).isPresent()) {
-        Connectors.open(after.deployment(), scope).current().stream()
-            .flatMap(
-                table ->
-                    new TableSearch(after.deployment(), scope, others, true)
-                        .at(table).returned(others).keySet().stream())
-            .flatMap(person -> book.lastErasure(person).stream())
-            .forEach(request -> requests.add(request.id()));
-      }
-    }
-    return List.copyOf(requests);
+            .only(person -> !book.holds().covers(person) && !job.subjects().contains(person));
+    return rehearsal.returning(others).stream()
+        .flatMap(person -> book.lastErasure(person).stream())
+        .map(RequestState::id)
+        .distinct()
+        .sorted()
+        .toList();
   }
 }

@@ -80,14 +80,10 @@ final class ColumnProposals {
     if (texts.isEmpty()) {
       return List.of();
     }
-    String sentence = "The person's values are cut from " + String.join(", ", texts) + ".";
     if (contract == null && !scopes.isEmpty()) {
-      String copy = scopes.get(0).name();
-      return List.of(
-          new Proposal(
-              sentence,
-              (files, spared) -> texts.forEach(new SubjectEdits(trial, files, copy)::mention)));
+      return List.of(Proposal.mentions(trial, scopes.get(0), texts));
     }
+    String sentence = Proposal.cutFrom(texts);
     Optional<String> id = idColumn();
     return List.of(
         marking(sentence, List.of(), texts, subject -> texts.forEach(subject::mention)),

@@ -6,6 +6,7 @@ import com.google.common.collect.Sets;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldEdit;
 import dev.lethe.contract.FieldPath;
+import dev.lethe.settings.Place;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.RawRecords;
@@ -21,7 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,20 +33,24 @@ import org.jspecify.annotations.Nullable;
  */
 final class CopyProposals {
   private static final String ID = "id";
+  private static final String MENTION = "mention";
 
   private final Trial trial;
   private final SubjectType type;
   private final Sightings seen;
-  private final Predicate<Spot> isInRecord;
+  private final Function<Spot, String> pathInRecord;
   private final Map<String, String> copy;
 
-  /** {@code copy} has the keys of a copy in the settings, but for its contract. */
+  /**
+   * @param pathInRecord gives nothing for a spot that is in no record
+   * @param copy the keys of a copy in the settings, but for its contract
+   */
   private CopyProposals(
-      Trial trial, Sightings seen, Predicate<Spot> isInRecord, Map<String, String> copy) {
+      Trial trial, Sightings seen, Function<Spot, String> pathInRecord, Map<String, String> copy) {
     this.trial = trial;
     this.type = trial.type();
     this.seen = seen;
-    this.isInRecord = isInRecord;
+    this.pathInRecord = pathInRecord;
     this.copy = copy;
   }
 
@@ -58,11 +63,29 @@ final class CopyProposals {
             new CopyProposals(
                     trial,
                     seen,
-                    spot -> spot.column().equals(path) && !spot.inJson().isEmpty(),
+                    spot -> spot.column().equals(path) ? spot.inJson() : "",
                     ImmutableMap.of(
                         "table", trial.spell(table.place()), "json_column", column.name()))
                 .all());
       }
+    }
+    return proposals;
+  }
+
+  static List<Proposal> ofFolder(Trial trial, Sightings seen) {
+    Place folder = seen.site().place();
+    CopyProposals copy =
+        new CopyProposals(trial, seen, Spot::path, Map.of("files", trial.spell(folder)));
+    List<Proposal> proposals = copy.all();
+    Map<String, String> texts = new LinkedHashMap<>();
+    copy.paths(seen.spots().stream().map(spot -> new Spot(spot.column(), "")).toList()).stream()
+        .filter(path -> !path.contains(FieldPath.ELEMENT) && !path.contains(FieldPath.VALUE))
+        .forEach(path -> texts.put(path, MENTION));
+    List<TableScope> declared = trial.scopesAt(folder);
+    if (declared.isEmpty() || copy.ours() != null) {
+      proposals.add(copy.described(texts));
+    } else {
+      proposals.add(Proposal.mentions(trial, declared.get(0), texts.keySet()));
     }
     return proposals;
   }
@@ -73,9 +96,7 @@ final class CopyProposals {
     if (paths(seen.own(type, ".*")).isEmpty()) {
       return proposals;
     }
-    List<TableScope> contracts =
-        trial.deployment().tables().stream().filter(one -> one.copyOf().isEmpty()).toList();
-    contracts.stream()
+    contracts()
         .filter(contract -> !isCopied(contract) && fits(contract))
         .sorted(Comparator.comparingInt(contract -> -contract.erasableBy(type).size()))
         .forEach(
@@ -84,11 +105,7 @@ final class CopyProposals {
                     new Proposal(
                         sentence("a copy of " + contract.name() + "."),
                         (files, spared) -> addCopy(files, contract.name()))));
-    TableScope ours =
-        contracts.stream()
-            .filter(contract -> isCopied(contract) && !contract.contract().enabled())
-            .findFirst()
-            .orElse(null);
+
     // All at once: a copy cuts an address from a record that it does not know, and so loses it.
     Map<String, String> keys = keys();
     Stream.of(
@@ -97,8 +114,20 @@ final class CopyProposals {
             Maps.filterValues(keys, ID::equals))
         .filter(some -> !some.isEmpty())
         .distinct()
-        .forEach(some -> proposals.add(described(some, ours)));
+        .forEach(some -> proposals.add(described(some)));
     return proposals;
+  }
+
+  private Stream<TableScope> contracts() {
+    return trial.deployment().tables().stream().filter(one -> one.copyOf().isEmpty());
+  }
+
+  /** The contract that describes only these records, if there is one. */
+  private @Nullable TableScope ours() {
+    return contracts()
+        .filter(one -> isCopied(one) && !one.contract().enabled())
+        .findFirst()
+        .orElse(null);
   }
 
   /** The paths by which the records could go, each with {@link #ID} or the kind of its link. */
@@ -121,9 +150,8 @@ final class CopyProposals {
 
   private List<String> paths(List<Spot> spots) {
     return spots.stream()
-        .filter(isInRecord)
-        .map(Spot::path)
-        .filter(path -> trial.screen().of(path).equals(path))
+        .map(pathInRecord)
+        .filter(path -> !path.isEmpty() && trial.screen().of(path).equals(path))
         .toList();
   }
 
@@ -170,8 +198,9 @@ final class CopyProposals {
         .anyMatch(RawRecords.plain(field.path())::equals);
   }
 
-  /** By a contract that only describes these records: {@code ours}, or else a new one. */
-  private Proposal described(Map<String, String> keys, @Nullable TableScope ours) {
+  /** By a contract that describes only these records. */
+  private Proposal described(Map<String, String> keys) {
+    TableScope ours = ours();
     Map<String, String> inRecord = new LinkedHashMap<>();
     keys.forEach((path, kind) -> inRecord.put(path.substring(listAround(path).length()), kind));
     return new Proposal(
@@ -182,7 +211,9 @@ final class CopyProposals {
                     String.join(", ", inRecord.keySet()))),
         (files, spared) -> {
           Set<String> personal = new LinkedHashSet<>();
-          keys.keySet().forEach(key -> personal.addAll(personal(listAround(key), spared)));
+          Maps.filterValues(keys, kind -> !kind.equals(MENTION))
+              .keySet()
+              .forEach(key -> personal.addAll(personal(listAround(key), spared)));
           List<FieldEdit.Wanted> fields =
               Sets.union(inRecord.keySet(), personal).stream()
                   .map(
@@ -193,10 +224,10 @@ final class CopyProposals {
           SubjectEdits subject = new SubjectEdits(trial, files, declare(files, fields, ours));
           inRecord.forEach(
               (key, kind) -> {
-                if (kind.equals(ID)) {
-                  subject.id(key);
-                } else {
-                  subject.link(kind, key);
+                switch (kind) {
+                  case ID -> subject.id(key);
+                  case MENTION -> subject.mention(key);
+                  default -> subject.link(kind, key);
                 }
               });
           subject.ownWhereShared(personal);

@@ -8,9 +8,11 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.link.IdSpaces;
 import dev.lethe.proof.Proof;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +24,7 @@ final class SiteAdoption {
   /** This bounds the searches of one that gains a row at a time. */
   private static final int MOST_DECLARATIONS = 20;
 
-  private final Function<List<Proof.Hit>, List<Proof.Hit>> findingsAmong;
+  private final Function<List<Proof.Hit>, Sightings> judge;
   private final Set<Spot> found;
   private final List<String> how = new ArrayList<>();
   private Declarations files;
@@ -32,21 +34,19 @@ final class SiteAdoption {
   private boolean isStopped;
 
   SiteAdoption(
-      Declarations files,
-      Trial trial,
-      Sightings seen,
-      Function<List<Proof.Hit>, List<Proof.Hit>> findingsAmong) {
+      Declarations files, Trial trial, Sightings seen, Function<List<Proof.Hit>, Sightings> judge) {
     this.files = files;
     this.trial = trial;
     this.seen = seen;
     this.found = Set.copyOf(seen.spots());
-    this.findingsAmong = findingsAmong;
+    this.judge = judge;
   }
 
-  void run(Function<SiteAdoption, List<Proposal>> proposals) {
+  void run(BiFunction<Trial, Sightings, List<Proposal>> proposals) {
     boolean gained = true;
     while (gained && seen.rows() > 0 && how.size() < MOST_DECLARATIONS) {
-      gained = proposals.apply(this).stream().takeWhile(any -> !isStopped).anyMatch(this::keeps);
+      gained =
+          proposals.apply(trial, seen).stream().takeWhile(any -> !isStopped).anyMatch(this::keeps);
     }
   }
 
@@ -70,13 +70,15 @@ final class SiteAdoption {
               + ".");
     }
     Trial next = trial.under(edited.load());
-    List<Proof.Hit> hits = next.hitsAt(seen.site());
-    Sightings left = new Sightings(seen.site(), findingsAmong.apply(hits), hits);
+    Sightings left = judge.apply(next.hitsAt(seen.site()));
     if (left.rows() >= seen.rows()) {
       return false;
     }
     requireNoNewFault(edited, next);
-    List<RowChanges> changes = List.copyOf(next.changesSince(trial, found).values());
+    Collection<Losses> changes = new Rehearsal(trial, next).losses(found).values();
+    for (Losses table : changes) {
+      refuse(table.obstacle());
+    }
     Set<Spot> others = changes.stream().flatMap(table -> table.others().stream()).collect(toSet());
     if (!others.isEmpty()) {
       obstacle = "Clearing the person's rows would take values that are not theirs.";
@@ -86,8 +88,7 @@ final class SiteAdoption {
               .noneMatch(spot -> spot.role(trial.type()).isEmpty() && found.contains(spot))
           && keeps(proposal, others);
     }
-    if (changes.stream().anyMatch(RowChanges::isBulk)
-        && !trial.job().state().request().allowBulk()) {
+    if (changes.stream().anyMatch(Losses::isBulk) && !trial.job().state().request().allowBulk()) {
       return stop(
           "This would change over 10% of a large table. If that is meant, send a new request with"
               + " allow_bulk, and adopt its findings.");
@@ -112,11 +113,13 @@ final class SiteAdoption {
     if (!faults.isEmpty()) {
       throw new Refusal(String.join(" ", faults));
     }
-    IdSpaces.objection(next.deployment(), next.type())
-        .ifPresent(
-            why -> {
-              throw new Refusal(why);
-            });
+    refuse(IdSpaces.objection(next.deployment(), next.type()));
+  }
+
+  private static void refuse(Optional<String> why) {
+    if (why.isPresent()) {
+      throw new Refusal(why.get());
+    }
   }
 
   Declarations files() {

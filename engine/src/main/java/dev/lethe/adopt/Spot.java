@@ -23,9 +23,11 @@ record Spot(String column, String inJson) {
     return WayOn.isOwn(column, inJson, type);
   }
 
-  /** The path that a contract has for it: that of its record, if it is in one. */
+  /** The way to it from the top of a file's record. */
   String path() {
-    return inJson.isEmpty() ? column : inJson;
+    return inJson.isEmpty() || inJson.startsWith("[") || inJson.startsWith("{")
+        ? column + inJson
+        : column + "." + inJson;
   }
 
   static FieldPath parse(String path) {

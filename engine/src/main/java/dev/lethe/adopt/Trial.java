@@ -2,6 +2,7 @@ package dev.lethe.adopt;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.base.Suppliers;
 import dev.lethe.contract.Field;
 import dev.lethe.fault.Refusal;
 import dev.lethe.link.IdColumns;
@@ -9,6 +10,7 @@ import dev.lethe.link.LinkResolver;
 import dev.lethe.profile.Screen;
 import dev.lethe.profile.SealedProfiles;
 import dev.lethe.proof.Proof;
+import dev.lethe.proof.ProofFindings;
 import dev.lethe.proof.Site;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.SealedIds;
@@ -22,15 +24,13 @@ import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.Cluster;
-import dev.lethe.table.Connectors;
 import dev.lethe.table.Snapshot;
 import dev.lethe.targets.Job;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +41,7 @@ final class Trial {
   private final SealedProfiles.Contents known;
   private final IdentifierForms terms;
   private final Job job;
+  private final Supplier<Screen> screen;
 
   private Trial(Deployment deployment, RequestState request, SealedProfiles.Contents known) {
     this.deployment = deployment;
@@ -50,6 +51,7 @@ final class Trial {
     SubjectType type = deployment.settings().subject(request.request().subjectType());
     this.job =
         Job.ofIds(deployment, terms, request, known.ids(), known, new IdColumns(deployment, type));
+    this.screen = Suppliers.memoize(() -> ProofFindings.screenOf(deployment, List.of(job)));
   }
 
   static Trial of(Deployment deployment, RequestState request) {
@@ -96,7 +98,7 @@ final class Trial {
   }
 
   Screen screen() {
-    return new Screen(List.of(type()), terms, job);
+    return screen.get();
   }
 
   /** The contract of the table at a place, and the copies that lie there. */
@@ -160,21 +162,5 @@ final class Trial {
   String spell(Place place) {
     Place lake = deployment.settings().lake();
     return place.startsWith(lake) ? lake.wayTo(place) : place.toString();
-  }
-
-  /** What it would take from each table that it would not have before, by the table's name. */
-  Map<String, RowChanges> changesSince(Trial earlier, Set<Spot> found) {
-    Map<String, RowChanges> changes = new TreeMap<>();
-    Set<Place> done = new HashSet<>();
-    for (TableScope scope : widerThan(earlier)) {
-      if (deployment.findTable(scope.name()).isPresent()
-          && done.add(deployment.folder(scope.contract()))) {
-        Connectors.open(deployment, scope)
-            .current()
-            .ifPresent(
-                table -> changes.put(scope.name(), RowChanges.of(earlier, this, table, found)));
-      }
-    }
-    return changes;
   }
 }

@@ -26,7 +26,11 @@ public final class WayOn {
    */
   public static String of(List<Proof.Hit> column, List<Proof.Hit> site, SubjectType type) {
     List<Sighting> here = Lists.transform(column, Proof.Hit::sighting);
-    TableScope scope = column.get(0).site().scope();
+    Site place = column.get(0).site();
+    TableScope scope = place.scope();
+    if (place.kind() != Site.Kind.TABLE) {
+      return ofFile(place);
+    }
     if (here.stream().anyMatch(seen -> !seen.inJson().isEmpty())) {
       return "Declare the column under 'copies', with 'json_column', so that the whole record"
           + " goes.";
@@ -52,6 +56,23 @@ public final class WayOn {
         + ", and declare "
         + key
         + ".";
+  }
+
+  /** For any site but a table's current rows. */
+  public static String ofFile(Site site) {
+    boolean isDeclared = site.scope() != null;
+    if (site.kind().isHistory()) {
+      return isDeclared
+          ? "The purge removes it."
+          : "Give the table a contract, so that the purge cleans it, or have its owner remove the"
+              + " old versions and clean the log.";
+    }
+    if (site.kind() == Site.Kind.TEXT) {
+      return "Remove the file, or the person's values from it and from its name.";
+    }
+    return isDeclared
+        ? "Mark the field as personal in the copy's contract, or name it under 'mentions'."
+        : "Declare the folder under 'copies', or remove the file.";
   }
 
   /** Whether a cell is for this value alone. A street's has the town too, or a part of its name. */

@@ -14,7 +14,12 @@ import dev.lethe.ledger.Status;
 import dev.lethe.table.Connectors;
 import dev.lethe.table.Schemas;
 import dev.lethe.yaml.YamlText;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -398,5 +403,98 @@ class AdoptionTest extends MariasLake {
     String plan = reach(planMaria(), Status.PLANNED).id();
 
     assertThatThrownBy(() -> preview(plan)).hasMessageContaining("Apply the erasure");
+  }
+
+  @Test
+  void linkIsMadeFromTheProfileOnceItsSourceIsErased() {
+    openShop("");
+    configure("subjects:\n  customer:\n    id: [customer_id]\n");
+    scratch(
+        "news",
+        "{'mail':'maria@mail.example','ip':'203.0.113.77'}",
+        "{'mail':'bo@mail.example','ip':'203.0.113.9'}");
+
+    assertThat(adopt().diff())
+        .contains("{from: customers.email, columns: [news.mail], match: email}");
+    assertThat(cells("news", "mail", "ip"))
+        .containsExactlyInAnyOrder("null|null", "bo@mail.example|203.0.113.9");
+  }
+
+  @Test
+  void rowWithSeveralPeopleGetsAnOwnerForHerColumns() {
+    openShop("");
+    configure(customer("").replace("subjects: {", "subjects: {driver: {id: [driver_id]}, "));
+    scratch("rides", "{'customer_id':1,'driver_id':7,'last_ip':'203.0.113.77'}");
+
+    assertThat(adopt().diff()).contains("owns: [rides.last_ip]");
+    assertThat(cells("rides", "driver_id", "last_ip")).containsExactly("7|null");
+  }
+
+  @Test
+  void defaultsThatDeleteRowsDoNotReachANewContract() {
+    Setups.write(folder.resolve("contracts/_domain.yaml"), Setups.strategy("delete"));
+    openShop("");
+    scratch("sales", "{'customer_id':1,'last_ip':'203.0.113.77','total':5}");
+
+    adopt();
+
+    assertThat(cells("sales", "last_ip", "total")).containsExactly("null|5");
+  }
+
+  @Test
+  void changeToMuchOfALargeTableNeedsAllowBulk() {
+    openShop("");
+    scratch("log", "{'mail':'maria@mail.example'}")
+        .append(Collections.nCopies(100_000, Map.of("mail", "maria@mail.example")));
+
+    Adoption adoption = preview();
+
+    assertThat(adoption.files()).isEmpty();
+    assertThat(adoption.left().get(0).advice()).contains("allow_bulk");
+  }
+
+  @Test
+  void fileThatWasEditedAfterThePreviewStaysAndNothingIsRecorded() {
+    openShop("");
+    texts("notes", "write to maria@mail.example");
+    Adoption adoption = preview();
+    Path settings = Setups.write(folder.resolve("lethe.yaml"), customer("") + "# Mine\n");
+
+    assertThatThrownBy(() -> apply("q1", adoption)).hasMessageContaining("has changed meanwhile");
+
+    assertThat(settings).content().endsWith("# Mine\n");
+    assertThat(folder.resolve("contracts").toFile().list()).containsExactly("c0.yaml");
+    assertThat(folder.resolve("lethe.yaml.changing")).doesNotExist();
+    assertThat(events(Event.Adopted.class)).isEmpty();
+  }
+
+  @Test
+  void filesArePutBackIfTheyDoNotLoad() {
+    openShop("");
+    texts("notes", "write to maria@mail.example");
+    Adoption adoption = preview();
+    Setups.write(folder.resolve("contracts/mine.yaml"), contract("notes", EMAIL));
+
+    assertThatThrownBy(() -> apply("q1", adoption))
+        .hasMessageContaining("The files are as they were");
+
+    assertThat(folder.resolve("lethe.yaml")).hasContent(customer(""));
+    assertThat(folder.resolve("contracts/notes.yaml")).doesNotExist();
+  }
+
+  @Test
+  void settingsKeepTheirPermissionsAndTheirSymbolicLink() throws IOException {
+    openShop("");
+    Path real = Files.move(folder.resolve("lethe.yaml"), folder.resolve("real.yaml"));
+    Files.setPosixFilePermissions(real, PosixFilePermissions.fromString("rw-r-----"));
+    Files.createSymbolicLink(folder.resolve("lethe.yaml"), real);
+    texts("notes", "write to maria@mail.example");
+
+    adopt();
+
+    assertThat(folder.resolve("lethe.yaml")).isSymbolicLink();
+    assertThat(real).content().contains("mentions: [notes.body]");
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(real)))
+        .isEqualTo("rw-r-----");
   }
 }
