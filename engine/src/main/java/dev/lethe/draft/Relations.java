@@ -5,15 +5,19 @@ import static java.util.function.Predicate.not;
 
 import dev.lethe.contract.FieldPath;
 import dev.lethe.fault.Location;
+import dev.lethe.link.IdSpaces;
+import dev.lethe.link.PeopleTable;
 import dev.lethe.masking.CanonicalText;
 import dev.lethe.scan.Column;
 import dev.lethe.scan.ColumnNames;
 import dev.lethe.scan.Kind;
 import dev.lethe.scan.Scanned;
+import dev.lethe.settings.Place;
 import dev.lethe.subject.Identifiers;
 import dev.lethe.subject.RawRecords;
 import dev.lethe.table.Connectors;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -21,6 +25,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** Works out each table's key, and which columns refer to it, from names and from shared values. */
@@ -28,6 +33,10 @@ final class Relations {
   private static final String KEY_WORD = "(id|key|uuid|number|num|no|code)";
   private static final String NO_KEY_TYPE = "map|boolean|double|float32|date|timestamp.*";
   private static final double ENOUGH_OVERLAP = 0.5;
+  private static final Pattern PERSON =
+      Pattern.compile(
+          "customer|client|user|member|person|contact|patient|student|guest|passenger|rider|subscriber|donor|lead|candidate|applicant|tenant|buyer|player|author|actor|account|profile"
+              + "|staff|employee|agent|manager|operator|admin|worker|driver|courier|doctor|teacher|emp|kunde|cliente|usuario|utilisateur");
 
   /**
    * A column that holds another table's keys.
@@ -39,11 +48,86 @@ final class Relations {
   private final List<Scanned> tables;
   private final Map<Scanned, Column> keys = new HashMap<>();
   private final List<Reference> references = new ArrayList<>();
+  private final List<Reference> clashes = new ArrayList<>();
 
   Relations(List<Scanned> tables) {
     this.tables = tables;
     tables.forEach(table -> findKey(table).ifPresent(key -> keys.put(table, key)));
     tables.stream().filter(keys::containsKey).forEach(this::findReferences);
+    references.stream().filter(this::meansOthers).forEach(clashes::add);
+    references.removeAll(clashes);
+  }
+
+  static boolean isOfPeople(Scanned table) {
+    return PERSON.matcher(noun(table)).matches();
+  }
+
+  /** Whether a column has the name of a table of people's key, and another system's ids. */
+  private boolean meansOthers(Reference reference) {
+    Scanned from = reference.from();
+    Scanned to = reference.to();
+    Column key = requireNonNull(keys.get(to));
+    // In a row of several people, a name may be another's.
+    boolean isOfSeveral =
+        !reference.column().equals(keys.get(from))
+            && from(from).stream()
+                .anyMatch(
+                    other -> isOfPeople(other.to()) && !other.column().equals(reference.column()));
+    if (!isOfPeople(to)
+        || isOfSeveral
+        || from.folder() == null
+        || to.folder() == null
+        || from.personal().isEmpty()) {
+      return false;
+    }
+    return switch (IdSpaces.compare(people(from, reference.column(), to), people(to, key, to))) {
+      case AGREE -> false;
+      case DISAGREE -> true;
+      case UNKNOWN ->
+          isOfPeople(from)
+              && reference.column().equals(keys.get(from))
+              && !hasKeysName(reference)
+              && overlapping(to, key, List.of(reference.column()), ENOUGH_OVERLAP).isEmpty();
+    };
+  }
+
+  private static PeopleTable people(Scanned table, Column id, Scanned home) {
+    Place folder = requireNonNull(table.folder());
+    return PeopleTable.undeclared(
+        Connectors.open(folder).require(), noun(home), List.of(pathOf(id, folder)));
+  }
+
+  private static FieldPath pathOf(Column column, Place table) {
+    return FieldPath.parse(column.path(), new Location(table.path(), 1)).folded();
+  }
+
+  private boolean hasKeysName(Reference reference) {
+    return RawRecords.plain(reference.column().name())
+        .equals(RawRecords.plain(requireNonNull(keys.get(reference.to())).name()));
+  }
+
+  /** The columns that only look as if they held this table's keys. */
+  List<Reference> clashesWith(Scanned table) {
+    return clashes.stream().filter(one -> one.to().equals(table)).toList();
+  }
+
+  /**
+   * Whether a column holds this table's keys rather than a rival's, such as another system's table
+   * of customers. It is the one whose key has its name, and then the one that lies nearer.
+   */
+  boolean outranks(Reference reference, Predicate<Scanned> isRival) {
+    Comparator<Reference> likelier =
+        Comparator.comparing((Reference one) -> !hasKeysName(one))
+            .thenComparingInt(Relations::distance);
+    return from(reference.from()).stream()
+        .filter(other -> other.column().equals(reference.column()) && isRival.test(other.to()))
+        .allMatch(other -> likelier.compare(reference, other) < 0);
+  }
+
+  private static int distance(Reference reference) {
+    Place from = reference.from().folder();
+    Place to = reference.to().folder();
+    return from == null || to == null ? 0 : from.path().relativize(to.path()).getNameCount();
   }
 
   /** In English, which is right for most table names and harmless for the rest. */
@@ -153,8 +237,7 @@ final class Relations {
     column.texts().forEach(text -> sought.remove(CanonicalText.of(text)));
     // Two samples of large tables seldom meet, so the one column is read whole.
     if (table.folder() != null && !sought.isEmpty()) {
-      FieldPath path =
-          FieldPath.parse(column.path(), new Location(table.folder().path(), 1)).folded();
+      FieldPath path = pathOf(column, table.folder());
       Connectors.open(table.folder())
           .require()
           .forEachRow(

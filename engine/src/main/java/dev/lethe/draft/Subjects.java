@@ -24,10 +24,6 @@ import java.util.stream.Stream;
  * is.
  */
 final class Subjects {
-  private static final Pattern PERSON =
-      Pattern.compile(
-          "customer|client|user|member|person|contact|patient|student|guest|passenger|rider|subscriber|donor|lead|candidate|applicant|tenant|buyer|player|author|actor|account|profile"
-              + "|staff|employee|agent|manager|operator|admin|worker|driver|courier|doctor|teacher|emp|kunde|cliente|usuario|utilisateur");
   private static final Pattern ROLE =
       Pattern.compile(
           "(.*_)?(by|manager|referrer|referred|parent|agent|rep|assignee|assigned|approver|reviewer|supervisor|reports)(_.*)?");
@@ -65,7 +61,7 @@ final class Subjects {
             .filter(table -> !table.personal().isEmpty() && relations.key(table).isPresent())
             .sorted(
                 Comparator.comparing((Scanned table) -> Scanner.looksLikeACopy(table.name()))
-                    .thenComparing(table -> !isOfPeople(table))
+                    .thenComparing(table -> !Relations.isOfPeople(table))
                     .thenComparing(table -> table.name().length()))
             .toList();
     for (Scanned table : ranked) {
@@ -78,12 +74,12 @@ final class Subjects {
                   .anyMatch(type -> type.name.equals(Relations.singular(table.name())));
       boolean standsAlone =
           toHomes.isEmpty()
-              && !table.ofKind(Kind.NAME).isEmpty()
+              && !table.ofKind(Kind.NAME).stream().allMatch(Column::holdsJson)
               && types.stream().noneMatch(type -> sharesContacts(type, table));
-      if (!isAnothers && (isOfPeople(table) || standsAlone)) {
+      if (!isAnothers && (Relations.isOfPeople(table) || standsAlone)) {
         DraftSubject type = new DraftSubject(table, key);
         types.add(type);
-        if (!isOfPeople(table)) {
+        if (!Relations.isOfPeople(table)) {
           type.doubts.add(
               table.name()
                   + " has names and refers to no other person, so each of its rows is taken for a"
@@ -91,10 +87,6 @@ final class Subjects {
         }
       }
     }
-  }
-
-  private static boolean isOfPeople(Scanned table) {
-    return PERSON.matcher(Relations.noun(table)).matches();
   }
 
   private boolean isHome(Scanned table) {
@@ -110,6 +102,13 @@ final class Subjects {
   // A row has one id of each type: a second, such as who referred her, would erase the row with
   // that other person.
   private void findIds(DraftSubject type) {
+    for (Reference clash : relations.clashesWith(type.home)) {
+      type.doubts.add(
+          DraftSubject.named(clash.from(), clash.column())
+              + " has the ids of other people than "
+              + type.home.name()
+              + " has, so it is no id here.");
+    }
     List<Reference> toHome = new ArrayList<>(relations.to(type.home));
     toHome.sort(Comparator.comparing(reference -> !reference.byName()));
     for (Reference reference : toHome) {
@@ -126,6 +125,9 @@ final class Subjects {
                 + " looks like the id of another "
                 + type.name
                 + " than the row is about, so it is no id here.");
+      } else if (!relations.outranks(
+          reference, other -> isHome(other) && !other.equals(type.home))) {
+        type.doubts.add(column + " may hold another subject type's ids, so it is no id here.");
       } else {
         type.reach(table, reference.column());
         if (!reference.byName()) {
@@ -224,6 +226,7 @@ final class Subjects {
           parents.stream()
               .flatMap(parent -> relations.to(parent).stream())
               .filter(step -> !type.reached.contains(step.from()) && !isHome(step.from()))
+              .filter(step -> relations.outranks(step, other -> isOnlyAnothers(type, other)))
               .filter(step -> leadsToPersonalData(step.from(), Limits.LINK_CHAIN))
               .toList();
       parents.clear();
@@ -245,6 +248,11 @@ final class Subjects {
                 + " they point to.");
       }
     }
+  }
+
+  private boolean isOnlyAnothers(DraftSubject type, Scanned table) {
+    return !type.reached.contains(table)
+        && types.stream().anyMatch(other -> other.reached.contains(table));
   }
 
   private boolean leadsToPersonalData(Scanned table, int steps) {
