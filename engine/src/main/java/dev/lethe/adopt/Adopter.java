@@ -2,7 +2,6 @@ package dev.lethe.adopt;
 
 import dev.lethe.fault.Refusal;
 import dev.lethe.hold.HeldTables;
-import dev.lethe.profile.Screen;
 import dev.lethe.profile.SealedProfiles;
 import dev.lethe.proof.Proof;
 import dev.lethe.proof.ProofFindings;
@@ -25,6 +24,7 @@ import dev.lethe.text.Words;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,6 +37,8 @@ import java.util.stream.Stream;
 public final class Adopter {
   private static final String OTHERWISE =
       "You can also remove the values yourself, or waive the finding.";
+
+  private static final int MOST_ROUNDS = 4;
 
   private final Deployment deployment;
   private final LedgerState book;
@@ -53,35 +55,52 @@ public final class Adopter {
 
   public Adoption preview(RequestState request) {
     requireOpen(request);
-    Trial first = Trial.of(deployment, request);
-    List<Proof.Hit> hits = new Proof(deployment, Cluster.NONE).search(List.of(first.job())).hits();
-    Map<Site, List<Proof.Hit>> bySite =
-        new TreeMap<>(Comparator.comparing(Site::name).thenComparing(Site::kind));
-    hits.forEach(
-        hit -> bySite.computeIfAbsent(whole(hit.site()), any -> new ArrayList<>()).add(hit));
-    Preview preview = new Preview(first, hits);
-    bySite.forEach(preview::add);
+    Preview preview = new Preview(Trial.of(deployment, request));
+    // A table of history, once it is declared, tells of old addresses that other places have.
+    boolean knowsMore = true;
+    for (int round = 0; knowsMore && round < MOST_ROUNDS; round++) {
+      knowsMore = preview.search();
+    }
     return preview.result();
   }
 
   /** The declarations so far. Each site's are tried on top of those of the sites before it. */
   private final class Preview {
     private final Trial first;
-    private final Screen screen;
-    private final List<Proof.Hit> households;
-    private final List<Adoption.Declared> declared = new ArrayList<>();
+    private final Map<Place, Adoption.Declared> declared = new LinkedHashMap<>();
     private final List<Adoption.Left> left = new ArrayList<>();
     private Declarations files = new Declarations(deployment.settings());
+    private List<Proof.Hit> households = List.of();
     private Trial trial;
 
-    Preview(Trial first, List<Proof.Hit> hits) {
+    Preview(Trial first) {
       this.first = first;
       this.trial = first;
-      this.screen = first.screen();
-      this.households =
+    }
+
+    /** Answers whether what it has declared tells more of the people. */
+    boolean search() {
+      List<Proof.Hit> hits =
+          new Proof(trial.deployment(), Cluster.NONE).search(List.of(trial.job())).hits();
+      households =
           hits.stream()
               .filter(hit -> hit.sighting().meaning() == Sighting.Meaning.HOUSEHOLD)
               .toList();
+      Map<Site, List<Proof.Hit>> bySite =
+          new TreeMap<>(Comparator.comparing(Site::name).thenComparing(Site::kind));
+      for (Proof.Hit hit : hits) {
+        bySite
+            .computeIfAbsent(whole(trial.deployment(), hit.site()), any -> new ArrayList<>())
+            .add(hit);
+      }
+      left.clear();
+      Trial before = trial;
+      bySite.forEach(this::add);
+      if (trial.equals(before)) {
+        return false;
+      }
+      trial = trial.withProfile();
+      return trial.valuesKnown() > before.valuesKnown();
     }
 
     private Sightings sightings(Site site, List<Proof.Hit> hits) {
@@ -91,7 +110,7 @@ public final class Adopter {
       List<Proof.Hit> findings =
           ProofFindings.standing(
               Stream.concat(free.stream(), households.stream()).toList(),
-              screen,
+              trial.screen(),
               book.waivers().of(first.job().state()));
       return new Sightings(site, findings, free);
     }
@@ -101,8 +120,8 @@ public final class Adopter {
       if (seen.rows() == 0) {
         return;
       }
-      String name = screen.of(site.name());
-      Optional<String> barred = barred(first, site);
+      String name = trial.screen().of(site.name());
+      Optional<String> barred = barred(trial, site);
       if (barred.isPresent()) {
         left.add(new Adoption.Left(name, columns(seen), barred.get()));
         return;
@@ -112,17 +131,23 @@ public final class Adopter {
       files = tried.files();
       trial = tried.trial();
       if (!tried.how().isEmpty()) {
-        List<String> how = tried.how().stream().map(screen::of).toList();
-        declared.add(new Adoption.Declared(name, columns(seen), how));
+        List<String> how = tried.how().stream().map(trial.screen()::of).toList();
+        declared.merge(
+            site.place(), new Adoption.Declared(name, columns(seen), how), Adoption.Declared::and);
       }
       if (tried.seen().rows() > 0) {
         String why = tried.obstacle().orElse("No declaration would reach it.");
-        left.add(new Adoption.Left(name, columns(tried.seen()), screen.of(why) + " " + OTHERWISE));
+        left.add(
+            new Adoption.Left(
+                name, columns(tried.seen()), trial.screen().of(why) + " " + OTHERWISE));
       }
     }
 
     private List<String> columns(Sightings seen) {
-      return seen.spots().stream().map(spot -> screen.of(spot.column())).distinct().toList();
+      return seen.spots().stream()
+          .map(spot -> trial.screen().of(spot.column()))
+          .distinct()
+          .toList();
     }
 
     Adoption result() {
@@ -130,10 +155,10 @@ public final class Adopter {
       Map<String, Long> rows = new TreeMap<>();
       rehearsal
           .losses(Set.of())
-          .forEach((table, lost) -> rows.put(screen.of(table), lost.changed()));
+          .forEach((table, lost) -> rows.put(trial.screen().of(table), lost.changed()));
       return new Adoption(
           files.changes(),
-          declared,
+          List.copyOf(declared.values()),
           left,
           rows,
           reopened(first.job(), rehearsal),
@@ -157,7 +182,7 @@ public final class Adopter {
   }
 
   /** Files of records are declared together, as their folder. */
-  private Site whole(Site site) {
+  private static Site whole(Deployment deployment, Site site) {
     if (site.kind() != Site.Kind.RECORDS) {
       return site;
     }
@@ -173,7 +198,7 @@ public final class Adopter {
   /** Why nothing may be declared for a site, if that is so. */
   private Optional<String> barred(Trial trial, Site site) {
     TableScope scope = site.scope();
-    if (scope != null && new HeldTables(deployment, book.holds()).covers(scope.name())) {
+    if (scope != null && new HeldTables(trial.deployment(), book.holds()).covers(scope.name())) {
       return Optional.of("It is under a legal hold. Adopt it once the hold is released.");
     }
     if (site.kind() != Site.Kind.TABLE && site.kind() != Site.Kind.RECORDS) {

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +33,14 @@ public record Adoption(
     String contractsDigest) {
 
   /** {@code how} has a sentence for each declaration. */
-  public record Declared(String place, List<String> columns, List<String> how) {}
+  public record Declared(String place, List<String> columns, List<String> how) {
+    Declared and(Declared more) {
+      return new Declared(
+          place,
+          Stream.concat(columns.stream(), more.columns.stream()).distinct().toList(),
+          Stream.concat(how.stream(), more.how.stream()).toList());
+    }
+  }
 
   /** {@code advice} says why, and what can be done. */
   public record Left(String place, List<String> columns, String advice) {}

@@ -1,5 +1,6 @@
 package dev.lethe.adopt;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Suppliers;
@@ -7,6 +8,7 @@ import dev.lethe.contract.Field;
 import dev.lethe.fault.Refusal;
 import dev.lethe.link.IdColumns;
 import dev.lethe.link.LinkResolver;
+import dev.lethe.profile.ProfileReader;
 import dev.lethe.profile.Screen;
 import dev.lethe.profile.SealedProfiles;
 import dev.lethe.proof.Proof;
@@ -38,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 final class Trial {
   private final Deployment deployment;
   private final RequestState request;
-  private final SealedProfiles.Contents known;
+  private SealedProfiles.Contents known;
   private final IdentifierForms terms;
   private final Job job;
   private final Supplier<Screen> screen;
@@ -74,15 +76,40 @@ final class Trial {
 
   /** The same request after a change, with the values of any link that is new. */
   Trial under(Deployment changed) {
-    Trial next = new Trial(changed, request, job.unsealedProfile().orElse(known));
+    Trial next = new Trial(changed, request, known());
     if (next.type().links().size() > type().links().size()) {
-      new LinkResolver(changed, next.type())
-          .follow(
-              () -> next.job,
-              LinkResolver.SharedValues.LEFT_OUT,
-              (link, found) -> !next.job.learn(found).isEmpty());
+      next.learnLinks();
     }
     return next;
+  }
+
+  /** The same with all that the eraser would learn of the people from rows that it now reaches. */
+  Trial withProfile() {
+    Trial next = new Trial(deployment, request, known());
+    next.learnLinks();
+    next.job.learnFacts(
+        ProfileReader.read(deployment, type(), next.job, next.job::failedToProfile).stream()
+            .collect(groupingBy(Fact::subject)));
+    return next;
+  }
+
+  // A job answers only once with what is new.
+  private SealedProfiles.Contents known() {
+    known = job.unsealedProfile().orElse(known);
+    return known;
+  }
+
+  private void learnLinks() {
+    new LinkResolver(deployment, type())
+        .follow(
+            () -> job,
+            LinkResolver.SharedValues.LEFT_OUT,
+            (link, found) -> !job.learn(found).isEmpty());
+  }
+
+  /** The different values that the people's profile has. */
+  long valuesKnown() {
+    return job.profiles().recipe().facts().stream().map(Fact::value).distinct().count();
   }
 
   Deployment deployment() {

@@ -1,33 +1,18 @@
 package dev.lethe.engine;
 
 import static dev.lethe.fixture.Setups.contract;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.lethe.adopt.Adopter;
 import dev.lethe.adopt.Adoption;
 import dev.lethe.adopt.FileChange;
 import dev.lethe.fixture.Setups;
-import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Status;
-import dev.lethe.table.Connectors;
-import dev.lethe.table.Schemas;
-import dev.lethe.yaml.YamlText;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Adopting a request's findings ends it, and takes nothing of anyone else. */
-class AdoptionTest extends MariasLake {
-  private static final String CUSTOMER_ID = "name: customer_id, type: long";
+class AdoptionTest extends Adopting {
   private static final String ORDERS =
       contract(
           "orders",
@@ -36,59 +21,6 @@ class AdoptionTest extends MariasLake {
           "name: ship_name, type: string, pii: true",
           "name: ship_address, type: string, pii: true",
           "name: remark, type: string, pii: true");
-
-  private Adoption preview(String request) {
-    return new Adopter(deployment, ledger.book(), broker.index(), clock).preview(request(request));
-  }
-
-  /** Erases Maria, which must leave findings, and shows their adoption. */
-  private Adoption preview() {
-    return preview(reach(eraseMaria(), Status.INCOMPLETE).id());
-  }
-
-  private void apply(String request, Adoption adoption) {
-    adoption.write(folder.resolve("lethe.yaml"), () -> append(adoption.entry(request, null)));
-    configure(YamlText.read(folder.resolve("lethe.yaml")).text());
-    assertThat(deployment.digest()).isEqualTo(adoption.contractsDigest());
-  }
-
-  /** Erases Maria, and adopts her findings, after which the request must be applied. */
-  private Adoption adopt() {
-    String id = reach(eraseMaria(), Status.INCOMPLETE).id();
-    Adoption adoption = preview(id);
-    assertThat(adoption.left()).isEmpty();
-    apply(id, adoption);
-    reach(id, Status.APPLIED);
-    return adoption;
-  }
-
-  private List<String> cells(String table, String... columns) {
-    List<String> rows = new ArrayList<>();
-    Connectors.open(deployment.settings().lake().resolve(table))
-        .require()
-        .forEachRow(
-            List.of(columns),
-            row ->
-                rows.add(
-                    Stream.of(columns)
-                        .map(name -> String.valueOf(row.get(name)).replace('"', '\''))
-                        .collect(joining("|"))));
-    return rows;
-  }
-
-  private void payloads(String table, String... json) {
-    texts(table, Stream.of(json).map(text -> text.replace('\'', '"')).toArray(String[]::new));
-  }
-
-  /** A table that has more columns than its contract. */
-  private void grown(String table, String... fields) {
-    table(table)
-        .create(
-            Schemas.of(
-                Setups.deployment(folder.resolve("wider"), "", contract(table, fields))
-                    .table(table)
-                    .contract()));
-  }
 
   @Test
   void tableWithHerIdGetsAContractThatLeavesProductsAndOtherRolesAlone() {
@@ -326,101 +258,6 @@ class AdoptionTest extends MariasLake {
   }
 
   @Test
-  void streamLandsWhatItDidBefore() {
-    String visits = contract("visits", CUSTOMER_ID, "name: home_address, type: string");
-    openShop("", visits);
-    configure(customer("") + "streams:\n  visits: visits-raw  # ours\n");
-    grown("visits", CUSTOMER_ID, "name: home_address, type: string", "name: dob, type: string");
-    write("visits", "{'customer_id':1,'home_address':'14 Alder Road','dob':'1984-03-14'}");
-
-    assertThat(adopt().diff())
-        .contains(
-            "+  visits: {topic: visits-raw, clear: [home_address]}  # ours",
-            "+    - {name: dob, type: string, pii: true, masking: nullify}");
-    assertThat(rows("visits", "home_address", "dob")).containsExactly("null null");
-  }
-
-  @Test
-  void fileThatCannotBeEditedSafelyGetsTheLinesToAdd() {
-    openShop("");
-    configure(customer(", mentions: &none [], owns: *none"));
-    texts("notes", "write to maria@mail.example");
-
-    Adoption adoption = preview();
-
-    assertThat(adoption.files()).isEmpty();
-    assertThat(adoption.left().get(0).advice())
-        .contains("add notes.body to subjects.customer.mentions");
-  }
-
-  @Test
-  void placeWithHerNameIsNotDeclared() {
-    openShop("");
-    texts("exports/maria_lindqvist", "maria@mail.example");
-
-    Adoption adoption = preview();
-
-    assertThat(adoption.files()).isEmpty();
-    assertThat(adoption.left().toString())
-        .contains("exports/[erased]", "Remove it, or rename it")
-        .doesNotContainIgnoringCase("lindqvist");
-  }
-
-  @Test
-  void heldTableAndWaivedColumnAreLeftAsTheyAre() {
-    openShop("", contract("tickets", "name: body, type: string"));
-    write("tickets", "{'body':'maria@mail.example'}");
-    scratch("news", "{'mail':'maria@mail.example','signed':'Maria Lindqvist'}");
-    holdTable("tickets");
-    String id = reach(eraseMaria(), Status.INCOMPLETE).id();
-    append(new Event.Waived(id, "news", "signed", "A public petition", null));
-    pass(TICK);
-
-    Adoption adoption = preview(id);
-    apply(id, adoption);
-    reach(id, Status.HELD);
-
-    assertThat(adoption.left().toString()).contains("tickets", "legal hold");
-    assertThat(cells("news", "mail", "signed")).containsExactly("null|Maria Lindqvist");
-  }
-
-  @Test
-  void previewNamesTheEarlierRequestsThatARecheckReopens() {
-    openShop("");
-    String eriks = reach(send("'subject_type':'customer'", "2"), Status.APPLIED).id();
-    reach(send("'subject_type':'customer'", "3"), Status.APPLIED);
-    scratch("news", "{'mail':'maria@mail.example'}", "{'mail':'erik@mail.example'}");
-
-    assertThat(adopt().reopens()).containsExactly(eriks);
-    recheck();
-    pass(TICK);
-    assertThat(cells("news", "mail")).containsExactly("null", "null");
-  }
-
-  @Test
-  void planIsRefusedWithTheWayOn() {
-    openShop("");
-    String plan = reach(planMaria(), Status.PLANNED).id();
-
-    assertThatThrownBy(() -> preview(plan)).hasMessageContaining("Apply the erasure");
-  }
-
-  @Test
-  void linkIsMadeFromTheProfileOnceItsSourceIsErased() {
-    openShop("");
-    configure("subjects:\n  customer:\n    id: [customer_id]\n");
-    scratch(
-        "news",
-        "{'mail':'maria@mail.example','ip':'203.0.113.77'}",
-        "{'mail':'bo@mail.example','ip':'203.0.113.9'}");
-
-    assertThat(adopt().diff())
-        .contains("{from: customers.email, columns: [news.mail], match: email}");
-    assertThat(cells("news", "mail", "ip"))
-        .containsExactlyInAnyOrder("null|null", "bo@mail.example|203.0.113.9");
-  }
-
-  @Test
   void rowWithSeveralPeopleGetsAnOwnerForHerColumns() {
     openShop("");
     configure(customer("").replace("subjects: {", "subjects: {driver: {id: [driver_id]}, "));
@@ -439,62 +276,5 @@ class AdoptionTest extends MariasLake {
     adopt();
 
     assertThat(cells("sales", "last_ip", "total")).containsExactly("null|5");
-  }
-
-  @Test
-  void changeToMuchOfALargeTableNeedsAllowBulk() {
-    openShop("");
-    scratch("log", "{'mail':'maria@mail.example'}")
-        .append(Collections.nCopies(100_000, Map.of("mail", "maria@mail.example")));
-
-    Adoption adoption = preview();
-
-    assertThat(adoption.files()).isEmpty();
-    assertThat(adoption.left().get(0).advice()).contains("allow_bulk");
-  }
-
-  @Test
-  void fileThatWasEditedAfterThePreviewStaysAndNothingIsRecorded() {
-    openShop("");
-    texts("notes", "write to maria@mail.example");
-    Adoption adoption = preview();
-    Path settings = Setups.write(folder.resolve("lethe.yaml"), customer("") + "# Mine\n");
-
-    assertThatThrownBy(() -> apply("q1", adoption)).hasMessageContaining("has changed meanwhile");
-
-    assertThat(settings).content().endsWith("# Mine\n");
-    assertThat(folder.resolve("contracts").toFile().list()).containsExactly("c0.yaml");
-    assertThat(folder.resolve("lethe.yaml.changing")).doesNotExist();
-    assertThat(events(Event.Adopted.class)).isEmpty();
-  }
-
-  @Test
-  void filesArePutBackIfTheyDoNotLoad() {
-    openShop("");
-    texts("notes", "write to maria@mail.example");
-    Adoption adoption = preview();
-    Setups.write(folder.resolve("contracts/mine.yaml"), contract("notes", EMAIL));
-
-    assertThatThrownBy(() -> apply("q1", adoption))
-        .hasMessageContaining("The files are as they were");
-
-    assertThat(folder.resolve("lethe.yaml")).hasContent(customer(""));
-    assertThat(folder.resolve("contracts/notes.yaml")).doesNotExist();
-  }
-
-  @Test
-  void settingsKeepTheirPermissionsAndTheirSymbolicLink() throws IOException {
-    openShop("");
-    Path real = Files.move(folder.resolve("lethe.yaml"), folder.resolve("real.yaml"));
-    Files.setPosixFilePermissions(real, PosixFilePermissions.fromString("rw-r-----"));
-    Files.createSymbolicLink(folder.resolve("lethe.yaml"), real);
-    texts("notes", "write to maria@mail.example");
-
-    adopt();
-
-    assertThat(folder.resolve("lethe.yaml")).isSymbolicLink();
-    assertThat(real).content().contains("mentions: [notes.body]");
-    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(real)))
-        .isEqualTo("rw-r-----");
   }
 }
