@@ -6,7 +6,9 @@ import com.google.common.collect.Iterables;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
 import dev.lethe.keys.Keys;
+import dev.lethe.keys.PersonKeyStore;
 import dev.lethe.keys.VerifyingKey;
+import dev.lethe.ledger.Status;
 import dev.lethe.request.OpenLedger;
 import dev.lethe.request.RequestState;
 import dev.lethe.settings.Settings;
@@ -167,7 +169,8 @@ final class KeyCommands {
       if (!confirmed) {
         printJson(Map.of("waiting", waiting));
         say(
-            "A roll would shred the deleted keys of %s. To roll, add --confirm SHRED",
+            "The deleted keys of %s wait for a roll, which shreds them once the purge has ended. To"
+                + " roll, add --confirm SHRED",
             Words.count(waiting.size(), "request"));
         return Lethe.FINE;
       }
@@ -180,13 +183,19 @@ final class KeyCommands {
           Words.count(result.keys(), "person key"),
           result.generation(),
           Words.count(result.requests().size(), "request"));
-      for (String id : left) {
-        say(
-            "The keys of request %s are back, from an older copy of the store. Run 'lethe recheck',"
-                + " and then this again.",
-            id);
-      }
+      left.forEach(id -> say(whyLeft(deployment, id), id));
       return left.isEmpty() ? Lethe.FINE : Lethe.NO;
+    }
+
+    private static String whyLeft(Deployment deployment, String id) {
+      RequestState request = new OpenLedger(deployment.settings()).request(id);
+      try (PersonKeyStore store = new PersonKeyStore(deployment.settings().custody())) {
+        return KeyShredder.isDeleted(store, request) && request.status() == Status.APPLIED
+            ? "Request %s keeps its sealed profile until its purge has ended, and is shredded then."
+                + " See 'lethe purge'."
+            : "The keys of request %s are back, from an older copy of the store. Run 'lethe"
+                + " recheck', and then this again.";
+      }
     }
 
     private static List<String> waiting(Settings settings) {

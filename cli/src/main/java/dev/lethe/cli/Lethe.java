@@ -56,6 +56,7 @@ import picocli.CommandLine.Option;
       ExportCommand.class,
       AdoptCommand.class,
       WaiveCommand.class,
+      WaiverCommands.class,
       HoldCommands.class,
       RecheckCommand.class,
       LiftCommand.class,

@@ -26,7 +26,9 @@ final class RequestText {
     }
     if (view.status().isWaiting()) {
       out.println(
-          "Nothing has changed yet. " + next(view) + " Until then, 'lethe cancel' stops it.");
+          view.cancellable()
+              ? "Nothing has changed yet. " + next(view) + " Until then, 'lethe cancel' stops it."
+              : "The erasure has begun, and its wider plan waits. " + next(view));
     }
     if (!view.parts().isEmpty()) {
       out.println("It was sent as " + String.join(", ", view.parts()) + ".");

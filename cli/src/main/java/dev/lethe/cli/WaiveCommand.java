@@ -1,6 +1,7 @@
 package dev.lethe.cli;
 
-import java.util.Map;
+import dev.lethe.json.Json;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -8,7 +9,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "waive",
     description = {
-      "Accept, on the record, what the deep search has found in one column.",
+      "Accept, on the record, what the deep search has found in one column or place.",
       "The data there stays as it is, and the request goes on."
     })
 final class WaiveCommand extends ReportingCommand {
@@ -19,15 +20,14 @@ final class WaiveCommand extends ReportingCommand {
       names = "--table",
       paramLabel = "TABLE",
       required = true,
-      description = "The table, as 'lethe status' names it.")
+      description = "The table, file or folder, as 'lethe status' names it.")
   private String table;
 
   @Option(
       names = "--column",
       paramLabel = "COLUMN",
-      required = true,
-      description = "The column, or * for a table that could not be searched.")
-  private String column;
+      description = "The column, or * for what could not be searched (default: the whole place).")
+  private @Nullable String column;
 
   @Option(
       names = "--reason",
@@ -39,7 +39,12 @@ final class WaiveCommand extends ReportingCommand {
   @Override
   public Integer call() {
     client().waive(request, table, column, reason, null);
-    printJson(Map.of("request_id", request, "table", table, "column", column, "waived", true));
+    printJson(
+        Json.object()
+            .put("request_id", request)
+            .put("table", table)
+            .put("column", column)
+            .put("waived", true));
     say(
         "Waived. The eraser takes the request up again; follow it with 'lethe status %s'.",
         request);

@@ -125,7 +125,9 @@ public final class Report {
               + Words.count(whole.rowsRemaining(), "row")
               + ".";
       case AWAITING_APPROVAL ->
-          "Nothing has been changed, because the request waits for an approval.";
+          request.hasBegun()
+              ? "The erasure is not finished, because its wider plan waits for an approval."
+              : "Nothing has been changed, because the request waits for an approval.";
       case SCHEDULED ->
           "Nothing has been changed, because the request waits for its grace period to end.";
       case CANCELLED -> "The request was cancelled, and nothing was changed.";

@@ -7,6 +7,7 @@ import static dev.lethe.client.Denied.Ground.STALE_OR_LATE;
 import dev.lethe.ledger.Decision;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Status;
+import dev.lethe.profile.SealedProfiles;
 import dev.lethe.request.Decisions;
 import dev.lethe.request.Lifecycle;
 import dev.lethe.request.OpenLedger;
@@ -15,6 +16,7 @@ import dev.lethe.request.SealedIds;
 import dev.lethe.settings.Settings;
 import dev.lethe.subject.Deployment;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,9 +26,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Approvals {
   private final Settings settings;
+  private final Supplier<Deployment> contracts;
 
-  Approvals(Settings settings) {
+  Approvals(Settings settings, Supplier<Deployment> contracts) {
     this.settings = settings;
+    this.contracts = contracts;
   }
 
   /**
@@ -81,10 +85,10 @@ public final class Approvals {
               ? "The eraser has not planned this request yet. Try again once it has."
               : "This request does not wait for an approval.");
     }
-    if (new StaffWords(Deployment.load(settings), request).isSubject(by)) {
+    if (new StaffWords(contracts.get(), request).isSubject(by)) {
       throw new Denied(
           NOT_ALLOWED,
-          "Your name is the subject's own id or address, and the ledger must name no subject."
+          "Your name is the subject's own name, id or address, and the ledger must name no subject."
               + " Someone else must approve it.");
     }
     return List.of(new Decision.Approved(request.id(), name, current.plan()));
@@ -96,9 +100,10 @@ public final class Approvals {
    */
   public RequestView cancel(String requestId, @Nullable String by, String reason) {
     OpenLedger ledger = new OpenLedger(settings);
-    Deployment deployment = Deployment.load(settings);
+    Deployment deployment = contracts.get();
     ledger.append(() -> cancellation(deployment, find(ledger, requestId), by, reason));
     ledger.request(requestId).accepted().ifPresent(new SealedIds(deployment)::remove);
+    ledger.request(requestId).accepted().ifPresent(new SealedProfiles(deployment)::destroy);
     return RequestView.of(ledger.request(requestId), settings);
   }
 

@@ -26,6 +26,7 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -82,9 +83,11 @@ public final class EvidenceLedger {
   public record Acceptance(List<String> problems, List<String> holds, boolean accepted) {}
 
   private final Settings settings;
+  private final Supplier<Deployment> contracts;
 
-  EvidenceLedger(Settings settings) {
+  EvidenceLedger(Settings settings, Supplier<Deployment> contracts) {
     this.settings = settings;
+    this.contracts = contracts;
   }
 
   /** One line of JSON for each entry. It names no one. */
@@ -165,7 +168,7 @@ public final class EvidenceLedger {
     try (TopicAdmin topics = new TopicAdmin(settings)) {
       PublishedEntries published =
           new PublishedEntries(
-              Deployment.load(settings), Clock.systemUTC(), new KafkaBroker(settings, topics));
+              contracts.get(), Clock.systemUTC(), new KafkaBroker(settings, topics));
       LedgerState book = new LedgerState();
       Ledger ledger = Ledger.asItStands(settings, Clock.systemUTC(), published.andThen(book::read));
       ledger.refresh();

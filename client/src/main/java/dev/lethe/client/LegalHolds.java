@@ -12,6 +12,7 @@ import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Holds;
 import dev.lethe.request.OpenLedger;
+import dev.lethe.screening.FreeText;
 import dev.lethe.settings.Settings;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
@@ -25,6 +26,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -46,28 +48,32 @@ public final class LegalHolds {
       @Nullable String problem) {}
 
   private final Settings settings;
+  private final Supplier<Deployment> contracts;
 
-  LegalHolds(Settings settings) {
+  LegalHolds(Settings settings, Supplier<Deployment> contracts) {
     this.settings = settings;
+    this.contracts = contracts;
   }
 
   /** Holds a whole table, its old files too. */
   public Hold place(String table, String caseRef) {
-    Deployment deployment = Deployment.load(settings);
+    Deployment deployment = contracts.get();
     TableScope scope = deployment.tableOrFolder(table);
     CatalogPins.requireFound(deployment, scope.contract());
     OpenLedger.requireCase(caseRef);
     Event.HoldPlaced hold =
         new Event.HoldPlaced(newId(), caseRef, scope.name(), null, List.of(), List.of(), "");
-    return place(new HeldTables(deployment, new Holds()).pinned(hold));
+    OpenLedger ledger = new OpenLedger(settings);
+    References.requireFit(caseRef, deployment, ledger.book());
+    return place(ledger, new HeldTables(deployment, new Holds()).pinned(hold));
   }
 
   public Hold place(People people, String caseRef) {
     people.requireNotNamedIn(OpenLedger.requireCase(caseRef));
-    Deployment deployment = Deployment.load(settings);
+    Deployment deployment = contracts.get();
     HoldOnPeople hold = new HoldOnPeople(deployment, settings.subject(people.subjectType()));
     Optional<SubjectType.Link> link = PeopleLookup.linkIn(people, settings);
-    return place(
+    Event.HoldPlaced placed =
         link.isEmpty()
             ? hold.byIds(newId(), caseRef, people.ids())
             : hold.byLink(
@@ -75,7 +81,10 @@ public final class LegalHolds {
                 caseRef,
                 link.get(),
                 people.ids(),
-                terms -> erasedOwners(deployment, terms)));
+                terms -> erasedOwners(deployment, terms));
+    OpenLedger ledger = new OpenLedger(settings);
+    References.requireFit(caseRef, deployment, ledger.book(), people, placed.subjects());
+    return place(ledger, placed);
   }
 
   /** An erased address is in no table any more, and old files may still have its owner's rows. */
@@ -89,8 +98,7 @@ public final class LegalHolds {
     }
   }
 
-  private Hold place(Event.HoldPlaced hold) {
-    OpenLedger ledger = new OpenLedger(settings);
+  private Hold place(OpenLedger ledger, Event.HoldPlaced hold) {
     ledger.append(() -> List.of(hold));
     return view(find(ledger, hold.holdId()), List.of());
   }
@@ -101,7 +109,7 @@ public final class LegalHolds {
     List<Event.HoldPlaced> lost =
         holds.active().stream().anyMatch(hold -> hold.placed().table() != null)
                 && Files.exists(settings.contracts())
-            ? new HeldTables(Deployment.load(settings), holds).lost()
+            ? new HeldTables(contracts.get(), holds).lost()
             : List.of();
     return holds.active().stream().map(hold -> view(hold, lost)).toList();
   }
@@ -115,6 +123,10 @@ public final class LegalHolds {
             throw new Refusal(
                 "The case reference contains one of the hold's ids, and the ledger must name no"
                     + " one. Use other text.");
+          }
+          if (FreeText.mayName(caseRef)) {
+            References.requireFit(
+                caseRef, contracts.get(), ledger.book(), find(ledger, holdId).placed());
           }
           return List.of(new Event.HoldReleased(holdId, caseRef));
         });

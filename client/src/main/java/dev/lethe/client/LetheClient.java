@@ -8,17 +8,19 @@ import dev.lethe.export.ExportZip;
 import dev.lethe.export.SubjectExporter;
 import dev.lethe.fault.Refusal;
 import dev.lethe.id.SubjectIds;
-import dev.lethe.kafka.SuppressionFeed;
 import dev.lethe.kafka.TopicAdmin;
 import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Entry;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Status;
+import dev.lethe.profile.Screen;
+import dev.lethe.request.Incoming;
 import dev.lethe.request.LedgerState;
 import dev.lethe.request.Lifecycle;
 import dev.lethe.request.OpenLedger;
 import dev.lethe.request.RequestState;
+import dev.lethe.screening.RequestScreen;
 import dev.lethe.settings.Settings;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
@@ -28,7 +30,6 @@ import dev.lethe.subject.SubjectRef;
 import dev.lethe.text.Words;
 import dev.lethe.topic.Topics;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -43,6 +44,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,9 +56,20 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LetheClient {
   private final Settings settings;
+  private final Supplier<Deployment> contracts;
 
   public LetheClient(Settings settings) {
+    this(settings, () -> Deployment.load(settings));
+  }
+
+  /** For Lethe's own apps: it goes by these contracts, whatever the files say by now. */
+  public LetheClient(Deployment deployment) {
+    this(deployment.settings(), () -> deployment);
+  }
+
+  private LetheClient(Settings settings, Supplier<Deployment> contracts) {
     this.settings = settings;
+    this.contracts = contracts;
   }
 
   /** From a {@code lethe.yaml}. */
@@ -79,6 +92,17 @@ public final class LetheClient {
     PeopleLookup.requireNotSentBy(request.people(), by);
     String content = request.digest(Keys.of(settings).evidence());
     prepare(request);
+    // The ledger gets the id before an eraser has screened it.
+    People people = request.people();
+    Incoming.Named whom =
+        new Incoming.Named(
+            settings.subject(people.subjectType()),
+            PeopleLookup.linkIn(people, settings).orElse(null),
+            people.ids());
+    if (RequestScreen.mayName(request.id(), whom)) {
+      References.requireFit(
+          request.id(), contracts.get(), new OpenLedger(settings).book(), people, List.of());
+    }
     request.records().keySet().forEach(id -> approvals().announce(id, by, account, content));
     return send(request);
   }
@@ -149,19 +173,24 @@ public final class LetheClient {
 
   /**
    * Accepts, on the record, that a request leaves what the deep search has found in one column. The
-   * column {@code *} stands for a table that could not be searched. The request goes on by itself.
+   * column {@code *} stands for a place that could not be searched, and null for all in a table, a
+   * file or a folder. The request goes on by itself.
    */
   public void waive(
-      String requestId, String table, String column, String reason, @Nullable String by) {
-    OpenLedger ledger = new OpenLedger(settings);
-    Deployment deployment = Deployment.load(settings);
-    ledger.append(
-        () ->
-            List.of(Waivers.of(deployment, ledger.request(requestId), table, column, reason, by)));
+      String requestId, String table, @Nullable String column, String reason, @Nullable String by) {
+    waivers().waive(requestId, table, column, reason, by);
+  }
+
+  public Waivers waivers() {
+    return new Waivers(settings, contracts);
+  }
+
+  public Adoptions adoptions() {
+    return new Adoptions(settings);
   }
 
   public Approvals approvals() {
-    return new Approvals(settings);
+    return new Approvals(settings, contracts);
   }
 
   /**
@@ -170,7 +199,7 @@ public final class LetheClient {
    */
   public SubjectExport export(People people, String caseRef, @Nullable String by) {
     people.requireNotNamedIn(OpenLedger.requireCase(caseRef));
-    Deployment deployment = Deployment.load(settings);
+    Deployment deployment = contracts.get();
     OpenLedger ledger = new OpenLedger(settings);
     ledger.requireSameKey();
     Optional.ofNullable(by).ifPresent(staff -> PeopleLookup.requireNotSentBy(people, staff));
@@ -181,10 +210,13 @@ public final class LetheClient {
             settings.subject(people.subjectType()),
             PeopleLookup.linkIn(people, settings),
             people.ids());
-    if (SubjectIds.occurIn(caseRef + " " + requireNonNullElse(by, ""), found.identifiers())) {
+    Screen screen = found.screen();
+    if (SubjectIds.occurIn(caseRef + " " + requireNonNullElse(by, ""), found.identifiers())
+        || screen.isIn(caseRef, found.subjects().size())
+        || (by != null && !screen.of(by).equals(by))) {
       throw new Refusal(
-          "The case reference, or your name, contains the person's id or address, and the ledger"
-              + " must name no one. Nothing was exported.");
+          "The case reference, or your name, contains the person's id or address, or a name or date"
+              + " of theirs, and the ledger must name no one. Nothing was exported.");
     }
     String id = "x" + Hmac.randomHex().substring(0, 16);
     List<SubjectExporter.Part> parts = found.parts();
@@ -194,7 +226,7 @@ public final class LetheClient {
       if (!part.rows().isEmpty()) {
         tables.merge(part.name(), part.rows().size(), Integer::sum);
       }
-      part.problems().forEach(why -> problems.add(part.name() + ": " + why));
+      part.problems().forEach(why -> problems.add(part.name() + ": " + screen.of(why)));
     }
     byte[] zip = ExportZip.of(parts, caseRef, began);
     List<SubjectRef> subjects = found.subjects();
@@ -207,11 +239,11 @@ public final class LetheClient {
   }
 
   public LegalHolds holds() {
-    return new LegalHolds(settings);
+    return new LegalHolds(settings, contracts);
   }
 
   public EvidenceLedger evidence() {
-    return new EvidenceLedger(settings);
+    return new EvidenceLedger(settings, contracts);
   }
 
   /**
@@ -220,13 +252,14 @@ public final class LetheClient {
    */
   public int lift(People people, String caseRef) {
     people.requireNotNamedIn(OpenLedger.requireCase(caseRef));
-    Deployment deployment = Deployment.load(settings);
+    Deployment deployment = contracts.get();
     OpenLedger ledger = new OpenLedger(settings);
     LedgerState book = ledger.book();
     List<SubjectRef> subjects =
         PeopleLookup.linkIn(people, settings)
             .map(link -> suppressedBy(link, people, deployment))
             .orElseGet(() -> erasedAs(people, book));
+    References.requireFit(caseRef, deployment, book, people, subjects);
     ledger.append(
         () -> {
           requireErased(book, subjects);
@@ -255,13 +288,7 @@ public final class LetheClient {
   // The tables no longer say whose an erased address was, and the suppressions do.
   private List<SubjectRef> suppressedBy(
       SubjectType.Link link, People people, Deployment deployment) {
-    SubjectMatcher suppressed;
-    try (TopicAdmin topics = new TopicAdmin(settings);
-        SuppressionFeed feed = new SuppressionFeed(deployment, Clock.systemUTC())) {
-      topics.ensureSuppressions();
-      feed.readToEnd();
-      suppressed = feed.index();
-    }
+    SubjectMatcher suppressed = Adoptions.suppressed(deployment);
     IdentifierForms terms = new IdentifierForms(deployment);
     Set<SubjectRef> subjects = new LinkedHashSet<>();
     for (String value : people.ids()) {

@@ -5,9 +5,13 @@ import dev.lethe.fault.Faults;
 import dev.lethe.fault.Refusal;
 import dev.lethe.id.SubjectIds;
 import dev.lethe.ledger.Event;
+import dev.lethe.profile.Screen;
+import dev.lethe.profile.SealedProfiles;
 import dev.lethe.request.RequestParser;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.SealedIds;
+import dev.lethe.screening.FreeText;
+import dev.lethe.screening.NamedPeople;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectRefs;
@@ -25,13 +29,14 @@ final class StaffWords {
   /** A reason that needs no check, so that a request whose ids are lost can still be cancelled. */
   private static final String NO_REASON = "no reason given";
 
-  private static final Pattern ADDRESS_OR_NUMBER = Pattern.compile("\\S@\\S|(\\d[ ()./-]{0,2}){9}");
   private static final Pattern WORD_BREAK = Pattern.compile("[^\\p{L}\\p{N}]+");
   private static final Pattern SPACE = Pattern.compile("[.,;:!?)'\"]*(\\s+|$)[('\"]*");
 
   private final Deployment deployment;
   private final RequestState request;
   private final Supplier<List<String>> identifiers = Suppliers.memoize(this::readIdentifiers);
+
+  private final Supplier<Optional<NamedPeople>> profile = Suppliers.memoize(this::readProfile);
 
   StaffWords(Deployment deployment, RequestState request) {
     this.deployment = deployment;
@@ -40,15 +45,15 @@ final class StaffWords {
 
   /** Refuses a reason that the ledger cannot take, or that cannot be checked. */
   void requireFit(String reason) {
-    if (reason.isBlank() || !RequestParser.isPrintable(reason)) {
-      throw new Refusal("The reason must be text of up to 200 characters, on one line.");
-    }
+    requireText(reason);
     if (reason.strip().equalsIgnoreCase(NO_REASON)) {
       return;
     }
     List<String> known;
+    Optional<NamedPeople> people;
     try {
       known = identifiers.get();
+      people = profile.get();
     } catch (Refusal unreadable) {
       throw new Refusal(
           "The reason cannot be checked for the subject's id. "
@@ -59,13 +64,20 @@ final class StaffWords {
     }
     // Any address or number counts, since a request that was reopened has no links to compare.
     if (SubjectIds.occurIn(reason, known)
-        || ADDRESS_OR_NUMBER.matcher(reason).find()
+        || FreeText.hasAddressOrNumber(reason)
+        || people.filter(some -> some.areIn(reason)).isPresent()
         || Stream.of(WORD_BREAK, SPACE)
             .flatMap(between -> between.splitAsStream(reason))
             .anyMatch(this::hasSubjectsDigest)) {
       throw new Refusal(
-          "The reason contains an id or an address, and the ledger must name no one. Use other"
-              + " text.");
+          "The reason contains an id or an address, or a name or date of the person's, and the"
+              + " ledger must name no one. Use other text.");
+    }
+  }
+
+  static void requireText(String reason) {
+    if (reason.isBlank() || !RequestParser.isPrintable(reason)) {
+      throw new Refusal("The reason must be text of up to 200 characters, on one line.");
     }
   }
 
@@ -81,7 +93,9 @@ final class StaffWords {
   /** Refuses where the request's ids cannot be read. */
   boolean isSubject(String name) {
     return identifiers.get().stream().anyMatch(name.strip()::equalsIgnoreCase)
-        || hasSubjectsDigest(name.strip());
+        || hasSubjectsDigest(name.strip())
+        || (Screen.isFew(request.evidence().subjectCount())
+            && profile.get().filter(people -> !people.screen().of(name).equals(name)).isPresent());
   }
 
   private boolean hasSubjectsDigest(String word) {
@@ -112,5 +126,28 @@ final class StaffWords {
       }
     }
     return known;
+  }
+
+  /** The sealed profile or, until there is one, what the tables say. */
+  private Optional<NamedPeople> readProfile() {
+    Event.Accepted accepted = request.accepted().orElse(null);
+    if (accepted == null) {
+      return Optional.empty();
+    }
+    NamedPeople people =
+        new NamedPeople(deployment, deployment.settings().subject(accepted.subjectType()));
+    Optional<SealedProfiles.Contents> sealed = new SealedProfiles(deployment).open(accepted);
+    if (sealed.isPresent()) {
+      people.add(sealed.get());
+    } else {
+      new SealedIds(deployment)
+          .open(accepted)
+          .ifPresent(
+              ids -> {
+                people.add(ids);
+                people.readTables();
+              });
+    }
+    return Optional.of(people);
   }
 }

@@ -95,7 +95,7 @@ final class DeskService {
   }
 
   private LetheClient uncheckedClient() {
-    return new LetheClient(settings());
+    return new LetheClient(deployment());
   }
 
   /** Returns only once Kafka has stored the request. */
@@ -189,10 +189,13 @@ final class DeskService {
   RequestView waive(String id, Staff staff, @Nullable String place, String reason) {
     RequestView request = view(id);
     List<String> open = Lifecycle.waivable(request.status(), request.notCovered());
-    String meant = place != null ? place : open.size() == 1 ? open.get(0) : ".";
-    int dot = Math.max(0, meant.lastIndexOf('.'));
-    String column = meant.substring(Math.min(dot + 1, meant.length()));
-    uncheckedClient().waive(id, meant.substring(0, dot), column, reason, staff.name());
+    client()
+        .waive(
+            id,
+            place != null ? place : open.size() == 1 ? open.get(0) : "",
+            null,
+            reason,
+            staff.name());
     return view(id);
   }
 

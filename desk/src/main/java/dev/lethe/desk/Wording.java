@@ -100,7 +100,9 @@ final class Wording {
               + Words.count(view.rowsRemaining(), "row")
               + ".";
       case AWAITING_APPROVAL ->
-          "Nothing has changed yet. "
+          (view.cancellable()
+                  ? "Nothing has changed yet. "
+                  : "The erasure has begun, and its wider plan waits. ")
               + (view.approvedBy() != null
                   ? "It has been approved, and goes on shortly."
                   : "Someone other than its sender must approve the change to "

@@ -22,6 +22,7 @@ import dev.lethe.request.RequestState;
 import dev.lethe.request.Retries;
 import dev.lethe.request.SealedIds;
 import dev.lethe.retention.RetentionDeletions;
+import dev.lethe.screening.OpenProfiles;
 import dev.lethe.shredding.KeyRotationJob;
 import dev.lethe.subject.Deployment;
 import dev.lethe.targets.TargetKind;
@@ -79,6 +80,7 @@ public final class EraserLoop {
     this.ledger = term.ledger();
     this.book = term.book();
     this.inbox = inbox;
+    ledger.screenWith(new OpenProfiles(deployment, book)::screen);
     this.contracts = deployment.digest();
     this.exports = new StoredExports(term.settings());
     this.targets = TargetKind.allOf(List.of(new ContractTables(term), new CopyFolders(term)));

@@ -24,6 +24,7 @@ import dev.lethe.request.RequestState;
 import dev.lethe.request.Retries;
 import dev.lethe.request.SealedIds;
 import dev.lethe.request.Step;
+import dev.lethe.screening.RequestScreen;
 import dev.lethe.search.Obstacle;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectRef;
@@ -33,11 +34,13 @@ import dev.lethe.topic.Topics;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,6 +56,8 @@ public final class Inbox {
   private static final Duration CLOCK_SKEW = Duration.ofDays(1);
 
   private static final int MOST_RETAKEN_AT_ONCE = 10;
+
+  private record Arrival(Message record, Incoming incoming) {}
 
   private final Deployment deployment;
   private final EraserTerm term;
@@ -74,19 +79,19 @@ public final class Inbox {
     Deque<Message> waiting = feed.poll(patience);
     Map<String, Event> events = new LinkedHashMap<>();
     feed.expired().forEach(lost -> record(lost, events));
-    boolean took = false;
+    List<Arrival> arrivals = new ArrayList<>();
     for (Message next = waiting.peek(); next != null; next = waiting.peek()) {
       Optional<Incoming> incoming = readOrWait(next, waiting.size() > 1);
       if (incoming.isEmpty()) {
         new StopSignal().pause(patience);
         break;
       }
-      admit(next, incoming.get(), events);
-      took = true;
+      arrivals.add(new Arrival(next, incoming.get()));
       waiting.remove();
     }
+    admit(arrivals, events);
     retake(events);
-    if (took || !events.isEmpty()) {
+    if (!arrivals.isEmpty() || !events.isEmpty()) {
       term.reach(Step.SEALED);
       term.ledger().record(List.copyOf(events.values()));
       term.reach(Step.ACCEPTED);
@@ -144,6 +149,21 @@ public final class Inbox {
                   Reason.UNKNOWN_SCHEMA,
                   "The request cannot be read. " + Faults.describe(down)))
           : Optional.empty();
+    }
+  }
+
+  private void admit(List<Arrival> arrivals, Map<String, Event> events) {
+    Predicate<Incoming> isNew = request -> term.book().find(request.requestId()).isEmpty();
+    RequestScreen screen =
+        RequestScreen.of(
+            deployment, arrivals.stream().map(Arrival::incoming).filter(isNew).toList());
+    for (Arrival next : arrivals) {
+      admit(
+          next.record,
+          isNew.test(next.incoming)
+              ? screen.apply(next.incoming, madeUpId(next.record))
+              : next.incoming,
+          events);
     }
   }
 
@@ -206,7 +226,8 @@ public final class Inbox {
   }
 
   private void retake(String madeUpId, Message record, Map<String, Event> events) {
-    Incoming incoming = read(record);
+    Incoming given = read(record);
+    Incoming incoming = RequestScreen.of(deployment, List.of(given)).apply(given, madeUpId);
     if (!incoming.requestId().equals(madeUpId)) {
       admit(record, incoming, events);
       events.put(

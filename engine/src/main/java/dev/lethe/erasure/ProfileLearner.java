@@ -2,6 +2,9 @@ package dev.lethe.erasure;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import dev.lethe.fault.Faults;
+import dev.lethe.fault.Interrupted;
+import dev.lethe.fault.Refusal;
 import dev.lethe.ledger.Reason;
 import dev.lethe.profile.ProfileReader;
 import dev.lethe.profile.SealedProfiles;
@@ -50,11 +53,20 @@ final class ProfileLearner {
     ParallelWork.run(
         jobs.stream()
             .<Runnable>map(
-                job ->
-                    () ->
-                        job.unsealedProfile()
-                            .ifPresent(profile -> sealed.add(job.state().request(), profile)))
+                job -> () -> job.unsealedProfile().ifPresent(profile -> seal(sealed, job, profile)))
             .toList());
+  }
+
+  /** Nothing is erased for a job whose profile is not safe, and the other jobs go on. */
+  private void seal(SealedProfiles sealed, Job job, SealedProfiles.Contents profile) {
+    try {
+      sealed.add(job.state().request(), profile);
+    } catch (Refusal failure) {
+      Interrupted.rethrow(failure);
+      deployment
+          .tablesAndFolders()
+          .forEach(table -> job.failedToProfile(table, Faults.describe(failure)));
+    }
   }
 
   static Optional<Obstacle> unread(Job job, Target target) {
@@ -63,7 +75,8 @@ final class ProfileLearner {
             why ->
                 new Obstacle(
                     Reason.UNREADABLE,
-                    "The table is left as it is until the person's rows can be read whole: "
+                    "The table is left as it is until the person's rows can be read whole and"
+                        + " sealed: "
                         + why));
   }
 }

@@ -162,5 +162,6 @@ final class RequestValidator {
         (state, why) -> evidence.addAll(Lifecycle.of(state).reject(why.reason(), why.note())));
     ledger.decide(evidence);
     requests.keySet().forEach(state -> sealed.remove(state.request()));
+    requests.keySet().forEach(state -> new SealedProfiles(deployment).destroy(state.request()));
   }
 }

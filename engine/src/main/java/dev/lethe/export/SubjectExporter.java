@@ -13,10 +13,13 @@ import dev.lethe.link.IdColumns;
 import dev.lethe.link.IdSpaces;
 import dev.lethe.link.KnownPeople;
 import dev.lethe.link.LinkResolver;
+import dev.lethe.profile.ProfileReader;
+import dev.lethe.profile.Screen;
 import dev.lethe.request.SealedIds;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
+import dev.lethe.subject.Fact;
 import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.Identifiers;
 import dev.lethe.subject.KeyColumn;
@@ -40,6 +43,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +75,7 @@ public final class SubjectExporter {
   private final Set<SubjectRef> subjects = new LinkedHashSet<>();
   private final Map<String, String> failedLinks;
   private final Set<String> identifiers = new HashSet<>();
+  private final Map<String, String> unprofiled = new ConcurrentHashMap<>();
   private final AtomicInteger rows = new AtomicInteger();
 
   /** The values are ids or, with a link, that link's. One that several ids have is refused. */
@@ -91,11 +96,15 @@ public final class SubjectExporter {
       SubjectRef subject = SubjectRefs.of(deployment.keys(), type.name(), id);
       subjects.add(subject);
       known.addId(subject, columns.forms(id));
+      known.addFacts(List.of(new Fact(type.name(), subject, Fact.Kind.ID, id, List.of())));
     }
     identifiers.addAll(ids);
     this.failedLinks =
         resolver.withDependents(
             resolver.follow(this::people, LinkResolver.SharedValues.LEFT_OUT, this::learn));
+    known.addFacts(
+        ProfileReader.read(
+            deployment, type, people(), (table, why) -> unprofiled.put(table.name(), why)));
   }
 
   /**
@@ -148,6 +157,10 @@ public final class SubjectExporter {
     return KnownPeople.together(List.of(known));
   }
 
+  public Screen screen() {
+    return new Screen(List.of(type), new IdentifierForms(deployment), people());
+  }
+
   public List<SubjectRef> subjects() {
     return List.copyOf(subjects);
   }
@@ -195,6 +208,9 @@ public final class SubjectExporter {
       }
     } catch (Refusal | UncheckedIOException failure) {
       part.problems().add(Faults.describe(failure));
+    }
+    if (part.problems().isEmpty() && unprofiled.containsKey(scope.name())) {
+      part.problems().add(unprofiled.get(scope.name()));
     }
     return part;
   }

@@ -65,6 +65,18 @@ public final class RecheckJob {
             new Event.Checked(target.name(), null, "", 0, Obstacle.unreadable(failure).note()));
       }
     }
+    checked.replaceAll(this::screened);
     return new Event.Rechecked(runIds, checked, returns.reopen());
+  }
+
+  private Event.Checked screened(Event.Checked table) {
+    return table.problem() == null
+        ? table
+        : new Event.Checked(
+            table.table(),
+            table.version(),
+            table.basis(),
+            table.rowsFound(),
+            term.ledger().screened(table.problem()));
   }
 }

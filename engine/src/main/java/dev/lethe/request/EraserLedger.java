@@ -15,6 +15,8 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
 
@@ -29,6 +31,7 @@ public final class EraserLedger {
   private final Queue<Event.RewriteBegun> unannounced = new ConcurrentLinkedQueue<>();
   private final Ledger ledger;
   private final long epoch;
+  private Supplier<UnaryOperator<String>> screens = UnaryOperator::identity;
   private long holdsSeen;
   private long cancellationsSeen;
   private long saved;
@@ -68,6 +71,16 @@ public final class EraserLedger {
     return book;
   }
 
+  /** From now on, all evidence passes through the screen that this gives. */
+  public synchronized void screenWith(Supplier<UnaryOperator<String>> current) {
+    screens = current;
+  }
+
+  /** A failure's text, fit for a log or a note: it may quote the name of a file. */
+  public synchronized String screened(String text) {
+    return screens.get().apply(text);
+  }
+
   public long epoch() {
     return epoch;
   }
@@ -102,7 +115,7 @@ public final class EraserLedger {
     ledger.append(
         () -> {
           requireCurrent();
-          return events;
+          return ScreenedEvents.of(book, events, screens.get());
         });
   }
 
@@ -141,7 +154,7 @@ public final class EraserLedger {
     ledger.append(
         () -> {
           requireActive();
-          return events;
+          return ScreenedEvents.of(book, events, screens.get());
         });
   }
 

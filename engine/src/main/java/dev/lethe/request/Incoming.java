@@ -12,6 +12,19 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Incoming {
   String requestId();
 
+  @Nullable String caseRef();
+
+  /** Null where it is too malformed to tell. */
+  @Nullable Named named();
+
+  /** Whom a request names: by their ids or, with a link, by its values. It never prints them. */
+  record Named(SubjectType type, SubjectType.@Nullable Link link, List<String> values) {
+    @Override
+    public String toString() {
+      return "Named[hidden]";
+    }
+  }
+
   /** A well-formed request. It holds ids, so it never prints. */
   record Request(
       String requestId,
@@ -25,6 +38,15 @@ public sealed interface Incoming {
       SubjectType.@Nullable Link link)
       implements Incoming {
     @Override
+    public Named named() {
+      return new Named(type, link, ids);
+    }
+
+    public Request withCase(@Nullable String other) {
+      return new Request(requestId, type, ids, dryRun, other, planId, allowBulk, requestedAt, link);
+    }
+
+    @Override
     public String toString() {
       return "Request[" + requestId + "]";
     }
@@ -36,8 +58,18 @@ public sealed interface Incoming {
       @Nullable String caseRef,
       @Nullable String subjectType,
       Reason reason,
-      String note)
+      String note,
+      @Nullable Named named)
       implements Incoming {
+    public Refused(
+        String requestId,
+        @Nullable String caseRef,
+        @Nullable String subjectType,
+        Reason reason,
+        String note) {
+      this(requestId, caseRef, subjectType, reason, note, null);
+    }
+
     public Evidence evidence() {
       return evidenceAt(null);
     }

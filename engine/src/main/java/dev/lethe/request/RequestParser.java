@@ -91,8 +91,22 @@ public final class RequestParser {
           parser.safe("case_ref"),
           type,
           invalid.reason,
-          Faults.describe(invalid));
+          Faults.describe(invalid),
+          type == null ? null : parser.named(settings.subject(type)));
     }
+  }
+
+  /** Whom a bad request may have meant, so that its texts can be screened as any other's. */
+  private Incoming.@Nullable Named named(SubjectType type) {
+    List<String> values =
+        possibleIds.stream().filter(id -> SubjectIds.fault(id).isEmpty()).distinct().toList();
+    Object given = fields.get("subject_link");
+    SubjectType.Link link = given instanceof String name ? type.link(name).orElse(null) : null;
+    return values.isEmpty()
+            || values.size() > Limits.IDS_PER_REQUEST
+            || (given != null && link == null)
+        ? null
+        : new Incoming.Named(type, link, values);
   }
 
   private Incoming.Request request() {

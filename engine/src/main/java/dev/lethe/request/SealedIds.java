@@ -56,12 +56,12 @@ public final class SealedIds {
 
   private final Place home;
   private final Store store;
-  private final Keys keys;
+  private final Deployment deployment;
 
   public SealedIds(Deployment deployment) {
     this.home = Ledger.home(deployment.settings()).resolve("sealed");
     this.store = Store.of(home);
-    this.keys = deployment.keys();
+    this.deployment = deployment;
   }
 
   public void seal(Event.Accepted request, List<String> ids) {
@@ -142,16 +142,25 @@ public final class SealedIds {
 
   private void write(Place file, Contents contents) {
     try {
-      store.create(file, keys.sealing().encrypt(Json.write(contents)));
+      store.create(file, deployment.keys().sealing().encrypt(Json.write(contents)));
     } catch (UncheckedIOException failure) {
       throw new Refusal("Ids cannot be sealed in " + home, failure);
     }
   }
 
+  /** Another process may have sealed it under a key that was added after this one read them. */
+  public static Optional<String> unseal(Deployment deployment, String sealed) {
+    return deployment
+        .keys()
+        .sealing()
+        .decrypt(sealed)
+        .or(() -> Keys.of(deployment.settings()).sealing().decrypt(sealed));
+  }
+
   private Contents read(Place file) {
     String sealed =
         store.read(file).orElseThrow(() -> new Refusal("The sealed ids were removed meanwhile."));
-    Optional<String> json = keys.sealing().decrypt(sealed);
+    Optional<String> json = unseal(deployment, sealed);
     if (json.isEmpty()) {
       throw new Refusal(
           "The sealed ids were written under another key. Restore sealing.key from your backup.");

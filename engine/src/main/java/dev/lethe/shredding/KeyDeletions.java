@@ -18,6 +18,7 @@ import dev.lethe.keys.PersonKeyStore;
 import dev.lethe.keys.WrappedKey;
 import dev.lethe.ledger.Event;
 import dev.lethe.personkeys.PersonColumns;
+import dev.lethe.profile.SealedProfiles;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.request.EraserTerm;
 import dev.lethe.request.RequestState;
@@ -223,6 +224,9 @@ public final class KeyDeletions implements AutoCloseable {
    */
   List<RequestState> catchUp() {
     for (RequestState state : ledger.book().awaitingRoll()) {
+      if (!SealedProfiles.isKeptAt(state.status())) {
+        new SealedProfiles(deployment).deleteKey(store, state.request());
+      }
       if (!KeyShredder.isDeleted(store, state)) {
         Set<SubjectRef> spared = KeyShredder.spared(deployment, ledger.book(), state);
         Set<PersonDigest> digests =
@@ -232,7 +236,7 @@ public final class KeyDeletions implements AutoCloseable {
       }
     }
     return ledger.book().awaitingRoll().stream()
-        .filter(state -> KeyShredder.isDeleted(store, state))
+        .filter(state -> KeyShredder.isReady(deployment, store, state))
         .toList();
   }
 

@@ -3,6 +3,7 @@ package dev.lethe.shredding;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.fault.Refusal;
+import dev.lethe.profile.SealedProfiles;
 import dev.lethe.request.EraserTerm;
 import dev.lethe.request.Lifecycle;
 import dev.lethe.request.RequestState;
@@ -18,8 +19,6 @@ import org.slf4j.LoggerFactory;
 
 /** Rolls the wrapping key when the purge of a request with deleted keys is due. */
 public final class KeyRotationJob {
-  private static final String ROLL = "roll";
-
   private final EraserTerm term;
   private final Retries retries = new Retries(Duration.ofSeconds(5));
   private volatile @Nullable String problem;
@@ -39,17 +38,25 @@ public final class KeyRotationJob {
                 && (all || Lifecycle.of(state).isRollDue(term.settings(), now));
     if (term.book().awaitingRoll().stream().noneMatch(isDue)) {
       problem = null;
-    } else if (all || retries.isDue(ROLL, now)) {
-      retries.later(ROLL, now);
+    } else if (all || retries.isDue(nextRoll(), now)) {
+      retries.later(nextRoll(), now);
       problem = attempt(() -> roll(isDue)).orElse(null);
     }
+  }
+
+  /** The end of a purge, which lets a profile's key go, starts the waits afresh. */
+  private String nextRoll() {
+    return "roll/"
+        + term.book().awaitingRoll().stream()
+            .filter(state -> !SealedProfiles.isKeptAt(state.status()))
+            .count();
   }
 
   private void roll(Predicate<RequestState> isDue) {
     if (deleteAgain().stream().anyMatch(isDue)) {
       KeyShredder.run(term.deployment());
       term.ledger().confirmActive();
-      retries.forget(ROLL);
+      retries.forgetAll();
     }
   }
 

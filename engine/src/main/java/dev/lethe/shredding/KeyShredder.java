@@ -10,6 +10,7 @@ import dev.lethe.hold.HeldTables;
 import dev.lethe.keys.PersonKeyStore;
 import dev.lethe.keys.Roll;
 import dev.lethe.ledger.Event;
+import dev.lethe.profile.SealedProfiles;
 import dev.lethe.request.LedgerState;
 import dev.lethe.request.OpenLedger;
 import dev.lethe.request.RequestState;
@@ -44,7 +45,7 @@ public final class KeyShredder {
       // Only what was deleted before the new wrapping key came is in no copy under that one.
       Set<Event.KeysDeleted> covered =
           ledger.book().awaitingRoll().stream()
-              .filter(state -> isDeleted(store, state))
+              .filter(state -> isReady(deployment, store, state))
               .map(KeyShredder::deleted)
               .collect(toSet());
       Roll.Result rolled = new Roll(store, reached).run(generation -> save(deployment, generation));
@@ -55,7 +56,7 @@ public final class KeyShredder {
             List<Event> events = new ArrayList<>();
             events.add(new Event.KeysRolled(rolled.generation(), rolled.keys()));
             for (RequestState state : ledger.book().awaitingRoll()) {
-              if (covered.contains(deleted(state)) && isDeleted(store, state)) {
+              if (covered.contains(deleted(state)) && isReady(deployment, store, state)) {
                 shredded.add(state.id());
                 events.add(state.afterRoll());
               }
@@ -93,6 +94,14 @@ public final class KeyShredder {
     return state.request().subjects().stream()
         .filter(person -> all || book.holds().covers(person) || book.liftedFrom(person).isPresent())
         .collect(toSet());
+  }
+
+  /**
+   * Whether a roll would leave nothing of a request's people: not their keys, nor their profile's.
+   */
+  static boolean isReady(Deployment deployment, PersonKeyStore store, RequestState state) {
+    return isDeleted(store, state)
+        && !new SealedProfiles(deployment).hasKey(store, state.request());
   }
 
   /** False if the store has gone back to a copy from before the request's keys were deleted. */

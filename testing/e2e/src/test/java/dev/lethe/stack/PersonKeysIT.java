@@ -2,16 +2,19 @@ package dev.lethe.stack;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lethe.fixture.Setups;
 import dev.lethe.keys.Encryption;
 import dev.lethe.ledger.Event;
-import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
+import dev.lethe.profile.SealedProfiles;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.Shredded;
 import dev.lethe.stream.StreamHooks;
 import dev.lethe.stream.StreamsApp;
+import dev.lethe.subject.Deployment;
+import dev.lethe.subject.Fact;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,10 +46,19 @@ class PersonKeysIT extends Keyed {
         .contains("keys are deleted")
         .doesNotContain("shredded");
 
-    assertThat(shred(0).json().get("requests").toString()).contains(id);
+    // A roll would carry the profile's key over, and any copy of the profile would still open.
+    assertThat(shred(1).json().get("waiting").toString()).contains(id);
+    replace("old-profiles", "lake/_lethe/profiles");
+    replace("store-with-the-profile", "person-keys");
+    Event.Accepted request = lake.book().find(id).orElseThrow().request();
+    assertThat(new SealedProfiles(lake.deployment()).open(request).orElseThrow().facts())
+        .extracting(Fact::value)
+        .contains("A");
+
+    purge(0);
+
     assertThat(lake.lethe("status", id, "--json").json().get("shredded"))
         .hasToString("[\"riders.name\"]");
-    purge(0);
     TestDeployment.eventually(
         () ->
             lake.read("erasure-evidence").stream()
@@ -67,6 +79,12 @@ class PersonKeysIT extends Keyed {
     assertThat(opened(names())).containsExactly("Bob", "Cy");
     lake.lethe("evidence", "verify").exits(0);
     lake.stopApps();
+    replace("lake/_lethe/profiles", "old-profiles");
+    assertThat(new SealedProfiles(Deployment.load(lake.deployment().settings())).open(request))
+        .isEmpty();
+    lake.configure(STREAM + OWN_KEYS + "person_keys: {store: store-with-the-profile}\n");
+    assertThatThrownBy(() -> new SealedProfiles(lake.deployment()).open(request))
+        .hasMessageContaining("is an old copy");
     lake.configure(STREAM + OWN_KEYS + "person_keys: {store: old-store}\n");
     assertThat(lake.lethe("decrypt", names.get(0)).exits(2).err()).contains("is an old copy");
   }
@@ -199,8 +217,10 @@ class PersonKeysIT extends Keyed {
         () -> "the stream goes on");
     lake.eraser();
     String id = lake.apply("A");
-    assertThat(lake.await(id, Status.INCOMPLETE).outcome().reason()).isEqualTo(Reason.KEY_STORE);
-    assertThat(riders()).containsExactly("A null");
+    // Her row stays until her profile can be read and sealed.
+    assertThat(lake.await(id, Status.INCOMPLETE).notes().toString())
+        .contains("store of person keys");
+    assertThat(names()).isEqualTo(ann);
     assertThat(lake.lethe("decrypt", ann.get(0)).exits(2).out()).isEmpty();
     assertThat(lake.lethe("doctor").exits(1).out()).contains("no store of person keys");
 

@@ -143,6 +143,7 @@ class ReloadIT extends Desked {
 
     Setups.write(added, "info: {");
     awaitDeskWarns(true, "trips.yaml:1");
+    expect(201, "approver", "POST holds", "{'table':'trips','case_ref':'SUIT'}");
     assertThat(call("viewer", "GET", "/map", "").body()).contains("<h3>trips");
   }
 

@@ -101,7 +101,8 @@ class VaultIT extends Keyed {
     assertThat(opened(names)).as("before the roll").containsExactly("Ann", "Bob");
 
     lake.configure(settings);
-    shred(0);
+    shred(1);
+    purge(0);
     shred(0);
 
     assertThat(opened(names)).containsExactly("erased", "Bob");
