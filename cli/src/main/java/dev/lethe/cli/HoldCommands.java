@@ -4,6 +4,7 @@ import dev.lethe.client.LegalHolds;
 import dev.lethe.fault.Refusal;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -51,6 +52,7 @@ final class HoldCommands {
               : client().holds().place(by.people(subjects, settings()), caseRef);
       printJson(view);
       say("Placed the hold %s. It does not bring back what was already erased.", view.holdId());
+      Optional.ofNullable(view.problem()).ifPresent(this::say);
       return Lethe.FINE;
     }
   }

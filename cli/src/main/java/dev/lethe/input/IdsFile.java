@@ -70,7 +70,7 @@ public final class IdsFile {
     SubjectType.Link link = linkName == null ? null : type.link(linkName).orElse(null);
     if (link != null) {
       names.add(lastStep(link.name()));
-      names.add(lastStep(link.from().text()));
+      link.from().forEach(name -> names.add(lastStep(name.text())));
     }
     (link == null ? type.id() : link.columns()).forEach(name -> names.add(lastStep(name.text())));
     return names;

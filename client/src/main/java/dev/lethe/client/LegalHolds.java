@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import dev.lethe.delta.CatalogPins;
 import dev.lethe.digest.Hmac;
 import dev.lethe.fault.Refusal;
+import dev.lethe.hold.ActiveHolds;
 import dev.lethe.hold.HeldTables;
 import dev.lethe.hold.HoldOnPeople;
 import dev.lethe.kafka.SuppressionTopic;
 import dev.lethe.keys.Keys;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Holds;
+import dev.lethe.link.IdSpaces;
 import dev.lethe.request.OpenLedger;
 import dev.lethe.screening.FreeText;
 import dev.lethe.settings.Settings;
@@ -36,7 +38,8 @@ public final class LegalHolds {
   /**
    * A hold that is in force, on a table or on subjects.
    *
-   * @param problem why it protects nothing, if its table can no longer be found
+   * @param problem why it protects nothing, if its table can no longer be found. For a new hold on
+   *     subjects, why it keeps strangers' rows too
    */
   public record Hold(
       String holdId,
@@ -65,7 +68,7 @@ public final class LegalHolds {
         new Event.HoldPlaced(newId(), caseRef, scope.name(), null, List.of(), List.of(), "");
     OpenLedger ledger = new OpenLedger(settings);
     References.requireFit(caseRef, deployment, ledger.book());
-    return place(ledger, new HeldTables(deployment, new Holds()).pinned(hold));
+    return place(ledger, new HeldTables(deployment, new Holds()).pinned(hold), Optional.empty());
   }
 
   public Hold place(People people, String caseRef) {
@@ -84,7 +87,11 @@ public final class LegalHolds {
                 terms -> erasedOwners(deployment, terms));
     OpenLedger ledger = new OpenLedger(settings);
     References.requireFit(caseRef, deployment, ledger.book(), people, placed.subjects());
-    return place(ledger, placed);
+    return place(
+        ledger,
+        placed,
+        IdSpaces.objection(deployment, settings.subject(people.subjectType()))
+            .map(why -> ActiveHolds.KEEPS_STRANGERS + why));
   }
 
   /** An erased address is in no table any more, and old files may still have its owner's rows. */
@@ -98,9 +105,9 @@ public final class LegalHolds {
     }
   }
 
-  private Hold place(OpenLedger ledger, Event.HoldPlaced hold) {
+  private Hold place(OpenLedger ledger, Event.HoldPlaced hold, Optional<String> problem) {
     ledger.append(() -> List.of(hold));
-    return view(find(ledger, hold.holdId()), List.of());
+    return view(find(ledger, hold.holdId()), problem.orElse(null));
   }
 
   public List<Hold> list() {
@@ -111,7 +118,12 @@ public final class LegalHolds {
                 && Files.exists(settings.contracts())
             ? new HeldTables(contracts.get(), holds).lost()
             : List.of();
-    return holds.active().stream().map(hold -> view(hold, lost)).toList();
+    return holds.active().stream()
+        .map(
+            hold ->
+                view(
+                    hold, lost.contains(hold.placed()) ? HeldTables.lostNote(hold.placed()) : null))
+        .toList();
   }
 
   /** Ends a hold. The requests that it held resume by themselves. */
@@ -157,7 +169,7 @@ public final class LegalHolds {
         .orElseThrow(() -> new Refusal("No such hold is in force. See 'lethe hold list'."));
   }
 
-  private static Hold view(Holds.Hold hold, List<Event.HoldPlaced> lost) {
+  private static Hold view(Holds.Hold hold, @Nullable String problem) {
     Event.HoldPlaced placed = hold.placed();
     return new Hold(
         placed.holdId(),
@@ -166,7 +178,7 @@ public final class LegalHolds {
         placed.subjectType(),
         placed.subjects().size(),
         hold.since(),
-        lost.contains(placed) ? HeldTables.lostNote(placed) : null);
+        problem);
   }
 
   private static String newId() {

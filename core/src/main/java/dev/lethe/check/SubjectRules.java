@@ -43,7 +43,7 @@ final class SubjectRules {
 
   private static boolean hasKey(TableScope table, SubjectType type, ColumnName name) {
     return table.keyColumns(type).stream()
-        .anyMatch(key -> name.names(table.name(), key.field().path()));
+        .anyMatch(key -> table.fields(name).equals(Optional.of(key.parts())));
   }
 
   private static void check(Deployment deployment, TableScope table, TableFindings found) {
@@ -55,10 +55,11 @@ final class SubjectRules {
               + " under 'subjects'.");
     }
     for (KeyColumn key : table.keyColumns()) {
-      if (table.hasRowsOf(key.type())) {
+      if (key.isLast() && table.hasRowsOf(key.type())) {
         key.obstacle().ifPresent(why -> found.add(Rule.UNSEARCHABLE_KEY, key.field(), why));
       }
-      if (!key.field().personal()
+      if (key.tellsPeopleApart()
+          && !key.field().personal()
           && contract.partitionBy().stream().anyMatch(key.field()::isCalled)) {
         found.add(
             Rule.PERSONAL_PARTITION,
@@ -100,7 +101,7 @@ final class SubjectRules {
 
   private static Review.Reached reached(TableScope table, SubjectType type) {
     List<String> by = new ArrayList<>();
-    table.payload().orElse(table).keyColumns(type).forEach(key -> by.add(key.describe()));
+    table.payload().orElse(table).keys(type).forEach(key -> by.add(key.describe()));
     table.mentions(type).forEach(field -> by.add(field.path() + " (mentions)"));
     return new Review.Reached(table.name(), by);
   }

@@ -363,7 +363,7 @@ final class SettingsReader {
     known(link, "subjects.TYPE.links.NAME");
     return new SubjectType.Link(
         simpleName(name, link),
-        column(link.get("from")),
+        someColumns(link.get("from")),
         someColumns(link.get("columns")),
         choice(link.get("match"), "match", SubjectType.Match.EXACT),
         link.get("keep").flag(false));

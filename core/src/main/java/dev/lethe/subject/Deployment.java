@@ -2,13 +2,14 @@ package dev.lethe.subject;
 
 import static java.util.Comparator.comparing;
 
+import com.google.common.collect.Iterables;
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.ContractFolder;
 import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldType;
+import dev.lethe.contract.Masking;
 import dev.lethe.digest.Hmac;
-import dev.lethe.fault.Limits;
 import dev.lethe.fault.Location;
 import dev.lethe.fault.Mistake;
 import dev.lethe.fault.Refusal;
@@ -22,14 +23,10 @@ import dev.lethe.settings.SubjectType;
 import dev.lethe.text.Words;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -162,20 +159,44 @@ public final class Deployment {
     return locator;
   }
 
-  /** The column that a link's values are learnt from. */
-  public Origin origin(SubjectType.Link link) {
-    return column(link.from(), true, "'from' must be table.column");
+  /** The columns that a link's values are learnt from. */
+  public List<Origin> origins(SubjectType.Link link) {
+    return link.from().stream().map(this::origin).toList();
+  }
+
+  private Origin origin(SubjectType.ColumnName from) {
+    List<Origin> parts =
+        from.parts().stream()
+            .map(part -> column(part, true, "'from' must be table.column"))
+            .toList();
+    if (parts.stream().map(Origin::table).distinct().count() > 1) {
+      throw from.mistake(
+          "the parts of '" + from.text() + "' lie in several tables. Name columns of one.");
+    }
+    return new Origin(parts.get(0).table(), parts.stream().map(Origin::field).toList());
+  }
+
+  /** Whether a link is learnt from this table. */
+  public boolean isSource(TableScope table, SubjectType.Link link) {
+    return origins(link).stream().anyMatch(origin -> origin.table().name().equals(table.name()));
+  }
+
+  boolean isLearntHashed(SubjectType.Link link) {
+    return origins(link).stream()
+        .anyMatch(origin -> origin.field().isMaskedBy(Masking.Strategy.HASH));
   }
 
   /** The columns of a table from which links are learnt. */
   public List<KeyColumn> linkSources(TableScope table) {
-    return settings.subjects().values().stream()
-        .flatMap(
-            type ->
-                type.links().stream()
-                    .filter(link -> origin(link).table().name().equals(table.name()))
-                    .map(link -> new KeyColumn(type, link, origin(link).field())))
-        .toList();
+    List<KeyColumn> sources = new ArrayList<>();
+    for (SubjectType type : settings.subjects().values()) {
+      for (SubjectType.Link link : type.links()) {
+        origins(link).stream()
+            .filter(origin -> origin.table().name().equals(table.name()))
+            .forEach(origin -> sources.addAll(KeyColumn.of(type, link, origin.parts())));
+      }
+    }
+    return sources;
   }
 
   /** Tells salts apart in the ledger, without giving one away. */
@@ -186,8 +207,26 @@ public final class Deployment {
         .orElse("");
   }
 
-  /** A column of a table. */
-  public record Origin(TableScope table, Field field) {}
+  /** A column of a table, or several that make one key. */
+  public record Origin(TableScope table, List<Field> parts) {
+    /** The last part, which stands for the key. */
+    public Field field() {
+      return Iterables.getLast(parts);
+    }
+
+    public KeyColumn as(SubjectType type, SubjectType.Link link) {
+      return new KeyColumn(type, link, field(), parts);
+    }
+
+    /** The other links by which its rows are told apart, where they have no id. */
+    public List<SubjectType.Link> upstream(SubjectType type, SubjectType.Link link) {
+      return table.keyColumns(type).stream()
+          .flatMap(key -> Stream.ofNullable(key.link()))
+          .filter(other -> !other.equals(link))
+          .distinct()
+          .toList();
+    }
+  }
 
   /** Changes whenever the contracts or the subjects change in a way that bears on an erasure. */
   public String digest() {
@@ -213,7 +252,7 @@ public final class Deployment {
           .ifPresent(name -> facts.add(name.text()));
       table
           .keyColumns()
-          .forEach(key -> facts.add(List.of(key.type().name(), key.kind(), key.field().path())));
+          .forEach(key -> facts.add(List.of(key.type().name(), key.kind(), key.path())));
     }
     for (SubjectType type : settings.subjects().values()) {
       facts.add(
@@ -221,7 +260,7 @@ public final class Deployment {
               type.name(),
               type.unlink(),
               type.owns().stream().map(SubjectType.ColumnName::text).toList()));
-      type.links().forEach(link -> facts.add(List.of(link.from().text(), link.match())));
+      type.links().forEach(link -> facts.add(List.of(link.sources(), link.match())));
       type.links().stream().filter(SubjectType.Link::keep).forEach(link -> facts.add(link.name()));
       type.sameIds().forEach(table -> facts.add(List.of("same ids", table.text())));
     }
@@ -246,40 +285,6 @@ public final class Deployment {
             + "\\.(masked|rejected|redriven)";
     if (source.topic().matches(Pattern.quote(settings.topics().prefix()) + "(" + own + ")")) {
       throw at.mistake("this is one of Lethe's own topics. Name the raw topic.");
-    }
-  }
-
-  /** The links by which the rows of this link's source are told apart, where they have no id. */
-  public List<SubjectType.Link> upstream(SubjectType type, SubjectType.Link link) {
-    return origin(link).table().keyColumns(type).stream()
-        .flatMap(key -> Stream.ofNullable(key.link()))
-        .filter(other -> !other.equals(link))
-        .distinct()
-        .toList();
-  }
-
-  /** Whether a link's source has no id column, so that only other links reach it. */
-  public boolean isChained(SubjectType type, SubjectType.Link link) {
-    return origin(link).table().keyColumns(type).stream().noneMatch(KeyColumn::isId);
-  }
-
-  private void checkLinks(SubjectType type) {
-    Set<SubjectType.Link> reached = new HashSet<>();
-    Predicate<SubjectType.Link> isNext =
-        link -> !isChained(type, link) || !Collections.disjoint(upstream(type, link), reached);
-    for (int step = 0; step < Limits.LINK_CHAIN; step++) {
-      reached.addAll(type.links().stream().filter(isNext).toList());
-    }
-    for (SubjectType.Link link : type.links()) {
-      if (!reached.contains(link)) {
-        throw link.from()
-            .mistake(
-                origin(link).table().name()
-                    + " has no id column of "
-                    + type.name()
-                    + ", and no chain of up to 8 links leads to it, so the link cannot be learnt"
-                    + " there. Name a table that has both, or add a link that reaches this one.");
-      }
     }
   }
 
@@ -311,7 +316,7 @@ public final class Deployment {
   }
 
   private void checkSubject(SubjectType type) {
-    checkLinks(type);
+    new KeyRules(this, type).check();
     checkMentions(type);
     type.sameIds().forEach(name -> TableScope.among(tables, name.text(), name.location()));
     type.owns().forEach(name -> column(name, false, "'owns' must name a column, as table.column"));
@@ -328,7 +333,9 @@ public final class Deployment {
 
   private static Stream<Origin> columns(List<TableScope> tables) {
     return tables.stream()
-        .flatMap(table -> table.contract().visibleFields().map(field -> new Origin(table, field)));
+        .flatMap(
+            table ->
+                table.contract().visibleFields().map(field -> new Origin(table, List.of(field))));
   }
 
   private Mistake unknownColumn(SubjectType.ColumnName name, String rule) {

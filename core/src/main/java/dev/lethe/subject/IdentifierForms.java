@@ -3,6 +3,7 @@ package dev.lethe.subject;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.base.Joiner;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.Masking;
 import dev.lethe.digest.Hmac;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -51,8 +53,8 @@ public final class IdentifierForms {
                 .collect(toSet()),
             deployment.settings().subjects().values().stream()
                 .flatMap(type -> type.links().stream())
-                .filter(link -> deployment.origin(link).field().isMaskedBy(Masking.Strategy.HASH))
-                .map(link -> link.from().text())
+                .filter(deployment::isLearntHashed)
+                .map(Link::sources)
                 .collect(toSet())),
         deployment.tables().stream()
             .flatMap(table -> table.keyColumns().stream())
@@ -141,6 +143,9 @@ public final class IdentifierForms {
   }
 
   public Set<Term> ofId(SubjectType type, String id) {
+    if (type.idParts() > 1) {
+      return Set.of(new Term(type.name(), "", KeyParts.join(KeyParts.split(id))));
+    }
     List<String> clear = SearchForms.of(id);
     // Each form is kept for ever, so those that only a hash hides are left out where there is none.
     Stream<String> spellings =
@@ -154,6 +159,15 @@ public final class IdentifierForms {
 
   /** The terms of a link's value, as {@link #identifying} read it from its table. */
   public Set<Term> ofLink(SubjectType type, Link link, String value) {
+    if (link.match() == SubjectType.Match.WORDS) {
+      return terms(type, link.name(), clearKeys(link, value).stream());
+    }
+    if (link.isJoined()) {
+      List<String> parts = KeyParts.split(value);
+      return parts.size() == link.from().get(0).parts().size()
+          ? Set.of(new Term(type.name(), link.name(), KeyParts.join(parts)))
+          : Set.of();
+    }
     if (isHash(value) && link.match() != SubjectType.Match.EXACT) {
       return terms(type, link.name(), Stream.of(value));
     }
@@ -176,8 +190,42 @@ public final class IdentifierForms {
         : clearKeys(link, value);
   }
 
-  /** The terms to look up for a stored value; none where it identifies nobody. */
+  /** The value of a joined key as text; null if a part is missing, masked or erased. */
+  private @Nullable String joined(KeyColumn key, @Nullable Object stored) {
+    List<@Nullable Object> cells = KeyParts.cellsOf(stored);
+    if (cells.size() != key.parts().size()) {
+      return null;
+    }
+    List<Object> values = new ArrayList<>(cells.size());
+    for (int i = 0; i < cells.size(); i++) {
+      Object value = identifying(key.parts().get(i), cells.get(i));
+      if (value == null || (value instanceof String text && text.contains("***"))) {
+        return null;
+      }
+      values.add(key.isWords() ? String.join(" ", Phrases.of(Values.text(value))) : value);
+    }
+    if (!key.isWords()) {
+      return KeyParts.join(values);
+    }
+    return values.contains("") ? null : Joiner.on(' ').join(values);
+  }
+
+  /** The value of a key, as a request would give it; null where it identifies nobody. */
+  public @Nullable Object clear(KeyColumn key, @Nullable Object stored) {
+    return key.isJoined() ? joined(key, stored) : identifying(key.field(), stored);
+  }
+
+  /**
+   * The terms to look up for a stored value; none where it identifies nobody. A key of several
+   * columns takes {@link KeyParts}.
+   */
   public List<Term> inCell(KeyColumn column, @Nullable Object stored) {
+    if (column.isJoined()) {
+      String text = joined(column, stored);
+      return text == null
+          ? List.of()
+          : List.of(new Term(column.type().name(), column.kind(), text));
+    }
     Object value = identifying(column.field(), stored);
     if (value == null) {
       return List.of();
@@ -195,7 +243,7 @@ public final class IdentifierForms {
           : List.of(canonical, new Term(type, "", forms.get(1)));
     }
     List<String> texts = new ArrayList<>(clearKeys(link, value));
-    if (!texts.isEmpty() && linksLearntHashed.contains(link.from().text())) {
+    if (!texts.isEmpty() && linksLearntHashed.contains(link.sources())) {
       // Only a hash of the link is known, so this value is hashed to meet it.
       Stream<String> spellings =
           link.match() == SubjectType.Match.PHONE
@@ -268,6 +316,13 @@ public final class IdentifierForms {
         && keys().encryption().decrypt(text).isEmpty();
   }
 
+  /** The same of any part of a key. */
+  public boolean isLocked(KeyColumn key, @Nullable Object stored) {
+    List<@Nullable Object> cells = KeyParts.cellsOf(stored);
+    return IntStream.range(0, cells.size())
+        .anyMatch(i -> isLocked(key.parts().get(i), cells.get(i)));
+  }
+
   private static boolean isEncrypted(Field field, String text) {
     return field.isMaskedBy(Masking.Strategy.ENCRYPT) && text.startsWith(Encryption.MARK);
   }
@@ -279,6 +334,12 @@ public final class IdentifierForms {
     }
     return switch (link.match()) {
       case EXACT -> forms;
+      // One word, such as a given name, is too many people's.
+      case WORDS ->
+          Stream.of(Phrases.of(Values.text(value)))
+              .filter(words -> words.size() > 1)
+              .map(words -> String.join(" ", words))
+              .toList();
       case EMAIL ->
           forms.stream()
               .filter(text -> text.indexOf('@') > 0)

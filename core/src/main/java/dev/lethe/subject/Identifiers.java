@@ -65,9 +65,10 @@ public final class Identifiers {
     this.terms = terms;
     for (SubjectType type : types) {
       keys.add(new KeyColumn(type, null, TEXT));
-      for (SubjectType.Link link : type.links().stream().filter(one -> !one.keep()).toList()) {
+      for (SubjectType.Link link :
+          type.links().stream().filter(one -> !one.keep() && !one.isJoined()).toList()) {
         keys.add(new KeyColumn(type, link, TEXT));
-        if (terms.keyless().linksLearntHashed().contains(link.from().text())) {
+        if (terms.keyless().linksLearntHashed().contains(link.sources())) {
           learntHashed.add(link.match());
         }
       }
@@ -144,7 +145,7 @@ public final class Identifiers {
           switch (match(hit.key())) {
             case EMAIL -> Fact.Kind.EMAIL;
             case PHONE -> Fact.Kind.PHONE;
-            case EXACT -> Fact.Kind.ID;
+            case EXACT, WORDS -> Fact.Kind.ID;
           };
       for (SubjectRef owner : counts.test(hit) ? hit.owners() : List.<SubjectRef>of()) {
         traces.add(

@@ -3,6 +3,7 @@ package dev.lethe.subject;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
+import java.util.Collections;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,11 @@ public record KeyParts(List<@Nullable Object> cells) {
 
   private static final Pattern TO_ESCAPE = Pattern.compile("\\\\|(?<![^ ])\\+(?![^ ])");
   private static final Pattern ESCAPED = Pattern.compile("\\\\([\\\\+])");
+
+  /** The cells of a key of any length. */
+  static List<@Nullable Object> cellsOf(@Nullable Object stored) {
+    return stored instanceof KeyParts parts ? parts.cells : Collections.singletonList(stored);
+  }
 
   /** The text on which all spellings of these values agree. */
   public static String join(List<?> values) {

@@ -91,7 +91,7 @@ final class ProfileIndex {
 
   private static SubjectType.Link link(SubjectType.Match match) {
     SubjectType.ColumnName nowhere = new SubjectType.ColumnName("", new Location(Path.of(""), 1));
-    return new SubjectType.Link(match.name(), nowhere, List.of(), match, false);
+    return new SubjectType.Link(match.name(), List.of(nowhere), List.of(), match, false);
   }
 
   private void add(Fact fact, List<List<String>> phrases, Trace.Weight weight) {

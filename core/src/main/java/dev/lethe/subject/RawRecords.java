@@ -113,7 +113,8 @@ public final class RawRecords implements KeyJudge {
   /** The contract's records in a value: itself, or those inside an envelope or a list. */
   public List<Map<?, ?>> recordsIn(@Nullable Object value) {
     if (value instanceof Map<?, ?> map
-        && scope.keyColumns().stream().anyMatch(key -> has(map, key.field()))) {
+        && scope.keyColumns().stream()
+            .anyMatch(key -> key.tellsPeopleApart() && has(map, key.field()))) {
       // An envelope may repeat the key beside the record.
       List<Map<?, ?>> records = new ArrayList<>(List.of(map));
       map.forEach(

@@ -43,6 +43,10 @@ public final class RowJudge {
   private final TableScope table;
   private final IdentifierForms terms;
   private final List<KeyColumn> columns;
+
+  /** For each column, where the parts of its key are; -1 for one that cannot be read. */
+  private final int[][] parts;
+
   private final List<Reach> everyType;
   private final List<Reach> reaches;
 
@@ -62,6 +66,14 @@ public final class RowJudge {
     this.table = table;
     this.terms = terms;
     this.columns = columns;
+    this.parts =
+        columns.stream()
+            .map(
+                key ->
+                    KeyColumn.of(key.type(), key.link(), key.parts()).stream()
+                        .mapToInt(columns::indexOf)
+                        .toArray())
+            .toArray(int[][]::new);
     List<SubjectType> types = table.keyColumns().stream().map(KeyColumn::type).distinct().toList();
     this.everyType = types.stream().map(type -> reach(type, types)).toList();
     this.reaches = everyType.stream().filter(reach -> table.hasRowsOf(reach.type())).toList();
@@ -88,6 +100,18 @@ public final class RowJudge {
 
   public List<KeyColumn> columns() {
     return columns;
+  }
+
+  /** What the whole key of one column holds. */
+  public @Nullable Object whole(int position, List<@Nullable Object> cells) {
+    if (parts[position].length == 1) {
+      return cells.get(position);
+    }
+    List<@Nullable Object> values = new ArrayList<>();
+    for (int part : parts[position]) {
+      values.add(part < 0 ? null : cells.get(part));
+    }
+    return new KeyParts(values);
   }
 
   /** Null for a row that is nobody's business. {@code cells} follow {@link #columns}. */
@@ -137,7 +161,7 @@ public final class RowJudge {
    */
   public boolean hasKeyOf(List<@Nullable Object> cells, SubjectMatcher people) {
     return IntStream.range(0, columns.size())
-        .anyMatch(i -> isKeyOf(columns.get(i), cells.get(i), people));
+        .anyMatch(i -> isKeyOf(columns.get(i), whole(i, cells), people));
   }
 
   /**
@@ -150,10 +174,10 @@ public final class RowJudge {
       SubjectType type, Function<Field, @Nullable Object> cell, SubjectMatcher people) {
     List<KeyColumn> named =
         table.keyColumns().stream()
-            .filter(key -> mayNameSomeone(type, key, cell.apply(key.field())))
+            .filter(key -> mayNameSomeone(type, key, key.wholeIn(cell)))
             .toList();
     List<KeyColumn> theirs =
-        named.stream().filter(key -> isKeyOf(key, cell.apply(key.field()), people)).toList();
+        named.stream().filter(key -> isKeyOf(key, key.wholeIn(cell), people)).toList();
     Set<Field> own = theirs.stream().map(KeyColumn::field).collect(toSet());
     List<Reach> matched = everyType.stream().filter(reach -> reach.type().equals(type)).toList();
     return new Parties(
@@ -164,13 +188,13 @@ public final class RowJudge {
   private boolean mayNameSomeone(SubjectType type, KeyColumn key, @Nullable Object cell) {
     return !terms.inCell(key, cell).isEmpty()
         || (key.isId()
-            && (key.obstacle().isPresent() || terms.isLocked(key.field(), cell))
+            && (key.obstacle().isPresent() || terms.isLocked(key, cell))
             && (!key.type().equals(type) || hasSibling(key)));
   }
 
   private boolean hasSibling(KeyColumn key) {
     return table.keyColumns(key.type()).stream()
-        .anyMatch(other -> other.kind().equals(key.kind()) && !other.equals(key));
+        .anyMatch(other -> other.kind().equals(key.kind()) && !other.parts().equals(key.parts()));
   }
 
   private boolean isKeyOf(KeyColumn column, @Nullable Object cell, SubjectMatcher people) {
@@ -211,11 +235,18 @@ public final class RowJudge {
       Map<Integer, List<SubjectRef>> matches) {
     boolean identifies = false;
     for (int position : positions) {
-      for (Term term : termsIn(columns.get(position), cells.get(position), wanted)) {
+      int[] key = parts[position];
+      // The last part answers for its key.
+      if (key[key.length - 1] != position && key.length > 1) {
+        continue;
+      }
+      for (Term term : termsIn(columns.get(position), whole(position, cells), wanted)) {
         identifies = true;
         List<SubjectRef> owners = wanted.owners(term, rowTime);
         if (!owners.isEmpty()) {
-          matches.computeIfAbsent(position, key -> new ArrayList<>()).addAll(owners);
+          for (int part : key) {
+            matches.computeIfAbsent(part, same -> new ArrayList<>()).addAll(owners);
+          }
         }
       }
     }
@@ -236,10 +267,10 @@ public final class RowJudge {
     for (int i = 0; i < columns.size(); i++) {
       KeyColumn column = columns.get(i);
       List<SubjectRef> owners = matches.get(i);
-      if (owners != null && column.isId() && column.type().unlink()) {
+      if (owners != null && column.isId() && column.isLast() && column.type().unlink()) {
         unlink.put(column.field(), owners.get(0));
       } else if (isSomeoneElses(column, matched, matchedFields, key -> isTwinOfMatch(key, matches))
-          && !terms.inCell(column, cells.get(i)).isEmpty()) {
+          && !terms.inCell(column, whole(i, cells)).isEmpty()) {
         shared = true;
         erase.remove(column.field());
       }
@@ -258,13 +289,13 @@ public final class RowJudge {
     for (Reach reach : matched) {
       List<Integer> staying = new ArrayList<>(reach.links());
       staying.removeIf(
-          i -> matches.containsKey(i) || reach.erasable().contains(columns.get(i).field()));
+          i -> matches.containsKey(i) || !disjoint(reach.erasable(), columns.get(i).parts()));
       match(staying, cells, null, wanted, later);
     }
     later.forEach(
         (position, owners) -> {
-          Field field = columns.get(position).field();
-          if (!delete && !erase.contains(field) && !unlink.containsKey(field)) {
+          List<Field> key = columns.get(position).parts();
+          if (!delete && disjoint(erase, key) && disjoint(unlink.keySet(), key)) {
             owners.stream().filter(subjects::contains).forEach(stillFound::add);
           }
         });
@@ -275,7 +306,8 @@ public final class RowJudge {
   private boolean isSomeoneElses(
       KeyColumn column, List<Reach> matched, Set<Field> own, Predicate<KeyColumn> hasTwin) {
     String type = column.type().name();
-    if (own.contains(column.field())) {
+    // A name with a second street is the same person's.
+    if (own.contains(column.field()) || (column.isWords() && !disjoint(own, column.parts()))) {
       return false;
     }
     if (matched.stream().anyMatch(reach -> reach.type().name().equals(type))) {

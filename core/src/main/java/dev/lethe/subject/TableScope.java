@@ -50,11 +50,27 @@ public final class TableScope {
     this.personalFields = contract.personalFields();
     types.forEach(type -> mentions.put(type.name(), named(type.mentions()).toList()));
     for (SubjectType type : types) {
-      named(type.id()).forEach(field -> keyColumns.add(new KeyColumn(type, null, field)));
-      for (SubjectType.Link link : type.links()) {
-        named(link.columns()).forEach(field -> keyColumns.add(new KeyColumn(type, link, field)));
-      }
+      addKeys(type, null, type.id());
+      type.links().forEach(link -> addKeys(type, link, link.columns()));
     }
+  }
+
+  private void addKeys(
+      SubjectType type, SubjectType.@Nullable Link link, List<SubjectType.ColumnName> names) {
+    named(names.stream().filter(name -> name.parts().size() == 1).toList())
+        .forEach(field -> keyColumns.add(new KeyColumn(type, link, field)));
+    names.stream()
+        .filter(name -> name.parts().size() > 1)
+        .flatMap(name -> fields(name).stream())
+        .distinct()
+        .forEach(parts -> keyColumns.addAll(KeyColumn.of(type, link, parts)));
+  }
+
+  /** The columns of a key that the settings name, if the table has them all. */
+  public Optional<List<Field>> fields(SubjectType.ColumnName key) {
+    List<Field> parts =
+        key.parts().stream().flatMap(part -> named(List.of(part)).limit(1)).toList();
+    return parts.size() == key.parts().size() ? Optional.of(parts) : Optional.empty();
   }
 
   /** The table that a line of the settings names. */
@@ -82,6 +98,15 @@ public final class TableScope {
 
   public List<KeyColumn> keyColumns(SubjectType type) {
     return keyColumns.stream().filter(key -> key.type().name().equals(type.name())).toList();
+  }
+
+  /** One column for each key, however many parts it has. */
+  public List<KeyColumn> keys(SubjectType type) {
+    return keyColumns(type).stream().filter(KeyColumn::isLast).toList();
+  }
+
+  public boolean hasIdOf(SubjectType type) {
+    return keyColumns(type).stream().anyMatch(KeyColumn::isId);
   }
 
   public boolean hasLinks(SubjectType type) {
@@ -150,12 +175,16 @@ public final class TableScope {
         && ids(type).size() == 1
         && Stream.concat(
                 named(type.owns()),
-                named(type.links().stream().map(SubjectType.Link::from).toList()))
+                named(
+                    type.links().stream()
+                        .flatMap(link -> link.from().stream())
+                        .flatMap(from -> from.parts().stream())
+                        .toList()))
             .anyMatch(ids::contains);
   }
 
   private List<Field> ids(SubjectType type) {
-    return keyColumns(type).stream().filter(KeyColumn::isId).map(KeyColumn::field).toList();
+    return keys(type).stream().filter(KeyColumn::isId).map(KeyColumn::field).toList();
   }
 
   // It stays unless it is personal, as it does when its own type is erased.
@@ -180,7 +209,7 @@ public final class TableScope {
     List<Field> ids = ids(type);
     Stream<Field> links =
         keyColumns(type).stream()
-            .filter(key -> key.link() != null && !key.link().keep())
+            .filter(key -> key.link() != null && !key.link().keep() && key.tellsPeopleApart())
             .filter(key -> hasPersonalFields() && !isAnotherTypesId(key))
             .map(KeyColumn::field);
     List<Field> personal =

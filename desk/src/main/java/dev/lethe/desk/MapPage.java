@@ -137,14 +137,19 @@ final class MapPage {
         .with("name", table.name())
         .with("copy", table.copyOf().orElse(null))
         .with("unreached", table.isOutOfReach() && table.subjectTypes().isEmpty())
-        .with("ways", table.keyColumns().stream().map(MapPage::way).collect(joining("; ")))
+        .with(
+            "ways",
+            table.keyColumns().stream()
+                .filter(KeyColumn::isLast)
+                .map(MapPage::way)
+                .collect(joining("; ")))
         .each("columns", personal, MapPage::column);
   }
 
   private static String way(KeyColumn key) {
     SubjectType.Link link = key.link();
-    String by = link == null ? "id" : link.name() + " (from " + link.from().text() + ")";
-    return key.type().name() + " by " + by + " in " + key.field().path();
+    String by = link == null ? "id" : link.name() + " (from " + link.sources() + ")";
+    return key.type().name() + " by " + by + " in " + key.path();
   }
 
   private static Model column(Field field) {

@@ -77,9 +77,8 @@ public final class ErasurePass {
                 .waitsAs(deployment.settings().erasure(), contracts, term.now())
                 .ifPresent(job::waitAs));
     LinkLearner links = new LinkLearner(deployment);
-    links.learn(jobs);
     ProfileLearner profiles = new ProfileLearner(deployment);
-    profiles.learn(jobs);
+    links.learn(jobs, profiles);
     term.reach(Step.LINKS_SEALED);
 
     List<Target> targets = search(jobs);

@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.ledger.Reason;
 import dev.lethe.link.LinkResolver;
+import dev.lethe.link.LinkWalk;
 import dev.lethe.request.SealedIds;
 import dev.lethe.search.Obstacle;
-import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.targets.Job;
@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 
 /** Learns the links of several jobs with one pass over each source, and seals what is new. */
@@ -28,28 +29,43 @@ final class LinkLearner {
     this.deployment = deployment;
   }
 
+  /** Has the profiles read on the way, since they need the links and may add to them. */
+  void learn(List<Job> all, ProfileLearner profiles) {
+    learn(
+        all,
+        (walk, jobs) -> {
+          profiles.learn(jobs);
+          if (walk.throughProfiles(
+              deployment.settings().erasure().deepSearch(),
+              (table, why) -> jobs.forEach(job -> job.failedToProfile(table, why)))) {
+            profiles.learn(jobs);
+          }
+        });
+  }
+
   /** Answers whether anything was new. */
-  boolean learn(List<Job> all) {
-    List<Job> jobs = all.stream().filter(Job::hasIds).toList();
+  private boolean learn(List<Job> all, BiConsumer<LinkWalk, List<Job>> afterSources) {
     Map<Job, Set<SealedIds.Link>> fresh = new HashMap<>();
-    jobs.stream()
+    all.stream()
+        .filter(Job::hasIds)
         .collect(groupingBy(Job::type))
-        .forEach((type, ofType) -> follow(type, ofType, fresh));
+        .forEach(
+            (type, jobs) -> {
+              LinkWalk walk =
+                  new LinkResolver(deployment, type)
+                      .walk(
+                          () -> Job.together(jobs),
+                          LinkResolver.SharedValues.LEFT_OUT,
+                          (link, found) -> teach(jobs, found, fresh));
+              walk.throughSources();
+              afterSources.accept(walk, jobs);
+              jobs.forEach(job -> job.failedToLearn(walk.failed()));
+            });
     // A request that waits keeps its links, since their source rows may be gone when it begins.
     fresh.keySet().removeIf(job -> job.state().request().dryRun());
     SealedIds sealed = new SealedIds(deployment);
     fresh.forEach((job, links) -> sealed.addLinks(job.state().request(), links));
     return !fresh.isEmpty();
-  }
-
-  private void follow(SubjectType type, List<Job> jobs, Map<Job, Set<SealedIds.Link>> fresh) {
-    Map<String, String> failed =
-        new LinkResolver(deployment, type)
-            .follow(
-                () -> Job.together(jobs),
-                LinkResolver.SharedValues.LEFT_OUT,
-                (link, found) -> teach(jobs, found, fresh));
-    jobs.forEach(job -> job.failedToLearn(failed));
   }
 
   private static boolean teach(
@@ -82,7 +98,8 @@ final class LinkLearner {
             .map(Job::type)
             .distinct()
             .flatMap(type -> type.links().stream())
-            .map(link -> deployment.origin(link).table().name())
+            .flatMap(link -> deployment.origins(link).stream())
+            .map(origin -> origin.table().name())
             .collect(Collectors.toSet());
     boolean streamed = false;
     for (Target target : targets) {
@@ -94,7 +111,7 @@ final class LinkLearner {
         streamed = true;
       }
     }
-    if (streamed && learn(jobs)) {
+    if (streamed && learn(jobs, (walk, ofType) -> {})) {
       throw new Interrupted.Outdated();
     }
   }

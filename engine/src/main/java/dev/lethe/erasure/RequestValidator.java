@@ -8,6 +8,8 @@ import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Reason;
 import dev.lethe.link.IdColumns;
+import dev.lethe.link.IdSpaces;
+import dev.lethe.link.LinkResolver;
 import dev.lethe.profile.SealedProfiles;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.request.EraserTerm;
@@ -42,6 +44,7 @@ final class RequestValidator {
   private final SealedIds sealed;
   private final IdentifierForms terms;
   private final Map<SubjectType, IdColumns> idColumns = new HashMap<>();
+  private final Map<SubjectType, Optional<String>> clashes = new HashMap<>();
 
   RequestValidator(EraserTerm term) {
     this.deployment = term.deployment();
@@ -62,6 +65,13 @@ final class RequestValidator {
           state,
           Reason.UNKNOWN_SUBJECT_TYPE,
           "The request's subject type is no longer in the settings. Put it back.");
+    }
+    Optional<String> clash =
+        clashes.computeIfAbsent(
+            deployment.settings().subject(request.subjectType()),
+            type -> IdSpaces.objection(deployment, type));
+    if (clash.isPresent()) {
+      return stall(state, Reason.IDS_DISAGREE, clash.get());
     }
     Optional<SealedIds.Contents> contents;
     SealedProfiles.Contents profile;
@@ -103,6 +113,16 @@ final class RequestValidator {
 
   private Optional<Job> withIds(
       RequestState state, SealedIds.Contents contents, SealedProfiles.@Nullable Contents profile) {
+    if (hasLostItsIds(state, contents)) {
+      reject(
+          Map.of(
+              state,
+              new Obstacle(
+                  Reason.IDS_DISAGREE,
+                  "Under the corrected settings, the request's link no longer leads to the ids that"
+                      + " it led to, and nothing was changed. Send a new request.")));
+      return Optional.empty();
+    }
     IdColumns columns =
         idColumns.computeIfAbsent(
             deployment.settings().subject(state.request().subjectType()),
@@ -114,6 +134,25 @@ final class RequestValidator {
     }
     reject(Map.of(state, new Obstacle(Reason.IMPOSSIBLE_ID, objection.get())));
     return Optional.empty();
+  }
+
+  /** The id that an address led to may be of the system that has since got a type of its own. */
+  private boolean hasLostItsIds(RequestState state, SealedIds.Contents contents) {
+    Event.ByLink by = state.request().byLink();
+    if (by == null || state.hasBegun() || state.outcome().reason() != Reason.IDS_DISAGREE) {
+      return false;
+    }
+    SubjectType type = deployment.settings().subject(state.request().subjectType());
+    List<String> values =
+        contents.links().stream()
+            .filter(value -> value.name().equals(by.link()))
+            .map(SealedIds.Link::value)
+            .toList();
+    return !type.link(by.link()).stream()
+        .flatMap(link -> new LinkResolver(deployment, type).ids(link, values).values().stream())
+        .flatMap(Set::stream)
+        .toList()
+        .containsAll(contents.ids());
   }
 
   private Optional<Job> stall(RequestState state, Reason reason, String note) {

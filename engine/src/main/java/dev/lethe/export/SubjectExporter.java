@@ -46,6 +46,7 @@ import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds people's rows in every table and copy, by their ids and links, as an erasure does. */
@@ -242,8 +243,13 @@ public final class SubjectExporter {
         scope.payload().isPresent()
             ? scope.textColumns().subList(0, 1)
             : scope.keyColumns(type).stream().map(KeyColumn::field).toList();
+    Stream<List<Field>> wholeKeys =
+        scope.payload().isPresent()
+            ? Stream.of(keys)
+            : scope.keys(type).stream().map(KeyColumn::parts);
     if (TableMarks.hasOtherTokens(snapshot, deployment.keys())
-        || keys.stream().map(Field::steps).noneMatch(snapshot.schema()::has)) {
+        || wholeKeys.noneMatch(
+            parts -> parts.stream().map(Field::steps).allMatch(snapshot.schema()::has))) {
       throw new Refusal(
           "The table lacks the columns by which people are found, or was written under another"
               + " token key.");

@@ -135,8 +135,7 @@ final class SubjectRows {
             .anyMatch(
                 key ->
                     key.type().equals(type)
-                        && (key.link() == null
-                            || !deployment.origin(key.link()).table().name().equals(scope.name())));
+                        && (key.link() == null || !deployment.isSource(scope, key.link())));
     Stream<Field> ofOtherTypes =
         deployment.settings().subjects().values().stream()
             .filter(other -> !scope.isSamePerson(type, other))

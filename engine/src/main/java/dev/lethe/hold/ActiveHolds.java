@@ -3,6 +3,7 @@ package dev.lethe.hold;
 import com.google.common.collect.Sets;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Holds;
+import dev.lethe.link.IdSpaces;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.search.CoverageCheck;
 import dev.lethe.search.Findings;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the holds keep, for as long as none is placed or released. */
@@ -28,6 +30,10 @@ public final class ActiveHolds {
   public static final String KEEPS_HELD_ROWS =
       "The old files also hold a subject who is under a legal hold, so the purge waits.";
 
+  public static final String KEEPS_STRANGERS =
+      "A hold on subjects also keeps the rows of strangers who have the same ids. ";
+
+  private final Deployment deployment;
   private final Holds holds;
   private final HeldTables tables;
   private final HeldSubjects subjects;
@@ -35,6 +41,7 @@ public final class ActiveHolds {
 
   /** Learns what it can of the held tables and people, and records what is new for the streams. */
   public ActiveHolds(Deployment deployment, EraserLedger ledger) {
+    this.deployment = deployment;
     this.holds = ledger.book().holds();
     this.tables = new HeldTables(deployment, holds);
     this.subjects = new HeldSubjects(deployment, holds.active());
@@ -81,7 +88,12 @@ public final class ActiveHolds {
   }
 
   public List<String> warnings() {
-    return tables.lost().stream().map(HeldTables::lostNote).toList();
+    return Stream.concat(
+            tables.lost().stream().map(HeldTables::lostNote),
+            subjects.types().stream()
+                .flatMap(type -> IdSpaces.objection(deployment, type).stream())
+                .map(why -> KEEPS_STRANGERS + why))
+        .toList();
   }
 
   /** Those of these people who have a row that a hold keeps. */

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.lethe.fault.Faults;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Holds;
+import dev.lethe.link.KnownPeople;
 import dev.lethe.link.LinkResolver;
 import dev.lethe.request.SealedIds;
 import dev.lethe.search.CoverageCheck;
@@ -82,15 +83,18 @@ public final class HeldSubjects {
         resolver.follow(
             () -> people,
             LinkResolver.SharedValues.INCLUDED,
-            (link, found) -> learn(found, value -> terms.ofLink(type, link, value)));
+            (link, found) -> learn(found, value -> KnownPeople.termsOf(type, terms, value)));
     Map<String, String> blind = new HashMap<>();
     for (SubjectType.Link link : type.links()) {
-      TableScope source = deployment.origin(link).table();
-      cannotLearn(
-              source,
-              () ->
-                  Optional.ofNullable(failed.get(link.name())).or(() -> unsearchable(source, type)))
-          .ifPresent(why -> blind.put(link.name(), why));
+      for (Deployment.Origin origin : deployment.origins(link)) {
+        TableScope source = origin.table();
+        cannotLearn(
+                source,
+                () ->
+                    Optional.ofNullable(failed.get(link.name()))
+                        .or(() -> unsearchable(source, type)))
+            .ifPresent(why -> blind.putIfAbsent(link.name(), why));
+      }
     }
     resolver
         .withDependents(blind)
@@ -108,18 +112,15 @@ public final class HeldSubjects {
       for (KeyColumn id : table.keyColumns()) {
         boolean wanted =
             id.type().equals(type)
-                ? ownToo && table.keyColumns(type).stream().filter(KeyColumn::isId).count() == 1
+                ? ownToo && table.keys(type).stream().filter(KeyColumn::isId).count() == 1
                 : table.isSamePerson(type, id.type());
-        if (wanted && id.isId() && id.obstacle().isEmpty()) {
-          SubjectType.ColumnName column =
-              new SubjectType.ColumnName(
-                  table.name() + "." + id.field().path(), id.field().location());
+        if (wanted && id.isId() && id.isLast() && id.obstacle().isEmpty()) {
           cannotLearn(
                   table,
                   () -> {
                     learn(
-                        new LinkResolver(deployment, type).valuesIn(column, people),
-                        value -> terms.ofId(id.type(), value));
+                        new LinkResolver(deployment, type).valuesIn(table, id, people),
+                        value -> terms.ofId(id.type(), value.value()));
                     return unsearchable(table, type);
                   })
               .filter(why -> !id.type().equals(type))
@@ -132,7 +133,7 @@ public final class HeldSubjects {
   }
 
   /** Adds the values to their holds, and answers whether any was new. */
-  private boolean learn(Set<SealedIds.Link> values, Function<String, Set<Term>> forms) {
+  private boolean learn(Set<SealedIds.Link> values, Function<SealedIds.Link, Set<Term>> forms) {
     List<Event.HoldPlaced> known = List.copyOf(holds);
     values.stream()
         .collect(groupingBy(value -> (int) value.subject().bits()))
@@ -141,7 +142,7 @@ public final class HeldSubjects {
               Event.HoldPlaced hold = holds.get(place);
               Set<String> digests = new TreeSet<>(requireNonNullElse(hold.digests(), List.of()));
               found.stream()
-                  .flatMap(value -> forms.apply(value.value()).stream())
+                  .flatMap(value -> forms.apply(value).stream())
                   .forEach(term -> digests.add(HeldPeople.digest(deployment.keys(), term)));
               holds.set(place, hold.withDigests(List.copyOf(digests)));
             });
@@ -193,6 +194,10 @@ public final class HeldSubjects {
         .filter(i -> !holds.get(i).equals(before.get(i)))
         .mapToObj(holds::get)
         .toList();
+  }
+
+  Set<SubjectType> types() {
+    return types;
   }
 
   /** The held people's types that have a key column in a table. */

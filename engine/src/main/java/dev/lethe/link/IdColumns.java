@@ -12,6 +12,7 @@ import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.KeyColumn;
+import dev.lethe.subject.KeyParts;
 import dev.lethe.subject.SearchForms;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.ColumnType;
@@ -25,10 +26,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What a subject type's id columns can hold: by the tables' own types where there are tables. */
@@ -38,28 +41,52 @@ public final class IdColumns {
   /** {@code holds} is true unless no value of the column could be that id. */
   private record Column(String table, String type, boolean numeric, Predicate<String> holds) {}
 
-  private final List<Supplier<Column>> columns = new ArrayList<>();
+  /** For each part of the id, its columns. */
+  private final List<List<Supplier<Column>>> columns = new ArrayList<>();
+
   private final Map<Supplier<Column>, Column> read = new HashMap<>();
 
   /** It reads a table only when the answer needs it, and most ids fit the first. */
   public IdColumns(Deployment deployment, SubjectType type) {
+    IntStream.range(0, type.idParts()).forEach(part -> columns.add(new ArrayList<>()));
     for (TableScope table : deployment.tables()) {
-      table.keyColumns(type).stream()
-          .filter(KeyColumn::isId)
-          .forEach(id -> columns.add(() -> column(deployment, table, id.field())));
+      for (KeyColumn id : table.keyColumns(type)) {
+        if (id.isId()) {
+          columns
+              .get(id.parts().indexOf(id.field()))
+              .add(() -> column(deployment, table, id.field()));
+        }
+      }
     }
   }
 
+  private Stream<Column> of(int part) {
+    return columns.get(part).stream().map(column -> read.computeIfAbsent(column, Supplier::get));
+  }
+
   private Stream<Column> all() {
-    return columns.stream().map(column -> read.computeIfAbsent(column, Supplier::get));
+    return IntStream.range(0, columns.size()).boxed().flatMap(this::of);
+  }
+
+  private List<String> parts(String id) {
+    return columns.size() == 1 ? List.of(id) : KeyParts.split(id);
   }
 
   /** Why these ids cannot be anybody's, if any of them cannot. It repeats none. */
   public Optional<String> objection(List<String> ids) {
+    if (columns.size() > 1
+        && ids.stream()
+            .map(this::parts)
+            .anyMatch(
+                parts ->
+                    parts.size() != columns.size() || parts.stream().anyMatch(String::isBlank))) {
+      return Optional.of(
+          "An id of this subject type has "
+              + columns.size()
+              + " parts. Give them in the order of the settings, with ' + ' between them.");
+    }
     long impossible =
-        columns.isEmpty()
-            ? 0
-            : ids.stream().filter(id -> all().noneMatch(column -> column.holds().test(id))).count();
+        columns.get(0).isEmpty() ? 0 : ids.stream().filter(id -> !fits(parts(id))).count();
     return impossible == 0
         ? Optional.empty()
         : Optional.of(
@@ -70,25 +97,37 @@ public final class IdColumns {
                 + ". Check the ids and their type.");
   }
 
+  private boolean fits(List<String> parts) {
+    return IntStream.range(0, parts.size())
+        .allMatch(i -> of(i).anyMatch(column -> column.holds().test(parts.get(i))));
+  }
+
   /** The id, and with it 7 for 007 where every id is a number, so that it can mean nobody else. */
   public List<String> forms(String id) {
-    return respelt(id)
-        .filter(number -> all().allMatch(Column::numeric))
-        .map(number -> List.of(id, number))
-        .orElse(List.of(id));
+    return forms(id, part -> of(part).allMatch(Column::numeric));
   }
 
   /** For a hold, where keeping too much is the lesser harm. */
   public List<String> possibleForms(String id) {
-    return respelt(id)
-        .filter(number -> all().anyMatch(Column::numeric))
-        .map(number -> List.of(id, number))
-        .orElse(List.of(id));
+    return forms(id, part -> of(part).anyMatch(Column::numeric));
+  }
+
+  private List<String> forms(String id, IntPredicate isNumeric) {
+    List<String> parts = new ArrayList<>(parts(id));
+    for (int i = 0; i < Math.min(parts.size(), columns.size()); i++) {
+      Optional<String> number = respelt(parts.get(i));
+      if (number.isPresent() && isNumeric.test(i)) {
+        parts.set(i, number.get());
+      }
+    }
+    return parts.equals(parts(id))
+        ? List.of(id)
+        : List.of(id, columns.size() == 1 ? parts.get(0) : KeyParts.join(parts));
   }
 
   /** The tables in which one of these ids could only be a number that may be someone else's. */
   public Set<String> ambiguousIn(List<String> ids) {
-    return ids.stream().anyMatch(id -> possibleForms(id).size() > forms(id).size())
+    return ids.stream().anyMatch(id -> !possibleForms(id).equals(forms(id)))
         ? all().filter(Column::numeric).map(Column::table).collect(toSet())
         : Set.of();
   }

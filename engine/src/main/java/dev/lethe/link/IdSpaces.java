@@ -23,7 +23,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /**
@@ -67,6 +66,18 @@ public final class IdSpaces {
     List<PeopleTable> tables = new ArrayList<>(declared(deployment, type));
     tables.add(more);
     return firstClash(type, tables);
+  }
+
+  /**
+   * Whether a declared table disagrees with records that lie in no table's columns.
+   *
+   * @param sample what some of them say of their own person, by the {@link KeyParts#join} of the id
+   */
+  public static boolean disagrees(
+      Deployment deployment, SubjectType type, Map<String, List<Party>> sample) {
+    return declared(deployment, type).stream()
+        .filter(IdSpaces::namesPeople)
+        .anyMatch(table -> testSample("", sample, table) == Agreement.DISAGREE);
   }
 
   private static List<PeopleTable> declared(Deployment deployment, SubjectType type) {
@@ -137,34 +148,37 @@ public final class IdSpaces {
   }
 
   private static Agreement test(PeopleTable one, PeopleTable other) {
-    if (Stream.of(one, other).anyMatch(table -> table.listsOthers() || !namesPeople(table))) {
+    if (!namesPeople(one) || !namesPeople(other)) {
       return Agreement.UNKNOWN;
     }
     // A small table's ids are in a large one, while the large one's sample may miss them all.
-    Agreement found = testSample(one, other);
-    return found == Agreement.UNKNOWN ? testSample(other, one) : found;
+    Agreement found = testSample(one.name(), one.sample(), other);
+    return found == Agreement.UNKNOWN ? testSample(other.name(), other.sample(), one) : found;
   }
 
   private static boolean namesPeople(PeopleTable table) {
-    return table.sample().values().stream()
-        .anyMatch(
-            person -> !values(person, Fact.Kind.NAME).isEmpty() || hasUsualEmail(table, person));
+    return !table.listsOthers()
+        && table.sample().values().stream()
+            .anyMatch(
+                person ->
+                    !values(person, Fact.Kind.NAME).isEmpty()
+                        || hasUsualEmail(table.name(), person));
   }
 
-  private static Agreement testSample(PeopleTable sampled, PeopleTable other) {
+  private static Agreement testSample(
+      String name, Map<String, List<Party>> sample, PeopleTable other) {
     int agreeing = 0;
     int disagreeing = 0;
     int weight = 0;
-    for (Map.Entry<String, List<Party>> id :
-        other.find(sampled.sample().keySet(), ENOUGH_IDS).entrySet()) {
-      List<Party> here = requireNonNull(sampled.sample().get(id.getKey()));
+    for (Map.Entry<String, List<Party>> id : other.find(sample.keySet(), ENOUGH_IDS).entrySet()) {
+      List<Party> here = requireNonNull(sample.get(id.getKey()));
       List<Party> there = id.getValue();
       if (!Collections.disjoint(marks(here), marks(there))) {
         agreeing++;
       } else if (isOnePerson(here) && isOnePerson(there)) {
         int differs =
             Math.min(nameWeight(here), nameWeight(there))
-                + (hasUsualEmail(sampled, here) && hasUsualEmail(other, there) ? 1 : 0);
+                + (hasUsualEmail(name, here) && hasUsualEmail(other.name(), there) ? 1 : 0);
         disagreeing += Integer.signum(differs);
         weight += differs;
       }
@@ -215,11 +229,11 @@ public final class IdSpaces {
         .orElse(0);
   }
 
-  private static boolean hasUsualEmail(PeopleTable table, List<Party> person) {
+  private static boolean hasUsualEmail(String table, List<Party> person) {
     return person.stream()
         .flatMap(party -> party.values().stream())
         .filter(value -> value.kind() == Fact.Kind.EMAIL)
-        .map(value -> ColumnNames.words(table.name() + "_" + value.columns().get(0)))
+        .map(value -> ColumnNames.words(table + "_" + value.columns().get(0)))
         .anyMatch(name -> !FURTHER.matcher(name).matches());
   }
 

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The ids and links of some people of one type, in every form that a table may store them. */
 public final class KnownPeople {
+  /** A person's id in another source is sealed as a link of this name, which no link can have. */
+  static final String FURTHER_ID = "=";
+
   private final SubjectType type;
   private final IdentifierForms terms;
   private final Map<Term, List<SubjectRef>> owners = new HashMap<>();
@@ -61,10 +64,18 @@ public final class KnownPeople {
     boolean isNew = links.add(value);
     if (isNew) {
       profiles = null;
-      type.link(value.name())
-          .ifPresent(link -> add(value.subject(), terms.ofLink(type, link, value.value())));
+      add(value.subject(), termsOf(type, terms, value));
     }
     return isNew;
+  }
+
+  /** Nothing for a link that the settings no longer have. */
+  public static Set<Term> termsOf(SubjectType type, IdentifierForms terms, SealedIds.Link value) {
+    return value.name().equals(FURTHER_ID)
+        ? terms.ofId(type, value.value())
+        : type.link(value.name())
+            .map(link -> terms.ofLink(type, link, value.value()))
+            .orElse(Set.of());
   }
 
   /** Answers whether any of them is new. */

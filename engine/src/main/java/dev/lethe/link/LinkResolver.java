@@ -3,12 +3,11 @@ package dev.lethe.link;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multimaps;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.Masking;
-import dev.lethe.fault.Faults;
-import dev.lethe.fault.Interrupted;
 import dev.lethe.fault.Limits;
-import dev.lethe.fault.Refusal;
 import dev.lethe.record.Values;
 import dev.lethe.request.SealedIds;
 import dev.lethe.settings.SubjectType;
@@ -21,12 +20,9 @@ import dev.lethe.subject.SubjectRefs;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Term;
 import dev.lethe.text.Words;
-import java.util.ArrayDeque;
 import java.util.Collection;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -59,46 +55,28 @@ public final class LinkResolver {
   }
 
   /**
-   * Learns people's values of every link. A source is read again whenever a link that leads to its
-   * rows has gained a value.
+   * Learns people's values of every link.
    *
    * @param people the people, by all that is known of them at the moment
-   * @param learn takes the values of one link, and answers whether any was new
+   * @param learn takes what one link has led to, and answers whether any of it was new
    * @return why a link could not be learnt in full, by the link's name
    */
   public Map<String, String> follow(
       Supplier<SubjectMatcher> people,
       SharedValues shared,
       BiPredicate<SubjectType.Link, Set<SealedIds.Link>> learn) {
-    Map<String, String> failed = new HashMap<>();
-    Deque<SubjectType.Link> waiting = new ArrayDeque<>(type.links());
-    Set<SubjectType.Link> byLinks = new LinkedHashSet<>();
-    Map<SubjectType.Link, Integer> turns = new HashMap<>();
-    while (!waiting.isEmpty()) {
-      SubjectType.Link link = waiting.remove();
-      try {
-        if (turns.merge(link, 1, Integer::sum) > Limits.LINK_CHAIN + 1) {
-          throw new Refusal(
-              "The links keep leading to further rows, past the limit of 8 steps. Remove a column"
-                  + " that closes a circle.");
-        }
-        LinkSource source = new LinkSource(deployment, type, link);
-        boolean grew = learn.test(link, source.learn(people.get(), shared));
-        if (source.wentByLinks()) {
-          byLinks.add(link);
-        }
-        if (grew) {
-          byLinks.stream()
-              .filter(next -> !waiting.contains(next))
-              .filter(next -> deployment.upstream(type, next).contains(link))
-              .forEach(waiting::add);
-        }
-      } catch (RuntimeException failure) {
-        Interrupted.rethrow(failure);
-        failed.put(link.name(), Faults.describe(failure));
-      }
-    }
-    return failed;
+    LinkWalk walk = walk(people, shared, learn);
+    walk.throughSources();
+    walk.throughProfiles();
+    return walk.failed();
+  }
+
+  /** The same in steps, for a caller who reads the profiles between them. */
+  public LinkWalk walk(
+      Supplier<SubjectMatcher> people,
+      SharedValues shared,
+      BiPredicate<SubjectType.Link, Set<SealedIds.Link>> learn) {
+    return new LinkWalk(deployment, type, people, shared, learn);
   }
 
   /** The failed links, and with the same reason each link that is reached only through one. */
@@ -106,22 +84,24 @@ public final class LinkResolver {
     Map<String, String> all = new HashMap<>(failed);
     for (int step = 0; step < Limits.LINK_CHAIN; step++) {
       for (SubjectType.Link link : type.links()) {
-        if (deployment.isChained(type, link)) {
-          deployment.upstream(type, link).stream()
-              .flatMap(before -> Stream.ofNullable(all.get(before.name())))
-              .findFirst()
-              .ifPresent(why -> all.putIfAbsent(link.name(), why));
-        }
+        deployment.origins(link).stream()
+            .filter(origin -> !origin.table().hasIdOf(type))
+            .flatMap(origin -> origin.upstream(type, link).stream())
+            .flatMap(before -> Stream.ofNullable(all.get(before.name())))
+            .findFirst()
+            .ifPresent(why -> all.putIfAbsent(link.name(), why));
       }
     }
     return all;
   }
 
-  /** The values that any column has in these people's rows, shared ones too. */
-  public Set<SealedIds.Link> valuesIn(SubjectType.ColumnName column, SubjectMatcher people) {
+  /** The values that any key has in these people's rows, shared ones too. */
+  public Set<SealedIds.Link> valuesIn(TableScope table, KeyColumn key, SubjectMatcher people) {
+    SubjectType.ColumnName name = new SubjectType.ColumnName(key.path(), key.field().location());
     SubjectType.Link link =
-        new SubjectType.Link("id", column, List.of(), SubjectType.Match.EXACT, false);
-    return new LinkSource(deployment, type, link).learn(people, SharedValues.INCLUDED);
+        new SubjectType.Link("id", List.of(name), List.of(), SubjectType.Match.EXACT, false);
+    return new LinkSource(deployment, type, link, new Deployment.Origin(table, key.parts()))
+        .learn(people);
   }
 
   /** Why these cannot be values of the link, if that is so. It repeats none. */
@@ -150,27 +130,64 @@ public final class LinkResolver {
 
   /** How the ledger knows someone who has this value and no id. */
   public SubjectRef withoutId(SubjectType.Link link, String value) {
-    KeyColumn column = new KeyColumn(type, link, deployment.origin(link).field());
-    String key = terms.inCell(column, value).stream().findFirst().map(Term::text).orElse(value);
+    Collection<Term> forms =
+        link.isJoined()
+            ? terms.ofLink(type, link, value)
+            : terms.inCell(deployment.origins(link).get(0).as(type, link), value);
+    String key = forms.stream().findFirst().map(Term::text).orElse(value);
     return SubjectRef.of(deployment.keys(), type.name() + "\0" + link.name(), key);
   }
 
-  /** For each value, the ids that have it: none for a guest, and several where it is shared. */
+  /**
+   * For each value, the ids that have it, or else had it: none for a guest, and several where it is
+   * shared. Of one person's ids in several sources it gives the first, which leads to the others.
+   */
   public Map<String, Set<String>> ids(SubjectType.Link link, Collection<String> values) {
-    return ids(link, values, Set.of(link));
+    Map<String, Set<String>> ids = ids(link, values, Set.of(link));
+    List<String> unknown = List.copyOf(Maps.filterValues(ids, Set::isEmpty).keySet());
+    if (!unknown.isEmpty() && link.isContact() && !link.keep()) {
+      ids.putAll(Multimaps.asMap(new OwnContacts(deployment, type).ids(link, unknown)));
+    }
+    return ids;
   }
 
   private Map<String, Set<String>> ids(
       SubjectType.Link link, Collection<String> values, Set<SubjectType.Link> followed) {
-    TableScope source = deployment.origin(link).table();
-    boolean chained = deployment.isChained(type, link);
+    Map<String, Set<String>> ids = new HashMap<>();
+    Map<String, Crossings.Holder> first = new HashMap<>();
+    Crossings crossings = new Crossings(deployment);
+    for (Deployment.Origin origin : deployment.origins(link)) {
+      for (Map.Entry<String, Set<String>> found : ids(link, origin, values, followed).entrySet()) {
+        Set<String> all = ids.computeIfAbsent(found.getKey(), same -> new HashSet<>());
+        for (String id : found.getValue()) {
+          Crossings.Holder holder = new Crossings.Holder(origin.table(), type, id);
+          Crossings.Holder home = first.putIfAbsent(found.getKey(), holder);
+          if (home == null
+              || found.getValue().size() > 1
+              || link.keep()
+              || home.id().equals(id)
+              || !crossings.areOnePerson(home, holder)) {
+            all.add(id);
+          }
+        }
+      }
+    }
+    return ids;
+  }
+
+  private Map<String, Set<String>> ids(
+      SubjectType.Link link,
+      Deployment.Origin origin,
+      Collection<String> values,
+      Set<SubjectType.Link> followed) {
+    boolean chained = !origin.table().hasIdOf(type);
     List<KeyColumn> keys =
-        source.keyColumns(type).stream()
+        origin.table().keys(type).stream()
             .filter(key -> chained ? !followed.contains(key.link()) : key.isId())
             .toList();
     Map<String, Set<String>> ids = new HashMap<>();
     values.forEach(value -> ids.put(value, new HashSet<>()));
-    new LinkSource(deployment, type, link)
+    new LinkSource(deployment, type, link, origin)
         .keysBeside(values, keys)
         .forEach(
             (key, found) -> {

@@ -1,8 +1,7 @@
 package dev.lethe.link;
 
-import static java.util.stream.Collectors.toSet;
-
-import dev.lethe.contract.FieldPath;
+import com.google.common.collect.Lists;
+import dev.lethe.contract.Field;
 import dev.lethe.contract.Masking;
 import dev.lethe.fault.Refusal;
 import dev.lethe.id.IdText;
@@ -18,9 +17,11 @@ import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Term;
 import dev.lethe.table.Connectors;
+import dev.lethe.table.KeyFilter;
 import dev.lethe.table.RemaskMarks;
 import dev.lethe.table.Schema;
 import dev.lethe.table.Snapshot;
+import dev.lethe.table.Split;
 import dev.lethe.table.TableMarks;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -28,58 +29,76 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One step along a link: reads the table whose rows the id, or other links, tell apart. */
+/** One step along a link: reads a table whose rows the id, or other links, tell apart. */
 final class LinkSource {
   private static final Pattern DIGEST = Pattern.compile("\\p{XDigit}{32,128}");
 
-  private record Candidate(SubjectRef subject, String value) {}
+  /** The ids of the rows that have a person's value. A row that goes by links has an empty one. */
+  record Holders(Set<String> own, Set<String> others) {
+    Holders() {
+      this(new HashSet<>(), new HashSet<>());
+    }
+
+    @Override
+    public String toString() {
+      return "Holders[hidden]";
+    }
+  }
+
+  private record Key(
+      KeyColumn column, Function<Map<String, @Nullable Object>, @Nullable Object> reader) {
+    Key(KeyColumn column) {
+      this(column, column.reader());
+    }
+
+    @Nullable Object in(Map<String, @Nullable Object> row) {
+      return reader.apply(row);
+    }
+  }
 
   private final Deployment deployment;
   private final IdentifierForms terms;
   private final SubjectType type;
   private final SubjectType.Link link;
-  private final Deployment.Origin origin;
-  private final KeyColumn column;
-  private final List<KeyColumn> ids;
-  private final List<FieldPath> idPaths;
-
-  private final List<KeyColumn> otherLinks;
-  private final List<FieldPath> otherPaths;
+  private final TableScope table;
+  private final LinkColumn column;
+  private final List<Key> ids;
+  private final List<Key> otherLinks;
   private boolean wentByLinks;
 
-  LinkSource(Deployment deployment, SubjectType type, SubjectType.Link link) {
+  LinkSource(
+      Deployment deployment, SubjectType type, SubjectType.Link link, Deployment.Origin origin) {
     this.deployment = deployment;
     this.terms = new IdentifierForms(deployment);
     this.type = type;
     this.link = link;
-    this.origin = deployment.origin(link);
-    this.column = new KeyColumn(type, link, origin.field());
-    this.ids =
-        origin.table().keyColumns(type).stream()
-            .filter(key -> key.isId() && key.obstacle().isEmpty())
-            .toList();
-    this.idPaths = ids.stream().map(id -> id.field().steps().folded()).toList();
+    this.table = origin.table();
+    this.column = new LinkColumn(terms, link, origin.as(type, link));
+    List<KeyColumn> keys =
+        table.keys(type).stream().filter(key -> key.obstacle().isEmpty()).toList();
+    this.ids = keys.stream().filter(KeyColumn::isId).map(Key::new).toList();
     // A guest who shares one of the person's links has other links of their own, which are not
     // learnt.
     this.otherLinks =
-        origin.table().keyColumns(type).stream()
+        keys.stream()
             .filter(
-                key ->
-                    (ids.isEmpty() || link.keep())
-                        && !key.isId()
-                        && !link.equals(key.link())
-                        && key.obstacle().isEmpty())
+                key -> (ids.isEmpty() || link.keep()) && !key.isId() && !link.equals(key.link()))
+            .map(Key::new)
             .toList();
-    this.otherPaths = otherLinks.stream().map(key -> key.field().steps().folded()).toList();
+  }
+
+  TableScope table() {
+    return table;
   }
 
   /** Whether some row had no id, so that more may be learnt here once other links are known. */
@@ -87,85 +106,141 @@ final class LinkSource {
     return wentByLinks;
   }
 
-  /** The values that the table holds in these people's rows. */
-  Set<SealedIds.Link> learn(SubjectMatcher people, LinkResolver.SharedValues shared) {
-    Optional<Snapshot> snapshot = Connectors.open(deployment, origin.table()).current();
-    if (snapshot.isEmpty()) {
+  /** The values that the table holds in these people's rows, shared ones too. */
+  Set<SealedIds.Link> learn(SubjectMatcher people) {
+    Snapshot now = Connectors.open(deployment, table).current().orElse(null);
+    if (now == null) {
       return Set.of();
     }
-    Set<Candidate> candidates = new HashSet<>();
-    scan(
-        snapshot.get(),
+    if (!column.isIn(now)) {
+      throw new Refusal(
+          column.key().path()
+              + " is in the contract and not in the table. Mend the contract or the link.");
+    }
+    Set<SealedIds.Link> found = new HashSet<>();
+    read(
+        now,
+        now.splits(),
+        new ProbedFilter(
+            columns(), row -> !ownersByIdOrLink(row, people).isEmpty(), idProbes(now, people)),
         row -> {
-          for (SubjectRef subject :
-              ownersByIdOrLink(row, people).stream().flatMap(List::stream).toList()) {
-            values(row).forEach(value -> candidates.add(new Candidate(subject, clear(value))));
+          for (SubjectRef subject : ownersByIdOrLink(row, people)) {
+            column
+                .values(row)
+                .forEach(
+                    value ->
+                        found.add(
+                            new SealedIds.Link(
+                                subject,
+                                link.name(),
+                                clear(column.key(), value).map(Values::text).orElse(""))));
           }
         });
-    candidates.removeIf(
-        candidate ->
-            candidate.value().isEmpty() || terms.ofLink(type, link, candidate.value()).isEmpty());
-    if (!candidates.isEmpty() && shared == LinkResolver.SharedValues.LEFT_OUT) {
-      dropShared(snapshot.get(), people, candidates);
-    }
-    return candidates.stream()
-        .map(found -> new SealedIds.Link(found.subject(), link.name(), found.value()))
-        .collect(toSet());
+    found.removeIf(one -> one.value().isEmpty() || terms.ofLink(type, link, one.value()).isEmpty());
+    return found;
   }
 
-  private void dropShared(Snapshot snapshot, SubjectMatcher people, Set<Candidate> candidates) {
-    Map<Term, List<Candidate>> byTerm = new HashMap<>();
-    for (Candidate candidate : candidates) {
-      terms
-          .ofLink(type, link, candidate.value())
-          .forEach(term -> byTerm.computeIfAbsent(term, key -> new ArrayList<>()).add(candidate));
-    }
+  private Optional<List<KeyFilter.Probe>> idProbes(Snapshot snapshot, SubjectMatcher people) {
+    List<KeyColumn> keys = Lists.transform(ids, Key::column);
+    List<KeyFilter.Probe> probes =
+        keys.stream()
+            .flatMap(
+                id ->
+                    ProbedFilter.probe(
+                        snapshot,
+                        id.field().steps(),
+                        (text, start, length) -> !terms.isNobodysId(text, start, length, people))
+                        .stream())
+            .toList();
+    return otherLinks.isEmpty()
+            && !probes.isEmpty()
+            && probes.size() == keys.size()
+            && KeyColumn.idsDecide(keys)
+        ? Optional.of(probes)
+        : Optional.empty();
+  }
 
-    scan(
-        snapshot,
-        row ->
-            values(row)
-                .flatMap(value -> terms.inCell(column, value).stream())
-                .flatMap(term -> byTerm.getOrDefault(term, List.of()).stream())
-                .filter(candidate -> isSomeoneElses(row, people, candidate.subject()))
-                .forEach(candidates::remove));
+  /** Who has each of these people's values here. It leaves out those that no row has. */
+  Map<SealedIds.Link, Holders> holders(Set<SealedIds.Link> values, SubjectMatcher people) {
+    Map<SealedIds.Link, Holders> holders = new HashMap<>();
+    Snapshot now = Connectors.open(deployment, table).current().filter(column::isIn).orElse(null);
+    if (now == null) {
+      return holders;
+    }
+    LinkColumn.Search<SealedIds.Link> search = column.search(values, SealedIds.Link::value);
+    read(
+        now,
+        now.splits(),
+        search.filter(now),
+        row -> {
+          for (SealedIds.Link value : search.in(row)) {
+            Holders of = holders.computeIfAbsent(value, same -> new Holders());
+            Set<String> into =
+                isSomeoneElses(row, people, value.subject()) ? of.others() : of.own();
+            // Two are enough to know that a value is shared, however many have it.
+            (ids.isEmpty() ? Stream.of("") : idsIn(row))
+                .filter(id -> into.size() < 2)
+                .forEach(into::add);
+          }
+        });
+    return holders;
+  }
+
+  /** Passes on each id that stands beside one of the values in some files, with that value. */
+  void idsBeside(
+      Snapshot snapshot,
+      List<Split> files,
+      Collection<String> values,
+      BiConsumer<String, String> valueAndId) {
+    if (column.isIn(snapshot)) {
+      LinkColumn.Search<String> search = column.search(values, value -> value);
+      read(
+          snapshot,
+          files,
+          search.filter(snapshot),
+          row ->
+              search
+                  .in(row)
+                  .forEach(value -> idsIn(row).forEach(id -> valueAndId.accept(value, id))));
+    }
+  }
+
+  private Stream<String> idsIn(Map<String, @Nullable Object> row) {
+    return ids.stream()
+        .flatMap(id -> Stream.ofNullable(terms.clear(id.column(), id.in(row))))
+        .map(LinkSource::asId);
+  }
+
+  private static String asId(Object value) {
+    return IdText.forLedger(CanonicalText.of(value));
   }
 
   // Beside rows with ids, one that has none may be the same person's as a guest.
   private boolean isSomeoneElses(
       Map<String, @Nullable Object> row, SubjectMatcher people, SubjectRef person) {
     if (!ids.isEmpty()) {
-      return owners(ids, idPaths, row, people).stream()
-          .anyMatch(owners -> !owners.contains(person));
+      return owners(ids, row, people).stream().anyMatch(owners -> !owners.contains(person));
     }
-    List<List<SubjectRef>> byLink = owners(otherLinks, otherPaths, row, people);
+    List<List<SubjectRef>> byLink = owners(otherLinks, row, people);
     return !byLink.isEmpty() && byLink.stream().noneMatch(owners -> owners.contains(person));
   }
 
-  private List<List<SubjectRef>> ownersByIdOrLink(
+  private List<SubjectRef> ownersByIdOrLink(
       Map<String, @Nullable Object> row, SubjectMatcher people) {
-    List<List<SubjectRef>> byId = owners(ids, idPaths, row, people);
-    if (!byId.isEmpty()
-        || IntStream.range(0, ids.size())
-            .anyMatch(i -> terms.isLocked(ids.get(i).field(), idPaths.get(i).valueIn(row)))) {
-      return byId;
+    List<List<SubjectRef>> owners = owners(ids, row, people);
+    if (owners.isEmpty() && ids.stream().noneMatch(id -> terms.isLocked(id.column(), id.in(row)))) {
+      owners = owners(otherLinks, row, people);
+      wentByLinks |= !owners.isEmpty();
     }
-    List<List<SubjectRef>> byLink = owners(otherLinks, otherPaths, row, people);
-    wentByLinks |= !byLink.isEmpty();
-    return byLink;
+    return owners.stream().flatMap(List::stream).toList();
   }
 
-  /**
-   * For each of these columns that identifies somebody in the row, the wanted people who have it.
-   */
+  /** For each of these keys that identifies somebody in the row, the wanted people who have it. */
   private List<List<SubjectRef>> owners(
-      List<KeyColumn> columns,
-      List<FieldPath> paths,
-      Map<String, @Nullable Object> row,
-      SubjectMatcher people) {
-    List<List<SubjectRef>> owners = new ArrayList<>(columns.size());
-    for (int i = 0; i < columns.size(); i++) {
-      List<Term> forms = terms.inCell(columns.get(i), paths.get(i).valueIn(row));
+      List<Key> keys, Map<String, @Nullable Object> row, SubjectMatcher people) {
+    List<List<SubjectRef>> owners = new ArrayList<>(keys.size());
+    for (Key key : keys) {
+      List<Term> forms = terms.inCell(key.column(), key.in(row));
       if (!forms.isEmpty()) {
         owners.add(forms.stream().flatMap(term -> people.owners(term, null).stream()).toList());
       }
@@ -173,107 +248,83 @@ final class LinkSource {
     return owners;
   }
 
-  private Stream<Object> values(Map<String, @Nullable Object> row) {
-    return origin
-        .field()
-        .steps()
-        .folded()
-        .valuesIn(row)
-        .flatMap(
-            value ->
-                value instanceof List<?> list
-                    ? list.stream().filter(Objects::nonNull)
-                    : Stream.of(value));
+  private Optional<Object> clear(KeyColumn key, @Nullable Object stored) {
+    requireOpen(key, stored);
+    return Optional.ofNullable(terms.clear(key, stored));
   }
 
-  private String clear(Object stored) {
-    Object value = terms.identifying(origin.field(), opened(column, stored));
-    return value == null ? "" : Values.text(value);
-  }
-
-  private @Nullable Object opened(KeyColumn key, @Nullable Object stored) {
-    if (terms.isLocked(key.field(), stored)) {
+  private void requireOpen(KeyColumn key, @Nullable Object stored) {
+    if (terms.isLocked(key, stored)) {
       throw new Refusal(
-          key.field().path()
+          key.path()
               + " holds a ciphertext that our key does not open. Restore encryption.key from your"
               + " backup.");
     }
-    return stored;
   }
 
-  private void scan(Snapshot snapshot, Consumer<Map<String, @Nullable Object>> action) {
-    if (!snapshot.schema().has(origin.field().steps())) {
-      throw new Refusal(
-          origin.field().path()
-              + " is in the contract and not in the table. Mend the contract or the link.");
-    }
-    List<String> columns =
-        Stream.of(idPaths, otherPaths, List.of(origin.field().steps()))
-            .flatMap(List::stream)
-            .map(FieldPath::first)
-            .toList();
-    snapshot.forEachRow(columns, action);
+  private List<String> columns() {
+    return Stream.concat(
+            Stream.concat(ids.stream(), otherLinks.stream()).map(Key::column),
+            Stream.of(column.key()))
+        .flatMap(key -> key.topColumns().stream())
+        .toList();
   }
 
-  /**
-   * For each key column, its values in the source's rows that have a given value, and which that
-   * was.
-   */
+  private void read(
+      Snapshot snapshot,
+      List<Split> files,
+      KeyFilter filter,
+      Consumer<Map<String, @Nullable Object>> action) {
+    files.forEach(
+        file -> snapshot.readRows(file, columns(), filter, (row, number) -> action.accept(row)));
+  }
+
+  /** For each key, its values in the source's rows that have a given value, and which that was. */
   Map<KeyColumn, Map<String, Set<String>>> keysBeside(
       Collection<String> values, List<KeyColumn> keys) {
-    Map<Term, Set<String>> given = new HashMap<>();
-    values.forEach(
-        value ->
-            terms
-                .ofLink(type, link, value)
-                .forEach(term -> given.computeIfAbsent(term, same -> new HashSet<>()).add(value)));
-
-    FieldPath path = column.field().steps().folded();
+    LinkColumn.Search<String> search = column.search(values, value -> value);
+    KeyColumn own = column.key();
+    List<Key> beside = keys.stream().map(Key::new).toList();
     Map<KeyColumn, Map<String, Set<String>>> found = new HashMap<>();
     Set<String> unseen = new HashSet<>(values);
-    boolean[] foreignHashes = {false};
-    boolean remasked =
-        Connectors.open(deployment, origin.table())
-            .current()
-            .filter(now -> RemaskMarks.columns(now).contains(column.field().path()))
-            .isPresent();
+    AtomicBoolean foreignHashes = new AtomicBoolean();
+    boolean mayHaveHashes =
+        (link.isContact() || own.field().isMaskedBy(Masking.Strategy.HASH))
+            && Connectors.open(deployment, table)
+                .current()
+                .filter(now -> RemaskMarks.columns(now).contains(own.field().path()))
+                .isEmpty();
     scanOrRefuse(
         deployment,
-        origin.table(),
-        Stream.concat(Stream.of(column), keys.stream()).toList(),
+        table,
+        Stream.concat(Stream.of(own), keys.stream()).toList(),
         row -> {
-          foreignHashes[0] =
-              foreignHashes[0]
-                  || (!remasked
-                      && row.get(Schema.INGESTED_AT) == null
-                      && (link.match() != SubjectType.Match.EXACT
-                          || column.field().isMaskedBy(Masking.Strategy.HASH))
-                      && path.valuesIn(row)
-                          .anyMatch(
-                              value ->
-                                  value instanceof String text && DIGEST.matcher(text).matches()));
-          List<String> mine =
-              values(row)
-                  .flatMap(value -> terms.inCell(column, opened(column, value)).stream())
-                  .flatMap(term -> given.getOrDefault(term, Set.of()).stream())
-                  .toList();
-          mine.forEach(unseen::remove);
-          for (KeyColumn key : mine.isEmpty() ? List.<KeyColumn>of() : keys) {
-            Object beside =
-                terms.identifying(
-                    key.field(), opened(key, key.field().steps().folded().valueIn(row)));
-            if (beside != null) {
-              found
-                  .computeIfAbsent(key, same -> new HashMap<>())
-                  .computeIfAbsent(
-                      IdText.forLedger(CanonicalText.of(beside)), same -> new HashSet<>())
-                  .addAll(mine);
+          for (Object value : column.values(row).toList()) {
+            requireOpen(own, value);
+            if (mayHaveHashes
+                && row.get(Schema.INGESTED_AT) == null
+                && value instanceof String text
+                && DIGEST.matcher(text).matches()) {
+              foreignHashes.set(true);
             }
           }
+          List<String> mine = search.in(row);
+          mine.forEach(unseen::remove);
+          for (Key key : mine.isEmpty() ? List.<Key>of() : beside) {
+            clear(key.column(), key.in(row))
+                .ifPresent(
+                    value ->
+                        found
+                            .computeIfAbsent(key.column(), same -> new HashMap<>())
+                            .computeIfAbsent(asId(value), same -> new HashSet<>())
+                            .addAll(mine));
+          }
         });
-    if (foreignHashes[0] && !unseen.isEmpty()) {
+    if (foreignHashes.get() && !unseen.isEmpty()) {
       throw new Refusal(
-          link.from().text()
+          table.name()
+              + "."
+              + own.path()
               + " holds another program's hashes, and a value is not among them, so a wrong salt"
               + " cannot be told from a guest. Check existing_hashes.salt, or give the id.");
     }
@@ -286,31 +337,30 @@ final class LinkSource {
       TableScope table,
       List<KeyColumn> columns,
       Consumer<Map<String, @Nullable Object>> action) {
-    Optional<Snapshot> snapshot = Connectors.open(deployment, table).current();
-    if (snapshot.isEmpty() && table.contract().enabled()) {
-      throw new Refusal("The table " + table.name() + " is missing.");
+    Snapshot now = Connectors.open(deployment, table).current().orElse(null);
+    if (now == null) {
+      if (table.contract().enabled()) {
+        throw new Refusal("The table " + table.name() + " is missing.");
+      }
+      return;
     }
-    snapshot.ifPresent(
-        found -> {
-          for (KeyColumn column : columns) {
-            boolean hidden = column.field().masking().isPresent() && column.obstacle().isPresent();
-            if (hidden
-                || !found.schema().has(column.field().steps())
-                || TableMarks.hasOtherTokens(found, deployment.keys())) {
-              throw new Refusal(
-                  table.name()
-                      + "."
-                      + column.field().path()
-                      + " is not in the table, or cannot be compared under its masking and today's"
-                      + " keys.");
-            }
-          }
-          found.forEachRow(
-              Stream.concat(
-                      Stream.of(Schema.INGESTED_AT),
-                      columns.stream().map(column -> column.field().steps().first()))
-                  .toList(),
-              action);
-        });
+    List<String> names = new ArrayList<>(List.of(Schema.INGESTED_AT));
+    for (KeyColumn column : columns) {
+      boolean hidden =
+          column.parts().stream().anyMatch(part -> part.masking().isPresent())
+              && column.obstacle().isPresent();
+      if (hidden
+          || !column.parts().stream().map(Field::steps).allMatch(now.schema()::has)
+          || TableMarks.hasOtherTokens(now, deployment.keys())) {
+        throw new Refusal(
+            table.name()
+                + "."
+                + column.path()
+                + " is not in the table, or cannot be compared under its masking and today's"
+                + " keys.");
+      }
+      names.addAll(column.topColumns());
+    }
+    now.forEachRow(names, action);
   }
 }

@@ -7,6 +7,7 @@ import com.google.common.base.Splitter;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
@@ -97,7 +98,7 @@ public final class PeopleTable {
 
   /** Empty where the table is missing, or its rows do not go by exactly one id of this type. */
   static Optional<PeopleTable> declared(Deployment deployment, TableScope scope, SubjectType type) {
-    List<KeyColumn> ids = scope.keyColumns(type).stream().filter(KeyColumn::isId).toList();
+    List<KeyColumn> ids = scope.keys(type).stream().filter(KeyColumn::isId).toList();
     if (ids.size() != 1 || ids.get(0).obstacle().isPresent()) {
       return Optional.empty();
     }
@@ -117,7 +118,7 @@ public final class PeopleTable {
                   scope.name(),
                   now,
                   type.name(),
-                  List.of(ids.get(0).field().steps()),
+                  Lists.transform(ids.get(0).parts(), Field::steps),
                   kinds,
                   cell ->
                       kinds.isOthers(cell, type)

@@ -144,7 +144,7 @@ final class OldRows implements OldData.Judge {
                                     && (key.isId()
                                         || scope.keyColumns(type).stream()
                                             .noneMatch(KeyColumn::isId)))
-                        .anyMatch(key -> has.test(key.field().steps().first())));
+                        .anyMatch(key -> key.topColumns().stream().allMatch(has)));
   }
 
   /** Whether these files are the last to have a row that was erased and is now under a hold. */

@@ -117,15 +117,17 @@ public final class CoverageCheck {
   public static void assessPeople(Deployment deployment, Knowledge people, Assessment assessment) {
     assessDigests(people, assessment);
     for (SubjectType.Link link : people.type().links()) {
-      TableScope source = deployment.origin(link).table();
-      String why = people.failedLinks().get(link.name());
-      if (why == null
-          && source.contract().enabled()
-          && Connectors.open(deployment, source).current().isEmpty()) {
-        why = "That table is missing.";
-      }
-      if (why != null) {
-        assessment.block(Reason.LINK_SOURCE, cannotLearn(deployment, link) + why);
+      for (Deployment.Origin origin : deployment.origins(link)) {
+        TableScope source = origin.table();
+        String why = people.failedLinks().get(link.name());
+        if (why == null
+            && source.contract().enabled()
+            && Connectors.open(deployment, source).current().isEmpty()) {
+          why = "That table is missing.";
+        }
+        if (why != null) {
+          assessment.block(Reason.LINK_SOURCE, cannotLearn(link, origin) + why);
+        }
       }
     }
   }
@@ -161,6 +163,14 @@ public final class CoverageCheck {
           name
               + " holds ciphertexts that our key does not open. Restore encryption.key from"
               + " your backup.");
+    }
+    if (column.isJoined() && (forms.ourTokens || !forms.foreignHashes.isEmpty())) {
+      into.block(
+          Reason.KEY_COLUMN,
+          name
+              + " holds hashes, and a key of several columns or of words cannot be matched by"
+              + " those.");
+      return;
     }
     boolean couldBeTheIds = column.isId() && people.idsLookHashed();
     if (forms.otherDigests && !couldBeTheIds) {
@@ -211,12 +221,19 @@ public final class CoverageCheck {
   /** Whether a link could be learnt, and with it each link on the way to its source. */
   private void assessSource(
       SubjectType.Link link, Knowledge people, Assessment into, Set<SubjectType.Link> seen) {
-    if (!seen.add(link)) {
-      return;
+    if (seen.add(link)) {
+      deployment.origins(link).forEach(origin -> assessSource(link, origin, people, into, seen));
     }
-    Deployment.Origin origin = deployment.origin(link);
+  }
+
+  private void assessSource(
+      SubjectType.Link link,
+      Deployment.Origin origin,
+      Knowledge people,
+      Assessment into,
+      Set<SubjectType.Link> seen) {
     Findings source = tables.get(origin.table().name());
-    String cannot = cannotLearn(deployment, link);
+    String cannot = cannotLearn(link, origin);
     String failure = people.failedLinks().get(link.name());
     if (failure != null || (source == null && origin.table().contract().enabled())) {
       into.block(
@@ -227,38 +244,45 @@ public final class CoverageCheck {
       return;
     }
     Assessment ofSource = new Assessment();
-    boolean chained = deployment.isChained(people.type(), link);
+    boolean chained = !origin.table().hasIdOf(people.type());
     origin.table().keyColumns(people.type()).stream()
         .filter(key -> key.isId() || (chained && !link.equals(key.link())))
         .forEach(key -> assessKey(source, key, people, ofSource));
     if (people.hashedLinks().contains(link.name())) {
-      assessForms(source, new KeyColumn(people.type(), link, origin.field()), people, ofSource);
+      assessForms(source, origin.as(people.type(), link), people, ofSource);
     }
     ofSource
         .obstacles()
         .forEach(obstacle -> into.block(obstacle.reason(), cannot + obstacle.note()));
     if (chained) {
-      deployment
+      origin
           .upstream(people.type(), link)
           .forEach(before -> assessSource(before, people, into, seen));
     }
   }
 
-  private static String cannotLearn(Deployment deployment, SubjectType.Link link) {
-    return "The link "
-        + link.name()
-        + " cannot be learnt from "
-        + deployment.origin(link).table().name()
-        + ". ";
+  private static String cannotLearn(SubjectType.Link link, Deployment.Origin origin) {
+    return "The link " + link.name() + " cannot be learnt from " + origin.table().name() + ". ";
   }
 
   private void assessLink(
       Findings found, KeyColumn column, SubjectType.Link link, Knowledge people, Assessment into) {
     assessSource(link, people, into, new HashSet<>());
-    Deployment.Origin origin = deployment.origin(link);
+    deployment
+        .origins(link)
+        .forEach(origin -> assessSchemes(found, column, link, origin, people, into));
+  }
+
+  private void assessSchemes(
+      Findings found,
+      KeyColumn column,
+      SubjectType.Link link,
+      Deployment.Origin origin,
+      Knowledge people,
+      Assessment into) {
     Findings source = tables.get(origin.table().name());
     if (source != null && people.hashedLinks().contains(link.name())) {
-      KeyColumn learnt = new KeyColumn(people.type(), link, origin.field());
+      KeyColumn learnt = origin.as(people.type(), link);
       Set<HashProof.Scheme> there = schemes(found.forms(column));
       Set<HashProof.Scheme> both = new HashSet<>(schemes(source.forms(learnt)));
       both.addAll(there);

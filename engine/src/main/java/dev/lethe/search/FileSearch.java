@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -28,7 +29,15 @@ import org.jspecify.annotations.Nullable;
 /** Searches data files of one schema: the key columns first, and the rest only after a hit. */
 public final class FileSearch {
   /** A column whose forms are noted: in every row, or only in rows that have no id. */
-  private record Watched(KeyColumn column, FieldPath path, boolean everyRow) {}
+  private record Watched(
+      KeyColumn column,
+      FieldPath path,
+      boolean everyRow,
+      Function<Map<String, @Nullable Object>, @Nullable Object> wholeKey) {
+    Watched(KeyColumn column, boolean everyRow) {
+      this(column, column.field().steps().folded(), everyRow, column.reader());
+    }
+  }
 
   private record Alike(List<@Nullable Object> key, Set<Field> holding, Set<Field> mayHold) {}
 
@@ -63,13 +72,9 @@ public final class FileSearch {
     List<KeyColumn> origins = linkSources.stream().filter(key -> layout.has(key.field())).toList();
     Stream.concat(layout.usableColumns().stream(), origins.stream())
         .distinct()
-        .forEach(
-            key ->
-                watched.add(
-                    new Watched(
-                        key, key.field().steps().folded(), key.isId() || origins.contains(key))));
+        .forEach(key -> watched.add(new Watched(key, key.isId() || origins.contains(key))));
     watched.stream()
-        .filter(id -> id.column().isId())
+        .filter(id -> id.column().isId() && id.column().isLast())
         .forEach(
             id ->
                 idsByType
@@ -77,7 +82,7 @@ public final class FileSearch {
                     .add(id));
     layout.scope().keyColumns().stream()
         .filter(key -> !key.isId())
-        .forEach(key -> links.add(new Watched(key, key.field().steps().folded(), false)));
+        .forEach(key -> links.add(new Watched(key, false)));
     Set<String> columns = new HashSet<>(Set.of(Schema.INGESTED_AT));
     links.forEach(link -> columns.add(link.path().first()));
     layout.keyPaths().forEach(path -> columns.add(path.first()));
@@ -181,7 +186,7 @@ public final class FileSearch {
                         && (key.get(i) instanceof Integer || key.get(i) instanceof Long)))
         .filter(
             i ->
-                terms.inCell(columns.get(i), key.get(i), wanted).stream()
+                terms.inCell(columns.get(i), layout.judge().whole(i, key), wanted).stream()
                     .anyMatch(term -> !wanted.owners(term, Instant.MIN).isEmpty()))
         .mapToObj(i -> columns.get(i).field());
   }
@@ -239,7 +244,8 @@ public final class FileSearch {
       Object value = id.path().valueIn(row);
       // A stand-in marks a row that has been erased, and holds nothing more to find.
       if (value != null
-          && (StandIns.isErased(value) || terms.identifying(id.column().field(), value) != null)) {
+          && (StandIns.isErased(value)
+              || terms.clear(id.column(), id.wholeKey().apply(row)) != null)) {
         return false;
       }
     }

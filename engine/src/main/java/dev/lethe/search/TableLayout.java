@@ -208,13 +208,20 @@ public final class TableLayout implements KeyJudge {
   }
 
   Optional<String> obstacle(KeyColumn key) {
-    Optional<ColumnType> type = column(key.field()).map(Column::type);
-    String column = "The column " + key.field().path();
+    return key.parts().stream()
+        .flatMap(part -> obstacle(part).stream())
+        .findFirst()
+        .or(key::obstacle);
+  }
+
+  private Optional<String> obstacle(Field part) {
+    Optional<ColumnType> type = column(part).map(Column::type);
+    String column = "The column " + part.path();
     if (type.isEmpty()) {
       return Optional.of(
           column
               + " is in the contract and not in the table. Mend the contract"
-              + (schema.names().stream().anyMatch(key.field().path()::equalsIgnoreCase)
+              + (schema.names().stream().anyMatch(part.path()::equalsIgnoreCase)
                   ? ": a name with a dot goes in backticks."
                   : "."));
     }
@@ -223,7 +230,7 @@ public final class TableLayout implements KeyJudge {
         || !type.get().children().isEmpty()) {
       return Optional.of(column + " is binary or nested in the table, so Lethe cannot search it.");
     }
-    return key.obstacle();
+    return Optional.empty();
   }
 
   /** A declared column that is absent may have been renamed, if the table has undeclared ones. */

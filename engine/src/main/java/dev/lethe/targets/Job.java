@@ -209,7 +209,7 @@ public final class Job implements SubjectMatcher {
   /** Why this table's links were not learnt, if so: erasing it would lose them for good. */
   public Optional<String> unlearntFrom(Deployment deployment, TableScope table) {
     return type.links().stream()
-        .filter(link -> deployment.origin(link).table().name().equals(table.name()))
+        .filter(link -> deployment.isSource(table, link))
         .flatMap(link -> Stream.ofNullable(failedLinks.get(link.name())))
         .findFirst();
   }

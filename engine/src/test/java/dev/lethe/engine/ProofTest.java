@@ -225,8 +225,10 @@ class ProofTest extends MariasLake {
   @Test
   void guestWhoIsOnlyInAnotherSourceUnderAnIdOfItsOwnIsAFinding() {
     openShop("", contract("members", CUSTOMER_ID, EMAIL));
-    write("members", "{'customer_id':77,'email':'ilse@mail.example'}");
     String id = send("'subject_type':'customer','subject_link':'email'", "ilse@mail.example");
+    // Had the row been there already, her address would have led to its id.
+    reach(id, Status.INCOMPLETE);
+    write("members", "{'customer_id':77,'email':'ilse@mail.example'}");
     assertThat(findings(id)).containsExactly("members.email");
   }
 

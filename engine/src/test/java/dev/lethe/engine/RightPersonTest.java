@@ -1,12 +1,21 @@
 package dev.lethe.engine;
 
+import static dev.lethe.fixture.Setups.contract;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lethe.contract.FieldPath;
+import dev.lethe.export.SubjectExporter;
+import dev.lethe.hold.ActiveHolds;
+import dev.lethe.ledger.Reason;
+import dev.lethe.ledger.Status;
 import dev.lethe.link.IdSpaces;
 import dev.lethe.link.PeopleTable;
 import dev.lethe.masking.RecordShaper;
+import dev.lethe.settings.SubjectType;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -71,5 +80,67 @@ class RightPersonTest extends MariasLake {
   void answerIsForgottenOnceTheTableHasChanged() {
     assertThat(withCustomers("till", AT_THE_TILL[0])).isEqualTo(IdSpaces.Agreement.UNKNOWN);
     assertThat(withCustomers("till", AT_THE_TILL)).isEqualTo(IdSpaces.Agreement.DISAGREE);
+  }
+
+  private void openTwoShops() {
+    openShop("", contract("till", CUSTOMER_ID, NAME, EMAIL));
+    write("till", AT_THE_TILL);
+  }
+
+  private void keepTheTypeFor(String table) {
+    configure(
+        "subjects: {customer: {id: [%s.customer_id], links: {email: {from: %s.email, columns: [%s.email], match: email}}}}\n"
+            .formatted(table, table, table));
+  }
+
+  @Test
+  void requestStopsBeforeAnyChangeAndGoesOnUnderCorrectedSettings() {
+    openTwoShops();
+    assertThat(reach(planMaria(), Status.REJECTED).outcome().reason())
+        .isEqualTo(Reason.IDS_DISAGREE);
+    String id = eraseMaria();
+    assertThat(explanation(reach(id, Status.INCOMPLETE)))
+        .contains("ids_disagree", "customers and till", "same_ids")
+        .doesNotContain("Helen", "Maria");
+    assertThat(request(id).hasBegun()).isFalse();
+    assertThat(rows("till", "name")).contains("Helen Okafor");
+
+    keepTheTypeFor("till");
+    pass(Duration.ofHours(1));
+    assertThat(rows("till", "name")).containsExactlyInAnyOrder("null", "James Brown", "Priya Nair");
+    assertThat(rows("customers", "email")).contains("maria@mail.example");
+  }
+
+  @Test
+  void idThatAnAddressLedToIsNotTakenForTheOtherSystems() {
+    openTwoShops();
+    String id = send("'subject_type':'customer','subject_link':'email'", "maria@mail.example");
+    reach(id, Status.INCOMPLETE);
+    keepTheTypeFor("till");
+    assertThat(after(Duration.ofHours(1), id).status()).isEqualTo(Status.REJECTED);
+    assertThat(rows("till", "name")).contains("Helen Okafor");
+  }
+
+  @Test
+  void tableOfOtherPeoplesNamesCanBeVouchedFor() {
+    openTwoShops();
+    String id = eraseMaria();
+    reach(id, Status.INCOMPLETE);
+    configure(customer(", same_ids: [till]"));
+    assertThat(after(Duration.ofHours(1), id).status()).isEqualTo(Status.APPLIED);
+  }
+
+  @Test
+  void exportIsRefusedAndAHoldWarns() {
+    openTwoShops();
+    SubjectType type = deployment.settings().subject("customer");
+    assertThatThrownBy(() -> new SubjectExporter(deployment, type, Optional.empty(), List.of("1")))
+        .hasMessageContaining("different people");
+    hold("customer", "1");
+    pass(TICK);
+    assertThat(new ActiveHolds(deployment, ledger).warnings())
+        .singleElement()
+        .asString()
+        .contains("strangers", "customers and till");
   }
 }

@@ -106,7 +106,11 @@ final class ChangeMasking {
 
   private boolean hasId(SourceChange change, SubjectType type) {
     return table.scope().keyColumns(type).stream()
-        .anyMatch(key -> key.isId() && key.field().steps().valueIn(change.row()) != null);
+        .anyMatch(
+            key ->
+                key.isId()
+                    && key.parts().stream()
+                        .allMatch(part -> part.steps().valueIn(change.row()) != null));
   }
 
   private static Map<String, @Nullable Object> described(

@@ -8,6 +8,7 @@ import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.RawRecords;
 import dev.lethe.subject.TableScope;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
@@ -110,27 +111,29 @@ public final class FileReading implements RecordEditor {
   public Optional<String> blindSpot() {
     TableScope scope = raw.scope();
     for (SubjectType type : scope.subjectTypes()) {
-      List<KeyColumn> keys = scope.keyColumns(type);
+      List<KeyColumn> keys = scope.keys(type);
       List<KeyColumn> deciding =
           keys.stream().anyMatch(KeyColumn::isId)
               ? keys.stream().filter(KeyColumn::isId).toList()
               : keys;
       boolean lacksKey =
-          hasValues
-              && scope.hasRowsOf(type)
-              && deciding.stream().map(KeyColumn::field).allMatch(absent::contains);
+          hasValues && scope.hasRowsOf(type) && deciding.stream().allMatch(this::lacks);
       boolean nothingElseTells =
-          keys.stream().map(KeyColumn::field).allMatch(absent::contains)
+          keys.stream().allMatch(this::lacks)
               && (records == 0 || !absent.containsAll(scope.erasableBy(type)));
       if (lacksKey && (nothingElseTells || !undeclared.isEmpty())) {
         problem(
             "It has no "
-                + deciding.stream().map(key -> key.field().path()).collect(joining(" or "))
+                + deciding.stream().map(KeyColumn::path).collect(joining(" or "))
                 + ", so nothing tells whose its records are. Give it the contract's names, or move"
                 + " it away.");
       }
     }
     return Optional.ofNullable(problem);
+  }
+
+  private boolean lacks(KeyColumn key) {
+    return !Collections.disjoint(key.parts(), absent);
   }
 
   /** Why an erased record could still have its values, under other names. */
