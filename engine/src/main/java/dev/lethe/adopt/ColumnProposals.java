@@ -1,6 +1,7 @@
 package dev.lethe.adopt;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import dev.lethe.contract.FieldEdit;
 import dev.lethe.contract.FieldPath;
@@ -10,6 +11,7 @@ import dev.lethe.scan.Column;
 import dev.lethe.scan.Scanned;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.KeyColumn;
+import dev.lethe.subject.RawRecords;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.Snapshot;
 import java.util.ArrayList;
@@ -29,6 +31,7 @@ final class ColumnProposals {
   private final Snapshot table;
   private final Scanned scan;
   private final List<TableScope> scopes;
+  private final KeyFinder keys;
   private final @Nullable TableScope contract;
 
   ColumnProposals(Trial trial, Sightings seen, Snapshot table, Scanned scan) {
@@ -38,12 +41,18 @@ final class ColumnProposals {
     this.table = table;
     this.scan = scan;
     this.scopes = trial.scopesAt(table.place());
+    this.keys =
+        new KeyFinder(
+            trial,
+            seen,
+            spots ->
+                columns(spots).stream().filter(path -> !Spot.parse(path).isRepeated()).toList());
     this.contract = scopes.stream().filter(one -> one.copyOf().isEmpty()).findFirst().orElse(null);
   }
 
   /** Those that clear the person's own rows, the surest key first. */
   List<Proposal> byKeys() {
-    List<String> found = columns(seen.own(type, ".*"));
+    List<String> found = columns(seen.own(type));
     List<Proposal> proposals = new ArrayList<>();
     if (found.isEmpty() || isPlainCopy()) {
       return proposals;
@@ -51,26 +60,20 @@ final class ColumnProposals {
     if (contract != null && !contract.keyColumns(type).isEmpty()) {
       proposals.add(marking("The columns become personal.", found, List.of(), subject -> {}));
     }
-    idColumn().ifPresent(id -> proposals.add(byId(id, withSure(found))));
-    for (String kind : SubjectEdits.contactLinks(trial)) {
-      for (String column : columns(seen.own(type, kind))) {
-        proposals.add(
-            marking(
-                "Its rows are reached by the " + kind + " link in " + column + ".",
-                withSure(found),
-                List.of(column),
-                subject -> subject.link(kind, column)));
-      }
+    id().ifPresent(id -> proposals.add(by(id, withSure(found))));
+    for (Key link : Iterables.concat(keys.contacts(), keys.names())) {
+      proposals.add(
+          by(link, withSure(Lists.newArrayList(Iterables.concat(found, link.columns())))));
     }
     return proposals;
   }
 
-  private Proposal byId(String id, List<String> personal) {
+  private Proposal by(Key key, List<String> personal) {
     return marking(
-        "Its rows are reached by the id in " + id + ".",
+        "Its rows are reached by " + key.describe() + ".",
         personal,
-        List.of(id),
-        subject -> subject.id(id));
+        key.columns(),
+        subject -> subject.key(key));
   }
 
   /** The fallback for any text. The mentions of one row count together. */
@@ -81,20 +84,22 @@ final class ColumnProposals {
       return List.of();
     }
     if (contract == null && !scopes.isEmpty()) {
-      return List.of(Proposal.mentions(trial, scopes.get(0), texts));
+      return List.of(Proposal.mentions(trial, seen, scopes.get(0), texts));
     }
     String sentence = Proposal.cutFrom(texts);
-    Optional<String> id = idColumn();
-    return List.of(
-        marking(sentence, List.of(), texts, subject -> texts.forEach(subject::mention)),
-        marking(
-            sentence,
-            List.of(),
-            Stream.concat(texts.stream(), id.stream()).toList(),
-            subject -> {
-              texts.forEach(subject::mention);
-              id.ifPresent(subject::id);
-            }));
+    Consumer<SubjectEdits> mention = subject -> subject.mentions(texts, seen);
+    List<Proposal> proposals = new ArrayList<>();
+    // With the id, a name alone is cut too, from the person's own rows.
+    id().ifPresent(
+            id ->
+                proposals.add(
+                    marking(
+                        sentence,
+                        List.of(),
+                        Stream.concat(texts.stream(), id.columns().stream()).toList(),
+                        mention.andThen(subject -> subject.key(id)))));
+    proposals.add(marking(sentence, List.of(), texts, mention));
+    return proposals;
   }
 
   /** For what no mention can cut, such as bytes or a list of texts, on the person's own rows. */
@@ -109,10 +114,10 @@ final class ColumnProposals {
     if (found.isEmpty() || isPlainCopy()) {
       return List.of();
     }
-    return contract != null && idColumn().isEmpty()
+    return contract != null && id().isEmpty()
         ? List.of(
             marking("The columns become personal as a whole.", found, List.of(), subject -> {}))
-        : idColumn().map(id -> byId(id, found)).stream().toList();
+        : id().map(id -> by(id, found)).stream().toList();
   }
 
   /** Its columns are another contract's, whose own table must have each one that is personal. */
@@ -121,21 +126,27 @@ final class ColumnProposals {
         .anyMatch(scope -> scope.copyOf().isPresent() && scope.payload().isEmpty());
   }
 
-  private Optional<String> idColumn() {
+  /** An id that the table has yet to be given, if it means the same people as in the others. */
+  private Optional<Key> id() {
     if (contract != null && contract.keyColumns(type).stream().anyMatch(KeyColumn::isId)) {
       return Optional.empty();
     }
-    return columns(seen.keys(type)).stream()
-        .filter(column -> !Spot.parse(column).isRepeated() && sharesIds(type, column))
+    return keys.ids(this::columnCalled).stream()
+        .filter(id -> sharesIds(type, id.columns()))
         .findFirst();
   }
 
-  private boolean sharesIds(SubjectType of, String column) {
-    return IdSpaces.objection(
-            trial.deployment(),
-            of,
-            PeopleTable.undeclared(table, of.name(), List.of(Spot.parse(column))))
-        .isEmpty();
+  private Optional<String> columnCalled(String name) {
+    return scan.columns().stream()
+        .map(Column::path)
+        .filter(path -> RawRecords.plain(path).equals(RawRecords.plain(name)))
+        .findFirst();
+  }
+
+  private boolean sharesIds(SubjectType of, List<String> columns) {
+    PeopleTable people =
+        PeopleTable.undeclared(table, of.name(), Lists.transform(columns, Spot::parse));
+    return IdSpaces.objection(trial.deployment(), of, people).isEmpty();
   }
 
   private List<String> columns(List<Spot> spots) {
@@ -216,15 +227,22 @@ final class ColumnProposals {
    * another system's. A contract must then leave it out.
    */
   private boolean isFalseKey(Column column) {
-    Predicate<SubjectType.ColumnName> isIt = name -> name.names("", column.path());
+    Predicate<SubjectType.ColumnName> endsInIt =
+        key -> Iterables.getLast(key.parts()).names("", column.path());
     for (SubjectType other : trial.deployment().settings().subjects().values()) {
-      boolean isId = other.id().stream().anyMatch(isIt);
-      boolean isTheirs =
-          !other.equals(type) || idColumn().filter(column.path()::equals).isPresent();
-      if ((isId && !(isTheirs && sharesIds(other, column.path())))
-          || other.links().stream()
-              .filter(link -> link.match() == SubjectType.Match.EXACT)
-              .anyMatch(link -> link.columns().stream().anyMatch(isIt))) {
+      for (SubjectType.ColumnName id : other.id().stream().filter(endsInIt).toList()) {
+        List<String> parts = Lists.transform(id.parts(), SubjectType.ColumnName::text);
+        boolean isTheirs =
+            other.equals(type)
+                ? id().filter(own -> own.columns().contains(column.path())).isPresent()
+                : sharesIds(other, parts);
+        if (!isTheirs) {
+          return true;
+        }
+      }
+      if (other.links().stream()
+          .filter(link -> link.match() == SubjectType.Match.EXACT)
+          .anyMatch(link -> link.columns().stream().anyMatch(endsInIt))) {
         return true;
       }
     }

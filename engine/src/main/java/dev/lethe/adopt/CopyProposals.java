@@ -1,8 +1,8 @@
 package dev.lethe.adopt;
 
-import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Maps;
-import com.google.common.collect.Sets;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Lists;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldEdit;
 import dev.lethe.contract.FieldPath;
@@ -11,7 +11,6 @@ import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.KeyColumn;
 import dev.lethe.subject.RawRecords;
 import dev.lethe.subject.TableScope;
-import dev.lethe.table.Column;
 import dev.lethe.table.ColumnType;
 import dev.lethe.table.Snapshot;
 import java.util.ArrayList;
@@ -20,11 +19,10 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.stream.IntStream;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,86 +30,74 @@ import org.jspecify.annotations.Nullable;
  * of a folder of files.
  */
 final class CopyProposals {
-  private static final String ID = "id";
-  private static final String MENTION = "mention";
+  private static final Pattern LIST_AROUND = Pattern.compile("(?s)^(.*(?:\\[]|\\{})\\.?)?.*");
 
   private final Trial trial;
   private final SubjectType type;
   private final Sightings seen;
-  private final Function<Spot, String> pathInRecord;
-  private final Map<String, String> copy;
+  private final CopyRecords records;
+  private final KeyFinder keys;
 
-  /**
-   * @param pathInRecord gives nothing for a spot that is in no record
-   * @param copy the keys of a copy in the settings, but for its contract
-   */
-  private CopyProposals(
-      Trial trial, Sightings seen, Function<Spot, String> pathInRecord, Map<String, String> copy) {
+  private CopyProposals(Trial trial, Sightings seen, CopyRecords records) {
     this.trial = trial;
     this.type = trial.type();
     this.seen = seen;
-    this.pathInRecord = pathInRecord;
-    this.copy = copy;
+    this.records = records;
+    this.keys = new KeyFinder(trial, seen, this::paths);
   }
 
   static List<Proposal> ofJsonColumns(Trial trial, Sightings seen, Snapshot table) {
-    List<Proposal> proposals = new ArrayList<>();
-    for (Column column : table.schema().columns()) {
-      if (column.type() == ColumnType.Simple.STRING) {
-        String path = FieldPath.join("", column.name());
-        proposals.addAll(
-            new CopyProposals(
-                    trial,
-                    seen,
-                    spot -> spot.column().equals(path) ? spot.inJson() : "",
-                    ImmutableMap.of(
-                        "table", trial.spell(table.place()), "json_column", column.name()))
-                .all());
-      }
-    }
-    return proposals;
+    return table.schema().columns().stream()
+        .filter(column -> column.type() == ColumnType.Simple.STRING)
+        .map(column -> new CopyRecords.InColumn(table, column.name()))
+        .flatMap(records -> new CopyProposals(trial, seen, records).byKeys().stream())
+        .toList();
   }
 
   static List<Proposal> ofFolder(Trial trial, Sightings seen) {
     Place folder = seen.site().place();
     CopyProposals copy =
-        new CopyProposals(trial, seen, Spot::path, Map.of("files", trial.spell(folder)));
-    List<Proposal> proposals = copy.all();
-    Map<String, String> texts = new LinkedHashMap<>();
-    copy.paths(seen.spots().stream().map(spot -> new Spot(spot.column(), "")).toList()).stream()
-        .filter(path -> !path.contains(FieldPath.ELEMENT) && !path.contains(FieldPath.VALUE))
-        .forEach(path -> texts.put(path, MENTION));
+        new CopyProposals(
+            trial, seen, new CopyRecords.InFolder(folder, trial.deployment().settings()));
+    List<Proposal> proposals = copy.byKeys();
+    List<String> texts =
+        copy
+            .paths(
+                seen.spots().stream().map(spot -> new Spot(spot.column(), "")).distinct().toList())
+            .stream()
+            .filter(path -> listAround(path).isEmpty())
+            .toList();
     List<TableScope> declared = trial.scopesAt(folder);
-    if (declared.isEmpty() || copy.ours() != null) {
-      proposals.add(copy.described(texts));
-    } else {
-      proposals.add(Proposal.mentions(trial, declared.get(0), texts.keySet()));
+    if (!texts.isEmpty()) {
+      proposals.add(
+          declared.isEmpty() || copy.ours() != null
+              ? copy.mentioning(texts)
+              : Proposal.mentions(trial, seen, declared.get(0), texts));
     }
     return proposals;
   }
 
   /** A contract that is there knows more of a record than a finding does, so it comes first. */
-  private List<Proposal> all() {
+  private List<Proposal> byKeys() {
     List<Proposal> proposals = new ArrayList<>();
-    if (paths(seen.own(type, ".*")).isEmpty()) {
+    if (paths(seen.own(type)).isEmpty()) {
       return proposals;
     }
+    List<Key> ids =
+        keys.ids(records::pathCalled).stream().filter(id -> records.sharesIds(trial, id)).toList();
     contracts()
-        .filter(contract -> !isCopied(contract) && fits(contract))
+        .filter(contract -> !isCopied(contract) && fits(contract, ids))
         .sorted(Comparator.comparingInt(contract -> -contract.erasableBy(type).size()))
+        .map(TableScope::name)
         .forEach(
-            contract ->
+            name ->
                 proposals.add(
                     new Proposal(
-                        sentence("a copy of " + contract.name() + "."),
-                        (files, spared) -> addCopy(files, contract.name()))));
-
+                        records.describe() + " become a copy of " + name + ".",
+                        (files, spared) -> addCopy(files, name))));
     // All at once: a copy cuts an address from a record that it does not know, and so loses it.
-    Map<String, String> keys = keys();
-    Stream.of(
-            keys,
-            Maps.filterValues(keys, kind -> !kind.equals(ID)),
-            Maps.filterValues(keys, ID::equals))
+    List<Key> all = Stream.concat(ids.stream(), keys.contacts().stream()).toList();
+    Stream.of(all, keys.contacts(), ids, keys.names())
         .filter(some -> !some.isEmpty())
         .distinct()
         .forEach(some -> proposals.add(described(some)));
@@ -130,27 +116,9 @@ final class CopyProposals {
         .orElse(null);
   }
 
-  /** The paths by which the records could go, each with {@link #ID} or the kind of its link. */
-  private Map<String, String> keys() {
-    Map<String, String> keys = new LinkedHashMap<>();
-    paths(seen.keys(type)).forEach(id -> keys.put(id, ID));
-    for (String kind : SubjectEdits.contactLinks(trial)) {
-      paths(seen.own(type, kind)).forEach(link -> keys.put(link, kind));
-    }
-    return keys;
-  }
-
-  private String sentence(String what) {
-    return (copy.containsKey("json_column")
-            ? "The records in " + copy.get("json_column")
-            : "Its files")
-        + " become "
-        + what;
-  }
-
   private List<String> paths(List<Spot> spots) {
     return spots.stream()
-        .map(pathInRecord)
+        .map(records::pathOf)
         .filter(path -> !path.isEmpty() && trial.screen().of(path).equals(path))
         .toList();
   }
@@ -160,101 +128,104 @@ final class CopyProposals {
         .anyMatch(
             other ->
                 other.of().equals(contract.name())
-                    && seen.site().place().startsWith(other.place())
-                    && other.jsonColumn().equals(Optional.ofNullable(copy.get("json_column"))));
+                    && seen.site().place().equals(other.place())
+                    && other.jsonColumn().equals(records.jsonColumn()));
   }
 
   /**
    * Whether the contract has the records' key, and every value of theirs that was found. An id that
    * is just called so is also a product's, wherever that is nested.
    */
-  private boolean fits(TableScope contract) {
-    List<KeyColumn> keys = contract.keyColumns(type);
-    List<Field> ids = keys.stream().filter(KeyColumn::isId).map(KeyColumn::field).toList();
-    List<String> found = paths(seen.own(type, ".*"));
+  private boolean fits(TableScope contract, List<Key> ids) {
+    List<KeyColumn> declared = contract.keyColumns(type);
+    List<Field> idFields = declared.stream().filter(KeyColumn::isId).map(KeyColumn::field).toList();
+    List<String> idPaths = ids.stream().flatMap(id -> id.columns().stream()).toList();
+    List<String> found = paths(seen.own(type));
+    List<Field> erasable = contract.erasableBy(type).stream().flatMap(Field::withNested).toList();
     boolean hasKey =
-        ids.isEmpty()
-            ? keys.stream()
-                .anyMatch(key -> found.stream().anyMatch(path -> ends(path, key.field())))
-            : ids.stream()
-                .allMatch(
-                    id ->
-                        !id.isCalled("id")
-                            && paths(seen.keys(type)).stream().anyMatch(path -> ends(path, id)));
+        idFields.isEmpty()
+            ? declared.stream().anyMatch(link -> isAmong(link.field(), found))
+            : idFields.stream().allMatch(id -> !id.isCalled("id") && isAmong(id, idPaths));
     return hasKey
         && found.stream()
-            .allMatch(
-                path ->
-                    contract.erasableBy(type).stream()
-                        .flatMap(Field::withNested)
-                        .anyMatch(field -> ends(path, field)));
+            .allMatch(path -> erasable.stream().anyMatch(field -> isAmong(field, List.of(path))));
   }
 
   /** A record may lie in an envelope, and spell its names in any way. */
-  private static boolean ends(String path, Field field) {
-    List<String> steps = List.of(path.split("\\.", -1));
-    return IntStream.range(0, steps.size())
-        .mapToObj(from -> RawRecords.plain(String.join(".", steps.subList(from, steps.size()))))
-        .anyMatch(RawRecords.plain(field.path())::equals);
+  private static boolean isAmong(Field field, List<String> paths) {
+    for (String path : paths) {
+      for (String rest = path; !rest.isEmpty(); rest = StringUtils.substringAfter(rest, '.')) {
+        if (RawRecords.plain(rest).equals(RawRecords.plain(field.path()))) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   /** By a contract that describes only these records. */
-  private Proposal described(Map<String, String> keys) {
-    TableScope ours = ours();
-    Map<String, String> inRecord = new LinkedHashMap<>();
-    keys.forEach((path, kind) -> inRecord.put(path.substring(listAround(path).length()), kind));
+  private Proposal described(List<Key> found) {
+    List<Key> inRecord =
+        found.stream()
+            .map(key -> new Key(key.kind(), Lists.transform(key.columns(), CopyProposals::inItem)))
+            .distinct()
+            .toList();
     return new Proposal(
-        sentence(
-            "a copy of %s, and are reached by %s."
-                .formatted(
-                    ours == null ? "a new contract" : ours.name(),
-                    String.join(", ", inRecord.keySet()))),
+        "%s get a contract, and are reached by %s."
+            .formatted(
+                records.describe(), inRecord.stream().map(Key::describe).collect(joining(" or "))),
         (files, spared) -> {
           Set<String> personal = new LinkedHashSet<>();
-          Maps.filterValues(keys, kind -> !kind.equals(MENTION))
-              .keySet()
-              .forEach(key -> personal.addAll(personal(listAround(key), spared)));
-          List<FieldEdit.Wanted> fields =
-              Sets.union(inRecord.keySet(), personal).stream()
-                  .map(
-                      path ->
-                          new FieldEdit.Wanted(
-                              Spot.parse(path), "string", personal.contains(path), false))
-                  .toList();
-          SubjectEdits subject = new SubjectEdits(trial, files, declare(files, fields, ours));
-          inRecord.forEach(
-              (key, kind) -> {
-                switch (kind) {
-                  case ID -> subject.id(key);
-                  case MENTION -> subject.mention(key);
-                  default -> subject.link(kind, key);
-                }
-              });
+          found.forEach(key -> personal.addAll(personal(listAround(key.columns().get(0)), spared)));
+          inRecord.stream()
+              .filter(key -> !key.isId())
+              .forEach(key -> personal.addAll(key.columns()));
+          List<String> named = inRecord.stream().flatMap(key -> key.columns().stream()).toList();
+          SubjectEdits subject = declare(files, named, personal);
+          inRecord.forEach(subject::key);
           subject.ownWhereShared(personal);
         });
   }
 
-  /** Answers the contract's name. */
-  private String declare(
-      Declarations files, List<FieldEdit.Wanted> fields, @Nullable TableScope ours) {
+  private Proposal mentioning(List<String> texts) {
+    return new Proposal(
+        Proposal.cutFrom(texts),
+        (files, spared) -> declare(files, texts, Set.of()).mentions(texts, seen));
+  }
+
+  private SubjectEdits declare(Declarations files, List<String> named, Set<String> personal) {
+    List<FieldEdit.Wanted> fields =
+        Stream.concat(named.stream(), personal.stream())
+            .distinct()
+            .map(
+                path ->
+                    new FieldEdit.Wanted(
+                        Spot.parse(path), "string", personal.contains(path), false))
+            .toList();
+    TableScope ours = ours();
     if (ours != null) {
       fields.forEach(
           field -> files.declare(ours.contract(), field.path(), field.type(), field.personal()));
-      return ours.name();
+      return new SubjectEdits(trial, files, ours.name());
     }
-    String name = files.addContract(String.join("_", copy.values()) + "_records", null, fields);
+    String name =
+        files.addContract(
+            seen.site().name() + "_" + records.jsonColumn().orElse("records"), null, fields);
     addCopy(files, name);
-    return name;
+    return new SubjectEdits(trial, files, name);
   }
 
   /** The way to the list or the map whose items are the records. A copy finds them by itself. */
   private static String listAround(String path) {
-    return path.replaceFirst("(?s)^(.*(?:\\[]|\\{})\\.?)?.*", "$1");
+    return LIST_AROUND.matcher(path).replaceFirst("$1");
+  }
+
+  private static String inItem(String path) {
+    return path.substring(listAround(path).length());
   }
 
   private List<String> personal(String around, Set<Spot> spared) {
-    return paths(seen.own(type, ".*").stream().filter(spot -> !spared.contains(spot)).toList())
-        .stream()
+    return paths(seen.own(type).stream().filter(spot -> !spared.contains(spot)).toList()).stream()
         .filter(path -> path.startsWith(around) && path.length() > around.length())
         .map(path -> path.substring(around.length()))
         .filter(path -> !path.startsWith("[") && !path.contains(FieldPath.VALUE))
@@ -262,6 +233,10 @@ final class CopyProposals {
   }
 
   private void addCopy(Declarations files, String contract) {
-    files.add(ImmutableMap.builder().put("of", contract).putAll(copy).build(), "copies");
+    Map<String, String> copy = new LinkedHashMap<>(Map.of("of", contract));
+    copy.put(
+        records.jsonColumn().isPresent() ? "table" : "files", trial.spell(seen.site().place()));
+    records.jsonColumn().ifPresent(column -> copy.put("json_column", column));
+    files.add(copy, "copies");
   }
 }

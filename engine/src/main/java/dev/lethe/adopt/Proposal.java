@@ -13,10 +13,11 @@ import java.util.function.BiConsumer;
  */
 record Proposal(String sentence, BiConsumer<Declarations, Set<Spot>> write) {
   /** For a copy, which needs no field for a column that the settings name. */
-  static Proposal mentions(Trial trial, TableScope copy, Collection<String> columns) {
+  static Proposal mentions(
+      Trial trial, Sightings seen, TableScope copy, Collection<String> columns) {
     return new Proposal(
         cutFrom(columns),
-        (files, spared) -> columns.forEach(new SubjectEdits(trial, files, copy.name())::mention));
+        (files, spared) -> new SubjectEdits(trial, files, copy.name()).mentions(columns, seen));
   }
 
   static String cutFrom(Collection<String> columns) {

@@ -5,6 +5,8 @@ import dev.lethe.proof.Sighting;
 import dev.lethe.proof.Site;
 import dev.lethe.proof.WayOn;
 import dev.lethe.settings.SubjectType;
+import dev.lethe.subject.Fact;
+import dev.lethe.text.Words;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
@@ -19,11 +21,21 @@ record Sightings(Site site, List<Proof.Hit> findings, List<Proof.Hit> all) {
     return spots(findings, seen -> true);
   }
 
-  /** Where a value of one of these kinds stands alone, under a name that is no other role's. */
-  List<Spot> own(SubjectType type, String kinds) {
-    return spots(findings, seen -> WayOn.fills(seen) && seen.kind().matches(kinds)).stream()
-        .filter(spot -> spot.isOwn(type))
-        .toList();
+  List<Spot> spots(Fact.Kind kind) {
+    return spots(findings, seen -> seen.kind().equals(Words.of(kind)));
+  }
+
+  boolean has(Fact.Kind kind) {
+    return !spots(kind).isEmpty();
+  }
+
+  /** Where a value stands alone, under a name that is no other role's. */
+  List<Spot> own(SubjectType type) {
+    return spots(findings, WayOn::fills).stream().filter(spot -> spot.isOwn(type)).toList();
+  }
+
+  List<Spot> own(SubjectType type, Fact.Kind kind) {
+    return own(type).stream().filter(spots(kind)::contains).toList();
   }
 
   /** Where the people's ids stand, as those of the record's own person. */

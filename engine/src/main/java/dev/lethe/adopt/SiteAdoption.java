@@ -44,9 +44,15 @@ final class SiteAdoption {
 
   void run(BiFunction<Trial, Sightings, List<Proposal>> proposals) {
     boolean gained = true;
-    while (gained && seen.rows() > 0 && how.size() < MOST_DECLARATIONS) {
-      gained =
-          proposals.apply(trial, seen).stream().takeWhile(any -> !isStopped).anyMatch(this::keeps);
+    try {
+      while (gained && seen.rows() > 0 && how.size() < MOST_DECLARATIONS) {
+        gained =
+            proposals.apply(trial, seen).stream()
+                .takeWhile(any -> !isStopped)
+                .anyMatch(this::keeps);
+      }
+    } catch (Refusal unreadable) {
+      obstacle = Faults.describe(unreadable);
     }
   }
 

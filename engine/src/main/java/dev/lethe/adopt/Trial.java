@@ -86,10 +86,10 @@ final class Trial {
   /** The same with all that the eraser would learn of the people from rows that it now reaches. */
   Trial withProfile() {
     Trial next = new Trial(deployment, request, known());
-    next.learnLinks();
     next.job.learnFacts(
         ProfileReader.read(deployment, type(), next.job, next.job::failedToProfile).stream()
             .collect(groupingBy(Fact::subject)));
+    next.learnLinks();
     return next;
   }
 

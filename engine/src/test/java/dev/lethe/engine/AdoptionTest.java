@@ -158,7 +158,7 @@ class AdoptionTest extends Adopting {
 
     assertThat(cells("mailing", "who", "where"))
         .containsExactlyInAnyOrder(
-            "[erased]|[erased]", "Erik Lindqvist|14 Alder Road", "Maria Lindqvist|9 Birch Lane");
+            "null|null", "Erik Lindqvist|14 Alder Road", "Maria Lindqvist|9 Birch Lane");
   }
 
   @Test
@@ -276,5 +276,76 @@ class AdoptionTest extends Adopting {
     adopt();
 
     assertThat(cells("sales", "last_ip", "total")).containsExactly("null|5");
+  }
+
+  @Test
+  void oldAddressThatADeclaredTableTellsOfIsAdoptedWithIt() {
+    openShop("");
+    scratch("history", "{'customer_id':1,'full_name':'Maria Berg','email':'mb@old.example'}");
+    scratch("news", "{'mail':'mb@old.example'}", "{'mail':'bo@old.example'}");
+
+    adopt();
+
+    assertThat(cells("news", "mail")).containsExactlyInAnyOrder("null", "bo@old.example");
+  }
+
+  @Test
+  void linkIsMadeFromTheProfileOnceItsSourceIsErased() {
+    openShop("");
+    configure("subjects:\n  customer:\n    id: [customer_id]\n");
+    scratch(
+        "news",
+        "{'mail':'maria@mail.example','ip':'203.0.113.77'}",
+        "{'mail':'bo@mail.example','ip':'203.0.113.9'}");
+
+    assertThat(adopt().diff())
+        .contains("{from: customers.email, columns: [news.mail], match: email}");
+    assertThat(cells("news", "mail", "ip"))
+        .containsExactlyInAnyOrder("null|null", "bo@mail.example|203.0.113.9");
+  }
+
+  @Test
+  void nameAndBirthDateGoTogetherWithTheRestOfHerRow() {
+    openShop("");
+    scratch(
+        "scores",
+        "{'given_name':'Maria','last_name':'Lindqvist','dob':'1984-03-14','ip':'203.0.113.77'}",
+        "{'given_name':'Maria','last_name':'Lindqvist','dob':'1990-01-02','ip':'203.0.113.9'}",
+        "{'given_name':'Bo','last_name':'Ek','dob':'1984-03-14','ip':'203.0.113.5'}");
+
+    adopt();
+
+    assertThat(cells("scores", "last_name", "dob", "ip"))
+        .containsExactlyInAnyOrder(
+            "null|null|null", "Lindqvist|1990-01-02|203.0.113.9", "Ek|1984-03-14|203.0.113.5");
+  }
+
+  @Test
+  void idsOfAnotherSystemInJsonDoNotBecomeAKey() {
+    openShop("");
+    payloads(
+        "till",
+        "{'customer_id':1,'full_name':'Maria Lindqvist','mail':'maria@mail.example'}",
+        "{'customer_id':2,'full_name':'Bo Ek','mail':'bo@mail.example'}",
+        "{'customer_id':3,'full_name':'Helen Okafor','mail':'helen@mail.example'}");
+
+    adopt();
+    reach(send("'subject_type':'customer'", "2"), Status.APPLIED);
+
+    assertThat(cells("till", "body"))
+        .contains(
+            "{'customer_id':1,'full_name':null,'mail':null}",
+            "{'customer_id':2,'full_name':'Bo Ek','mail':'bo@mail.example'}");
+  }
+
+  @Test
+  void addressInATextGetsTheLinkThatAMentionNeeds() {
+    openShop("");
+    configure("subjects: {customer: {id: [customer_id]}}\n");
+    texts("notes", "write to maria@mail.example");
+
+    adopt();
+
+    assertThat(cells("notes", "body")).contains("write to [erased]");
   }
 }
