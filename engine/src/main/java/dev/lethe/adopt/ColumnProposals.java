@@ -8,6 +8,7 @@ import dev.lethe.contract.FieldPath;
 import dev.lethe.link.IdSpaces;
 import dev.lethe.link.PeopleTable;
 import dev.lethe.scan.Column;
+import dev.lethe.scan.ColumnNames;
 import dev.lethe.scan.Scanned;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.KeyColumn;
@@ -157,13 +158,13 @@ final class ColumnProposals {
         .toList();
   }
 
-  /** The rest of the person's record, where the scan leaves no doubt. */
+  /** The rest of the person's record, where the scan leaves no doubt that it is theirs. */
   private List<String> withSure(List<String> found) {
     Stream<String> sure =
         scan.columns().stream()
             .filter(column -> scan.isSure(column) && !column.holdsJson())
             .map(Column::path)
-            .filter(path -> new Spot(path, "").isWhole() && new Spot(path, "").isOwn(type))
+            .filter(path -> ColumnNames.saysOwn(path, type.name()))
             .filter(path -> column(path).isPresent() && !seen.isWaived(path));
     return Stream.concat(found.stream(), sure).distinct().toList();
   }

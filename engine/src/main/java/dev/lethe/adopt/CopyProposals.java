@@ -176,7 +176,7 @@ final class CopyProposals {
                 records.describe(), inRecord.stream().map(Key::describe).collect(joining(" or "))),
         (files, spared) -> {
           Set<String> personal = new LinkedHashSet<>();
-          found.forEach(key -> personal.addAll(personal(listAround(key.columns().get(0)), spared)));
+          found.forEach(key -> personal.addAll(personal(key.columns().get(0), spared)));
           inRecord.stream()
               .filter(key -> !key.isId())
               .forEach(key -> personal.addAll(key.columns()));
@@ -224,8 +224,13 @@ final class CopyProposals {
     return path.substring(listAround(path).length());
   }
 
-  private List<String> personal(String around, Set<Spot> spared) {
-    return paths(seen.own(type).stream().filter(spot -> !spared.contains(spot)).toList()).stream()
+  /** What the records with this key are to lose, by its paths within them. */
+  private List<String> personal(String key, Set<Spot> spared) {
+    String around = listAround(key);
+    List<Spot> own = new ArrayList<>(seen.own(type));
+    own.addAll(records.ownBeside(key, type));
+    own.removeIf(spot -> spared.contains(spot) || seen.isWaived(spot.column()));
+    return paths(own).stream()
         .filter(path -> path.startsWith(around) && path.length() > around.length())
         .map(path -> path.substring(around.length()))
         .filter(path -> !path.startsWith("[") && !path.contains(FieldPath.VALUE))

@@ -10,10 +10,12 @@ import dev.lethe.profile.Cell;
 import dev.lethe.profile.CellKinds;
 import dev.lethe.profile.Party;
 import dev.lethe.profile.Records;
+import dev.lethe.scan.ColumnNames;
 import dev.lethe.scan.ValueKinds;
 import dev.lethe.settings.Installed;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
+import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.KeyParts;
 import dev.lethe.subject.RawRecords;
 import dev.lethe.table.Batch;
@@ -65,6 +67,20 @@ abstract class CopyRecords {
         .filter(cell -> RawRecords.plain(cell.name()).equals(RawRecords.plain(name)))
         .map(this::pathOf)
         .findFirst();
+  }
+
+  /** The spots beside a key, or within what is beside it, that are surely the same person's. */
+  List<Spot> ownBeside(String key, SubjectType type) {
+    String parent = key.substring(0, key.lastIndexOf('.') + 1);
+    CellKinds kinds = new CellKinds(null, null);
+    return sample.get().stream()
+        .flatMap(List::stream)
+        .filter(cell -> pathOf(cell).startsWith(parent))
+        .filter(cell -> ColumnNames.saysOwn(pathOf(cell).substring(parent.length()), type.name()))
+        .filter(cell -> kinds.of(cell).isPresent())
+        .map(cell -> new Spot(cell.column(), cell.inJson()))
+        .distinct()
+        .toList();
   }
 
   /** Whether these ids can mean the same people as in the declared tables. */

@@ -17,6 +17,13 @@ record Sightings(Site site, List<Proof.Hit> findings, List<Proof.Hit> all) {
     return findings.stream().mapToLong(Proof.Hit::rows).sum();
   }
 
+  long rowsAt(Spot spot) {
+    return findings.stream()
+        .filter(hit -> Spot.of(hit).equals(spot))
+        .mapToLong(Proof.Hit::rows)
+        .sum();
+  }
+
   List<Spot> spots() {
     return spots(findings, seen -> true);
   }

@@ -80,6 +80,14 @@ final class SiteAdoption {
     if (left.rows() >= seen.rows()) {
       return false;
     }
+    // Where the values stand on other people's rows, the person's own may have other people's.
+    Set<Spot> idle =
+        seen.own(trial.type()).stream()
+            .filter(spot -> left.rowsAt(spot) >= seen.rowsAt(spot))
+            .collect(toSet());
+    if (!spared.containsAll(idle)) {
+      return keeps(proposal, Set.copyOf(Sets.union(spared, idle)));
+    }
     requireNoNewFault(edited, next);
     Collection<Losses> changes = new Rehearsal(trial, next).losses(found).values();
     for (Losses table : changes) {
@@ -89,10 +97,10 @@ final class SiteAdoption {
     if (!others.isEmpty()) {
       obstacle = "Clearing the person's rows would take values that are not theirs.";
       // Another role's columns can stay. A stranger in the row's own means that the key is wrong.
-      return spared.isEmpty()
+      return !spared.containsAll(others)
           && others.stream()
               .noneMatch(spot -> spot.role(trial.type()).isEmpty() && found.contains(spot))
-          && keeps(proposal, others);
+          && keeps(proposal, Set.copyOf(Sets.union(spared, others)));
     }
     if (changes.stream().anyMatch(Losses::isBulk) && !trial.job().state().request().allowBulk()) {
       return stop(

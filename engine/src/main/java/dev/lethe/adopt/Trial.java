@@ -142,8 +142,11 @@ final class Trial {
 
   /** What the proof would still see in a site once its contracts had been carried out. */
   List<Proof.Hit> hitsAt(Site site) {
-    Proof.Result result =
-        new Proof(deployment, Cluster.NONE).search(List.of(job), scopesAt(site.place()).get(0));
+    List<TableScope> scopes = scopesAt(site.place());
+    if (scopes.isEmpty()) {
+      throw new Refusal("A declaration would read its name as a variable. Rename it.");
+    }
+    Proof.Result result = new Proof(deployment, Cluster.NONE).search(List.of(job), scopes.get(0));
     if (!result.unsearched().isEmpty()) {
       throw new Refusal(String.join(" ", result.unsearched().values()));
     }

@@ -1,8 +1,11 @@
 package dev.lethe.scan;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
@@ -21,6 +24,9 @@ public final class ColumnNames {
   private static final Pattern OF_A_THING =
       Pattern.compile(
           "(.*_)?(product|item|article|model|part|sku|variant|brand|(sub_?)?category)(_?(name|title|label|desc|description))?");
+  private static final Pattern OWN_WORDS =
+      Pattern.compile(
+          "((home|work|mobile|last|current|primary|personal|private|contact|signup|login|device|user|client|remote|postal|mailing|address|bank)_)*");
   private static final Map<Kind, Pattern> HINTS = new EnumMap<>(Kind.class);
 
   static {
@@ -79,6 +85,23 @@ public final class ColumnNames {
                 !NOT_A_VALUE.matcher(words).matches() && hint.getValue().matcher(words).matches())
         .map(Map.Entry::getKey)
         .findFirst();
+  }
+
+  /**
+   * Whether a path names a kind of personal data, with no word before it that could mean somebody
+   * else, as in seller_email. Names and prose never do: things have them too.
+   */
+  public static boolean saysOwn(String path, String subjectType) {
+    String words = StringUtils.removeStart(words(path), words(subjectType) + "_");
+    for (Map.Entry<Kind, Pattern> hint : HINTS.entrySet()) {
+      Matcher name = hint.getValue().matcher(words);
+      if (name.matches()) {
+        return hint.getKey() != Kind.NAME
+            && hint.getKey() != Kind.FREE_TEXT
+            && OWN_WORDS.matcher(requireNonNullElse(name.group(1), "")).matches();
+      }
+    }
+    return false;
   }
 
   static boolean isKeyOrAmount(Column column) {

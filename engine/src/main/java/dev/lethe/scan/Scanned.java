@@ -62,13 +62,9 @@ public record Scanned(
     return "Scanned[" + name + "]";
   }
 
-  /**
-   * Whether a column may be marked as personal unseen. Things have names too, so those need more.
-   */
+  /** Whether a column's values leave no doubt that it is personal. */
   public boolean isSure(Column column) {
     Guess guess = personal.get(column);
-    return guess != null
-        && guess.kind() != Kind.FREE_TEXT
-        && guess.confidence() >= (guess.kind() == Kind.NAME ? 0.9 : Guess.SURE);
+    return guess != null && guess.confidence() >= Guess.SURE;
   }
 }

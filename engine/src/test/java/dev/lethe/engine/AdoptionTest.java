@@ -348,4 +348,44 @@ class AdoptionTest extends Adopting {
 
     assertThat(cells("notes", "body")).contains("write to [erased]");
   }
+
+  @Test
+  void restOfHerRecordGoesWithItsLinkButNotWhatAnotherWordQualifies() {
+    openShop("");
+    String hers =
+        "{'mail':'maria@mail.example','last_ip':'203.0.113.77','seller_ip':'203.0.113.9'}";
+    scratch("bids", hers);
+    payloads("raw", hers);
+
+    adopt();
+
+    assertThat(cells("bids", "last_ip", "seller_ip")).containsExactly("null|203.0.113.9");
+    assertThat(cells("raw", "body"))
+        .contains("{'mail':null,'last_ip':null,'seller_ip':'203.0.113.9'}");
+  }
+
+  @Test
+  void columnThatHasHerOnlyOnAnothersRowIsNotClearedOnHers() {
+    openShop(
+        "",
+        contract(
+            "visits", CUSTOMER_ID, "name: dob, type: string", "name: came_with, type: string"));
+    write(
+        "visits",
+        "{'customer_id':1,'dob':'1984-03-14','came_with':'a friend'}",
+        "{'customer_id':5,'came_with':'X4412907K'}");
+
+    adopt();
+
+    assertThat(rows("visits", "dob", "came_with"))
+        .containsExactlyInAnyOrder("null a friend", "null [erased]");
+  }
+
+  @Test
+  void folderWhoseNameReadsAsAVariableGetsAdvice() {
+    openShop("");
+    texts("tmp/{day}", "write to maria@mail.example");
+
+    assertThat(preview().left().get(0).advice()).contains("Rename it");
+  }
 }
