@@ -8,8 +8,16 @@ import java.util.List;
  * @param type the person's subject type
  * @param value a name has the given name first, and a date is in ISO 8601
  * @param columns where it was read, as {@code table.column}. A name may come from several
+ * @param isSure false if it may be somebody else's. That is worth a search, but no row is erased by
+ *     it
  */
-public record Fact(String type, SubjectRef subject, Kind kind, String value, List<String> columns) {
+public record Fact(
+    String type,
+    SubjectRef subject,
+    Kind kind,
+    String value,
+    List<String> columns,
+    boolean isSure) {
   /** What a value is. The names are published, in lower case. */
   public enum Kind {
     ID,
@@ -23,6 +31,10 @@ public record Fact(String type, SubjectRef subject, Kind kind, String value, Lis
     public boolean isContact() {
       return this == EMAIL || this == PHONE;
     }
+  }
+
+  public static Fact id(String type, SubjectRef subject, String id) {
+    return new Fact(type, subject, Kind.ID, id, List.of(), true);
   }
 
   @Override

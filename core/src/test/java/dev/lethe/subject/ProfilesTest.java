@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** How the values of a profile are recognised in text. */
 class ProfilesTest {
   private static Fact fact(Fact.Kind kind, String value) {
-    return new Fact("customer", new SubjectRef(1), kind, value, List.of());
+    return new Fact("customer", new SubjectRef(1), kind, value, List.of(), true);
   }
 
   private static String cut(Fact fact, String text) {

@@ -97,7 +97,7 @@ public final class SubjectExporter {
       SubjectRef subject = SubjectRefs.of(deployment.keys(), type.name(), id);
       subjects.add(subject);
       known.addId(subject, columns.forms(id));
-      known.addFacts(List.of(new Fact(type.name(), subject, Fact.Kind.ID, id, List.of())));
+      known.addFacts(List.of(Fact.id(type.name(), subject, id)));
     }
     identifiers.addAll(ids);
     this.failedLinks =

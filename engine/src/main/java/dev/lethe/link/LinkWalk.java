@@ -167,7 +167,7 @@ public final class LinkWalk {
    */
   public boolean throughProfiles(boolean isWhole, BiConsumer<TableScope, String> unread) {
     SubjectMatcher known = people.get();
-    List<Fact> profile = known.profiles().recipe().facts();
+    List<Fact> profile = known.profiles().recipe().facts().stream().filter(Fact::isSure).toList();
     Supplier<List<Fact>> ownContacts = Suppliers.memoize(() -> contacts.read(known, unread));
     boolean grew = false;
     for (SubjectType.Link link : usable(SubjectType.Link::isContact)) {
@@ -188,7 +188,9 @@ public final class LinkWalk {
     for (SubjectType.Link link : usable(one -> one.match() == SubjectType.Match.WORDS)) {
       List<Fact> facts = new ArrayList<>(profile);
       if (!isWhole) {
-        facts.addAll(ProfileReader.read(deployment, type, people.get(), unread));
+        ProfileReader.read(deployment, type, people.get(), unread).stream()
+            .filter(Fact::isSure)
+            .forEach(facts::add);
       }
       grew |= attempt(link, () -> learnWords(link, facts, people.get()));
     }

@@ -87,7 +87,7 @@ final class OwnContacts {
           }
         };
     return ProfileReader.read(deployment, type, byId, unread).stream()
-        .filter(fact -> fact.kind().isContact())
+        .filter(fact -> fact.isSure() && fact.kind().isContact())
         .toList();
   }
 

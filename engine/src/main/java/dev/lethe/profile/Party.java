@@ -42,6 +42,11 @@ public record Party(String role, List<Value> values) {
   /** One for each role that the record's personal cells have. */
   public static List<Party> in(
       List<Cell> record, String subjectType, Function<Cell, Optional<Kind>> kinds) {
+    return in(record, cell -> cell.role(subjectType), kinds);
+  }
+
+  static List<Party> in(
+      List<Cell> record, Function<Cell, String> roles, Function<Cell, Optional<Kind>> kinds) {
     Map<String, Map<Cell, Kind>> byRole = new LinkedHashMap<>();
     for (Cell cell : record) {
       kinds
@@ -49,7 +54,7 @@ public record Party(String role, List<Value> values) {
           .ifPresent(
               kind ->
                   byRole
-                      .computeIfAbsent(cell.role(subjectType), role -> new LinkedHashMap<>())
+                      .computeIfAbsent(roles.apply(cell), role -> new LinkedHashMap<>())
                       .put(cell, kind));
     }
     List<Party> parties = new ArrayList<>();

@@ -38,6 +38,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * Reads what people's own rows say of them, in the old versions that remain too. A row of theirs
@@ -54,7 +55,8 @@ public final class ProfileReader {
     OLD
   }
 
-  private record Seen(Source source, String table, Party party) {}
+  /** {@code isMarked} if the contract calls one of the party's columns personal. */
+  private record Seen(Source source, String table, Party party, boolean isMarked) {}
 
   private final Deployment deployment;
   private final SubjectType type;
@@ -122,6 +124,7 @@ public final class ProfileReader {
       CellKinds kinds,
       Source source) {
     ColumnType whole = snapshot.schema().root().type();
+    Doubts doubts = new Doubts(deployment, scope, type);
     search.forEachOwnRow(
         snapshot,
         files,
@@ -142,7 +145,7 @@ public final class ProfileReader {
             for (Party party :
                 Party.in(
                     own,
-                    type.name(),
+                    doubts::roleOf,
                     cell ->
                         kinds
                             .of(cell)
@@ -151,7 +154,11 @@ public final class ProfileReader {
                                     kind != Kind.ADDRESS
                                         || kinds.isMarked(cell)
                                         || !kinds.isDeclared(cell)))) {
-              parties.add(new Seen(source, scope.name(), party));
+              boolean isMarked =
+                  own.stream()
+                      .anyMatch(
+                          cell -> kinds.isMarked(cell) && doubts.roleOf(cell).equals(party.role()));
+              parties.add(new Seen(source, scope.name(), party, isMarked));
             }
           }
           if (parties.size() > MOST_PARTIES) {
@@ -201,21 +208,37 @@ public final class ProfileReader {
           party.role().isEmpty()
               ? surest.equals(Optional.of(one.source)) || !party.hasOtherNameThan(names)
               : isNamed && party.of(Fact.Kind.NAME).stream().anyMatch(name -> isAmong(name, names));
+      boolean mayBeTheirs = Doubts.isDoubt(party.role()) && (!isNamed || names.isEmpty());
       for (Party.Value value : party.values()) {
-        if (isTheirs
-            || (!isNamed
-                && value.kind() == Fact.Kind.STREET
-                && Party.isAddressRole(party.role()))) {
+        boolean isSure =
+            isTheirs
+                || (mayBeTheirs && spellsAName(value, names))
+                || (!isNamed
+                    && value.kind() == Fact.Kind.STREET
+                    && Party.isAddressRole(party.role()));
+        if (isSure || (mayBeTheirs && one.isMarked)) {
           List<String> columns =
               value.columns().stream().map(column -> one.table + "." + column).toList();
-          facts.putIfAbsent(
+          facts.merge(
               List.of(value.kind(), value.text()),
-              new Fact(type.name(), subject, value.kind(), value.text(), columns));
+              new Fact(type.name(), subject, value.kind(), value.text(), columns, isSure),
+              (first, next) -> first.isSure() || !next.isSure() ? first : next);
         }
       }
       names.addAll(isTheirs ? party.of(Fact.Kind.NAME) : List.of());
     }
     return List.copyOf(facts.values());
+  }
+
+  /**
+   * As maria.lindqvist@ does, whatever its column is called. A spouse's has only the family's name.
+   */
+  private static boolean spellsAName(Party.Value value, Set<String> names) {
+    String mailbox = String.join("", Phrases.of(StringUtils.substringBefore(value.text(), "@")));
+    return value.kind() == Fact.Kind.EMAIL
+        && names.stream()
+            .map(Phrases::of)
+            .anyMatch(words -> words.size() > 1 && words.stream().allMatch(mailbox::contains));
   }
 
   private static boolean isAmong(String name, Set<String> names) {

@@ -82,7 +82,7 @@ public final class NamedPeople {
   private SubjectRef addId(String id, List<String> forms) {
     SubjectRef subject = SubjectRefs.of(deployment.keys(), type.name(), id);
     known.addId(subject, forms);
-    known.addFacts(List.of(new Fact(type.name(), subject, Fact.Kind.ID, id, List.of())));
+    known.addFacts(List.of(Fact.id(type.name(), subject, id)));
     subjects.add(subject);
     return subject;
   }

@@ -105,7 +105,7 @@ public final class Job implements SubjectMatcher {
           .forEach(
               subject -> {
                 job.known.addId(subject, columns.forms(id));
-                job.ids.add(new Fact(job.type.name(), subject, Fact.Kind.ID, id, List.of()));
+                job.ids.add(Fact.id(job.type.name(), subject, id));
               });
     }
     job.ambiguousIn = columns.ambiguousIn(sealed.ids());

@@ -86,6 +86,48 @@ class EveryAddressTest extends MariasLake {
     assertThat(rows("newsletter", "email")).contains("uncle@mail.example");
   }
 
+  private String eraseWithOnHerBid(String column, boolean isMarked, String address) {
+    openShop(
+        "",
+        NEWSLETTER,
+        contract(
+            "bids",
+            CUSTOMER_ID,
+            "name: amount, type: long, pii: true",
+            "name: %s, type: string, pii: %s".formatted(column, isMarked)));
+    write("bids", "{'customer_id':1,'amount':5,'%s':'%s'}".formatted(column, address));
+    write("newsletter", "{'email':'%s'}".formatted(address));
+    return eraseMaria();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"seller_email", "came_with", "landlordMail", "email_of_witness"})
+  void addressUnderAWordThatMayBeARoleIsNotTakenForHers(String column) {
+    reach(eraseWithOnHerBid(column, false, "bo@mail.example"), Status.APPLIED);
+    assertThat(rows("newsletter", "email")).containsExactly("bo@mail.example");
+  }
+
+  @Test
+  void doubtfulAddressThatIsMarkedPersonalIsSoughtButErasesNoRow() {
+    String request = eraseWithOnHerBid("seller_email", true, "bo@mail.example");
+    for (int retry = 0; retry < 3; retry++) {
+      assertThat(findings(request)).containsExactly("newsletter.email");
+    }
+    assertThat(rows("newsletter", "email")).containsExactly("bo@mail.example");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "c_email_address, m84@old.example",
+    "recoveryEmail2, m84@old.example",
+    "email_lower, m84@old.example",
+    "paypal_email, lindqvist.maria@old.example"
+  })
+  void addressUnderHerOwnWordsOrWithHerNameIsALink(String column, String address) {
+    reach(eraseWithOnHerBid(column, true, address), Status.APPLIED);
+    assertThat(rows("newsletter", "email")).containsExactly("null");
+  }
+
   @Test
   void holdAndExportReachAsFar() {
     openWithOldAddress();

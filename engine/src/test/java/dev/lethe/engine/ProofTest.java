@@ -163,6 +163,24 @@ class ProofTest extends MariasLake {
   }
 
   @Test
+  void nameUnderAWordThatMayBeARoleIsNotTakenForHers() {
+    openShop(
+        "",
+        contract(
+            "bids",
+            "name: customer_id, type: long",
+            "name: name, type: string, pii: true",
+            "name: seller_name, type: string, pii: true",
+            "name: seller_street, type: string, pii: true"));
+    write(
+        "bids",
+        "{'customer_id':1,'name':'Maria Lindqvist','seller_name':'Bo Berg','seller_street':'3 Elm"
+            + " Street'}");
+    texts("tmp/notes", "Bo Berg, 3 Elm Street");
+    assertThat(findings(eraseMaria())).isEmpty();
+  }
+
+  @Test
   void oldVersionsTellOfHerButNotOfAnEarlierHolderOfHerId() {
     openShop("");
     table("customers")
