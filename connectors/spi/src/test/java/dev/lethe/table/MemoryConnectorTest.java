@@ -1,6 +1,8 @@
 package dev.lethe.table;
 
+import dev.lethe.store.MemoryLake;
 import dev.lethe.subject.Deployment;
+import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 
@@ -14,6 +16,8 @@ class MemoryConnectorTest extends ConnectorSuite {
 
   @Override
   protected void create(Deployment deployment, String table) {
+    // A purge names files as the lake's store does.
+    MemoryLake.of(deployment, Clock.systemUTC());
     memory.create(deployment, table);
   }
 
