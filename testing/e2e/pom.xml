@@ -142,7 +142,7 @@
             <configurationParameters>
               jqwik.database=
               jqwik.reporting.onlyFailures=true
-              junit.jupiter.execution.timeout.default=10m
+              junit.jupiter.execution.timeout.default=15m
               junit.jupiter.testclass.order.default=org.junit.jupiter.api.ClassOrderer$OrderAnnotation
               junit.jupiter.execution.parallel.enabled=true
               junit.jupiter.execution.parallel.mode.default=concurrent

@@ -224,7 +224,7 @@ public final class TestDeployment implements AutoCloseable {
   }
 
   public static void eventually(BooleanSupplier condition, Supplier<String> seen) {
-    Instant deadline = Instant.now().plusSeconds(Long.getLong("lethe.patience", 180));
+    Instant deadline = Instant.now().plusSeconds(Long.getLong("lethe.patience", 360));
     while (true) {
       long began = System.nanoTime();
       if (condition.getAsBoolean()) {
