@@ -3,6 +3,7 @@ package dev.lethe.request;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Outcome;
+import dev.lethe.ledger.Retention;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -36,9 +37,40 @@ public final class ScreenedEvents {
           screened.add(evidence.with(outcome));
         }
       } else {
-        screened.add(event);
+        Event fit = screened(event, screen);
+        if (fit.equals(event) || !isRecorded(book, fit)) {
+          screened.add(fit);
+        }
       }
     }
     return screened;
+  }
+
+  private static Event screened(Event event, UnaryOperator<String> screen) {
+    if (event instanceof Retention run) {
+      return run.as(
+          run.status(),
+          run.filesPurged(),
+          run.version(),
+          run.notes().stream().map(screen).toList());
+    }
+    if (event instanceof Event.Remasked run && run.waitsFor() != null) {
+      return new Event.Remasked(
+          run.runId(),
+          run.table(),
+          run.caseRef(),
+          run.rows(),
+          run.version(),
+          run.filesGone(),
+          run.purged(),
+          screen.apply(run.waitsFor()));
+    }
+    return event;
+  }
+
+  private static boolean isRecorded(LedgerState book, Event event) {
+    return event instanceof Retention run
+        ? book.retention().outcome(run.runId()).equals(Optional.of(run))
+        : book.remasks().values().stream().anyMatch(last -> last.event().equals(event));
   }
 }

@@ -65,8 +65,8 @@ class DeskPagesIT extends Desked {
       browser
           .type("Why it may stay", "A claim is open")
           .press("Waive")
-          .sees("Erased, old files remain", "riders.memo was waived by approver");
-      // A table's badge has those words before the request does, and a look-up is not refreshed.
+          .sees(
+              "Waived; old files remain", "riders.memo was waived by approver", "What was proven");
       lake.await(browser.lastPathSegment(), Status.APPLIED);
       assertThat(lake.rows("riders", "email")).containsExactlyInAnyOrder("null", "bob@example.com");
 
@@ -74,7 +74,7 @@ class DeskPagesIT extends Desked {
           .press("Audit")
           .type("Their id", "rider-ann")
           .press("Look up")
-          .sees("Yes, an erasure")
+          .sees("Waived: the person", "Apart from that, an erasure")
           .check("audit")
           .press("Verify")
           .sees("The record is intact");

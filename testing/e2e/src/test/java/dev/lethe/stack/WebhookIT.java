@@ -86,6 +86,7 @@ class WebhookIT extends Desked {
             "request.accepted",
             "request.planned");
     assertThat(taken.get(0).id()).isEqualTo(received.get(0).id());
+    assertThat(taken.get(2).body()).contains("\"caveats\":[\"no_deep_search\"]");
     Mac mac = Mac.getInstance("HmacSHA256");
     mac.init(new SecretKeySpec(KEY, "HmacSHA256"));
     for (Received one : received) {
