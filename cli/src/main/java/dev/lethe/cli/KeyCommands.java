@@ -183,7 +183,7 @@ final class KeyCommands {
           Words.count(result.keys(), "person key"),
           result.generation(),
           Words.count(result.requests().size(), "request"));
-      left.forEach(id -> say(whyLeft(deployment, id), id));
+      left.forEach(id -> say(whyLeft(deployment, id)));
       return left.isEmpty() ? Lethe.FINE : Lethe.NO;
     }
 
@@ -191,9 +191,13 @@ final class KeyCommands {
       RequestState request = new OpenLedger(deployment.settings()).request(id);
       try (PersonKeyStore store = new PersonKeyStore(deployment.settings().custody())) {
         return KeyShredder.isDeleted(store, request) && request.status() == Status.APPLIED
-            ? "Request %s keeps its sealed profile until its purge has ended, and is shredded then."
+            ? "Request "
+                + id
+                + " keeps its sealed profile until its purge has ended, and is shredded then."
                 + " See 'lethe purge'."
-            : "The keys of request %s are back, from an older copy of the store. Run 'lethe"
+            : "The keys of request "
+                + id
+                + " are back, from an older copy of the store. Run 'lethe"
                 + " recheck', and then this again.";
       }
     }

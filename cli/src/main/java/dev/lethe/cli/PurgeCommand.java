@@ -50,7 +50,7 @@ final class PurgeCommand extends ReportingCommand {
     PurgePreview preview = PurgePreview.of(deployment, ledger.book(), Instant.now());
     if (!confirmed || preview.waiting().isEmpty()) {
       printJson(Json.tree(preview).put("note", WARNING));
-      print(preview);
+      print(preview, ledger.book());
       return Lethe.FINE;
     }
     tell(WARNING);
@@ -118,7 +118,7 @@ final class PurgeCommand extends ReportingCommand {
     notes.forEach(note -> say("  " + note));
   }
 
-  private void print(PurgePreview preview) {
+  private void print(PurgePreview preview, LedgerState book) {
     if (preview.waiting().isEmpty()) {
       say("No request waits for a purge.");
       return;
@@ -126,7 +126,9 @@ final class PurgeCommand extends ReportingCommand {
     TextTable requests = new TextTable("REQUEST", "PURGE AT", "STATE");
     for (PurgePreview.Request request : preview.waiting()) {
       String state = request.held() ? "held" : request.due() ? "due" : "not yet due";
-      requests.row(request.requestId(), request.dueAt(), state);
+      List<Caveat> caveats =
+          book.find(request.requestId()).map(one -> one.outcome().caveats()).orElse(List.of());
+      requests.row(request.requestId(), request.dueAt(), Caveat.before(caveats, state));
     }
     requests.print(out());
     say("");

@@ -136,7 +136,9 @@ public final class LegalHolds {
                 "The case reference contains one of the hold's ids, and the ledger must name no"
                     + " one. Use other text.");
           }
-          if (FreeText.mayName(caseRef)) {
+          if (Files.notExists(settings.contracts())) {
+            References.refuseIf(FreeText.looksPersonal(caseRef));
+          } else if (FreeText.mayName(caseRef)) {
             References.requireFit(
                 caseRef, contracts.get(), ledger.book(), find(ledger, holdId).placed());
           }

@@ -55,7 +55,8 @@ public final class Waivers {
           Denied.Ground.STALE_OR_LATE,
           "The deep search does not keep this request open, so there is nothing to waive.");
     }
-    String given = column == null ? Strings.CS.removeEnd(table, "/") : table + "." + column;
+    String given =
+        column == null ? Strings.CS.removeEnd(table, "/") : ProofRecord.nameOf(table, column);
     Optional<String> whole = column == null ? meant(given, places(request)) : Optional.empty();
     String name =
         whole
@@ -69,15 +70,18 @@ public final class Waivers {
                             + ". For all of a place, leave the column out."));
     StaffWords words = new StaffWords(deployment, request);
     words.requireFit(reason);
-    int dot = column == null ? name.lastIndexOf('.') : name.length() - column.length() - 1;
-    return whole.isPresent() || dot < 0
-        ? new Event.Waived(request.id(), name, null, reason, words.recordable(by))
+    String staff = words.recordable(by);
+    if (whole.isPresent()) {
+      return new Event.Waived(request.id(), name, null, reason, staff);
+    }
+    int dot =
+        column == null || column.isEmpty()
+            ? name.lastIndexOf('.')
+            : name.length() - column.length() - 1;
+    return dot < 0
+        ? new Event.Waived(request.id(), name, "", reason, staff)
         : new Event.Waived(
-            request.id(),
-            name.substring(0, dot),
-            name.substring(dot + 1),
-            reason,
-            words.recordable(by));
+            request.id(), name.substring(0, dot), name.substring(dot + 1), reason, staff);
   }
 
   /** The places that keep a request open, and the folders above them. */

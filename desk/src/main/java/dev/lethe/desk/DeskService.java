@@ -185,17 +185,12 @@ final class DeskService {
     return uncheckedClient().approvals().cancel(id, staff.name(), reason);
   }
 
-  /** With no place, it waives the only one that there is. */
+  /** The place is a finding, or all of a table or folder. With none, it is the only finding. */
   RequestView waive(String id, Staff staff, @Nullable String place, String reason) {
     RequestView request = view(id);
     List<String> open = Lifecycle.waivable(request.status(), request.notCovered());
-    client()
-        .waive(
-            id,
-            place != null ? place : open.size() == 1 ? open.get(0) : "",
-            null,
-            reason,
-            staff.name());
+    String meant = place != null ? place : open.size() == 1 ? open.get(0) : "";
+    client().waive(id, meant, open.contains(meant) ? "" : null, reason, staff.name());
     return view(id);
   }
 

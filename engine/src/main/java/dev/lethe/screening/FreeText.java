@@ -27,7 +27,7 @@ public final class FreeText {
   }
 
   /** For a text that could be checked against only a part of a profile, or none. */
-  static boolean looksPersonal(String text) {
+  public static boolean looksPersonal(String text) {
     return hasAddressOrNumber(text) || DATE_OR_NAME.matcher(text).find();
   }
 }

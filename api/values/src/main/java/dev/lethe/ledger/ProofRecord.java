@@ -86,8 +86,11 @@ public record ProofRecord(
       return reaches(at) && (column == null || column.equals("*"));
     }
 
+    // A waiver of one finding goes no further than what its giver saw.
     private boolean reaches(String at) {
-      return (at + "/").startsWith(place + "/");
+      return column != null && standingId == null
+          ? at.equals(place)
+          : (at + "/").startsWith(place + "/");
     }
 
     public String describe() {

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lethe.cli.Run;
 import dev.lethe.fixture.Setups;
 import dev.lethe.ledger.Caveat;
+import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Status;
+import dev.lethe.profile.SealedProfiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,9 +15,9 @@ import org.junit.jupiter.api.Test;
 
 /** Waivers and the screening of staff's words, as an operator meets them. */
 class WaiversIT extends Reaching {
-  private void openShop() {
+  private void openShop(String settings) {
     lake.configure(
-        rider(BY_EMAIL, "") + REPAIR,
+        rider(BY_EMAIL, "") + settings,
         Setups.contract(
             "riders",
             ID,
@@ -40,7 +42,7 @@ class WaiversIT extends Reaching {
 
   @Test
   void waivedRequestSaysSoInItsFirstLineEverywhere() throws IOException {
-    openShop();
+    openShop(REPAIR);
     lake.eraser();
     String id = lake.await(lake.apply("A"), Status.INCOMPLETE).id();
     isRefused(lake.lethe("waive", id, "--table", "memos", "--reason", "Ms Okafor agreed"));
@@ -102,7 +104,7 @@ class WaiversIT extends Reaching {
 
   @Test
   void holdsAndExportsRecordNothingOfTheProfile() {
-    openShop();
+    openShop(REPAIR);
     Path zip = lake.folder.resolve("ann.zip");
     isRefused(
         lake.lethe("hold", "place", "--subject", "rider", "--id", "A", "--case", "Okafor v Acme"));
@@ -133,5 +135,20 @@ class WaiversIT extends Reaching {
     isRefused(lake.lethe("hold", "release", hold, "--case", "Okafor settled"));
     lake.lethe("hold", "release", hold, "--case", "Acme settled").exits(0);
     assertThat(lake.lethe("evidence", "export").out()).doesNotContain("Okafor", "Elm");
+  }
+
+  @Test
+  void cancelledRequestLosesItsProfileAtOnce() {
+    openShop("erasure: {approval: required}\n");
+    lake.eraser();
+    Event.Accepted request = lake.await(lake.apply("A"), Status.AWAITING_APPROVAL).request();
+    SealedProfiles profiles = new SealedProfiles(lake.deployment());
+    TestDeployment.eventually(() -> profiles.open(request).isPresent(), () -> "no profile");
+    lake.stopApps();
+
+    isRefused(lake.lethe("cancel", request.requestId(), "--reason", "Ann withdrew it"));
+    lake.lethe("cancel", request.requestId(), "--reason", "She withdrew it").exits(0);
+
+    assertThat(profiles.open(request)).isEmpty();
   }
 }
