@@ -6,12 +6,14 @@ import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Retention;
 import dev.lethe.search.CoverageCheck;
 import dev.lethe.search.Obstacle;
+import dev.lethe.settings.Place;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 
 /**
@@ -71,7 +73,8 @@ public interface Target {
   /** The steps of a purge, which removes what an erasure has left out of a query's sight. */
   interface OldData {
     /**
-     * Removes the files from before a verified version, and answers the first version that stays.
+     * Removes the old files that hold the query's people. Answers the first version, from the
+     * verified one on, that has all its files.
      *
      * @throws PeopleReturned if one of the query's people is back
      */
@@ -79,6 +82,19 @@ public interface Target {
 
     /** Why something else, such as a log, may still hold values. Empty once nothing does. */
     Optional<String> remains(long kept, Instant appliedAt);
+
+    /**
+     * Removes old files in which the proof has found someone, and cleans the log. Answers as {@link
+     * #remains} does.
+     *
+     * @param files data files and files of the log. One that is live and hides nothing stays
+     * @param isInLiveRows whether the current rows have them too. A file that no version names may
+     *     then be a running compaction's, and stays
+     */
+    default Optional<String> removeFound(
+        Set<Place> files, boolean isInLiveRows, long kept, Instant appliedAt) {
+      return Optional.of("Old files hold the person outside their records. Remove those files.");
+    }
 
     /** Removes the stray files that have come since a purge. */
     void sweep(long kept);
