@@ -21,7 +21,7 @@ import org.apache.commons.csv.CSVRecord;
 
 /** A delimited file whose separator and header row are found by the names that are expected. */
 public final class CsvFile {
-  private static final List<Character> DELIMITERS = List.of(',', ';', '\t', '|');
+  public static final List<Character> DELIMITERS = List.of(',', ';', '\t', '|');
   private static final int TITLE_ROWS = 50;
 
   /** Gets a row's first line and its cells, and answers whether to go on. */
@@ -34,7 +34,8 @@ public final class CsvFile {
     boolean take(long line, long position, List<String> cells);
   }
 
-  private static final class Malformed extends Refusal {
+  /** The text does not fit the format. */
+  public static final class Malformed extends Refusal {
 
     Malformed(String message) {
       super(message);
@@ -77,10 +78,20 @@ public final class CsvFile {
   }
 
   public static void readAll(Path file, char delimiter, PlacedRows rows) {
+    try (Reader text = TextFiles.open(file)) {
+      readAll(text, file.toString(), delimiter, rows);
+    } catch (IOException | UncheckedIOException failure) {
+      throw TextFiles.unreadable(file, failure);
+    }
+  }
+
+  /** The same of text that is called {@code name} in an error. It closes the text. */
+  public static void readAll(Reader source, String name, char delimiter, PlacedRows rows)
+      throws IOException {
     CSVFormat format =
         CSVFormat.RFC4180.builder().setDelimiter(delimiter).setIgnoreSurroundingSpaces(true).get();
     long line = 1;
-    try (Metered text = new Metered(TextFiles.open(file));
+    try (Metered text = new Metered(source);
         CSVParser parser = CSVParser.parse(text, format)) {
       for (CSVRecord record : parser) {
         List<String> cells = record.stream().map(CsvFile::unwrap).toList();
@@ -92,10 +103,10 @@ public final class CsvFile {
       }
     } catch (IOException | UncheckedIOException failure) {
       if (Faults.find(failure, CSVException.class).isPresent()) {
-        String cause = file + ":" + line + ": a quote is not closed, or text follows it.";
+        String cause = name + ":" + line + ": a quote is not closed, or text follows it.";
         throw new Malformed(cause + " Write a quote inside a quoted value twice.");
       }
-      throw TextFiles.unreadable(file, failure);
+      throw failure;
     }
   }
 

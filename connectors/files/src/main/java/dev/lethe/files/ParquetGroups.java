@@ -45,7 +45,8 @@ final class ParquetGroups {
               .mapToObj(i -> field(group.getGroup(0, i), 0))
               .toList());
     }
-    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+    Map<String, @Nullable Object> fields =
+        StoredVariant.isOne(group.getType()) ? new StoredVariant() : new LinkedHashMap<>();
     for (int field = 0; field < group.getType().getFieldCount(); field++) {
       fields.put(group.getType().getFieldName(field), field(group, field));
     }

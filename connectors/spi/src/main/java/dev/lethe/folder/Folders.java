@@ -8,4 +8,6 @@ public interface Folders {
   CopyFolder open(Place place, Settings settings);
 
   void clearScratch(Settings settings);
+
+  FileContents contents(Settings settings);
 }

@@ -58,6 +58,14 @@ public final class MemoryFolder implements CopyFolder, OldFiles {
     return text() + textOf(replaced.values());
   }
 
+  /** Empty if the file is not one of these. */
+  public synchronized Optional<List<String>> records(Store.Item item) {
+    return Stream.concat(live.values().stream(), replaced.values().stream())
+        .filter(file -> file.item().equals(item))
+        .map(File::records)
+        .findFirst();
+  }
+
   private static String textOf(Collection<File> files) {
     return files.stream().flatMap(file -> file.records().stream()).collect(joining("\n"));
   }

@@ -1,8 +1,10 @@
 package dev.lethe.store;
 
 import dev.lethe.folder.CopyFolder;
+import dev.lethe.folder.FileContents;
 import dev.lethe.folder.Folders;
 import dev.lethe.folder.MemoryFolder;
+import dev.lethe.record.JsonRecords;
 import dev.lethe.settings.Installed;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.Settings;
@@ -10,10 +12,12 @@ import dev.lethe.subject.Deployment;
 import dev.lethe.table.MemoryConnector;
 import dev.lethe.table.Mounts;
 import java.time.Clock;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
  * A lake whose tables, ledger, folders and other files all lie in memory. Every other place keeps
@@ -51,6 +55,13 @@ public final class MemoryLake {
     private final Optional<Folders> real = installed(Folders.class);
 
     @Override
+    public FileContents contents(Settings settings) {
+      return at(settings.lake())
+          .<FileContents>map(lake -> lake::read)
+          .orElseGet(() -> real.orElseThrow().contents(settings));
+    }
+
+    @Override
     public CopyFolder open(Place place, Settings settings) {
       return at(place)
           .<CopyFolder>map(lake -> lake.folder(place))
@@ -67,6 +78,7 @@ public final class MemoryLake {
 
   private final Clock clock;
   private final MemoryStore store;
+  private final List<Place> reads = new CopyOnWriteArrayList<>();
   private final MemoryConnector tables;
   private final Map<Place, MemoryFolder> folders = new ConcurrentHashMap<>();
 
@@ -90,6 +102,33 @@ public final class MemoryLake {
 
   public MemoryFolder folder(Place place) {
     return folders.computeIfAbsent(place, same -> new MemoryFolder(place, clock));
+  }
+
+  /** The file of each read by a proof so far. */
+  public List<Place> reads() {
+    return reads;
+  }
+
+  /** A line is a record of JSON, or else text. Two stand for a JPEG and a PDF. */
+  private boolean read(Store.Item file, FileContents.Sink out) {
+    reads.add(file.place());
+    List<String> lines =
+        folders.values().stream()
+            .flatMap(folder -> folder.records(file).stream())
+            .findFirst()
+            .orElseGet(() -> store.read(file.place()).orElseThrow().lines().toList());
+    for (String line : lines) {
+      if (line.startsWith("{")) {
+        out.record(JsonRecords.read(line));
+      } else if (line.equals("JFIF")) {
+        out.passedOver();
+      } else if (line.equals("%PDF")) {
+        out.problem("It is a PDF.");
+      } else {
+        out.text(line);
+      }
+    }
+    return lines.stream().allMatch(line -> line.startsWith("{"));
   }
 
   private static Optional<MemoryLake> at(Place place) {
