@@ -203,7 +203,7 @@ public final class Lifecycle {
 
   /** What an apply must wait for, if anything, under these settings and contracts. */
   public Optional<Status> waitsAs(Settings.Erasure settings, String contractsDigest, Instant now) {
-    if (state.request().dryRun() || state.hasBegun()) {
+    if (state.request().dryRun() || (state.hasBegun() && !isWidened())) {
       return Optional.empty();
     }
     // Taking the setting away releases no request that was already waiting for someone.
@@ -218,6 +218,12 @@ public final class Lifecycle {
     Instant start = startsAt(settings);
     boolean inGrace = start.isAfter(state.timeline().get(0).at()) && now.isBefore(start);
     return inGrace ? Optional.of(Status.SCHEDULED) : Optional.empty();
+  }
+
+  /** Whether an adoption has widened the request, and the wider plan is not carried out yet. */
+  private boolean isWidened() {
+    Instant applied = state.appliedAt().orElse(Instant.MIN);
+    return state.adoptedAt().filter(applied::isBefore).isPresent();
   }
 
   public boolean isPlannedUnder(String contractsDigest) {
