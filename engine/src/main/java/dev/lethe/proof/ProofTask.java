@@ -21,14 +21,15 @@ record ProofTask(
     Sought.Rules rules,
     IdentifierForms.Keyless terms,
     Map<Term, List<SubjectRef>> owners,
-    Profiles.Recipe profiles)
+    Profiles.Recipe profiles,
+    boolean asErased)
     implements Cluster.Work<List<SplitSearch.Count>> {
   @Override
   public Function<Split, List<SplitSearch.Count>> on(Snapshot snapshot) {
     Sought sought =
         new Sought(
             rules, terms.terms(), SubjectMatcher.of(owners, Suppliers.memoize(profiles::profiles)));
-    return new SplitSearch(snapshot, table == null ? null : table.scope(), sought)::in;
+    return new SplitSearch(snapshot, table == null ? null : table.scope(), sought, asErased)::in;
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.lethe.table.KeyFilter;
 import dev.lethe.table.Schema;
 import dev.lethe.table.Snapshot;
 import dev.lethe.table.Split;
+import dev.lethe.table.TableStorage;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -119,6 +120,11 @@ public final class DeltaSnapshot implements Snapshot {
   @Override
   public long read(Split split, Collection<String> columns, KeyFilter filter, Batch.Sink out) {
     return new SplitRead(this, TableScan.DataFile.of(split), columns, filter, out).run();
+  }
+
+  @Override
+  public TableStorage storage() {
+    return new DeltaStorage(kernel);
   }
 
   TableScan scan(Collection<String> columns) {

@@ -102,6 +102,7 @@ public final class TableScan {
       return status.getModificationTime();
     }
 
+    @Override
     public long bytes() {
       return status.getSize();
     }

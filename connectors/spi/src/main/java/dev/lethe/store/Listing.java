@@ -85,7 +85,7 @@ public final class Listing {
         throw new Refusal(
             "The table's folder has a symbolic link, behind which old files could stay. Replace"
                 + " it.");
-      } else if (!checkpoints.contain(child) && isTableFile(child)) {
+      } else if (!checkpoints.contain(child) && isTableFile(folder, child)) {
         tableFiles.put(child, item);
       } else {
         others.add(item);
@@ -93,7 +93,8 @@ public final class Listing {
     }
   }
 
-  private boolean isTableFile(Place file) {
+  /** Whether a file in a table's folder, outside its log, is such as Delta's writers leave. */
+  public static boolean isTableFile(Place folder, Place file) {
     String path = folder.wayTo(file);
     if (path.matches("(?s)(.*/)?_temporary/.*")) {
       return true;
@@ -106,7 +107,7 @@ public final class Listing {
       return true;
     }
     // A table that was converted from Hive's layout has data files with no suffix.
-    return store
+    return Store.of(file)
         .open(file)
         .map(bytes -> startsAsParquet(bytes) && !path.matches("(?s)(.*/)?[._][^/]*"))
         .orElse(true);

@@ -47,6 +47,11 @@ public final class StreamCheckpoints {
     return partOf(place).isPresent();
   }
 
+  /** Whether a file is of a checkpoint's state, in which a stream keeps rows. */
+  public boolean isState(Place file) {
+    return partOf(file).filter("state"::equals).isPresent();
+  }
+
   /** Whether a part has only positions, settings and checksums, and names nobody. */
   public boolean isHarmless(Store.Item file, Predicate<String> namesSomeone) {
     Optional<String> part = partOf(file.place());

@@ -53,6 +53,10 @@ public interface Snapshot {
   /** All its live rows, in a list that the caller may change. */
   List<Split> splits();
 
+  default TableStorage storage() {
+    return new TableStorage() {};
+  }
+
   /**
    * Passes on the rows of a split that a filter keeps. They have at least the named top-level
    * columns, whatever their letter case, less those that the table lacks.

@@ -12,6 +12,11 @@ public interface Split {
 
   Place path();
 
+  /** Its size in storage, or zero if that is not known. */
+  default long bytes() {
+    return 0;
+  }
+
   /** When it joined the table, as the table has recorded it. */
   long addedAtMillis();
 }

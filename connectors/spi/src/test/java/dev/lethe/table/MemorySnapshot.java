@@ -1,6 +1,7 @@
 package dev.lethe.table;
 
 import dev.lethe.settings.Place;
+import dev.lethe.store.Store;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
@@ -117,6 +118,27 @@ record MemorySnapshot(
   @Override
   public List<Split> splits() {
     return new ArrayList<>(stored);
+  }
+
+  @Override
+  public TableStorage storage() {
+    MemoryOldData old = new MemoryOldData(table);
+    return new TableStorage() {
+      @Override
+      public Part partOf(Store.Item item) {
+        return Part.NOT_ITS_OWN;
+      }
+
+      @Override
+      public List<Store.Item> hidingData() {
+        return old.formerFiles(MemorySnapshot.this);
+      }
+
+      @Override
+      public Optional<OldData.LooseFile> open(Store.Item file) {
+        return Optional.of(old.open(MemorySnapshot.this, file));
+      }
+    };
   }
 
   @Override

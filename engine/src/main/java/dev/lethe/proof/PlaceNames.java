@@ -1,0 +1,54 @@
+package dev.lethe.proof;
+
+import com.google.common.base.Splitter;
+import dev.lethe.scan.ValueKinds;
+import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+
+/** Names files for the evidence, which outlives everyone whose name a file may bear. */
+final class PlaceNames {
+  private static final int DEEPEST = 3;
+  private static final int LONGEST = 200;
+  private static final Pattern ONE_OF_MANY = Pattern.compile("(?s)\\d+|.*(=|@|\\d{4}).*");
+  private static final Pattern VALUE =
+      Pattern.compile("(?<==)[^/]+|(?<![^/])[^/@]*+@[^/]*|(?<![\\w-])\\d{9,}|\\p{Cc}");
+  private static final Pattern TWO_WORDS =
+      Pattern.compile("(?<!\\p{L})(?=((\\p{L}{2,})[ _.-](\\p{L}{2,})))");
+
+  private PlaceNames() {}
+
+  /**
+   * The name that a loose file shares with those like it. It depends on no other file, so that a
+   * waiver keeps its meaning.
+   */
+  static String ofSite(String way) {
+    List<String> steps = Splitter.on('/').splitToList(way);
+    if (steps.size() == 1) {
+      return ofFile(way);
+    }
+    long plain =
+        steps.stream()
+            .limit(Math.min(DEEPEST, steps.size() - 1))
+            .takeWhile(ONE_OF_MANY.asMatchPredicate().negate())
+            .count();
+    return masked(String.join("/", steps.subList(0, (int) Math.max(1, plain))));
+  }
+
+  static String ofFile(String way) {
+    String name = way;
+    for (MatchResult pair : TWO_WORDS.matcher(way).results().toList()) {
+      String words =
+          StringUtils.capitalize(pair.group(2)) + " " + StringUtils.capitalize(pair.group(3));
+      if (ValueKinds.of("name", words, false).isPresent()) {
+        name = name.replace(pair.group(1), "*");
+      }
+    }
+    return masked(name);
+  }
+
+  private static String masked(String way) {
+    return StringUtils.abbreviateMiddle(VALUE.matcher(way).replaceAll("*"), "...", LONGEST);
+  }
+}
