@@ -86,7 +86,7 @@ public final class EraserLoop {
     this.targets = TargetKind.allOf(List.of(new ContractTables(term), new CopyFolders(term)));
     this.proof = new Proof(deployment, term.cluster());
     this.rechecks = new RecheckJob(term, targets);
-    this.purges = new PurgeQueue(term, targets);
+    this.purges = new PurgeQueue(term, targets, proof);
     this.retention = new RetentionDeletions(term, targets);
     this.topicWatch = new TopicWatch(term, topics);
     this.rolls = new KeyRotationJob(term);

@@ -1,7 +1,11 @@
 package dev.lethe.proof;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.base.Splitter;
 import dev.lethe.scan.ValueKinds;
+import dev.lethe.settings.Place;
+import dev.lethe.text.Words;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -9,6 +13,7 @@ import org.apache.commons.lang3.StringUtils;
 
 /** Names files for the evidence, which outlives everyone whose name a file may bear. */
 final class PlaceNames {
+  static final int NAMED_FILES = 5;
   private static final int DEEPEST = 3;
   private static final int LONGEST = 200;
   private static final Pattern ONE_OF_MANY = Pattern.compile("(?s)\\d+|.*(=|@|\\d{4}).*");
@@ -46,6 +51,31 @@ final class PlaceNames {
       }
     }
     return masked(name);
+  }
+
+  /** A sentence on the files in which a finding lies. None for a table's current rows. */
+  static String where(List<Site> sites) {
+    Site.Kind kind = sites.get(0).kind();
+    List<Place> files =
+        sites.stream().filter(site -> site.kind() == kind).map(Site::place).distinct().toList();
+    return switch (kind) {
+      case TABLE -> "";
+      case OLD_FILE ->
+          "No query shows it, and it lies in " + Words.count(files.size(), "old file") + ". ";
+      case LOG -> "It lies in " + Words.count(files.size(), "file") + " of the table's log. ";
+      case RECORDS, TEXT ->
+          "It lies in "
+              + files.stream()
+                  .map(Place::name)
+                  .sorted()
+                  .limit(NAMED_FILES)
+                  .map(PlaceNames::ofFile)
+                  .collect(joining(", "))
+              + (files.size() > NAMED_FILES
+                  ? " and " + Words.count(files.size() - NAMED_FILES, "more file")
+                  : "")
+              + ". ";
+    };
   }
 
   private static String masked(String way) {

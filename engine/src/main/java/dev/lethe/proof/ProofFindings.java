@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Lists;
+import com.google.common.collect.Ordering;
 import dev.lethe.hold.ActiveHolds;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.ProofRecord;
@@ -21,6 +23,7 @@ import dev.lethe.targets.Job;
 import dev.lethe.text.Words;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -41,6 +44,10 @@ public final class ProofFindings {
 
   /** An entry must fit into a Kafka record. The rest are counted, and listed as these go. */
   private static final int MOST_LISTED = 200;
+
+  /** A column's first hit decides its way on, so current data comes first. */
+  private static final Ordering<Proof.Hit> IN_ORDER =
+      Ordering.from(Comparator.comparing((Proof.Hit hit) -> hit.site().kind()));
 
   /** What all the requests of one pass share. */
   private record Pass(Proof.Result result, Screen screen, ProofRecord.Stage stage, boolean isOn) {}
@@ -154,7 +161,7 @@ public final class ProofFindings {
   private void take(List<Proof.Hit> hits, ActiveHolds holds) {
     List<Proof.Hit> standing = standing(hits);
     Map<String, List<Proof.Hit>> byColumn = new TreeMap<>();
-    for (Proof.Hit hit : standing) {
+    for (Proof.Hit hit : IN_ORDER.sortedCopy(standing)) {
       TableScope scope = hit.site().scope();
       if (scope != null && holds.covers(scope)) {
         isHeld = true;
@@ -166,10 +173,11 @@ public final class ProofFindings {
             .add(hit);
       }
     }
-    Map<Site, List<Proof.Hit>> bySite = hits.stream().collect(groupingBy(Proof.Hit::site));
+    Map<String, List<Proof.Hit>> bySite =
+        hits.stream().collect(groupingBy(hit -> hit.site().name()));
     byColumn
         .values()
-        .forEach(column -> found(column, requireNonNull(bySite.get(column.get(0).site()))));
+        .forEach(column -> found(column, requireNonNull(bySite.get(column.get(0).site().name()))));
     new TreeMap<>(pass.result.unsearched()).forEach(this::unsearched);
     long namesakes = rows(hits, Sighting.Meaning.NAME_ALONE);
     long households =
@@ -227,6 +235,7 @@ public final class ProofFindings {
                             + Words.count(kind.getValue(), "row"))
                 .collect(joining(", "))
             + ". "
+            + screened(PlaceNames.where(Lists.transform(hits, Proof.Hit::site)))
             + wayOn
             + (job.isPlan() || pass.stage == ProofRecord.Stage.PURGE
                 ? ""

@@ -17,7 +17,6 @@ import java.util.TreeSet;
  * Adds the pieces of a pass up, from several threads. A file that has nobody leaves only numbers.
  */
 final class ProofTotals {
-  private static final int NAMED_FILES = 5;
 
   private final Map<List<Object>, Proof.Hit> hits = new LinkedHashMap<>();
   private final Map<String, String> unsearched = new HashMap<>();
@@ -89,7 +88,7 @@ final class ProofTotals {
     TreeMap<String, String> first = unreadFiles.computeIfAbsent(place, same -> new TreeMap<>());
     unreadCounts.add(place);
     first.put(piece.way(), why);
-    if (first.size() > NAMED_FILES) {
+    if (first.size() > PlaceNames.NAMED_FILES) {
       first.pollLastEntry();
     }
   }

@@ -3,6 +3,7 @@ package dev.lethe.purge;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.lethe.erasure.SecondProof;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.fault.Refusal;
@@ -11,6 +12,8 @@ import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Reason;
 import dev.lethe.profile.SealedProfiles;
+import dev.lethe.proof.Proof;
+import dev.lethe.proof.ProofFindings;
 import dev.lethe.request.EraserTerm;
 import dev.lethe.request.Lifecycle;
 import dev.lethe.request.RequestState;
@@ -27,6 +30,7 @@ import dev.lethe.targets.Target;
 import dev.lethe.targets.TargetKind;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,16 +39,18 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
 
-/** Purges applied requests: first each target's old files, then its log. */
+/** Purges applied requests: first each target's old files, then its log, and then it proves. */
 final class ErasurePurge {
   private final EraserTerm term;
 
   private final ErasedPeople erased;
   private final TargetKind kinds;
+  private final SecondProof proof;
 
   private final Map<String, Long> swept = new HashMap<>();
 
-  ErasurePurge(EraserTerm term, TargetKind kinds) {
+  ErasurePurge(EraserTerm term, TargetKind kinds, Proof proof) {
+    this.proof = new SecondProof(term, proof);
     this.term = term;
     this.erased = new ErasedPeople(term);
     this.kinds = kinds;
@@ -87,32 +93,97 @@ final class ErasurePurge {
         targets.stream().collect(Collectors.toMap(Target::name, target -> target));
     Map<String, Optional<Obstacle>> logs = new HashMap<>();
     List<Evidence> evidence = new ArrayList<>();
+    Map<RequestState, List<Outcome>> toProve = new LinkedHashMap<>();
+
     // Removing files has reopened the requests whose people are back.
     for (RequestState state : requests.stream().filter(Lifecycle.Work.PURGE::isOwed).toList()) {
       List<Outcome> tables = new ArrayList<>();
+      Map<String, Obstacle> waits = new HashMap<>();
       for (Outcome before : state.tables()) {
         Outcome table =
             Lifecycle.hasOldFiles(before)
                 ? requireNonNull(files.get(before.table())).apply(before)
                 : before;
-        if (Lifecycle.isUnpurged(table) && Lifecycle.areFilesGone(table)) {
-          tables.add(
-              logs.computeIfAbsent(
-                      table.table() + "@" + table.versionAfter(),
-                      key -> remains(requireNonNull(byName.get(table.table())), state, table))
-                  .map(why -> table.awaitingPurge(why.reason(), why.note()))
-                  .orElseGet(table::purged));
-        } else {
-          tables.add(table);
+        tables.add(table);
+        if (awaitsLog(table)) {
+          logs.computeIfAbsent(
+                  table.table() + "@" + table.versionAfter(),
+                  key -> remains(requireNonNull(byName.get(table.table())), state, table))
+              .ifPresent(why -> waits.put(table.table(), why));
         }
       }
-      evidence.addAll(Lifecycle.of(state).purgeRan(tables));
+      if (waits.isEmpty() && tables.stream().noneMatch(Lifecycle::hasOldFiles)) {
+        toProve.put(state, tables);
+      } else {
+        evidence.addAll(Lifecycle.of(state).purgeRan(settled(tables, waits)));
+      }
     }
     term.ledger().decide(evidence);
+    prove(toProve, byName);
+
     SealedProfiles profiles = new SealedProfiles(term.deployment());
     requests.stream()
         .filter(state -> !SealedProfiles.isKeptAt(state.status()))
         .forEach(state -> profiles.destroy(state.request()));
+  }
+
+  private static boolean awaitsLog(Outcome table) {
+    return Lifecycle.isUnpurged(table) && Lifecycle.areFilesGone(table);
+  }
+
+  /** A table whose old files are gone is purged, unless it has something to wait for. */
+  private static List<Outcome> settled(List<Outcome> tables, Map<String, Obstacle> waits) {
+    return tables.stream()
+        .map(
+            table -> {
+              Obstacle why = waits.get(table.table());
+              return !awaitsLog(table)
+                  ? table
+                  : why == null ? table.purged() : table.awaitingPurge(why.reason(), why.note());
+            })
+        .toList();
+  }
+
+  /** Only the proof can end a purge. It is made once no table has anything left to do. */
+  private void prove(Map<RequestState, List<Outcome>> tables, Map<String, Target> targets) {
+    List<Evidence> evidence = new ArrayList<>();
+    proof
+        .run(List.copyOf(tables.keySet()), targets)
+        .forEach(
+            (state, conclusion) ->
+                evidence.addAll(
+                    concluded(
+                        state,
+                        settled(requireNonNull(tables.get(state)), conclusion.waits()),
+                        conclusion)));
+    term.ledger().decide(evidence);
+  }
+
+  private static List<Evidence> concluded(
+      RequestState state, List<Outcome> tables, SecondProof.Conclusion conclusion) {
+    ProofFindings found = conclusion.found();
+    Lifecycle life = Lifecycle.of(state).proven(found.record());
+    if (conclusion.isInCurrentData()) {
+      return life.foundAgain(tables, found.notes());
+    }
+    if (found.blocks()) {
+      List<String> notes = new ArrayList<>();
+      conclusion.waits().forEach((table, why) -> notes.add(table + ": " + why.note()));
+      notes.addAll(found.notes());
+      return life.unproven(
+          tables,
+          conclusion.waits().values().stream()
+              .map(Obstacle::reason)
+              .findFirst()
+              .orElse(found.reason()),
+          notes);
+    }
+    return found.isHeld()
+        ? life.unproven(
+            tables,
+            Reason.LEGAL_HOLD,
+            List.of("A table under a legal hold has the person, so the purge waits."))
+        : life.purgeRan(tables);
   }
 
   /**

@@ -3,8 +3,11 @@ package dev.lethe.purge;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.ledger.Retention;
+import dev.lethe.proof.Proof;
 import dev.lethe.request.EraserTerm;
 import dev.lethe.request.LedgerState;
+import dev.lethe.request.Lifecycle;
+import dev.lethe.request.RequestState;
 import dev.lethe.request.RetentionState;
 import dev.lethe.request.Retries;
 import dev.lethe.targets.ErasedPeople;
@@ -16,6 +19,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Decides when each owed purge runs, and when one that did not finish is tried again. */
 public final class PurgeQueue {
@@ -25,17 +29,17 @@ public final class PurgeQueue {
   private final RemaskPurge remasks;
   private final Retries retries = new Retries(Duration.ofSeconds(5));
 
-  public PurgeQueue(EraserTerm term, TargetKind targets) {
+  public PurgeQueue(EraserTerm term, TargetKind targets, Proof proof) {
     this.term = term;
     this.targets = targets;
-    this.erasures = new ErasurePurge(term, targets);
+    this.erasures = new ErasurePurge(term, targets, proof);
     this.remasks = new RemaskPurge(term);
   }
 
   /** With {@code all}, those that are not yet due go too. */
   public void run(boolean all) {
     run(OwedPurge::ofDeletions, all, due -> due.forEach(this::purgeDeletion));
-    run(OwedPurge::ofErasures, all, erasures::run);
+    run(OwedPurge::ofErasures, all, due -> erasures.run(withThoseThatWait(due)));
     run(OwedPurge::ofRemasks, all, due -> due.forEach(remasks::run));
   }
 
@@ -54,6 +58,17 @@ public final class PurgeQueue {
         .map(OwedPurge::key)
         .filter(unfinished::contains)
         .forEach(key -> retries.later(key, now));
+  }
+
+  /** Those that have been proven in vain go along, so that all share one pass and its memory. */
+  private List<RequestState> withThoseThatWait(List<RequestState> due) {
+    List<RequestState> waiting =
+        OwedPurge.ofErasures(term.book()).stream()
+            .filter(one -> !term.now().isBefore(one.dueAt(term.settings())))
+            .map(OwedPurge::cause)
+            .filter(state -> state.tables().stream().noneMatch(Lifecycle::isUnpurged))
+            .toList();
+    return Stream.concat(due.stream(), waiting.stream()).distinct().toList();
   }
 
   private void purgeDeletion(RetentionState.Deleted deleted) {

@@ -300,6 +300,16 @@ public final class Lifecycle {
         : move(tables, Status.APPLIED, left.get(0).reason(), notes);
   }
 
+  /** The proof has found the people in an old file or a log, or could not read everything. */
+  public List<Evidence> unproven(List<Outcome> tables, Reason reason, List<String> notes) {
+    return move(tables, Status.APPLIED, reason, notes);
+  }
+
+  /** The proof has found the people in current data. */
+  public List<Evidence> foundAgain(List<Outcome> tables, List<String> notes) {
+    return move(tables, Status.INCOMPLETE, Reason.FOUND_UNDECLARED, notes);
+  }
+
   /** There is a note for each topic that still serves records from before the erasure. */
   public List<Evidence> topicsChecked(List<String> notes) {
     return notes.isEmpty()

@@ -8,6 +8,7 @@ import dev.lethe.fixture.SetClock;
 import dev.lethe.fixture.Setups;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Retention;
+import dev.lethe.proof.Proof;
 import dev.lethe.purge.PurgeQueue;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.request.EraserTerm;
@@ -79,7 +80,8 @@ class PurgeQueueTest {
             Compute.NONE,
             Cluster.NONE,
             step -> {});
-    queue = new PurgeQueue(term, new ContractTables(term));
+    queue =
+        new PurgeQueue(term, new ContractTables(term), new Proof(term.deployment(), Cluster.NONE));
     ledger.record(
         List.of(
             new Event.Remasked("m1", "riders", "case", 3, 1L, false, false, null),
