@@ -48,7 +48,7 @@ final class FolderWalk {
         .map(Place::of)
         .map(Listing::real)
         .forEach(skipped::add);
-    settings.backup().map(Listing::real).ifPresent(skipped::add);
+
     skipped.add(Listing.real(Ledger.home(settings)));
     walked.addAll(skipped.stream().filter(own -> !lake.startsWith(own)).toList());
     walked.addAll(searchedApart);

@@ -1,5 +1,8 @@
 package dev.lethe.engine;
 
+import static dev.lethe.fixture.Setups.contract;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.common.collect.Iterables;
 import dev.lethe.fixture.Setups;
 import dev.lethe.folder.MemoryFolder;
@@ -46,13 +49,21 @@ class WholeLakeProofTest extends MariasLake {
     return scratch("scratch", HERS).overwrite(List.of(Setups.json(ANOTHERS)));
   }
 
+  private MemoryTable overwrittenUnderAContract() {
+    openShop("", contract("scratch", "name: who, type: string", "name: where, type: string"));
+    write("scratch", HERS);
+    return table("scratch").overwrite(List.of(Setups.json(ANOTHERS)));
+  }
+
   @Test
   void looseFilesBlockUntilTheyAreGoneAndAPlanForetellsIt() {
     openShop("");
     List<Place> files =
         List.of(
             file(".hidden/export.json", ANOTHERS, HERS),
-            file("customers/notes.txt", "ring maria@mail.example"),
+            file(
+                table("customers").place().resolve("notes.txt").toString(),
+                "ring maria@mail.example"),
             file("photos/maria@mail.example.jpg", "JFIF"));
     file("logs/app.log", "Maria Lindqvist, 9 Birch Lane", "Erik Lindqvist, 14 Alder Road");
     List<String> places =
@@ -108,14 +119,14 @@ class WholeLakeProofTest extends MariasLake {
   @Test
   void lethesOwnFilesAndAStreamsCheckpointAreNotRead() {
     openShop("");
-    configure(customer("") + "state: lake/state\nbackup: lake/saved\n", CUSTOMERS);
+    configure(customer("") + "state: lake/state\n", CUSTOMERS);
     file("state/keys.db", "%PDF");
-    file("saved/keys.db", "%PDF");
+
     file("job/offsets/0", "v1", "{'t':{'0':1}}");
     file("job/state/0/0/1.delta", "%PDF");
 
     assertThat(lastProof(purged(reach(eraseMaria(), Status.APPLIED).id())).read().passedOver())
-        .containsExactly("job/state/0");
+        .containsExactly("job/state");
     assertThat(lake.reads()).isEmpty();
   }
 
@@ -158,8 +169,7 @@ class WholeLakeProofTest extends MariasLake {
 
   @Test
   void oldFileOfATableWithAContractGoesThoughNoKeyLeadsToIt() {
-    openShop("", contract("scratch", "name: who, type: string", "name: where, type: string"));
-    MemoryTable scratch = overwritten();
+    MemoryTable scratch = overwrittenUnderAContract();
     assertThat(findings(planMaria())).isEmpty();
 
     purged(reach(eraseMaria(), Status.APPLIED).id());
@@ -169,8 +179,7 @@ class WholeLakeProofTest extends MariasLake {
 
   @Test
   void heldTableKeepsItsOldFileAndThePurgeWaits() {
-    openShop("", contract("scratch", "name: who, type: string", "name: where, type: string"));
-    MemoryTable scratch = overwritten();
+    MemoryTable scratch = overwrittenUnderAContract();
     String id = reach(eraseMaria(), Status.APPLIED).id();
     String hold = holdTable("scratch");
 
