@@ -259,8 +259,8 @@ public final class TableScan {
   /** Passes on the live rows with a wanted number, and counts all the live rows that it meets. */
   long readBatches(DataFile file, IntPredicate wanted, Batch.Sink out) {
     long liveRows = 0;
-    StructType physical =
-        (StructType) UnreadTypes.readable(ScanStateRow.getPhysicalDataReadSchema(state));
+    StructType declared = ScanStateRow.getPhysicalDataReadSchema(state);
+    StructType physical = (StructType) UnreadTypes.readable(declared);
     try (CloseableIterator<FileReadResult> stored =
             engine
                 .getParquetHandler()
@@ -268,7 +268,10 @@ public final class TableScan {
                     Vectors.iterator(List.of(file.status)), physical, Optional.empty());
         CloseableIterator<FilteredColumnarBatch> batches =
             Scan.transformPhysicalData(
-                engine, state, file.entry, stored.map(FileReadResult::getData))) {
+                engine,
+                state,
+                file.entry,
+                stored.map(read -> UnreadTypes.asDeclared(read.getData(), declared)))) {
       int first = 0;
       for (FilteredColumnarBatch batch = next(batches, file);
           batch != null;

@@ -4,6 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lethe.json.Json;
 import io.delta.kernel.Snapshot;
+import io.delta.kernel.data.ColumnVector;
+import io.delta.kernel.data.ColumnarBatch;
+import io.delta.kernel.defaults.internal.data.DefaultColumnarBatch;
 import io.delta.kernel.internal.actions.Metadata;
 import io.delta.kernel.internal.types.DataTypeJsonSerDe;
 import io.delta.kernel.types.ArrayType;
@@ -14,12 +17,13 @@ import io.delta.kernel.types.StructType;
 import io.delta.kernel.types.VariantType;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** Lets Kernel read tables with the two types that it cannot: {@code void} and {@code variant}. */
 final class UnreadTypes {
   private static final String WAS_VOID = "lethe.void";
 
-  /** How a variant is stored. Lethe never looks inside: it only tells whether there is a value. */
+  /** How a variant is stored. Its shredded parts lie beside these two. */
   static final StructType VARIANT =
       new StructType().add("value", BinaryType.BINARY).add("metadata", BinaryType.BINARY);
 
@@ -77,5 +81,17 @@ final class UnreadTypes {
           map.getKeyField(), map.getValueField().withDataType(readable(map.getValueType())));
     }
     return type instanceof VariantType ? VARIANT : type;
+  }
+
+  /** With column mapping, Kernel refuses a batch that has another type than the table says. */
+  static ColumnarBatch asDeclared(ColumnarBatch read, StructType declared) {
+    return read.getSchema().equals(declared)
+        ? read
+        : new DefaultColumnarBatch(
+            read.getSize(),
+            declared,
+            IntStream.range(0, declared.length())
+                .mapToObj(read::getColumnVector)
+                .toArray(ColumnVector[]::new));
   }
 }
