@@ -1,6 +1,5 @@
 package dev.lethe.proof;
 
-import com.google.common.collect.Maps;
 import dev.lethe.fault.Refusal;
 import dev.lethe.folder.FileContents;
 import dev.lethe.store.Store;
@@ -68,7 +67,9 @@ final class ShreddedSearch extends ContentSearch {
   /** In the shape that {@link ColumnType} promises, but for a variant, which stays JSON. */
   private @Nullable Object asRead(ColumnType type, @Nullable Object value) {
     if (value instanceof Map<?, ?> entries && type instanceof ColumnType.MapOf map) {
-      return Maps.transformValues(entries, item -> asRead(map.value(), item));
+      Map<Object, @Nullable Object> read = new HashMap<>();
+      entries.forEach((key, item) -> read.put(key, asRead(map.value(), item)));
+      return read;
     }
     if (value instanceof List<?> items && type instanceof ColumnType.ListOf list) {
       return items.stream().map(item -> asRead(list.element(), item)).toList();

@@ -96,12 +96,10 @@ final class AvroRows implements FileFormat {
     LogicalType logical = schema.getLogicalType();
     String name = logical == null ? "" : logical.getName();
     if (datum instanceof ByteBuffer || datum instanceof GenericFixed) {
-      ByteBuffer buffer =
+      byte[] bytes =
           datum instanceof GenericFixed fixed
-              ? ByteBuffer.wrap(fixed.bytes())
-              : ((ByteBuffer) datum).duplicate();
-      byte[] bytes = new byte[buffer.remaining()];
-      buffer.get(bytes);
+              ? fixed.bytes().clone()
+              : RawValues.bytesOf((ByteBuffer) datum);
       return logical instanceof LogicalTypes.Decimal decimal
           ? new BigDecimal(new BigInteger(bytes), decimal.getScale())
           : RawValues.ofBytes(bytes, name.equals("uuid"));

@@ -27,7 +27,7 @@ record PlainRecords(FileContents.Sink out) implements RecordEditor {
     } else if (value instanceof List<?> list) {
       ((List<@Nullable Object>) list).replaceAll(PlainRecords::plain);
     }
-    return value instanceof ByteBuffer bytes ? bytes.array() : value;
+    return value instanceof ByteBuffer bytes ? RawValues.bytesOf(bytes) : value;
   }
 
   @Override

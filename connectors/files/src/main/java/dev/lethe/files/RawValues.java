@@ -22,6 +22,12 @@ final class RawValues {
             .orElse(ByteBuffer.wrap(bytes));
   }
 
+  static byte[] bytesOf(ByteBuffer buffer) {
+    byte[] bytes = new byte[buffer.remaining()];
+    buffer.duplicate().get(bytes);
+    return bytes;
+  }
+
   /** The unit is millis, micros or nanos, in any letter case. */
   static Instant time(long sinceEpoch, String unit) {
     return Instant.EPOCH.plus(sinceEpoch, ChronoUnit.valueOf(unit.toUpperCase(Locale.ROOT)));

@@ -85,6 +85,8 @@ final class StoredVariant extends LinkedHashMap<String, @Nullable Object> {
     if (value instanceof LookAlike alike) {
       return bytes(alike.value());
     }
-    return value instanceof ByteBuffer buffer ? buffer.array() : value.toString().getBytes(UTF_8);
+    return value instanceof ByteBuffer buffer
+        ? RawValues.bytesOf(buffer)
+        : value.toString().getBytes(UTF_8);
   }
 }

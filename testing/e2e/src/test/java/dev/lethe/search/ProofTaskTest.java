@@ -65,8 +65,8 @@ class ProofTaskTest {
     IdentifierForms terms = new IdentifierForms(deployment);
     List<Fact> facts =
         List.of(
-            new Fact("rider", ann, Fact.Kind.NAME, "Ann Lee", List.of()),
-            new Fact("rider", ann, Fact.Kind.STREET, "1 Elm Road", List.of()));
+            new Fact("rider", ann, Fact.Kind.NAME, "Ann Lee", List.of(), true),
+            new Fact("rider", ann, Fact.Kind.STREET, "1 Elm Road", List.of(), true));
     Sought sought =
         new Sought(
             Sought.Rules.of(deployment, Map.of(ann, rider), Set.of()),
