@@ -2,7 +2,6 @@ package dev.lethe.subject;
 
 import static java.util.Comparator.comparing;
 
-import com.google.common.collect.Iterables;
 import dev.lethe.contract.Contract;
 import dev.lethe.contract.ContractFolder;
 import dev.lethe.contract.ErasureStrategy;
@@ -211,7 +210,7 @@ public final class Deployment {
   public record Origin(TableScope table, List<Field> parts) {
     /** The last part, which stands for the key. */
     public Field field() {
-      return Iterables.getLast(parts);
+      return parts.get(parts.size() - 1);
     }
 
     public KeyColumn as(SubjectType type, SubjectType.Link link) {

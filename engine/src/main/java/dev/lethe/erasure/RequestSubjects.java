@@ -61,6 +61,12 @@ public record RequestSubjects(
             });
     Map<String, Set<String>> found = owners.ids(link, request.ids());
     requireOneEach(link, found.values());
+    owners
+        .stranger(link, found)
+        .ifPresent(
+            why -> {
+              throw new Blocked(Reason.AMBIGUOUS_IDENTITY, why);
+            });
     requireNotHalfErased(
         deployment,
         book,

@@ -121,6 +121,7 @@ public final class SubjectExporter {
 
     refuseIf(resolver.objection(link, values));
     Map<String, Set<String>> found = resolver.ids(link, values);
+    refuseIf(resolver.stranger(link, found));
     found.forEach(
         (value, ids) -> {
           if (ids.size() > 1) {

@@ -119,6 +119,29 @@ public final class LinkResolver {
                 + ". Check the values, and the link.");
   }
 
+  /**
+   * Why some given values would reach a stranger of another subject type, if they would.
+   *
+   * @param ids what {@link #ids} has answered for them
+   */
+  public Optional<String> stranger(SubjectType.Link link, Map<String, Set<String>> ids) {
+    KnownPeople known = new KnownPeople(type, terms);
+    ids.forEach(
+        (value, own) -> {
+          SealedIds.Link owned = owned(link, value, own);
+          known.addLink(owned);
+          own.forEach(id -> known.addId(owned.subject(), List.of(id)));
+        });
+    return new Sharing(deployment, type, link)
+            .isAnyOfAnotherType(known.links(), KnownPeople.together(List.of(known)))
+        ? Optional.of(
+            "A value of the link "
+                + link.name()
+                + " is also someone else's, of another subject type. Find out who is asking, and"
+                + " give their id.")
+        : Optional.empty();
+  }
+
   /** A value as that of the first of its ids, or of a guest if it has none. */
   public SealedIds.Link owned(SubjectType.Link link, String value, Set<String> ids) {
     SubjectRef owner =

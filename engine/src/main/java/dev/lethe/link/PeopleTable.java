@@ -3,10 +3,8 @@ package dev.lethe.link;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.base.Splitter;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import dev.lethe.contract.Field;
@@ -152,8 +150,8 @@ public final class PeopleTable {
 
   /** Whether its name says that it lists other people under the person's id, as "gifts" does. */
   boolean listsOthers() {
-    String last = Iterables.getLast(Splitter.on('_').split(ColumnNames.words(name)));
-    return RawRecords.plain(Iterables.getLast(id).lastName())
+    String last = ColumnNames.words(name).replaceFirst(".*_", "");
+    return RawRecords.plain(id.get(id.size() - 1).lastName())
             .contains(RawRecords.plain(subjectType))
         && Stream.of(last, last.replaceFirst("s$", ""))
             .anyMatch(word -> !new Cell(word, "", word, "").role(subjectType).isEmpty());
@@ -193,7 +191,7 @@ public final class PeopleTable {
                     .filter(ids::contains)
                     .filter(one -> rows.add(one, 1) < MOST_ROWS_PER_ID)
                     .isPresent(),
-            ProbedFilter.probe(snapshot, Iterables.getLast(id), mayBeAmong(ids)).map(List::of));
+            ProbedFilter.probe(snapshot, id.get(id.size() - 1), mayBeAmong(ids)).map(List::of));
     BooleanSupplier goesOn = () -> rows.elementSet().size() < enough || people.size() < enough;
     for (Split file : snapshot.splits()) {
       if (rows.elementSet().size() < enough) {
@@ -205,7 +203,10 @@ public final class PeopleTable {
 
   private KeyFilter.TextTest mayBeAmong(Set<String> ids) {
     Set<String> lastParts =
-        ids.stream().map(one -> Iterables.getLast(KeyParts.split(one))).collect(toSet());
+        ids.stream()
+            .map(KeyParts::split)
+            .map(parts -> parts.get(parts.size() - 1))
+            .collect(toSet());
     return (text, start, length) ->
         lastParts.contains(SearchForms.plain(new String(text, start, length, UTF_8)));
   }

@@ -1,6 +1,7 @@
 package dev.lethe.link;
 
-import com.google.common.collect.Sets;
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.Multimap;
 import dev.lethe.request.SealedIds;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
@@ -21,6 +22,7 @@ final class Sharing {
   private final SubjectType.Link link;
   private final Crossings crossings;
   private final Set<SealedIds.Link> shared = new HashSet<>();
+  private final Set<SealedIds.Link> sharedWithOtherTypes = new HashSet<>();
   private final Set<SealedIds.Link> furtherIds = new HashSet<>();
 
   /** Who has each value in the first of the link's sources where it is its person's. */
@@ -49,7 +51,8 @@ final class Sharing {
           .holders(values, people)
           .forEach((value, holders) -> note(value, origin.table(), holders, elsewhere));
     }
-    testInOtherTypes(Sets.difference(values, shared).immutableCopy());
+    otherTypesSources().forEach((source, table) -> testIn(table, source, values));
+    shared.addAll(sharedWithOtherTypes);
     elsewhere.forEach(
         (value, others) -> {
           Crossings.Holder home = homes.get(value);
@@ -86,17 +89,27 @@ final class Sharing {
     }
   }
 
-  /** The link may reach a table in which another subject type has its people. */
-  private void testInOtherTypes(Set<SealedIds.Link> values) {
+  /** Whether one of these values is someone else's in a table of another subject type. */
+  boolean isAnyOfAnotherType(Set<SealedIds.Link> values, SubjectMatcher people) {
+    if (!otherTypesSources().isEmpty()) {
+      testInSources(values, people);
+    }
+    return !sharedWithOtherTypes.isEmpty();
+  }
+
+  /** The columns that the link reaches, and from which another type learns of its own people. */
+  private Multimap<KeyColumn, TableScope> otherTypesSources() {
+    Multimap<KeyColumn, TableScope> sources = LinkedHashMultimap.create();
     for (TableScope table : deployment.tables()) {
-      for (KeyColumn key : table.hasIdOf(type) ? List.<KeyColumn>of() : table.keys(type)) {
-        if (link.equals(key.link()) && link.isContact() && !values.isEmpty()) {
+      for (KeyColumn key : table.keys(type)) {
+        if (link.equals(key.link()) && link.isContact() && !table.hasIdOf(type)) {
           deployment.linkSources(table).stream()
               .filter(source -> source.parts().equals(key.parts()) && table.hasIdOf(source.type()))
-              .forEach(source -> testIn(table, source, values));
+              .forEach(source -> sources.put(source, table));
         }
       }
     }
+    return sources;
   }
 
   private void testIn(TableScope table, KeyColumn source, Set<SealedIds.Link> values) {
@@ -112,7 +125,7 @@ final class Sharing {
                               id ->
                                   crossings.haveOtherNames(
                                       home, new Crossings.Holder(table, source.type(), id))))) {
-                shared.add(value);
+                sharedWithOtherTypes.add(value);
               }
             });
   }

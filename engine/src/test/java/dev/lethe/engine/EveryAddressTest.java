@@ -201,6 +201,10 @@ class EveryAddressTest extends MariasLake {
             + " customers.email, columns: [email], match: email}}}, member: {id: [member], owns:"
             + " [till.name], links: {email: {from: till.email, columns: [till.email], match:"
             + " email}}}}\n");
+    assertThat(
+            after(TICK, byEmail("maria@mail.example")).outcome().reason()
+                == Reason.AMBIGUOUS_IDENTITY)
+        .isEqualTo(name.equals(left));
     after(TICK, eraseMaria());
     assertThat(rows("till", "name")).containsExactly(left);
   }

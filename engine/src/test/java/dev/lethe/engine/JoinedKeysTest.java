@@ -8,7 +8,10 @@ import dev.lethe.export.SubjectExporter;
 import dev.lethe.fixture.Setups;
 import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Status;
+import dev.lethe.settings.SubjectType;
+import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.KeyParts;
+import dev.lethe.subject.Term;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -85,6 +88,21 @@ class JoinedKeysTest extends MariasLake {
   @ValueSource(strings = {"a +", "+ b", "+", "a\\", "\\+", "a + + b", "+15550100", "a+b"})
   void partsComeBackFromTheirText(String part) {
     assertThat(KeyParts.split(KeyParts.join(List.of(part, part)))).containsExactly(part, part);
+  }
+
+  /** Suppressions and holds store digests of these texts. */
+  @Test
+  void termsOfJoinedKeysNeverChange() {
+    openShop("", MAILING);
+    configure(NAME_STREET.replace("[customer_id]", "[passport + customer_id]"));
+    SubjectType type = deployment.settings().subject("customer");
+    IdentifierForms terms = new IdentifierForms(deployment);
+    assertThat(terms.ofId(type, "Acme + 42.0")).extracting(Term::text).containsExactly("Acme + 42");
+    assertThat(
+            terms.ofLink(
+                type, type.links().get(0), "Dr Mar\u00eda K. Lindqvist, 014 Alder Road, May"))
+        .extracting(Term::text)
+        .containsExactly("maria lindqvist 14 alder rd 5");
   }
 
   @Test

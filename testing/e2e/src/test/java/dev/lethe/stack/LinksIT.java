@@ -106,4 +106,49 @@ class LinksIT extends Reaching {
     purge(0);
     assertThat(Residue.find(lake.folder.resolve("lake"), " ann@example.com")).isEmpty();
   }
+
+  @Test
+  void keysOfSeveralColumnsWorkInBothRewritersAndTheStream() {
+    String tenant = "name: tenant, type: string";
+    String street = "name: street, type: string, pii: true";
+    lake
+        .configure(
+            "streams: {users: {topic: ~raw, clear: all}}\n"
+                + "subjects: {rider: {id: [tenant + rider_id], links: {post: {from: users.name +"
+                + " users.street, columns: [mailing.given + mailing.family + mailing.street],"
+                + " match: words}}}}\n",
+            Setups.contract("users", tenant, ID, NAME, street),
+            Setups.contract("feed", tenant, ID, NAME),
+            Setups.contract(
+                "mailing",
+                "name: given, type: string, pii: true",
+                "name: family, type: string, pii: true",
+                street))
+        .stream();
+    String ann = "{'tenant':'acme','rider_id':'1','name':'Ann Lee','street':'4 Elm Street'}";
+    String bob = "{'tenant':'zeta','rider_id':'1','name':'Bob Lee','street':'4 Elm Street'}";
+    lake.land("users", ann, bob);
+    write(
+        "mailing",
+        "{'given':'ANN','family':'Lee','street':'4 Elm"
+            + " St'}~{'given':'Bob','family':'Lee','street':'4 Elm St'}");
+    lake.sql(
+        "CREATE TABLE @feed USING delta TBLPROPERTIES (delta.enableChangeDataFeed = true) AS SELECT"
+            + " * FROM VALUES ('acme', '1', 'Ann Lee'), ('zeta', '1', 'Bob Lee') AS t(tenant,"
+            + " rider_id, name)");
+    lake.eraser();
+
+    RequestState request = lake.await(lake.apply("acme + 1"), Status.APPLIED);
+    assertThat(summary(request))
+        .containsExactly("feed applied 1 1", "mailing applied 1 1", "users applied 1 1");
+    assertThat(request.table("feed").orElseThrow().rewriter()).isEqualTo("spark");
+    assertThat(lake.rows("feed", "tenant", "name"))
+        .containsExactlyInAnyOrder("acme null", "zeta Bob Lee");
+    assertThat(lake.rows("mailing", "given", "street"))
+        .containsExactlyInAnyOrder("null null", "Bob 4 Elm St");
+
+    lake.land("users", ann, bob);
+    assertThat(lake.rows("users", "tenant", "name"))
+        .containsExactlyInAnyOrder("acme null", "acme null", "zeta Bob Lee", "zeta Bob Lee");
+  }
 }
