@@ -181,6 +181,7 @@ public final class LinkWalk {
                         link,
                         Iterables.concat(
                             unmet(link, ownContacts.get(), known), erasedSince(link, unmet, known)),
+                        OwnContacts.names(Iterables.concat(profile, ownContacts.get())),
                         known));
       }
     }
@@ -250,7 +251,11 @@ public final class LinkWalk {
     return new SealedIds.Link(fact.subject(), link.name(), fact.value());
   }
 
-  private boolean learnContacts(SubjectType.Link link, Iterable<Fact> facts, SubjectMatcher known) {
+  private boolean learnContacts(
+      SubjectType.Link link,
+      Iterable<Fact> facts,
+      SetMultimap<SubjectRef, String> names,
+      SubjectMatcher known) {
     Set<SealedIds.Link> found = new HashSet<>();
     Set<Deployment.Origin> columns = new LinkedHashSet<>();
     for (Fact fact : facts) {
@@ -275,6 +280,13 @@ public final class LinkWalk {
       sharing.testInSources(found, known);
       columns.forEach(column -> sharing.testIn(column, found, known));
       found.removeAll(sharing.shared());
+      SetMultimap<String, Guests.Guest> guests =
+          new Guests(deployment, type)
+              .having(link, found.stream().map(SealedIds.Link::value).toList());
+      found.removeIf(
+          value ->
+              guests.get(value.value()).stream()
+                  .anyMatch(guest -> guest.party().hasOtherNameThan(names.get(value.subject()))));
     }
     return !found.isEmpty() && teach(link, found);
   }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Multimaps;
 import com.google.common.collect.SetMultimap;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldType;
@@ -35,6 +34,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -87,7 +87,7 @@ final class OwnContacts {
           }
         };
     return ProfileReader.read(deployment, type, byId, unread).stream()
-        .filter(fact -> fact.isSure() && fact.kind().isContact())
+        .filter(Fact::isSure)
         .toList();
   }
 
@@ -164,21 +164,48 @@ final class OwnContacts {
     KnownPeople candidates = new KnownPeople(type, terms);
     Function<String, SubjectRef> subject = id -> SubjectRefs.of(deployment.keys(), type.name(), id);
     beside.values().forEach(id -> candidates.addId(subject.apply(id), List.of(id)));
+    if (beside.isEmpty()) {
+      return beside;
+    }
+    List<Fact> facts = read(KnownPeople.together(List.of(candidates)), (table, why) -> {});
     SetMultimap<SubjectRef, Term> own = HashMultimap.create();
-    for (Fact fact :
-        beside.isEmpty()
-            ? List.<Fact>of()
-            : read(KnownPeople.together(List.of(candidates)), (table, why) -> {})) {
-      if (isValueOf(link, fact)) {
-        own.putAll(fact.subject(), terms.ofLink(type, link, fact.value()));
+    facts.stream()
+        .filter(fact -> isValueOf(link, fact))
+        .forEach(fact -> own.putAll(fact.subject(), terms.ofLink(type, link, fact.value())));
+    beside
+        .entries()
+        .removeIf(
+            found ->
+                Collections.disjoint(
+                    own.get(subject.apply(found.getValue())),
+                    terms.ofLink(type, link, found.getKey())));
+    SetMultimap<String, Guests.Guest> guests =
+        new Guests(deployment, type).having(link, beside.keySet());
+    SetMultimap<SubjectRef, String> names = names(facts);
+    beside
+        .entries()
+        .removeIf(
+            found ->
+                guests.get(found.getKey()).stream()
+                    .anyMatch(
+                        guest -> mayBeAsking(guest, names.get(subject.apply(found.getValue())))));
+    return beside;
+  }
+
+  // Somebody who ordered for a friend must not be erased at the friend's request.
+  private static boolean mayBeAsking(Guests.Guest guest, Set<String> names) {
+    return guest.party().hasOtherNameThan(names)
+        || (guest.isBesideIds() && (names.isEmpty() || guest.party().values().isEmpty()));
+  }
+
+  static SetMultimap<SubjectRef, String> names(Iterable<Fact> facts) {
+    SetMultimap<SubjectRef, String> names = HashMultimap.create();
+    for (Fact fact : facts) {
+      if (fact.kind() == Fact.Kind.NAME) {
+        names.put(fact.subject(), fact.value());
       }
     }
-    return Multimaps.filterEntries(
-        beside,
-        found ->
-            !Collections.disjoint(
-                own.get(subject.apply(found.getValue())),
-                terms.ofLink(type, link, found.getKey())));
+    return names;
   }
 
   private void search(

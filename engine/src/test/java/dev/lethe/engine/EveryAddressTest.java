@@ -229,4 +229,17 @@ class EveryAddressTest extends MariasLake {
     assertThat(after(Duration.ofHours(1), id).status()).isEqualTo(Status.APPLIED);
     assertThat(rows("calls", "phone")).containsExactly("null");
   }
+
+  @ParameterizedTest
+  @CsvSource({"true,null,Maria Lindqvist", "false,Gus Grey,null"})
+  void guestsAddressOnHerOrderLeadsNeitherToTheOther(boolean guestAsks, String guest, String her) {
+    openShop("", contract("orders", CUSTOMER_ID, EMAIL, NAME));
+    write(
+        "orders",
+        "{'email':'gus@mail.example','name':'Gus Grey'}",
+        "{'customer_id':1,'email':'gus@mail.example','name':'Maria Lindqvist'}");
+    after(TICK, guestAsks ? byEmail("gus@mail.example") : eraseMaria());
+    assertThat(rows("orders", "customer_id", "name"))
+        .containsExactlyInAnyOrder("null " + guest, "1 " + her);
+  }
 }
