@@ -34,6 +34,10 @@
       <artifactId>delta-kernel-defaults</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.lethe</groupId>
       <artifactId>lethe-testkit</artifactId>
       <version>${project.version}</version>

@@ -160,7 +160,7 @@ final class SettingsReader {
             duration(erasure.get("grace"), "PT0S")),
         new Settings.Purge(
             duration(purge.get("after"), "P7D"),
-            purge.get("repair_log").flag(false),
+            purge.get("repair_log").flag(true),
             duration(purge.get("repair_wait"), "PT1H")),
         new Settings.Upkeep(
             someTime(section("upkeep").get("every"), "PT1H"),

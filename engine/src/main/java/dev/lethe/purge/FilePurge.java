@@ -10,12 +10,14 @@ import dev.lethe.request.EraserTerm;
 import dev.lethe.request.Step;
 import dev.lethe.search.Findings;
 import dev.lethe.search.TableSearch;
+import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.Clones;
 import dev.lethe.table.Connectors;
 import dev.lethe.table.OldData;
+import dev.lethe.table.PurgeMarks;
 import dev.lethe.table.PurgePlan;
 import dev.lethe.table.Snapshot;
 import dev.lethe.table.Table;
@@ -23,10 +25,14 @@ import dev.lethe.table.TableWriter;
 import dev.lethe.targets.Blocked;
 import dev.lethe.targets.PeopleReturned;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,62 +58,108 @@ public final class FilePurge {
     this.clones = clones;
   }
 
-  /** For rows that were deleted by their age. */
-  public long purgeExpired(long version, @Nullable Instant cutoff) {
-    return purge(
-        version,
-        new TableSearch(term.deployment(), scope, SubjectMatcher.NOBODY, false),
-        SubjectMatcher.NOBODY,
-        cutoff);
-  }
-
   /**
-   * Keeps the versions from {@code verified} on, unless one of their files may hold the people.
+   * For retention and remasking: keeps the versions from this one on, unless their files hide data.
    * Answers the first version that can still be read.
    */
-  public long purge(
-      long verified, TableSearch search, SubjectMatcher people, @Nullable Instant cutoff) {
-    Snapshot now = requireClean(search, people, table.require());
-    long from = isClean(verified, now, search, people) ? verified : dropHiddenData(now);
+  public long purgeExpired(long version, @Nullable Instant cutoff) {
+    Snapshot now = table.require();
+    long from = isClean(version, now) ? version : dropHiddenData(now, file -> true).version();
     clear(
-        cutoff,
+        rows(cutoff, null),
+        -1,
         snapshot -> {
-          OldData.KeptVersions history =
-              oldData.versions(from, requireClean(search, people, snapshot));
-          if (mayHold(history, search, people)) {
-            throw new Refusal("The table changed during the purge, which is tried again.");
-          }
+          OldData.KeptVersions history = oldData.versions(from, snapshot);
+          requireUnchanged(!history.hideData());
           return history;
         });
     return from;
   }
 
-  /** Deals with what has come since a purge, such as the orphan of a writer that was stalled. */
-  public void sweep(long purged, @Nullable Instant cutoff) {
+  /**
+   * Deals with what has come since such a purge, such as the orphan of a writer that was stalled.
+   */
+  public void sweepExpired(long purged, @Nullable Instant cutoff) {
     if (purged <= table.require().version()) {
-      clear(cutoff, snapshot -> oldData.versions(purged, snapshot));
+      clear(rows(cutoff, null), -1, snapshot -> oldData.versions(purged, snapshot));
     }
   }
 
-  private void clear(@Nullable Instant cutoff, Function<Snapshot, OldData.KeptVersions> kept) {
-    OldRows rows =
-        new OldRows(
-            term.deployment(), scope, oldData, term.book(), term.suppressions().index(), cutoff);
+  /**
+   * For an erasure: removes the old files that hold its people, and no others. Answers the first
+   * version from {@code verified} on that has all its files.
+   */
+  public long purge(long verified, TableSearch search, SubjectMatcher people) {
+    Snapshot now = requireClean(search, people, table.require());
+    PurgedPeople purged = new PurgedPeople(term.deployment(), term.book(), scope, verified, people);
+    return remove(
+        new OldFileSearch(term.deployment(), scope, oldData, purged, now, verified),
+        verified,
+        snapshot -> requireClean(search, people, snapshot));
+  }
+
+  /** The same for files in which the proof has found someone. */
+  public long removeFound(Set<Place> files, boolean withStrays, long kept) {
+    return remove(new OldRows.FoundFiles(files, withStrays, false), kept, snapshot -> {});
+  }
+
+  /** Removes the stray files that have come since an erasure's purge. */
+  public void sweep() {
+    boolean neverPurged = PurgeMarks.keptFrom(table.require()) < 0;
+    clear(rows(null, OldRows.Choice.none(neverPurged)), -1, this::newestOnly);
+  }
+
+  private long remove(OldRows.Choice choice, long verified, Consumer<Snapshot> check) {
+    Snapshot now = table.require();
+    dropHiddenData(now, file -> choice.goes(now, file));
+    return clear(
+        rows(null, choice),
+        Math.max(verified, PurgeMarks.keptFrom(now)),
+        snapshot -> {
+          check.accept(snapshot);
+          requireUnchanged(
+              oldData.hidingFiles(snapshot).stream()
+                  .noneMatch(file -> choice.goes(snapshot, file)));
+          return newestOnly(snapshot);
+        });
+  }
+
+  private OldData.KeptVersions newestOnly(Snapshot snapshot) {
+    return oldData.versions(snapshot.version(), snapshot);
+  }
+
+  private OldRows rows(@Nullable Instant cutoff, OldRows.@Nullable Choice choice) {
+    return new OldRows(
+        term.deployment(),
+        scope,
+        oldData,
+        term.book(),
+        term.suppressions().index(),
+        cutoff,
+        choice);
+  }
+
+  /** Unless {@code from} is negative, the fence records the first version that stays whole. */
+  private long clear(OldRows rows, long from, Function<Snapshot, OldData.KeptVersions> kept) {
     OldData.Inventory listed = oldData.list(rows);
     term.reach(Step.FILES_LISTED);
     Snapshot seen = table.require();
     OldData.KeptVersions before = kept.apply(seen);
     before.requireCovers(listed.folder());
     PurgePlan plan = listed.plan(before, seen);
+    long whole = Math.max(from, listed.firstVersionWithout(plan));
     // Only with something to remove: a fence fails other programs' writes, and a purge that waits
     // is tried again and again.
     if (!plan.going().isEmpty()) {
       requireNobodyNeeds(plan, rows, seen);
-      Snapshot fenced = new Fences(term).fence(table);
+      Snapshot fenced =
+          new Fences(term)
+              .fence(table, Duration.ZERO, from < 0 ? Map.of() : PurgeMarks.asProperties(whole));
       OldData.KeptVersions history = kept.apply(fenced);
       history.requireCovers(listed.folder());
       Set<Store.Item> checked = Set.copyOf(plan.going());
       plan = listed.plan(history, fenced);
+      requireUnchanged(from < 0 || listed.firstVersionWithout(plan) <= whole);
       if (!checked.containsAll(plan.going())) {
         requireNobodyNeeds(plan, rows, fenced);
       }
@@ -121,6 +173,31 @@ public final class FilePurge {
     if (!plan.blocking().isEmpty()) {
       throw new Blocked(Reason.UNKNOWN_FILES, listed.whyBlocking(plan.blocking()));
     }
+    return whole;
+  }
+
+  private static void requireUnchanged(boolean isAsPlanned) {
+    if (!isAsPlanned) {
+      throw new Refusal("The table changed during the purge, which is tried again.");
+    }
+  }
+
+  private boolean isClean(long from, Snapshot now) {
+    try {
+      return from <= now.version() && !oldData.versions(from, now).hideData();
+    } catch (UncheckedIOException | Refusal gone) {
+      // A vacuum, or a purge that crashed, has already ended those versions.
+      return false;
+    }
+  }
+
+  /** Answers a snapshot in which none of these files has anything that a query does not show. */
+  private Snapshot dropHiddenData(Snapshot now, Predicate<Store.Item> matters) {
+    if (oldData.hidingFiles(now).stream().noneMatch(matters)) {
+      return now;
+    }
+    writer.prepare();
+    return oldData.dropHiddenData(new Fences(term).fence(table));
   }
 
   private void requireNobodyNeeds(PurgePlan plan, OldRows rows, Snapshot snapshot) {
@@ -136,34 +213,6 @@ public final class FilePurge {
             snapshot, plan.going(), new HeldPeople(term.deployment().keys(), holds))) {
       throw new Blocked(Reason.LEGAL_HOLD, ActiveHolds.KEEPS_HELD_ROWS);
     }
-  }
-
-  private boolean isClean(long from, Snapshot now, TableSearch search, SubjectMatcher people) {
-    try {
-      if (from > now.version()) {
-        return false;
-      }
-      OldData.KeptVersions history = oldData.versions(from, now);
-      return !mayHold(history, search, people) && !history.haveDroppedColumns();
-    } catch (UncheckedIOException | Refusal gone) {
-      // A vacuum, or a purge that crashed, has already ended those versions.
-      return false;
-    }
-  }
-
-  /** Answers a version whose files have nothing that a query does not show. */
-  private long dropHiddenData(Snapshot now) {
-    if (!oldData.hidesData(now)) {
-      return now.version();
-    }
-    writer.prepare();
-    return oldData.dropHiddenData(new Fences(term).fence(table)).version();
-  }
-
-  private static boolean mayHold(
-      OldData.KeptVersions history, TableSearch search, SubjectMatcher people) {
-    return history.mayHold(
-        (version, splits) -> !search.in(version, splits).unerased(people).isEmpty());
   }
 
   private static Snapshot requireClean(

@@ -12,6 +12,7 @@ import dev.lethe.search.ErasedWords;
 import dev.lethe.search.Findings;
 import dev.lethe.search.Match;
 import dev.lethe.search.TableSearch;
+import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.KeyColumn;
@@ -33,6 +34,37 @@ import org.jspecify.annotations.Nullable;
 
 /** Searches the files that no kept version has, for the rows that a purge is about. */
 final class OldRows implements OldData.Judge {
+  /** Picks the old files that go, in a purge that keeps the rest of a table's history. */
+  interface Choice {
+    /** For a sweep, which is about stray files. */
+    static Choice none(boolean findsNobody) {
+      return new FoundFiles(Set.of(), false, findsNobody);
+    }
+
+    boolean goes(Snapshot snapshot, Store.Item file);
+
+    /** The same for a file that no version names, whatever its keys say. */
+    default boolean takesStray(Store.Item file) {
+      return false;
+    }
+
+    /** Whether nothing shows that the table ever had the people. */
+    boolean findsNobody();
+  }
+
+  /** The files in which the proof has found someone. */
+  record FoundFiles(Set<Place> files, boolean withStrays, boolean findsNobody) implements Choice {
+    @Override
+    public boolean goes(Snapshot snapshot, Store.Item file) {
+      return files.contains(file.place());
+    }
+
+    @Override
+    public boolean takesStray(Store.Item file) {
+      return withStrays && files.contains(file.place());
+    }
+  }
+
   private final TableScope scope;
   private final SubjectMatcher suppressed;
   private final SubjectMatcher notLifted;
@@ -43,17 +75,22 @@ final class OldRows implements OldData.Judge {
   private final Deployment deployment;
   private final Lifts lifts;
   private final @Nullable Instant cutoff;
+  private final @Nullable Choice choice;
   private final Map<Long, HeldRows> heldFromExpiry = new HashMap<>();
   private final Map<Long, Long> expiredAndLive = new HashMap<>();
 
-  /** With a {@code cutoff}, the rows from before it were deleted by retention, and count too. */
+  /**
+   * With a {@code cutoff}, the rows from before it were deleted by retention, and count too. With
+   * no {@code choice}, every old file goes that no kept version has.
+   */
   OldRows(
       Deployment deployment,
       TableScope scope,
       OldData oldData,
       LedgerState book,
       SubjectMatcher suppressed,
-      @Nullable Instant cutoff) {
+      @Nullable Instant cutoff,
+      @Nullable Choice choice) {
     this.deployment = deployment;
     this.scope = scope;
     this.oldData = oldData;
@@ -64,6 +101,22 @@ final class OldRows implements OldData.Judge {
     this.holds = book.holds();
     this.search = new TableSearch(deployment, scope, suppressed, true);
     this.cutoff = cutoff;
+    this.choice = choice;
+  }
+
+  @Override
+  public boolean keepsHistory() {
+    return choice != null;
+  }
+
+  @Override
+  public boolean goes(Snapshot snapshot, Store.Item file) {
+    return choice == null || choice.goes(snapshot, file);
+  }
+
+  @Override
+  public boolean findsNobody() {
+    return choice != null && choice.findsNobody();
   }
 
   @Override
@@ -81,7 +134,8 @@ final class OldRows implements OldData.Judge {
     try {
       OldData.LooseFile loose = oldData.open(snapshot, item);
       Findings found = search.in(loose.view(), List.of(loose.split()));
-      if (holdsSomeoneGone(snapshot, found, suppressed)
+      if ((choice != null && choice.takesStray(item))
+          || holdsSomeoneGone(snapshot, found, suppressed)
           || holdsSomeoneGone(snapshot, found, notLifted)) {
         return OldData.Contents.HOLDS_ERASED_ROWS;
       }
@@ -119,32 +173,35 @@ final class OldRows implements OldData.Judge {
     return !inFile.isEmpty() && !search.at(live).unerased(people).keySet().containsAll(inFile);
   }
 
+  private boolean canBeBelieved(Findings found, OldData.LooseFile file) {
+    // With no age, a row of someone who has come back could be a new one or an erased one.
+    SubjectMatcher ofUnknownAge =
+        (term, time) -> time == null ? suppressed.owners(term, null) : List.of();
+    return isJudgedByKeys(scope, found, file)
+        && found.unerased(ofUnknownAge.only(person -> lifts.from(person).isPresent())).isEmpty();
+  }
+
   /**
    * Finding nobody counts only in a file that has the table's keys, and no column beyond the
    * table's.
    */
-  private boolean canBeBelieved(Findings found, OldData.LooseFile file) {
+  static boolean isJudgedByKeys(TableScope scope, Findings found, OldData.LooseFile file) {
     Predicate<String> has = file.has();
     List<KeyColumn> keys = found.layout().usableColumns();
-    // With no age, a row of someone who has come back could be a new one or an erased one.
-    SubjectMatcher ofUnknownAge =
-        (term, time) -> time == null ? suppressed.owners(term, null) : List.of();
-    if (file.hasOtherColumns()
-        || !found.unerased(ofUnknownAge.only(person -> lifts.from(person).isPresent())).isEmpty()) {
-      return false;
-    }
-    return scope.subjectTypes().stream()
-        .allMatch(
-            type ->
-                scope.erasableBy(type).stream().noneMatch(field -> has.test(field.steps().first()))
-                    || keys.stream()
-                        .filter(
-                            key ->
-                                key.type().equals(type)
-                                    && (key.isId()
-                                        || scope.keyColumns(type).stream()
-                                            .noneMatch(KeyColumn::isId)))
-                        .anyMatch(key -> key.topColumns().stream().allMatch(has)));
+    return !file.hasOtherColumns()
+        && scope.subjectTypes().stream()
+            .allMatch(
+                type ->
+                    scope.erasableBy(type).stream()
+                            .noneMatch(field -> has.test(field.steps().first()))
+                        || keys.stream()
+                            .filter(
+                                key ->
+                                    key.type().equals(type)
+                                        && (key.isId()
+                                            || scope.keyColumns(type).stream()
+                                                .noneMatch(KeyColumn::isId)))
+                            .anyMatch(key -> key.topColumns().stream().allMatch(has)));
   }
 
   /** Whether these files are the last to have a row that was erased and is now under a hold. */

@@ -3,8 +3,7 @@ package dev.lethe.purge;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.lethe.fault.Faults;
-import dev.lethe.folder.CopyFolder;
+import com.google.common.collect.Sets;
 import dev.lethe.hold.HeldTables;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Retention;
@@ -12,24 +11,13 @@ import dev.lethe.request.LedgerState;
 import dev.lethe.request.Lifecycle;
 import dev.lethe.request.RequestState;
 import dev.lethe.request.RetentionState;
-import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
-import dev.lethe.subject.SubjectMatcher;
-import dev.lethe.subject.TableScope;
-import dev.lethe.table.Clones;
-import dev.lethe.table.Compute;
-import dev.lethe.table.Connectors;
-import dev.lethe.table.OldData;
-import dev.lethe.table.PurgePlan;
-import dev.lethe.table.Snapshot;
-import dev.lethe.targets.Blocked;
-import dev.lethe.text.Words;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,10 +34,9 @@ public record PurgePreview(
   public record Request(String requestId, Instant dueAt, boolean due, boolean held) {}
 
   /**
-   * One table's dead files. The purge removes more if it finds the person in a later version, or in
-   * a file that the log never named.
+   * What one table would lose. The purge removes more only if its proof finds more.
    *
-   * @param keepsFromVersion time travel to earlier versions ends
+   * @param keepsFromVersion earlier versions may lose files. It is 0 if none does
    * @param otherFiles those that no writer of the table has put there, which stay
    * @param unknownFiles the whole names of the first hundred that block the purge, or will if they
    *     hold the person
@@ -61,10 +48,25 @@ public record PurgePreview(
       long bytes,
       int otherFiles,
       @Nullable String problem,
-      List<String> unknownFiles) {
+      List<String> unknownFiles,
+      Log log) {
     static Table stopped(String table, long version, String problem) {
-      return new Table(table, version, 0, 0, 0, problem, List.of());
+      return new Table(table, version, 0, 0, 0, problem, List.of(), Log.UNCHANGED);
     }
+
+    /** Whether the purge would do nothing to it, and has nothing to say. */
+    public boolean isLeftAlone() {
+      return files == 0 && log == Log.UNCHANGED && problem == null && unknownFiles.isEmpty();
+    }
+  }
+
+  /** What becomes of a table's log. */
+  public enum Log {
+    UNCHANGED,
+    CLEANED,
+    CUT_LATER,
+    /** It may hold values, and the settings leave it to Delta's own clean-up. */
+    AWAITED
   }
 
   public List<Request> waiting() {
@@ -75,25 +77,26 @@ public record PurgePreview(
     List<Request> requests = new ArrayList<>();
     List<Request> deletions = new ArrayList<>();
     List<Request> remasks = new ArrayList<>();
-    Map<String, Long> verified = new TreeMap<>();
+    Map<String, Long> expired = new HashMap<>();
+    Map<String, Long> verified = new HashMap<>();
     HeldTables held = new HeldTables(deployment, book.holds());
-    Clones clones = Connectors.clones(deployment);
+
     for (OwedPurge<RetentionState.Deleted> owed : OwedPurge.ofDeletions(book)) {
       Retention run = owed.cause().evidence();
       deletions.add(request(owed, deployment, now, held.covers(run.table())));
-      verified.merge(run.table(), requireNonNull(run.version()), Math::max);
+      expired.merge(run.table(), requireNonNull(run.version()), Math::max);
     }
     for (OwedPurge<LedgerState.Remask> owed : OwedPurge.ofRemasks(book)) {
       Event.Remasked run = owed.cause().event();
       remasks.add(request(owed, deployment, now, held.covers(run.table())));
-      verified.merge(run.table(), requireNonNull(run.version()), Math::max);
+      expired.merge(run.table(), requireNonNull(run.version()), Math::max);
     }
     for (OwedPurge<RequestState> owed : OwedPurge.ofErasures(book)) {
       RequestState state = owed.cause();
       boolean waits = Lifecycle.of(state).isHeldBy(book.holds());
       requests.add(request(owed, deployment, now, waits));
       state.tables().stream()
-          .filter(table -> !waits && Lifecycle.hasOldFiles(table))
+          .filter(table -> !waits && Lifecycle.isUnpurged(table))
           .forEach(
               table ->
                   verified.merge(
@@ -102,12 +105,15 @@ public record PurgePreview(
                       Math::max));
     }
     List<Table> tables = new ArrayList<>();
-    verified.forEach(
-        (name, version) ->
-            tables.add(
-                held.covers(name)
-                    ? Table.stopped(name, version, "It is under a legal hold.")
-                    : table(deployment, book, clones, name, version)));
+    TablePreview previews = new TablePreview(deployment, book, now);
+    for (String name : new TreeSet<>(Sets.union(expired.keySet(), verified.keySet()))) {
+      long byVersion = expired.getOrDefault(name, -1L);
+      long bySearch = verified.getOrDefault(name, -1L);
+      tables.add(
+          held.covers(name)
+              ? Table.stopped(name, Math.max(byVersion, bySearch), "It is under a legal hold.")
+              : previews.of(name, byVersion, bySearch));
+    }
     return new PurgePreview(requests, deletions, tables, remasks);
   }
 
@@ -115,52 +121,5 @@ public record PurgePreview(
       OwedPurge<?> owed, Deployment deployment, Instant now, boolean held) {
     Instant dueAt = owed.dueAt(deployment.settings());
     return new Request(owed.id(), dueAt, !now.isBefore(dueAt), held);
-  }
-
-  private static Table table(
-      Deployment deployment, LedgerState book, Clones clones, String name, long version) {
-    try {
-      Optional<TableScope> folder = deployment.findFolder(name);
-      return folder.isPresent()
-          ? folder(name, CopyFolder.of(deployment, folder.get()))
-          : planned(deployment, book, clones, deployment.table(name), version);
-    } catch (RuntimeException failure) {
-      return Table.stopped(name, version, Faults.describe(failure));
-    }
-  }
-
-  private static Table planned(
-      Deployment deployment, LedgerState book, Clones clones, TableScope scope, long version) {
-    dev.lethe.table.Table table = Connectors.open(deployment, scope);
-    OldData oldData = table.writer(Compute.NONE).oldData(scope);
-    // A preview needs no broker, so it has no suppressions to look for.
-    OldData.Inventory listed =
-        oldData.list(new OldRows(deployment, scope, oldData, book, SubjectMatcher.NOBODY, null));
-    Snapshot now = table.require();
-    Blocked.requireNoOtherReaders(now);
-    PurgePlan plan = listed.plan(oldData.versions(version, now), now);
-    String unknown =
-        plan.blocking().isEmpty()
-            ? null
-            : "Lethe cannot tell what "
-                + Words.count(plan.blocking().size(), "file")
-                + " in its folder may hold.";
-    return new Table(
-        scope.name(),
-        version,
-        plan.going().size(),
-        plan.going().stream().mapToLong(Store.Item::bytes).sum(),
-        listed.otherFiles(),
-        clones.against(plan.goingPlaces()).map(Clones.Obstacle::note).orElse(unknown),
-        Stream.concat(plan.blocking().stream(), plan.searched().stream())
-            .limit(100)
-            .map(file -> listed.folder().wayTo(file.place()))
-            .toList());
-  }
-
-  private static Table folder(String name, CopyFolder folder) {
-    List<Store.Item> old = folder.replacedFiles();
-    long bytes = old.stream().mapToLong(Store.Item::bytes).sum();
-    return new Table(name, 0, old.size(), bytes, 0, folder.purgeObstacle().orElse(null), List.of());
   }
 }

@@ -73,8 +73,8 @@ class SchedulesTest extends MemoryDeployment {
 
   @Test
   void logThatHoldsValuesKeepsTheRequestAppliedUntilItIsCutAfterItsWait() {
-    String id = eraseAnnUnder("");
-    table("riders").log().holdValues();
+    String id = eraseAnnUnder("purge: {repair_log: false}");
+    table("riders").log().holdValues().putInBucket();
     pass(WEEK);
     assertThat(table("riders").stored()).doesNotContain("Ann");
     assertThat(explanation(after(WEEK, id))).contains("log_holds_values", "purge.repair_log");
@@ -82,7 +82,7 @@ class SchedulesTest extends MemoryDeployment {
     configure(RIDER + "purge: {repair_log: true, repair_wait: P1D}");
     pass(Duration.ZERO);
 
-    assertThat(after(DAY.minusMillis(1), id).status()).isEqualTo(Status.APPLIED);
+    assertThat(after(WEEK.minusMillis(1), id).status()).isEqualTo(Status.APPLIED);
     pass(Duration.ofHours(1));
     reach(id, Status.COMPLETE);
   }

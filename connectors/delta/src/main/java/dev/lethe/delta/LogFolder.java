@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -18,11 +19,12 @@ public final class LogFolder {
   private static final Pattern COMMIT = Pattern.compile("\\d{20}\\.json");
   private static final Pattern CHECKPOINT =
       Pattern.compile("\\d{20}\\.checkpoint\\.([0-9a-fA-F.-]+\\.)?(parquet|json)");
+  private static final Pattern PART = Pattern.compile(".*\\.\\d{10}\\.(\\d{10})\\.parquet");
   private static final Pattern OTHER_LOG_FILE =
       Pattern.compile(
           "\\d{20}\\.(crc|\\d{20}\\.compacted\\.json)|_last_checkpoint|_last_vacuum_info");
   private static final Pattern DRAFT =
-      Pattern.compile("(?s)(\\.{0,2}(\\d{20}\\.|_last_checkpoint)|_commit_).*(\\.tmp|#\\d+)");
+      Pattern.compile("(?s)(\\.{0,2}(\\d{20}\\.|_last_checkpoint)|\\.?_commit_).*(\\.tmp|#\\d+)");
 
   private final Place table;
   private final List<Store.Item> files = new ArrayList<>();
@@ -65,6 +67,33 @@ public final class LogFolder {
 
   static boolean isCommit(Place file) {
     return COMMIT.matcher(file.name()).matches();
+  }
+
+  /** Hadoop's hidden checksum of a file. */
+  public static Place twinOf(Place file) {
+    return file.sibling("." + file.name() + ".crc");
+  }
+
+  /** Commits, checkpoints, compacted logs and checksums, oldest first. */
+  public List<Store.Item> versioned() {
+    return files.stream().filter(file -> !file.place().name().startsWith("_")).toList();
+  }
+
+  public static boolean isCheckpoint(Store.Item file) {
+    return CHECKPOINT.matcher(file.place().name()).matches();
+  }
+
+  /** Whether there is a checkpoint at this version, with all its parts. */
+  public boolean hasWholeCheckpoint(long version) {
+    List<Store.Item> parts = checkpointAt(version);
+    Matcher several = PART.matcher(parts.isEmpty() ? "" : parts.get(0).place().name());
+    return parts.size() >= (several.matches() ? Long.parseLong(several.group(1)) : 1);
+  }
+
+  /** The sidecars that this checkpoint names. */
+  public List<Store.Item> sidecarsOf(Store.Item checkpoint) {
+    Set<Store.Item> others = Set.copyOf(sidecarsOutside(List.of(checkpoint)));
+    return sidecars.stream().filter(sidecar -> !others.contains(sidecar)).toList();
   }
 
   /** Oldest first. */
@@ -147,7 +176,7 @@ public final class LogFolder {
   }
 
   /** Whether a sidecar describes a data file that is gone, so that no new checkpoint can be its. */
-  public boolean isStale(Store.Item sidecar) {
+  boolean isStale(Store.Item sidecar) {
     List<Place> added = new ArrayList<>();
     read(
         sidecar,

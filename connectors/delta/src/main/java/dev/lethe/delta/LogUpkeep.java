@@ -5,13 +5,13 @@ import dev.lethe.store.Store;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.internal.TableConfig;
 import io.delta.kernel.internal.actions.Metadata;
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.commons.io.function.Uncheck;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,12 +27,17 @@ public final class LogUpkeep {
 
   private LogUpkeep() {}
 
+  /** Kernel removes no old commit beside it, for a snapshot that was asked for by its version. */
+  public static void writeCheckpoint(LakeTable table, long version) {
+    Uncheck.run(() -> table.at(version).writeCheckpoint(Kernel.of(table.folder()).engine()));
+  }
+
   /** Writes a checkpoint, and thins out the older ones. A failure costs only time later on. */
   public static void checkpoint(LakeTable table, long version) {
     try {
-      table.at(version).writeCheckpoint(Kernel.of(table.folder()).engine());
+      writeCheckpoint(table, version);
       thin(table, new LogFolder(table.folder()).checkpoints(), Instant.now());
-    } catch (IOException | RuntimeException failure) {
+    } catch (RuntimeException failure) {
       LOG.warn(
           "No checkpoint was written for {}; a later commit tries again: {}",
           table.folder(),

@@ -71,7 +71,8 @@ public final class LooseFiles {
     return values;
   }
 
-  private static String decoded(String text) {
+  /** A value as a folder's name spells it. */
+  public static String decoded(String text) {
     return URLDecoder.decode(
         text.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
   }

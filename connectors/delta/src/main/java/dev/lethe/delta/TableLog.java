@@ -1,18 +1,10 @@
 package dev.lethe.delta;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lethe.fault.Refusal;
 import dev.lethe.json.Json;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Store;
-import java.io.BufferedReader;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -90,29 +82,6 @@ public final class TableLog {
         .orElse(0);
   }
 
-  /** Whether Lethe made every commit that the log still has, up to a version. */
-  public boolean isAllOursUpTo(long version) {
-    return files().stream()
-        .filter(file -> file.version() <= version && LogFolder.isCommit(file.path()))
-        .allMatch(TableLog::isOurs);
-  }
-
-  private static boolean isOurs(LogFile commit) {
-    try (BufferedReader lines =
-        new BufferedReader(
-            new InputStreamReader(
-                Store.of(commit.path()).open(commit.path()).orElseGet(InputStream::nullInputStream),
-                UTF_8))) {
-      JsonNode info =
-          Json.read(requireNonNullElse(lines.readLine(), "{}"), JsonNode.class, "A commit")
-              .path("commitInfo");
-      return info.path("engineInfo").asText().endsWith("/" + LakeTable.ENGINE_INFO)
-          || info.path("userMetadata").asText().startsWith("lethe ");
-    } catch (IOException failure) {
-      throw new UncheckedIOException(failure);
-    }
-  }
-
   /** The file that an action's {@code path} names. */
   public Place resolve(String encoded) {
     return table.folder().resolve(URI.create(encoded));
@@ -175,22 +144,17 @@ public final class TableLog {
     }
     for (Store.Item sidecar : sidecars) {
       table.store().delete(sidecar.place());
-      table.store().delete(sidecar.place().sibling("." + sidecar.place().name() + ".crc"));
+      table.store().delete(LogFolder.twinOf(sidecar.place()));
     }
   }
 
   // After the cut, the table opens from this checkpoint or not at all.
   private void requireWhole(LogFolder log, long version) {
-    List<Store.Item> parts = log.checkpointAt(version);
-    Matcher several =
-        Pattern.compile(".*\\.\\d{10}\\.(\\d{10})\\.parquet")
-            .matcher(parts.isEmpty() ? "" : parts.get(0).place().name());
-    if (parts.size() < (several.matches() ? Long.parseLong(several.group(1)) : 1)
-        || lastCheckpoint().orElse(-1L) < version) {
+    if (!log.hasWholeCheckpoint(version) || lastCheckpoint().orElse(-1L) < version) {
       throw new Refusal(
           "The log has no whole checkpoint at version " + version + ", so it is not cut.");
     }
-    parts.forEach(part -> log.read(part, action -> {}));
+    log.checkpointAt(version).forEach(part -> log.read(part, action -> {}));
     Map<String, String> properties = table.require().getTableProperties();
     long protectedBelow =
         Long.parseLong(

@@ -56,6 +56,13 @@ public final class WriterFeatures {
     return snapshot.getProtocol().getWriterFeatures().contains("clustering");
   }
 
+  /** delta-rs can write NOT NULL without the feature that Spark wants for it. */
+  public static boolean isRefusedBySpark(Snapshot snapshot) {
+    return snapshot.getProtocol().getMinWriterVersion() == 7
+        && !snapshot.getProtocol().getWriterFeatures().contains("invariants")
+        && allColumns(snapshot).anyMatch(column -> !column.isNullable());
+  }
+
   /** Whether Lethe can set the table's properties without an engine. */
   public static boolean allowProperties(Snapshot snapshot) {
     return snapshot.getProtocol().getMinWriterVersion() <= 7

@@ -77,7 +77,7 @@ public final class Footers {
     chunks.stream().map(ColumnChunk::getMeta_data).forEach(Footers::mend);
   }
 
-  private static void dropPageIndex(ColumnChunk chunk) {
+  public static void dropPageIndex(ColumnChunk chunk) {
     chunk.unsetOffset_index_offset();
     chunk.unsetOffset_index_length();
     chunk.unsetColumn_index_offset();

@@ -5,6 +5,7 @@ import dev.lethe.store.Store;
 import java.util.List;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** The files of a table that no query shows any more, and the steps that remove them. */
 public interface OldData {
@@ -12,11 +13,8 @@ public interface OldData {
   interface KeptVersions {
     boolean keeps(Place file);
 
-    /** Whether a kept file hides rows from a search, or passes a test in some kept version. */
-    boolean mayHold(BiPredicate<Snapshot, List<Split>> holdsSomeone);
-
-    /** Whether the first version's files have a column that the table has dropped. */
-    boolean haveDroppedColumns();
+    /** Whether a kept file has rows or columns that a query does not show. */
+    boolean hideData();
 
     /** The last check before files go: a mistake about paths must not cost a live file. */
     void requireCovers(Place folder);
@@ -28,6 +26,9 @@ public interface OldData {
 
     /** The kept versions must end at a snapshot that is newer than the listing. */
     PurgePlan plan(KeptVersions kept, Snapshot last);
+
+    /** The first version that needs none of the files that go. */
+    long firstVersionWithout(PurgePlan plan);
 
     /** How many files no writer of the table has put there. */
     int otherFiles();
@@ -50,6 +51,21 @@ public interface OldData {
   /** The engine's part in a plan: it alone knows who has been erased. */
   interface Judge {
     Contents contents(Snapshot snapshot, Store.Item file);
+
+    /** Whether old files are judged one by one. Otherwise all go that no kept version has. */
+    default boolean keepsHistory() {
+      return false;
+    }
+
+    /** Whether an old file, which the log has named, goes. */
+    default boolean goes(Snapshot snapshot, Store.Item file) {
+      return true;
+    }
+
+    /** Whether nothing shows that the table ever had the people, so that it is left alone. */
+    default boolean findsNobody() {
+      return false;
+    }
 
     /** Whether a word is an erased person's id or link. */
     boolean isSomeones(String word);
@@ -79,8 +95,14 @@ public interface OldData {
   /** Refuses a file that is not a whole data file. */
   LooseFile open(Snapshot snapshot, Store.Item file);
 
-  /** Whether the snapshot's files have rows or columns that a query does not show. */
-  boolean hidesData(Snapshot snapshot);
+  /**
+   * Whether any value in a file passes a test, with its top-level column's name or, for a column
+   * that the table lacks, with null.
+   */
+  boolean anyValue(Snapshot snapshot, Store.Item file, BiPredicate<@Nullable String, String> test);
+
+  /** The snapshot's files that have rows or columns which a query does not show. */
+  List<Store.Item> hidingFiles(Snapshot snapshot);
 
   /** Rewrites those files directly on a snapshot, and answers a later one that hides nothing. */
   Snapshot dropHiddenData(Snapshot on);

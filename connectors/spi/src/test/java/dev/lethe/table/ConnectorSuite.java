@@ -18,7 +18,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -29,7 +28,7 @@ public abstract class ConnectorSuite extends ReadingSuite {
   private static final String LABEL = Rewrite.label("w1");
 
   /** For a purge that finds no file which the log has not named. */
-  private static final class NeverAsked implements OldData.Judge {
+  private static class NeverAsked implements OldData.Judge {
     @Override
     public OldData.Contents contents(Snapshot snapshot, Store.Item file) {
       throw new AssertionError("The log names every file");
@@ -141,16 +140,34 @@ public abstract class ConnectorSuite extends ReadingSuite {
   }
 
   @Test
-  protected void keptVersionsOfferTheFilesThatCameAndWentAmongThem() {
-    long empty = annAndBob().version() - 1;
+  protected void purgeByContentsTakesOnlyTheOldFilesThatItsJudgePicks() {
+    Place first = Listing.real(annAndBob().splits().get(0).path());
+    erasureOfAnn(people().require()).commit();
+    long erased = people().require().version();
+    appendPeople("A Again");
     erasureOfAnn(people().require()).commit();
     Snapshot now = people().require();
-    BiPredicate<Snapshot, List<Split>> hasAnn =
-        (version, splits) -> names(version, splits).contains("A Ann");
+    OldData.Inventory listed =
+        oldData()
+            .list(
+                new NeverAsked() {
+                  @Override
+                  public boolean keepsHistory() {
+                    return true;
+                  }
 
-    assertThat(oldData().versions(empty, now).mayHold(hasAnn)).isTrue();
-    assertThat(oldData().versions(now.version(), now).mayHold(hasAnn)).isFalse();
-    assertThat(oldData().hidesData(now)).isFalse();
+                  @Override
+                  public boolean goes(Snapshot snapshot, Store.Item file) {
+                    return file.place().equals(first);
+                  }
+                });
+
+    PurgePlan plan = listed.plan(oldData().versions(now.version(), now), now);
+
+    assertThat(plan.goingPlaces()).containsExactly(first);
+    assertThat(listed.firstVersionWithout(plan)).isEqualTo(erased);
+    assertThat(oldData().versions(0, now).hideData()).isFalse();
+    assertThat(oldData().hidingFiles(now)).isEmpty();
   }
 
   @Test

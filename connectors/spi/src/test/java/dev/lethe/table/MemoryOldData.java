@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** The files of a {@link MemoryTable} that its newest version does not need. */
 record MemoryOldData(MemoryTable table) implements OldData {
@@ -24,12 +25,7 @@ record MemoryOldData(MemoryTable table) implements OldData {
     }
 
     @Override
-    public boolean mayHold(BiPredicate<Snapshot, List<Split>> holdsSomeone) {
-      return versions.stream().anyMatch(version -> holdsSomeone.test(version, version.splits()));
-    }
-
-    @Override
-    public boolean haveDroppedColumns() {
+    public boolean hideData() {
       return false;
     }
 
@@ -58,13 +54,27 @@ record MemoryOldData(MemoryTable table) implements OldData {
         if (!kept.keeps(file)) {
           Store.Item item = new Store.Item(file, Store.Kind.FILE, 1, Instant.EPOCH);
           Contents contents =
-              named.keeps(file) ? Contents.HOLDS_ERASED_ROWS : judge.contents(last, item);
+              !named.keeps(file)
+                  ? judge.contents(last, item)
+                  : judge.goes(last, item) ? Contents.HOLDS_ERASED_ROWS : Contents.HARMLESS;
           if (contents != Contents.HARMLESS) {
             (contents == Contents.UNKNOWN ? plan.blocking() : plan.going()).add(item);
           }
         }
       }
       return plan;
+    }
+
+    @Override
+    public long firstVersionWithout(PurgePlan plan) {
+      return LongStream.rangeClosed(0, table.last().version())
+              .filter(
+                  version ->
+                      plan.goingPlaces().stream()
+                          .anyMatch(new Kept(List.of(table.version(version)))::keeps))
+              .max()
+              .orElse(-1)
+          + 1;
     }
 
     @Override
@@ -114,8 +124,14 @@ record MemoryOldData(MemoryTable table) implements OldData {
   }
 
   @Override
-  public boolean hidesData(Snapshot snapshot) {
-    return false;
+  public boolean anyValue(
+      Snapshot snapshot, Store.Item file, BiPredicate<@Nullable String, String> test) {
+    throw new AssertionError("A file in memory has the table's columns");
+  }
+
+  @Override
+  public List<Store.Item> hidingFiles(Snapshot snapshot) {
+    return List.of();
   }
 
   @Override

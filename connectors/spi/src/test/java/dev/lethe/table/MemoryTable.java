@@ -20,7 +20,7 @@ public final class MemoryTable implements Table {
   private final String id = UUID.randomUUID().toString();
   private final List<MemoryHistory.Commit> commits = new CopyOnWriteArrayList<>();
   private final Map<Place, MemorySnapshot.Rows> files = new ConcurrentHashMap<>();
-  private final MemoryLog log = new MemoryLog(id);
+  private final MemoryLog log;
   private final List<Split> reads = new CopyOnWriteArrayList<>();
   private final List<Fence> fences = new CopyOnWriteArrayList<>();
   private int filesWritten;
@@ -29,6 +29,7 @@ public final class MemoryTable implements Table {
   MemoryTable(Place place, Clock clock) {
     this.place = place;
     this.clock = clock;
+    this.log = new MemoryLog(this, clock);
   }
 
   public MemoryTable create(Schema schema) {

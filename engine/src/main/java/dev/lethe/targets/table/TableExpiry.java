@@ -100,7 +100,7 @@ final class TableExpiry {
     }
     Optional<String> log = new LogPurge(term, scope).obstacle(version, deletedAt);
     if (log.isEmpty() && run.filesPurged()) {
-      new FilePurge(term, scope, shared.clones()).sweep(version, cutoff);
+      new FilePurge(term, scope, shared.clones()).sweepExpired(version, cutoff);
     }
     return run.as(
         log.isEmpty() ? Retention.Result.PURGED : run.status(),

@@ -1,5 +1,7 @@
 package dev.lethe.targets.table;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.base.Suppliers;
 import dev.lethe.commit.Fences;
 import dev.lethe.contract.ErasureStrategy;
@@ -16,14 +18,19 @@ import dev.lethe.search.CoverageCheck;
 import dev.lethe.search.Findings;
 import dev.lethe.search.Obstacle;
 import dev.lethe.search.TableSurvey;
+import dev.lethe.settings.Place;
+import dev.lethe.store.Listing;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.ContractDrift;
+import dev.lethe.targets.Blocked;
+import dev.lethe.targets.ErasedPeople;
 import dev.lethe.targets.Job;
 import dev.lethe.targets.Search;
 import dev.lethe.targets.Target;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** One table, opened for one query. */
@@ -100,17 +107,31 @@ final class TableTarget implements Target {
       @Override
       public long removeFiles(long verified) {
         return new FilePurge(term, scope, shared.clones())
-            .purge(verified, survey().search(scope), shared.query().people(), null);
+            .purge(verified, survey().search(scope), shared.query().people());
       }
 
       @Override
       public Optional<String> remains(long kept, Instant appliedAt) {
-        return new LogPurge(term, scope).obstacle(kept, appliedAt);
+        return new LogPurge(term, scope).obstacleToErasure(kept, appliedAt, Set.of());
+      }
+
+      @Override
+      public Optional<String> removeFound(
+          Set<Place> files, boolean isInLiveRows, long kept, Instant appliedAt) {
+        ErasedPeople erased = new ErasedPeople(term);
+        if (erased.isTableHeld(name()) || erased.oldFilesKeepHeldSubject(name())) {
+          throw new Blocked(Reason.LEGAL_HOLD, "A legal hold keeps the table's old files.");
+        }
+        Set<Place> real = files.stream().map(Listing::real).collect(toSet());
+        long whole =
+            new FilePurge(term, scope, shared.clones()).removeFound(real, !isInLiveRows, kept);
+        return new LogPurge(term, scope).obstacleToErasure(whole, appliedAt, real);
       }
 
       @Override
       public void sweep(long kept) {
-        new FilePurge(term, scope, shared.clones()).sweep(kept, null);
+        new FilePurge(term, scope, shared.clones()).sweep();
+        new LogPurge(term, scope).sweep();
       }
     };
   }

@@ -23,7 +23,7 @@ class DeltaRsFeaturesIT extends ForeignTable {
   }
 
   @Test
-  void notNullColumnThatSparkRefusesGetsAdviceThatEndsThePurge() throws Exception {
+  void logOfATableThatSparkRefusesForItsNotNullColumnIsCutAllTheSame() throws Exception {
     lake =
         new TestDeployment(Files.createDirectory(lake.folder.resolveSibling("plain")))
             .configure(RIDER + REPAIR, RIDERS);
@@ -33,15 +33,14 @@ class DeltaRsFeaturesIT extends ForeignTable {
         "write_deltalake(FOLDER, pa.table([['A', 'B'], ['"
             + SECRET
             + "', 'Bob'], [0, 0]], schema=pa.schema([pa.field('rider_id', pa.string(), False),"
-            + " ('name', pa.string()), ('seen', pa.timestamp('us'))])))");
+            + " ('name', pa.string()), ('seen', pa.timestamp('us'))])), partition_by=['name'],"
+            + " configuration={'delta.deletedFileRetentionDuration': 'interval 0 seconds'})");
     lake.eraser();
     lake.await(lake.apply("A"), Status.APPLIED);
 
-    String advice = purge(1).out().replaceFirst("(?s).*with delta-rs: (\\S*\\)).*", "$1");
-    python(folder, advice);
-
     purge(0);
     assertThat(residue()).isEmpty();
+    python(folder, "assert DeltaTable(FOLDER).to_pyarrow_table().num_rows == 2");
   }
 
   private void python(String folder, String statement) throws Exception {

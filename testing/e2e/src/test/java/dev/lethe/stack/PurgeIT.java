@@ -64,7 +64,7 @@ class PurgeIT extends Scenario {
             + SECRET
             + "','a b:c%'), ('B','Bob','a b:c%'), ('C','Cy','x') t(rider_id,name,city)";
     lake.configure(
-            RIDER,
+            RIDER + "purge: {repair_log: false}",
             Stream.of("logged", "vectors", "changes", "folders")
                 .map(table -> contract(table, ID, NAME))
                 .toArray(String[]::new))
@@ -110,6 +110,11 @@ class PurgeIT extends Scenario {
     assertThat(lake.lethe("purge", "--confirm", "PURGE").exits(1).out())
         .contains("changes: The table's folder has 1 file", "_backup/*.parquet");
     Files.move(usersOwn, lake.folder.resolve("mine.parquet"));
+    assertThat(purge(1).out()).contains("folders", "is cut after", "deletedFileRetentionDuration");
+    assertThat(residue()).isNotEmpty().allMatch(file -> file.contains("folders/_delta_log"));
+    assertThat(lake.table("folders").require().getTableProperties())
+        .doesNotContainKey("delta.deletedFileRetentionDuration");
+    lake.sql("ALTER TABLE @folders SET TBLPROPERTIES (" + NO_SLOW_WRITER + ")");
     purge(0);
     assertThat(residue()).isEmpty();
     lake.await(request, Status.PURGED);
@@ -120,12 +125,10 @@ class PurgeIT extends Scenario {
                   "SELECT rider_id, name, city FROM @" + table + " WHERE NOT rider_id <=> 'A'"))
           .containsExactlyInAnyOrder("B Bob a b:c%", "C Cy x");
     }
-    assertThat(lake.table("folders").require().getTableProperties())
-        .containsEntry("delta.deletedFileRetentionDuration", "interval 1 week");
   }
 
   @Test
-  void writerThatStallsAcrossAPurgeAndALogCutLosesNothing() {
+  void writerThatStallsAcrossAPurgeAndTheCleaningOfTheLogLosesNothing() {
     Gate gate = new Gate();
     lake.configure(STREAMED + REPAIR, RIDERS);
     lake.sql("CREATE TABLE @riders USING delta AS SELECT 'A' rider_id, '" + SECRET + "' name");

@@ -68,7 +68,7 @@ class RandomLakesIT extends Scenario {
             ? any("INT", "BIGINT", "DECIMAL(9,0)", "DOUBLE", "STRING")
             : any("STRING", "VARCHAR(20)", "CHAR(20)");
     lake.sql(
-        "CREATE TABLE @%s (rider_id %s, name STRING, person INT, part INT) USING delta %s TBLPROPERTIES (delta.columnMapping.mode = '%s', delta.enableDeletionVectors = %s, delta.enableChangeDataFeed = %s, delta.checkpointPolicy = '%s', delta.checkpointInterval = %d)"
+        "CREATE TABLE @%s (rider_id %s, name STRING, person INT, part INT) USING delta %s TBLPROPERTIES (delta.columnMapping.mode = '%s', delta.enableDeletionVectors = %s, delta.enableChangeDataFeed = %s, delta.checkpointPolicy = '%s', delta.checkpointInterval = %d, %s)"
             .formatted(
                 table,
                 type,
@@ -77,7 +77,8 @@ class RandomLakesIT extends Scenario {
                 any(true, false),
                 any(true, false),
                 any("classic", "v2"),
-                any(2, 10)));
+                any(2, 10),
+                NO_SLOW_WRITER));
     for (int commit = 0; commit < 2; commit++) {
       lake.sql(
           "INSERT INTO @"

@@ -88,7 +88,9 @@ class S3IT extends Scenario {
     lake.land(
         "riders", "{'rider_id':'A','name':'" + PLANTED + "'}", "{'rider_id':'B','name':'Bob'}");
     lake.sql(
-        "CREATE TABLE @adopted USING delta PARTITIONED BY (name) AS SELECT * FROM VALUES ('A','"
+        "CREATE TABLE @adopted USING delta PARTITIONED BY (name) TBLPROPERTIES ("
+            + NO_SLOW_WRITER
+            + ") AS SELECT * FROM VALUES ('A','"
             + PLANTED
             + "'), ('B','a b:c%+') t(rider_id,name)");
     lake.eraser();
@@ -156,7 +158,9 @@ class S3IT extends Scenario {
     // Spark then finds the bucket's file system, with its keys, in Hadoop's cache.
     assertThat(lake.table("riders").latest()).isEmpty();
     lake.sql(
-        "CREATE TABLE @riders USING delta PARTITIONED BY (name) AS SELECT * FROM VALUES ('A','"
+        "CREATE TABLE @riders USING delta PARTITIONED BY (name) TBLPROPERTIES ("
+            + NO_SLOW_WRITER
+            + ") AS SELECT * FROM VALUES ('A','"
             + PLANTED
             + "'), ('B','Bob') t(rider_id,name)");
     lake.eraser();

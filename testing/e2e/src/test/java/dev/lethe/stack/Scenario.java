@@ -27,6 +27,10 @@ public abstract class Scenario {
 
   protected static final String REPAIR = "purge: {repair_log: true, repair_wait: PT0S}\n";
 
+  /** The table property by which a log may be cut at once. */
+  protected static final String NO_SLOW_WRITER =
+      "delta.deletedFileRetentionDuration = 'interval 0 seconds'";
+
   /** A name that no signature, digest or compressed page spells by chance. */
   protected static final String SECRET = "Aaplanted";
 

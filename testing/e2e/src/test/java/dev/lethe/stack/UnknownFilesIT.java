@@ -196,10 +196,14 @@ class UnknownFilesIT extends Scenario {
   @ValueSource(ints = {1, -1})
   void cutOfALogWithSidecarsIgnoresFileTimes(int order) throws IOException {
     lake.configure(RIDER + "purge: {repair_log: true, repair_wait: P1D}", RIDERS).eraser();
-    bySpark("TBLPROPERTIES (delta.checkpointPolicy = 'v2', delta.checkpointInterval = 1)");
+    bySpark(
+        "PARTITIONED BY (name) TBLPROPERTIES (delta.checkpointPolicy = 'v2',"
+            + " delta.checkpointInterval = 1, "
+            + NO_SLOW_WRITER
+            + ")");
     lake.sql("INSERT INTO @riders VALUES ('C','Cy')");
     lake.await(lake.apply("A"), Status.APPLIED);
-    assertThat(purge(1).out()).contains("It is cut after");
+    assertThat(purge(1).out()).contains("it is cut after");
     assertThat(residue()).anyMatch(file -> file.contains("_sidecars"));
     lake.stopApps();
     for (File sidecar : folder().resolve("_delta_log/_sidecars").toFile().listFiles()) {
@@ -217,8 +221,10 @@ class UnknownFilesIT extends Scenario {
   }
 
   @Test
-  void laterCommitWhosePredicateNamesThePersonIsCutToo() {
-    lake.configure(RIDER, contract("riders", ID + ", pii: true", NAME)).eraser();
+  void laterCommitWhosePredicateNamesThePersonIsCleanedToo() {
+    lake.configure(
+            RIDER + "purge: {repair_log: false}", contract("riders", ID + ", pii: true", NAME))
+        .eraser();
     writeOwnRiders("riders", SECRET + " Ann", "B Bob", "C Cy");
     lake.await(lake.apply(SECRET), Status.APPLIED);
     lake.sql("DELETE FROM @riders WHERE rider_id IN ('C', '" + SECRET + "')");

@@ -1,39 +1,37 @@
 package dev.lethe.delta.purge;
 
-import static java.util.Objects.requireNonNullElse;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.lethe.delta.Commit;
-import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
-import dev.lethe.delta.LogActions;
 import dev.lethe.delta.LogFolder;
+import dev.lethe.delta.LogUpkeep;
 import dev.lethe.delta.TableLog;
+import dev.lethe.delta.WriterFeatures;
 import dev.lethe.delta.rewrite.SparkWrites;
 import dev.lethe.fault.Refusal;
-import dev.lethe.json.Json;
 import dev.lethe.settings.Place;
 import dev.lethe.subject.TableScope;
 import dev.lethe.table.Compute;
 import dev.lethe.table.LogRepair;
-import dev.lethe.table.TableMarks;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.internal.TableConfig;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.LongStream;
 
-/** Tells whether a table's log may still hold a person, and cuts it. */
+/** Tells whether a table's log may still hold a person, and cleans or cuts it. */
 public final class DeltaLogRepair implements LogRepair {
   private static final String TOMBSTONE_LIFE = "delta.deletedFileRetentionDuration";
+
+  /** Where an earlier release kept the table's own setting, while it had put zero in its place. */
   private static final String SAVED_TOMBSTONE_LIFE = "lethe.deletedFileRetentionDuration";
+
+  private static final int MOST_PASSES = 4;
 
   private final LakeTable table;
   private final TableScope scope;
@@ -55,120 +53,120 @@ public final class DeltaLogRepair implements LogRepair {
 
   @Override
   public String expiry(long version, Instant changedAt) {
-    Instant from =
-        Commit.read(table, version).map(Commit::time).filter(changedAt::isBefore).orElse(changedAt);
+
     return "Delta's own clean-up passes version "
         + version
         + " at the first checkpoint after about "
-        + LocalDate.ofInstant(from.plus(logLife()), ZoneOffset.UTC).plusDays(1)
+        + LocalDate.ofInstant(committedAt(version, changedAt).plus(logLife()), ZoneOffset.UTC)
+            .plusDays(1)
         + ".";
   }
 
-  @Override
-  public void cutBelow(long checkpoint, Instant writtenBefore) {
-    // The sink thins out checkpoints. A later one will do, once it has had the same wait.
-    log.cutBelow(
-        new LogFolder(table.folder())
-            .checkpoints().stream()
-                .filter(
-                    file ->
-                        LogFolder.version(file) == checkpoint
-                            || (LogFolder.version(file) > checkpoint
-                                && file.written().isBefore(writtenBefore)))
-                .mapToLong(LogFolder::version)
-                .min()
-                .orElse(checkpoint));
+  private Instant committedAt(long version, Instant changedAt) {
+    return table.writtenAt(version).filter(changedAt::isBefore).orElse(changedAt);
   }
 
   @Override
-  public Stream<String> predicates(long version) {
-    return table.actions(version).orElse(List.of()).stream()
-        .map(action -> action.path("commitInfo"))
-        .filter(info -> !info.path("userMetadata").asText().startsWith("lethe "))
-        .flatMap(info -> info.path("operationParameters").propertyStream())
-        .filter(parameter -> parameter.getKey().matches("(?i).*(predicate|where).*"))
-        .map(parameter -> parameter.getValue().asText());
+  public OptionalLong lastMention(long after, Judge judge) {
+    return new MentionSearch(new LogWalk(table, Set.of()), columns(), judge).lastAfter(after);
   }
 
   @Override
-  public boolean isClearUpTo(long version) {
-    Snapshot snapshot = table.require();
-    boolean namesInPaths = OrphanFileClassifier.foldersNamePeople(scope, snapshot);
-    LogFolder folder = new LogFolder(table.folder());
-    if (folder.sidecarsOutside(folder.checkpoints()).stream().anyMatch(folder::isStale)) {
-      return false;
-    }
-    if (log.lowestVersion() <= version) {
-      TableMarks marks = TableMarks.of(DeltaSnapshot.of(snapshot)).orElse(null);
-      boolean writtenWithCare =
-          marks != null
-              && !marks.adopted()
-              && marks.statistics().stream().noneMatch(this::isSensitive);
-      return writtenWithCare && !namesInPaths && log.isAllOursUpTo(version);
-    }
-    List<Place> telling = new ArrayList<>();
-    folder.readOldestCheckpoint(
-        action -> {
-          if (action.kind() == LogActions.Kind.REMOVE
-              && (namesInPaths || hasValues(action.statistics()))) {
-            telling.add(action.file());
-          }
-        });
-    return telling.stream().allMatch(table.store()::has);
-  }
-
-  private boolean hasValues(@Nullable String statistics) {
-    JsonNode stats =
-        Json.read(requireNonNullElse(statistics, "{}"), JsonNode.class, "A file's statistics");
-    return Stream.of("minValues", "maxValues")
-        .flatMap(end -> stats.path(end).propertyStream())
-        .map(Map.Entry::getKey)
-        .anyMatch(
-            column ->
-                !column.startsWith("_lethe_")
-                    && (scope.contract().field(column).isEmpty() || isSensitive(column)));
+  public OptionalLong lastVersionIn(Set<Place> files) {
+    return new LogWalk(table, Set.of())
+        .parts().stream()
+            .filter(part -> files.contains(part.file().place()))
+            .mapToLong(LogWalk.Part::version)
+            .max();
   }
 
   @Override
-  public boolean hasVersionsBelow(Checkpoint checkpoint) {
-    return checkpoint.tableId().equals(LakeTable.id(table.require()))
-        && log.lowestVersion() < checkpoint.version();
+  public List<String> predicatesUpTo(long version) {
+    return LongStream.rangeClosed(log.lowestVersion(), version)
+        .mapToObj(table::actions)
+        .flatMap(actions -> actions.orElse(List.of()).stream())
+        .flatMap(action -> CommitTexts.of(action.path("commitInfo")).stream())
+        .filter(text -> text.kind() == CommitTexts.Kind.PREDICATE)
+        .map(CommitTexts.Text::value)
+        .toList();
   }
 
   @Override
-  public Checkpoint checkpoint(Fencer fence) {
-    SparkWrites spark = SparkWrites.of(compute);
-    spark.prepare();
-    Map<String, String> properties = table.require().getTableProperties();
-    boolean expireTombstones = OrphanFileClassifier.foldersNamePeople(scope, table.require());
-    String saved = properties.getOrDefault(SAVED_TOMBSTONE_LIFE, "");
-    String life =
-        saved.isEmpty() ? properties.getOrDefault(TOMBSTONE_LIFE, "interval 1 week") : saved;
-    // A tombstone's path names its partition, and a checkpoint drops only expired tombstones.
-    dev.lethe.table.Snapshot fenced =
-        fence.set(
-            expireTombstones
-                ? Map.of(TOMBSTONE_LIFE, "interval 0 seconds", SAVED_TOMBSTONE_LIFE, life)
-                : Map.of());
-    try {
-      spark.checkpoint(table.folder());
-    } finally {
-      if (expireTombstones) {
-        fence.set(Map.of(TOMBSTONE_LIFE, life, SAVED_TOMBSTONE_LIFE, ""));
+  public Optional<Remains> inspect(Cleaning cleaning) {
+    return cleaner(cleaning).run(false);
+  }
+
+  // Only a pass that replaces nothing counts: a writer may have made a checkpoint from the old
+  // files.
+  @Override
+  public Optional<Remains> clean(Cleaning cleaning) {
+    for (int pass = 0; pass < MOST_PASSES; pass++) {
+      LogCleaner cleaner = cleaner(cleaning);
+      Optional<Remains> remains = cleaner.run(true);
+      if (!cleaner.hasReplaced()) {
+        return remains;
       }
     }
-    long version =
-        log.lastCheckpoint()
-            .filter(found -> found >= fenced.version())
-            .orElseThrow(() -> new Refusal("No checkpoint could be written."));
-    return new Checkpoint(fenced.tableId(), version);
+    throw new Refusal(
+        "Another program keeps changing the table's old log. If this lasts, pause it.");
+  }
+
+  private LogCleaner cleaner(Cleaning cleaning) {
+    return new LogCleaner(
+        new LogWalk(table, cleaning.going()),
+        columns(),
+        cleaning,
+        committedAt(cleaning.version(), cleaning.changedAt()),
+        longestWrite());
+  }
+
+  private LogColumns columns() {
+    return new LogColumns(scope, table.require());
+  }
+
+  // A vacuum takes the files of a write that has lasted longer.
+  @Override
+  public Duration longestWrite() {
+    return Duration.ofMillis(
+        TableConfig.TOMBSTONE_RETENTION.fromMetadata(
+            table.require().getMetadata().withMergedConfiguration(ownSettings())));
+  }
+
+  private Map<String, String> ownSettings() {
+    String saved = table.require().getTableProperties().getOrDefault(SAVED_TOMBSTONE_LIFE, "");
+    return saved.isEmpty() ? Map.of() : Map.of(TOMBSTONE_LIFE, saved, SAVED_TOMBSTONE_LIFE, "");
+  }
+
+  @Override
+  public Optional<Checkpoint> checkpointAfter(long version) {
+    LogFolder folder = new LogFolder(table.folder());
+    long announced = log.lastCheckpoint().orElse(-1L);
+    return folder.checkpoints().stream()
+        .map(part -> new Checkpoint(LogFolder.version(part), part.written()))
+        .filter(found -> found.version() > version && found.version() <= announced)
+        .filter(found -> folder.hasWholeCheckpoint(found.version()))
+        .findFirst();
+  }
+
+  @Override
+  public void writeCheckpointAfter(long version, Fencer fence) {
+    if (table.require().getVersion() <= version || !ownSettings().isEmpty()) {
+      fence.set(ownSettings());
+    }
+    Snapshot now = table.require();
+    if (WriterFeatures.isRefusedBySpark(now)) {
+      LogUpkeep.writeCheckpoint(table, now.getVersion());
+    } else {
+      SparkWrites.of(compute).checkpoint(table.folder());
+    }
+  }
+
+  @Override
+  public void cutBelow(Checkpoint checkpoint) {
+    log.cutBelow(checkpoint.version());
   }
 
   private Duration logLife() {
     return Duration.ofMillis(TableConfig.LOG_RETENTION.fromMetadata(table.require().getMetadata()));
-  }
-
-  private boolean isSensitive(String column) {
-    return scope.contract().field(column).filter(scope::isSensitive).isPresent();
   }
 }

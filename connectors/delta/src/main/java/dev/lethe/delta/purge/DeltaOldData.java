@@ -5,9 +5,11 @@ import static java.util.stream.Collectors.toSet;
 import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.LooseFiles;
+import dev.lethe.delta.TableFaults;
 import dev.lethe.delta.TableScan;
 import dev.lethe.delta.rewrite.SparkWrites;
 import dev.lethe.fault.Refusal;
+import dev.lethe.parquet.ParquetFiles;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Listing;
 import dev.lethe.store.Store;
@@ -15,10 +17,15 @@ import dev.lethe.subject.TableScope;
 import dev.lethe.table.Compute;
 import dev.lethe.table.OldData;
 import dev.lethe.table.Snapshot;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiPredicate;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.jspecify.annotations.Nullable;
 
 /** The files in a Delta table's folder that its newest version does not need. */
 public final class DeltaOldData implements OldData {
@@ -66,10 +73,26 @@ public final class DeltaOldData implements OldData {
   }
 
   @Override
-  public boolean hidesData(Snapshot snapshot) {
-    return TableScan.files(DeltaSnapshot.kernel(snapshot)).stream()
-            .anyMatch(TableScan.DataFile::hasDeletionVector)
-        || hasDroppedColumns(snapshot);
+  public boolean anyValue(
+      Snapshot snapshot, Store.Item file, BiPredicate<@Nullable String, String> test) {
+    LogColumns columns = new LogColumns(scope, DeltaSnapshot.kernel(snapshot));
+    AtomicBoolean found = new AtomicBoolean();
+    try (ParquetFileReader reader = ParquetFiles.open(file.place())) {
+      ParquetFiles.forEachRow(
+          reader, row -> found.set(found.get() || columns.anyValue(ParquetRows.asJson(row), test)));
+    } catch (IOException | RuntimeException failure) {
+      throw TableFaults.ofFile(table.folder(), file.place(), failure);
+    }
+    return found.get();
+  }
+
+  @Override
+  public List<Store.Item> hidingFiles(Snapshot snapshot) {
+    io.delta.kernel.Snapshot now = DeltaSnapshot.kernel(snapshot);
+    return TableScan.files(now).parallelStream()
+        .filter(file -> file.hasDeletionVector() || KeptFiles.hasDroppedColumns(now, file))
+        .flatMap(file -> Store.of(file.path()).file(Listing.real(file.path())).stream())
+        .toList();
   }
 
   @Override
@@ -85,7 +108,8 @@ public final class DeltaOldData implements OldData {
   }
 
   private static boolean hasDroppedColumns(Snapshot snapshot) {
-    return KeptFiles.hasDroppedColumns(
-        DeltaSnapshot.kernel(snapshot), DeltaSnapshot.kernel(snapshot));
+    io.delta.kernel.Snapshot now = DeltaSnapshot.kernel(snapshot);
+    return TableScan.files(now).parallelStream()
+        .anyMatch(file -> KeptFiles.hasDroppedColumns(now, file));
   }
 }

@@ -1,7 +1,6 @@
 package dev.lethe.delta.purge;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.lethe.delta.DeltaSnapshot;
 import dev.lethe.delta.LakeTable;
 import dev.lethe.delta.StoredColumns;
 import dev.lethe.delta.TableLog;
@@ -11,17 +10,11 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.settings.Place;
 import dev.lethe.store.Listing;
 import dev.lethe.table.OldData;
-import dev.lethe.table.Split;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.exceptions.KernelEngineException;
 import io.delta.kernel.exceptions.KernelException;
-import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.BiPredicate;
 
 /** The files that a table's versions need, from a first one up to a snapshot. */
 final class KeptFiles implements OldData.KeptVersions {
@@ -29,10 +22,6 @@ final class KeptFiles implements OldData.KeptVersions {
   private final Snapshot first;
   private final Snapshot last;
   private final Set<Place> kept = new HashSet<>();
-  private final Set<Place> addedLater = new HashSet<>();
-
-  /** The files that came and went after the first version, by the last version that had them. */
-  private final Map<Long, Set<Place>> passing = new TreeMap<>();
 
   private boolean hidesRows;
 
@@ -55,19 +44,10 @@ final class KeptFiles implements OldData.KeptVersions {
 
   private void read(TableLog log, long version) {
     for (JsonNode action : table.requireActions(version)) {
-      if (action.hasNonNull("remove")) {
-        Place file = Listing.real(log.resolve(action.at("/remove/path").asText()));
-        if (addedLater.contains(file)) {
-          passing.computeIfAbsent(version - 1, key -> new HashSet<>()).add(file);
-        }
-      } else if (action.hasNonNull("cdc")) {
+      if (action.hasNonNull("cdc")) {
         kept.add(Listing.real(log.resolve(action.at("/cdc/path").asText())));
       } else if (action.hasNonNull("add")) {
-        Place file = Listing.real(log.resolve(action.at("/add/path").asText()));
-        boolean isNew = kept.add(file);
-        if (isNew) {
-          addedLater.add(file);
-        }
+        boolean isNew = kept.add(Listing.real(log.resolve(action.at("/add/path").asText())));
         if (action.get("add").hasNonNull("deletionVector")) {
           log.vectorFile(action.at("/add/deletionVector")).map(Listing::real).ifPresent(kept::add);
           hidesRows |= isNew;
@@ -90,32 +70,14 @@ final class KeptFiles implements OldData.KeptVersions {
   }
 
   @Override
-  public boolean mayHold(BiPredicate<dev.lethe.table.Snapshot, List<Split>> holdsSomeone) {
-    if (hidesRows
-        || holdsSomeone.test(DeltaSnapshot.of(first), List.copyOf(TableScan.files(first)))) {
-      return true;
-    }
-    for (Map.Entry<Long, Set<Place>> files : passing.entrySet()) {
-      Snapshot then = at(table, files.getKey());
-      List<Split> splits = new ArrayList<>(TableScan.files(then));
-      splits.removeIf(file -> !files.getValue().contains(Listing.real(file.path())));
-      if (holdsSomeone.test(DeltaSnapshot.of(then), splits)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  @Override
-  public boolean haveDroppedColumns() {
-    return hasDroppedColumns(last, first);
+  public boolean hideData() {
+    return hidesRows
+        || TableScan.files(first).parallelStream().anyMatch(file -> hasDroppedColumns(last, file));
   }
 
   // With column mapping, a column that was dropped stays in the files.
-  static boolean hasDroppedColumns(Snapshot now, Snapshot version) {
-    return WriterFeatures.mapsColumns(now)
-        && TableScan.files(version).parallelStream()
-            .anyMatch(file -> new StoredColumns(now, file.path()).hasOthers());
+  static boolean hasDroppedColumns(Snapshot now, TableScan.DataFile file) {
+    return WriterFeatures.mapsColumns(now) && new StoredColumns(now, file.path()).hasOthers();
   }
 
   @Override

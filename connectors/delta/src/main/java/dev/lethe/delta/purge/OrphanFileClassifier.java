@@ -21,13 +21,15 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Sorts the files under a table's folder that no kept version needs. What goes follows from the log
@@ -49,6 +51,9 @@ final class OrphanFileClassifier implements OldData.Inventory {
   private final LogFolder log;
   private final StreamCheckpoints checkpoints;
   private final OldData.Judge judge;
+
+  /** For each old file that the log has named, the newest version that does. */
+  private final Map<Place, Long> lastNamedAt = new HashMap<>();
 
   /** Lists the folder. Only what is listed now can be removed later. */
   OrphanFileClassifier(TableScope scope, LakeTable table, OldData.Judge judge) {
@@ -81,46 +86,76 @@ final class OrphanFileClassifier implements OldData.Inventory {
 
   @Override
   public PurgePlan plan(OldData.KeptVersions history, Snapshot snapshot) {
-    PurgePlan plan =
-        new PurgePlan(new ArrayList<>(log.drafts()), new ArrayList<>(), new ArrayList<>());
+    PurgePlan plan = new PurgePlan(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     List<Store.Item> loose =
         listing.items().stream().filter(item -> !history.keeps(item.place())).toList();
-    Set<Place> named = named(loose);
+    findInLog(loose);
     boolean foldersNamePeople = foldersNamePeople(scope, DeltaSnapshot.kernel(snapshot));
-    Set<Place> inUse =
-        listing.items().stream()
-            .map(Store.Item::place)
-            .filter(history::keeps)
-            .map(Place::parent)
-            .collect(toSet());
-    List<Store.Item> checksums = new ArrayList<>();
+    List<Store.Item> withoutRows = new ArrayList<>();
     for (Store.Item item : loose) {
-      boolean keepsAName =
-          foldersNamePeople && path(item).contains("=") && !inUse.contains(item.place().parent());
-      if (named.contains(item.place())) {
-        plan.going().add(item);
+      if (lastNamedAt.containsKey(item.place())) {
+        if (!judge.keepsHistory() || (!isVector(item) && judge.goes(snapshot, item))) {
+          plan.going().add(item);
+        }
       } else if (checkpoints.contain(item.place())) {
         if (!checkpoints.isHarmless(item, judge::namesSomeone)) {
           plan.blocking().add(item);
         }
-      } else if (!hasNoRows(item, foldersNamePeople)) {
+      } else if (hasNoRows(item, foldersNamePeople)) {
+        withoutRows.add(item);
+      } else {
         sortByContents(item, snapshot, plan);
-      } else if (keepsAName) {
+      }
+    }
+    sortByNames(withoutRows, foldersNamePeople, plan);
+    // A running writer has a draft for an instant, which is no reason to fence its table.
+    boolean leavesAlone = plan.going().isEmpty() && judge.findsNobody();
+    log.drafts().stream()
+        .filter(draft -> !leavesAlone || mayTell(draft))
+        .forEach(plan.going()::add);
+    log.strangers().stream()
+        .filter(item -> !hasNoRows(item, true) && Store.of(item.place()).has(item.place()))
+        .forEach(plan.blocking()::add);
+    return plan;
+  }
+
+  private boolean mayTell(Store.Item draft) {
+    String start = start(draft);
+    return !start.isEmpty()
+        && (!start.startsWith("{")
+            || draft.bytes() > MOST_LISTED_BYTES
+            || judge.namesSomeone(Store.of(draft.place()).read(draft.place()).orElse("")));
+  }
+
+  /** A file with no rows goes with the one that it belongs to, or for its folder's name. */
+  private void sortByNames(List<Store.Item> files, boolean foldersNamePeople, PurgePlan plan) {
+    Set<Place> going = Set.copyOf(plan.goingPlaces());
+    Set<Place> withoutRows = files.stream().map(Store.Item::place).collect(toSet());
+    Set<Place> inUse =
+        listing.items().stream()
+            .map(Store.Item::place)
+            .filter(file -> !going.contains(file) && !withoutRows.contains(file))
+            .map(Place::parent)
+            .collect(toSet());
+    Set<Place> twins = going.stream().map(LogFolder::twinOf).collect(toSet());
+    for (Store.Item item : files) {
+      boolean keepsAName =
+          foldersNamePeople && path(item).contains("=") && !inUse.contains(item.place().parent());
+      if (keepsAName || twins.contains(item.place())) {
         plan.going().add(item);
       } else if (!listing.isDeltas(item.place())
           && judge.namesSomeone(path(item).replaceFirst("\\.\\w{1,8}$", ""))) {
         plan.blocking().add(item);
-      } else {
-        checksums.add(item);
       }
     }
-    Set<Place> twins =
-        Stream.concat(plan.goingPlaces().stream(), named.stream())
-            .map(file -> file.sibling("." + file.name() + ".crc"))
-            .collect(toSet());
-    checksums.stream().filter(item -> twins.contains(item.place())).forEach(plan.going()::add);
-    log.strangers().stream().filter(item -> !hasNoRows(item, true)).forEach(plan.blocking()::add);
-    return plan;
+  }
+
+  @Override
+  public long firstVersionWithout(PurgePlan plan) {
+    return plan.going().stream()
+        .mapToLong(file -> lastNamedAt.getOrDefault(file.place(), 0L))
+        .max()
+        .orElse(0);
   }
 
   static boolean foldersNamePeople(TableScope scope, io.delta.kernel.Snapshot snapshot) {
@@ -145,30 +180,34 @@ final class OrphanFileClassifier implements OldData.Inventory {
     }
   }
 
-  /** Those of the files that the log has named. One that it never has may be a write in flight. */
-  private Set<Place> named(List<Store.Item> files) {
+  /** A file that the log has never named may be a write in flight. */
+  private void findInLog(List<Store.Item> files) {
     Set<Place> unnamed =
         files.stream()
             .filter(item -> !item.place().name().endsWith(".crc"))
             .map(Store.Item::place)
             .collect(Collectors.toCollection(HashSet::new));
     Set<String> names = unnamed.stream().map(Place::name).collect(toSet());
-    Set<Place> named = new HashSet<>();
-    Consumer<LogActions.Action> note =
-        action ->
-            action.files().stream()
-                .filter(file -> names.contains(file.name()))
-                .map(Listing::real)
-                .filter(unnamed::remove)
-                .forEach(named::add);
+    LongFunction<Consumer<LogActions.Action>> noteAt =
+        version ->
+            action ->
+                action.files().stream()
+                    .filter(file -> names.contains(file.name()))
+                    .map(Listing::real)
+                    .filter(unnamed::remove)
+                    .forEach(file -> lastNamedAt.put(file, version));
     List<Store.Item> commits = log.commits();
     for (int i = commits.size() - 1; i >= 0 && !unnamed.isEmpty(); i--) {
-      log.read(commits.get(i), note);
+      log.read(commits.get(i), noteAt.apply(LogFolder.version(commits.get(i))));
     }
     if (!unnamed.isEmpty()) {
-      log.readOldestCheckpoint(note);
+      log.readOldestCheckpoint(noteAt.apply(0));
     }
-    return named;
+  }
+
+  private static boolean isVector(Store.Item item) {
+    return item.place().name().matches("deletion_vector_[0-9a-f-]{36}\\.bin")
+        && start(item).startsWith("\1");
   }
 
   /** Whether a file is empty, or of a kind that holds only checksums, row numbers or file names. */
@@ -180,8 +219,8 @@ final class OrphanFileClassifier implements OldData.Inventory {
     if (name.endsWith(".crc")) {
       return start(item).equals("crc\0");
     }
-    if (name.matches("deletion_vector_[0-9a-f-]{36}\\.bin")) {
-      return start(item).startsWith("\1");
+    if (isVector(item)) {
+      return true;
     }
     return !foldersNamePeople
         && item.bytes() < MOST_LISTED_BYTES

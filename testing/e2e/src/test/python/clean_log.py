@@ -1,0 +1,65 @@
+"""The part of delta-rs in CleanLogIT: clean_log.py LAKE write|carry_on SECRET."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from deltalake import DeltaTable, write_deltalake
+
+LAKE, COMMAND, SECRET = Path(sys.argv[1]), sys.argv[2], sys.argv[3]
+RIDERS, OTHERS, VACUUMED = (str(LAKE / name) for name in ("riders", "others", "vacuumed"))
+OLD_CHECKPOINT = LAKE.parent / "old-checkpoint"
+CHECKPOINT = Path(RIDERS, "_delta_log", "%020d.checkpoint.parquet" % 2)
+
+
+def rows(*texts):
+    return pa.Table.from_pylist([dict(zip(("rider_id", "name", "city"), text.split())) for text in texts])
+
+
+def names(table, **filters):
+    return sorted(map(str, table.to_pyarrow_table(**filters)["name"].to_pylist()))
+
+
+def write():
+    write_deltalake(RIDERS, rows("Z Zed z"), configuration={"delta.checkpoint.writeStatsAsStruct": "true"})
+    write_deltalake(RIDERS, rows(f"A {SECRET} x", "B Bob y"), mode="append")
+    DeltaTable(RIDERS).update({"city": "'w'"}, predicate=f"name = '{SECRET}'")
+    DeltaTable(RIDERS).create_checkpoint()
+    shutil.copy(CHECKPOINT, OLD_CHECKPOINT)
+    write_deltalake(OTHERS, rows("B Bob y", "C Cy y").append_column("dropped", [["one", "two"]]))
+    write_deltalake(OTHERS, rows("B Bob y"), mode="overwrite", schema_mode="overwrite")
+    write_deltalake(VACUUMED, rows(f"A {SECRET} x", "B Bob y"))
+    write_deltalake(VACUUMED, rows("B Bob y"), mode="overwrite")
+    DeltaTable(VACUUMED).vacuum(retention_hours=0, dry_run=False, enforce_retention_duration=False)
+
+
+def carry_on():
+    assert names(DeltaTable(OTHERS, version=0)) == ["Bob", "Cy"]
+    assert names(DeltaTable(RIDERS, version=0)) == ["Zed"]
+    assert len(DeltaTable(RIDERS, version=2).file_uris()) == 2
+    # A reader that took the footer just before the file was replaced.
+    assert pq.ParquetFile(CHECKPOINT, metadata=pq.read_metadata(OLD_CHECKPOINT)).read() == pq.read_table(CHECKPOINT)
+    stale = Path(shutil.copytree(RIDERS, LAKE.parent / "stale"), CHECKPOINT.relative_to(RIDERS))
+    footer = pq.read_metadata(OLD_CHECKPOINT).serialized_size + 8
+    stale.write_bytes(CHECKPOINT.read_bytes()[:-footer] + OLD_CHECKPOINT.read_bytes()[-footer:])
+    assert names(DeltaTable(stale.parent.parent)) == ["Bob", "None", "Zed"]
+    # A writer that has stalled since the first version finds the next one's name taken.
+    stalled = DeltaTable(RIDERS, version=0)
+    try:
+        write_deltalake(stalled, rows("S Stalled s"), mode="append")
+    except Exception:
+        write_deltalake(RIDERS, rows("S Stalled s"), mode="append")
+    DeltaTable(RIDERS).create_checkpoint()
+    table = DeltaTable(RIDERS)
+    assert names(table) == ["Bob", "None", "Stalled", "Zed"]
+    assert names(table, filters=[("name", "=", "Zed")]) == ["Zed"]
+    assert len(table.history()) == table.version() + 1
+    for file in filter(Path.is_file, LAKE.rglob("*")):
+        decoded = str(pq.read_table(file).to_pylist()) if file.suffix == ".parquet" else ""
+        assert SECRET.encode() not in file.read_bytes() and SECRET not in decoded, file
+    print("carried on")
+
+
+{"write": write, "carry_on": carry_on}[COMMAND]()
