@@ -23,6 +23,7 @@ public final class Listing {
   private static final Pattern TABLE_FILE =
       Pattern.compile("(?s)\\.?(.*\\.parquet(#\\d+)?|deletion_vector_.*\\.bin)(\\.crc)?");
 
+  private final boolean isForRemoval;
   private final Store store;
   private final Place folder;
   private final StreamCheckpoints checkpoints;
@@ -33,7 +34,8 @@ public final class Listing {
   private final List<Store.Item> others = new ArrayList<>();
   private final List<Place> folders = new ArrayList<>();
 
-  private Listing(Place tableFolder) {
+  private Listing(Place tableFolder, boolean isForRemoval) {
+    this.isForRemoval = isForRemoval;
     this.store = Store.of(tableFolder);
     this.folder = real(tableFolder);
     this.checkpoints = new StreamCheckpoints(folder);
@@ -41,7 +43,12 @@ public final class Listing {
   }
 
   public static Listing of(Place tableFolder) {
-    return new Listing(tableFolder);
+    return new Listing(tableFolder, true);
+  }
+
+  /** For a reader, which passes over the inner tables and the links that stop a removal. */
+  public static Listing forReading(Place tableFolder) {
+    return new Listing(tableFolder, false);
   }
 
   /** A path as a listing has it, even if the file itself is gone. */
@@ -69,20 +76,21 @@ public final class Listing {
   }
 
   private void collect(Place from) {
-    for (Store.Item item : store.list(from)) {
+    List<Store.Item> items = new ArrayList<>(store.list(from));
+    if (items.removeIf(item -> item.place().name().equals("_delta_log")) && !from.equals(folder)) {
+      stopRemoval("Another Delta table lies inside this table's folder. Move it out.");
+      return;
+    }
+    for (Store.Item item : items) {
       Place child = item.place();
-      if (child.name().equals("_delta_log")) {
-        if (!from.equals(folder)) {
-          throw new Refusal("Another Delta table lies inside this table's folder. Move it out.");
-        }
-      } else if (item.kind() == Store.Kind.FOLDER) {
+      if (item.kind() == Store.Kind.FOLDER) {
         collect(child);
         // A stream makes its folders once, and then expects them.
         if (!checkpoints.contain(child)) {
           folders.add(child);
         }
       } else if (item.kind() == Store.Kind.LINK) {
-        throw new Refusal(
+        stopRemoval(
             "The table's folder has a symbolic link, behind which old files could stay. Replace"
                 + " it.");
       } else if (!checkpoints.contain(child) && isTableFile(folder, child)) {
@@ -90,6 +98,12 @@ public final class Listing {
       } else {
         others.add(item);
       }
+    }
+  }
+
+  private void stopRemoval(String why) {
+    if (isForRemoval) {
+      throw new Refusal(why);
     }
   }
 

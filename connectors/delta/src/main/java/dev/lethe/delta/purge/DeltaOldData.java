@@ -57,7 +57,7 @@ public final class DeltaOldData implements OldData {
             .filter(file -> !file.hasDeletionVector())
             .map(file -> Listing.real(file.path()))
             .collect(toSet());
-    Listing listing = Listing.of(table.folder());
+    Listing listing = Listing.forReading(table.folder());
     return listing.items().stream()
         .filter(file -> listing.isDeltas(file.place()) && !whole.contains(file.place()))
         .filter(file -> !file.place().name().matches("(?s).*\\.(crc|bin)"))
