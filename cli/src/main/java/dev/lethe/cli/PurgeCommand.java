@@ -33,8 +33,8 @@ import picocli.CommandLine.Option;
     })
 final class PurgeCommand extends ReportingCommand {
   private static final String WARNING =
-      "A purge ends time travel and RESTORE to versions before the erasure, for every reader of"
-          + " these tables.";
+      "A purge ends time travel and RESTORE to the versions that held the person, for every"
+          + " reader.";
 
   @Option(
       names = "--confirm",
@@ -134,17 +134,35 @@ final class PurgeCommand extends ReportingCommand {
     say("");
     TextTable tables =
         new TextTable(
-            "TABLE", "FILES TO GO", "BYTES", "KEEPS VERSIONS FROM", "OTHER FILES", "PROBLEM");
-    for (PurgePreview.Table table : preview.tables()) {
+            "TABLE",
+            "FILES TO GO",
+            "BYTES",
+            "KEEPS VERSIONS FROM",
+            "LOG",
+            "OTHER FILES",
+            "PROBLEM");
+    List<PurgePreview.Table> touched =
+        preview.tables().stream().filter(table -> !table.isLeftAlone()).toList();
+    for (PurgePreview.Table table : touched) {
       tables.row(
           table.table(),
           table.files(),
           table.bytes(),
           table.keepsFromVersion(),
+          Words.of(table.log()).replace('_', ' '),
           table.otherFiles(),
           table.problem());
     }
-    tables.print(out());
+    if (!touched.isEmpty()) {
+      tables.print(out());
+    }
+    if (touched.size() < preview.tables().size()) {
+      say(
+          "Nothing goes from %s.",
+          Words.count(
+              preview.tables().size() - touched.size(),
+              touched.isEmpty() ? "table" : "other table"));
+    }
     TextTable unknown =
         new TextTable(
             "TABLE",

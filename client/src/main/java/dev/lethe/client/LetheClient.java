@@ -228,7 +228,19 @@ public final class LetheClient {
       }
       part.problems().forEach(why -> problems.add(part.name() + ": " + screen.of(why)));
     }
-    byte[] zip = ExportZip.of(parts, caseRef, began);
+    SubjectExporter.Elsewhere elsewhere = found.elsewhere();
+    elsewhere
+        .undeclared()
+        .forEach(
+            place ->
+                problems.add(
+                    place
+                        + ": It holds the person and is not declared so. The export may lack its"
+                        + " rows."));
+    elsewhere.unsearched().stream()
+        .filter(place -> problems.stream().noneMatch(said -> said.startsWith(place + ": ")))
+        .forEach(place -> problems.add(place + ": The deep search could not read it."));
+    byte[] zip = ExportZip.of(parts, elsewhere, caseRef, began);
     List<SubjectRef> subjects = found.subjects();
     SubjectExport export = new SubjectExport(id, tables, problems, subjects, began, zip);
     Event exported =

@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.apache.commons.csv.CSVFormat;
@@ -38,7 +39,12 @@ public final class ExportZip {
   private static final int SHOWN_ROWS = 50;
 
   /** What {@code index.html} shows. */
-  private record Page(String caseRef, LocalDate day, List<Section> sections, String incomplete) {}
+  private record Page(
+      String caseRef,
+      LocalDate day,
+      List<Section> sections,
+      String incomplete,
+      String undeclared) {}
 
   private record Section(
       String name,
@@ -51,7 +57,8 @@ public final class ExportZip {
 
   private ExportZip() {}
 
-  public static byte[] of(List<Part> parts, String caseRef, Instant madeAt) {
+  public static byte[] of(
+      List<Part> parts, SubjectExporter.Elsewhere elsewhere, String caseRef, Instant madeAt) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     Set<String> taken = new HashSet<>();
     List<Section> sections = new ArrayList<>();
@@ -71,12 +78,18 @@ public final class ExportZip {
         sections.add(section(part, file, columns));
       }
       String incomplete =
-          parts.stream()
-              .filter(part -> !part.problems().isEmpty())
-              .map(Part::name)
+          Stream.concat(
+                  parts.stream().filter(part -> !part.problems().isEmpty()).map(Part::name),
+                  elsewhere.unsearched().stream())
+              .distinct()
               .collect(joining(", "));
       Page page =
-          new Page(caseRef, LocalDate.ofInstant(madeAt, ZoneOffset.UTC), sections, incomplete);
+          new Page(
+              caseRef,
+              LocalDate.ofInstant(madeAt, ZoneOffset.UTC),
+              sections,
+              incomplete,
+              String.join(", ", elsewhere.undeclared()));
       add(
           zip,
           "index.html",

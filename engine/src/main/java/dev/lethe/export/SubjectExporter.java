@@ -1,7 +1,10 @@
 package dev.lethe.export;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.fault.Faults;
@@ -9,12 +12,16 @@ import dev.lethe.fault.Refusal;
 import dev.lethe.folder.CopyFolder;
 import dev.lethe.folder.FileReading;
 import dev.lethe.id.IdText;
+import dev.lethe.ledger.ProofRecord;
 import dev.lethe.link.IdColumns;
 import dev.lethe.link.IdSpaces;
 import dev.lethe.link.KnownPeople;
 import dev.lethe.link.LinkResolver;
 import dev.lethe.profile.ProfileReader;
 import dev.lethe.profile.Screen;
+import dev.lethe.proof.Proof;
+import dev.lethe.proof.ProofFindings;
+import dev.lethe.proof.Sought;
 import dev.lethe.request.SealedIds;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.store.Store;
@@ -27,6 +34,7 @@ import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.SubjectRefs;
 import dev.lethe.subject.TableScope;
+import dev.lethe.table.Cluster;
 import dev.lethe.table.Connectors;
 import dev.lethe.table.KeyFilter;
 import dev.lethe.table.Schema;
@@ -68,6 +76,9 @@ public final class SubjectExporter {
       return "Part[" + name() + "]";
     }
   }
+
+  /** The undeclared places that hold the people, and the places that could not be searched. */
+  public record Elsewhere(List<String> undeclared, List<String> unsearched) {}
 
   private final Deployment deployment;
   private final SubjectType type;
@@ -157,6 +168,32 @@ public final class SubjectExporter {
 
   private SubjectMatcher people() {
     return KnownPeople.together(List.of(known));
+  }
+
+  /** What the deep search finds of them beyond the contracts' reach. No row of it is exported. */
+  public Elsewhere elsewhere() {
+    Map<SubjectRef, SubjectType> types = Maps.toMap(subjects, subject -> type);
+    Set<SubjectRef> withId =
+        known.facts().stream()
+            .filter(fact -> fact.kind() == Fact.Kind.ID)
+            .map(Fact::subject)
+            .collect(toSet());
+    Sought.Rules rules =
+        Sought.Rules.of(deployment, types, Set.copyOf(Sets.difference(subjects, withId)));
+    Proof.Result result =
+        new Proof(deployment, Cluster.NONE)
+            .search(new Sought(rules, new IdentifierForms(deployment), people()));
+    Screen screen = screen();
+    return new Elsewhere(
+        ProofFindings.standing(result.hits()).stream()
+            .map(
+                hit ->
+                    ProofRecord.nameOf(
+                        screen.of(hit.site().name()), screen.of(hit.sighting().column())))
+            .distinct()
+            .sorted()
+            .toList(),
+        result.unsearched().keySet().stream().map(screen::of).distinct().sorted().toList());
   }
 
   public Screen screen() {

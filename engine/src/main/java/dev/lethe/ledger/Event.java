@@ -320,7 +320,7 @@ public sealed interface Event
   /** The purges that had been asked for have gone as far as they can. */
   record PurgeRan(List<String> runIds) implements Event {}
 
-  /** A table has a checkpoint at this version, below which its log may be cut after the wait. */
+  /** Only earlier releases wrote this, for a checkpoint below which they would cut a log. */
   record LogCheckpointed(String table, String tableId, long version) implements Event {}
 
   /** Where the topics ended once these requests had been applied. */

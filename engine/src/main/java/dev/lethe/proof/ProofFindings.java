@@ -146,10 +146,13 @@ public final class ProofFindings {
       Proof.Hit hit, UnaryOperator<String> screen, List<ProofRecord.Waiver> waivers) {
     String place = hit.site().name();
     String column = hit.sighting().column();
+    boolean isFile = hit.site().kind() == Site.Kind.RECORDS || hit.site().kind() == Site.Kind.TEXT;
     return waivers.stream()
         .filter(
             waiver ->
                 waiver.coversFinding(place, column)
+                    || (isFile
+                        && waiver.coversFinding(place + "/" + hit.site().place().name(), column))
                     || waiver.coversFinding(screen.apply(place), screen.apply(column)))
         .findFirst();
   }

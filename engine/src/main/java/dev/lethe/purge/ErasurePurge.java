@@ -298,7 +298,10 @@ final class ErasurePurge {
       } catch (RuntimeException failure) {
         Interrupted.rethrow(failure);
         LoggerFactory.getLogger(ErasurePurge.class)
-            .warn("{} could not be swept for orphans: {}", target.name(), Faults.describe(failure));
+            .warn(
+                "{} could not be swept for orphans: {}",
+                target.name(),
+                term.ledger().screened(Faults.describe(failure)));
       }
     }
   }

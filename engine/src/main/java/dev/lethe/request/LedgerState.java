@@ -31,8 +31,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The state that the ledger's entries add up to. One thread at a time may use it. */
 public final class LedgerState {
-  /** A checkpoint for a cut of a table's log, and when it was made. */
-  public record Checkpoint(Event.LogCheckpointed event, Instant at) {}
 
   /** All but the holds and lifts, as a snapshot of the ledger stores it. */
   private record Saved(
@@ -43,7 +41,8 @@ public final class LedgerState {
       List<String> unread,
       List<Event.RewriteBegun> openRewrites,
       Map<String, Event.Checked> checked,
-      Map<String, Checkpoint> checkpoints,
+      // Always empty. An earlier release needs it to read the snapshot.
+      Map<String, Object> checkpoints,
       Map<String, Long> purged,
       List<String> rechecksAsked,
       List<String> purgesAsked,
@@ -66,7 +65,6 @@ public final class LedgerState {
   private final List<Entry> standing = new ArrayList<>();
   private final Map<String, Event.RewriteBegun> openRewrites = new LinkedHashMap<>();
   private final Map<String, Event.Checked> checked = new HashMap<>();
-  private final Map<String, Checkpoint> checkpoints = new HashMap<>();
   private final Set<String> unread = new LinkedHashSet<>();
   private final Set<String> rechecksAsked = new LinkedHashSet<>();
   private final Set<String> purgesAsked = new LinkedHashSet<>();
@@ -97,7 +95,6 @@ public final class LedgerState {
     saved.openRewrites().forEach(begun -> openRewrites.put(begun.rewriteId(), begun));
     requireNonNullElse(saved.waivers(), List.<Event.PathWaived>of()).forEach(waivers::read);
     checked.putAll(saved.checked());
-    checkpoints.putAll(saved.checkpoints());
     purged.putAll(saved.purged());
     announced.addAll(requireNonNullElse(saved.announced(), List.of()));
     remasks.putAll(requireNonNullElse(saved.remasks(), Map.of()));
@@ -121,7 +118,7 @@ public final class LedgerState {
             List.copyOf(unread),
             openRewrites(),
             checked,
-            checkpoints,
+            Map.of(),
             purged,
             rechecksAsked(),
             purgesAsked(),
@@ -233,8 +230,6 @@ public final class LedgerState {
       purgesAsked.add(asked.runId());
     } else if (event instanceof Event.PurgeRan done) {
       done.runIds().forEach(purgesAsked::remove);
-    } else if (event instanceof Event.LogCheckpointed checkpoint) {
-      checkpoints.put(checkpoint.table(), new Checkpoint(checkpoint, at));
     } else if (event instanceof Event.KeysDeleted deleted) {
       state(deleted.requestId()).note(deleted);
       unrolled.add(deleted.requestId());
@@ -371,10 +366,6 @@ public final class LedgerState {
 
   public Optional<Event.Checked> lastChecked(String table) {
     return Optional.ofNullable(checked.get(table));
-  }
-
-  public Optional<Checkpoint> checkpoint(String table) {
-    return Optional.ofNullable(checkpoints.get(table));
   }
 
   public List<String> rechecksAsked() {

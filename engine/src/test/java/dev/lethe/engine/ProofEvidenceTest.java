@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lethe.ledger.Caveat;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Evidence;
+import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.ProofRecord;
 import dev.lethe.ledger.Status;
+import dev.lethe.request.Lifecycle;
 import dev.lethe.request.RequestState;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** What the evidence says of a proof, and of a request that is no plain erasure. */
@@ -29,6 +33,7 @@ class ProofEvidenceTest extends MariasLake {
     assertThat(proof.basis()).isEqualTo(ProofRecord.Basis.PROFILE);
     assertThat(proof.sought())
         .containsExactly("birth_date", "document", "email", "id", "name", "phone", "street");
+    assertThat(proof.read().places()).isEqualTo(2);
     assertThat(proof.findings())
         .containsExactly(
             new ProofRecord.Finding(
@@ -76,6 +81,26 @@ class ProofEvidenceTest extends MariasLake {
         .filteredOn(outcome -> outcome.table() == null && outcome.status().isErased())
         .hasSizeGreaterThan(3)
         .allSatisfy(outcome -> assertThat(outcome.notes()).startsWith(Caveat.WAIVED.sentence()));
+  }
+
+  @Test
+  void secondProofHasItsOwnRecordAndItsFindingsCanBeWaived() {
+    openShop("");
+    texts("scratch", "maria@mail.example").overwrite(List.of(Map.of("body", "clean")));
+    String id = reach(eraseMaria(), Status.APPLIED).id();
+    purge();
+    Outcome stuck = reach(id, Status.APPLIED).outcome();
+    assertThat(stuck.proofs())
+        .extracting(ProofRecord::stage)
+        .containsExactly(ProofRecord.Stage.ERASURE, ProofRecord.Stage.PURGE);
+    assertThat(Lifecycle.waivable(stuck.status(), stuck.notCovered()))
+        .containsExactly("scratch.body");
+
+    append(new Event.Waived(id, "scratch", "body", "goes with the table", null));
+    purge();
+    Outcome done = reach(id, Status.COMPLETE).outcome();
+    assertThat(done.caveats()).containsExactly(Caveat.WAIVED);
+    assertThat(done.proofs().get(1).findings()).isEmpty();
   }
 
   @Test

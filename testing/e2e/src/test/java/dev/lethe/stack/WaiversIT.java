@@ -1,5 +1,6 @@
 package dev.lethe.stack;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lethe.cli.Run;
@@ -11,6 +12,8 @@ import dev.lethe.profile.SealedProfiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
 
 /** Waivers and the screening of staff's words, as an operator meets them. */
@@ -47,7 +50,7 @@ class WaiversIT extends Reaching {
     String id = lake.await(lake.apply("A"), Status.INCOMPLETE).id();
     isRefused(lake.lethe("waive", id, "--table", "memos", "--reason", "Ms Okafor agreed"));
     isRefused(lake.lethe("waiver", "add", "memos", "--reason", "sent to 3 Elm St"));
-    lake.lethe("waive", id, "--table", "memos", "--reason", "Kept for a claim").exits(0);
+    lake.lethe("waive", id, "--table", "memos", "--reason", "Kept for claims").exits(0);
     lake.await(id, Status.APPLIED);
     isRefused(
         lake.lethe(
@@ -68,7 +71,7 @@ class WaiversIT extends Reaching {
         .startsWith(waived);
     assertThat(lake.lethe("status", "--all").out()).contains("waived; ");
     assertThat(lake.lethe("status", id, "--json").json().at("/proofs/0/waived/0/reason").asText())
-        .isEqualTo("Kept for a claim");
+        .isEqualTo("Kept for claims");
     Path report = lake.folder.resolve("report.html");
     lake.lethe("report", id, "--out", report.toString()).exits(0);
     assertThat(Files.readString(report))
@@ -76,14 +79,14 @@ class WaiversIT extends Reaching {
             "<h1>Erasure report (waived; ",
             "waived; applied",
             "What was proven",
-            "Kept for a claim");
+            "Kept for claims");
     TestDeployment.eventually(
         () ->
             lake.read("erasure-evidence").stream()
                 .anyMatch(
                     event ->
                         event.get("caveats").toString().equals("[waived]")
-                            && event.get("proofs").toString().contains("Kept for a claim")),
+                            && event.get("proofs").toString().contains("Kept for claims")),
         () -> "no evidence");
 
     String standing =
@@ -103,7 +106,7 @@ class WaiversIT extends Reaching {
   }
 
   @Test
-  void holdsAndExportsRecordNothingOfTheProfile() {
+  void holdsAndExportsRecordNothingOfTheProfile() throws IOException {
     openShop(REPAIR);
     Path zip = lake.folder.resolve("ann.zip");
     isRefused(
@@ -134,6 +137,27 @@ class WaiversIT extends Reaching {
     String hold = hold("--subject rider --id A");
     isRefused(lake.lethe("hold", "release", hold, "--case", "Okafor settled"));
     lake.lethe("hold", "release", hold, "--case", "Acme settled").exits(0);
+    assertThat(
+            lake.lethe(
+                    "export",
+                    "--subject",
+                    "rider",
+                    "--id",
+                    "A",
+                    "--case",
+                    "DSR-9",
+                    "--out",
+                    zip.toString())
+                .exits(1)
+                .out())
+        .contains("memos.body: It holds the person");
+    try (ZipFile files = new ZipFile(zip.toFile())) {
+      assertThat(files.stream().map(ZipEntry::getName))
+          .containsExactlyInAnyOrder("index.html", "riders.json", "riders.csv");
+      assertThat(files.getInputStream(files.getEntry("index.html")))
+          .asString(UTF_8)
+          .contains("these places: memos.body.");
+    }
     assertThat(lake.lethe("evidence", "export").out()).doesNotContain("Okafor", "Elm");
   }
 
