@@ -35,7 +35,7 @@ final class Relations {
   private static final double ENOUGH_OVERLAP = 0.5;
   private static final Pattern PERSON =
       Pattern.compile(
-          "customer|client|user|member|person|contact|patient|student|guest|passenger|rider|subscriber|donor|lead|candidate|applicant|tenant|buyer|player|author|actor|account|profile"
+          "customer|client|user|member|person|contact|patient|student|guest|passenger|rider|subscriber|donor|lead|candidate|applicant|tenant|buyer|shopper|player|author|actor|account|profile"
               + "|staff|employee|agent|manager|operator|admin|worker|driver|courier|doctor|teacher|emp|kunde|cliente|usuario|utilisateur");
 
   /**
@@ -56,6 +56,13 @@ final class Relations {
     tables.stream().filter(keys::containsKey).forEach(this::findReferences);
     references.stream().filter(this::meansOthers).forEach(clashes::add);
     references.removeAll(clashes);
+    // Nor does the one table lead to the other's rows by these columns.
+    for (Reference clash : clashes) {
+      references.removeIf(
+          back ->
+              back.column().equals(keys.get(clash.to()))
+                  && clash.column().equals(keys.get(back.to())));
+    }
   }
 
   static boolean isOfPeople(Scanned table) {

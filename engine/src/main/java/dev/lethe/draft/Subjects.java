@@ -125,8 +125,7 @@ final class Subjects {
                 + " looks like the id of another "
                 + type.name
                 + " than the row is about, so it is no id here.");
-      } else if (!relations.outranks(
-          reference, other -> isHome(other) && !other.equals(type.home))) {
+      } else if (!relations.outranks(reference, other -> hasOtherPeople(type, other))) {
         type.doubts.add(column + " may hold another subject type's ids, so it is no id here.");
       } else {
         type.reach(table, reference.column());
@@ -136,6 +135,11 @@ final class Subjects {
         }
       }
     }
+  }
+
+  private boolean hasOtherPeople(DraftSubject type, Scanned table) {
+    return (isHome(table) && !table.equals(type.home))
+        || relations.clashesWith(type.home).stream().anyMatch(clash -> clash.from().equals(table));
   }
 
   /** The rows that a person's own row points to, as to an address. */

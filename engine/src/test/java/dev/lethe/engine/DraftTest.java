@@ -72,4 +72,15 @@ class DraftTest extends MariasLake {
 
     assertThat(draftedIds()).containsOnlyKeys("customer");
   }
+
+  @Test
+  void tableWithOtherPeopleUnderTheSameIdsIsNotReachedByThemInAnyWay() {
+    configure("", CUSTOMERS);
+    people("clients", "client_id", "Maria Lindqvist", "John Smith", "Olga Ivanova");
+    people("pos/cardholders", "client_id", "Helen Okafor", "Hans Weber", "Maria Lindqvist");
+    scratch("pos/receipts", "{'receipt_id':1,'client_id':1,'last_ip':'203.0.113.77'}");
+
+    assertThat(draftedIds()).containsEntry("client", List.of("clients"));
+    assertThat(folder.resolve("draft/lethe.yaml")).content().doesNotContain("from: clients.client_id");
+  }
 }
