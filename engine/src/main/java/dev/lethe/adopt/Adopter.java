@@ -2,6 +2,7 @@ package dev.lethe.adopt;
 
 import dev.lethe.fault.Refusal;
 import dev.lethe.hold.HeldTables;
+import dev.lethe.ledger.Status;
 import dev.lethe.profile.SealedProfiles;
 import dev.lethe.proof.Proof;
 import dev.lethe.proof.ProofFindings;
@@ -80,8 +81,15 @@ public final class Adopter {
 
     /** Answers whether what it has declared tells more of the people. */
     boolean search() {
-      List<Proof.Hit> hits =
-          new Proof(trial.deployment(), Cluster.NONE).search(List.of(trial.job())).hits();
+      Proof proof = new Proof(trial.deployment(), Cluster.NONE);
+      List<Job> job = List.of(trial.job());
+      List<Proof.Hit> hits = new ArrayList<>(proof.search(job).hits());
+      // The purge cleans a declared table's history, and waits for that of any other.
+      if (trial.job().state().status() == Status.APPLIED) {
+        proof.searchAll(job).hits().stream()
+            .filter(hit -> hit.site().kind().isHistory() && hit.site().scope() == null)
+            .forEach(hits::add);
+      }
       households =
           hits.stream()
               .filter(hit -> hit.sighting().meaning() == Sighting.Meaning.HOUSEHOLD)

@@ -39,6 +39,6 @@ record Key(Fact.Kind kind, List<String> columns) {
   }
 
   String describe() {
-    return "the " + linkName().replace('_', ' ') + " in " + String.join(KeyParts.BETWEEN, columns);
+    return String.join(KeyParts.BETWEEN, columns) + " (" + linkName() + (isId() ? ")" : " link)");
   }
 }

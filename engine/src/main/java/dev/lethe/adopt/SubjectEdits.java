@@ -73,6 +73,7 @@ final class SubjectEdits {
         .filter(
             fact ->
                 fact.kind() == kind
+                    && fact.isSure()
                     && !fact.columns().isEmpty()
                     && usable.containsAll(fact.columns()))
         .map(fact -> String.join(KeyParts.BETWEEN, fact.columns()))

@@ -72,7 +72,7 @@ public final class WayOn {
     }
     return isDeclared
         ? "Mark the field as personal in the copy's contract, or name it under 'mentions'."
-        : "Declare the folder under 'copies', or remove the file.";
+        : "Declare its folder under 'copies', if that holds only such files, or remove it.";
   }
 
   /** Whether a cell is for this value alone. A street's has the town too, or a part of its name. */

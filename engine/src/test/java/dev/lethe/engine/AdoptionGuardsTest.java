@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lethe.adopt.Adoption;
 import dev.lethe.fixture.Setups;
+import dev.lethe.ledger.Decision;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Status;
 import java.io.IOException;
@@ -13,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -153,5 +155,39 @@ class AdoptionGuardsTest extends Adopting {
     assertThat(real).content().contains("mentions: [notes.body]");
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(real)))
         .isEqualTo("rw-r-----");
+  }
+
+  @Test
+  void widerPlanOfARequestThatHasBegunNeedsANewApproval() {
+    openShop("");
+    configure(customer("") + "erasure: {approval: required}\n");
+    scratch("news", "{'mail':'maria@mail.example'}");
+    String id = reach(eraseMaria(), Status.AWAITING_APPROVAL).id();
+    approve(id);
+    reach(id, Status.INCOMPLETE);
+
+    apply(id, preview(id));
+
+    reach(id, Status.AWAITING_APPROVAL);
+    assertThat(cells("news", "mail")).containsExactly("maria@mail.example");
+    approve(id);
+    reach(id, Status.APPLIED);
+    assertThat(cells("news", "mail")).containsExactly("null");
+  }
+
+  private void approve(String id) {
+    append(new Decision.Approved(id, "officer", request(id).decisions().plan().plan()));
+  }
+
+  @Test
+  void oldVersionOfAnUndeclaredTableGetsAdvice() {
+    openShop("");
+    scratch("tmp", "{'mail':'maria@mail.example'}")
+        .overwrite(List.of(Map.of("mail", "bo@mail.example")));
+
+    Adoption adoption = preview(reach(eraseMaria(), Status.APPLIED).id());
+
+    assertThat(adoption.files()).isEmpty();
+    assertThat(adoption.left()).singleElement().asString().contains("tmp", "old versions");
   }
 }

@@ -81,6 +81,8 @@ class DraftTest extends MariasLake {
     scratch("pos/receipts", "{'receipt_id':1,'client_id':1,'last_ip':'203.0.113.77'}");
 
     assertThat(draftedIds()).containsEntry("client", List.of("clients"));
-    assertThat(folder.resolve("draft/lethe.yaml")).content().doesNotContain("from: clients.client_id");
+    assertThat(folder.resolve("draft/lethe.yaml"))
+        .content()
+        .doesNotContain("from: clients.client_id");
   }
 }
