@@ -58,6 +58,7 @@ public final class Phrases {
     return kept;
   }
 
+  /** Suppressions and holds store digests of these words, so they must never change. */
   public static List<String> of(String value) {
     return in(TextWord.in(value)).stream().map(TextWord::text).toList();
   }
@@ -142,6 +143,8 @@ public final class Phrases {
   /** A short id is one only behind the name of its type, as in "customer no. 7". */
   static List<List<String>> ofId(String type, String id) {
     return Stream.of(" ", " id ", "id ", " number ")
+        // An id such as A or 0 has no word of its own.
+        .filter(between -> !of(id).isEmpty())
         .map(between -> of(type + between + id))
         .toList();
   }

@@ -49,6 +49,11 @@ class ProfilesTest {
   }
 
   @Test
+  void idWithNoWordOfItsOwnIsNotFoundInTheNameOfItsType() {
+    assertThat(cut(fact(Fact.Kind.ID, "A"), "the customer id")).isEqualTo("the customer id");
+  }
+
+  @Test
   void quickTestPassesEveryTextThatHasANameOrADocument() {
     List<String> names =
         List.of("Maria Lindqvist", "Li Wu", "May Lane", "Zo\u00eb O'Neil", "Bo Ekberg");

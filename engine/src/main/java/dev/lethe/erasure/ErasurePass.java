@@ -42,7 +42,7 @@ public final class ErasurePass {
   private static final Obstacle WOULD_HIDE =
       new Obstacle(
           Reason.FOUND_UNDECLARED,
-          "The table is left as it is until its findings are declared or waived, since the erasure"
+          "It is left as it is until its findings are declared or waived, since the erasure"
               + " would take away the only way to the person's rows.");
 
   private final Deployment deployment;
@@ -222,7 +222,7 @@ public final class ErasurePass {
 
     /** The jobs that would erase the only key of a row, beside values that no contract knows. */
     private Set<Job> hiding(Search.Found found) {
-      if (found.undeclared().isEmpty() || deployment.findTable(target.name()).isEmpty()) {
+      if (found.undeclared().isEmpty()) {
         return Set.of();
       }
       List<Job> losingKeys =
@@ -231,6 +231,9 @@ public final class ErasurePass {
                   .keySet());
       List<Proof.Hit> hits =
           losingKeys.isEmpty() ? List.of() : proof.search(losingKeys, target.scope()).hits();
+      // Files spell their names in many ways, and not every name is listed.
+      List<String> unknown =
+          deployment.findTable(target.name()).isPresent() ? found.undeclared() : List.of("");
       return losingKeys.stream()
           .filter(
               job ->
@@ -238,7 +241,7 @@ public final class ErasurePass {
                       .anyMatch(
                           hit ->
                               ProofFindings.standsInUndeclared(
-                                  job, hit, found.undeclared(), deployment, term.book())))
+                                  job, hit, unknown, deployment, term.book())))
           .collect(Collectors.toSet());
     }
 

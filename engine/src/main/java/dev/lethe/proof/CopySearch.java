@@ -7,6 +7,7 @@ import dev.lethe.subject.RawRecords;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Verdict;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -45,25 +46,33 @@ final class CopySearch extends ContentSearch {
         storedNames.isEmpty()
             ? stored
             : renamed(stored, name -> storedNames.getOrDefault(name, name));
+    // An erasure may take away the link that says whose the rest of a record is.
+    Map<Map<?, ?>, Set<SubjectRef>> erasedFor = new IdentityHashMap<>();
     for (RawRecords raw : asErased ? governing : List.<RawRecords>of()) {
-      raw.recordsIn(value).forEach(record -> erase(raw, record));
+      raw.recordsIn(value)
+          .forEach(record -> erasedFor.merge(record, erase(raw, record), Sets::union));
     }
     for (RawRecords raw : governing) {
       // The innermost first, and each leaves its envelope, so that its names are the contract's.
       for (Map<?, ?> record : Lists.reverse(raw.recordsIn(value))) {
         Verdict verdict = raw.verdict(raw.key(record, null), sought.people);
-        search(record, verdict == null ? Set.of() : verdict.subjects());
+        search(
+            record,
+            Sets.union(
+                erasedFor.getOrDefault(record, Set.of()),
+                verdict == null ? Set.of() : verdict.subjects()));
         record.clear();
       }
     }
     search(value, Set.of());
   }
 
-  private void erase(RawRecords raw, Map<?, ?> record) {
+  private Set<SubjectRef> erase(RawRecords raw, Map<?, ?> record) {
     Verdict verdict = raw.verdict(raw.key(record, null), sought.people);
     if (verdict != null && raw.scope().contract().erasure() != ErasureStrategy.NOT_APPLICABLE) {
       raw.erase(record, verdict);
     }
+    return verdict == null ? Set.of() : verdict.subjects();
   }
 
   private void search(Object record, Set<SubjectRef> owners) {

@@ -64,7 +64,7 @@ public final class RecordSearch {
       owners.forEach(owner -> keys.put(owner, new ArrayList<>()));
       for (Cell cell : record) {
         sought
-            .idOwners(cell)
+            .idOwners(cell, record)
             .forEach(owner -> keys.computeIfAbsent(owner, same -> new ArrayList<>()).add(cell));
         for (Trace trace : traced.computeIfAbsent(cell, this::traces)) {
           seen.computeIfAbsent(trace.subject(), same -> new ArrayList<>())

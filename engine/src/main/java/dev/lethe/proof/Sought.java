@@ -9,6 +9,7 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import com.google.common.collect.Maps;
+import dev.lethe.contract.Field;
 import dev.lethe.profile.Cell;
 import dev.lethe.record.Values;
 import dev.lethe.scan.ValueKinds;
@@ -18,11 +19,13 @@ import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.Identifiers;
 import dev.lethe.subject.KeyColumn;
+import dev.lethe.subject.KeyParts;
 import dev.lethe.subject.Profiles;
 import dev.lethe.subject.RawRecords;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
+import dev.lethe.subject.Term;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -58,7 +61,10 @@ public final class Sought {
         for (KeyColumn key : table.keyColumns()) {
           String name = RawRecords.plain(key.field().steps().lastName());
           for (String known : List.of(RawRecords.plain(key.type().name()) + "id", name)) {
-            if (key.isId() && wanted.contains(key.type()) && !ANY_ID.matcher(known).matches()) {
+            if (key.isId()
+                && key.isLast()
+                && wanted.contains(key.type())
+                && !ANY_ID.matcher(known).matches()) {
               byName.computeIfAbsent(known, same -> new HashMap<>()).putIfAbsent(key.type(), key);
             }
           }
@@ -96,6 +102,10 @@ public final class Sought {
   final Profiles profiles;
   final Identifiers identifiers;
   private final boolean hasLongNumbers;
+
+  /** The people, also by the last part of an id of several columns, which only prompts a look. */
+  private final SubjectMatcher idHints;
+
   private final LoadingCache<List<String>, List<KeyColumn>> idsAt =
       CacheBuilder.newBuilder().maximumSize(10_000).build(CacheLoader.from(this::idsAt));
 
@@ -104,6 +114,7 @@ public final class Sought {
     this.terms = terms;
     this.people = people;
     this.profiles = people.profiles();
+    this.idHints = withLastParts(rules, people);
     this.identifiers =
         new Identifiers(
             Set.copyOf(rules.types().values()), terms, people.listed().map(Map::keySet));
@@ -113,6 +124,18 @@ public final class Sought {
             .anyMatch(
                 term ->
                     StringUtils.isNumeric(term.text()) && Identifiers.isDistinctive(term.text()));
+  }
+
+  private static SubjectMatcher withLastParts(Rules rules, SubjectMatcher people) {
+    if (rules.types().values().stream().allMatch(type -> type.idParts() == 1)) {
+      return people;
+    }
+    Map<Term, List<SubjectRef>> parts = new HashMap<>();
+    for (Term term : people.listed().orElse(Map.of()).keySet()) {
+      List<String> split = KeyParts.split(term.text());
+      parts.put(new Term(term.type(), term.kind(), split.get(split.size() - 1)), List.of());
+    }
+    return people.and(SubjectMatcher.of(parts));
   }
 
   /** A scope, and any others that govern the same table. */
@@ -142,15 +165,26 @@ public final class Sought {
   }
 
   /** Whose id a cell is, if it goes by the name of an id: its own, or with the one above it. */
-  Set<SubjectRef> idOwners(Cell cell) {
+  Set<SubjectRef> idOwners(Cell cell, List<Cell> record) {
     Set<SubjectRef> owners = new HashSet<>(0);
     for (KeyColumn id :
         cell.name().isEmpty()
             ? List.<KeyColumn>of()
             : idsAt.getUnchecked(List.of(cell.name(), cell.column(), cell.inJson()))) {
-      terms.inCell(id, cell.value()).forEach(term -> owners.addAll(people.owners(term, null)));
+      Object whole =
+          id.wholeIn(part -> part.equals(id.field()) ? cell.value() : valueOf(part, record));
+      terms.inCell(id, whole).forEach(term -> owners.addAll(people.owners(term, null)));
     }
     return owners;
+  }
+
+  private static @Nullable Object valueOf(Field part, List<Cell> record) {
+    String name = RawRecords.plain(part.steps().lastName());
+    return record.stream()
+        .filter(cell -> RawRecords.plain(cell.name()).equals(name))
+        .map(Cell::value)
+        .findFirst()
+        .orElse(null);
   }
 
   private List<KeyColumn> idsAt(List<String> nameAndPath) {
@@ -196,7 +230,7 @@ public final class Sought {
   }
 
   boolean mayBeId(byte[] text, int start, int length) {
-    return length > 0 && !terms.isNobodysId(text, start, length, people);
+    return length > 0 && !terms.isNobodysId(text, start, length, idHints);
   }
 
   /** Looks at what follows each colon, also in JSON that other JSON carries as a string. */
@@ -215,7 +249,7 @@ public final class Sought {
             && text[to] != ':') {
           to++;
         }
-        if (to > from && people.mayOwn(text, from, to - from) && isIdKey(text, start, colon)) {
+        if (to > from && idHints.mayOwn(text, from, to - from) && isIdKey(text, start, colon)) {
           return true;
         }
       }

@@ -106,6 +106,15 @@ class JoinedKeysTest extends MariasLake {
   }
 
   @Test
+  void proofKnowsTheIdOnlyWithAllItsParts() {
+    openTenants("");
+    scratch("own", "{'tenant':'acme','user_id':2,'ip':'203.0.113.77'}");
+    scratch("others", "{'tenant':'zeta','user_id':2,'ip':'203.0.113.78'}");
+    texts("raw", "{\"tenant\": \"acme\", \"userId\": 2, \"ip\": \"203.0.113.77\"}");
+    assertThat(findings(apply("acme + 2"))).containsExactly("own.ip", "raw.body");
+  }
+
+  @Test
   void unlinkKeepsTheTenant() {
     openTenants(", unlink: true");
     reach(apply("acme + 2"), Status.APPLIED);

@@ -140,6 +140,22 @@ class WholeLakeProofTest extends MariasLake {
   }
 
   @Test
+  void recordThatOnlyALinkReachesKeepsItUntilItsUnknownFieldIsDeclared() {
+    String list = Setups.contract("list", EMAIL);
+    openShop("");
+    configure(customer("") + "copies: [{of: list, files: exports}]\n", CUSTOMERS, list);
+    write("list", "{'email':'erik@mail.example'}");
+    MemoryFolder exports = lake.folder(deployment.settings().lake().resolve("exports"));
+    exports.land("{'email':'maria@mail.example','ip_address':'203.0.113.77','discount':15}");
+    assertThat(findings(planMaria())).containsExactly("exports.ip_address");
+
+    String id = eraseMaria();
+    assertThat(findings(id)).containsExactly("exports.ip_address");
+    assertThat(findings(id)).containsExactly("exports.ip_address");
+    assertThat(exports.text()).contains("maria@mail.example");
+  }
+
+  @Test
   void overwrittenTableWithNoContractKeepsHerRequestAppliedAndLosesNothing() {
     openShop("");
     MemoryTable scratch = overwritten();
