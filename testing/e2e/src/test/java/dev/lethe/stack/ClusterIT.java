@@ -73,16 +73,19 @@ class ClusterIT extends Scenario {
       lake.onClose(() -> eraser.destroyForcibly().onExit().join());
       assertThat(summary(lake.await(lake.apply(RIDER_ID), Status.APPLIED)))
           .containsExactly("adopted applied 1 1", "riders applied 1 1", "wide applied 4 4");
-      // The search, the rewrite, and the search of the new files.
+      // The search, the rewrite, the search of the new files, and the proof.
       assertThat(
               Files.readString(lake.folder.resolve("log"))
                   .lines()
                   .filter(line -> line.contains("cluster")))
-          .hasSize(3)
+          .hasSize(4)
           .allMatch(line -> line.endsWith("wide: the cluster did 4 of 4 files."));
       assertThat(executorsByJob(ui))
           .containsExactlyInAnyOrder(
-              "Lethe: SearchTask [0, 1]", "Lethe: RewriteTask [0, 1]", "Lethe: SearchTask [0, 1]");
+              "Lethe: SearchTask [0, 1]",
+              "Lethe: RewriteTask [0, 1]",
+              "Lethe: SearchTask [0, 1]",
+              "Lethe: ProofTask [0, 1]");
       assertThat(lake.rows("wide", "name"))
           .containsExactlyInAnyOrder(
               "null", "null", "null", "null", "Bob0", "Bob1", "Bob2", "Bob3");
