@@ -7,15 +7,19 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
+import dev.lethe.fault.Refusal;
 import dev.lethe.hold.ActiveHolds;
 import dev.lethe.ledger.ProofRecord;
 import dev.lethe.ledger.Reason;
 import dev.lethe.profile.Screen;
+import dev.lethe.profile.SealedProfiles;
 import dev.lethe.proof.Proof;
 import dev.lethe.proof.ProofFindings;
 import dev.lethe.proof.Site;
 import dev.lethe.request.EraserTerm;
+import dev.lethe.request.Lifecycle;
 import dev.lethe.request.RequestState;
 import dev.lethe.search.Obstacle;
 import dev.lethe.settings.Place;
@@ -62,7 +66,8 @@ public final class SecondProof {
   /** A request whose people cannot be known now gets no conclusion, and the ledger says why. */
   public Map<RequestState, Conclusion> run(
       List<RequestState> requests, Map<String, Target> targets) {
-    List<Job> jobs = new RequestValidator(term).open(requests);
+    List<Job> jobs =
+        new RequestValidator(term).open(requests.stream().filter(this::canOpenProfile).toList());
     if (jobs.isEmpty()) {
       return Map.of();
     }
@@ -91,6 +96,21 @@ public final class SecondProof {
                       new TreeMap<>(Maps.filterKeys(waits, names::contains))));
             });
     return conclusions;
+  }
+
+  /** A fault of the storage must not reopen the request, whose purge would then wait afresh. */
+  private boolean canOpenProfile(RequestState state) {
+    try {
+      new SealedProfiles(term.deployment()).open(state.request());
+      return true;
+    } catch (Refusal unreachable) {
+      Interrupted.rethrow(unreachable);
+      term.ledger()
+          .decide(
+              Lifecycle.of(state)
+                  .unproven(List.of(), Reason.PURGE_FAILED, List.of(Faults.describe(unreachable))));
+      return false;
+    }
   }
 
   /** Each job's findings that are neither waived nor held. */

@@ -205,6 +205,23 @@ class WholeLakeProofTest extends MariasLake {
   }
 
   @Test
+  void liftSparesWhatComesAfterItAndNoOldFile() {
+    openShop("");
+    MemoryTable scratch =
+        texts("scratch", "maria@mail.example").overwrite(List.of(Map.of("body", "")));
+    String id = reach(eraseMaria(), Status.APPLIED).id();
+    append(new Event.Lifted("BACK", "customer", request(id).request().subjects(), clock.instant()));
+    texts("welcome", "maria@mail.example");
+    file("new/mail.log", "maria@mail.example");
+
+    purge();
+
+    assertThat(findings(id)).containsExactly("scratch.body");
+    assertThat(request(id).status()).isEqualTo(Status.APPLIED);
+    assertThat(scratch.stored()).contains("maria");
+  }
+
+  @Test
   void requestsThatWaitShareOnePassAndReadNothingAgain() {
     openShop("");
     MemoryTable scratch =

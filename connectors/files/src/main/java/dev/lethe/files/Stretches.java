@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * Groups lines into what may be one person's record. A line stands alone, unless it goes on with a
@@ -33,6 +34,8 @@ final class Stretches {
   private static final Pattern WRAPPED =
       Pattern.compile(
           "(?=.{55,100}$)[> ]*+\\p{L}\\p{Ll}*+,? [^=|\\t]* \\p{Ll}++ [^=|\\t]*[\\p{L}\\d,]");
+  private static final Pattern OPEN_END =
+      Pattern.compile(".*(,| \\p{Ll}{1,3}| \\p{Lu}\\p{L}*+| \\d++)");
   private static final Pattern BETWEEN_TUPLES =
       Pattern.compile("(?<=\\)),\\s?(?=\\()|(?<=\\);)\\s*+(?=INSERT)");
 
@@ -101,7 +104,7 @@ final class Stretches {
             && !seen.contains(shape)
             && (FEW_WORDS.matcher(line).matches() || HOUSE_NUMBER.matcher(line).lookingAt());
     String before = fields.getOrDefault(UNLABELLED, "");
-    if (!isNextPart && !WRAPPED.matcher(last).matches()) {
+    if (!isNextPart && !goesOnWithSentence(line)) {
       end();
     } else if (before.length() > LONGEST) {
       String overlap = last;
@@ -111,6 +114,13 @@ final class Stretches {
     seen.add(shape);
     fields.merge(UNLABELLED, line, (one, next) -> one + " " + next);
     last = line;
+  }
+
+  /** Lines of a log can read as prose too, but they tend to begin alike. */
+  private boolean goesOnWithSentence(String line) {
+    return WRAPPED.matcher(last).matches()
+        && !line.startsWith(StringUtils.substringBefore(last.replace("> ", ""), " ") + " ")
+        && (OPEN_END.matcher(last).matches() || !Character.isUpperCase(line.charAt(0)));
   }
 
   /** Its first few runs of letters, digits and marks. No label begins with a space. */

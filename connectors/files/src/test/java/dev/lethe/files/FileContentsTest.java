@@ -120,6 +120,10 @@ class FileContentsTest implements FileContents.Sink {
         "name,street\nAnn Lee,1 Elm Road\n'Bob Ray' junior,2 Oak Road\n",
         "1\tAnn Lee\t1 Elm Road\n2\tBob Ray\t2 Oak Road\n",
         "[10:00] INFO sent to Ann Lee at 1 Elm Road\n[10:01] INFO sent to Bob Ray at 2 Oak Road\n",
+        "Ann Lee of 1 Elm Road called about the invoice and wants a refund\n"
+            + "Bob Ray moved to 2 Oak Road\n",
+        "sent the parcel of this morning to Ann Lee, who is at 1 Elm Road\n"
+            + "sent one to Bob Ray at 2 Oak Road\n",
         "INFO: Ann Lee, 1 Elm Road\nWARN: Bob Ray, 2 Oak Road\n",
         "INSERT INTO t VALUES (1,'Ann Lee','1 Elm Road'),(2,'Bob Ray','2 Oak Road');",
         "Ann Lee\n1 Elm Road\nHull\nBob Ray\n2 Oak Road\nYork\n",
