@@ -1,5 +1,6 @@
 package dev.lethe.engine;
 
+import static dev.lethe.fixture.Setups.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
@@ -46,6 +47,12 @@ class WholeLakeProofTest extends MariasLake {
 
   private MemoryTable overwritten() {
     return scratch("scratch", HERS).overwrite(List.of(Setups.json(ANOTHERS)));
+  }
+
+  private MemoryTable overwrittenUnderAContract() {
+    openShop("", contract("scratch", "name: who, type: string", "name: where, type: string"));
+    write("scratch", HERS);
+    return table("scratch").overwrite(List.of(Setups.json(ANOTHERS)));
   }
 
   @Test
@@ -174,6 +181,31 @@ class WholeLakeProofTest extends MariasLake {
     append(new Event.Waived(id, "scratch", "who", "TEST DATA", null));
     append(new Event.Waived(id, "scratch", "where", "TEST DATA", null));
     assertThat(lastProof(purged(id)).waived()).hasSize(2);
+  }
+
+  @Test
+  void oldFileOfATableWithAContractGoesThoughNoKeyLeadsToIt() {
+    MemoryTable scratch = overwrittenUnderAContract();
+    assertThat(findings(planMaria())).isEmpty();
+
+    purged(reach(eraseMaria(), Status.APPLIED).id());
+
+    assertThat(scratch.stored()).doesNotContain("Maria").contains("Bo Ek");
+  }
+
+  @Test
+  void heldTableKeepsItsOldFileAndThePurgeWaits() {
+    MemoryTable scratch = overwrittenUnderAContract();
+    String id = reach(eraseMaria(), Status.APPLIED).id();
+    String hold = holdTable("scratch");
+
+    purge();
+    assertThat(request(id).status()).isEqualTo(Status.APPLIED);
+    assertThat(request(id).outcome().reason()).isEqualTo(Reason.LEGAL_HOLD);
+    assertThat(scratch.stored()).contains("Maria");
+
+    release(hold);
+    purged(id);
   }
 
   @Test

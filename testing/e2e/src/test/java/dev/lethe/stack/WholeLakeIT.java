@@ -2,6 +2,7 @@ package dev.lethe.stack;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lethe.fixture.Setups;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.RequestState;
@@ -27,7 +28,8 @@ class WholeLakeIT extends Reaching {
   }
 
   private void open() {
-    lake.configure(rider(BY_EMAIL, ""), WITH_EMAIL);
+    lake.configure(
+        rider(BY_EMAIL, ""), WITH_EMAIL, Setups.contract("notes", "name: body, type: string"));
     write("riders", "{'rider_id':'A','email':'" + ANN + "'}");
   }
 
@@ -95,7 +97,8 @@ class WholeLakeIT extends Reaching {
             .path();
     lake.sql("DELETE FROM " + table("logged") + " WHERE email = '" + ANN + "'");
     Store.of(logged).delete(logged);
-
+    lake.sql("CREATE TABLE @notes USING delta AS SELECT '" + ANN + "' AS body");
+    lake.sql("INSERT OVERWRITE @notes SELECT 'nothing'");
     lake.eraser();
     String request = lake.await(lake.apply("A"), Status.APPLIED).id();
 
