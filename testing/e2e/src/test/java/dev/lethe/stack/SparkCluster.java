@@ -25,7 +25,7 @@ final class SparkCluster implements AutoCloseable {
     for (String jar : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
       if (jar.endsWith(".jar")
           && !jar.matches(
-              ".*(/lethe-[^/]*|/io/delta/.*|/hadoop-aws/.*|/software/amazon/.*|/tink/.*|/libphonenumber/.*|/snakeyaml-engine/.*)")) {
+              ".*(/lethe-[^/]*|/io/delta/.*|/hadoop-aws/.*|/software/amazon/.*|/tink/.*|/datafaker/.*|/commons-validator/.*|/libphonenumber/.*|/snakeyaml-engine/.*)")) {
         Files.createSymbolicLink(
             home.resolve("jars/" + Math.abs(jar.hashCode()) + "-" + Path.of(jar).getFileName()),
             Path.of(jar));

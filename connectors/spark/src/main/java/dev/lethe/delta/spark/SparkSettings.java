@@ -51,7 +51,7 @@ final class SparkSettings {
         .filter(
             jar ->
                 jar.matches(
-                    "(?s).*(lethe-(api-values|core|engine|connector-(spi|keystore|parquet|delta|spark))|tink|libphonenumber|snakeyaml-engine|io[./]delta[./]|hadoop-aws|software[./]amazon|reactive-streams|httpcomponents).*\\.jar"))
+                    "(?s).*(lethe-(api-values|core|engine|connector-(spi|keystore|parquet|delta|spark))|tink|datafaker|commons-validator|libphonenumber|snakeyaml-engine|io[./]delta[./]|hadoop-aws|software[./]amazon|reactive-streams|httpcomponents).*\\.jar"))
         .map(jar -> Path.of(jar).toUri().toString())
         .collect(joining(","));
   }
