@@ -1,6 +1,5 @@
 package dev.lethe.yaml;
 
-import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -36,7 +35,7 @@ record YamlNode(Event event, int end, List<YamlNode> children) {
         children.add(of(last, events));
       }
       if (!collection.isFlow()) {
-        return new YamlNode(event, Iterables.getLast(children).end, children);
+        return new YamlNode(event, children.get(children.size() - 1).end, children);
       }
     }
     return new YamlNode(event, last.getEndMark().orElseThrow().getIndex(), children);
@@ -44,6 +43,10 @@ record YamlNode(Event event, int end, List<YamlNode> children) {
 
   Mark start() {
     return event.getStartMark().orElseThrow();
+  }
+
+  YamlNode last() {
+    return children.get(children.size() - 1);
   }
 
   boolean isBlock() {

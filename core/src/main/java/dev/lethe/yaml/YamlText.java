@@ -2,7 +2,6 @@ package dev.lethe.yaml;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.lethe.fault.Mistake;
@@ -81,14 +80,14 @@ public record YamlText(Path file, String text) {
     if (!list.isBlock()) {
       return withLast(list, flow(item));
     }
-    return item instanceof Map<?, ?> map && Iterables.getLast(list.children()).isBlock()
+    return item instanceof Map<?, ?> map && list.last().isBlock()
         ? withLines(list, "- " + block(map).indent(2).strip())
         : withLines(list, "- " + flow(item));
   }
 
   private String withLast(YamlNode flow, String more) {
     boolean isEmpty = flow.children().isEmpty();
-    int place = at(isEmpty ? flow.end() - 1 : Iterables.getLast(flow.children()).end());
+    int place = at(isEmpty ? flow.end() - 1 : flow.last().end());
     return replace(place, place, (isEmpty ? "" : ", ") + more);
   }
 

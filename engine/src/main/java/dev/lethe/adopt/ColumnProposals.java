@@ -8,7 +8,6 @@ import dev.lethe.contract.FieldPath;
 import dev.lethe.link.IdSpaces;
 import dev.lethe.link.PeopleTable;
 import dev.lethe.scan.Column;
-import dev.lethe.scan.ColumnNames;
 import dev.lethe.scan.Scanned;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.KeyColumn;
@@ -164,7 +163,7 @@ final class ColumnProposals {
         scan.columns().stream()
             .filter(column -> scan.isSure(column) && !column.holdsJson())
             .map(Column::path)
-            .filter(path -> ColumnNames.saysOwn(path, type.name()))
+            .filter(path -> Spot.saysOwn(path, type))
             .filter(path -> column(path).isPresent() && !seen.isWaived(path));
     return Stream.concat(found.stream(), sure).distinct().toList();
   }
@@ -229,7 +228,7 @@ final class ColumnProposals {
    */
   private boolean isFalseKey(Column column) {
     Predicate<SubjectType.ColumnName> endsInIt =
-        key -> Iterables.getLast(key.parts()).names("", column.path());
+        key -> Lists.reverse(key.parts()).get(0).names("", column.path());
     for (SubjectType other : trial.deployment().settings().subjects().values()) {
       for (SubjectType.ColumnName id : other.id().stream().filter(endsInIt).toList()) {
         List<String> parts = Lists.transform(id.parts(), SubjectType.ColumnName::text);

@@ -1,6 +1,8 @@
 package dev.lethe.adopt;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.folder.CopyFolder;
 import dev.lethe.folder.Folders;
@@ -10,7 +12,6 @@ import dev.lethe.profile.Cell;
 import dev.lethe.profile.CellKinds;
 import dev.lethe.profile.Party;
 import dev.lethe.profile.Records;
-import dev.lethe.scan.ColumnNames;
 import dev.lethe.scan.ValueKinds;
 import dev.lethe.settings.Installed;
 import dev.lethe.settings.Place;
@@ -24,6 +25,7 @@ import dev.lethe.table.Snapshot;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -73,14 +75,19 @@ abstract class CopyRecords {
   List<Spot> ownBeside(String key, SubjectType type) {
     String parent = key.substring(0, key.lastIndexOf('.') + 1);
     CellKinds kinds = new CellKinds(null, null);
-    return sample.get().stream()
-        .flatMap(List::stream)
-        .filter(cell -> pathOf(cell).startsWith(parent))
-        .filter(cell -> ColumnNames.saysOwn(pathOf(cell).substring(parent.length()), type.name()))
-        .filter(cell -> kinds.of(cell).isPresent())
-        .map(cell -> new Spot(cell.column(), cell.inJson()))
-        .distinct()
-        .toList();
+    Map<Spot, Integer> votes = new LinkedHashMap<>();
+    for (Cell cell : Iterables.concat(sample.get())) {
+      String path = pathOf(cell);
+      if (!cell.name().isEmpty()
+          && path.startsWith(parent)
+          && Spot.saysOwn(path.substring(parent.length()), type)) {
+        votes.merge(
+            new Spot(cell.column(), cell.inJson()),
+            kinds.of(cell).isPresent() ? 1 : -1,
+            Integer::sum);
+      }
+    }
+    return List.copyOf(Maps.filterValues(votes, sum -> sum > 0).keySet());
   }
 
   /** Whether these ids can mean the same people as in the declared tables. */

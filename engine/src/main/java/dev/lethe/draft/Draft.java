@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes contracts and settings from a scan. It overwrites no file, and writes no value. */
 public final class Draft {
+  private static final double SURE = 0.8;
 
   /**
    * What was written.
@@ -125,7 +126,7 @@ public final class Draft {
       } else {
         String masking =
             folder != null ? "" : ", masking: " + (guess.kind() == Kind.EMAIL ? "hash" : "encrypt");
-        String doubt = guess.confidence() < Guess.SURE ? "Check: perhaps " : "";
+        String doubt = guess.confidence() < SURE ? "Check: perhaps " : "";
         text.append(", pii: true" + masking + "}  # " + doubt + Words.of(guess.kind()) + "\n");
       }
     }

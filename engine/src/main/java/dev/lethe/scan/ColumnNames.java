@@ -27,6 +27,9 @@ public final class ColumnNames {
   private static final Pattern OWN_WORDS =
       Pattern.compile(
           "((home|work|mobile|last|current|primary|personal|private|contact|signup|login|device|user|client|remote|postal|mailing|address|bank)_)*");
+  private static final Pattern OWN_NAME =
+      Pattern.compile(
+          "(contact_|user_)?((first|last|full|given|family|middle|maiden|sur|fore|nick)_?)?name");
   private static final Map<Kind, Pattern> HINTS = new EnumMap<>(Kind.class);
 
   static {
@@ -102,6 +105,13 @@ public final class ColumnNames {
       }
     }
     return false;
+  }
+
+  /** Whether a path could be that of the record's own person's name. Its values must say so too. */
+  public static boolean saysOwnName(String path, String subjectType) {
+    return OWN_NAME
+        .matcher(StringUtils.removeStart(words(path), words(subjectType) + "_"))
+        .matches();
   }
 
   static boolean isKeyOrAmount(Column column) {

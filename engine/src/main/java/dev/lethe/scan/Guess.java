@@ -8,8 +8,6 @@ import java.util.Optional;
  * probability.
  */
 public record Guess(Kind kind, double confidence) {
-  /** Below this, a person should check it. */
-  public static final double SURE = 0.8;
 
   static final Comparator<Guess> SUREST = Comparator.comparingDouble(Guess::confidence);
 

@@ -62,9 +62,9 @@ public record Scanned(
     return "Scanned[" + name + "]";
   }
 
-  /** Whether a column's values leave no doubt that it is personal. */
+  /** Whether the scan is as sure that a column is personal as a proof needs to be. */
   public boolean isSure(Column column) {
     Guess guess = personal.get(column);
-    return guess != null && guess.confidence() >= Guess.SURE;
+    return guess != null && guess.confidence() >= ValueKinds.SURE;
   }
 }

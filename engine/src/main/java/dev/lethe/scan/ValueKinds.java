@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 /** Tells what kind of personal data a table's columns hold, or a single value does. */
 public final class ValueKinds {
   /** A weaker guess is a question for a draft, and no ground to keep a request open. */
-  private static final double SURE = 0.7;
+  static final double SURE = 0.7;
 
   private static final Pattern CAPITALISED_WORDS =
       Pattern.compile("(\\p{Lu}[\\p{L}'.-]*,? ){1,3}\\p{Lu}[\\p{L}'-]+");

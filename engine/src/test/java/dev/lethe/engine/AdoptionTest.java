@@ -388,4 +388,20 @@ class AdoptionTest extends Adopting {
 
     assertThat(preview().left().get(0).advice()).contains("Rename it");
   }
+
+  @Test
+  void nameThatHerProfileLacksGoesWithHerRecordAndAProductsStays() {
+    configure(rider(BY_EMAIL, ""), WITH_EMAIL);
+    write("riders", ANN_AND_BOB);
+    String hers = "{'email':'ann@example.com','full_name':'Cleo Willow','name':'Road Bike'}";
+    scratch("winback", hers);
+    payloads("raw", hers);
+    String id = reach(apply("A"), Status.INCOMPLETE).id();
+
+    apply(id, preview(id));
+
+    reach(id, Status.APPLIED);
+    assertThat(cells("winback", "full_name", "name")).containsExactly("null|Road Bike");
+    assertThat(cells("raw", "body")).contains("{'email':null,'full_name':null,'name':'Road Bike'}");
+  }
 }
