@@ -16,6 +16,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
 import java.util.regex.Matcher;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.IOTriConsumer;
@@ -160,7 +161,7 @@ class CleanLogIT extends Scenario {
 
   @Test
   @Tag("interop")
-  void deltaRsCarriesOnFromACleanedLog() throws Exception {
+  void deltaRsWritesThroughAPurgeAndCarriesOnFromTheCleanedLog() throws Exception {
     // delta-rs decodes the %20 in the usual folder's name.
     lake = new TestDeployment(Files.createDirectory(lake.folder.resolveSibling("plain")));
     configure("riders", "others", "vacuumed");
@@ -172,9 +173,20 @@ class CleanLogIT extends Scenario {
     Map<String, String> before = log("riders");
     assertThat(String.join("\n", residue()))
         .contains("riders/_delta_log/00000000000000000002.checkpoint", "vacuumed/_delta_log");
+    long idle = lake.version("riders");
+    FutureTask<String> busy =
+        new FutureTask<>(() -> Python.run(SCRIPT, folder, "keep_busy", SECRET));
+    new Thread(busy).start();
 
-    purge(0);
+    try {
+      TestDeployment.eventually(
+          () -> lake.version("riders") > idle, () -> "delta-rs has not written");
+      purge(0);
+    } finally {
+      Setups.write(lake.folder.resolve("stop"), "");
+    }
 
+    assertThat(busy.get()).contains("lost nothing");
     assertThat(residue()).isEmpty();
     assertThat(log("riders")).containsAllEntriesOf(before);
     assertThat(log("others")).isEqualTo(others);
