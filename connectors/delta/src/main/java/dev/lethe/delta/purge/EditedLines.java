@@ -29,7 +29,7 @@ final class EditedLines implements EditedFile {
       int start = 0;
       for (int end = 0; end <= lines.bytes.length; end++) {
         if (end == lines.bytes.length || lines.bytes[end] == '\n') {
-          lines.edit(start, end, editor, "The log's file " + file.name());
+          lines.edit(start, end, editor);
           start = end + 1;
         }
       }
@@ -37,12 +37,15 @@ final class EditedLines implements EditedFile {
     }
   }
 
-  private void edit(int start, int end, ActionEditor editor, String what) {
+  private void edit(int start, int end, ActionEditor editor) throws IOException {
     String text = new String(bytes, start, end - start, UTF_8);
     if (text.isBlank()) {
       return;
     }
-    JsonNode line = Json.read(text, JsonNode.class, what);
+    JsonNode line = Json.readOrMissing(text);
+    if (!line.isObject()) {
+      throw new IOException("A line is no JSON object");
+    }
     boolean edited = line.get("commitInfo") instanceof ObjectNode info && editor.editInfo(info);
     for (String kind : List.of("add", "remove", "cdc")) {
       edited |= edit(line.path(kind), kind.equals("remove"), editor);

@@ -66,7 +66,10 @@ final class LogWalk {
           throw failure instanceof Refusal refusal
               ? refusal
               : new Refusal(
-                  "The log's file " + part.file().place().name() + " cannot be read or replaced",
+                  "The log's file "
+                      + part.file().place().name()
+                      + " cannot be read or replaced. Let Lethe write to _delta_log, or delete the"
+                      + " file if it is a damaged checksum",
                   failure);
         }
       }

@@ -161,6 +161,15 @@ class InPlaceTest {
   }
 
   @Test
+  void lineThatIsNoJsonIsNotTakenForClean() throws IOException {
+    Path file = Files.writeString(folder.resolve("commit.json"), "{\"add\":\"" + SECRET);
+
+    assertThatThrownBy(() -> EditedFile.of(Place.of(file), new DropsBoundsOfGoneFiles()))
+        .isInstanceOf(IOException.class)
+        .hasMessageNotContaining(SECRET);
+  }
+
+  @Test
   void fileThatAnotherProgramHasReplacedOrRemovedMeanwhileIsLeft() throws IOException {
     Path file = Files.writeString(folder.resolve("commit.json"), "old");
     InPlace read = new InPlace(Place.of(file));
