@@ -88,7 +88,7 @@ public record ProofRecord(
 
     // A waiver of one finding goes no further than what its giver saw.
     private boolean reaches(String at) {
-      return column != null && standingId == null
+      return (column != null && standingId == null)
           ? at.equals(place)
           : (at + "/").startsWith(place + "/");
     }
