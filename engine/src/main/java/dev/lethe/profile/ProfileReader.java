@@ -37,6 +37,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
@@ -136,6 +137,7 @@ public final class ProfileReader {
           Set<Seen> parties =
               seen.computeIfAbsent(
                   Iterables.getOnlyElement(owners), same -> ConcurrentHashMap.newKeySet());
+          Function<Cell, String> roles = doubts.rolesIn(row, people);
           for (List<Cell> record : Records.in(row, whole)) {
             List<Cell> own =
                 record.stream()
@@ -145,7 +147,7 @@ public final class ProfileReader {
             for (Party party :
                 Party.in(
                     own,
-                    doubts::roleOf,
+                    roles,
                     cell ->
                         kinds
                             .of(cell)
@@ -157,7 +159,7 @@ public final class ProfileReader {
               boolean isMarked =
                   own.stream()
                       .anyMatch(
-                          cell -> kinds.isMarked(cell) && doubts.roleOf(cell).equals(party.role()));
+                          cell -> kinds.isMarked(cell) && roles.apply(cell).equals(party.role()));
               parties.add(new Seen(source, scope.name(), party, isMarked));
             }
           }

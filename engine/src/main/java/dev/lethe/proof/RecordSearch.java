@@ -90,7 +90,7 @@ public final class RecordSearch {
     byte[] text = cell.text().getBytes(UTF_8);
     List<Trace> traces =
         sought.identifiers.traces(text, null, sought.people, hit -> !stays(cell, hit.key()));
-    traces.addAll(sought.profiles.find(text));
+    sought.profiles.find(text).stream().filter(trace -> !isOwnId(cell, trace)).forEach(traces::add);
     return traces;
   }
 
@@ -102,6 +102,16 @@ public final class RecordSearch {
     return (as.isId() && isInPayload(cell))
         || scope.keyColumns().stream()
             .anyMatch(key -> cell.isIn(key.field()) && scope.isSamePerson(key.type(), as.type()));
+  }
+
+  /** An address or a document's number that serves as the person's id stays as any id does. */
+  private boolean isOwnId(Cell cell, Trace trace) {
+    return scope != null
+        && trace.fills()
+        && scope.keyColumns().stream()
+            .filter(key -> key.isId() && (cell.isIn(key.field()) || isInPayload(cell)))
+            .flatMap(key -> sought.terms.inCell(key, cell.value()).stream())
+            .anyMatch(term -> sought.people.owners(term, null).contains(trace.subject()));
   }
 
   private boolean isInPayload(Cell cell) {

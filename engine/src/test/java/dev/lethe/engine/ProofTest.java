@@ -13,6 +13,7 @@ import dev.lethe.table.Schemas;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the proof takes for the person, and what for somebody else. */
@@ -177,6 +178,28 @@ class ProofTest extends MariasLake {
         "{'customer_id':1,'name':'Maria Lindqvist','seller_name':'Bo Berg','seller_street':'3 Elm"
             + " Street'}");
     texts("tmp/notes", "Bo Berg, 3 Elm Street");
+    assertThat(findings(eraseMaria())).isEmpty();
+  }
+
+  @Test
+  void addressThatIsHerIdStaysInItsColumnAndIsAFindingElsewhere() {
+    configure(
+        "subjects: {customer: {id: [login]}}\n",
+        contract("users", "name: login, type: string", "name: name, type: string, pii: true"));
+    write("users", "{'login':'maria@mail.example','name':'Maria Lindqvist'}");
+    texts("tmp/notes", "ask maria@mail.example");
+    assertThat(findings(send("'subject_type':'customer'", "maria@mail.example")))
+        .containsExactly("tmp/notes.body");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"bo@mail.example, maria@mail.example", "maria@mail.example, bo@mail.example"})
+  void otherPartyOfARowThatALinkReachesIsNotTakenForHer(String buyer, String seller) {
+    String sales = contract("sales", EMAIL, "name: seller_email, type: string, pii: true");
+    openShop("", sales);
+    configure(customer("").replace("[email]", "[email, seller_email]"), CUSTOMERS, sales);
+    write("sales", "{'email':'%s','seller_email':'%s'}".formatted(buyer, seller));
+    texts("tmp/notes", "ask bo@mail.example");
     assertThat(findings(eraseMaria())).isEmpty();
   }
 
