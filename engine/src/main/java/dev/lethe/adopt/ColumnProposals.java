@@ -60,10 +60,12 @@ final class ColumnProposals {
     if (contract != null && !contract.keyColumns(type).isEmpty()) {
       proposals.add(marking("The columns become personal.", found, List.of(), subject -> {}));
     }
-    id().ifPresent(id -> proposals.add(by(id, withSure(found))));
-    for (Key link : Iterables.concat(keys.contacts(), keys.names())) {
+    id().ifPresent(id -> proposals.add(by(id, withSure(id, found))));
+    for (Key link :
+        Iterables.concat(
+            keys.contacts(Lists.transform(scan.columns(), Column::path)), keys.names())) {
       proposals.add(
-          by(link, withSure(Lists.newArrayList(Iterables.concat(found, link.columns())))));
+          by(link, withSure(link, Lists.newArrayList(Iterables.concat(found, link.columns())))));
     }
     return proposals;
   }
@@ -158,14 +160,14 @@ final class ColumnProposals {
   }
 
   /** The rest of the person's record, where the scan leaves no doubt that it is theirs. */
-  private List<String> withSure(List<String> found) {
-    Stream<String> sure =
+  private List<String> withSure(Key key, List<String> found) {
+    List<String> sure =
         scan.columns().stream()
             .filter(column -> scan.isSure(column) && !column.holdsJson())
             .map(Column::path)
-            .filter(path -> Spot.saysOwn(path, type))
-            .filter(path -> column(path).isPresent() && !seen.isWaived(path));
-    return Stream.concat(found.stream(), sure).distinct().toList();
+            .filter(path -> column(path).isPresent() && !seen.isWaived(path))
+            .toList();
+    return Stream.concat(found.stream(), key.ownAmong(sure, type).stream()).distinct().toList();
   }
 
   /** Empty for one that cannot be declared: its name has the person, or folders bear its values. */

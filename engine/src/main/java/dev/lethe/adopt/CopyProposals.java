@@ -95,9 +95,10 @@ final class CopyProposals {
                     new Proposal(
                         records.describe() + " become a copy of " + name + ".",
                         (files, spared) -> addCopy(files, name))));
+    List<Key> contacts = keys.contacts(records.paths());
     // All at once: a copy cuts an address from a record that it does not know, and so loses it.
-    List<Key> all = Stream.concat(ids.stream(), keys.contacts().stream()).toList();
-    Stream.of(all, keys.contacts(), ids, keys.names())
+    List<Key> all = Stream.concat(ids.stream(), contacts.stream()).toList();
+    Stream.of(all, contacts, ids, keys.names())
         .filter(some -> !some.isEmpty())
         .distinct()
         .forEach(some -> proposals.add(described(some)));
@@ -176,7 +177,7 @@ final class CopyProposals {
                 records.describe(), inRecord.stream().map(Key::describe).collect(joining(" or "))),
         (files, spared) -> {
           Set<String> personal = new LinkedHashSet<>();
-          found.forEach(key -> personal.addAll(personal(key.columns().get(0), spared)));
+          found.forEach(key -> personal.addAll(personal(key, spared)));
           inRecord.stream()
               .filter(key -> !key.isId())
               .forEach(key -> personal.addAll(key.columns()));
@@ -225,8 +226,8 @@ final class CopyProposals {
   }
 
   /** What the records with this key are to lose, by its paths within them. */
-  private List<String> personal(String key, Set<Spot> spared) {
-    String around = listAround(key);
+  private List<String> personal(Key key, Set<Spot> spared) {
+    String around = listAround(key.columns().get(0));
     List<Spot> own = new ArrayList<>(seen.own(type));
     own.addAll(records.ownBeside(key, type));
     own.removeIf(spot -> spared.contains(spot) || seen.isWaived(spot.column()));

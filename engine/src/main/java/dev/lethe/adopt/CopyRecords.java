@@ -1,5 +1,7 @@
 package dev.lethe.adopt;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
@@ -30,6 +32,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -63,6 +66,10 @@ abstract class CopyRecords {
     return pathOf(new Spot(cell.column(), cell.inJson()));
   }
 
+  Set<String> paths() {
+    return sample.get().stream().flatMap(List::stream).map(this::pathOf).collect(toSet());
+  }
+
   Optional<String> pathCalled(String name) {
     return sample.get().stream()
         .flatMap(List::stream)
@@ -72,22 +79,25 @@ abstract class CopyRecords {
   }
 
   /** The spots beside a key, or within what is beside it, that are surely the same person's. */
-  List<Spot> ownBeside(String key, SubjectType type) {
-    String parent = key.substring(0, key.lastIndexOf('.') + 1);
+  List<Spot> ownBeside(Key key, SubjectType type) {
+    String last = key.columns().get(key.columns().size() - 1);
+    String parent = last.substring(0, last.lastIndexOf('.') + 1);
     CellKinds kinds = new CellKinds(null, null);
     Map<Spot, Integer> votes = new LinkedHashMap<>();
     for (Cell cell : Iterables.concat(sample.get())) {
-      String path = pathOf(cell);
-      if (!cell.name().isEmpty()
-          && path.startsWith(parent)
-          && Spot.saysOwn(path.substring(parent.length()), type)) {
+      if (!cell.name().isEmpty() && pathOf(cell).startsWith(parent)) {
         votes.merge(
             new Spot(cell.column(), cell.inJson()),
             kinds.of(cell).isPresent() ? 1 : -1,
             Integer::sum);
       }
     }
-    return List.copyOf(Maps.filterValues(votes, sum -> sum > 0).keySet());
+    Map<String, Spot> personal = new LinkedHashMap<>();
+    Maps.filterValues(votes, sum -> sum > 0)
+        .keySet()
+        .forEach(spot -> personal.put(pathOf(spot).substring(parent.length()), spot));
+    Key within = new Key(key.kind(), List.of(last.substring(parent.length())));
+    return within.ownAmong(personal.keySet(), type).stream().map(personal::get).toList();
   }
 
   /** Whether these ids can mean the same people as in the declared tables. */

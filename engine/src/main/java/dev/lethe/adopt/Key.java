@@ -2,11 +2,14 @@ package dev.lethe.adopt;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.lethe.scan.ColumnNames;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Fact;
 import dev.lethe.subject.KeyParts;
 import dev.lethe.text.Words;
+import java.util.Collection;
 import java.util.List;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * The columns by which rows could be found as the people's.
@@ -40,5 +43,32 @@ record Key(Fact.Kind kind, List<String> columns) {
 
   String describe() {
     return String.join(KeyParts.BETWEEN, columns) + " (" + linkName() + (isId() ? ")" : " link)");
+  }
+
+  /** Whether rows have a plainer column of its kind, as email is beside seller_email. */
+  boolean isOfASecondPerson(Collection<String> paths, SubjectType type) {
+    String kind = StringUtils.substringAfterLast("_" + words(), '_');
+    return !saysOwn(words(), type.name())
+        && paths.stream()
+            .anyMatch(path -> saysOwn(path, type.name()) && ColumnNames.words(path).endsWith(kind));
+  }
+
+  /**
+   * Those of a record's paths whose names say that they are of the person whom this key finds. The
+   * key's first word is theirs too, as in subscriber_email.
+   */
+  List<String> ownAmong(Collection<String> paths, SubjectType type) {
+    String first = StringUtils.substringBefore(words(), '_');
+    return paths.stream()
+        .filter(path -> saysOwn(path, first) || saysOwn(path, type.name()))
+        .toList();
+  }
+
+  private String words() {
+    return ColumnNames.words(columns.get(columns.size() - 1));
+  }
+
+  private static boolean saysOwn(String path, String person) {
+    return ColumnNames.saysOwn(path, person) || ColumnNames.saysOwnName(path, person);
   }
 }

@@ -3,6 +3,7 @@ package dev.lethe.adopt;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Fact;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -47,14 +48,16 @@ final class KeyFinder {
     return ids;
   }
 
-  List<Key> contacts() {
+  /** {@code all} are the paths of a row. One that also describes somebody else goes by no link. */
+  List<Key> contacts(Collection<String> all) {
     List<Key> links = new ArrayList<>();
     for (Fact.Kind kind : List.of(Fact.Kind.EMAIL, Fact.Kind.PHONE)) {
       paths
           .apply(seen.own(trial.type(), kind))
           .forEach(path -> links.add(new Key(kind, List.of(path))));
     }
-    links.removeIf(link -> !SubjectEdits.canLink(trial, link));
+    links.removeIf(
+        link -> !SubjectEdits.canLink(trial, link) || link.isOfASecondPerson(all, trial.type()));
     return links;
   }
 

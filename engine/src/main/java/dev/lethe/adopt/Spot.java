@@ -5,7 +5,6 @@ import dev.lethe.fault.Location;
 import dev.lethe.profile.Cell;
 import dev.lethe.proof.Proof;
 import dev.lethe.proof.WayOn;
-import dev.lethe.scan.ColumnNames;
 import dev.lethe.settings.SubjectType;
 import java.nio.file.Path;
 
@@ -37,10 +36,5 @@ record Spot(String column, String inJson) {
 
   String role(SubjectType type) {
     return new Cell(column, inJson, "", "").role(type.name());
-  }
-
-  /** Whether a path says that it has a value of the record's own person, if it has anybody's. */
-  static boolean saysOwn(String path, SubjectType type) {
-    return ColumnNames.saysOwn(path, type.name()) || ColumnNames.saysOwnName(path, type.name());
   }
 }

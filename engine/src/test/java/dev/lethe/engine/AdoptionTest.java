@@ -404,4 +404,19 @@ class AdoptionTest extends Adopting {
     assertThat(cells("winback", "full_name", "name")).containsExactly("null|Road Bike");
     assertThat(cells("raw", "body")).contains("{'email':null,'full_name':null,'name':'Road Bike'}");
   }
+
+  @Test
+  void wordBeforeHerAddressMakesItsOtherColumnsHersUnlessTheRowIsAnothers() {
+    openShop("");
+    String news = "{'subscriber_email':'maria@mail.example','subscriber_ip':'203.0.113.77'}";
+    scratch("news", news);
+    payloads("raw", news);
+    scratch("sales", "{'email':'bo@mail.example','seller_email':'maria@mail.example'}");
+
+    adopt();
+
+    assertThat(cells("news", "subscriber_ip")).containsExactly("null");
+    assertThat(cells("raw", "body")).contains("{'subscriber_email':null,'subscriber_ip':null}");
+    assertThat(cells("sales", "email", "seller_email")).containsExactly("bo@mail.example|[erased]");
+  }
 }
