@@ -47,7 +47,7 @@ final class CopySearch extends ContentSearch {
             ? stored
             : renamed(stored, name -> storedNames.getOrDefault(name, name));
     // An erasure may take away the link that says whose the rest of a record is.
-    Map<Map<?, ?>, Set<SubjectRef>> erasedFor = new IdentityHashMap<>();
+    IdentityHashMap<Map<?, ?>, Set<SubjectRef>> erasedFor = new IdentityHashMap<>();
     for (RawRecords raw : asErased ? governing : List.<RawRecords>of()) {
       raw.recordsIn(value)
           .forEach(record -> erasedFor.merge(record, erase(raw, record), Sets::union));
