@@ -144,7 +144,7 @@ public final class Adopter {
             site.place(), new Adoption.Declared(name, columns(seen), how), Adoption.Declared::and);
       }
       if (tried.seen().rows() > 0) {
-        String why = tried.obstacle().orElse("No declaration would reach it.");
+        String why = tried.obstacle();
         left.add(
             new Adoption.Left(
                 name, columns(tried.seen()), trial.screen().of(why) + " " + OTHERWISE));

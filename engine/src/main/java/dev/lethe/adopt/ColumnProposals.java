@@ -8,6 +8,7 @@ import dev.lethe.contract.FieldPath;
 import dev.lethe.link.IdSpaces;
 import dev.lethe.link.PeopleTable;
 import dev.lethe.scan.Column;
+import dev.lethe.scan.Kind;
 import dev.lethe.scan.Scanned;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.KeyColumn;
@@ -213,6 +214,11 @@ final class ColumnProposals {
         scan.columns().stream()
             .filter(column -> trial.screen().of(column.path()).equals(column.path()))
             .filter(column -> named.contains(column.path()) || !isFalseKey(column))
+            .filter(
+                column ->
+                    named.contains(column.path())
+                        || personal.contains(column.path())
+                        || !isInDoubt(column))
             .map(
                 column ->
                     new FieldEdit.Wanted(
@@ -249,5 +255,16 @@ final class ColumnProposals {
       }
     }
     return false;
+  }
+
+  /**
+   * Whether a column is personal, and its name does not tell whose. Declared as harmless, it would
+   * never be a finding, so a contract that does not mark it leaves it out.
+   */
+  private boolean isInDoubt(Column column) {
+    return scan.isSure(column)
+        && !column.holdsJson()
+        && !scan.ofKind(Kind.FREE_TEXT).contains(column)
+        && new Spot(column.path(), "").role(type).isEmpty();
   }
 }

@@ -9,12 +9,18 @@ import dev.lethe.subject.Fact;
 import dev.lethe.text.Words;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** What the proof sees of a request's people in one site. */
 record Sightings(Site site, List<Proof.Hit> findings, List<Proof.Hit> all) {
   long rows() {
     return findings.stream().mapToLong(Proof.Hit::rows).sum();
+  }
+
+  Sightings only(Set<Spot> spots) {
+    return new Sightings(
+        site, findings.stream().filter(hit -> spots.contains(Spot.of(hit))).toList(), all);
   }
 
   long rowsAt(Spot spot) {

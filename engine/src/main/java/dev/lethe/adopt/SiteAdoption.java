@@ -1,5 +1,6 @@
 package dev.lethe.adopt;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Sets;
@@ -45,9 +46,9 @@ final class SiteAdoption {
   void run(BiFunction<Trial, Sightings, List<Proposal>> proposals) {
     boolean gained = true;
     try {
-      while (gained && seen.rows() > 0 && how.size() < MOST_DECLARATIONS) {
+      while (gained && seen.only(found).rows() > 0 && how.size() < MOST_DECLARATIONS) {
         gained =
-            proposals.apply(trial, seen).stream()
+            proposals.apply(trial, seen.only(found)).stream()
                 .takeWhile(any -> !isStopped)
                 .anyMatch(this::keeps);
       }
@@ -77,12 +78,12 @@ final class SiteAdoption {
     }
     Trial next = trial.under(edited.load());
     Sightings left = judge.apply(next.hitsAt(seen.site()));
-    if (left.rows() >= seen.rows()) {
+    if (left.only(found).rows() >= seen.only(found).rows()) {
       return false;
     }
     // Where the values stand on other people's rows, the person's own may have other people's.
     Set<Spot> idle =
-        seen.own(trial.type()).stream()
+        seen.only(found).own(trial.type()).stream()
             .filter(spot -> left.rowsAt(spot) >= seen.rowsAt(spot))
             .collect(toSet());
     if (!spared.containsAll(idle)) {
@@ -153,8 +154,12 @@ final class SiteAdoption {
     return how;
   }
 
-  /** Why the last declaration that was tried would not do. */
-  Optional<String> obstacle() {
-    return Optional.ofNullable(obstacle);
+  /** Why something is left. */
+  String obstacle() {
+    if (seen.only(found).rows() == 0) {
+      return "This is personal, and its name does not tell whose. If it is the person's own, adopt"
+          + " again. If not, add it to the contract without 'pii'.";
+    }
+    return requireNonNullElse(obstacle, "No declaration would reach it.");
   }
 }

@@ -190,4 +190,19 @@ class AdoptionGuardsTest extends Adopting {
     assertThat(adoption.files()).isEmpty();
     assertThat(adoption.left()).singleElement().asString().contains("tmp", "old versions");
   }
+
+  @Test
+  void personalColumnOfNobodyKnownStaysAFindingUntilItIsAdoptedOnPurpose() {
+    openShop("");
+    scratch("news", "{'mail':'maria@mail.example','seen_ip':'203.0.113.78'}");
+    String id = reach(eraseMaria(), Status.INCOMPLETE).id();
+    Adoption first = preview(id);
+    apply(id, first);
+
+    assertThat(first.left().toString()).contains("seen_ip", "does not tell whose");
+    assertThat(findings(id)).contains("news.seen_ip");
+    apply(id, preview(id));
+    reach(id, Status.APPLIED);
+    assertThat(cells("news", "mail", "seen_ip")).containsExactly("null|null");
+  }
 }

@@ -352,14 +352,13 @@ class AdoptionTest extends Adopting {
   @Test
   void restOfHerRecordGoesWithItsLinkButNotWhatAnotherWordQualifies() {
     openShop("");
-    String hers =
-        "{'mail':'maria@mail.example','last_ip':'203.0.113.77','seller_ip':'203.0.113.9'}";
-    scratch("bids", hers);
-    payloads("raw", hers);
+    scratch("bids", "{'mail':'maria@mail.example','last_ip':'203.0.113.77'}");
+    payloads(
+        "raw", "{'mail':'maria@mail.example','last_ip':'203.0.113.77','seller_ip':'203.0.113.9'}");
 
     adopt();
 
-    assertThat(cells("bids", "last_ip", "seller_ip")).containsExactly("null|203.0.113.9");
+    assertThat(cells("bids", "last_ip")).containsExactly("null");
     assertThat(cells("raw", "body"))
         .contains("{'mail':null,'last_ip':null,'seller_ip':'203.0.113.9'}");
   }
