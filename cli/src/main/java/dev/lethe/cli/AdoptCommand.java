@@ -52,7 +52,7 @@ final class AdoptCommand extends ReportingCommand {
       say(
           !adoption.files().isEmpty()
               ? "Nothing was changed. To write these changes and erase the rows, add: --confirm"
-                    + " ADOPT"
+                  + " ADOPT"
               : adoption.left().isEmpty()
                   ? "The request has no findings to adopt."
                   : "There is nothing that Lethe can declare.");
