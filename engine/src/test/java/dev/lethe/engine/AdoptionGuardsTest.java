@@ -205,4 +205,22 @@ class AdoptionGuardsTest extends Adopting {
     reach(id, Status.APPLIED);
     assertThat(cells("news", "mail", "seen_ip")).containsExactly("null|null");
   }
+
+  @Test
+  void idOfSeveralColumnsIsDeclaredWhole() {
+    configure(
+        "subjects: {user: {id: [tenant_id + user_id]}}\n",
+        contract("users", "name: tenant_id, type: string", "name: user_id, type: long", NAME));
+    write("users", "{'tenant_id':'acme','user_id':1,'name':'Maria Lindqvist'}");
+    scratch(
+        "logins",
+        "{'TenantId':'acme','user_id':1,'full_name':'Maria Lindqvist','ip':'203.0.113.77'}",
+        "{'TenantId':'beta','user_id':1,'ip':'203.0.113.9'}");
+    String id = reach(send("'subject_type':'user'", "acme + 1"), Status.INCOMPLETE).id();
+
+    apply(id, preview(id));
+
+    reach(id, Status.APPLIED);
+    assertThat(cells("logins", "ip")).containsExactlyInAnyOrder("null", "203.0.113.9");
+  }
 }
