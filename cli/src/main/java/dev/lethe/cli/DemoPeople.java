@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
@@ -105,6 +106,15 @@ final class DemoPeople {
       String card = "4111 1111 1111 " + (1000 + rider);
       tables.put("payments", new Payment("P" + i, riderId(rider), card, name(rider), fare));
     }
+  }
+
+  /** The lines of a CSV file: a header, and then each rider in turn. */
+  static List<String> winbackList() {
+    List<String> lines = new ArrayList<>(List.of("email,full_name,discount"));
+    for (int i = 1; i <= RIDERS; i++) {
+      lines.add(email(i) + "," + name(i) + "," + 5 * (1 + i % 4));
+    }
+    return lines;
   }
 
   static String riderId(int number) {

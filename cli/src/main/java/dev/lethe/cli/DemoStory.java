@@ -64,6 +64,11 @@ final class DemoStory {
     compare(sent, "SENT", masked, "IN DELTA");
 
     upsert();
+
+    heading("An analyst leaves a list of riders in the lake. No contract knows of it");
+    Path list = Files.createDirectories(folder.resolve("lake/lists")).resolve("winback.csv");
+    Files.write(list, DemoPeople.winbackList());
+    showLine(list);
     heading(
         "Plan that rider's erasure. payments has only a hash of the id, and email_events only of"
             + " the address");
@@ -71,9 +76,9 @@ final class DemoStory {
     String plan = lastRequest();
     heading("An apply without confirmation is refused");
     lethe(Lethe.NO, "erase", "--subject", "rider", "--id", RIDER, "--case", "TICKET-481");
-    heading("Apply it");
+    heading("Apply it. The proof finds the rider in the list, so the request stays incomplete");
     lethe(
-        Lethe.FINE,
+        Lethe.NO,
         "erase",
         "--subject",
         "rider",
@@ -88,6 +93,12 @@ final class DemoStory {
     String request = lastRequest();
     out.println();
     compare(masked, "BEFORE", storedRider(), "AFTER");
+
+    heading(
+        "Adopt the finding. Lethe declares the list, erases the rider there, and searches again");
+    lethe(Lethe.FINE, "adopt", request, "--confirm", "ADOPT");
+    out.println();
+    showLine(list);
     heading(
         "The evidence, as read back from the topic " + Topics.of(deployment.settings()).evidence());
     showEvidence(request);
@@ -128,6 +139,11 @@ final class DemoStory {
             .map(row -> String.valueOf(row.get("city")))
             .collect(joining(" and "));
     out.println(Words.count(rows.size(), "driver") + "; " + driver + " is in " + cities + ".");
+  }
+
+  private void showLine(Path list) throws IOException {
+    List<String> lines = Files.readAllLines(list);
+    out.println(folder.relativize(list) + "\n  " + lines.get(0) + "\n  " + lines.get(RIDER_NUMBER));
   }
 
   private void awaitLanded(String table) {
