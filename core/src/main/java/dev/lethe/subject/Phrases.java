@@ -131,7 +131,9 @@ public final class Phrases {
     String year = words.get(0);
     String month = words.get(1);
     String day = words.get(2);
-    List<List<String>> phrases = new ArrayList<>(List.of(words, List.of(iso.replace("-", ""))));
+    // 04/03/1972 does not say which is the month.
+    List<List<String>> phrases =
+        new ArrayList<>(List.of(words, List.of(year, day, month), List.of(iso.replace("-", ""))));
     // The ends of 1st and 3rd are also the short forms of street and road.
     for (List<String> ordinal : List.of(List.of(day), List.of(day, "st"), List.of(day, "rd"))) {
       phrases.add(Stream.concat(ordinal.stream(), Stream.of(month, year)).toList());

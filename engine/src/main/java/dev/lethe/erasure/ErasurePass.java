@@ -222,7 +222,8 @@ public final class ErasurePass {
 
     /** The jobs that would erase the only key of a row, beside values that no contract knows. */
     private Set<Job> hiding(Search.Found found) {
-      if (found.undeclared().isEmpty()) {
+      boolean isPayload = target.scope().payload().isPresent();
+      if (found.undeclared().isEmpty() && !isPayload) {
         return Set.of();
       }
       List<Job> losingKeys =
@@ -231,9 +232,11 @@ public final class ErasurePass {
                   .keySet());
       List<Proof.Hit> hits =
           losingKeys.isEmpty() ? List.of() : proof.search(losingKeys, target.scope()).hits();
-      // Files spell their names in many ways, and not every name is listed.
+      // Files and payloads spell their names in many ways, and not every name is listed.
       List<String> unknown =
-          deployment.findTable(target.name()).isPresent() ? found.undeclared() : List.of("");
+          deployment.findTable(target.name()).isPresent() && !isPayload
+              ? found.undeclared()
+              : List.of("");
       return losingKeys.stream()
           .filter(
               job ->

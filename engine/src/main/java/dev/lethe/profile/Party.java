@@ -10,6 +10,7 @@ import dev.lethe.subject.Phrases;
 import dev.lethe.subject.Profiles;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -100,8 +101,11 @@ public record Party(String role, List<Value> values) {
     if (parts.size() < 3) {
       return Optional.empty();
     }
-    return Optional.of(String.join("-", parts.get(0).length() == 4 ? parts : Lists.reverse(parts)))
-        .filter(day -> day.matches("\\d{4}-\\d\\d-\\d\\d"));
+    List<String> iso = new ArrayList<>(parts.get(0).length() == 4 ? parts : Lists.reverse(parts));
+    if (Integer.parseInt(iso.get(1)) > 12) {
+      Collections.swap(iso, 1, 2);
+    }
+    return Optional.of(String.join("-", iso)).filter(day -> day.matches("\\d{4}-\\d\\d-\\d\\d"));
   }
 
   private static List<Value> names(List<Cell> all) {

@@ -13,6 +13,7 @@ import dev.lethe.profile.Records;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Fact;
 import dev.lethe.subject.KeyColumn;
+import dev.lethe.subject.RawRecords;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.TableScope;
 import dev.lethe.subject.Trace;
@@ -112,6 +113,19 @@ public final class RecordSearch {
             .filter(key -> key.isId() && (cell.isIn(key.field()) || isInPayload(cell)))
             .flatMap(key -> sought.terms.inCell(key, cell.value()).stream())
             .anyMatch(term -> sought.people.owners(term, null).contains(trace.subject()));
+  }
+
+  /** A payload spells its contract's names in any way, and may have them inside an envelope. */
+  private boolean isPayloadsField(Cell cell) {
+    String path = RawRecords.plain(cell.inJson());
+    return governing.stream()
+        .flatMap(one -> one.payload().stream())
+        .flatMap(payload -> payload.contract().allFields())
+        .anyMatch(
+            field ->
+                field.type().children().isEmpty()
+                    ? path.endsWith(RawRecords.plain(field.path()))
+                    : field.personal() && path.contains(RawRecords.plain(field.path())));
   }
 
   private boolean isInPayload(Cell cell) {
@@ -220,7 +234,7 @@ public final class RecordSearch {
         boolean isKnown =
             contracts.stream().anyMatch(one -> one.isDeclared(cell))
                 || kinds.isMarked(cell)
-                || isInPayload(cell)
+                || (isInPayload(cell) && isPayloadsField(cell))
                 || isMention(cell);
         if (!isKnown
             && !keys.contains(cell)

@@ -146,6 +146,11 @@ public final class SplitSearch {
     Map<String, @Nullable Object> left = row;
     for (TableLayout layout : layouts) {
       owners.addAll(layout.owners(row, sought.people));
+      Set<SubjectRef> linked = layout.lostInPayload(row, sought.people);
+      // Among several records, nothing here says which one the link has reached.
+      if (!linked.isEmpty() && Records.in(row, snapshot.schema().root().type()).size() == 1) {
+        owners.addAll(linked);
+      }
       left = asErased ? layout.erased(left, sought.people) : left;
     }
     return records.in(left, snapshot.schema().root().type(), owners);

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
 import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
@@ -126,6 +127,13 @@ public final class TableLayout implements KeyJudge {
   /** The wanted people whose id or link the row goes by. A mention does not make it theirs. */
   public Set<SubjectRef> owners(Map<String, @Nullable Object> row, SubjectMatcher wanted) {
     return judge.owners(key(row), wanted);
+  }
+
+  /** Those whose record a row has as JSON, and by whose id it cannot be found once it is erased. */
+  public Set<SubjectRef> lostInPayload(Map<String, @Nullable Object> row, SubjectMatcher wanted) {
+    Verdict verdict =
+        scope.payload().isPresent() && names(key(row), wanted) ? verdict(key(row), wanted) : null;
+    return verdict == null ? Set.of() : Sets.difference(verdict.subjects(), verdict.stillFound());
   }
 
   /** The row as an erasure of these people would leave it; nothing if it would be deleted. */

@@ -354,13 +354,27 @@ class AdoptionTest extends Adopting {
     openShop("");
     scratch("bids", "{'mail':'maria@mail.example','last_ip':'203.0.113.77'}");
     payloads(
-        "raw", "{'mail':'maria@mail.example','last_ip':'203.0.113.77','seller_ip':'203.0.113.9'}");
+        "raw", "{'mail':'maria@mail.example','last_ip':'203.0.113.77','agent_ip':'203.0.113.9'}");
 
     adopt();
 
     assertThat(cells("bids", "last_ip")).containsExactly("null");
     assertThat(cells("raw", "body"))
-        .contains("{'mail':null,'last_ip':null,'seller_ip':'203.0.113.9'}");
+        .contains("{'mail':null,'last_ip':null,'agent_ip':'203.0.113.9'}");
+  }
+
+  @Test
+  void keyOfAPayloadWhoseOwnerIsUnclearStaysAFinding() {
+    openShop("");
+    payloads("raw", "{'mail':'maria@mail.example','seller_ip':'203.0.113.9'}");
+    String id = reach(eraseMaria(), Status.INCOMPLETE).id();
+    Adoption adoption = preview(id);
+    assertThat(adoption.left().get(0).advice()).contains("does not tell whose");
+
+    apply(id, adoption);
+
+    assertThat(findings(id)).singleElement().asString().startsWith("raw.body");
+    assertThat(String.join("", cells("raw", "body"))).contains("203.0.113.9");
   }
 
   @Test

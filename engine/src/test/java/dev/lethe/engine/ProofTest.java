@@ -203,6 +203,30 @@ class ProofTest extends MariasLake {
     assertThat(findings(eraseMaria())).isEmpty();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"\"customerId\":1", "\"Email\":\"maria@mail.example\""})
+  void personalKeyThatAPayloadsContractDoesNotKnowIsAFinding(String key) {
+    openShop("");
+    configure(
+        customer("") + "copies: [{of: customers, table: dead, json_column: body}]\n", CUSTOMERS);
+    texts("dead", "{" + key + ",\"First Name\":\"Maria\",\"ip\":\"203.0.113.77\"}");
+    String request = eraseMaria();
+    assertThat(findings(request)).singleElement().asString().startsWith("dead.body");
+    assertThat(findings(request)).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"04/14/1972, 1972-04-14", "04/03/1972, 1972-04-03", "04/03/1972, 1972-03-04"})
+  void birthDateIsFoundWhicheverWayRoundItWasStored(String stored, String found) {
+    configure(customer(""), CUSTOMERS);
+    write(
+        "customers",
+        "{'customer_id':1,'first_name':'Maria','last_name':'Lindqvist','dob':'%s'}"
+            .formatted(stored));
+    texts("notes", "Maria Lindqvist, born " + found);
+    assertThat(findings(eraseMaria())).containsExactly("notes.body");
+  }
+
   @Test
   void oldVersionsTellOfHerButNotOfAnEarlierHolderOfHerId() {
     openShop("");

@@ -11,6 +11,11 @@ import dev.lethe.fixture.Setups;
 import dev.lethe.ledger.Status;
 import dev.lethe.request.EraserLedger;
 import dev.lethe.request.Step;
+import dev.lethe.store.Store;
+import dev.lethe.subject.TableScope;
+import dev.lethe.table.Compute;
+import dev.lethe.table.Connectors;
+import dev.lethe.table.Table;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -115,6 +120,13 @@ class CopiesIT extends Reaching {
     JsonNode open = erase("--by email --id ann@example.com").exits(1).json();
     assertThat(file).hasContent(CSV.replace(SECRET, ""));
     assertThat(other).hasContent(renamed);
+    // Once a vacuum has taken her old row, only the open request knows whose the address was.
+    TableScope scope = lake.deployment().table("riders");
+    Table riders = Connectors.open(lake.deployment(), scope);
+    for (Store.Item old :
+        riders.writer(Compute.NONE).oldData(scope).formerFiles(riders.require())) {
+      Files.delete(Path.of(old.place().toString()));
+    }
     assertThat(erase("--by email --id ann@example.com").exits(1).out())
         .contains(open.get("request_id").asText() + " is already erasing");
     Files.delete(other);
