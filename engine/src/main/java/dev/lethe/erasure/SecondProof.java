@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import com.google.common.collect.SetMultimap;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
 import dev.lethe.fault.Refusal;
@@ -36,6 +38,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 
 /**
@@ -51,9 +54,13 @@ public final class SecondProof {
    *
    * @param isInCurrentData whether a finding is one that only an erasure or its owner can remove
    * @param waits why a table's history still has the people, by its name
+   * @param kept the first whole version of each table that was asked to remove something
    */
   public record Conclusion(
-      ProofFindings found, boolean isInCurrentData, Map<String, Obstacle> waits) {}
+      ProofFindings found,
+      boolean isInCurrentData,
+      Map<String, Obstacle> waits,
+      Map<String, Long> kept) {}
 
   private final EraserTerm term;
   private final Proof proof;
@@ -73,10 +80,15 @@ public final class SecondProof {
     }
     ActiveHolds holds = new ActiveHolds(term.deployment(), term.ledger());
     Map<String, Obstacle> waits = new HashMap<>();
+    Map<String, Long> kept = new HashMap<>();
+    // A bucket can keep what has been removed, where the next pass does not see it.
+    SetMultimap<Job, String> seenIn = HashMultimap.create();
     Proof.Result result = proof.searchAll(jobs);
     for (int round = 0;
-        round < MOST_ROUNDS && clean(jobs, result, targets, holds, waits);
+        round < MOST_ROUNDS && clean(jobs, result, targets, holds, waits, kept);
         round++) {
+      standing(jobs, result, holds)
+          .forEach((job, hits) -> hits.forEach(hit -> seenIn.put(job, hit.site().name())));
       result = proof.searchAll(jobs);
     }
 
@@ -87,13 +99,14 @@ public final class SecondProof {
             (job, found) -> {
               List<Site> sites =
                   Lists.transform(requireNonNull(standing.get(job)), Proof.Hit::site);
-              Set<String> names = sites.stream().map(Site::name).collect(toSet());
+              sites.forEach(site -> seenIn.put(job, site.name()));
               conclusions.put(
                   job.state(),
                   new Conclusion(
                       found,
                       sites.stream().anyMatch(site -> !site.kind().isHistory()),
-                      new TreeMap<>(Maps.filterKeys(waits, names::contains))));
+                      new TreeMap<>(Maps.filterKeys(waits, seenIn.get(job)::contains)),
+                      kept));
             });
     return conclusions;
   }
@@ -143,7 +156,8 @@ public final class SecondProof {
       Proof.Result result,
       Map<String, Target> targets,
       ActiveHolds holds,
-      Map<String, Obstacle> waits) {
+      Map<String, Obstacle> waits,
+      Map<String, Long> kept) {
     Map<String, Set<Place>> files =
         standing(jobs, result, holds).values().stream()
             .flatMap(List::stream)
@@ -163,14 +177,18 @@ public final class SecondProof {
                     requireNonNull(targets.get(table)),
                     found,
                     inLiveRows.contains(table),
-                    Lists.transform(jobs, Job::state))
+                    Lists.transform(jobs, Job::state),
+                    whole -> kept.put(table, whole))
                 .ifPresent(why -> waits.put(table, why)));
     return !files.isEmpty();
   }
 
   private Optional<Obstacle> remove(
-      Target target, Set<Place> files, boolean isInLiveRows, List<RequestState> requests) {
-
+      Target target,
+      Set<Place> files,
+      boolean isInLiveRows,
+      List<RequestState> requests,
+      LongConsumer removed) {
     long kept =
         requests.stream()
             .flatMap(state -> state.table(target.name()).stream())
@@ -180,9 +198,11 @@ public final class SecondProof {
     Instant appliedAt =
         Collections.max(Lists.transform(requests, state -> state.appliedAt().orElseThrow()));
     try {
+      long whole = target.oldData().removeFound(files, isInLiveRows, kept);
+      removed.accept(whole);
       return target
           .oldData()
-          .removeFound(files, isInLiveRows, kept, appliedAt)
+          .remains(whole, appliedAt, files)
           .map(why -> new Obstacle(Reason.LOG_HOLDS_VALUES, why));
     } catch (RuntimeException failure) {
       Interrupted.rethrow(failure);

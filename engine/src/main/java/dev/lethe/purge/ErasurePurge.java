@@ -3,6 +3,7 @@ package dev.lethe.purge;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Lists;
 import dev.lethe.erasure.SecondProof;
 import dev.lethe.fault.Faults;
 import dev.lethe.fault.Interrupted;
@@ -11,6 +12,7 @@ import dev.lethe.hold.ActiveHolds;
 import dev.lethe.ledger.Evidence;
 import dev.lethe.ledger.Outcome;
 import dev.lethe.ledger.Reason;
+import dev.lethe.ledger.Status;
 import dev.lethe.profile.SealedProfiles;
 import dev.lethe.proof.Proof;
 import dev.lethe.proof.ProofFindings;
@@ -154,9 +156,25 @@ final class ErasurePurge {
                 evidence.addAll(
                     concluded(
                         state,
-                        settled(requireNonNull(tables.get(state)), conclusion.waits()),
+                        settled(
+                            Lists.transform(
+                                requireNonNull(tables.get(state)),
+                                table -> afterProof(table, conclusion)),
+                            conclusion.waits()),
                         conclusion)));
     term.ledger().decide(evidence);
+  }
+
+  /** A table that has lost more files to the proof waits for what is left of those too. */
+  private static Outcome afterProof(Outcome table, SecondProof.Conclusion conclusion) {
+    Long kept = conclusion.kept().get(table.table());
+    if (kept == null
+        || !conclusion.waits().containsKey(table.table())
+        || !Lifecycle.areFilesGone(table)) {
+      return table;
+    }
+    return (table.status() == Status.PURGED ? table.as(Status.APPLIED, null, table.notes()) : table)
+        .withFilesGone(kept);
   }
 
   private static List<Evidence> concluded(
@@ -272,7 +290,7 @@ final class ErasurePurge {
       Optional<String> remains =
           erased.isTableHeld(target.name())
               ? Optional.of("The table is under a legal hold, so its log is left as it is.")
-              : target.oldData().remains(kept, state.appliedAt().orElseThrow());
+              : target.oldData().remains(kept, state.appliedAt().orElseThrow(), Set.of());
       // The wait for a log can take weeks, in which other files may have come.
       if (remains.isEmpty()
           && state.table(target.name()).filter(Lifecycle::hasOldFiles).isEmpty()) {

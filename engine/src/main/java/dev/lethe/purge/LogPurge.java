@@ -56,9 +56,9 @@ public final class LogPurge {
    */
   public Optional<String> obstacleToErasure(long kept, Instant appliedAt, Set<Place> telling) {
     PurgedPeople people = people(kept);
-    long marked = PurgeMarks.keptFrom(table.require());
-    boolean had = people.wereInTable() || marked >= kept;
-    return obstacle(people, had, Math.max(kept, marked), appliedAt, telling);
+    // Not up to the mark: each later purge moves it on, and the wait for a bucket would never end.
+    boolean had = people.wereInTable() || PurgeMarks.keptFrom(table.require()) >= kept;
+    return obstacle(people, had, kept, appliedAt, telling);
   }
 
   /** Cleans what has come since a purge, such as the checkpoint of a writer that was stalled. */

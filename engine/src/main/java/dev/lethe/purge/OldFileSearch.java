@@ -22,7 +22,10 @@ final class OldFileSearch implements OldRows.Choice {
   private enum Finding {
     NOBODY,
     SOMEONE,
-    /** The file lacks the table's keys, or has columns or types that the table has given up. */
+    /**
+     * The file lacks the table's keys, has columns or types that the table has given up, or has
+     * mentions that only a lost profile could judge.
+     */
     IN_DOUBT
   }
 
@@ -88,7 +91,9 @@ final class OldFileSearch implements OldRows.Choice {
       if (!found.unerased(people.matcher()).isEmpty()) {
         return Finding.SOMEONE;
       }
-      return OldRows.isJudgedByKeys(scope, found, loose) ? Finding.NOBODY : Finding.IN_DOUBT;
+      return OldRows.isJudgedByKeys(scope, found, loose) && !people.mayHideInMentions()
+          ? Finding.NOBODY
+          : Finding.IN_DOUBT;
     } catch (RuntimeException unreadable) {
       Interrupted.rethrow(unreadable);
       return Finding.IN_DOUBT;

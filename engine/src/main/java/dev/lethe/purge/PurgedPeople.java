@@ -65,18 +65,19 @@ final class PurgedPeople {
             .toList();
     Set<SubjectRef> subjects =
         requests.stream().flatMap(state -> state.request().subjects().stream()).collect(toSet());
-    this.matcher = atAnyTime(erased.only(subjects::contains));
+
     SealedProfiles sealed = new SealedProfiles(deployment);
     List<SealedProfiles.Contents> known =
         requests.stream().flatMap(state -> sealed.open(state.request()).stream()).toList();
     List<Fact> facts = known.stream().flatMap(profile -> profile.facts().stream()).toList();
     this.lackProfile = known.size() < requests.size();
     this.profiles = Profiles.of(facts, List.of());
+    this.matcher = atAnyTime(erased.only(subjects::contains), profiles);
     facts.forEach(fact -> values.add(fact.value().toLowerCase(Locale.ROOT)));
   }
 
   // An old file does not tell when its rows were written, so a lift spares none of them.
-  private static SubjectMatcher atAnyTime(SubjectMatcher people) {
+  private static SubjectMatcher atAnyTime(SubjectMatcher people, Profiles profiles) {
     return new SubjectMatcher() {
       @Override
       public List<SubjectRef> owners(Term term, @Nullable Instant rowTime) {
@@ -86,6 +87,11 @@ final class PurgedPeople {
       @Override
       public boolean mayOwn(byte[] text, int start, int length) {
         return people.mayOwn(text, start, length);
+      }
+
+      @Override
+      public Profiles profiles() {
+        return profiles;
       }
     };
   }
@@ -99,12 +105,22 @@ final class PurgedPeople {
    * by which to tell that it never did.
    */
   boolean wereInTable() {
+    return lackProfile || foundRows();
+  }
+
+  /** Whether their erasure may have cut a name from a mention, which nothing can find any more. */
+  boolean mayHideInMentions() {
     return lackProfile
-        || requests.stream()
-            .anyMatch(
-                state ->
-                    state.rewritten(scope.name()).rows() > 0
-                        || state.table(scope.name()).orElseThrow().rowsMatched() > 0);
+        && foundRows()
+        && scope.subjectTypes().stream().anyMatch(type -> !scope.mentions(type).isEmpty());
+  }
+
+  private boolean foundRows() {
+    return requests.stream()
+        .anyMatch(
+            state ->
+                state.rewritten(scope.name()).rows() > 0
+                    || state.table(scope.name()).orElseThrow().rowsMatched() > 0);
   }
 
   /**

@@ -3,6 +3,7 @@ package dev.lethe.targets;
 import dev.lethe.hold.ActiveHolds;
 import dev.lethe.ledger.Event;
 import dev.lethe.ledger.Outcome;
+import dev.lethe.ledger.Reason;
 import dev.lethe.ledger.Retention;
 import dev.lethe.search.CoverageCheck;
 import dev.lethe.search.Obstacle;
@@ -80,20 +81,24 @@ public interface Target {
      */
     long removeFiles(long verified);
 
-    /** Why something else, such as a log, may still hold values. Empty once nothing does. */
-    Optional<String> remains(long kept, Instant appliedAt);
+    /**
+     * Why something else, such as a log, may still hold values. Empty once nothing does.
+     *
+     * @param telling files in which the proof has found someone
+     */
+    Optional<String> remains(long kept, Instant appliedAt, Set<Place> telling);
 
     /**
-     * Removes old files in which the proof has found someone, and cleans the log. Answers as {@link
-     * #remains} does.
+     * Removes old files in which the proof has found someone. Answers as {@link #removeFiles} does.
      *
      * @param files data files and files of the log. One that is live and hides nothing stays
      * @param isInLiveRows whether the current rows have them too. A file that no version names may
      *     then be a running compaction's, and stays
      */
-    default Optional<String> removeFound(
-        Set<Place> files, boolean isInLiveRows, long kept, Instant appliedAt) {
-      return Optional.of("Old files hold the person outside their records. Remove those files.");
+    default long removeFound(Set<Place> files, boolean isInLiveRows, long kept) {
+      throw new Blocked(
+          Reason.LOG_HOLDS_VALUES,
+          "Old files hold the person outside their records. Remove those files.");
     }
 
     /** Removes the stray files that have come since a purge. */

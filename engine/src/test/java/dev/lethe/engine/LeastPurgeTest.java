@@ -172,4 +172,22 @@ class LeastPurgeTest extends MemoryDeployment {
 
     assertThat(isPurged(id)).isTrue();
   }
+
+  @Test
+  void laterErasuresDoNotPutOffTheCutThatARequestWaitsFor() {
+    table("riders").log().holdPredicate("name = 'Cy'");
+    table("riders").log().putInBucket();
+    String first = erased();
+    assertThat(isPurged(first)).isFalse();
+    pass(Duration.ofDays(4));
+    writeRiders("riders", "B Bob");
+    table("riders").log().holdPredicate("name = 'Di'");
+    String second = reach(apply("B"), Status.APPLIED).id();
+    assertThat(isPurged(second)).isFalse();
+
+    pass(Duration.ofDays(4));
+
+    assertThat(isPurged(first)).isTrue();
+    assertThat(isPurged(second)).isFalse();
+  }
 }

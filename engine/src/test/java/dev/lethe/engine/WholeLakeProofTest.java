@@ -21,6 +21,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Where the proof looks beyond tables' current rows, and what holds a purge up. */
 class WholeLakeProofTest extends MariasLake {
@@ -272,5 +274,31 @@ class WholeLakeProofTest extends MariasLake {
             id -> assertThat(request(id).outcome().reason()).isEqualTo(Reason.FOUND_UNDECLARED));
     assertThat(scratch.reads()).hasSize(reads);
     assertThat(events(Event.class)).hasSize(entries);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void purgeWaitsWhileABucketKeepsAFileThatTheProofHadRemoved(boolean tableIsPurgedFirst) {
+    openShop(
+        "", contract("notes", "name: customer_id, type: long", NAME, "name: body, type: string"));
+    write("notes", "{'customer_id':5,'body':'Maria Lindqvist, 14 Alder Road'}");
+    MemoryTable notes = table("notes").overwrite(List.of(Map.of("customer_id", 5L)));
+    notes.log().turnOnVersioning();
+    String id = reach(eraseMaria(), Status.APPLIED).id();
+    if (tableIsPurgedFirst) {
+      String hold = holdTable("customers");
+      purge();
+      assertThat(request(id).table("notes").orElseThrow().status()).isEqualTo(Status.PURGED);
+      release(hold);
+    }
+
+    purge();
+    purge();
+
+    assertThat(notes.stored()).doesNotContain("Maria");
+    assertThat(request(id).status()).isEqualTo(Status.APPLIED);
+    assertThat(explanation(request(id))).contains("keeps old versions");
+    notes.log().expireOldVersions();
+    purged(id);
   }
 }

@@ -24,6 +24,8 @@ public final class MemoryLog implements LogRepair {
   private final Map<String, String> bounds = new HashMap<>();
   private long holdsValuesUpTo = -1;
   private boolean isInBucket;
+  private boolean isVersioned;
+  private boolean hasOldVersions;
   private long lowestVersion;
 
   MemoryLog(MemoryTable table, Clock clock) {
@@ -134,6 +136,19 @@ public final class MemoryLog implements LogRepair {
 
   @Override
   public Optional<String> keptByStorage(long version, Instant changedAt) {
-    return Optional.empty();
+    return Optional.of("The bucket keeps old versions.").filter(why -> hasOldVersions);
+  }
+
+  /** From now on, the storage keeps what is deleted, until that expires. */
+  public void turnOnVersioning() {
+    isVersioned = true;
+  }
+
+  public void expireOldVersions() {
+    hasOldVersions = false;
+  }
+
+  void noteDeletion() {
+    hasOldVersions |= isVersioned;
   }
 }

@@ -85,6 +85,7 @@ record MemoryOldData(MemoryTable table) implements OldData {
     @Override
     public void remove(Store.Item file) {
       table.files().remove(file.place());
+      table.log().noteDeletion();
     }
 
     @Override

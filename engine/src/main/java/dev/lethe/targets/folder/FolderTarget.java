@@ -25,6 +25,7 @@ import dev.lethe.search.ErasedWords;
 import dev.lethe.search.Match;
 import dev.lethe.search.Matches;
 import dev.lethe.search.Obstacle;
+import dev.lethe.settings.Place;
 import dev.lethe.store.FileNames;
 import dev.lethe.store.Store;
 import dev.lethe.subject.Deployment;
@@ -271,7 +272,7 @@ final class FolderTarget implements Target {
       }
 
       @Override
-      public Optional<String> remains(long kept, Instant appliedAt) {
+      public Optional<String> remains(long kept, Instant appliedAt, Set<Place> telling) {
         return folder().oldVersions(appliedAt);
       }
 

@@ -111,21 +111,18 @@ final class TableTarget implements Target {
       }
 
       @Override
-      public Optional<String> remains(long kept, Instant appliedAt) {
-        return new LogPurge(term, scope).obstacleToErasure(kept, appliedAt, Set.of());
+      public Optional<String> remains(long kept, Instant appliedAt, Set<Place> telling) {
+        return new LogPurge(term, scope).obstacleToErasure(kept, appliedAt, real(telling));
       }
 
       @Override
-      public Optional<String> removeFound(
-          Set<Place> files, boolean isInLiveRows, long kept, Instant appliedAt) {
+      public long removeFound(Set<Place> files, boolean isInLiveRows, long kept) {
         ErasedPeople erased = new ErasedPeople(term);
         if (erased.isTableHeld(name()) || erased.oldFilesKeepHeldSubject(name())) {
           throw new Blocked(Reason.LEGAL_HOLD, "A legal hold keeps the table's old files.");
         }
-        Set<Place> real = files.stream().map(Listing::real).collect(toSet());
-        long whole =
-            new FilePurge(term, scope, shared.clones()).removeFound(real, !isInLiveRows, kept);
-        return new LogPurge(term, scope).obstacleToErasure(whole, appliedAt, real);
+        return new FilePurge(term, scope, shared.clones())
+            .removeFound(real(files), !isInLiveRows, kept);
       }
 
       @Override
@@ -165,5 +162,9 @@ final class TableTarget implements Target {
 
   private TableSurvey survey() {
     return shared.survey().get();
+  }
+
+  private static Set<Place> real(Set<Place> files) {
+    return files.stream().map(Listing::real).collect(toSet());
   }
 }
