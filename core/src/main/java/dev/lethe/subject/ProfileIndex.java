@@ -204,7 +204,12 @@ final class ProfileIndex {
     for (int first = 0; first < words.size(); first++) {
       for (Phrase phrase : byFirstWord.getOrDefault(texts.get(first), Set.of())) {
         int end = first + phrase.words().size();
-        if (end <= words.size() && phrase.words().equals(texts.subList(first, end))) {
+        // May is spelt as 5 here, but no number is half a name.
+        boolean isNumber =
+            phrase.fact().kind() == Fact.Kind.NAME
+                && phrase.words().size() == 1
+                && Character.isDigit(bytes[words.get(first).from()]);
+        if (!isNumber && end <= words.size() && phrase.words().equals(texts.subList(first, end))) {
           Fact fact = phrase.fact();
           boolean fills =
               fact.kind() == Fact.Kind.NAME

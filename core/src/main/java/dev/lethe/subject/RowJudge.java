@@ -1,11 +1,13 @@
 package dev.lethe.subject;
 
 import static java.util.Collections.disjoint;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
+import dev.lethe.masking.RecordShaper;
 import dev.lethe.settings.SubjectType;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -125,6 +127,44 @@ public final class RowJudge {
         cells.subList(columns.size(), cells.size()),
         rowTime,
         wanted);
+  }
+
+  /**
+   * The same for a record that arrives after the erasure. Nobody knows the person's name any more,
+   * so a row that is theirs alone loses its mentions whole.
+   */
+  public @Nullable Verdict judgeArrival(
+      List<@Nullable Object> cells, @Nullable Instant rowTime, SubjectMatcher wanted) {
+    Verdict known = judge(cells, rowTime, wanted);
+    if (textColumns().isEmpty() || everyType.size() != 1 || everyType.get(0).ids().size() > 1) {
+      return known;
+    }
+    Set<SubjectRef> owners =
+        matches(everyType, cells, rowTime, wanted).values().stream()
+            .flatMap(List::stream)
+            .collect(toSet());
+    if (owners.isEmpty()) {
+      return known;
+    }
+    Verdict start =
+        requireNonNullElse(known, new Verdict(owners, Set.of(), Map.of(), false, Set.of()));
+    Map<Field, String> newText = new HashMap<>(start.newText());
+    for (Field column : table.mentions(everyType.get(0).type())) {
+      int place = textColumns().indexOf(column);
+      if (place >= 0
+          && cells.get(columns.size() + place) instanceof String text
+          && !text.isEmpty()
+          && start.erase().stream().noneMatch(field -> field.contains(column))) {
+        newText.put(column, RecordShaper.REDACTED);
+      }
+    }
+    return new Verdict(
+        start.subjects(),
+        start.erase(),
+        start.unlink(),
+        start.delete(),
+        start.stillFound(),
+        newText);
   }
 
   /** The paths of the cells that {@link #judge} takes, in their order. */

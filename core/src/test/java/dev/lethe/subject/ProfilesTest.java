@@ -54,6 +54,13 @@ class ProfilesTest {
   }
 
   @Test
+  void numberIsNoPartOfAName() {
+    Profiles may = Profiles.of(List.of(fact(Fact.Kind.NAME, "May Lane")), List.of());
+    assertThat(may.find("5".getBytes(UTF_8))).isEmpty();
+    assertThat(may.find("May".getBytes(UTF_8))).hasSize(1);
+  }
+
+  @Test
   void quickTestPassesEveryTextThatHasANameOrADocument() {
     List<String> names =
         List.of("Maria Lindqvist", "Li Wu", "May Lane", "Zo\u00eb O'Neil", "Bo Ekberg");

@@ -4,9 +4,12 @@ import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
 import dev.lethe.contract.Masking;
 import dev.lethe.keys.Opened;
+import dev.lethe.profile.Party;
+import dev.lethe.profile.Records;
 import dev.lethe.record.JsonRecords;
 import dev.lethe.record.Rejection;
 import dev.lethe.record.Values;
+import dev.lethe.scan.ValueKinds;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;
@@ -18,6 +21,7 @@ import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.TableScope;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -113,11 +117,23 @@ final class SubjectRows {
     record
         .entrySet()
         .removeIf(
-            cell -> !raw.declares(cell.getKey()) && !raw.recordsIn(cell.getValue()).isEmpty());
+            cell ->
+                !raw.declares(cell.getKey())
+                    && (!raw.recordsIn(cell.getValue()).isEmpty() || describesAnother(cell)));
     if (!parties.others().isEmpty()) {
       record.keySet().removeIf(name -> !raw.declares(name));
     }
     return Optional.of(record);
+  }
+
+  /** As a gift's recipient is described, whom no key names. */
+  private boolean describesAnother(Map.Entry<String, @Nullable Object> member) {
+    return Records.in(Collections.singletonMap(member.getKey(), member.getValue()), null).stream()
+        .flatMap(List::stream)
+        .filter(
+            cell ->
+                !cell.role(type.name()).isEmpty() && !Party.isAddressRole(cell.role(type.name())))
+        .anyMatch(cell -> ValueKinds.of(cell.name(), cell.value(), false).isPresent());
   }
 
   private @Nullable String opened(String text) {

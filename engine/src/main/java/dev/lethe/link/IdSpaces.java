@@ -1,6 +1,7 @@
 package dev.lethe.link;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
@@ -64,8 +65,13 @@ public final class IdSpaces {
   public static Optional<String> objection(
       Deployment deployment, SubjectType type, PeopleTable more) {
     List<PeopleTable> tables = new ArrayList<>(declared(deployment, type));
+    Optional<String> byStreets =
+        tables.stream()
+            .filter(table -> streetsDisagree(more.sample(), table))
+            .findFirst()
+            .map(table -> note(type, table, more));
     tables.add(more);
-    return firstClash(type, tables);
+    return firstClash(type, tables).or(() -> byStreets);
   }
 
   /**
@@ -76,8 +82,41 @@ public final class IdSpaces {
   public static boolean disagrees(
       Deployment deployment, SubjectType type, Map<String, List<Party>> sample) {
     return declared(deployment, type).stream()
-        .filter(IdSpaces::namesPeople)
-        .anyMatch(table -> testSample("", sample, table) == Agreement.DISAGREE);
+        .anyMatch(
+            table ->
+                streetsDisagree(sample, table)
+                    || (namesPeople(table) && testSample("", sample, table) == Agreement.DISAGREE));
+  }
+
+  /**
+   * People move and send gifts, so streets alone stop no erasure. But where hardly any id has its
+   * own street, or anything else in common, Lethe does not itself propose that the ids are one.
+   */
+  private static boolean streetsDisagree(Map<String, List<Party>> sample, PeopleTable other) {
+    if (sample.values().stream().allMatch(person -> streetWords(person).isEmpty())) {
+      return false;
+    }
+    int agreeing = 0;
+    int disagreeing = 0;
+    Map<String, List<Party>> found =
+        ifReadable(() -> Optional.of(other.find(sample.keySet(), ENOUGH_IDS))).orElse(Map.of());
+    for (Map.Entry<String, List<Party>> id : found.entrySet()) {
+      List<Party> here = requireNonNull(sample.get(id.getKey()));
+      List<Party> there = id.getValue();
+      if (!Collections.disjoint(marks(here), marks(there))
+          || Sets.intersection(streetWords(here), streetWords(there)).size() > 1) {
+        agreeing++;
+      } else if (!streetWords(here).isEmpty() && !streetWords(there).isEmpty()) {
+        disagreeing++;
+      }
+    }
+    return disagreeing >= ENOUGH_WEIGHT && disagreeing > 4 * agreeing;
+  }
+
+  private static Set<String> streetWords(List<Party> person) {
+    return values(person, Fact.Kind.STREET).stream()
+        .flatMap(street -> Phrases.of(street).stream())
+        .collect(toSet());
   }
 
   private static List<PeopleTable> declared(Deployment deployment, SubjectType type) {

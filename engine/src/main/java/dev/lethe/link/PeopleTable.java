@@ -16,6 +16,8 @@ import dev.lethe.profile.Party;
 import dev.lethe.profile.Records;
 import dev.lethe.record.Values;
 import dev.lethe.scan.ColumnNames;
+import dev.lethe.scan.Kind;
+import dev.lethe.scan.ValueKinds;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;
@@ -228,6 +230,12 @@ public final class PeopleTable {
         });
   }
 
+  private boolean isWhereTheyOrderTo(Cell cell) {
+    return Party.isAddressRole(cell.role(subjectType))
+        && ValueKinds.isNamedAsAnAddress(cell.name())
+        && kinds.of(cell).equals(Optional.of(Kind.ADDRESS));
+  }
+
   private void describe(Map<String, @Nullable Object> row, Map<String, List<Party>> people) {
     String person = idIn(row).orElse(null);
     if (person == null) {
@@ -236,7 +244,7 @@ public final class PeopleTable {
     for (List<Cell> record : Records.in(row, snapshot.schema().root().type())) {
       List<Cell> cells =
           record.stream()
-              .filter(cell -> cell.role(subjectType).isEmpty())
+              .filter(cell -> cell.role(subjectType).isEmpty() || isWhereTheyOrderTo(cell))
               .flatMap(cell -> own.apply(cell).stream())
               .toList();
       Party.in(cells, subjectType, kinds::of).stream()

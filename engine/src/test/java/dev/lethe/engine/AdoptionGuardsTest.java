@@ -21,6 +21,24 @@ import org.junit.jupiter.api.Test;
 /** What an adoption obeys, and how it writes its files. */
 class AdoptionGuardsTest extends Adopting {
   @Test
+  void ordersOfAnotherSystemThatHaveOnlyStreetsKeepThem() {
+    openShop("");
+    String[] orders = new String[8];
+    for (int id = 1; id <= orders.length; id++) {
+      orders[id - 1] =
+          "{'customer_id':%d,'delivery_address':'%d Mill Street'}".formatted(id, 40 + id);
+      if (id > 3) {
+        write("customers", "{'customer_id':%d,'street':'%d Cedar Road'}".formatted(id, id));
+      }
+    }
+    scratch("orders", orders);
+
+    adopt();
+
+    assertThat(cells("orders", "delivery_address")).hasSize(8).contains("41 Mill Street");
+  }
+
+  @Test
   void streamLandsWhatItDidBefore() {
     String visits = contract("visits", CUSTOMER_ID, "name: home_address, type: string");
     openShop("", visits);

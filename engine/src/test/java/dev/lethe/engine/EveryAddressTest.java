@@ -146,6 +146,25 @@ class EveryAddressTest extends MariasLake {
         .hasSize(1);
   }
 
+  @Test
+  void exportLeavesOutAnUndeclaredValueOfSomebodyElses() {
+    openShop("");
+    configure(
+        customer("") + "copies: [{of: customers, table: raw, json_column: body}]\n", CUSTOMERS);
+    texts(
+        "raw",
+        "{'customer_id':1,'page':'cart','gift':{'recipient_email':'bo@mail.example'}}"
+            .replace('\'', '"'));
+    SubjectType type = deployment.settings().subject("customer");
+    assertThat(new SubjectExporter(deployment, type, Optional.empty(), List.of("1")).parts())
+        .filteredOn(part -> part.name().startsWith("raw"))
+        .flatExtracting(SubjectExporter.Part::rows)
+        .singleElement()
+        .asString()
+        .contains("cart")
+        .doesNotContain("bo@");
+  }
+
   private void openTwoSources(String... atTheTill) {
     openShop(
         "",

@@ -100,7 +100,7 @@ public final class ErasedRowFilter {
       return Optional.of(row);
     }
     List<@Nullable Object> cells = cells(row);
-    Verdict verdict = judge.judge(cells, producedAt, wantedIn(row));
+    Verdict verdict = judge.judgeArrival(cells, producedAt, wantedIn(row));
     if (verdict == null
         || (wanted instanceof SuppressionExemptions exempt && exempt.isHeld(judge, cells))) {
       return Optional.of(row);

@@ -75,7 +75,7 @@ final class SuppressionPrecheck {
       Object value = shaper.value(field, cells.value(places[i]));
       keys.add(paths.get(i).valueIn(Collections.singletonMap(field.name(), value)));
     }
-    return judge.judge(keys, Instant.MIN, index) == null;
+    return judge.judgeArrival(keys, Instant.MIN, index) == null;
   }
 
   private boolean idsAreClear(AvroCells cells) {

@@ -294,8 +294,8 @@ class CatalogIT extends Scenario {
       String own = s3.lake(Unity.BUCKET);
       // Written beside the bucket and uploaded, so that no client of this process has good keys.
       lake.sql(
-          "CREATE TABLE delta.`%s` USING delta AS SELECT * FROM VALUES ('A','%s'), ('B','Bob') t(rider_id,name)"
-              .formatted(outside("riders"), SECRET));
+          "CREATE TABLE delta.`%s` USING delta TBLPROPERTIES (%s) AS SELECT * FROM VALUES ('A','%s'), ('B','Bob') t(rider_id,name)"
+              .formatted(outside("riders"), NO_SLOW_WRITER, SECRET));
       for (File file : FileUtils.listFiles(outside("riders").toFile(), null, true)) {
         s3.client.putObject(
             put ->

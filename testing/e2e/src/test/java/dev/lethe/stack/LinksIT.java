@@ -99,6 +99,8 @@ class LinksIT extends Reaching {
     lake.land("notes", "{'rider_id':'B','body':'Late: Ann@Example.com!'}");
     assertThat(lake.rows("notes", "body"))
         .containsExactlyInAnyOrder("Ask [erased], not joann@example.com", "Late: [erased]!");
+    lake.land("notes", "{'rider_id':'A','body':'This is Ann Example, of 3 Elm Street'}");
+    assertThat(lake.rows("notes", "body")).hasSize(3).contains("***REDACTED***");
     lake.sql("INSERT INTO @feed VALUES ('back: ann@example.com')");
     lake.lethe("recheck");
     assertThat(lake.rows("feed", "body"))

@@ -11,6 +11,7 @@ import dev.lethe.fixture.Setups;
 import dev.lethe.ledger.Status;
 import dev.lethe.registry.RegistryAccess;
 import dev.lethe.registry.RestSchemaRegistry;
+import dev.lethe.request.RequestState;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -136,18 +137,25 @@ class RideFlowIT extends Scenario {
     deployment.remember();
     assertThat(deployment.judge(1)).hasSize(16);
     lake.eraser();
-    lake.await(lake.apply(RideFlow.id(1)), Status.APPLIED);
+    RequestState first = lake.await(lake.apply(RideFlow.id(1)), Status.INCOMPLETE);
+    assertThat(first.outcome().notCovered())
+        .filteredOn(gap -> gap.kind().equals("found_undeclared"))
+        .extracting(gap -> gap.name())
+        .containsExactly(
+            "bronze_hubspot_email_campaigns.recipient_email",
+            "bronze_hubspot_email_campaigns.recipient_name");
     assertThat(deployment.judge(1))
         .as("with links off")
         .containsExactly("bronze_hubspot_email_campaigns", "silver_hubspot_email_campaigns");
 
     configure("email: {from: " + PROFILES + ".email, columns: [recipient_email], match: email}");
-    deployment.remember();
     lake.eraser();
+    lake.await(first.id(), Status.APPLIED);
+    assertThat(deployment.judge(1)).isEmpty();
+    deployment.remember();
     String request = lake.await(lake.apply(RideFlow.id(2)), Status.APPLIED).id();
     assertThat(deployment.judge(2)).isEmpty();
 
-    // The first request finds its scope changed and is searched again, so only this one is awaited.
     lake.lethe("purge", "--confirm", "PURGE");
     lake.await(request, Status.PURGED);
     lake.stopApps();
