@@ -71,31 +71,59 @@ final class Relations {
 
   /** Whether a column has the name of a table of people's key, and another system's ids. */
   private boolean meansOthers(Reference reference) {
+    if (!canBeCompared(reference)) {
+      return false;
+    }
     Scanned from = reference.from();
     Scanned to = reference.to();
     Column key = requireNonNull(keys.get(to));
+    return switch (withHome(reference)) {
+      case AGREE -> false;
+      case DISAGREE -> true;
+      case UNKNOWN ->
+          (isOfPeople(from)
+                  && reference.column().equals(keys.get(from))
+                  && !hasKeysName(reference)
+                  && overlapping(to, key, List.of(reference.column()), ENOUGH_OVERLAP).isEmpty())
+              || disagreesWithAnother(reference);
+    };
+  }
+
+  private boolean canBeCompared(Reference reference) {
+    Scanned from = reference.from();
     // In a row of several people, a name may be another's.
     boolean isOfSeveral =
         !reference.column().equals(keys.get(from))
             && from(from).stream()
                 .anyMatch(
                     other -> isOfPeople(other.to()) && !other.column().equals(reference.column()));
-    if (!isOfPeople(to)
-        || isOfSeveral
-        || from.folder() == null
-        || to.folder() == null
-        || from.personal().isEmpty()) {
-      return false;
-    }
-    return switch (IdSpaces.compare(people(from, reference.column(), to), people(to, key, to))) {
-      case AGREE -> false;
-      case DISAGREE -> true;
-      case UNKNOWN ->
-          isOfPeople(from)
-              && reference.column().equals(keys.get(from))
-              && !hasKeysName(reference)
-              && overlapping(to, key, List.of(reference.column()), ENOUGH_OVERLAP).isEmpty();
-    };
+    return isOfPeople(reference.to())
+        && !isOfSeveral
+        && from.folder() != null
+        && reference.to().folder() != null
+        && !from.personal().isEmpty();
+  }
+
+  private IdSpaces.Agreement withHome(Reference reference) {
+    Scanned to = reference.to();
+    return IdSpaces.compare(people(reference), people(to, requireNonNull(keys.get(to)), to));
+  }
+
+  /**
+   * Two tables may share no id with the people's own, and give the same ids to different people.
+   */
+  private boolean disagreesWithAnother(Reference reference) {
+    PeopleTable these = people(reference);
+    return to(reference.to()).stream()
+        .filter(other -> !other.from().equals(reference.from()) && canBeCompared(other))
+        .anyMatch(
+            other ->
+                IdSpaces.compare(these, people(other)) == IdSpaces.Agreement.DISAGREE
+                    && withHome(other) != IdSpaces.Agreement.DISAGREE);
+  }
+
+  private static PeopleTable people(Reference reference) {
+    return people(reference.from(), reference.column(), reference.to());
   }
 
   private static PeopleTable people(Scanned table, Column id, Scanned home) {

@@ -84,7 +84,7 @@ final class OutcomeJudge {
         .forEach(
             (job, found) -> {
               List<Outcome> tables = requireNonNull(byJob.get(job));
-              tables.addAll(leftScope(job, tables));
+              tables.addAll(leftScope(job, tables, found));
               evidence.addAll(whole(job, tables, common, found));
             });
     return ScreenedEvents.of(
@@ -246,19 +246,31 @@ final class OutcomeJudge {
   }
 
   /** Closes the earlier outcomes of tables that the contracts and settings no longer reach. */
-  private static List<Outcome> leftScope(Job job, List<Outcome> inScope) {
+  private static List<Outcome> leftScope(Job job, List<Outcome> inScope, ProofFindings found) {
     Set<String> names = inScope.stream().map(Outcome::table).collect(toSet());
-    return job.state().tables().stream()
-        .filter(old -> !names.contains(old.table()))
-        .map(
-            old ->
-                old.as(
-                    Status.NOT_APPLICABLE,
-                    null,
-                    List.of(
-                        "The contracts or settings have changed, and the table is no longer in"
-                            + " scope.")))
-        .toList();
+    String note = "The contracts or settings have changed, and the table is no longer in scope.";
+    String why =
+        "Its rows were erased, and it left the scope before its old files were removed. Put its"
+            + " contract and settings back.";
+    List<Outcome> left = new ArrayList<>();
+    for (Outcome old : job.state().tables()) {
+      if (!names.contains(old.table())) {
+        left.add(
+            isStranded(old, names) && found.lost(requireNonNull(old.table()), why)
+                ? old.as(Status.INCOMPLETE, Reason.CONTRACT_MISMATCH, List.of(note, why))
+                : old.as(Status.NOT_APPLICABLE, null, List.of(note)));
+      }
+    }
+    return left;
+  }
+
+  /** The proof is no stand-in for a purge: it knows only some values, and may be off. */
+  private static boolean isStranded(Outcome old, Set<String> inScope) {
+    // A copy gets a longer name when a second one is declared in its place.
+    return old.rowsChanged() > 0
+        && old.status() != Status.NOT_APPLICABLE
+        && !Lifecycle.areFilesGone(old)
+        && inScope.stream().noneMatch(name -> name.startsWith(old.table() + ":"));
   }
 
   private static Outcome counts(Job job, Target target, Tally tally) {

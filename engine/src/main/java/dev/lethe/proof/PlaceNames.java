@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Splitter;
 import dev.lethe.scan.ValueKinds;
 import dev.lethe.settings.Place;
+import dev.lethe.store.FileNames;
 import dev.lethe.text.Words;
 import java.util.List;
 import java.util.regex.MatchResult;
@@ -31,7 +32,7 @@ final class PlaceNames {
   static String ofSite(String way) {
     List<String> steps = Splitter.on('/').splitToList(way);
     if (steps.size() == 1) {
-      return ofFile(way);
+      return withoutNames(way);
     }
     long plain =
         steps.stream()
@@ -41,7 +42,13 @@ final class PlaceNames {
     return masked(String.join("/", steps.subList(0, (int) Math.max(1, plain))));
   }
 
+  /** For a note. No lexicon has every name, so only technical words stay. */
   static String ofFile(String way) {
+    return masked(FileNames.shown(way, word -> false));
+  }
+
+  /** A site's name must tell it from the others, or one waiver would cover them all. */
+  private static String withoutNames(String way) {
     String name = way;
     for (MatchResult pair : TWO_WORDS.matcher(way).results().toList()) {
       String words =

@@ -247,7 +247,18 @@ public final class ProofFindings {
             + howToWaive(place, column));
   }
 
+  /** A place that the request can no longer reach. Answers whether that keeps it open. */
+  public boolean lost(String name, String why) {
+    int before = unreached.size();
+    unreached(name, why, "Lethe can no longer purge ");
+    return unreached.size() > before;
+  }
+
   private void unsearched(String name, String why) {
+    unreached(name, why, "The deep search could not read ");
+  }
+
+  private void unreached(String name, String why, String opening) {
     String place = screened(name);
     if (!isWaived(
         waivers.stream()
@@ -255,7 +266,7 @@ public final class ProofFindings {
             .findFirst())) {
       unreached.add(new ProofRecord.Unreached(place, screened(why)));
       notes.add(
-          "The deep search could not read "
+          opening
               + place
               + ". "
               + screened(why)

@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -43,6 +44,11 @@ class MessyTablesTest extends MemoryDeployment implements MessyTrial.Installatio
   @MethodSource("seeds")
   void thoseWhoResembleHerAreNoFinding(long seed) throws IOException {
     assertThat(eraseFrom(MessyLake.of(seed).withHerOnlyAsACustomer())).isEmpty();
+  }
+
+  @Test
+  void draftJoinsNoTwoTablesThatDisagreeOnlyWithEachOther() throws IOException {
+    eraseFrom(MessyLake.of(154));
   }
 
   private List<String> eraseFrom(MessyLake messy) throws IOException {

@@ -88,13 +88,13 @@ class WholeLakeProofTest extends MariasLake {
     file("photos/a.jpg", "JFIF");
     file("photos/b.jpg", "JFIF");
     Place terms = file("papers/terms.pdf", "%PDF");
-    Place invoice = file("papers/invoice_robert_miller.pdf", "%PDF");
+    Place invoice = file("papers/report_robert_miller.pdf", "%PDF");
 
     String id = reach(eraseMaria(), Status.INCOMPLETE).id();
     assertThat(request(id).outcome().notCovered())
         .contains(new Outcome.Gap("unsearched", "papers"));
     assertThat(explanation(request(id)))
-        .contains("terms.pdf: It is a PDF.", "invoice_*.pdf")
+        .contains("*/*.pdf: It is a PDF.", "report_*_*.pdf")
         .doesNotContain("miller");
 
     Store.of(terms).delete(terms);
@@ -102,6 +102,17 @@ class WholeLakeProofTest extends MariasLake {
     assertThat(after(Duration.ofHours(1), id).status()).isEqualTo(Status.APPLIED);
     assertThat(lastProof(request(id)).read())
         .isEqualTo(new ProofRecord.Read(1, 1, 0, 2, List.of("photos")));
+  }
+
+  @Test
+  void notesKeepNoLoneOrRareNameOfAFile() {
+    openShop("");
+    file("inbox/export_maria.json", HERS);
+    file("papers/Xanthippe Qwrtzel.pdf", "%PDF");
+    assertThat(explanation(reach(eraseMaria(), Status.INCOMPLETE)))
+        .contains("It lies in export_*.json.", "* *.pdf: It is a PDF.")
+        .doesNotContainIgnoringCase("maria")
+        .doesNotContain("Xanthippe", "Qwrtzel");
   }
 
   @Test

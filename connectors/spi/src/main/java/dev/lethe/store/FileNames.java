@@ -21,7 +21,8 @@ public final class FileNames {
                        + " manifest md metadata new note notes offsets old orc orphan output"
                        + " parquet part quarantine readme report sample sidecars snap snappy"
                        + " sources staged state store symlink temp temporary test text tmp tsv txt"
-                       + " vector version xls xlsx xml zip zstd")
+                       + " vector version xls xlsx xml zip zstd 7z arrow bz2 db docx eml htm html"
+                       + " jpeg jpg ndjson pdf png rar sql sqlite tgz zst")
                       .split(" ", -1)));
 
   private FileNames() {}
