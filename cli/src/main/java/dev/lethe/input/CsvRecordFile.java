@@ -87,7 +87,10 @@ final class CsvRecordFile implements RecordFile {
           "The header is on line " + layout.headerLine() + ". What is above it was left out.");
     }
     if (!unknown.isEmpty()) {
-      remarks.add("These columns are not in the contract, and were left out: " + unknown + ".");
+      remarks.add(
+          "The columns in these positions are not in the contract, and were left out: "
+              + unknown
+              + ".");
     }
     return remarks;
   }

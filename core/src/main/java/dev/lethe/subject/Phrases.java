@@ -4,7 +4,10 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
 import dev.lethe.text.TextWord;
 import dev.lethe.text.Words;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.time.Month;
+import java.time.format.TextStyle;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -21,6 +24,11 @@ public final class Phrases {
   private static final Set<String> FILLERS =
       Set.of("drive", "mr", "mrs", "ms", "miss", "dr", "prof", "jr", "th", "nd", "of", "no", "nr");
 
+  private static final Charset WINDOWS = Charset.forName("windows-1252");
+  private static final List<Charset> MISREAD =
+      List.of(StandardCharsets.UTF_8, Charset.forName("IBM850"), Charset.forName("x-MacRoman"));
+  private static final List<Locale> LANGUAGES =
+      Stream.of("de", "fr", "es", "it", "nl", "pt", "sv").map(Locale::forLanguageTag).toList();
   private static final Map<String, String> SHORT = new HashMap<>();
 
   static {
@@ -63,16 +71,18 @@ public final class Phrases {
     return in(TextWord.in(value)).stream().map(TextWord::text).toList();
   }
 
-  /** The value as it stands and, where that differs, as German spells it in ASCII. */
+  /** The value as it stands, as German spells it in ASCII, and as it reads in a wrong encoding. */
   static List<String> spellings(String value) {
-    return Stream.of(
-            value,
-            StringUtils.replaceEach(
-                value.toLowerCase(Locale.ROOT),
-                new String[] {"\u00e4", "\u00f6", "\u00fc"},
-                new String[] {"ae", "oe", "ue"}))
-        .distinct()
-        .toList();
+    String german =
+        StringUtils.replaceEach(
+            value.toLowerCase(Locale.ROOT),
+            new String[] {"\u00e4", "\u00f6", "\u00fc"},
+            new String[] {"ae", "oe", "ue"});
+    Stream<String> misread =
+        WINDOWS.newEncoder().canEncode(value)
+            ? MISREAD.stream().map(charset -> new String(value.getBytes(charset), WINDOWS))
+            : Stream.of();
+    return Stream.concat(Stream.of(value, german), misread).distinct().toList();
   }
 
   /** Either end first, with and without middle names, and as one word. */
@@ -121,6 +131,35 @@ public final class Phrases {
       }
     }
     return List.of();
+  }
+
+  /** Further spellings of a date, with two digits for the year or in other languages. */
+  static List<List<String>> ofDateLoosely(String iso) {
+    List<String> words = of(iso);
+    int number = words.size() == 3 ? Integer.parseInt(words.get(1)) : 0;
+    if (number < 1 || number > 12) {
+      return List.of();
+    }
+    String day = words.get(2);
+    List<String> texts = new ArrayList<>();
+    for (String year : List.of(words.get(0), StringUtils.right(words.get(0), 2))) {
+      texts.addAll(List.of(day + " " + number + " " + year, number + " " + day + " " + year));
+      for (Locale language : LANGUAGES) {
+        for (TextStyle style : List.of(TextStyle.FULL, TextStyle.SHORT)) {
+          String month = Month.of(number).getDisplayName(style, language);
+          texts.addAll(
+              List.of(day + " " + month + " " + year, day + " de " + month + " de " + year));
+        }
+      }
+    }
+    return texts.stream().map(Phrases::of).filter(phrase -> phrase.size() > 2).distinct().toList();
+  }
+
+  /** A street without its house number, which a file may keep in a column of its own. */
+  static List<List<String>> ofStreetAlone(String address) {
+    return ofStreet(address).stream()
+        .map(words -> words.stream().filter(word -> !StringUtils.isNumeric(word)).toList())
+        .toList();
   }
 
   static List<List<String>> ofDate(String iso) {

@@ -48,7 +48,7 @@ final class ProfileIndex {
           false,
           List.of());
 
-  private record Phrase(List<String> words, Fact fact, Trace.Weight weight) {}
+  private record Phrase(List<String> words, Fact fact, Trace.Weight weight, boolean mustFill) {}
 
   private final Map<String, Set<Phrase>> byFirstWord = new HashMap<>();
   private final Map<SubjectRef, Set<String>> nameWords = new HashMap<>();
@@ -70,9 +70,20 @@ final class ProfileIndex {
         case NAME -> Phrases.spellings(fact.value()).forEach(name -> addName(fact, name, anchors));
         case STREET ->
             Phrases.spellings(fact.value())
-                .forEach(street -> add(fact, Phrases.ofStreet(street), Trace.Weight.WITH_NAME));
-        case BIRTH_DATE -> add(fact, Phrases.ofDate(fact.value()), Trace.Weight.WITH_NAME);
-        case ID -> add(fact, Phrases.ofId(fact.type(), fact.value()), Trace.Weight.WITH_NAME);
+                .forEach(
+                    street -> {
+                      add(fact, Phrases.ofStreet(street), Trace.Weight.WITH_NAME);
+                      add(fact, Phrases.ofStreetAlone(street), Trace.Weight.WITH_NAME, true);
+                    });
+        case BIRTH_DATE -> {
+          add(fact, Phrases.ofDate(fact.value()), Trace.Weight.WITH_NAME);
+          add(fact, Phrases.ofDateLoosely(fact.value()), Trace.Weight.WITH_NAME);
+        }
+        case ID ->
+            add(
+                fact,
+                fact.isSure() ? Phrases.ofId(fact.type(), fact.value()) : List.of(),
+                Trace.Weight.WITH_NAME);
         case DOCUMENT -> addDocument(fact);
         case EMAIL, PHONE -> {
           if (!isLink.test(fact)) {
@@ -95,11 +106,15 @@ final class ProfileIndex {
   }
 
   private void add(Fact fact, List<List<String>> phrases, Trace.Weight weight) {
+    add(fact, phrases, weight, false);
+  }
+
+  private void add(Fact fact, List<List<String>> phrases, Trace.Weight weight, boolean mustFill) {
     for (List<String> words : phrases) {
       if (!words.isEmpty()) {
         byFirstWord
             .computeIfAbsent(words.get(0), first -> new LinkedHashSet<>())
-            .add(new Phrase(words, fact, weight));
+            .add(new Phrase(words, fact, weight, mustFill));
       }
     }
   }
@@ -209,7 +224,10 @@ final class ProfileIndex {
             phrase.fact().kind() == Fact.Kind.NAME
                 && phrase.words().size() == 1
                 && Character.isDigit(bytes[words.get(first).from()]);
-        if (!isNumber && end <= words.size() && phrase.words().equals(texts.subList(first, end))) {
+        if (!isNumber
+            && end <= words.size()
+            && (!phrase.mustFill() || end - first == words.size())
+            && phrase.words().equals(texts.subList(first, end))) {
           Fact fact = phrase.fact();
           boolean fills =
               fact.kind() == Fact.Kind.NAME

@@ -4,6 +4,7 @@ import static java.util.Collections.disjoint;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Maps;
 import dev.lethe.contract.ErasureStrategy;
 import dev.lethe.contract.Field;
 import dev.lethe.contract.FieldPath;
@@ -131,11 +132,15 @@ public final class RowJudge {
 
   /**
    * The same for a record that arrives after the erasure. Nobody knows the person's name any more,
-   * so a row that is theirs alone loses its mentions whole.
+   * so a row that is theirs alone loses its mentions whole. So does a text that mentions them in a
+   * table that says of no row whose it is.
    */
   public @Nullable Verdict judgeArrival(
       List<@Nullable Object> cells, @Nullable Instant rowTime, SubjectMatcher wanted) {
     Verdict known = judge(cells, rowTime, wanted);
+    if (known != null && everyType.isEmpty() && table.payload().isEmpty()) {
+      return known.with(Maps.transformValues(known.newText(), text -> RecordShaper.REDACTED));
+    }
     if (textColumns().isEmpty() || everyType.size() != 1 || everyType.get(0).ids().size() > 1) {
       return known;
     }
@@ -158,13 +163,7 @@ public final class RowJudge {
         newText.put(column, RecordShaper.REDACTED);
       }
     }
-    return new Verdict(
-        start.subjects(),
-        start.erase(),
-        start.unlink(),
-        start.delete(),
-        start.stillFound(),
-        newText);
+    return start.with(newText);
   }
 
   /** The paths of the cells that {@link #judge} takes, in their order. */

@@ -29,6 +29,10 @@ public record Verdict(
     this(subjects, erase, unlink, delete, stillFound, Map.of());
   }
 
+  Verdict with(Map<Field, String> otherText) {
+    return new Verdict(subjects, erase, unlink, delete, stillFound, otherText);
+  }
+
   @Override
   public String toString() {
     return "Verdict[" + subjects.size() + " subjects]";

@@ -26,7 +26,7 @@ class ProfilesTest {
   @CsvSource(
       delimiter = '|',
       textBlock =
-          """
+"""
           NAME|J\u00fcrgen M\u00fcller|by JUERGEN MUELLER.|by [erased].
           NAME|J\u00fcrgen M\u00fcller|by J\\u00fcrgen M\\u00fcller.|by [erased].
           NAME|J\u00fcrgen M\u00fcller|?n=J%C3%BCrgen%20M%C3%BCller&x|?n=[erased]&x
@@ -41,9 +41,15 @@ class ProfilesTest {
           STREET|LS1 4AP|LS1 4AP|LS1 4AP
           BIRTH_DATE|1984-03-01|1 March 1984 or March 1st, 1984, 19840301|[erased] or [erased], [erased]
           BIRTH_DATE|1984-03-01|1984-03-01T00:00 and 1984-03-11|[erased]T00:00 and 1984-03-11
+BIRTH_DATE|1952-03-16|16.03.52, 16-Mar-52, 03/16/52|[erased], [erased], [erased]
+          BIRTH_DATE|1952-03-16|16. M\u00e4rz 1952 o 16 de marzo de 1952|[erased] o [erased]
+          STREET|14 Alder Road|Alder Road|[erased]
+          STREET|14 Alder Road|15 Alder Road|15 Alder Road
+          NAME|Fran\u00e7ois Roy|by Fran\u00c3\u00a7ois Roy.|by [erased].
+          NAME|Leonie K\u00f6hler|by Leonie K\u201dhler.|by [erased].
           DOCUMENT|DE89370400440532013000|pay DE89 3704 0044 0532 0130 00 now|pay [erased] now
           DOCUMENT|123-45-6789|123456789 and 1234567890|[erased] and 1234567890
-          """)
+""")
   void valueIsFoundInItsUsualSpellings(Fact.Kind kind, String value, String text, String left) {
     assertThat(cut(fact(kind, value), text)).isEqualTo(left);
   }

@@ -160,7 +160,12 @@ public final class ProfileReader {
                   own.stream()
                       .anyMatch(
                           cell -> kinds.isMarked(cell) && roles.apply(cell).equals(party.role()));
-              parties.add(new Seen(source, scope.name(), party, isMarked));
+              parties.add(
+                  new Seen(
+                      source,
+                      scope.name(),
+                      party.role().isEmpty() ? withOtherId(party, own, scope) : party,
+                      isMarked));
             }
           }
           if (parties.size() > MOST_PARTIES) {
@@ -169,6 +174,18 @@ public final class ProfileReader {
                     + " Check that the id is one person's.");
           }
         });
+  }
+
+  /** A row that a link reaches in another system has the id that they go by there. */
+  private Party withOtherId(Party party, List<Cell> record, TableScope scope) {
+    List<Party.Value> values = new ArrayList<>(party.values());
+    for (Cell cell :
+        scope.hasIdOf(type) || scope.payload().isPresent() ? List.<Cell>of() : record) {
+      if (RawRecords.plain(cell.name()).equals(RawRecords.plain(type.name()) + "id")) {
+        values.add(new Party.Value(Fact.Kind.ID, cell.text(), List.of(cell.column())));
+      }
+    }
+    return new Party(party.role(), values);
   }
 
   // Only where the contract encrypts: a ciphertext that was pasted elsewhere may be someone else's.
@@ -223,7 +240,13 @@ public final class ProfileReader {
               value.columns().stream().map(column -> one.table + "." + column).toList();
           facts.merge(
               List.of(value.kind(), value.text()),
-              new Fact(type.name(), subject, value.kind(), value.text(), columns, isSure),
+              new Fact(
+                  type.name(),
+                  subject,
+                  value.kind(),
+                  value.text(),
+                  columns,
+                  isSure && value.kind() != Fact.Kind.ID),
               (first, next) -> first.isSure() || !next.isSure() ? first : next);
         }
       }

@@ -363,6 +363,15 @@ public final class ProofFindings {
   }
 
   public List<String> notes() {
-    return notes.stream().limit(MOST_NOTES).toList();
+    return notes.size() <= MOST_NOTES
+        ? List.copyOf(notes)
+        : Stream.concat(
+                notes.stream().limit(MOST_NOTES),
+                Stream.of(
+                    "The deep search has "
+                        + (notes.size() - MOST_NOTES)
+                        + " more notes. 'lethe status --json' lists further findings under"
+                        + " 'proofs'."))
+            .toList();
   }
 }

@@ -164,7 +164,12 @@ public final class RecordSearch {
       List<Trace> traces = Lists.transform(own, Seen::trace);
       boolean isNamed = Trace.name(traces);
       boolean goesByTheirKey = keys != null && (ownsRow || isNamed || !contradicts(traces));
-      boolean isTheirs = goesByTheirKey || Trace.identify(traces);
+      // Their id in another system may be a stranger's here, but not beside their own street.
+      boolean isTheirs =
+          goesByTheirKey
+              || Trace.identify(traces)
+              || (traces.stream().anyMatch(trace -> trace.kind() == Fact.Kind.STREET)
+                  && record.stream().anyMatch(cell -> sought.isOtherIdOf(subject, cell)));
       for (Seen seen : own) {
         Trace trace = seen.trace();
         boolean isName =

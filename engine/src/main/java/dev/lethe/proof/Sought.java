@@ -8,7 +8,9 @@ import com.google.common.base.Splitter;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
+import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Maps;
+import com.google.common.collect.SetMultimap;
 import dev.lethe.contract.Field;
 import dev.lethe.profile.Cell;
 import dev.lethe.record.Values;
@@ -16,6 +18,7 @@ import dev.lethe.scan.ValueKinds;
 import dev.lethe.settings.Place;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
+import dev.lethe.subject.Fact;
 import dev.lethe.subject.IdentifierForms;
 import dev.lethe.subject.Identifiers;
 import dev.lethe.subject.KeyColumn;
@@ -103,6 +106,9 @@ public final class Sought {
   final Identifiers identifiers;
   private final boolean hasLongNumbers;
 
+  /** The ids that the people have in systems whose ids are not declared. */
+  private final SetMultimap<String, SubjectRef> otherIds = HashMultimap.create();
+
   /** The people, also by the last part of an id of several columns, which only prompts a look. */
   private final SubjectMatcher idHints;
 
@@ -114,6 +120,9 @@ public final class Sought {
     this.terms = terms;
     this.people = people;
     this.profiles = people.profiles();
+    profiles.recipe().facts().stream()
+        .filter(fact -> fact.kind() == Fact.Kind.ID && !fact.isSure())
+        .forEach(fact -> otherIds.put(fact.value(), fact.subject()));
     this.idHints = withLastParts(rules, people);
     this.identifiers =
         new Identifiers(
@@ -230,7 +239,16 @@ public final class Sought {
   }
 
   boolean mayBeId(byte[] text, int start, int length) {
-    return length > 0 && !terms.isNobodysId(text, start, length, idHints);
+    return length > 0
+        && (!terms.isNobodysId(text, start, length, idHints)
+            || (!otherIds.isEmpty()
+                && otherIds.containsKey(new String(text, start, length, UTF_8))));
+  }
+
+  boolean isOtherIdOf(SubjectRef subject, Cell cell) {
+    return !otherIds.isEmpty()
+        && otherIds.containsEntry(cell.text(), subject)
+        && isIdName(cell.name());
   }
 
   /** Looks at what follows each colon, also in JSON that other JSON carries as a string. */

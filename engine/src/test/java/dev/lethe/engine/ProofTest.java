@@ -228,6 +228,18 @@ class ProofTest extends MariasLake {
   }
 
   @Test
+  void herStreetUnderTheIdThatSheHasInAnotherSystemIsAFinding() {
+    String till = contract("till", CUSTOMER_ID, EMAIL);
+    openShop("", till);
+    configure(customer("").replace("[customer_id]", "[customers.customer_id]"), CUSTOMERS, till);
+    write("till", "{'customer_id':30,'email':'maria@mail.example'}");
+    scratch("hers", "{'customer_id':30,'delivery_address':'14 Alder Road'}");
+    scratch("eriks", "{'customer_id':31,'delivery_address':'14 Alder Road'}");
+    scratch("strangers", "{'customer_id':30,'delivery_address':'2 Mill Street'}");
+    assertThat(findings(eraseMaria())).containsExactly("hers.delivery_address");
+  }
+
+  @Test
   void oldVersionsTellOfHerButNotOfAnEarlierHolderOfHerId() {
     openShop("");
     table("customers")

@@ -16,6 +16,8 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -70,6 +72,35 @@ class ExpiredLinkTest {
             .orElseThrow();
 
     assertThat(landed.row().get("email")).isEqualTo(suppressed ? null : row.get("email"));
+  }
+
+  @Test
+  void lateTextThatIsNobodyElsesLosesMoreThanTheAddress(@TempDir Path folder) {
+    Deployment deployment =
+        Setups.deployment(
+            folder,
+            "subjects: {rider: {id: [rider_id], mentions: [t.body], links: {email: {from:"
+                + " riders.email, columns: [email], match: email}}}}",
+            Setups.contract(
+                "riders", "name: rider_id, type: string", "name: email, type: string, pii: true"),
+            Setups.contract("t", "name: body, type: string"));
+    SubjectType rider = deployment.settings().subject("rider");
+    SuppressionIndex index =
+        new SuppressionIndex(deployment.keys().suppression(), Clock.fixed(ERASED, ZoneOffset.UTC));
+    index.add(
+        Suppression.of(
+            deployment.keys().suppression(),
+            new SubjectRef(1),
+            ERASED,
+            new IdentifierForms(deployment)
+                .ofLink(rider, rider.links().get(0), "ann@example.com")));
+    ErasedRowFilter filter = new ErasedRowFilter(new StreamedTable(deployment, "t"), index, index);
+
+    assertThat(
+            Stream.of("Ann Lee, ann@example.com", "Bob Lee, bob@example.com")
+                .map(text -> new Change(new HashMap<>(Map.of("body", text)), ERASED, false))
+                .map(change -> filter.filter(change).orElseThrow().row().get("body")))
+        .containsExactly("***REDACTED***", "Bob Lee, bob@example.com");
   }
 
   private static Instant day(Integer days) {
