@@ -37,6 +37,13 @@ public record Fact(
     return new Fact(type, subject, Kind.ID, id, List.of(), true);
   }
 
+  /** Whether a search can know them by it. A street or a date counts only beside a full name. */
+  public boolean isTelling() {
+    return kind.isContact()
+        || kind == Kind.DOCUMENT
+        || (kind == Kind.NAME && Phrases.of(value).size() > 1);
+  }
+
   @Override
   public String toString() {
     return "Fact[" + kind + "]";

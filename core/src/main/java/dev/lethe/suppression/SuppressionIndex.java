@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** Everyone who is suppressed, in memory. Safe to share between threads. */
 public final class SuppressionIndex implements SubjectMatcher {
   /** Addresses and numbers pass to other people, so a link spares the records from after this. */
-  private static final Duration LINK_LIFE = Duration.ofDays(365);
+  public static final Duration LINK_LIFE = Duration.ofDays(365);
 
   private final Hmac key;
   private final String fingerprint;

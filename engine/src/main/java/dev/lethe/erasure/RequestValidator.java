@@ -20,12 +20,14 @@ import dev.lethe.search.Obstacle;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
 import dev.lethe.subject.IdentifierForms;
+import dev.lethe.suppression.SuppressionIndex;
 import dev.lethe.targets.ErasedPeople;
 import dev.lethe.targets.Job;
 import dev.lethe.targets.Search;
 import dev.lethe.targets.Tally;
 import dev.lethe.targets.Target;
 import dev.lethe.text.Words;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -38,6 +40,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns waiting requests into jobs, and records why it must reject or put off the others. */
 final class RequestValidator {
 
+  private final EraserTerm term;
   private final Deployment deployment;
   private final EraserLedger ledger;
   private final ErasedPeople erased;
@@ -47,6 +50,7 @@ final class RequestValidator {
   private final Map<SubjectType, Optional<String>> clashes = new HashMap<>();
 
   RequestValidator(EraserTerm term) {
+    this.term = term;
     this.deployment = term.deployment();
     this.ledger = term.ledger();
     this.erased = new ErasedPeople(term);
@@ -85,8 +89,11 @@ final class RequestValidator {
       return withIds(
           state, contents.get().with(profile == null ? Set.of() : profile.ids().links()), profile);
     }
-    // Only the digests tell the rows of someone who has come back from the old ones.
+    // Only the digests tell the old rows from those of someone who has come back, or who has
+    // been given the address since.
+    Instant oldest = term.now().minus(SuppressionIndex.LINK_LIFE);
     if (profile != null
+        && state.firstAppliedAt().filter(oldest::isAfter).isEmpty()
         && request.subjects().stream()
             .allMatch(person -> ledger.book().liftedFrom(person).isEmpty())) {
       return withIds(state, profile.ids(), profile);

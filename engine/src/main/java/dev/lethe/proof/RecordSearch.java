@@ -108,7 +108,6 @@ public final class RecordSearch {
   /** An address or a document's number that serves as the person's id stays as any id does. */
   private boolean isOwnId(Cell cell, Trace trace) {
     return scope != null
-        && trace.fills()
         && scope.keyColumns().stream()
             .filter(key -> key.isId() && (cell.isIn(key.field()) || isInPayload(cell)))
             .flatMap(key -> sought.terms.inCell(key, cell.value()).stream())

@@ -300,7 +300,7 @@ public final class Job implements SubjectMatcher {
   /** Whether anything is known of its people that a search of text could find. */
   public boolean hasDistinctiveTerms() {
     return !hasIds()
-        || known.facts().stream().anyMatch(fact -> fact.kind() != Fact.Kind.ID)
+        || known.facts().stream().anyMatch(Fact::isTelling)
         || known.links().stream()
             .anyMatch(
                 link ->

@@ -186,7 +186,10 @@ class ProofTest extends MariasLake {
     configure(
         "subjects: {customer: {id: [login]}}\n",
         contract("users", "name: login, type: string", "name: name, type: string, pii: true"));
-    write("users", "{'login':'maria@mail.example','name':'Maria Lindqvist'}");
+    write(
+        "users",
+        "{'login':'maria@mail.example','name':'Maria Lindqvist'}",
+        "{'login':'MARIA@mail.example\u00a0','name':'M'}");
     texts("tmp/notes", "ask maria@mail.example");
     assertThat(findings(send("'subject_type':'customer'", "maria@mail.example")))
         .containsExactly("tmp/notes.body");

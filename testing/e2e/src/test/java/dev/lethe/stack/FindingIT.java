@@ -29,8 +29,26 @@ class FindingIT extends Scenario {
           "name: phone, type: string, pii: true");
 
   @Test
-  void saltThatComesAfterAnErasureCallsForANewRequest() {
+  void saltThatComesWhileTheProfileIsKeptFinishesTheRequest() {
     lake.configure(RIDER, RIDERS).eraser();
+    writeRiders("riders", "A Ann", "B Bob");
+    String old = lake.await(lake.apply("A"), Status.APPLIED).id();
+    lake.stopApps();
+    lake.configure(RIDER + "existing_hashes: {salt: pepper}", RIDERS, contract("silver", ID, NAME))
+        .eraser();
+    writeRiders("silver", Hmac.sha256("pepperA") + " Ann", Hmac.sha256("pepperB") + " Bob");
+    lake.lethe("recheck");
+    lake.lethe("purge", "--confirm", "PURGE");
+    lake.await(
+        old,
+        state ->
+            summary(state).stream().anyMatch(line -> line.matches("silver (applied|purged) 1 1")));
+    assertThat(lake.rows("silver", "name")).containsExactlyInAnyOrder("null", "Bob");
+  }
+
+  @Test
+  void saltThatComesAfterAnErasureWithNoProfileCallsForANewRequest() {
+    lake.configure(RIDER + "erasure: {deep_search: false}", RIDERS).eraser();
     writeRiders("riders", "A Ann", "B Bob");
     String old = lake.await(lake.apply("A"), Status.APPLIED).id();
     lake.stopApps();

@@ -170,10 +170,11 @@ class NothingFoundIT extends Scenario {
             "does not know backup_email, home.street",
             "does not know phone",
             "mentions personal data");
-    RequestState request = lake.await(lake.apply("A"), Status.APPLIED);
+    RequestState request = lake.await(lake.apply("A"), Status.INCOMPLETE);
     assertThat(request.tables().get(0).notes().get(0)).contains("backup_email, home.street");
     assertThat(request.outcome().notCovered())
         .contains(
+            new Outcome.Gap("found_undeclared", "riders.backup_email"),
             new Outcome.Gap("undeclared_columns", "riders"),
             new Outcome.Gap("undeclared_columns", "plain"),
             new Outcome.Gap("unread_mark", "plain.note"));
