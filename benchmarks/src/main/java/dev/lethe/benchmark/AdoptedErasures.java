@@ -49,7 +49,9 @@ final class AdoptedErasures implements AutoCloseable {
         name,
         "topics: {prefix: "
             + name
-            + ".}\nerasure: {deep_search: false}\nsubjects: {rider: {id: [rider_id]}}\n",
+            + ".}\n"
+            + Comparison.DEEP_SEARCH
+            + "subjects: {rider: {id: [rider_id]}}\n",
         IntStream.range(0, tables)
             .mapToObj(table -> Rides.contract("t" + table).replaceAll(", masking: \\w+", ""))
             .toList());

@@ -48,6 +48,10 @@ public final class Comparison {
           "deep-search",
           "desk");
 
+  /** Off unless it is asked for, since the baselines of the erasures have none. */
+  static final String DEEP_SEARCH =
+      "erasure: {deep_search: " + Boolean.getBoolean("deepSearch") + "}\n";
+
   private Comparison() {}
 
   static int rounds() {

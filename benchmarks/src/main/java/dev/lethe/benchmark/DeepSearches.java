@@ -11,7 +11,9 @@ import dev.lethe.proof.Sought;
 import dev.lethe.proof.SplitSearch;
 import dev.lethe.settings.SubjectType;
 import dev.lethe.subject.Deployment;
+import dev.lethe.subject.Fact;
 import dev.lethe.subject.IdentifierForms;
+import dev.lethe.subject.Profiles;
 import dev.lethe.subject.SubjectMatcher;
 import dev.lethe.subject.SubjectRef;
 import dev.lethe.subject.Term;
@@ -29,6 +31,7 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
@@ -50,6 +53,9 @@ final class DeepSearches {
                + " again today yesterday account password cannot log in was charged twice for and"
                + " would like to cancel change address thanks hello")
               .split(" "));
+
+  private static final List<String> SYLLABLES =
+      List.of("ma ri an lo ben sa kel dor vi tha nu ger os li pe".split(" "));
 
   private final Rig rig;
   private final Results results;
@@ -81,6 +87,20 @@ final class DeepSearches {
         new UUID(person * 0x9E3779B97F4A7C15L, person).toString(),
         "rider" + person + "@example.com",
         "+44 7700 " + (900_000 + person));
+  }
+
+  /** A name and a street, which no text has, but which every text must be searched for. */
+  private static List<Fact> profile(int person) {
+    SplittableRandom random = new SplittableRandom(person);
+    IntFunction<String> word =
+        length ->
+            random.ints(length, 0, SYLLABLES.size()).mapToObj(SYLLABLES::get).collect(joining());
+    SubjectRef subject = new SubjectRef(person);
+    return List.of(
+        new Fact(
+            "rider", subject, Fact.Kind.NAME, word.apply(2) + " " + word.apply(3), List.of(), true),
+        new Fact(
+            "rider", subject, Fact.Kind.STREET, "14 " + word.apply(3) + " Road", List.of(), true));
   }
 
   private void write() {
@@ -151,6 +171,13 @@ final class DeepSearches {
           .flatMap(Set::stream)
           .forEach(term -> owners.put(term, subject));
     }
+    Profiles profiles =
+        Profiles.of(
+            IntStream.range(first, first + count)
+                .mapToObj(DeepSearches::profile)
+                .flatMap(List::stream)
+                .toList(),
+            List.of());
     Snapshot snapshot = Connectors.open(table.folder()).require();
     Map<SubjectRef, SubjectType> types =
         Maps.toMap(Iterables.concat(owners.values()), subject -> type);
@@ -159,7 +186,9 @@ final class DeepSearches {
             snapshot,
             null,
             new Sought(
-                Sought.Rules.of(deployment, types, Set.of()), terms, SubjectMatcher.of(owners)));
+                Sought.Rules.of(deployment, types, Set.of()),
+                terms,
+                SubjectMatcher.of(owners, () -> profiles)));
     long found =
         snapshot.splits().parallelStream()
             .flatMap(file -> search.in(file).stream())

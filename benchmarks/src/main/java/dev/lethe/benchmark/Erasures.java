@@ -48,7 +48,9 @@ final class Erasures {
         name,
         "topics: {prefix: "
             + name
-            + ".}\nerasure: {deep_search: false}\nsubjects: {rider: {id: [rider_id]}}\nstreams: {"
+            + ".}\n"
+            + Comparison.DEEP_SEARCH
+            + "subjects: {rider: {id: [rider_id]}}\nstreams: {"
             + names.stream().map(table -> table + ": raw").collect(joining(", "))
             + "}\n",
         names.stream().map(Rides::contract).toList());
