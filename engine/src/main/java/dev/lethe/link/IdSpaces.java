@@ -120,7 +120,7 @@ public final class IdSpaces {
   }
 
   private static List<PeopleTable> declared(Deployment deployment, SubjectType type) {
-    return deployment.tables().stream()
+    return deployment.tables().parallelStream()
         .filter(
             table -> type.sameIds().stream().noneMatch(name -> name.text().equals(table.name())))
         .flatMap(table -> ifReadable(() -> PeopleTable.declared(deployment, table, type)).stream())

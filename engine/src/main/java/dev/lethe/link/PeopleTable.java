@@ -63,6 +63,7 @@ public final class PeopleTable {
 
   private final Supplier<Map<String, List<Party>>> sample = Suppliers.memoize(this::readSample);
   private final Supplier<Set<Integer>> files;
+  private final List<Object> identity;
 
   private PeopleTable(
       String name,
@@ -77,6 +78,14 @@ public final class PeopleTable {
     this.id = id.stream().map(FieldPath::folded).toList();
     this.kinds = kinds;
     this.own = own;
+    this.identity =
+        List.of(
+            name,
+            snapshot.place(),
+            snapshot.tableId(),
+            snapshot.schemaText(),
+            subjectType,
+            this.id);
     this.files =
         Suppliers.memoize(
             () ->
@@ -141,8 +150,7 @@ public final class PeopleTable {
 
   /** Equal for two versions of a table that are read in the same way. */
   List<Object> identity() {
-    return List.of(
-        name, snapshot.place(), snapshot.tableId(), snapshot.schemaText(), subjectType, id);
+    return identity;
   }
 
   /** A hash of each of its files. */
