@@ -144,10 +144,7 @@ public final class RowJudge {
     if (textColumns().isEmpty() || everyType.size() != 1 || everyType.get(0).ids().size() > 1) {
       return known;
     }
-    Set<SubjectRef> owners =
-        matches(everyType, cells, rowTime, wanted).values().stream()
-            .flatMap(List::stream)
-            .collect(toSet());
+    Set<SubjectRef> owners = ownersAt(rowTime, cells, wanted);
     if (owners.isEmpty()) {
       return known;
     }
@@ -184,7 +181,12 @@ public final class RowJudge {
 
   /** Those of these people whose id or link the row goes by, whether or not it can be erased. */
   public Set<SubjectRef> owners(List<@Nullable Object> cells, SubjectMatcher people) {
-    return matches(everyType, cells, null, people).values().stream()
+    return ownersAt(null, cells, people);
+  }
+
+  private Set<SubjectRef> ownersAt(
+      @Nullable Instant rowTime, List<@Nullable Object> cells, SubjectMatcher people) {
+    return matches(everyType, cells, rowTime, people).values().stream()
         .flatMap(List::stream)
         .collect(toSet());
   }

@@ -64,14 +64,16 @@ public final class IdSpaces {
   /** The same, if one more table were to go by this type's id. */
   public static Optional<String> objection(
       Deployment deployment, SubjectType type, PeopleTable more) {
-    List<PeopleTable> tables = new ArrayList<>(declared(deployment, type));
-    Optional<String> byStreets =
-        tables.stream()
-            .filter(table -> streetsDisagree(more.sample(), table))
-            .findFirst()
-            .map(table -> note(type, table, more));
-    tables.add(more);
-    return firstClash(type, tables).or(() -> byStreets);
+    List<PeopleTable> declared = declared(deployment, type);
+    List<PeopleTable> all = new ArrayList<>(declared);
+    all.add(more);
+    return firstClash(type, all)
+        .or(
+            () ->
+                declared.stream()
+                    .filter(table -> streetsDisagree(more.sample(), table))
+                    .findFirst()
+                    .map(table -> note(type, table, more)));
   }
 
   /**

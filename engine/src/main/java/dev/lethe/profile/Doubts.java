@@ -29,6 +29,8 @@ import org.jspecify.annotations.Nullable;
 final class Doubts {
   private static final String MARK = "?";
   private static final String SOMEBODY = "somebody";
+  private static final Splitter STEPS = Splitter.onPattern("[.\\[\\]{}`]").omitEmptyStrings();
+  private static final Splitter WORDS = Splitter.onPattern("[_\\d]+").omitEmptyStrings();
   private static final Pattern KIND =
       Pattern.compile(
           "(e|first|last|full|given|family|sur|fore|f|l|vor|nach|voor|achter)?(mail|names?|naam)(addr(ess)?)?"
@@ -109,10 +111,7 @@ final class Doubts {
       return role;
     }
     // A column that holds JSON is named for the whole record.
-    List<String> path =
-        Splitter.onPattern("[.\\[\\]{}`]")
-            .omitEmptyStrings()
-            .splitToList(cell.inJson().isEmpty() ? cell.column() : cell.inJson());
+    List<String> path = STEPS.splitToList(cell.inJson().isEmpty() ? cell.column() : cell.inJson());
     return known.computeIfAbsent(path.subList(Math.max(0, path.size() - 2), path.size()), this::in);
   }
 
@@ -136,6 +135,6 @@ final class Doubts {
   }
 
   private static List<String> words(String name) {
-    return Splitter.onPattern("[_\\d]+").omitEmptyStrings().splitToList(ColumnNames.words(name));
+    return WORDS.splitToList(ColumnNames.words(name));
   }
 }
